@@ -1,0 +1,210 @@
+"""From a Grammar to the tables of a Model."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sgsandbox import arithmetic
+from sgsandbox.engine import model as m
+from sgsandbox.engine.assembler import Assembler, Rows, salt_of
+from sgsandbox.engine.conditions import Conditions
+from sgsandbox.engine.probes import Probes
+from sgsandbox.engine.recipes import Recipes, Strand
+from sgsandbox.geometry import SHAPES
+from sgsandbox.grammar.formula import Formula, apply
+from sgsandbox.grammar.loading import Grammar
+from sgsandbox.grammar.presets import distinct_color
+from sgsandbox.grammar.scalars import parse_color
+from sgsandbox.grammar.schema import Color, Flight, Rule, Start, Template, Urge, View, World
+from sgsandbox.kernels.jit import Table
+
+_WEIGHTS = ("max_velocity", "max_acceleration", "separation", "alignment", "cohesion", "random", "direction")
+
+
+@dataclass(frozen=True)
+class Compiled:
+    """A model, with what the Python side needs to know about it."""
+
+    grammar: Grammar
+    model: m.Model
+    names: tuple[str, ...]  # of the templates
+    counters: tuple[str, ...]
+    strands: tuple[Strand, ...]
+    rules: tuple[tuple[str, int], ...]  # template and place of each row of the rules
+    test_paths: tuple[str, ...]
+    arrivals: dict[int, list[int]]  # start entries by step; a template's plain recipe comes after these
+    shapes: Table  # (templates,) index into SHAPES, or NONE
+    layout: object  # equal for two grammars if one's state suits the other as it is
+
+    def plain_recipe(self, template: str) -> int:
+        return len(self.grammar.start) + self.names.index(template)
+
+
+def compile_grammar(grammar: Grammar) -> Compiled:
+    return _Compiler(grammar).compiled()
+
+
+def _space(world: World) -> Table:
+    space = np.zeros(1, m.SPACE)
+    space["period"] = np.inf
+    space["most_agents"], space["most_blocks"] = world.limits.agents, world.limits.blocks
+    space["ground"] = world.ground
+    if bounds := world.bounds:
+        space["low"], space["high"] = bounds.min, bounds.max
+        space["edge"] = {"bounce": m.BOUNCE, "wrap": m.WRAP, "remove": m.REMOVE}[bounds.edge]
+        if bounds.edge == "wrap":
+            space["period"], space["ground"] = space["high"] - space["low"], False
+    return space
+
+
+class _Compiler:
+    def __init__(self, grammar: Grammar) -> None:
+        self.grammar = grammar
+        self.names = tuple(grammar.templates)
+        self.assembler = Assembler(grammar.counters)
+        self.value, self.vector = self.assembler.value, self.assembler.vector
+        self.probes = Probes(grammar, self.assembler)
+        self.conditions = Conditions(self.assembler, self.probes)
+        self.recipes = Recipes(grammar, self.assembler)
+        self.rules, self.outcomes, self.urges = Rows(m.RULE), Rows(m.OUTCOME), Rows(m.URGE)
+        self.colors: list[tuple[float, float, float]] = []
+
+    def compiled(self) -> Compiled:
+        grammar, probes = self.grammar, self.probes
+        arrivals: dict[int, list[int]] = {}
+        for entry in grammar.start:
+            arrivals.setdefault(entry.step, []).append(self.recipes.start(entry))
+        templates = Rows(m.TEMPLATE)
+        for name in self.names:
+            self.recipes.start(Start(template=name))
+        for index, template in enumerate(grammar.templates.values()):
+            templates.add(**self._template(template, index))
+        probe_table = probes.finish()
+        for name, row in zip(self.names, templates.rows, strict=True):
+            row["grids"] = probes.listed(probes.grids_of(name))
+            row["home_grid"] = probes.home_of(name, row.get("flock_probe", m.NONE))
+        model = m.Model(
+            space=_space(grammar.world),
+            code=self.assembler.table(),
+            templates=templates.table(),
+            rules=self.rules.table(),
+            tests=self.conditions.rows.table(),
+            outcomes=self.outcomes.table(),
+            changes=self.recipes.changes.table(),
+            recipes=self.recipes.rows.table(),
+            urges=self.urges.table(),
+            probes=probe_table,
+            grids=probes.grid_table(),
+            grid_lists=np.array(probes.lists, np.int64),
+            colors=np.array(self.colors, float).reshape(-1, 3),
+        )
+        parts = grammar.templates.items()
+        rules = tuple((name, place) for name, template in parts for place in range(len(template.rules)))
+        shapes = [m.NONE if each.drawn_shape == "none" else SHAPES.index(each.drawn_shape) for _, each in parts]
+        lives = [(name, template.is_agent, template.lifespan) for name, template in parts]
+        return Compiled(
+            grammar=grammar,
+            model=model,
+            names=self.names,
+            counters=self.assembler.counters,
+            strands=self.recipes.strands,
+            rules=rules,
+            test_paths=tuple(self.conditions.paths),
+            arrivals=arrivals,
+            shapes=np.array(shapes, np.int8),
+            layout=(lives, rules, grammar.counters, self.recipes.strands, probes.grids, grammar.world.bounds),
+        )
+
+    def _template(self, template: Template, index: int) -> dict[str, Any]:
+        lifespan = template.lifespan
+        if isinstance(lifespan, Formula):
+            lifespan = apply(arithmetic.MAX, lifespan, 1.0)  # dwindling to 0 must not mean for ever
+        rules = [self._rule(rule, template.view, f"rules.{place}") for place, rule in enumerate(template.rules)]
+        return {
+            "is_agent": template.is_agent,
+            "is_actor": template.is_agent or bool(rules),
+            "lifespan": self.value(lifespan or None, "lifespan"),
+            "rules": self.rules.extend(rules),
+            "counters": self.recipes.counter_changes("counters", template.counters),
+            "declared_counters": sum(1 << self.assembler.counters.index(name) for name in template.counters),
+            "pose": {"upright": m.UPRIGHT, "aligned": m.ALIGNED, "joined": m.JOINED}[template.drawn_pose],
+            "size": self.vector(template.size, "size"),
+            "spin": self.value(template.spin, "spin"),
+            "heading": self.vector((template.flight or Flight()).heading, "flight.heading"),
+            **self._color(template.color or Color(base=parse_color(distinct_color(index)))),
+            **(self._flight(template.flight, template.view) if template.flight else {}),
+        }
+
+    def _color(self, color: Color) -> dict[str, Any]:
+        stops = color.ramp or color.palette or (color.base or color.inherit or (0.0, 0.0, 0.0),)
+        self.colors += stops
+        position = color.over
+        if color.ramp and position is not None:
+            travelled = apply(arithmetic.SUBTRACT, position, color.from_)
+            position = apply(arithmetic.DIVIDE, travelled, apply(arithmetic.SUBTRACT, color.to, color.from_) or 1e-9)
+        elif position is None:
+            position = apply(arithmetic.RANDOM, 0.0, len(color.palette) or 1.0)
+        fields = {
+            "coloring": m.RAMP if color.ramp else m.PALETTE if color.palette else m.INHERIT if color.inherit else m.BASE,
+            "colors": (len(self.colors) - len(stops), len(self.colors)),
+            "color_position": self.value(position, "color.over"),
+        }
+        if (color.hue, color.saturation, color.brightness) != (0, 1, 1):
+            shifts = ("hue", "saturation", "brightness")
+            fields |= {key: self.value(getattr(color, key), f"color.{key}") for key in shifts}
+        return fields
+
+    def _flight(self, flight: Flight, view: View) -> dict[str, Any]:
+        mates = flight.flocks_with
+        if mates is None:
+            mates = tuple(name for name, template in self.grammar.templates.items() if template.is_agent)
+        flocks = mates and (flight.separation or flight.alignment or flight.cohesion)
+        urges = [self._urge(urge, view, f"flight.urges.{index}") for index, urge in enumerate(flight.urges)]
+        grounds = {"bounce": m.GROUND_BOUNCE, "stop": m.GROUND_STOP, "slide": m.GROUND_SLIDE, "die": m.GROUND_DIE}
+        return {
+            **{key: self.value(getattr(flight, key), f"flight.{key}") for key in _WEIGHTS},
+            "plane": self.vector(flight.plane, "flight.plane"),
+            "ground": grounds[flight.ground],
+            "flock_probe": self.probes.in_view(mates, view) if flocks else m.NONE,
+            "urges": self.urges.extend(urges),
+        }
+
+    def _urge(self, urge: Urge, view: View, path: str) -> dict[str, Any]:
+        kinds = {"toward": m.TOWARD, "away": m.AWAY, "around": m.AROUND, "pace": m.PACE, "noise": m.NOISE}
+        key = next(key for key in kinds if getattr(urge, key) is not None)
+        amount = {"toward": urge.arrive, "around": urge.radius, "pace": urge.pace, "noise": urge.noise}.get(key)
+        target = getattr(urge, key) if key in ("toward", "away") else urge.center
+        fields = {
+            "kind": kinds[key],
+            "nearest": urge.pick == "nearest",
+            "weight": self.value(urge.weight, f"{path}.weight"),
+            "amount": self.value(amount, f"{path}.amount"),
+            "within": self.value(urge.within, f"{path}.within"),
+            "axis": self.vector(urge.around, f"{path}.around"),
+        }
+        if not isinstance(target, str):
+            return fields | {"point": self.vector(target, f"{path}.point")}
+        if urge.within is None:
+            return fields | {"probe": self.probes.in_view([target], view)}
+        return fields | {"probe": self.probes.all_round(target, view, urge.within)}
+
+    def _rule(self, rule: Rule, view: View, path: str) -> dict[str, Any]:
+        outcomes = [
+            {
+                "weight": self.value(outcome.weight, f"{path}.{index}.weight"),
+                "die": outcome.die,
+                "become": m.NONE if outcome.become is None else self.names.index(outcome.become),
+                "turn": self.recipes.turn(outcome.turn, f"{path}.{index}"),
+                "recipes": self.recipes.products(outcome.produce, f"{path}.{index}"),
+                "changes": self.recipes.counter_changes(f"{path}.{index}", outcome.set, outcome.add),
+            }
+            for index, outcome in enumerate(rule.outcomes())
+        ]
+        prey = rule.consume
+        return {
+            "first_test": self.conditions.chart(rule.when, view, f"{path}.when"),
+            "prey_probe": self.probes.all_round(prey.template, view, prey.within) if prey else m.NONE,
+            "salt": salt_of(path),
+            "outcomes": self.outcomes.extend(outcomes),
+        }

@@ -1,0 +1,83 @@
+"""A rule's `when` as a flow chart of tests."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from math import inf
+from typing import Any
+
+from sgsandbox import arithmetic
+from sgsandbox.engine import model as m
+from sgsandbox.engine.assembler import Assembler, Rows, salt_of
+from sgsandbox.engine.probes import Probes
+from sgsandbox.grammar.formula import Formula, Instruction, Value, apply
+from sgsandbox.grammar.schema import View, When
+
+# Given where to go on if it holds and if it fails, writes a condition and returns its first test.
+Link = Callable[[int, int], int]
+
+
+class Conditions:
+    def __init__(self, assembler: Assembler, probes: Probes) -> None:
+        self._assembler = assembler
+        self._probes = probes
+        self.rows = Rows(m.TEST)
+        self.paths: list[str] = []  # of each test, inside its template
+
+    def chart(self, when: When, view: View, path: str, if_true: int = m.HOLDS, if_false: int = m.FAILS) -> int:
+        following = if_true
+        for link in reversed(list(self._links(when, view, path))):
+            following = link(following, if_false)
+        return following
+
+    def _links(self, when: When, view: View, path: str) -> Iterator[Link]:
+        """The cheap ones first."""
+        if when.every is not None:
+            yield self._test(f"{path}.every", m.MULTIPLE, subject=when.every)
+        for name in ("age", "step", "generation"):
+            if span := getattr(when, name):
+                variable = Formula(name, (Instruction(arithmetic.VARIABLE, name),))
+                yield self._test(f"{path}.{name}", m.IN_RANGE, subject=variable, low=span.min, high=span.max)
+        if when.chance is not None:
+            yield self._test(f"{path}.chance", m.CHANCE, subject=when.chance)
+        if when.test is not None:
+            yield self._test(f"{path}.test", m.IN_RANGE, subject=apply(arithmetic.NOT, when.test), high=0.0)
+        for name, count in when.near.items():
+            probe = self._probes.all_round(name, view, count.within)
+            yield self._test(f"{path}.near.{name}", m.SENSED, probe=probe, low=count.least, high=count.max)
+        for name, count in when.sees.items():
+            probe = self._probes.in_view([name], view, count.within)
+            yield self._test(f"{path}.sees.{name}", m.SENSED, probe=probe, low=count.least, high=count.max)
+        if when.any:
+            yield partial(self._any, when.any, view, path)
+        if opposite := when.not_:
+            yield lambda if_true, if_false: self.chart(opposite, view, f"{path}.not", if_false, if_true)
+
+    def _any(self, options: tuple[When, ...], view: View, path: str, if_true: int, if_false: int) -> int:
+        following = if_false
+        for index, option in reversed(list(enumerate(options))):
+            following = self.chart(option, view, f"{path}.any.{index}", if_true, following)
+        return following
+
+    def _test(
+        self,
+        path: str,
+        kind: int,
+        *,
+        subject: Value | None = None,
+        probe: int = m.NONE,
+        low: Value | None = None,
+        high: Value | None = None,
+    ) -> Link:
+        value = self._assembler.value
+        # Both ends share a path, so that `age: random(5, 9)` is one draw.
+        fields: dict[str, Any] = {
+            "subject": value(subject, f"{path}.value"),
+            "low": value(-inf if low is None else low, f"{path}.value"),
+            "high": value(inf if high is None else high, f"{path}.value"),
+        }
+
+        def link(if_true: int, if_false: int) -> int:
+            self.paths.append(path)
+            return self.rows.add(kind=kind, probe=probe, salt=salt_of(path), if_true=if_true, if_false=if_false, **fields)
+
+        return link

@@ -1,0 +1,103 @@
+"""A world's things apart from any layout in memory: what snapshots and saved worlds hold."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sgsandbox.engine.compiler import Compiled
+from sgsandbox.engine.recipes import Strand
+from sgsandbox.engine.state import BIRTHPLACE, State
+from sgsandbox.grammar.formula import VARIABLES, estimate
+from sgsandbox.kernels.jit import Table
+
+
+@dataclass(frozen=True)
+class Contents:
+    """Never changed once made. Columns and templates are numbered as in the grammar that goes with it."""
+
+    seed: int
+    step: int
+    next_id: int
+    dropped: int
+    things: Table  # (n,) THING, the living, in id order
+    counters: Table  # (n, counters)
+    actor_rows: Table  # (actors,) int64
+    velocities: Table  # (actors, 3)
+    landed: Table  # (actors,) uint8
+    anchors: Table  # (actors, strands, 4)
+    fired: Table  # (rules,) int64
+
+    @property
+    def nbytes(self) -> int:
+        return sum(part.nbytes for part in vars(self).values() if isinstance(part, np.ndarray))
+
+
+def extract(state: State) -> Contents:
+    header = state.header[0]
+    living = np.flatnonzero(state.things["alive"][: header["rows"]])
+    actors = state.actors[: header["actors"]]
+    return Contents(
+        seed=int(header["seed"]),
+        step=int(header["step"]),
+        next_id=int(header["next_id"]),
+        dropped=int(header["dropped"]),
+        things=state.things.take(living),
+        counters=state.counters[living],
+        actor_rows=np.searchsorted(living, actors["row"]),
+        velocities=actors["velocity"].copy(),
+        landed=actors["landed"].copy(),
+        anchors=state.anchors[: len(actors)].copy(),
+        fired=state.fired.copy(),
+    )
+
+
+def _matches(old: Sequence[Hashable], new: Sequence[Hashable]) -> tuple[list[int], list[int]]:
+    """The places, in both, of the names that they share."""
+    places = {name: index for index, name in enumerate(old)}
+    shared = [(places[name], index) for index, name in enumerate(new) if name in places]
+    return [pair[0] for pair in shared], [pair[1] for pair in shared]
+
+
+def translate(contents: Contents, old: Compiled, new: Compiled) -> Contents:
+    """The same things under a changed grammar, matched by name. Those whose template has gone are removed."""
+    renumbered = np.full(len(old.names), -1)
+    sources, targets = _matches(old.names, new.names)
+    renumbered[sources] = targets
+    kept = np.flatnonzero(renumbered[contents.things["template"]] >= 0)
+    things = contents.things.take(kept)
+    things["template"] = renumbered[things["template"]]
+
+    counters = _first_counters(new)[things["template"]]
+    sources, targets = _matches(old.counters, new.counters)
+    counters[:, targets] = contents.counters[:, sources][kept]
+
+    actor_rows = np.flatnonzero(new.model.templates["is_actor"][things["template"]])
+    _, former, present = np.intersect1d(contents.actor_rows, kept[actor_rows], return_indices=True)
+    velocities, landed = np.zeros((len(actor_rows), 3)), np.zeros(len(actor_rows), np.uint8)
+    velocities[present], landed[present] = contents.velocities[former], contents.landed[former]
+    velocities[new.model.templates["is_agent"][things["template"][actor_rows]] == 0] = 0
+    anchors = _anchors(things["position"][actor_rows], new.strands)
+    for source, target in zip(*_matches(old.strands, new.strands), strict=True):
+        anchors[present, target] = contents.anchors[former, source]
+
+    fired = np.zeros(len(new.rules), np.int64)
+    sources, targets = _matches(old.rules, new.rules)
+    fired[targets] = contents.fired[sources]
+    clock = (contents.seed, contents.step, contents.next_id, contents.dropped)
+    return Contents(*clock, things, counters, actor_rows, velocities, landed, anchors, fired)
+
+
+def _first_counters(compiled: Compiled) -> Table:
+    known = dict.fromkeys(VARIABLES, 0.0) | {"scale": 1.0}
+    values = [
+        [estimate(template.counters.get(name, 0.0), known) or 0.0 for name in compiled.counters]
+        for template in compiled.grammar.templates.values()
+    ]
+    return np.array(values, float).reshape(len(compiled.names), len(compiled.counters))
+
+
+def _anchors(positions: Table, strands: tuple[Strand, ...]) -> Table:
+    anchors = np.full((len(positions), len(strands), 4), BIRTHPLACE)
+    anchors[:, :, :3] = positions[:, None]
+    return anchors

@@ -1,0 +1,61 @@
+"""Changes made to a world between steps. A world keeps them in a log, from which it can be grown again."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sgsandbox.engine.simulation import Simulation
+from sgsandbox.errors import InputError
+from sgsandbox.grammar.loading import from_source
+from sgsandbox.grammar.nodes import Plain
+from sgsandbox.grammar.source import Source
+from sgsandbox.kernels.jit import Table
+
+
+@dataclass(frozen=True)
+class Add:
+    template: str
+    positions: Table  # (n, 3)
+    velocities: Table  # (n, 3)
+
+    def apply(self, simulation: Simulation) -> None:
+        kind, limit = simulation.limit_of(self.template)
+        if simulation.read(kind) + len(self.positions) > limit:
+            raise InputError(
+                f"{len(self.positions):,} more {kind} would pass the limit of {limit:,}. "
+                f"Add fewer, or raise world.limits.{kind}."
+            )
+        simulation.add(self.template, self.positions, self.velocities)
+
+
+@dataclass(frozen=True)
+class Remove:
+    ids: Table  # (n,) int64; those that are gone already are passed over
+
+    def apply(self, simulation: Simulation) -> None:
+        rows = simulation.rows_of(self.ids)
+        simulation.remove(rows[rows >= 0])
+
+
+@dataclass(frozen=True)
+class Set:
+    path: str
+    value: Plain
+
+    def apply(self, simulation: Simulation) -> None:
+        simulation.change_grammar(simulation.compiled.grammar.with_overrides({self.path: self.value}))
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    source: Source
+
+    def apply(self, simulation: Simulation) -> None:
+        simulation.change_grammar(from_source(self.source))
+
+
+Edit = Add | Remove | Set | Rewrite
+
+
+class Logged(NamedTuple):
+    step: int  # made after this step
+    edit: Edit

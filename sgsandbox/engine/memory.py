@@ -1,0 +1,122 @@
+"""Allocating and growing the arrays, which kernels cannot do."""
+
+import numpy as np
+
+from sgsandbox.engine import model as m
+from sgsandbox.engine.compiler import Compiled
+from sgsandbox.engine.contents import Contents
+from sgsandbox.engine.stages.census import register_rows
+from sgsandbox.engine.state import ACTOR, CHUNK, ENTRY, HEADER, MEMO_SIZE, THING, Desk, Plan, State
+from sgsandbox.kernels.jit import Table
+from sgsandbox.stigmergy.cells import SLOT, rehash, table_size
+
+
+def new_desk(room: int = 1024) -> Desk:
+    # An odd width keeps the six rows from competing for the same lines of the CPU's cache.
+    return Desk(np.zeros(m.SLATE_SIZE), np.empty((6, room + 24)), np.empty(room, np.int64), np.zeros(MEMO_SIZE, np.int64))
+
+
+def empty_state(compiled: Compiled, seed: int) -> State:
+    header = np.zeros(1, HEADER)
+    header["seed"] = seed
+    return State(
+        header=header,
+        things=np.zeros(0, THING),
+        counters=np.zeros((0, len(compiled.counters))),
+        actors=np.zeros(0, ACTOR),
+        anchors=np.zeros((0, len(compiled.strands), 4)),
+        population=np.zeros(len(compiled.names), np.int64),
+        fired=np.zeros(len(compiled.rules), np.int64),
+        expiry=np.zeros(0, np.int64),
+        block_slots=np.zeros(table_size(0), SLOT),
+        links=np.zeros((0, compiled.model.grids["layer"].max(initial=m.NONE) + 1, 2), np.int32),
+        revisions=np.zeros(0, np.int64),
+    )
+
+
+def _grown(array: Table, used: int, capacity: int) -> Table:
+    """Pages that are never written take no memory, so spare capacity is free."""
+    larger = np.zeros((capacity, *array.shape[1:]), array.dtype)
+    used = min(used, len(array))
+    larger[:used].view(np.uint8)[...] = array[:used].view(np.uint8)  # far faster than field by field
+    return larger
+
+
+def with_room(state: State, rows: int, actors: int) -> State:
+    """The state, or a copy of it with room for so many more things and actors."""
+    header = state.header[0]
+    used, acting = int(header["rows"]), int(header["actors"])
+    if used + rows > len(state.things):
+        capacity = (used + rows) * 3 // 2 + 256
+        state = state._replace(
+            things=_grown(state.things, used, capacity),
+            counters=_grown(state.counters, used, capacity),
+            links=_grown(state.links, used, capacity),
+            expiry=_grown(state.expiry, int(header["expiring"]), capacity),
+            revisions=_grown(state.revisions, capacity, capacity // CHUNK + 1),
+        )
+    if acting + actors > len(state.actors):
+        capacity = (acting + actors) * 3 // 2 + 64
+        state = state._replace(
+            actors=_grown(state.actors, acting, capacity), anchors=_grown(state.anchors, acting, capacity)
+        )
+    return _with_slots(state, rows)
+
+
+def _with_slots(state: State, blocks: int) -> State:
+    cells = blocks * state.links.shape[1]
+    if 2 * (state.header["block_cells"][0] + cells) <= len(state.block_slots):
+        return state
+    occupied = state.block_slots[(state.block_slots["grid"] != 0) & (state.block_slots["first"] >= 0)]
+    header, slots = state.header.copy(), np.zeros(table_size(len(occupied) * 3 // 2 + cells), SLOT)
+    header["block_cells"] = len(occupied)
+    rehash(occupied, slots)
+    return state._replace(header=header, block_slots=slots)
+
+
+def new_plan(compiled: Compiled, state: State) -> Plan:
+    templates, actors = compiled.model.templates, len(state.actors)
+    entries = actors * int((np.diff(templates["grids"])[:, 0] * templates["is_agent"]).max(initial=0))
+    rules = int(np.diff(templates["rules"]).max(initial=0))
+    consumes = (compiled.model.rules["prey_probe"] != m.NONE).any()
+    return Plan(
+        agent_slots=np.zeros(table_size(entries), SLOT),
+        slot_sizes=np.zeros(table_size(entries), np.int32),
+        entry_slots=np.zeros(entries, np.int32),
+        entries=np.zeros(entries, ENTRY),
+        order=np.arange(actors, dtype=np.int32),
+        verdicts=np.zeros((actors, rules), np.int32),
+        victims=np.zeros((actors, rules if consumes else 0), np.int32),
+        counters=np.zeros((actors, len(compiled.counters))),
+    )
+
+
+def grown_plan(compiled: Compiled, state: State, plan: Plan) -> Plan:
+    """A plan that suits the state, and still holds what `commit` needs of this step."""
+    if len(plan.order) == len(state.actors):
+        return plan
+    acting, larger = len(plan.order), new_plan(compiled, state)
+    larger.verdicts[:acting], larger.victims[:acting] = plan.verdicts, plan.victims
+    larger.counters[:acting] = plan.counters
+    return larger
+
+
+def install(compiled: Compiled, contents: Contents) -> State:
+    rows, acting = len(contents.things), len(contents.actor_rows)
+    state = empty_state(compiled, contents.seed)
+    state = with_room(state, rows, acting)._replace(block_slots=state.block_slots)
+    state.things[:rows].view(np.uint8)[...] = contents.things.view(np.uint8)
+    state.counters[:rows] = contents.counters
+    actors = state.actors[:acting]
+    actors["row"], actors["velocity"], actors["landed"] = contents.actor_rows, contents.velocities, contents.landed
+    state.anchors[:acting] = contents.anchors
+    state.fired[:] = contents.fired
+    header = state.header
+    header["step"], header["next_id"], header["dropped"] = contents.step, contents.next_id, contents.dropped
+    header["rows"], header["actors"] = rows, acting
+    slate = np.zeros(m.SLATE_SIZE)
+    for first in range(0, rows, CHUNK):  # in pieces, so that the table of cells grows only as they fill
+        last = min(first + CHUNK, rows)
+        state = _with_slots(state, last - first)
+        register_rows(compiled.model, state, slate, first, last)
+    return state

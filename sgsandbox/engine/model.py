@@ -1,0 +1,103 @@
+"""The model: a grammar as flat tables. Kernels read it and never write it, so no grammar recompiles them.
+
+Fields declared with `_values` hold where a formula starts in `code`, or NONE. Fields declared with `_spans`
+hold a first and a one-past-last row of another table.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sgsandbox import arithmetic
+from sgsandbox.grammar.formula import VARIABLES
+from sgsandbox.kernels.jit import Table
+
+NONE = -1
+
+# A slate is the array that formulas are worked out on: variables, two random keys, counters, then the stack.
+AGE, GENERATION, STEP, BORN, PARENT_AGE, X, Y, HEIGHT, SCALE, SPEED, INDEX, COUNT = range(len(VARIABLES))
+OWN_KEY, FRESH_KEY, FIRST_COUNTER = range(len(VARIABLES), len(VARIABLES) + 3)
+STACK = 64
+SLATE_SIZE = 1024
+
+CONSTANT, END = arithmetic.RANDOM + 1, arithmetic.RANDOM + 2
+HOLDS, FAILS = -1, -2
+
+UPRIGHT, ALIGNED, JOINED = range(3)
+BASE, RAMP, PALETTE, INHERIT = range(4)
+GROUND_BOUNCE, GROUND_STOP, GROUND_SLIDE, GROUND_DIE = range(4)
+ENDLESS, BOUNCE, WRAP, REMOVE = range(4)
+TOWARD, AWAY, AROUND, PACE, NOISE = range(5)
+IN_RANGE, MULTIPLE, CHANCE, SENSED = range(4)
+
+Field = tuple[str, str] | tuple[str, str, int]
+
+
+def _integers(names: str) -> list[Field]:
+    return [(name, "i8") for name in names.split()]
+
+
+def _spans(names: str) -> list[Field]:
+    return [(name, "i8", 2) for name in names.split()]
+
+
+def _vectors(names: str) -> list[Field]:
+    return [(name, "i8", 3) for name in names.split()]
+
+
+_values = _integers
+
+SPACE = np.dtype(
+    [
+        ("low", "f8", 3),
+        ("high", "f8", 3),
+        ("period", "f8", 3),  # infinite unless the world wraps
+        *_integers("ground edge most_agents most_blocks"),
+    ]
+)
+INSTRUCTION = np.dtype([("operator", "i8"), ("slot", "i8"), ("number", "f8")])
+TEMPLATE = np.dtype(
+    [
+        *_integers("is_agent is_actor pose ground declared_counters"),  # the last is a bit per counter
+        *_values("lifespan spin"),
+        *_vectors("size heading plane"),
+        *_values("max_velocity max_acceleration separation alignment cohesion random direction"),
+        *_integers("flock_probe home_grid"),  # home: the grid whose order its agents are handled in
+        *_spans("rules urges grids counters"),
+        *_integers("coloring"),
+        *_spans("colors"),
+        *_values("color_position hue saturation brightness"),
+    ]
+)
+RULE = np.dtype([*_integers("first_test prey_probe salt"), *_spans("outcomes")])
+# Conditions are a flow chart: each test names the next one, or HOLDS or FAILS.
+TEST = np.dtype([*_integers("kind probe salt if_true if_false"), *_values("subject low high")])
+OUTCOME = np.dtype([*_values("weight"), *_integers("die become"), *_vectors("turn"), *_spans("recipes changes")])
+CHANGE = np.dtype([*_integers("counter adds"), *_values("amount")])
+RECIPE = np.dtype(  # a product or a start entry
+    [
+        *_integers("template salt confined displaced"),
+        *_values("count scale jitter spread"),
+        *_vectors("offset velocity turn move launch"),
+        *_spans("changes strands"),
+    ]
+)
+URGE = np.dtype([*_integers("kind probe nearest"), *_values("weight amount within"), *_vectors("point axis")])
+# One way of looking for things: all round up to `near`, and within the cone up to `far`.
+PROBE = np.dtype([*_values("near far cosine"), *_spans("grids")])
+
+
+class Model(NamedTuple):
+    space: Table  # (1,) SPACE
+    code: Table
+    templates: Table
+    rules: Table
+    tests: Table
+    outcomes: Table
+    changes: Table
+    recipes: Table
+    urges: Table
+    probes: Table
+    grids: Table  # stigmergy.cells.GRID
+    grid_lists: Table  # (n,) int64: what the `grids` spans of templates and probes refer to
+    colors: Table  # (n, 3) sRGB from 0 to 1

@@ -1,0 +1,87 @@
+"""Copies of what is in a world, for users, pictures and meshes. Nothing here changes it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sgsandbox.engine.model import NONE, SLATE_SIZE
+from sgsandbox.engine.simulation import Simulation
+from sgsandbox.engine.stages.looks import appraise
+from sgsandbox.geometry.solids import Solids
+from sgsandbox.kernels.jit import Table
+
+
+@dataclass(frozen=True)
+class Things:
+    """One row for each thing, in id order."""
+
+    id: NDArray[np.int64]
+    parent: NDArray[np.int64]  # the producer's id, or -1
+    template: NDArray[np.object_]  # names
+    age: NDArray[np.int64]
+    generation: NDArray[np.int64]
+    position: NDArray[np.float64]  # (n, 3)
+    velocity: NDArray[np.float64]  # (n, 3)
+    size: NDArray[np.float64]  # (n, 3), as drawn
+    scale: NDArray[np.float64]
+    orientation: NDArray[np.float64]  # (n, 4) quaternions x, y, z, w; a thing's own z axis is its heading
+    color: NDArray[np.float64]  # (n, 3) sRGB from 0 to 1
+    counters: dict[str, NDArray[np.float64]]
+
+    def __len__(self) -> int:
+        return len(self.id)
+
+
+def living_rows(simulation: Simulation, of_templates: Table, first: int = 0, last: int | None = None) -> Table:
+    """`of_templates` has a truth value for each template."""
+    things = simulation.state.things[: simulation.read("rows")][first:last]
+    return first + np.flatnonzero((things["alive"] != 0) & of_templates[things["template"]])
+
+
+def velocities_of(simulation: Simulation, rows: Table) -> Table:
+    actors = simulation.state.actors[: simulation.read("actors")]
+    velocities = np.zeros((len(rows), 3))
+    if len(actors):
+        places = np.searchsorted(actors["row"], rows).clip(max=len(actors) - 1)
+        acting = actors["row"][places] == rows
+        velocities[acting] = actors["velocity"][places[acting]]
+    return velocities
+
+
+def solids_of(simulation: Simulation, rows: Table) -> Solids:
+    templates = simulation.state.things["template"][rows]
+    solids = Solids(
+        shape=simulation.compiled.shapes[templates],
+        template=templates,
+        center=np.empty((len(rows), 3)),
+        orientation=np.empty((len(rows), 4)),
+        size=np.empty((len(rows), 3)),
+        color=np.empty((len(rows), 3)),
+    )
+    speeds = np.linalg.norm(velocities_of(simulation, rows), axis=1)
+    appraise(simulation.compiled.model, simulation.state, np.zeros(SLATE_SIZE), rows, speeds, solids)
+    return solids
+
+
+def visible_solids(simulation: Simulation) -> Solids:
+    return solids_of(simulation, living_rows(simulation, simulation.compiled.shapes != NONE))
+
+
+def things_of(simulation: Simulation, rows: Table) -> Things:
+    compiled, state = simulation.compiled, simulation.state
+    things, solids = state.things.take(rows), solids_of(simulation, rows)
+    return Things(
+        id=things["id"].copy(),
+        parent=things["parent"].copy(),
+        template=np.array(compiled.names, object)[things["template"]],
+        age=simulation.read("step") - things["born"].astype(np.int64),
+        generation=things["generation"].astype(np.int64),
+        position=things["position"].copy(),
+        velocity=velocities_of(simulation, rows),
+        size=solids.size,
+        scale=things["scale"].astype(float),
+        orientation=things["orientation"].astype(float),
+        color=solids.color,
+        counters={name: state.counters[rows, column] for column, name in enumerate(compiled.counters)},
+    )

@@ -1,0 +1,162 @@
+"""A model and its state, and the order of a step."""
+
+import warnings
+from collections.abc import Callable
+from itertools import count
+
+import numpy as np
+
+from sgsandbox.engine import memory
+from sgsandbox.engine.compiler import Compiled, compile_grammar
+from sgsandbox.engine.contents import Contents, extract, translate
+from sgsandbox.engine.model import NONE, SLATE_SIZE
+from sgsandbox.engine.stages.births import enter
+from sgsandbox.engine.stages.census import retire_rows
+from sgsandbox.engine.stages.commit import DONE, WANTS_ROOM, commit, has_many_gaps
+from sgsandbox.engine.stages.motion import move
+from sgsandbox.engine.stages.rules import claim, judge
+from sgsandbox.engine.stages.survey import survey
+from sgsandbox.engine.state import State
+from sgsandbox.errors import WorldWarning
+from sgsandbox.grammar.advice import rule_name
+from sgsandbox.grammar.loading import Grammar
+from sgsandbox.grammar.problems import Place
+from sgsandbox.kernels import threads
+from sgsandbox.kernels.jit import Table
+
+_EPOCHS = count()
+
+
+class Simulation:
+    """`epoch` changes whenever rows or looks may all have changed; see `State.revisions` for the rest."""
+
+    def __init__(self, compiled: Compiled, state: State) -> None:
+        self._desks = [memory.new_desk() for _ in range(threads.thread_count())]
+        self._slates = np.zeros((2, SLATE_SIZE))
+        self._adopt(compiled, state)
+
+    @classmethod
+    def started(cls, grammar: Grammar, seed: int) -> "Simulation":
+        compiled = compile_grammar(grammar)
+        simulation = cls(compiled, memory.empty_state(compiled, seed))
+        simulation._admit_arrivals(0)
+        return simulation
+
+    @classmethod
+    def holding(cls, compiled: Compiled, contents: Contents) -> "Simulation":
+        return cls(compiled, memory.install(compiled, contents))
+
+    def _adopt(self, compiled: Compiled, state: State) -> None:
+        self.compiled, self.state, self.plan = compiled, state, memory.new_plan(compiled, state)
+        self.epoch = next(_EPOCHS)
+
+    def read(self, name: str) -> int:
+        return int(self.state.header[name][0])
+
+    def step(self) -> None:
+        model, state, plan = self.compiled.model, self.state, self.plan
+        actors = self.read("actors")
+        if len(plan.entries):
+            survey(model, state, plan)
+        if len(model.rules):
+            self._for_all_actors(judge, actors)
+        if plan.victims.shape[1]:
+            claim(model, state, plan)
+        self._for_all_actors(move, actors)
+        if len(self.compiled.arrivals) > (0 in self.compiled.arrivals):
+            self._commit_and_admit()
+        else:
+            self._commit()
+
+    def _for_all_actors(self, stage: Callable[..., int], actors: int) -> None:
+        def work(thread: int, first: int, last: int) -> None:
+            while wanted := stage(self.compiled.model, self.state, self.plan, self._desks[thread], first, last):
+                self._desks[thread] = memory.new_desk(2 * wanted)
+
+        if actors < threads.THRESHOLD:
+            work(0, 0, actors)
+        else:
+            threads.share(actors, work)
+
+    def _commit(self) -> None:
+        warned = self.read("dropped") > 0
+        while (status := commit(self.compiled.model, self.state, self.plan, self._slates)) == WANTS_ROOM:
+            self._make_room(self.read("wanted_rows"), self.read("wanted_actors"))
+        if status != DONE:
+            culprit, dropped = self.read("dropped_by"), self.read("dropped_template")
+            self._close_gaps()
+            if self.read("dropped") and not warned:
+                name, place = self.compiled.rules[culprit]
+                where = self.compiled.grammar.place("templates", name, "rules", place)
+                self._warn_of_limit(where, rule_name(name, place), self.compiled.names[dropped])
+
+    def _commit_and_admit(self) -> None:
+        step = self.read("step") + 1
+        try:
+            self._commit()
+        finally:
+            # Ctrl-C during the commit arrives just after it, and must not cost this step its start entries.
+            if self.read("step") == step:
+                self._admit_arrivals(step)
+
+    def _admit_arrivals(self, step: int) -> None:
+        grammar = self.compiled.grammar
+        for index in self.compiled.arrivals.get(step, ()):
+            entry = grammar.start[index]
+            nowhere = np.zeros((entry.copies, 3))
+            if dropped := self._enter(index, entry.template, nowhere, nowhere):
+                self.state.header["dropped"] += dropped
+                if self.read("dropped") == dropped:
+                    self._warn_of_limit(grammar.place("start", index), "this start entry", entry.template)
+
+    def _enter(self, recipe: int, template: str, positions: Table, velocities: Table) -> int:
+        acts = self.compiled.model.templates["is_actor"][self.compiled.names.index(template)]
+        self._make_room(len(positions), len(positions) if acts else 0)
+        return enter(self.compiled.model, self.state, self._slates, recipe, positions, velocities)
+
+    def _make_room(self, rows: int, actors: int) -> None:
+        state = memory.with_room(self.state, rows, actors)
+        self.state, self.plan = state, memory.grown_plan(self.compiled, state, self.plan)
+
+    def _close_gaps(self) -> None:
+        if has_many_gaps(self.read("rows"), self.read("agents") + self.read("blocks")):
+            self._adopt(self.compiled, memory.install(self.compiled, extract(self.state)))
+
+    def _warn_of_limit(self, place: Place, culprit: str, template: str) -> None:
+        kind, limit = self.limit_of(template)
+        warnings.warn(
+            f"{place}: at step {self.read('step')}, {culprit} reached the limit of {limit:,} {kind}. "
+            f"What does not fit is dropped. Make fewer, or raise world.limits.{kind}.",
+            WorldWarning,
+            stacklevel=2,
+        )
+
+    def limit_of(self, template: str) -> tuple[str, int]:
+        grammar = self.compiled.grammar
+        kind = "agents" if grammar.templates[template].is_agent else "blocks"
+        return kind, getattr(grammar.world.limits, kind)
+
+    def add(self, template: str, positions: Table, velocities: Table) -> None:
+        self._enter(self.compiled.plain_recipe(template), template, positions, velocities)
+
+    def rows_of(self, ids: Table) -> Table:
+        """NONE where no living thing has the id."""
+        things = self.state.things[: self.read("rows")]
+        if len(things) == 0:
+            return np.full(len(ids), NONE)
+        rows = np.searchsorted(things["id"], ids).clip(max=len(things) - 1)
+        return np.where((things["id"][rows] == ids) & (things["alive"][rows] != 0), rows, NONE)
+
+    def remove(self, rows: Table) -> None:
+        state, acting = self.state, self.read("actors")
+        retire_rows(self.compiled.model, state, self._slates[0], rows)
+        kept = np.flatnonzero(state.things["alive"][state.actors["row"][:acting]])
+        state.actors[: len(kept)], state.anchors[: len(kept)] = state.actors[kept], state.anchors[kept]
+        state.header["actors"] = len(kept)
+        self._close_gaps()
+
+    def change_grammar(self, grammar: Grammar) -> None:
+        compiled, state = compile_grammar(grammar), self.state
+        if compiled.layout != self.compiled.layout:
+            state = memory.install(compiled, translate(extract(state), self.compiled, compiled))
+        self._adopt(compiled, state)

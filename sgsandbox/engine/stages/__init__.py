@@ -1,0 +1,1 @@
+"""The compiled stages of a step."""

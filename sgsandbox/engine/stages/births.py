@@ -1,0 +1,129 @@
+"""Making one thing from a recipe, for a product or a start entry."""
+
+import math
+from typing import NamedTuple
+
+from sgsandbox.engine import model as m
+from sgsandbox.engine.model import NONE, Model
+from sgsandbox.engine.stages.census import register, room_for, tally
+from sgsandbox.engine.stages.formulas import attend, value, vector
+from sgsandbox.engine.stages.motion import change_counters
+from sgsandbox.engine.stages.space import confined
+from sgsandbox.engine.state import BIRTHPLACE, FARTHEST, FASTEST, State
+from sgsandbox.kernels.draws import derive, in_ball, key_of_seed, uniform
+from sgsandbox.kernels.frames import IDENTITY, Frame, carried, leveled, store_frame, swung, to_world, turned
+from sgsandbox.kernels.jit import Record, Table, helper, kernel
+from sgsandbox.kernels.vectors import ORIGIN, UP, Vec, bounded, length, load, plus, store, times
+
+_LARGEST_SCALE = 1e12
+
+
+class Pose(NamedTuple):
+    position: Vec
+    frame: Frame
+    velocity: Vec
+    scale: float
+
+
+@helper
+def placed(code: Table, slate: Table, recipe: Record, producer: Pose) -> Pose:
+    frame, velocity, key = producer.frame, producer.velocity, slate[m.FRESH_KEY]
+    if recipe.velocity[0] != NONE:
+        velocity = vector(code, slate, recipe.velocity)
+        frame = swung(frame, velocity)
+    before = frame
+    if recipe.turn[0] != NONE:
+        frame = turned(frame, vector(code, slate, recipe.turn))
+    if recipe.jitter != NONE:
+        side = 360.0 * uniform(key, recipe.salt)
+        tilt = value(code, slate, recipe.jitter) * math.sqrt(uniform(key, recipe.salt + 1))
+        frame = turned(turned(frame, (side, tilt, 0.0)), (-side, 0.0, 0.0))
+    if recipe.launch[0] != NONE:
+        velocity = to_world(frame, vector(code, slate, recipe.launch))
+    elif recipe.turn[0] != NONE or recipe.jitter != NONE:
+        velocity = carried(velocity, before, frame)
+    offset = vector(code, slate, recipe.offset)
+    if recipe.move[0] != NONE:
+        offset = plus(offset, to_world(frame, vector(code, slate, recipe.move)))
+    if recipe.spread != NONE:
+        offset = plus(offset, times(in_ball(key, recipe.salt + 2), value(code, slate, recipe.spread)))
+    position = bounded(plus(producer.position, times(offset, producer.scale)), FARTHEST)
+    scale = min(producer.scale * value(code, slate, recipe.scale), _LARGEST_SCALE)
+    return Pose(position, frame, bounded(velocity, FASTEST), scale)
+
+
+@helper
+def start_counters(changes: Table, code: Table, slate: Table, template: Record, kept: int, counters: Table) -> None:
+    """Gives the template's counters their first values, except those with a bit in `kept`."""
+    for index in range(template.counters[0], template.counters[1]):
+        change = changes[index]
+        if not kept >> change.counter & 1:
+            counters[change.counter] = value(code, slate, change.amount)
+
+
+@helper
+def create(model: Model, state: State, slates: Table, recipe: Record, pose: Pose, producer_row: int) -> int:
+    """Appends the thing and returns its row. The first slate speaks of the producer; the second is scratch."""
+    header, template = state.header[0], model.templates[recipe.template]
+    row = header.rows + 0
+    thing, counters = state.things[row], state.counters[row]
+    thing.id, thing.template, thing.born, thing.scale = header.next_id, recipe.template, header.step, pose.scale
+    thing.alive, thing.claimed, thing.tinted, thing.reach = True, False, False, 0.0
+    thing.tint[0] = thing.tint[1] = thing.tint[2] = 0
+    thing.parent, thing.generation, thing.parent_age = NONE, 0, 0
+    if producer_row != NONE:
+        producer = state.things[producer_row]
+        thing.parent, thing.generation = producer.id, producer.generation + 1
+        thing.parent_age = header.step - producer.born
+    store(thing.position, pose.position)
+    store_frame(thing.orientation, pose.frame)
+    header.rows += 1
+    header.next_id += 1
+
+    velocity = pose.velocity if template.is_agent else ORIGIN
+    if len(counters):
+        for index in range(len(counters)):
+            counters[index] = slates[0, m.FIRST_COUNTER + index]
+        attend(slates[1], header, thing, counters, header.step, length(velocity))
+        start_counters(model.changes, model.code, slates[1], template, 0, counters)
+        change_counters(model.changes, model.code, slates[0], recipe.changes, counters)
+    if template.is_actor:
+        actor = state.actors[header.actors]
+        actor.row, actor.landed = row, False
+        store(actor.velocity, velocity)
+        for strand in range(state.anchors.shape[1]):
+            store(state.anchors[header.actors, strand], pose.position)
+            state.anchors[header.actors, strand, 3] = BIRTHPLACE
+        header.actors += 1
+    tally(header, template, 1)
+    register(model, state, slates[1], row, 1)
+    return int(row)
+
+
+@kernel
+def enter(model: Model, state: State, slates: Table, recipe_index: int, positions: Table, velocities: Table) -> int:
+    """Starts a thing at each position, as far as the limits allow, and returns how many did not fit."""
+    header, space, code, slate = state.header[0], model.space[0], model.code, slates[0]
+    recipe = model.recipes[recipe_index]
+    template = model.templates[recipe.template]
+    for index in range(m.STACK):
+        slate[index] = 0.0
+    slate[m.SCALE], slate[m.STEP], slate[m.BORN], slate[m.COUNT] = 1.0, header.step, header.step, len(positions)
+    for copy in range(len(positions)):
+        if room_for(space, header, template) == 0:
+            return len(positions) - copy
+        slate[m.INDEX] = copy
+        slate[m.OWN_KEY] = derive(key_of_seed(header.seed), header.next_id)
+        slate[m.FRESH_KEY] = derive(slate[m.OWN_KEY], 0)
+        velocity = load(velocities[copy]) if recipe.velocity[0] == NONE else vector(code, slate, recipe.velocity)
+        facing = velocity if length(velocity) > 0.0 else vector(code, slate, template.heading)
+        origin = Pose(load(positions[copy]), leveled(swung(IDENTITY, facing), UP), velocity, 1.0)
+        pose = placed(code, slate, recipe, origin)
+        if recipe.confined:
+            position, velocity, gone, _ = confined(space, m.GROUND_BOUNCE, pose.position, pose.velocity)
+            if gone:
+                header.next_id += 1
+                continue
+            pose = Pose(position, pose.frame, velocity, pose.scale)
+        create(model, state, slates, recipe, pose, NONE)
+    return 0

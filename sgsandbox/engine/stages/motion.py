@@ -1,0 +1,88 @@
+"""Stage 4: what each actor will be at the end of the step."""
+
+from sgsandbox.arithmetic import LARGEST, clamp
+from sgsandbox.engine import model as m
+from sgsandbox.engine.model import NONE, Model
+from sgsandbox.engine.stages.formulas import attend, value, vector
+from sgsandbox.engine.stages.perception import look, perceive
+from sgsandbox.engine.stages.space import confined
+from sgsandbox.engine.stages.urges import flocking, listed_urge, wandering_and_heading
+from sgsandbox.engine.state import MEMO_PROBE, MEMO_WANTED, Desk, Plan, State
+from sgsandbox.kernels.frames import Frame, carried, leveled, load_frame, store_frame, swung, turned
+from sgsandbox.kernels.jit import Record, Table, helper, kernel
+from sgsandbox.kernels.vectors import Vec, flattened, length, load, plus, shortened, store, times, unit
+
+
+@helper
+def change_counters(changes: Table, code: Table, slate: Table, span: Table, counters: Table) -> None:
+    for index in range(span[0], span[1]):
+        change = changes[index]
+        before = counters[change.counter] if change.adds else 0.0
+        counters[change.counter] = clamp(before + value(code, slate, change.amount), -LARGEST, LARGEST)
+
+
+@helper
+def _fly(
+    space: Record, code: Table, slate: Table, template: Record, actor: Record, urge: Vec, frame: Frame
+) -> Frame:
+    velocity, normal = load(actor.next_velocity), (0.0, 0.0, 0.0)
+    in_plane = template.plane[0] != NONE
+    if in_plane:
+        normal = unit(vector(code, slate, template.plane))
+        urge, velocity = flattened(urge, normal), flattened(velocity, normal)
+    velocity = plus(velocity, shortened(urge, value(code, slate, template.max_acceleration)))
+    velocity = shortened(velocity, value(code, slate, template.max_velocity))
+    position = plus(load(actor.next_position), velocity)
+    position, velocity, gone, landed = confined(space, template.ground, position, velocity)
+    store(actor.next_position, position)
+    store(actor.next_velocity, velocity)
+    actor.leaving |= gone
+    actor.next_landed = landed
+    frame = swung(frame, velocity)
+    return leveled(frame, normal) if in_plane else frame
+
+
+@kernel
+def move(model: Model, state: State, plan: Plan, desk: Desk, first: int, last: int) -> int:
+    """Writes the `next` fields of these actors. Returns 0, or the room that the desk lacks."""
+    header, code, slate = state.header[0], model.code, desk.slate
+    desk.memo[MEMO_PROBE], desk.memo[MEMO_WANTED] = NONE, 0
+    for turn in range(first, last):
+        actor_index = plan.order[turn]
+        actor = state.actors[actor_index]
+        thing = state.things[actor.row]
+        template = model.templates[thing.template]
+        velocity, frame = load(actor.velocity), load_frame(thing.orientation)
+        attend(slate, header, thing, state.counters[actor.row], header.step + 1, length(velocity))
+        actor.leaving, actor.become, actor.next_landed = False, NONE, actor.landed
+        actor.expiring = template.lifespan != NONE and slate[m.AGE] >= value(code, slate, template.lifespan)
+        for counter in range(plan.counters.shape[1]):
+            plan.counters[actor_index, counter] = state.counters[actor.row, counter]
+
+        for place in range(template.rules[1] - template.rules[0]):
+            if plan.verdicts[actor_index, place] >= 0:
+                outcome = model.outcomes[plan.verdicts[actor_index, place]]
+                change_counters(model.changes, code, slate, outcome.changes, plan.counters[actor_index])
+                actor.leaving, actor.become = outcome.die, outcome.become
+                if outcome.turn[0] != NONE:
+                    before, frame = frame, turned(frame, vector(code, slate, outcome.turn))
+                    velocity = carried(velocity, before, frame)
+        store(actor.next_position, load(thing.position))
+        store(actor.next_velocity, velocity)
+
+        if template.is_agent and not actor.landed:
+            total = wandering_and_heading(code, slate, template)
+            if template.flock_probe != NONE:
+                sight = look(model, state, plan, desk, template.flock_probe, actor)
+                percept = perceive(sight, desk.found, desk.found_rows)
+                total = plus(total, flocking(code, slate, template, percept, sight.velocity))
+            for index in range(template.urges[0], template.urges[1]):
+                urge = model.urges[index]
+                weight = value(code, slate, urge.weight)
+                if weight != 0.0:
+                    total = plus(total, times(listed_urge(model, state, plan, desk, urge, actor), weight))
+            frame = _fly(model.space[0], code, slate, template, actor, total, frame)
+        store_frame(actor.next_orientation, frame)
+        if desk.memo[MEMO_WANTED]:
+            break
+    return int(desk.memo[MEMO_WANTED])

@@ -1,0 +1,79 @@
+"""The products of the rules that fired."""
+
+from sgsandbox.engine import model as m
+from sgsandbox.engine.model import Model
+from sgsandbox.engine.stages.births import Pose, create, placed
+from sgsandbox.engine.stages.census import room_for
+from sgsandbox.engine.stages.formulas import attend, value
+from sgsandbox.engine.stages.looks import TINT_STEPS, color_of
+from sgsandbox.engine.stages.space import offset_to
+from sgsandbox.engine.state import BIRTHPLACE, INHERITED, LAID, Plan, State
+from sgsandbox.kernels.draws import derive
+from sgsandbox.kernels.frames import load_frame, store_frame, swung
+from sgsandbox.kernels.jit import Record, Table, helper
+from sgsandbox.kernels.vectors import length, load, store
+
+
+@helper
+def note_dropped(header: Record, number: int, rule_index: int, template_index: int) -> None:
+    if number > 0 and header.dropped == 0:
+        header.dropped_by, header.dropped_template = rule_index, template_index
+    header.dropped = min(header.dropped + number, 1 << 62)
+
+
+@helper
+def _join(space: Record, recipe: Record, anchor: Table, block: Record) -> None:
+    """A strand beside the producer's path starts at its first block, not with a spoke from the birthplace."""
+    position = load(block.position)
+    if anchor[3] != BIRTHPLACE or not recipe.displaced:
+        link = offset_to(space, position, load(anchor))
+        block.reach = length(link)
+        store_frame(block.orientation, swung(load_frame(block.orientation), link))
+    store(anchor, position)
+    anchor[3] = LAID
+
+
+@helper
+def _hand_down_anchors(anchors: Table, producer: int, first_child: int, last_child: int) -> None:
+    for strand in range(anchors.shape[1]):
+        if anchors[producer, strand, 3] == LAID:
+            for child in range(first_child, last_child):
+                store(anchors[child, strand], load(anchors[producer, strand]))
+                anchors[child, strand, 3] = INHERITED
+
+
+@helper
+def produce(model: Model, state: State, plan: Plan, slates: Table, actors: int) -> None:
+    """Runs before the moves are made true, so each producer is still as its rules saw it."""
+    header, space, code, slate = state.header[0], model.space[0], model.code, slates[0]
+    for actor_index in range(actors):
+        actor = state.actors[actor_index]
+        thing = state.things[actor.row]
+        template = model.templates[thing.template]
+        first_child = header.actors
+        for place in range(template.rules[1] - template.rules[0]):
+            if plan.verdicts[actor_index, place] < 0:
+                continue
+            state.fired[template.rules[0] + place] += 1
+            outcome = model.outcomes[plan.verdicts[actor_index, place]]
+            for recipe_index in range(outcome.recipes[0], outcome.recipes[1]):
+                recipe = model.recipes[recipe_index]
+                made = model.templates[recipe.template]
+                velocity = load(actor.velocity)
+                attend(slate, header, thing, state.counters[actor.row], header.step, length(velocity))
+                origin = Pose(load(thing.position), load_frame(thing.orientation), velocity, slate[m.SCALE])
+                count, key = int(value(code, slate, recipe.count)), slate[m.FRESH_KEY]
+                fitting = min(count, room_for(space, header, made))
+                note_dropped(header, count - fitting, template.rules[0] + place, recipe.template)
+                for copy in range(fitting):
+                    slate[m.INDEX], slate[m.COUNT], slate[m.FRESH_KEY] = copy, count, derive(key, copy)
+                    pose = placed(code, slate, recipe, origin)
+                    product = state.things[create(model, state, slates, recipe, pose, actor.row)]
+                    if recipe.strands[0] + copy < recipe.strands[1]:
+                        _join(space, recipe, state.anchors[actor_index, recipe.strands[0] + copy], product)
+                    if made.coloring == m.INHERIT:
+                        color = color_of(model.colors, code, slate, template, thing)
+                        for channel in range(3):
+                            product.tint[channel] = int(color[channel] * TINT_STEPS + 0.5)
+                        product.tinted = True
+        _hand_down_anchors(state.anchors, actor_index, first_child, header.actors)

@@ -1,0 +1,106 @@
+"""Stages 2 and 3: judge which rules fire, and settle who gets each consumed thing."""
+
+from sgsandbox.engine import model as m
+from sgsandbox.engine.model import NONE, Model
+from sgsandbox.engine.stages.formulas import attend, value
+from sgsandbox.engine.stages.perception import look, nearest, perceive
+from sgsandbox.engine.state import (
+    HELD_BACK,
+    MEMO_PROBE,
+    MEMO_WANTED,
+    NO_PREY,
+    NO_WEIGHT,
+    NOT_REACHED,
+    Desk,
+    Plan,
+    State,
+)
+from sgsandbox.kernels.draws import uniform
+from sgsandbox.kernels.jit import Record, Table, helper, kernel
+from sgsandbox.kernels.vectors import length, load
+
+
+@helper
+def _passes(code: Table, slate: Table, test: Record, subject: float) -> bool:
+    if test.kind == m.MULTIPLE:
+        return int(slate[m.AGE]) % int(subject) == 0
+    if test.kind == m.CHANCE:
+        return uniform(slate[m.FRESH_KEY], test.salt) < subject
+    return value(code, slate, test.low) <= subject <= value(code, slate, test.high)
+
+
+@helper
+def _draw_outcome(outcomes: Table, code: Table, slate: Table, rule: Record) -> int:
+    total = 0.0
+    for index in range(rule.outcomes[0], rule.outcomes[1]):
+        total += value(code, slate, outcomes[index].weight)
+    threshold = total * uniform(slate[m.FRESH_KEY], rule.salt)
+    total = 0.0
+    for index in range(rule.outcomes[0], rule.outcomes[1]):
+        total += value(code, slate, outcomes[index].weight)
+        if threshold < total:
+            return index
+    return NO_WEIGHT
+
+
+@helper
+def _ends(outcome: Record) -> bool:
+    return bool(outcome.die or outcome.become != NONE)
+
+
+@kernel
+def judge(model: Model, state: State, plan: Plan, desk: Desk, first: int, last: int) -> int:
+    """Writes the verdicts of these actors. Returns 0, or the room that the desk lacks."""
+    header, code, slate = state.header[0], model.code, desk.slate
+    desk.memo[MEMO_PROBE], desk.memo[MEMO_WANTED] = NONE, 0
+    for turn in range(first, last):
+        actor_index = plan.order[turn]
+        actor = state.actors[actor_index]
+        thing = state.things[actor.row]
+        rules = model.templates[thing.template].rules
+        attend(slate, header, thing, state.counters[actor.row], header.step + 1, length(load(actor.velocity)))
+        ended = False
+        for place in range(rules[1] - rules[0]):
+            rule = model.rules[rules[0] + place]
+            verdict, following = NOT_REACHED, m.FAILS if ended else rule.first_test
+            # Things are only looked for once the cheap tests before have passed.
+            while following >= 0:
+                test = model.tests[following]
+                if test.kind == m.SENSED:
+                    sight = look(model, state, plan, desk, test.probe, actor)
+                    percept = perceive(sight, desk.found, desk.found_rows)
+                    subject = float(percept.near + percept.others)
+                else:
+                    subject = value(code, slate, test.subject)
+                verdict = HELD_BACK - following
+                following = test.if_true if _passes(code, slate, test, subject) else test.if_false
+            if following == m.HOLDS:
+                verdict = _draw_outcome(model.outcomes, code, slate, rule)
+            if verdict >= 0 and rule.prey_probe != NONE:
+                sight = look(model, state, plan, desk, rule.prey_probe, actor)
+                plan.victims[actor_index, place] = nearest(sight, desk.found, desk.found_rows)
+            elif verdict >= 0:
+                ended = _ends(model.outcomes[verdict])
+            plan.verdicts[actor_index, place] = verdict
+        if desk.memo[MEMO_WANTED]:
+            break
+    return int(desk.memo[MEMO_WANTED])
+
+
+@kernel
+def claim(model: Model, state: State, plan: Plan) -> None:
+    """Each victim goes to the oldest actor that wants it. For the others, that rule does not fire."""
+    for marking in (True, False):
+        for actor_index in range(state.header[0].actors):
+            rules = model.templates[state.things[state.actors[actor_index].row].template].rules
+            ended = False
+            for place in range(rules[1] - rules[0]):
+                verdict = NOT_REACHED if ended else plan.verdicts[actor_index, place]
+                if verdict >= 0 and model.rules[rules[0] + place].prey_probe != NONE:
+                    victim = plan.victims[actor_index, place]
+                    if marking and (victim == NONE or state.things[victim].claimed):
+                        verdict = NO_PREY
+                    else:
+                        state.things[victim].claimed = marking
+                plan.verdicts[actor_index, place] = verdict
+                ended = ended or (verdict >= 0 and _ends(model.outcomes[verdict]))

@@ -1,0 +1,100 @@
+"""The urges that steer an agent."""
+
+from sgsandbox.arithmetic import clamp
+from sgsandbox.engine import model as m
+from sgsandbox.engine.model import NONE, Model
+from sgsandbox.engine.stages.formulas import value, vector
+from sgsandbox.engine.stages.perception import Percept, look, nearest, perceive
+from sgsandbox.engine.stages.space import offset_to
+from sgsandbox.engine.state import FARTHEST, Desk, Plan, State
+from sgsandbox.kernels.draws import key_of_seed, on_sphere, swirl
+from sgsandbox.kernels.frames import load_frame, to_world
+from sgsandbox.kernels.jit import Record, Table, helper
+from sgsandbox.kernels.vectors import (
+    ORIGIN,
+    UP,
+    Vec,
+    bounded,
+    cross,
+    flattened,
+    length,
+    load,
+    minus,
+    plus,
+    times,
+    unit,
+)
+
+_WANDER, _PART = 1, 2  # salts
+
+
+@helper
+def flocking(code: Table, slate: Table, template: Record, percept: Percept, velocity: Vec) -> Vec:
+    total = ORIGIN
+    if percept.near:
+        apart = times(percept.near_offsets, -1.0 / percept.near)
+        if percept.coincident:
+            apart = plus(apart, on_sphere(slate[m.FRESH_KEY], _PART))
+        total = times(apart, value(code, slate, template.separation))
+    if percept.others:
+        matching = minus(times(percept.other_velocities, 1.0 / percept.others), velocity)
+        joining = times(percept.other_offsets, 1.0 / percept.others)
+        total = plus(total, times(matching, value(code, slate, template.alignment)))
+        total = plus(total, times(joining, value(code, slate, template.cohesion)))
+    return total
+
+
+@helper
+def wandering_and_heading(code: Table, slate: Table, template: Record) -> Vec:
+    total = times(unit(vector(code, slate, template.heading)), value(code, slate, template.direction))
+    restlessness = value(code, slate, template.random)
+    if restlessness != 0.0:
+        total = plus(total, times(on_sphere(slate[m.FRESH_KEY], _WANDER), restlessness))
+    return total
+
+
+@helper
+def _circling(code: Table, slate: Table, urge: Record, position: Vec) -> Vec:
+    axis = unit(vector(code, slate, urge.axis))
+    outward = flattened(minus(position, vector(code, slate, urge.point)), axis)
+    push = cross(axis, unit(outward))
+    if urge.amount == NONE:
+        return push
+    return plus(push, times(unit(outward), clamp(value(code, slate, urge.amount) - length(outward), -4.0, 4.0)))
+
+
+@helper
+def listed_urge(model: Model, state: State, plan: Plan, desk: Desk, urge: Record, actor: Record) -> Vec:
+    """Before its weight."""
+    code, slate, space, thing = model.code, desk.slate, model.space[0], state.things[actor.row]
+    position, velocity = load(thing.position), load(actor.velocity)
+    if urge.kind == m.AROUND:
+        return _circling(code, slate, urge, position)
+    if urge.kind == m.PACE:
+        ahead = unit(velocity) if slate[m.SPEED] > 0.0 else to_world(load_frame(thing.orientation), UP)
+        return times(ahead, value(code, slate, urge.amount) - slate[m.SPEED])
+    if urge.kind == m.NOISE:
+        point = bounded(times(position, 1.0 / value(code, slate, urge.amount)), FARTHEST)
+        return swirl(key_of_seed(state.header[0].seed), point)
+
+    if urge.probe == NONE:
+        offset = offset_to(space, vector(code, slate, urge.point), position)
+        if urge.within != NONE and length(offset) > value(code, slate, urge.within):
+            return ORIGIN
+    else:
+        sight = look(model, state, plan, desk, urge.probe, actor)
+        if urge.nearest:
+            row = nearest(sight, desk.found, desk.found_rows)
+            if row == NONE:
+                return ORIGIN
+            offset = offset_to(space, load(state.things[row].position), position)
+        else:
+            percept = perceive(sight, desk.found, desk.found_rows)
+            if percept.near + percept.others == 0:
+                return ORIGIN
+            offset = times(plus(percept.near_offsets, percept.other_offsets), 1.0 / (percept.near + percept.others))
+    if urge.amount == NONE:
+        return times(unit(offset), 1.0 if urge.kind == m.TOWARD else -1.0)
+    top_speed = value(code, slate, model.templates[thing.template].max_velocity)
+    wanted = top_speed * min(1.0, length(offset) / max(value(code, slate, urge.amount), 1e-9))
+    return minus(times(unit(offset), wanted), velocity)

@@ -1,0 +1,117 @@
+"""The state: every array that a step changes.
+
+All things share one table, in id order; the removed stay as gaps until there are many. Only actors, the things
+with flight or rules, are visited in a step, so a block without rules costs nothing.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sgsandbox.kernels.jit import Table
+
+CHUNK_BITS = 14  # rows are redrawn in chunks of 16,384
+CHUNK = 1 << CHUNK_BITS
+FARTHEST = 1e9
+FASTEST = 1e8
+
+HEADER = np.dtype(
+    [
+        ("seed", "u8"),
+        ("step", "i8"),  # completed steps
+        ("next_id", "i8"),
+        ("rows", "i8"),  # used rows of `things`, gaps included
+        ("actors", "i8"),
+        ("agents", "i8"),
+        ("blocks", "i8"),
+        ("expiring", "i8"),  # used entries of `expiry`
+        ("block_cells", "i8"),  # used slots of `block_slots`
+        ("agent_slots", "i8"),  # size of this step's table of agents
+        ("dropped", "i8"),  # products and becomings that did not fit
+        ("dropped_by", "i8"),  # the first rule that this happened to, or -1
+        ("dropped_template", "i8"),
+        ("wanted_rows", "i8"),  # the room that `commit` asks for
+        ("wanted_actors", "i8"),
+    ]
+)
+THING = np.dtype(
+    [
+        ("id", "i8"),
+        ("parent", "i8"),  # the producer's id, or -1
+        ("position", "f8", 3),
+        ("orientation", "f4", 4),  # quaternion
+        ("scale", "f4"),
+        ("reach", "f4"),  # how far a joined block stretches back
+        ("born", "i4"),  # the step at which its age was 0
+        ("generation", "i4"),
+        ("parent_age", "i4"),
+        ("template", "i2"),
+        ("tint", "u2", 3),  # its producer's colour, if `tinted`
+        ("tinted", "u1"),
+        ("alive", "u1"),
+        ("claimed", "u1"),  # set only within the `claim` stage
+    ],
+    align=True,
+)
+ACTOR = np.dtype(
+    [
+        ("row", "i8"),
+        ("velocity", "f8", 3),
+        # From `move`; `commit` makes it true.
+        ("next_position", "f8", 3),
+        ("next_velocity", "f8", 3),
+        ("next_orientation", "f4", 4),
+        ("become", "i2"),
+        ("leaving", "u1"),
+        ("expiring", "u1"),
+        ("next_landed", "u1"),
+        ("landed", "u1"),  # has stopped at the ground for good
+    ],
+    align=True,
+)
+# An agent as others perceive it. `actor` is -1 except in its template's home grid.
+ENTRY = np.dtype([("position", "f8", 3), ("velocity", "f8", 3), ("row", "i4"), ("actor", "i4")], align=True)
+
+# The fourth number of an anchor says where the other three come from.
+BIRTHPLACE, INHERITED, LAID = 0.0, 1.0, 2.0
+# A verdict is an outcome's row if the rule fires. HELD_BACK - n means that test n was the last one tried.
+NOT_REACHED, NO_PREY, NO_WEIGHT, HELD_BACK = -1, -2, -3, -4
+
+
+class State(NamedTuple):
+    header: Table  # (1,) HEADER
+    things: Table  # (rows,) THING
+    counters: Table  # (rows, counters) float64
+    actors: Table  # (actors,) ACTOR, in id order
+    anchors: Table  # (actors, strands, 4) float64: where its last joined blocks are
+    population: Table  # (templates,) int64
+    fired: Table  # (rules,) int64
+    expiry: Table  # (n,) int64: a heap of step << 32 | row, for blocks that are not actors
+    block_slots: Table  # stigmergy.cells.SLOT
+    links: Table  # (rows, layers, 2) int32
+    revisions: Table  # (chunks,) int64: goes up when a chunk's resting blocks change
+
+
+class Plan(NamedTuple):
+    """What the stages of one step hand on. Nothing in it outlasts the step."""
+
+    agent_slots: Table  # from `survey`: SLOT, whose `first` is a row of `entries`
+    slot_sizes: Table  # from `survey`: (slots,) int32
+    entry_slots: Table  # within `survey`: (entries,) int32
+    entries: Table  # from `survey`: ENTRY, grouped by cell
+    order: Table  # from `survey`: (actors,) int32, neighbours together
+    verdicts: Table  # from `judge` and `claim`: (actors, rules) int32
+    victims: Table  # from `judge`: (actors, rules) int32 rows of things
+    counters: Table  # from `move`: (actors, counters) float64
+
+
+class Desk(NamedTuple):
+    """One thread's scratch space."""
+
+    slate: Table  # (SLATE_SIZE,) float64
+    found: Table  # (6, n) float64: position and velocity of the things round an observer
+    found_rows: Table  # (n,) int64
+    memo: Table  # (MEMO_SIZE,) int64: what `found` holds, so that the next observer in the cell can reuse it
+
+
+MEMO_PROBE, MEMO_COUNT, MEMO_WANTED, MEMO_LOW, MEMO_HIGH, MEMO_SIZE = 0, 1, 2, 3, 6, 9

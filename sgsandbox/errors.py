@@ -1,0 +1,28 @@
+"""The failures and warnings that users are meant to read."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Something the user gave cannot be used. The message says what to change."""
+
+
+class SetupError(RuntimeError):
+    """The computer lacks something. The message says what to install."""
+
+
+class WorldWarning(UserWarning):
+    """The world goes on, but perhaps not as its author meant."""
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the closest choice, or else lists the choices."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    close = get_close_matches(word.casefold()[:100], by_folded, n=1)
+    if close:
+        return f"Did you mean '{by_folded[close[0]]}'?"
+    if not by_folded:
+        return "There are none yet."
+    listed = list(by_folded.values())
+    return f"Choose from: {', '.join(listed[:24])}{', ...' if len(listed) > 24 else '.'}"

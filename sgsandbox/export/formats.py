@@ -1,0 +1,36 @@
+"""The table of output formats."""
+
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import BinaryIO
+
+from sgsandbox.errors import InputError
+from sgsandbox.export.subject import Subject
+from sgsandbox.files import check_writable, replacing
+
+SAVED_WORLD = ".sgworld"
+# Modules with a `write(subject, stream)`. They are imported on use, so that only a picture loads Panda3D.
+_WRITERS = {".png": "picture", ".glb": "glb", ".csv": "table"}
+SUFFIXES = (*_WRITERS, SAVED_WORLD)
+
+
+def suffix_of(path: Path) -> str:
+    if path.suffix.lower() not in SUFFIXES:
+        problem = f"{path.suffix} is not an output format" if path.suffix else "its name has no suffix"
+        raise InputError(f"Cannot write {path}: {problem}. Use one of {', '.join(SUFFIXES)}.")
+    return path.suffix.lower()
+
+
+def check(path: Path) -> None:
+    """Raises now what `write` would raise after a long run."""
+    suffix = suffix_of(path)
+    check_writable(path)
+    if suffix == ".png":
+        import_module("sgsandbox.export.picture").check_graphics()
+
+
+def write(subject: Subject, path: Path) -> None:
+    writer: Callable[[Subject, BinaryIO], None] = import_module(f"{__package__}.{_WRITERS[suffix_of(path)]}").write
+    with replacing(path) as stream:
+        writer(subject, stream)

@@ -1,0 +1,42 @@
+"""Things as placed solids: the arrays that pictures and meshes are made from."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Integers = NDArray[np.integer[Any]]
+
+
+class Solids(NamedTuple):
+    shape: Integers  # (n,) index into SHAPES
+    template: Integers  # (n,)
+    center: Floats  # (n, 3), z up
+    orientation: Floats  # (n, 4) quaternions x, y, z, w
+    size: Floats  # (n, 3), along the solid's own axes
+    color: Floats  # (n, 3) sRGB from 0 to 1
+
+    def select(self, which: NDArray[Any] | slice) -> "Solids":
+        return Solids(*(column[which] for column in self))  # type: ignore[arg-type]
+
+
+def rotation_matrices(quaternions: Floats) -> Floats:
+    """(n, 3, 3), whose columns are the turned axes."""
+    x, y, z, w = quaternions.T
+    rows = [
+        [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)],
+        [2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)],
+        [2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)],
+    ]
+    return np.array(rows).transpose(2, 0, 1)
+
+
+def half_extents(solids: Solids) -> Floats:
+    """(n, 3): half the sides of an upright box round each solid."""
+    extents: Floats = np.einsum("nij,nj->ni", np.abs(rotation_matrices(solids.orientation)), solids.size) / 2
+    return extents
+
+
+def to_linear(srgb: Floats) -> Floats:
+    return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)

@@ -1,0 +1,264 @@
+"""Formulas: arithmetic that is parsed against an allow-list and kept as data, never executed."""
+
+import ast
+import math
+import re
+import unicodedata
+import warnings
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sgsandbox import arithmetic as op
+from sgsandbox.errors import suggest
+from sgsandbox.grammar import limits
+from sgsandbox.grammar.problems import Unreadable, quote
+
+VARIABLES = {
+    "age": "steps since the thing was made",
+    "generation": "0 for a started thing, its producer's + 1 for a product",
+    "step": "the world's step",
+    "born": "the step in which the thing was made",
+    "parent_age": "how old its producer was then",
+    "x": "its position along x",
+    "y": "its position along y",
+    "height": "its position along z",
+    "scale": "its scale",
+    "speed": "the length of its velocity",
+    "index": "in a product or start entry: which copy this is, from 0",
+    "count": "in a product or start entry: how many copies there are",
+}
+_ONE_OPERAND = {
+    "abs": op.ABS,
+    "floor": op.FLOOR,
+    "ceil": op.CEIL,
+    "round": op.ROUND,
+    "sqrt": op.SQRT,
+    "sin": op.SIN,
+    "cos": op.COS,
+    "exp": op.EXP,
+    "log": op.LOG,
+}
+FUNCTIONS = {
+    **{name: f"{name}(a)" for name in _ONE_OPERAND},
+    "min": "min(a, b)",
+    "max": "max(a, b)",
+    "clamp": "clamp(a, low, high)",
+    "random": "random(low, high)",
+}
+_OPERATORS: dict[type, int] = {
+    ast.Add: op.ADD,
+    ast.Sub: op.SUBTRACT,
+    ast.Mult: op.MULTIPLY,
+    ast.Div: op.DIVIDE,
+    ast.Mod: op.MODULO,
+    ast.Pow: op.POWER,
+    ast.And: op.AND,
+    ast.Or: op.OR,
+    ast.USub: op.NEGATE,
+    ast.Not: op.NOT,
+}
+# Operator, whether the operands swap, whether the result is negated.
+_COMPARISONS: dict[type, tuple[int, bool, bool]] = {
+    ast.Lt: (op.LESS, False, False),
+    ast.LtE: (op.AT_MOST, False, False),
+    ast.Gt: (op.LESS, True, False),
+    ast.GtE: (op.AT_MOST, True, False),
+    ast.Eq: (op.EQUAL, False, False),
+    ast.NotEq: (op.EQUAL, False, True),
+}
+_SIGNS = str.maketrans(
+    {"×": "*", "·": "*", "÷": "/", "−": "-", "–": "-", "^": "**", "≤": "<=", "≥": ">=", "≠": "!=", "\n": " "}
+)
+
+
+class Instruction(NamedTuple):
+    """One step of a stack machine. The argument is a number, or a variable's or counter's name."""
+
+    operator: int
+    argument: float | str = 0.0
+
+
+Code = tuple[Instruction, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Formula:
+    """A value that differs between things or steps."""
+
+    text: str
+    code: Code
+
+    def __str__(self) -> str:
+        return self.text
+
+
+Value = float | Formula
+
+
+class Scope(NamedTuple):
+    """What a formula may name. The grammar's own names hide built-in ones, so new built-ins break nothing."""
+
+    parameters: Mapping[str, float]
+    counters: Collection[str] = ()
+    variables: Collection[str] = ()
+
+
+def code_of(value: Value) -> Code:
+    return value.code if isinstance(value, Formula) else (Instruction(op.NUMBER, float(value)),)
+
+
+def value_of(code: Code, text: str) -> Value:
+    return float(code[0].argument) if _is_constant(code) else Formula(text, code)
+
+
+def apply(operator: int, *operands: Value) -> Value:
+    """The operator's result, worked out now if it can be."""
+    return value_of(_combine(operator, *map(code_of, operands)), "")
+
+
+def _is_constant(code: Code) -> bool:
+    return len(code) == 1 and code[0].operator == op.NUMBER
+
+
+def _combine(operator: int, *operands: Code) -> Code:
+    if operator < op.SELECT and all(map(_is_constant, operands)):
+        left, right = float(operands[0][0].argument), float(operands[-1][0].argument)
+        if (operator in (op.DIVIDE, op.MODULO) and right == 0) or (
+            operator == op.POWER and left == 0 > right
+        ):
+            raise Unreadable("divides by zero. Change the divisor.")
+        if (
+            (operator == op.SQRT and left < 0)
+            or (operator == op.LOG and left <= 0)
+            or (operator == op.POWER and left < 0 and right % 1)
+        ):
+            raise Unreadable(f"takes a root or logarithm of {left:g}, which has none. Use a positive number.")
+        return code_of(op.operate(operator, left, right))
+    if operator == op.SELECT and _is_constant(operands[0]):
+        return operands[1] if operands[0][0].argument else operands[2]
+    return (*(instruction for operand in operands for instruction in operand), Instruction(operator))
+
+
+def estimate(value: Value, known: Mapping[str, float]) -> float | None:
+    """The value with every random draw at its middle, or None if it needs a name that is not known."""
+    if not isinstance(value, Formula):
+        return value
+    stack: list[float] = []
+    for operator, argument in value.code:
+        if isinstance(argument, str):
+            if operator == op.COUNTER or argument not in known:
+                return None
+            stack.append(known[argument])
+        elif operator == op.NUMBER:
+            stack.append(argument)
+        elif operator == op.RANDOM:
+            stack.append((stack.pop() + stack.pop()) / 2)
+        elif operator == op.SELECT:
+            otherwise, then = stack.pop(), stack.pop()
+            stack.append(then if stack.pop() else otherwise)
+        else:
+            right = stack.pop() if operator >= op.ADD else 0.0
+            stack.append(op.operate(operator, stack.pop(), right))
+    return stack[0]
+
+
+def parse(text: str, scope: Scope) -> Value:
+    """Messages continue a sentence that starts with the setting's name and value."""
+    if len(text) > limits.FORMULA_LENGTH:
+        raise Unreadable(f"is longer than {limits.FORMULA_LENGTH} characters. Shorten it.")
+    source = re.sub(r"(?<![<>=!])=(?!=)", "==", text.translate(_SIGNS))
+    source = re.sub(r"(?i)\b(and|or|not|if|else)\b", lambda word: word[0].lower(), source)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(source.strip(), mode="eval")
+        return value_of(_Translator(scope).code(tree.body), text)
+    except (SyntaxError, ValueError, MemoryError, RecursionError) as error:
+        raise Unreadable("is not a number or a formula. Write one like 0.5 or 3 * age.") from error
+
+
+class _Translator:
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+
+    def code(self, node: ast.expr) -> Code:
+        code = self._translate(node)
+        if len(code) > limits.FORMULA_INSTRUCTIONS:
+            raise Unreadable(f"has more than {limits.FORMULA_INSTRUCTIONS} parts. Simplify it.")
+        return code
+
+    def _translate(self, node: ast.expr) -> Code:
+        match node:
+            case ast.Constant(value=int() | float() as number) if not isinstance(number, bool):
+                if abs(number) > op.LARGEST:
+                    raise Unreadable(f"has a number above {op.LARGEST:g}. Use a smaller one.")
+                return code_of(number)
+            case ast.Name(id=name):
+                return self._name(name)
+            case ast.UnaryOp(op=ast.UAdd(), operand=operand):
+                return self.code(operand)
+            case ast.UnaryOp(op=sign, operand=operand) if type(sign) in _OPERATORS:
+                return _combine(_OPERATORS[type(sign)], self.code(operand))
+            case ast.BinOp(left=left, op=ast.FloorDiv(), right=right):
+                return _combine(op.FLOOR, _combine(op.DIVIDE, self.code(left), self.code(right)))
+            case ast.BinOp(left=left, op=sign, right=right) if type(sign) in _OPERATORS:
+                return _combine(_OPERATORS[type(sign)], self.code(left), self.code(right))
+            case ast.BoolOp(op=sign, values=values):
+                return _chain(_OPERATORS[type(sign)], [self.code(value) for value in values])
+            case ast.Compare(ops=signs) if all(type(sign) in _COMPARISONS for sign in signs):
+                return self._comparison(node)
+            case ast.IfExp(test=test, body=then, orelse=otherwise):
+                return _combine(op.SELECT, self.code(test), self.code(then), self.code(otherwise))
+            case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]):
+                return self._call(name.lower(), [self.code(argument) for argument in arguments])
+        raise Unreadable("is not plain arithmetic. Use numbers, names, + - * / % ^, comparisons and functions.")
+
+    def _name(self, name: str) -> Code:
+        scope = self._scope
+        for parameter, number in scope.parameters.items():
+            if unicodedata.normalize("NFKC", parameter) == name:
+                return code_of(number)
+        for counter in scope.counters:
+            if unicodedata.normalize("NFKC", counter) == name:
+                return (Instruction(op.COUNTER, counter),)
+        built_in = "height" if name.lower() == "z" else name.lower()
+        if built_in in scope.variables:
+            return (Instruction(op.VARIABLE, built_in),)
+        if built_in == "pi":
+            return code_of(math.pi)
+        usable = [*scope.parameters, *scope.counters, *scope.variables]
+        if built_in in VARIABLES:
+            raise Unreadable(f"cannot use {name} here. Use {', '.join([*usable, 'a number'])}.")
+        remedy = suggest(name, usable) if usable else "Write a number, or add it under parameters."
+        raise Unreadable(f"uses {quote(name)}, which is no parameter, counter or built-in name. {remedy}")
+
+    def _comparison(self, node: ast.Compare) -> Code:
+        operands = [self.code(operand) for operand in (node.left, *node.comparators)]
+        links = []
+        for sign, left, right in zip(node.ops, operands, operands[1:], strict=False):
+            operator, swapped, negated = _COMPARISONS[type(sign)]
+            link = _combine(operator, right, left) if swapped else _combine(operator, left, right)
+            links.append(_combine(op.NOT, link) if negated else link)
+        return _chain(op.AND, links)
+
+    def _call(self, name: str, arguments: list[Code]) -> Code:
+        if name not in FUNCTIONS:
+            raise Unreadable(f"calls {quote(name)}, which is no function. {suggest(name, FUNCTIONS)}")
+        if name in _ONE_OPERAND and len(arguments) == 1:
+            return _combine(_ONE_OPERAND[name], *arguments)
+        if name in ("min", "max") and len(arguments) >= 2:
+            return _chain(op.MIN if name == "min" else op.MAX, arguments)
+        if name == "clamp" and len(arguments) == 3:
+            return _combine(op.MIN, _combine(op.MAX, *arguments[:2]), arguments[2])
+        if name == "random" and len(arguments) in (0, 2):
+            if not self._scope.variables:
+                raise Unreadable("cannot be random: this setting is fixed. Write a number or a parameter.")
+            return _combine(op.RANDOM, *(arguments or [code_of(0), code_of(1)]))
+        raise Unreadable(f"gives {name} the wrong number of values. Write {FUNCTIONS[name]}.")
+
+
+def _chain(operator: int, operands: list[Code]) -> Code:
+    code = operands[0]
+    for operand in operands[1:]:
+        code = _combine(operator, code, operand)
+    return code

@@ -1,0 +1,127 @@
+"""The Grammar, and the ways to get one."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from sgsandbox.grammar import inheritance, limits
+from sgsandbox.grammar import overrides as overriding
+from sgsandbox.grammar.kinds import FAILED, Named, Reader
+from sgsandbox.grammar.nodes import Node, Plain, from_python, to_plain
+from sgsandbox.grammar.problems import Place, Problem, Report
+from sgsandbox.grammar.schema import DOCUMENT, Document
+from sgsandbox.grammar.source import Assembler, Source, locate, read_text
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Grammar(Document):
+    """A checked grammar. It never changes; `with_overrides` gives a changed copy."""
+
+    source: Source = field(compare=False)
+    written: Node = field(compare=False)  # tidy and overridden, with `extends` not yet followed
+    places: Mapping[tuple[str, ...], Place] = field(compare=False)
+    doubts: tuple[Problem, ...] = field(compare=False)  # warnings about how values were typed
+
+    def __repr__(self) -> str:
+        return f"<Grammar {self.title!r} with templates {', '.join(self.templates)}>"
+
+    @property
+    def title(self) -> str:
+        return self.name or Path(self.source.file).stem
+
+    @property
+    def counters(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for template in self.templates.values() for name in template.counters))
+
+    def place(self, *path: str | int) -> Place:
+        """Where the value at this path, or else what holds it, was written."""
+        parts = tuple(map(str, path))
+        while parts not in self.places:
+            parts = parts[:-1]
+        return self.places[parts]
+
+    def with_overrides(self, overrides: Mapping[str, object]) -> "Grammar":
+        return _build(self.source, self.written, _plain(overrides), Report())
+
+
+def load(source: str | os.PathLike[str], *, overrides: Mapping[str, object] | None = None) -> Grammar:
+    """Reads a grammar from a path, else from the gallery."""
+    path = locate(source)
+    return from_source(Source(str(path), read_text(path), overrides=_plain(overrides)), path.parent)
+
+
+def loads(text: str, *, overrides: Mapping[str, object] | None = None) -> Grammar:
+    """Reads a grammar from text. What it includes is looked for in the current folder."""
+    return from_source(Source("<text>", text, overrides=_plain(overrides)), Path())
+
+
+def from_source(source: Source, folder: Path | None = None) -> Grammar:
+    report = Report()
+    assembler = Assembler(source, folder, report)
+    document = assembler.document()
+    return _build(replace(source, includes=assembler.includes, overrides=()), document, source.overrides, report)
+
+
+def _plain(overrides: Mapping[str, object] | None) -> tuple[tuple[str, Plain], ...]:
+    return tuple(
+        (str(path), to_plain(from_python(value, overriding.place_of(str(path)))))
+        for path, value in (overrides or {}).items()
+    )
+
+
+def _build(source: Source, written: Node, changes: tuple[tuple[str, Plain], ...], report: Report) -> Grammar:
+    history = list(source.overrides)
+    for path, value in changes:
+        written = overriding.apply(written, path, value, report)
+        if history and history[-1][0] == path:
+            history.pop()  # so that dragging a slider leaves one entry
+        history.append((path, value))
+    root = inheritance.resolve(written, report)
+    reader = _reader_for(root, report)
+    document = reader.read(DOCUMENT, root, ())
+    if document is not FAILED:
+        _check_start(document, reader)
+    report.raise_errors()
+    return Grammar(
+        **vars(document),
+        source=replace(source, overrides=tuple(history)),
+        written=written,
+        places=reader.places,
+        doubts=tuple(report.warnings),
+    )
+
+
+def _reader_for(root: Node, report: Report) -> Reader:
+    """Names can be used above the line that defines them, so they are gathered first."""
+    nothing = root.holding({})
+    templates = root.entries.get("templates", nothing)
+    counters = {
+        name: None
+        for template in templates.entries.values()
+        for name in template.entries.get("counters", nothing).entries
+    }
+    if len(counters) > limits.COUNTERS:
+        raise report.fatal(templates.place, f"there are more than {limits.COUNTERS} counters. Use fewer.")
+    reader = Reader(report, counters=tuple(counters), templates=templates.entries)
+    kind = DOCUMENT.settings["parameters"].kind
+    assert isinstance(kind, Named)
+    for name, node in list(root.entries.get("parameters", nothing).entries.items())[: kind.most]:
+        parameter = reader.read(kind.item, node, ("parameters", name))
+        reader.parameters[name] = 1.0 if parameter is FAILED else parameter.default
+    return reader
+
+
+def _check_start(document: Document, reader: Reader) -> None:
+    totals = {"agents": 0, "blocks": 0}
+    for index, entry in enumerate(document.start):
+        kind = "agents" if document.templates[entry.template].is_agent else "blocks"
+        totals[kind] += entry.copies if entry.step == 0 else 0
+        wanted, limit = max(totals[kind], entry.copies), getattr(document.world.limits, kind)
+        if wanted > limit:
+            reader.report.error(
+                reader.places["start", str(index)],
+                f"start asks for {wanted:,} {kind}, beyond the limit of {limit:,}. "
+                f"Start fewer, or raise world.limits.{kind}.",
+            )
+            return

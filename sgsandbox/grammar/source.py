@@ -1,0 +1,123 @@
+"""A grammar's text, with all that it includes, as one tidy document."""
+
+import os
+import posixpath
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sgsandbox.errors import suggest
+from sgsandbox.grammar import limits
+from sgsandbox.grammar.nodes import Node, Plain
+from sgsandbox.grammar.parsing import Parser, decode
+from sgsandbox.grammar.problems import Place, Report, quote
+from sgsandbox.grammar.schema import DOCUMENT
+from sgsandbox.resources import gallery
+
+SUFFIXES = (".yaml", ".yml")
+_TOO_LARGE = f"a grammar may have {limits.FILE_BYTES:,} bytes, with all that it includes. Make it smaller."
+
+
+@dataclass(frozen=True)
+class Source:
+    """All that is needed to read a grammar again, on any computer."""
+
+    file: str
+    text: str
+    includes: Mapping[str, str] = field(default_factory=dict)  # by path from the main file's folder
+    overrides: tuple[tuple[str, Plain], ...] = ()
+
+
+def locate(name: str | os.PathLike[str]) -> Path:
+    """A path, else a gallery name."""
+    if os.path.isfile(name):  # noqa: PTH113 (unlike Path.is_file, it never raises)
+        return Path(name)
+    grammars = gallery()
+    if os.fspath(name).lower() in grammars:
+        return grammars[os.fspath(name).lower()]
+    remedy = "Check the path." if Path(name).suffix else suggest(os.fspath(name), grammars)
+    raise Report().fatal(Place(os.fspath(name)), f"there is no such file or gallery grammar. {remedy}")
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as stream:
+            content = stream.read(limits.FILE_BYTES + 1)
+    except OSError as error:
+        raise Report().fatal(Place(str(path)), f"cannot read this file: {error.strerror}.") from error
+    if len(content) > limits.FILE_BYTES:
+        raise Report().fatal(Place(str(path), 1, 1), _TOO_LARGE)
+    return decode(content, str(path))
+
+
+class Assembler:
+    """Without a `folder`, nothing is read from disk: the source must already hold what it includes."""
+
+    def __init__(self, source: Source, folder: Path | None, report: Report) -> None:
+        self.includes = dict(source.includes)
+        self._source = source
+        self._folder = folder
+        self._report = report
+        self._parser = Parser(report)
+        self._documents: dict[str, Node] = {}
+        self._length = 0
+
+    def document(self) -> Node:
+        return self._assemble(self._source.text, self._source.file, (Path(self._source.file).name,))
+
+    def _assemble(self, text: str, file: str, chain: tuple[str, ...]) -> Node:
+        self._length += len(text)
+        if self._length > limits.FILE_BYTES:
+            raise self._report.fatal(Place(file, 1, 1), _TOO_LARGE)
+        root = self._parser.parse(text.removeprefix("\ufeff"), file)
+        if root.blank:
+            raise self._report.fatal(root.place, "this file is empty. A grammar has templates: and start:.")
+        if not isinstance(root.value, dict):
+            raise self._report.fatal(root.place, "this is not a grammar. One has templates: and start:.")
+        self._refuse_newer_format(root)
+        document = DOCUMENT.tidy(root, (), self._report)
+        entries = dict(document.entries)
+        for entry in reversed(entries["include"].items if "include" in entries else []):
+            included = self._include(entry, chain)
+            for key in ("parameters", "templates"):
+                if included and key in included.entries:
+                    own = entries.get(key, included.entries[key])
+                    if isinstance(own.value, dict):
+                        entries[key] = own.holding(included.entries[key].entries | own.value)
+        return document.holding(entries)
+
+    def _refuse_newer_format(self, root: Node) -> None:
+        """First and alone: a newer file's other problems would only mislead."""
+        for key, node in root.entries.items():
+            if key.lower() == "format" and node.text[:9].isdecimal() and int(node.text[:9]) > limits.FORMAT:
+                raise Report().fatal(
+                    node.place,
+                    f"this grammar has format {node.text[:9]}, which is newer than this sgsandbox reads "
+                    f"({limits.FORMAT}). Upgrade sgsandbox.",
+                )
+
+    def _include(self, entry: Node, chain: tuple[str, ...]) -> Node | None:
+        key = entry.text.replace("\\", "/")
+        if key.lower().endswith(SUFFIXES):
+            key = posixpath.normpath(posixpath.join(posixpath.dirname(chain[-1]), key))
+        if key in chain:
+            cycle = " -> ".join([*chain[chain.index(key) :], key])
+            self._report.error(entry.place, f"include goes round in a cycle: {cycle}. Remove this one.")
+            return None
+        if key not in self._documents:
+            if len(self._documents) + len(chain) > limits.INCLUDES:
+                raise self._report.fatal(entry.place, f"over {limits.INCLUDES} files are included. Use fewer.")
+            if key not in self.includes:
+                self.includes[key] = read_text(self._find(key, entry.place))
+            file = os.path.normpath(Path(self._source.file).parent / key)
+            self._documents[key] = self._assemble(self.includes[key], file, (*chain, key))
+        return self._documents[key]
+
+    def _find(self, key: str, place: Place) -> Path:
+        if self._folder and key.lower().endswith(SUFFIXES) and os.path.isfile(self._folder / key):  # noqa: PTH113
+            return self._folder / key
+        if self._folder and key in gallery():
+            return gallery()[key]
+        raise self._report.fatal(
+            place, f"cannot include {quote(key)}. Name a .yaml file, from this file's folder, or a gallery grammar."
+        )

@@ -1,0 +1,1 @@
+"""What every compiled kernel builds on: the compiler settings, vectors and random draws."""

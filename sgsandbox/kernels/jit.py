@@ -1,0 +1,64 @@
+"""How kernels are compiled and cached.
+
+There is no `fastmath`, which would change the bits between CPUs. Reference counting is off, so a kernel
+cannot allocate: its caller brings every array.
+"""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.extending import register_jitable
+from platformdirs import user_cache_path
+
+from sgsandbox import arithmetic
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+# Inside kernels these have attributes that NumPy's own types lack.
+Table = Any
+Record = Any
+
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def _cache_folder() -> Path:
+    """Named after all kernel sources, since numba misses a change in a function from another file."""
+    package = Path(__file__).parent.parent
+    digest = hashlib.sha256(numba.__version__.encode())
+    patterns = ("arithmetic.py", "grammar/formula.py", "kernels/*.py", "stigmergy/*.py", "engine/stages/*.py")
+    for pattern in (*patterns, "engine/model.py", "engine/state.py"):
+        for path in sorted(package.glob(pattern)):
+            digest.update(path.read_bytes())
+    return Path(numba.config.CACHE_DIR or user_cache_path("sgsandbox")) / digest.hexdigest()[:16]
+
+
+_CACHE_FOLDER = str(_cache_folder())
+
+
+def kernel(function: Function) -> Function:
+    """Called from Python. It lets other threads run, and is compiled once per computer."""
+    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE_FOLDER
+    try:
+        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = users_folder
+
+
+def helper(function: Function) -> Function:
+    """Called from kernels."""
+    return cast(Function, register_jitable(**_OPTIONS)(function))
+
+
+for _function in (
+    arithmetic.clamp,
+    arithmetic.floor,
+    arithmetic.sine_and_cosine,
+    arithmetic.whole_power,
+    arithmetic.exponential,
+    arithmetic.logarithm,
+    arithmetic.power,
+    arithmetic.operate,
+):
+    helper(_function)

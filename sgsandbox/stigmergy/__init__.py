@@ -1,0 +1,1 @@
+"""What things leave and sense: cells of space, and the index of blocks in them."""

@@ -1,0 +1,71 @@
+"""A hash table of the occupied cells of several grids. Empty space costs nothing, so the world is endless."""
+
+import math
+
+import numpy as np
+
+from sgsandbox.kernels.draws import scramble
+from sgsandbox.kernels.jit import Record, Table, helper, kernel
+from sgsandbox.kernels.vectors import Vec
+
+Cell = tuple[int, int, int]
+
+AXIS_CELLS = 1 << 20  # cells this far apart share a key; the distance test tells their things apart
+GRID = np.dtype(
+    [
+        ("origin", "f8", 3),
+        ("density", "f8", 3),  # cells per unit
+        ("cells", "i8", 3),  # round a wrapping world; 0 where it does not wrap
+        ("layer", "i8"),  # which links of a block it uses; -1 for a grid of agents
+    ],
+    align=True,
+)
+SLOT = np.dtype([("key", "i8"), ("grid", "i4"), ("first", "i4")], align=True)  # grid counts from 1; 0 is free
+
+_WITHIN_TILE = 3 | 3 << 20 | 3 << 40
+_STRIDE = 67  # odd, and longer than a tile, so that colliding tiles pass each other at once
+
+
+@helper
+def cell_of(grid: Record, position: Vec) -> Cell:
+    return (
+        math.floor((position[0] - grid.origin[0]) * grid.density[0]),
+        math.floor((position[1] - grid.origin[1]) * grid.density[1]),
+        math.floor((position[2] - grid.origin[2]) * grid.density[2]),
+    )
+
+
+@helper
+def key_of(grid: Record, cell: Cell) -> int:
+    x, y, z = cell
+    if grid.cells[0]:
+        x = x if 0 <= x < grid.cells[0] else x % grid.cells[0]
+        y = y if 0 <= y < grid.cells[1] else y % grid.cells[1]
+        z = z if 0 <= z < grid.cells[2] else z % grid.cells[2]
+    mask = AXIS_CELLS - 1
+    return (x & mask) | (y & mask) << 20 | (z & mask) << 40
+
+
+@helper
+def find_slot(slots: Table, size: int, grid_index: int, key: int) -> int:
+    """The cell's slot, or the free one that it would take. Cells of a 4×4×4 tile lie together in memory."""
+    tile = scramble(np.uint64(key & ~_WITHIN_TILE) ^ np.uint64(grid_index) << np.uint64(48))
+    index = np.int64(tile >> np.uint64(8)) + ((key & 3) | (key >> 18 & 12) | (key >> 36 & 48))
+    while True:
+        index &= size - 1
+        slot = slots[index]
+        if slot.grid == 0 or (slot.key == key and slot.grid == grid_index + 1):
+            return index  # type: ignore[return-value]
+        index += _STRIDE
+
+
+def table_size(cells: int) -> int:
+    """A power of two that leaves half of the slots free."""
+    return 1 << max(6, (2 * cells).bit_length())
+
+
+@kernel
+def rehash(occupied: Table, slots: Table) -> None:
+    for old in occupied:
+        slot = slots[find_slot(slots, len(slots), old.grid - 1, old.key)]
+        slot.key, slot.grid, slot.first = old.key, old.grid, old.first

@@ -1,0 +1,150 @@
+"""The World: what programs step, read, change and save."""
+
+import operator
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from sgsandbox import storage
+from sgsandbox.engine import readout
+from sgsandbox.engine.compiler import Compiled
+from sgsandbox.engine.contents import Contents, extract
+from sgsandbox.engine.edits import Add, Edit, Logged, Remove, Set
+from sgsandbox.engine.readout import Things
+from sgsandbox.engine.simulation import Simulation
+from sgsandbox.engine.state import FARTHEST, FASTEST
+from sgsandbox.errors import InputError
+from sgsandbox.export import formats
+from sgsandbox.export.subject import Subject
+from sgsandbox.grammar import limits
+from sgsandbox.grammar.loading import Grammar
+from sgsandbox.grammar.nodes import from_python, to_plain
+from sgsandbox.grammar.overrides import place_of
+from sgsandbox.grammar.scalars import unknown_template
+
+
+class Snapshot(NamedTuple):
+    """A world at one moment. Only `World.restore` reads it."""
+
+    compiled: Compiled
+    contents: Contents
+    history: storage.History
+
+
+class World:
+    """The things that a grammar grows. The same grammar and seed always grow the same world."""
+
+    def __init__(self, grammar: Grammar, seed: int | None = None) -> None:
+        if not isinstance(grammar, Grammar):
+            raise TypeError("World takes a Grammar. Get one from sgsandbox.load or sgsandbox.loads.")
+        seed = grammar.seed if seed is None else operator.index(seed)
+        if not 0 <= seed <= limits.SEED:
+            raise InputError(f"The seed {seed} is out of range. Use a whole number from 0 to {limits.SEED}.")
+        self._simulation = Simulation.started(grammar, seed)
+        self._origin = grammar.source
+        self._log: list[Logged] = []
+
+    def __repr__(self) -> str:
+        return f"<World {self.grammar.title!r} at step {self.step_count} with {self.count():,} things>"
+
+    @property
+    def grammar(self) -> Grammar:
+        """As it is now, with every `set` applied."""
+        return self._simulation.compiled.grammar
+
+    @property
+    def seed(self) -> int:
+        return self._simulation.read("seed")
+
+    @property
+    def step_count(self) -> int:
+        return self._simulation.read("step")
+
+    def step(self, steps: int = 1) -> None:
+        if not 0 <= steps <= limits.STEPS - self.step_count:
+            raise InputError(f"Cannot take {steps} steps. A world goes forward, up to step {limits.STEPS:,}.")
+        for _ in range(steps):
+            self._simulation.step()
+
+    def count(self, template: str | None = None) -> int:
+        return int(self._simulation.state.population[self._which(template)].sum())
+
+    def things(self, template: str | None = None) -> Things:
+        return readout.things_of(self._simulation, readout.living_rows(self._simulation, self._which(template)))
+
+    def metrics(self) -> dict[str, float]:
+        read = self._simulation.read
+        return {"agents": read("agents"), "blocks": read("blocks"), "made": read("next_id"), "dropped": read("dropped")}
+
+    def add(self, template: str, positions: ArrayLike, *, velocities: ArrayLike = (0, 0, 0)) -> NDArray[np.int64]:
+        """Starts a thing at each of the positions, and returns their ids."""
+        self._which(template)
+        points, speeds = _points(positions, "positions", FARTHEST), _points(velocities, "velocities", FASTEST)
+        if len(speeds) not in (1, len(points)):
+            raise InputError(f"There are {len(speeds)} velocities for {len(points)} positions. Give one for each.")
+        first = self._simulation.read("next_id")
+        self._edit(Add(template, points, np.broadcast_to(speeds, points.shape).copy()))
+        return np.arange(first, first + len(points))
+
+    def remove(self, ids: ArrayLike) -> None:
+        """Ids of things that are gone already are passed over."""
+        numbers = np.asarray(ids).ravel()
+        if numbers.size and numbers.dtype.kind not in "iu":
+            raise InputError("Ids are whole numbers, as in world.things().id.")
+        self._edit(Remove(numbers.astype(np.int64)))
+
+    def set(self, path: str, value: object) -> None:
+        """Changes a value of the grammar from now on, also for the things that are there."""
+        self._edit(Set(path, to_plain(from_python(value, place_of(path)))))
+
+    def snapshot(self) -> Snapshot:
+        simulation = self._simulation
+        return Snapshot(simulation.compiled, extract(simulation.state), storage.History(self._origin, (*self._log,)))
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Goes back to the things and the grammar of a snapshot."""
+        self._simulation = Simulation.holding(snapshot.compiled, snapshot.contents)
+        self._origin, self._log = snapshot.history.origin, list(snapshot.history.log)
+
+    def export(self, path: str | os.PathLike[str]) -> None:
+        """Writes the format that the suffix names."""
+        if formats.suffix_of(Path(path)) == formats.SAVED_WORLD:
+            self.save(path)
+        else:
+            formats.write(self._subject(), Path(path))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        storage.save(Path(path), *self.snapshot())
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str]) -> "World":
+        world = cls.__new__(cls)
+        world.restore(Snapshot(*storage.read(Path(path))))
+        return world
+
+    def _edit(self, edit: Edit) -> None:
+        edit.apply(self._simulation)
+        self._log.append(Logged(self.step_count, edit))
+
+    def _which(self, template: str | None) -> NDArray[np.bool_]:
+        names = self._simulation.compiled.names
+        if template is not None and template not in names:
+            raise InputError(unknown_template(str(template), names))
+        return np.array([template in (None, name) for name in names], bool)
+
+    def _subject(self) -> Subject:
+        return Subject(self.grammar, lambda: readout.visible_solids(self._simulation), lambda: vars(self.things()))
+
+
+def _points(values: ArrayLike, what: str, most: float) -> NDArray[np.float64]:
+    remedy = f"Give {what} as [x, y, z] or as a list of those, with finite numbers up to {most:g}."
+    try:
+        points = np.array(values, float, order="C", ndmin=2)
+    except (TypeError, ValueError) as error:
+        raise InputError(remedy) from error
+    if points.size and (points.shape[1:] != (3,) or not (np.abs(points) <= most).all()):
+        raise InputError(remedy)
+    return points.reshape(-1, 3)
