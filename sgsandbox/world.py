@@ -98,7 +98,7 @@ class World:
 
     def set(self, path: str, value: object) -> None:
         """Changes a value of the grammar from now on, also for the things that are there."""
-        self._edit(Set(path, to_plain(from_python(value, place_of(path)))))
+        self._edit(Set({path: to_plain(from_python(value, place_of(path)))}))
 
     def snapshot(self) -> Snapshot:
         simulation = self._simulation

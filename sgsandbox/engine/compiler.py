@@ -53,7 +53,7 @@ def _space(world: World) -> Table:
     if bounds := world.bounds:
         space["low"], space["high"] = bounds.min, bounds.max
         space["edge"] = {"bounce": m.BOUNCE, "wrap": m.WRAP, "remove": m.REMOVE}[bounds.edge]
-        if bounds.edge == "wrap":
+        if world.wraps:
             space["period"], space["ground"] = space["high"] - space["low"], False
     return space
 

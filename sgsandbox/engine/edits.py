@@ -38,11 +38,10 @@ class Remove:
 
 @dataclass(frozen=True)
 class Set:
-    path: str
-    value: Plain
+    values: dict[str, Plain]  # by path, in the order in which they apply
 
     def apply(self, simulation: Simulation) -> None:
-        simulation.change_grammar(simulation.compiled.grammar.with_overrides({self.path: self.value}))
+        simulation.change_grammar(simulation.compiled.grammar.with_overrides(self.values))
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,7 @@ class Probes:
             name = grid.templates[0]
             record["layer"] = m.NONE if self._grammar.templates[name].is_agent else self.grids_of(name).index(index)
             record["density"] = 1 / grid.cell
-            if bounds and bounds.edge == "wrap":
+            if bounds and self._grammar.world.wraps:
                 extent = np.subtract(bounds.max, bounds.min)
                 record["origin"] = bounds.min
                 record["cells"] = np.clip(extent // grid.cell, 1, AXIS_CELLS)

@@ -12,7 +12,7 @@ from sgsandbox.engine.contents import Contents, extract, translate
 from sgsandbox.engine.model import NONE, SLATE_SIZE
 from sgsandbox.engine.stages.births import enter
 from sgsandbox.engine.stages.census import retire_rows
-from sgsandbox.engine.stages.commit import DONE, WANTS_ROOM, commit, has_many_gaps
+from sgsandbox.engine.stages.commit import HAS_MANY_GAPS, MET_A_LIMIT, WANTS_ROOM, commit
 from sgsandbox.engine.stages.motion import move
 from sgsandbox.engine.stages.rules import claim, judge
 from sgsandbox.engine.stages.survey import survey
@@ -79,16 +79,14 @@ class Simulation:
             threads.share(actors, work)
 
     def _commit(self) -> None:
-        warned = self.read("dropped") > 0
         while (status := commit(self.compiled.model, self.state, self.plan, self._slates)) == WANTS_ROOM:
             self._make_room(self.read("wanted_rows"), self.read("wanted_actors"))
-        if status != DONE:
-            culprit, dropped = self.read("dropped_by"), self.read("dropped_template")
-            self._close_gaps()
-            if self.read("dropped") and not warned:
-                name, place = self.compiled.rules[culprit]
-                where = self.compiled.grammar.place("templates", name, "rules", place)
-                self._warn_of_limit(where, rule_name(name, place), self.compiled.names[dropped])
+        if status == HAS_MANY_GAPS:
+            self._adopt(self.compiled, memory.install(self.compiled, extract(self.state)))
+        elif status == MET_A_LIMIT:
+            name, place = self.compiled.rules[self.read("dropped_by")]
+            where = self.compiled.grammar.place("templates", name, "rules", place)
+            self._warn_of_limit(where, rule_name(name, place), self.compiled.names[self.read("dropped_template")])
 
     def _commit_and_admit(self) -> None:
         step = self.read("step") + 1
@@ -117,10 +115,6 @@ class Simulation:
     def _make_room(self, rows: int, actors: int) -> None:
         state = memory.with_room(self.state, rows, actors)
         self.state, self.plan = state, memory.grown_plan(self.compiled, state, self.plan)
-
-    def _close_gaps(self) -> None:
-        if has_many_gaps(self.read("rows"), self.read("agents") + self.read("blocks")):
-            self._adopt(self.compiled, memory.install(self.compiled, extract(self.state)))
 
     def _warn_of_limit(self, place: Place, culprit: str, template: str) -> None:
         kind, limit = self.limit_of(template)
@@ -153,7 +147,6 @@ class Simulation:
         kept = np.flatnonzero(state.things["alive"][state.actors["row"][:acting]])
         state.actors[: len(kept)], state.anchors[: len(kept)] = state.actors[kept], state.anchors[kept]
         state.header["actors"] = len(kept)
-        self._close_gaps()
 
     def change_grammar(self, grammar: Grammar) -> None:
         compiled, state = compile_grammar(grammar), self.state

@@ -483,6 +483,24 @@ class World(Settings):
     )
     limits: Limits = setting(Section(lambda: Limits), Limits(), "How much it may hold.")
 
+    @property
+    def wraps(self) -> bool:
+        return self.bounds is not None and self.bounds.edge == "wrap"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Camera(Settings):
+    """Where pictures are taken from, and where the window first looks from."""
+
+    azimuth: float = setting(Angle(variables=()), 30.0, "Round the z axis; 0 looks along +y.")
+    elevation: float = setting(Angle(-90, 90, variables=()), 14.0, "Above the horizon.")
+    target: tuple[float, float, float] | None = setting(
+        Triple(_FIXED), None, "The point that it looks at.", default_text="the artefact's middle"
+    )
+    distance: float | None = setting(
+        Number(1e-3, COORDINATE, variables=()), None, "From the target.", default_text="fills the frame"
+    )
+
 
 @dataclass(frozen=True, kw_only=True)
 class Document(Settings):
@@ -512,6 +530,7 @@ class Document(Settings):
         ListOf(Section(lambda: Start, shorthand=lambda node: ("template",))), (), "What is there at first."
     )
     world: World = setting(Section(lambda: World), World(), "Ground, bounds and limits.")
+    camera: Camera = setting(Section(lambda: Camera), Camera(), "The point of view.")
 
 
 DOCUMENT = Section(lambda: Document)

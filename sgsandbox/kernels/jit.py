@@ -37,6 +37,10 @@ def _cache_folder() -> Path:
 _CACHE_FOLDER = str(_cache_folder())
 
 
+def is_first_use() -> bool:
+    return not any(Path(_CACHE_FOLDER).rglob("*.nbc"))
+
+
 def kernel(function: Function) -> Function:
     """Called from Python. It lets other threads run, and is compiled once per computer."""
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE_FOLDER
@@ -47,8 +51,13 @@ def kernel(function: Function) -> Function:
 
 
 def helper(function: Function) -> Function:
-    """Called from kernels."""
-    return cast(Function, register_jitable(**_OPTIONS)(function))
+    """Called from kernels only."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A helper in a hot loop, which must be merged into it for the loop to be fast."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
 
 
 for _function in (
@@ -61,4 +70,4 @@ for _function in (
     arithmetic.power,
     arithmetic.operate,
 ):
-    helper(_function)
+    register_jitable(**_OPTIONS)(_function)

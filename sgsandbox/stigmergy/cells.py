@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from sgsandbox.kernels.draws import scramble
-from sgsandbox.kernels.jit import Record, Table, helper, kernel
+from sgsandbox.kernels.jit import Record, Table, helper, inlined, kernel
 from sgsandbox.kernels.vectors import Vec
 
 Cell = tuple[int, int, int]
@@ -35,7 +35,7 @@ def cell_of(grid: Record, position: Vec) -> Cell:
     )
 
 
-@helper
+@inlined
 def key_of(grid: Record, cell: Cell) -> int:
     x, y, z = cell
     if grid.cells[0]:
@@ -46,7 +46,7 @@ def key_of(grid: Record, cell: Cell) -> int:
     return (x & mask) | (y & mask) << 20 | (z & mask) << 40
 
 
-@helper
+@inlined
 def find_slot(slots: Table, size: int, grid_index: int, key: int) -> int:
     """The cell's slot, or the free one that it would take. Cells of a 4×4×4 tile lie together in memory."""
     tile = scramble(np.uint64(key & ~_WITHIN_TILE) ^ np.uint64(grid_index) << np.uint64(48))

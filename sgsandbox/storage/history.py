@@ -46,7 +46,7 @@ def encode(history: History) -> tuple[Json, dict[str, Table]]:
                 ids.append(edit.ids)
                 records.append({"step": step, "kind": "remove", "count": len(edit.ids)})
             case Set():
-                records.append({"step": step, "kind": "set", "path": edit.path, "value": edit.value})
+                records.append({"step": step, "kind": "set", "values": edit.values})
             case Rewrite():
                 records.append({"step": step, "kind": "rewrite", "source": source_to_json(edit.source)})
     arrays = {"edits.points": np.concatenate(points), "edits.ids": np.concatenate(ids)}
@@ -64,7 +64,7 @@ def decode(header: Json, take: Callable[[str, int], Table]) -> History:
             case "remove":
                 return Remove(take("edits.ids", record["count"]))
             case "set":
-                return Set(str(record["path"]), record["value"])
+                return Set(dict(record["values"]))
             case "rewrite":
                 return Rewrite(source_from_json(record["source"]))
         raise ValueError("an edit is of an unknown kind")

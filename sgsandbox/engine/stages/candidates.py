@@ -3,7 +3,7 @@
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.space import wrapped
 from sgsandbox.engine.state import MEMO_COUNT, MEMO_HIGH, MEMO_LOW, MEMO_PROBE, MEMO_WANTED, Desk, Plan, State
-from sgsandbox.kernels.jit import Record, Table, helper
+from sgsandbox.kernels.jit import Record, Table, helper, inlined
 from sgsandbox.kernels.vectors import ORIGIN, Vec, load, minus, plus
 from sgsandbox.stigmergy.block_index import NEXT
 from sgsandbox.stigmergy.cells import AXIS_CELLS, Cell, cell_of, find_slot, key_of
@@ -12,7 +12,7 @@ _LANES = 16  # the buffer is padded to a multiple of this, so that the vector lo
 _NOWHERE = (1e200, 1e200, 1e200)
 
 
-@helper
+@inlined
 def _note(found: Table, rows: Table, count: int, row: int, position: Vec, velocity: Vec) -> int:
     if count < len(rows):
         found[0, count], found[1, count], found[2, count] = position

@@ -10,7 +10,7 @@ from sgsandbox.engine.state import Plan, State
 from sgsandbox.kernels.jit import Table, helper, kernel
 from sgsandbox.kernels.vectors import ORIGIN, length, load, store
 
-DONE, WANTS_ROOM, WANTS_ATTENTION = range(3)
+DONE, WANTS_ROOM, MET_A_LIMIT, HAS_MANY_GAPS = range(4)
 _LEAST_GAPS = 4096
 
 
@@ -121,11 +121,6 @@ def _take_effect(model: Model, state: State, plan: Plan, slate: Table, veterans:
     header.actors = kept
 
 
-@helper
-def has_many_gaps(rows: int, living: int) -> bool:
-    return rows - living > max(_LEAST_GAPS, living)
-
-
 @kernel
 def commit(model: Model, state: State, plan: Plan, slates: Table) -> int:
     header = state.header[0]
@@ -137,6 +132,7 @@ def commit(model: Model, state: State, plan: Plan, slates: Table) -> int:
     if len(model.rules):
         produce(model, state, plan, slates, veterans)
     _take_effect(model, state, plan, slates[0], veterans)
-    if (header.dropped and not dropped) or has_many_gaps(header.rows, header.agents + header.blocks):
-        return WANTS_ATTENTION
-    return DONE
+    if header.dropped and not dropped:
+        return MET_A_LIMIT
+    living = header.agents + header.blocks
+    return HAS_MANY_GAPS if header.rows - living > max(_LEAST_GAPS, living) else DONE

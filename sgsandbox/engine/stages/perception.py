@@ -13,7 +13,7 @@ from sgsandbox.engine.stages.candidates import gather
 from sgsandbox.engine.stages.formulas import value
 from sgsandbox.engine.stages.space import shortest, wrapped
 from sgsandbox.engine.state import Desk, Plan, State
-from sgsandbox.kernels.jit import Record, Table, helper
+from sgsandbox.kernels.jit import Record, Table, helper, inlined
 from sgsandbox.kernels.vectors import Vec, dot, load, times
 
 _QUANTUM = 2.0**-24
@@ -60,7 +60,7 @@ def _quanta(number: float) -> np.int64:
     return np.float64(number + _ROUNDER).view(np.int64) - _ROUNDER_BITS
 
 
-@helper
+@inlined
 def _candidate(sight: Sight, found: Table, rows: Table, index: int) -> tuple[Vec, float, bool, bool]:
     """Its offset and squared distance, whether it is near, and whether it is seen beyond that."""
     offset = (

@@ -1,0 +1,26 @@
+# No rules and no blocks: only separation, alignment and cohesion, and a pull that keeps the birds at home.
+name: Flock
+description: Thousands of birds, scattered at random, order themselves into a murmuration.
+seed: 1
+steps: 400
+
+parameters:
+  birds: {default: 5000, min: 10, max: 50000, description: The size of the flock.}
+  alignment: {default: 0.25, min: 0, max: 1, description: How keenly a bird matches its neighbours.}
+
+templates:
+  bird:
+    shape: cone
+    size: [1.1, 0.35, 1.7]
+    color: {ramp: sunset, over: height, from: 12, to: 62}
+    view: {max_distance: 5, min_distance: 1.8, max_angle: 130}
+    flight:
+      preset: birds
+      alignment: alignment
+      urges:
+        - {pace: 0.7, weight: 0.3}
+        - {toward: [0, 0, 36], weight: 0.016}
+        - {noise: 40, weight: 0.015}
+
+start:
+  - {template: bird, count: birds, position: [0, 0, 36], spread: 32, launch: 0.5, jitter: 180}

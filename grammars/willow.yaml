@@ -1,0 +1,33 @@
+name: Willow
+description: Limbs arch outward, and their twigs droop more the older they get.
+seed: 6
+steps: 170
+parameters:
+  droop: {default: 0.004, min: 0, max: 0.02, description: How fast a twig gives way to its weight.}
+  forks: {default: 5, min: 1, max: 7, description: How many times a limb forks.}
+templates:
+  limb:
+    lifespan: 16
+    view: {max_distance: 6, min_distance: 6}
+    flight: {preset: coast, max_velocity: 0.35 + 0.6 * scale, separation: 0.012, random: 0.08, direction: 0.01}
+    rules:
+      - produce: {template: wood, scale: 0.68 ^ (age / 16)}
+      - when: {age: 16, generation: {max: forks - 1}}
+        produce: {template: limb, count: 3 - generation % 2, fan: 30, turn: {roll: 70}, jitter: 12, scale: 0.68}
+      - when: {generation: {min: forks - 1}, chance: 0.22}
+        produce: {template: twig, jitter: 70, launch: 0.45, scale: 1 / scale}
+  twig:
+    lifespan: random(40, 75)
+    flight: {preset: coast, max_velocity: 0.6, direction: -droop * age, ground: die}
+    rules:
+      - produce: [stem, {template: leaf, jitter: 40, move: 0.5}]
+  wood: {shape: cylinder, pose: joined, size: [5, 5, 2], color: "#5d4634"}
+  stem: {shape: cube, pose: joined, size: 0.07, color: "#7d7a32"}
+  leaf:
+    shape: octahedron
+    pose: aligned
+    size: [0.4, 0.15, 1.3]
+    color: {ramp: ["#2f6b2a", "#6fa832", "#cfe06a"], over: parent_age + random(-12, 12), to: 70}
+start:
+  - {template: limb, velocity: [0.1, 0, 1]}
+camera: {elevation: 8}

@@ -1,0 +1,37 @@
+"""The command line. Failures end here as one message and an exit status."""
+
+import io
+import os
+import sys
+import warnings
+
+from sgsandbox.cli.commands import commands
+from sgsandbox.errors import InputError, SetupError, WorldWarning
+
+
+def _show_warning(message: Warning | str, *origin: object, **options: object) -> None:
+    print(f"Warning: {message}", file=sys.stderr)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    warnings.showwarning = _show_warning
+    warnings.simplefilter("always", WorldWarning)
+    try:
+        commands(prog_name="sgsandbox")
+    except InputError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
+    except SetupError as error:
+        sys.exit(str(error))
+    except MemoryError:
+        sys.exit("The computer ran out of memory. Grow fewer steps, or lower world.limits.")
+    except OSError as error:
+        sys.exit(f"{error.filename or 'A file could not be used'}: {error.strerror or error}.")
+    except Exception as error:
+        if os.environ.get("SGSANDBOX_DEBUG"):
+            raise
+        sys.exit(f"sgsandbox failed ({type(error).__name__}: {error}). Set SGSANDBOX_DEBUG=1 for the details.")
+    except KeyboardInterrupt:
+        sys.exit("Stopped.")

@@ -1,0 +1,116 @@
+"""The commands and their options."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sgsandbox.cli import sources
+from sgsandbox.cli.progress import grow
+from sgsandbox.errors import InputError
+from sgsandbox.export import formats
+from sgsandbox.grammar import limits
+from sgsandbox.grammar.explain import explain_grammar
+from sgsandbox.grammar.loading import load
+from sgsandbox.resources import gallery
+
+commands = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+_SOURCE = "A grammar file, a gallery name or a saved world."
+Seed = Annotated[int | None, typer.Option(metavar="S", help="Use this seed, not the grammar's.")]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="PATH=VALUE", help="Change a parameter or any value, as in start.0.count=3."),
+]
+
+
+@commands.callback(invoke_without_command=True)
+def sgsandbox(context: typer.Context) -> None:
+    """Grow 3D artefacts from swarm grammars. With no command, open the window."""
+    if context.invoked_subcommand is None:
+        open_window()
+
+
+@commands.command("open")
+def open_window(
+    source: Annotated[str | None, typer.Argument(metavar="[SOURCE]", help=_SOURCE)] = None,
+    seed: Seed = None,
+    settings: Settings = None,
+) -> None:
+    """Watch a grammar grow in a window."""
+    world = sources.world_from(source or "tree", seed, settings or [])
+    from sgsandbox.app.window import show
+
+    show(world)
+
+
+@commands.command()
+def run(
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help=_SOURCE)],
+    steps: Annotated[
+        int | None, typer.Option(metavar="N", help="How many steps. Default: the grammar's; 0 for a saved world.")
+    ] = None,
+    seed: Seed = None,
+    settings: Settings = None,
+    outputs: Annotated[
+        list[Path] | None,
+        typer.Option("--output", "-o", metavar="FILE", help=f"Write a file: {', '.join(formats.SUFFIXES)}."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+) -> None:
+    """Grow a grammar without a window."""
+    if steps is not None and not 0 <= steps <= limits.STEPS:
+        raise InputError(f"--steps {steps} is out of range. Use a number from 0 to {limits.STEPS:,}.")
+    for path in outputs or []:
+        formats.check(path)
+    world = sources.world_from(source, seed, settings or [])
+    usual = 0 if sources.is_saved_world(source) else world.grammar.steps
+    grow(world, usual if steps is None else steps)
+
+    failures = []
+    for path in outputs or []:
+        try:
+            world.export(path)
+            print(f"Wrote {path}", file=sys.stderr)
+        except InputError as error:  # a long run's other files are still worth having
+            failures.append(f"{path} was not written. {error}")
+    if failures:
+        raise InputError("\n".join(failures))
+    counts = {name: world.count(name) for name in world.grammar.templates}
+    if as_json:
+        print(json.dumps({"step": world.step_count, "seed": world.seed, "counts": counts, "metrics": world.metrics()}))
+    else:
+        listed = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
+        print(f"{world.grammar.title}, seed {world.seed}, step {world.step_count}: {listed or 'nothing'}")
+
+
+@commands.command()
+def check(
+    names: Annotated[list[str], typer.Argument(metavar="SOURCE...", help=_SOURCE)],
+    explain: Annotated[bool, typer.Option("--explain", help="Put each rule in plain words.")] = False,
+) -> None:
+    """Report errors and warnings, without running."""
+    failed = False
+    for name in names:
+        try:
+            grammar = sources.grammar_from(name)
+        except InputError as error:
+            print(error, file=sys.stderr)
+            failed = True
+            continue
+        doubts = sources.print_warnings(grammar)
+        print(f"{name}: ok" + (f", with {doubts} warning{'s' * (doubts > 1)}" if doubts else ""))
+        if explain:
+            print(*explain_grammar(grammar), sep="\n")
+    if failed:
+        raise typer.Exit(2)
+
+
+@commands.command("list")
+def list_gallery() -> None:
+    """List the gallery's grammars."""
+    width = max(map(len, gallery()))
+    for name, path in gallery().items():
+        print(f"{name:{width}}  {load(path).description}")

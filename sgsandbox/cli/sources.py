@@ -1,0 +1,69 @@
+"""What SOURCE names: a grammar file, a gallery grammar or a saved world."""
+
+import sys
+import zipfile
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sgsandbox.errors import InputError
+from sgsandbox.export.formats import SAVED_WORLD
+from sgsandbox.grammar.advice import warnings_for
+from sgsandbox.grammar.loading import Grammar, load
+from sgsandbox.grammar.nodes import Plain
+from sgsandbox.grammar.overrides import parse_typed
+from sgsandbox.grammar.problems import quote
+
+if TYPE_CHECKING:
+    from sgsandbox.world import World
+
+
+def is_saved_world(source: str) -> bool:
+    return source.lower().endswith(SAVED_WORLD) or (Path(source).is_file() and zipfile.is_zipfile(source))
+
+
+def parse_settings(settings: list[str]) -> dict[str, Plain]:
+    overrides: dict[str, Plain] = {}
+    for setting in settings:
+        path, equals, value = setting.partition("=")
+        if not equals or not path.strip():
+            raise InputError(f"--set {quote(setting)} is not PATH=VALUE. Write one like --set start.0.count=3.")
+        overrides.pop(path, None)  # so that the last one given is the last one applied
+        overrides[path] = parse_typed(path, value)
+    return overrides
+
+
+def print_warnings(grammar: Grammar) -> int:
+    problems = warnings_for(grammar)
+    for place, message in problems:
+        print(f"{place}: warning: {message}", file=sys.stderr)
+    return len(problems)
+
+
+def world_from(source: str, seed: int | None, settings: list[str]) -> "World":
+    overrides = parse_settings(settings)
+    if not is_saved_world(source):
+        grammar = load(source, overrides=overrides)
+        print_warnings(grammar)
+        return _world_class()(grammar, seed)
+    if seed is not None:
+        raise InputError(f"{source} is a saved world, and has its seed already. Leave out --seed.")
+    from sgsandbox.engine.edits import Set
+
+    world = _world_class().open(source)
+    if overrides:
+        world._edit(Set(overrides))
+    return world
+
+
+def grammar_from(source: str) -> Grammar:
+    return _world_class().open(source).grammar if is_saved_world(source) else load(source)
+
+
+def _world_class() -> "type[World]":
+    """Imported late: numba takes longer to load than a grammar takes to check."""
+    from sgsandbox.kernels.jit import is_first_use
+    from sgsandbox.world import World
+
+    if is_first_use():
+        print("Compiling the engine. This happens once and takes about half a minute.", file=sys.stderr)
+    return World

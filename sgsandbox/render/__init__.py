@@ -1,0 +1,1 @@
+"""Pictures from arrays of solids, the same on and off screen."""

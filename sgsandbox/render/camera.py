@@ -1,0 +1,85 @@
+"""The point of view."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sgsandbox.geometry.solids import Floats, Solids, rotation_matrices
+from sgsandbox.grammar.schema import Document
+
+Point = tuple[float, float, float]
+SLOPE = math.tan(math.radians(32 / 2))  # half the view's height, per unit of depth
+_FILL = 0.88
+
+
+def axes_toward(azimuth: float, elevation: float) -> Floats:
+    """The rows are right, up and back for someone who looks from this direction."""
+    around, above = math.radians(azimuth), math.radians(elevation)
+    right = np.array([math.cos(around), math.sin(around), 0.0])
+    back = np.array([math.sin(around) * math.cos(above), -math.cos(around) * math.cos(above), math.sin(above)])
+    return np.array([right, np.cross(back, right), back])
+
+
+def _point(vector: Floats) -> Point:
+    return float(vector[0]), float(vector[1]), float(vector[2])
+
+
+@dataclass(frozen=True)
+class Camera:
+    target: Point = (0.0, 0.0, 8.0)
+    distance: float = 60.0
+    azimuth: float = 30.0
+    elevation: float = 14.0
+
+    @classmethod
+    def of(cls, grammar: Document, solids: Solids, aspect: float) -> "Camera":
+        """The grammar's camera. What that leaves open is chosen to frame the solids."""
+        wanted = grammar.camera
+        camera = cls(azimuth=wanted.azimuth, elevation=wanted.elevation).framing(solids, aspect)
+        return replace(camera, target=wanted.target or camera.target, distance=wanted.distance or camera.distance)
+
+    @property
+    def axes(self) -> Floats:
+        return axes_toward(self.azimuth, self.elevation)
+
+    @property
+    def eye(self) -> Floats:
+        eye: Floats = np.add(self.target, self.axes[2] * self.distance)
+        return eye
+
+    def framing(self, solids: Solids, aspect: float) -> "Camera":
+        """From the same direction, with each side of the view pushed in until it touches a solid."""
+        if len(solids.center) == 0:
+            return self
+        right, up, back = self.axes
+        slopes = np.array([SLOPE * aspect, SLOPE]) * _FILL
+        sides = np.array([sign * axis + slope * back for axis, slope in zip((right, up), slopes, strict=True) for sign in (1, -1)])
+        spans = np.abs(sides @ rotation_matrices(solids.orientation)) @ solids.size[:, :, None] / 2
+        reach = (solids.center @ sides.T + spans[:, :, 0]).max(axis=0).reshape(2, 2)
+        across, along = (reach[:, 0] - reach[:, 1]) / 2
+        depth = (reach.sum(axis=1) / (2 * slopes)).max()
+        middle = (solids.center.min(axis=0) + solids.center.max(axis=0)) @ back / 2
+        target = across * right + along * up + middle * back
+        return replace(self, target=_point(target), distance=max(float(depth - middle), 1e-3))
+
+    def orbited(self, azimuth: float, elevation: float) -> "Camera":
+        return replace(self, azimuth=(self.azimuth + azimuth) % 360, elevation=min(90, max(-90, self.elevation + elevation)))
+
+    def turned(self, azimuth: float, elevation: float) -> "Camera":
+        """Looking another way from the same place."""
+        camera = self.orbited(azimuth, elevation)
+        return camera.moved(self.eye - camera.eye)
+
+    def moved(self, offset: Floats) -> "Camera":
+        return replace(self, target=_point(np.add(self.target, offset)))
+
+    def zoomed(self, factor: float, anchor: Floats) -> "Camera":
+        """Closer to `anchor`, which stays where it is in the picture."""
+        factor = min(1e9, max(1e-2, self.distance * factor)) / self.distance
+        return replace(self, target=_point(anchor + (np.array(self.target) - anchor) * factor), distance=self.distance * factor)
+
+    def ray(self, x: float, y: float, aspect: float) -> Floats:
+        """The direction through a point of the picture (-1 to 1, y up), as long as one unit of depth."""
+        direction: Floats = np.array([x * SLOPE * aspect, y * SLOPE, -1.0]) @ self.axes
+        return direction

@@ -1,0 +1,95 @@
+"""One drawing pass into textures of its own."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from panda3d.core import Camera as CameraNode
+from panda3d.core import (
+    FrameBufferProperties,
+    GraphicsOutput,
+    GraphicsPipe,
+    LMatrix4f,
+    NodePath,
+    SamplerState,
+    Texture,
+    WindowProperties,
+)
+
+from sgsandbox.errors import SetupError
+from sgsandbox.geometry.meshes import Mesh
+from sgsandbox.render.device import Device
+from sgsandbox.render.scene import attach, drawable
+from sgsandbox.render.shaders import program
+
+_PLANES = {
+    "color": GraphicsOutput.RTP_color,
+    "normal": GraphicsOutput.RTP_aux_hrgba_0,
+    "depth": GraphicsOutput.RTP_depth,
+}
+_WHOLE_SCREEN = Mesh(np.array([[-1.0, -1, 0], [3, -1, 0], [-1, 3, 0]]), np.zeros((3, 3)), np.array([[0, 1, 2]]))
+
+
+def screen_filler(fragment_shader: str) -> Any:
+    root = NodePath(fragment_shader)
+    attach(root, drawable(_WHOLE_SCREEN))
+    root.set_shader(program("screen.vert", fragment_shader))
+    root.set_depth_test(False)
+    root.set_depth_write(False)
+    return root
+
+
+def draw_into(output: Any, root: Any) -> Any:
+    """Returns the display region."""
+    camera = CameraNode("camera")
+    camera.set_scene(root)
+    region = output.make_display_region()
+    region.set_camera(NodePath(camera))
+    return region
+
+
+class Pass:
+    """Draws `content`. Shader inputs go on `root`, so two passes can draw one scene in their own ways."""
+
+    def __init__(self, device: Device, order: int, content: Any, *planes: str) -> None:
+        self._device = device
+        self.root = NodePath("pass")
+        content.instance_to(self.root)
+        formats = FrameBufferProperties()
+        if "color" in planes:
+            formats.set_rgb_color(True)
+            formats.set_rgba_bits(8, 8, 8, 8)
+        formats.set_aux_hrgba(int("normal" in planes))
+        formats.set_depth_bits(24 * ("depth" in planes))
+        host = device.output
+        flags = GraphicsPipe.BF_refuse_window | GraphicsPipe.BF_resizeable
+        self.buffer = device.engine.make_output(
+            host.get_pipe(), "pass", order, formats, WindowProperties(size=(16, 16)), flags, host.get_gsg(), host
+        )
+        if self.buffer is None:
+            raise SetupError("The graphics driver cannot draw into textures. Update it.")
+        self.textures = {plane: Texture(plane) for plane in planes}
+        for plane, texture in self.textures.items():
+            texture.wrap_u = texture.wrap_v = SamplerState.WM_clamp
+            texture.minfilter = texture.magfilter = SamplerState.FT_nearest
+            self.buffer.add_render_texture(texture, GraphicsOutput.RTM_bind_or_copy, _PLANES[plane])
+        self.buffer.set_clear_color_active(False)
+        self.buffer.set_clear_depth_active("depth" in planes)
+        self.buffer.set_active(False)
+        draw_into(self.buffer, self.root)
+
+    def feed(self, **inputs: ArrayLike) -> None:
+        """Sets uniforms: numbers, vectors and 4×4 matrices."""
+        for name, value in inputs.items():
+            numbers = np.asarray(value, float)
+            listed = numbers.T.ravel().tolist()
+            self.root.set_shader_input(name, LMatrix4f(*listed) if numbers.ndim == 2 else tuple(listed))
+
+    def schedule(self, width: int, height: int) -> None:
+        """Draws in the next frame."""
+        if tuple(self.buffer.get_size()) != (width, height):
+            self.buffer.set_size(width, height)
+        self.buffer.set_active(True)
+
+    def close(self) -> None:
+        self._device.engine.remove_window(self.buffer)
