@@ -6,7 +6,7 @@ seed: 5
 steps: 130
 
 parameters:
-  separation: {default: 0.035, min: 0, max: 0.2, description: More gives a wider crown.}
+  separation: {default: 0.018, min: 0, max: 0.1, description: More gives a wider crown.}
   levels: {default: 6, min: 1, max: 9, description: How many times A becomes BBB.}
 
 templates:
@@ -20,9 +20,9 @@ templates:
       random: 0.03
       direction: 0.035
     rules:
-      - produce: limb
+      - produce: {template: limb, scale: 1 - 0.025 * age}
       - when: {age: 9, generation: {max: 2 * levels - 1}}
-        produce: {template: B, count: 3, scale: 0.8}
+        produce: {template: B, count: 3, scale: 0.78}
         die: true
       - when: {age: 9}
         become: bud

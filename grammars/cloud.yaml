@@ -23,7 +23,11 @@ templates:
       urges: [{noise: 12, weight: 0.02}]
     rules:
       - when: {every: 2}
-        produce: {template: puff, count: 3, spread: 0.8 + age / 40, scale: random(0.4, 1) * (0.8 + (age / 55) ^ 2)}
+        produce:
+          template: puff
+          count: 3
+          spread: 0.8 + age / 40
+          scale: random(0.4, 1) * (0.8 + (age / 55) ^ 2)
   puff:
     shape: sphere
     size: 1.6

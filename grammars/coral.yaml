@@ -5,20 +5,22 @@ seed: 2
 steps: 70
 
 parameters:
-  forking: {default: 0.2, min: 0, max: 0.5, description: The share of cubes that bud twice.}
-  length: {default: 46, min: 5, max: 70, description: Cubes from foot to tip.}
+  forking: {default: 0.13, min: 0, max: 0.5, description: The share of cubes that bud twice.}
+  length: {default: 42, min: 5, max: 70, description: Cubes from foot to tip.}
 
 templates:
   polyp:
     pose: aligned
     size: 2.6
-    color: {inherit: "#3d1a78", hue: 2.6, saturation: 0.997, brightness: 1.02}
+    color: {inherit: "#3d1a78", hue: 2.9, saturation: 0.997, brightness: 1.02}
     rules:
       - when:
           age: 1
           generation: {max: length}
           test: height > 0
-          near: {polyp: {max: 7, within: 3.2 * scale}}
+          any:
+            - generation: {max: 6}
+            - near: {polyp: {max: 7, within: 3.4 * scale}}
         choose:
           - weight: 1 - forking
             produce: {template: polyp, move: 1.3, scale: 0.972, turn: {roll: 12}, jitter: 13}
@@ -26,4 +28,4 @@ templates:
             produce: {template: polyp, count: 2, fan: 28, move: 1.5, scale: 0.96, turn: {roll: 70}}
 
 start:
-  - {template: polyp, count: 7, ring: 3, position: [0, 0, 0.5], turn: {roll: 90}, fan: 30}
+  - {template: polyp, count: 7, ring: 3, position: [0, 0, 0.5], turn: {roll: -90}, fan: 32}

@@ -11,16 +11,19 @@ parameters:
 templates:
   bird:
     shape: cone
-    size: [1.1, 0.35, 1.7]
-    color: {ramp: sunset, over: height, from: 12, to: 62}
+    size: [1.3, 0.45, 2]
+    color: {ramp: sunset, over: height, from: 20, to: 52}
     view: {max_distance: 5, min_distance: 1.8, max_angle: 130}
     flight:
       preset: birds
       alignment: alignment
       urges:
         - {pace: 0.7, weight: 0.3}
-        - {toward: [0, 0, 36], weight: 0.016}
+        - {around: [0.2, 0, 1], center: [0, 0, 36], radius: 34, weight: 0.006}
+        - {toward: [x, y, 36], weight: 0.012}
         - {noise: 40, weight: 0.015}
 
 start:
   - {template: bird, count: birds, position: [0, 0, 36], spread: 32, launch: 0.5, jitter: 180}
+
+camera: {elevation: 24}

@@ -1,35 +1,39 @@
 name: Predator and prey
 description: Hunters spend energy and win it back by eating fish, which school, flee and breed.
 seed: 1
-steps: 500
-parameters:
-  appetite: {default: 14, min: 0, max: 60, description: The energy in one fish.}
+steps: 300
+parameters: {appetite: {default: 9, min: 0, max: 60, description: The energy in one fish.}}
 templates:
+  swimmer: {shape: cone, flight: {preset: birds, plane: xy, flocks_with: fish}}
   fish:
-    shape: cone
-    size: [0.5, 0.9, 1.7]
-    color: {ramp: ["#14659c", "#1fb0b8"]}
+    extends: swimmer
+    size: [0.9, 0.5, 1.8]
+    color: {ramp: ["#0d3f7a", "#1fb0b8"]}
     view: {max_distance: 4, min_distance: 1.4, max_angle: 140}
-    flight: {preset: birds, max_velocity: 0.5, plane: xy, flocks_with: fish, urges: [{pace: 0.4}, {away: hunter, within: 7, weight: 0.2}]}
+    flight:
+      max_velocity: 0.5
+      urges: [{pace: 0.4}, {away: hunter, within: 7, weight: 0.2}, {toward: [0, 0, 1], weight: (x^2 + y^2) / 70000}]
     rules:
-      - when: {chance: 0.008, near: {fish: {max: 9, within: 4}}}
-        produce: fish
-      - produce: wake
+      - {when: {chance: 0.006, near: {fish: {max: 14, within: 4}}}, produce: fish}
+      - {when: {every: 2}, produce: wake}
   hunter:
-    shape: cone
-    size: [1.5, 1.5, 4]
+    extends: swimmer
+    size: [1.9, 1.4, 4.5]
     color: "#e03a1e"
     counters: {energy: 100}
-    flight: {preset: coast, max_velocity: 0.65, max_acceleration: 0.06, plane: xy, urges: [{pace: 0.6}, {toward: fish, within: 14}]}
+    flight:
+      max_velocity: 0.65
+      max_acceleration: 0.06
+      flocks_with: []
+      urges: [{pace: 0.6}, {toward: fish, within: 25}]
     rules:
       - {add: {energy: -1}, produce: streak}
-      - {consume: {template: fish, within: 1.2}, add: {energy: appetite}}
+      - {consume: {template: fish, within: 2}, add: {energy: appetite}}
       - {when: {test: energy > 220}, produce: {template: hunter, turn: {yaw: 90}}, add: {energy: -120}}
       - {when: {test: energy <= 0}, die: true}
-  wake: {pose: joined, lifespan: 14, size: 0.3 - age / 50, color: "#7fd0d8"}
-  streak: {pose: joined, lifespan: 70, size: 0.8 - age / 90, color: {ramp: ["#e03a1e", "#f7b733"], over: age, to: 60}}
+  wake: {pose: joined, lifespan: 14, size: 0.3 - age / 50, color: "#5fc0d0"}
+  streak: {pose: joined, lifespan: 70, size: 0.9 - age / 80, color: {ramp: ["#e03a1e", "#f7b733"], over: age, to: 60}}
 start:
-  - {template: fish, count: 700, position: [0, 0, 1], box: [100, 80, 0], turn: {pitch: 90, yaw: random(0, 360)}}
-  - {template: hunter, count: 5, position: [0, 0, 1], ring: 25}
-world: {bounds: {min: [-55, -40, 0], max: [55, 40, 2]}}
-camera: {azimuth: 0, elevation: 58}
+  - {template: fish, count: 1100, position: [0, 0, 1], box: [70, 70, 0], turn: {pitch: 90, yaw: 360 * random()}}
+  - {template: hunter, count: 8, position: [0, 0, 1], ring: 25}
+camera: {azimuth: 0, elevation: 55}

@@ -1,5 +1,5 @@
 name: Tower
-description: A crane rises and turns, raising columns and laying a floor every few steps.
+description: Cranes rise and turn, raising columns and laying a floor every few steps.
 steps: 190
 parameters:
   floors: {default: 36, min: 2, max: 45, description: How many floors it lays.}
@@ -30,4 +30,6 @@ templates:
   spire: {shape: cone, size: [2.2, 2.2, 14], color: "#d9662b"}
 start:
   - {template: crane, velocity: [0, 0, 0.5]}
+  - {template: crane, velocity: [0, 0, 0.5], position: [-30, -6, 0], set: {floor: 12}}
+  - {template: crane, velocity: [0, 0, 0.5], position: [27, 6, 0], set: {floor: 19}}
 camera: {elevation: 16}

@@ -2,15 +2,15 @@
 name: Trails
 description: Rising agents leave golden spheres, and green cubes beside them.
 seed: 1
-steps: 120
+steps: 100
 
 parameters:
-  agents: {default: 9, min: 1, max: 40, description: How many trails there are.}
-  swirl: {default: 0.05, min: 0, max: 0.2, description: How strongly they wind round each other.}
+  agents: {default: 14, min: 1, max: 40, description: How many trails there are.}
+  swirl: {default: 0.06, min: 0, max: 0.2, description: How strongly they wind round each other.}
 
 templates:
   tracer:
-    lifespan: random(90, 115)
+    lifespan: random(78, 92)
     view: {max_distance: 8, min_distance: 4}
     flight:
       max_velocity: 0.9
@@ -18,10 +18,10 @@ templates:
       alignment: 0.03
       cohesion: 0.002
       random: 0.03
-      direction: 0.05
+      direction: 0.07 - 0.0009 * age
       urges:
         - {around: z, weight: swirl}
-        - {toward: [0, 0, height], weight: 0.16 - 0.0016 * age}
+        - {toward: [0, 0, height], weight: 0.13 - 0.0021 * age}
     rules:
       - produce:
           - pearl
@@ -36,4 +36,4 @@ templates:
     color: {ramp: ["#0b5d3b", "#35c27a"], over: height, to: 60}
 
 start:
-  - {template: tracer, count: agents, ring: 13}
+  - {template: tracer, count: agents, ring: 15}

@@ -31,13 +31,13 @@ templates:
   wood:
     shape: cylinder
     pose: joined
-    size: [4.4 + 2.5 * exp(-height / 2), 4.4 + 2.5 * exp(-height / 2), 1.5]
+    size: [4.4 + 1.3 * exp(-height / 5), 4.4 + 1.3 * exp(-height / 5), 1.5]
     color: {ramp: ["#5a3a2a", "#6e452c", "#9a5f2e"], over: generation, from: 1, to: forks}
   leaf:
     shape: octahedron
     pose: aligned
     size: [0.9, 0.25, 1.5]
-    color: {ramp: ["#a81f1f", "#e2551a", "#f59b1c", "#f9d23e"], over: height + random(-8, 8), from: 24, to: 62}
+    color: {ramp: ["#a81f1f", "#e2551a", "#f59b1c", "#f9d23e"], over: height + 16 * random(), from: 32, to: 70}
 
 start:
   - {template: shoot, velocity: [0, 0, 1]}

@@ -9,15 +9,15 @@ templates:
   limb:
     lifespan: 16
     view: {max_distance: 6, min_distance: 6}
-    flight: {preset: coast, max_velocity: 0.35 + 0.6 * scale, separation: 0.012, random: 0.08, direction: 0.01}
+    flight: {preset: coast, max_velocity: 0.35 + 0.6 * scale, separation: 0.012, random: 0.08, direction: 0.014}
     rules:
       - produce: {template: wood, scale: 0.68 ^ (age / 16)}
       - when: {age: 16, generation: {max: forks - 1}}
         produce: {template: limb, count: 3 - generation % 2, fan: 30, turn: {roll: 70}, jitter: 12, scale: 0.68}
-      - when: {generation: {min: forks - 1}, chance: 0.22}
+      - when: {generation: {min: forks - 1}, chance: 0.3}
         produce: {template: twig, jitter: 70, launch: 0.45, scale: 1 / scale}
   twig:
-    lifespan: random(40, 75)
+    lifespan: random(30, 68)
     flight: {preset: coast, max_velocity: 0.6, direction: -droop * age, ground: die}
     rules:
       - produce: [stem, {template: leaf, jitter: 40, move: 0.5}]
@@ -27,7 +27,7 @@ templates:
     shape: octahedron
     pose: aligned
     size: [0.4, 0.15, 1.3]
-    color: {ramp: ["#2f6b2a", "#6fa832", "#cfe06a"], over: parent_age + random(-12, 12), to: 70}
+    color: {ramp: ["#2f6b2a", "#6fa832", "#cfe06a"], over: parent_age + 24 * random(), from: 12, to: 82}
 start:
   - {template: limb, velocity: [0.1, 0, 1]}
 camera: {elevation: 8}

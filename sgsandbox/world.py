@@ -77,7 +77,12 @@ class World:
 
     def metrics(self) -> dict[str, float]:
         read = self._simulation.read
-        return {"agents": read("agents"), "blocks": read("blocks"), "made": read("next_id"), "dropped": read("dropped")}
+        return {
+            "agents": read("agents"),
+            "blocks": read("blocks"),
+            "made": read("next_id"),
+            "dropped": read("dropped"),
+        }
 
     def add(self, template: str, positions: ArrayLike, *, velocities: ArrayLike = (0, 0, 0)) -> NDArray[np.int64]:
         """Starts a thing at each of the positions, and returns their ids."""

@@ -31,7 +31,7 @@ vec3 tone_mapped(vec3 color) {
     float peak = max(color.r, max(color.g, color.b));
     if (peak <= KNEE) return color;
     float mapped = 1.0 - (1.0 - KNEE) * exp((KNEE - peak) / (1.0 - KNEE));
-    return mix(color * mapped / peak, vec3(mapped), 0.2 * min(peak - mapped, 2.0));
+    return mix(color * mapped / peak, vec3(mapped), 0.07 * min(peak - mapped, 2.0));
 }
 
 float sunshine(vec3 position, vec3 normal, float blur) {

@@ -8,6 +8,8 @@ import warnings
 from sgsandbox.cli.commands import commands
 from sgsandbox.errors import InputError, SetupError, WorldWarning
 
+_INTERRUPTED = 130  # what typer makes of Ctrl-C
+
 
 def _show_warning(message: Warning | str, *origin: object, **options: object) -> None:
     print(f"Warning: {message}", file=sys.stderr)
@@ -20,6 +22,10 @@ def main() -> None:
     warnings.simplefilter("always", WorldWarning)
     try:
         commands(prog_name="sgsandbox")
+    except SystemExit as ending:
+        if ending.code == _INTERRUPTED:
+            sys.exit("Stopped.")
+        raise
     except InputError as error:
         print(error, file=sys.stderr)
         sys.exit(2)
@@ -33,5 +39,3 @@ def main() -> None:
         if os.environ.get("SGSANDBOX_DEBUG"):
             raise
         sys.exit(f"sgsandbox failed ({type(error).__name__}: {error}). Set SGSANDBOX_DEBUG=1 for the details.")
-    except KeyboardInterrupt:
-        sys.exit("Stopped.")

@@ -50,7 +50,8 @@ def open_window(
 def run(
     source: Annotated[str, typer.Argument(metavar="SOURCE", help=_SOURCE)],
     steps: Annotated[
-        int | None, typer.Option(metavar="N", help="How many steps. Default: the grammar's; 0 for a saved world.")
+        int | None,
+        typer.Option(metavar="N", help="How many steps. Default: the grammar's; 0 for a saved world."),
     ] = None,
     seed: Seed = None,
     settings: Settings = None,

@@ -146,7 +146,13 @@ class _Compiler:
         elif position is None:
             position = apply(arithmetic.RANDOM, 0.0, len(color.palette) or 1.0)
         fields = {
-            "coloring": m.RAMP if color.ramp else m.PALETTE if color.palette else m.INHERIT if color.inherit else m.BASE,
+            "coloring": m.RAMP
+            if color.ramp
+            else m.PALETTE
+            if color.palette
+            else m.INHERIT
+            if color.inherit
+            else m.BASE,
             "colors": (len(self.colors) - len(stops), len(self.colors)),
             "color_position": self.value(position, "color.over"),
         }
@@ -161,7 +167,12 @@ class _Compiler:
             mates = tuple(name for name, template in self.grammar.templates.items() if template.is_agent)
         flocks = mates and (flight.separation or flight.alignment or flight.cohesion)
         urges = [self._urge(urge, view, f"flight.urges.{index}") for index, urge in enumerate(flight.urges)]
-        grounds = {"bounce": m.GROUND_BOUNCE, "stop": m.GROUND_STOP, "slide": m.GROUND_SLIDE, "die": m.GROUND_DIE}
+        grounds = {
+            "bounce": m.GROUND_BOUNCE,
+            "stop": m.GROUND_STOP,
+            "slide": m.GROUND_SLIDE,
+            "die": m.GROUND_DIE,
+        }
         return {
             **{key: self.value(getattr(flight, key), f"flight.{key}") for key in _WEIGHTS},
             "plane": self.vector(flight.plane, "flight.plane"),

@@ -78,6 +78,8 @@ class Conditions:
 
         def link(if_true: int, if_false: int) -> int:
             self.paths.append(path)
-            return self.rows.add(kind=kind, probe=probe, salt=salt_of(path), if_true=if_true, if_false=if_false, **fields)
+            return self.rows.add(
+                kind=kind, probe=probe, salt=salt_of(path), if_true=if_true, if_false=if_false, **fields
+            )
 
         return link

@@ -13,7 +13,12 @@ from sgsandbox.stigmergy.cells import SLOT, rehash, table_size
 
 def new_desk(room: int = 1024) -> Desk:
     # An odd width keeps the six rows from competing for the same lines of the CPU's cache.
-    return Desk(np.zeros(m.SLATE_SIZE), np.empty((6, room + 24)), np.empty(room, np.int64), np.zeros(MEMO_SIZE, np.int64))
+    return Desk(
+        np.zeros(m.SLATE_SIZE),
+        np.empty((6, room + 24)),
+        np.empty(room, np.int64),
+        np.zeros(MEMO_SIZE, np.int64),
+    )
 
 
 def empty_state(compiled: Compiled, seed: int) -> State:
@@ -108,7 +113,11 @@ def install(compiled: Compiled, contents: Contents) -> State:
     state.things[:rows].view(np.uint8)[...] = contents.things.view(np.uint8)
     state.counters[:rows] = contents.counters
     actors = state.actors[:acting]
-    actors["row"], actors["velocity"], actors["landed"] = contents.actor_rows, contents.velocities, contents.landed
+    actors["row"], actors["velocity"], actors["landed"] = (
+        contents.actor_rows,
+        contents.velocities,
+        contents.landed,
+    )
     state.anchors[:acting] = contents.anchors
     state.fired[:] = contents.fired
     header = state.header

@@ -38,7 +38,11 @@ def _arrangement(entry: Start) -> Sequence[Value]:
     if entry.grid is not None:
         strides = (1, entry.grid[0], entry.grid[0] * entry.grid[1])
         return [
-            apply(MULTIPLY, gap, apply(arithmetic.MODULO, apply(arithmetic.FLOOR, apply(DIVIDE, _INDEX, stride)), side))
+            apply(
+                MULTIPLY,
+                gap,
+                apply(arithmetic.MODULO, apply(arithmetic.FLOOR, apply(DIVIDE, _INDEX, stride)), side),
+            )
             for gap, stride, side in zip(_spread_out(entry.spacing), strides, entry.grid, strict=True)
         ]
     return ZERO

@@ -23,7 +23,7 @@ _VERTEX_BUFFER, _INDEX_BUFFER = 34962, 34963
 
 def write(subject: Subject, stream: BinaryIO) -> None:
     solids = artefact(subject.grammar, subject.solids())
-    solids = solids.select(solids.size.any(axis=1))
+    solids = solids.select(solids.size.max(axis=1) > 0)
     if len(solids.shape) == 0:
         raise InputError("There is nothing to make a mesh of: the world has no thing with a shape and a size.")
     names = list(subject.grammar.templates)
@@ -64,7 +64,7 @@ def _pieces(part: Solids) -> Iterator[tuple[int, Solids]]:
 
 def _axes(piece: Solids) -> Floats:
     """(n, 3, 3), whose rows are each solid's axes in glTF's coordinates."""
-    return (_TO_Y_UP @ rotation_matrices(piece.orientation)).transpose(0, 2, 1)
+    return np.swapaxes(_TO_Y_UP @ rotation_matrices(piece.orientation), 1, 2)
 
 
 def _positions(piece: Solids) -> Floats:
@@ -93,15 +93,28 @@ def _document(parts: dict[str, Solids], content: int) -> dict[str, Any]:
         points = (_positions(piece).reshape(-1, 3).T.copy() for _, piece in _pieces(part))
         ends = np.array([(axes.min(axis=1), axes.max(axis=1)) for axes in points])
         extent = {"min": ends[:, 0].min(axis=0).tolist(), "max": ends[:, 1].max(axis=0).tolist()}
-        first, per_vertex = len(accessors), {"bufferView": len(views), "count": vertex_bytes // _VERTEX.itemsize}
+        first, per_vertex = (
+            len(accessors),
+            {"bufferView": len(views), "count": vertex_bytes // _VERTEX.itemsize},
+        )
         accessors += [
             per_vertex | {"byteOffset": 0, "componentType": _FLOAT, "type": "VEC3"} | extent,
             per_vertex | {"byteOffset": 12, "componentType": _FLOAT, "type": "VEC3"},
             per_vertex | {"byteOffset": 24, "componentType": _UNSIGNED_SHORT, "type": "VEC4", "normalized": True},
-            {"bufferView": len(views) + 1, "count": index_bytes // 4, "componentType": _UNSIGNED_INT, "type": "SCALAR"},
+            {
+                "bufferView": len(views) + 1,
+                "count": index_bytes // 4,
+                "componentType": _UNSIGNED_INT,
+                "type": "SCALAR",
+            },
         ]
         views += [
-            {"byteOffset": offset, "byteLength": vertex_bytes, "byteStride": _VERTEX.itemsize, "target": _VERTEX_BUFFER},
+            {
+                "byteOffset": offset,
+                "byteLength": vertex_bytes,
+                "byteStride": _VERTEX.itemsize,
+                "target": _VERTEX_BUFFER,
+            },
             {"byteOffset": offset + vertex_bytes, "byteLength": index_bytes, "target": _INDEX_BUFFER},
         ]
         offset += vertex_bytes + index_bytes

@@ -93,8 +93,15 @@ def _lathed(*, pointed: bool) -> Mesh:
     normals = _unit(outward + up * pointed / 2)
     here = np.arange(_SIDES)
     there = np.roll(here, -1)
-    lower, upper = np.stack([here, there, here + _SIDES], 1), np.stack([there, there + _SIDES, here + _SIDES], 1)
-    side = Mesh(np.vstack([bottom, top]), np.vstack([normals, normals]), lower if pointed else np.vstack([lower, upper]))
+    lower, upper = (
+        np.stack([here, there, here + _SIDES], 1),
+        np.stack([there, there + _SIDES, here + _SIDES], 1),
+    )
+    side = Mesh(
+        np.vstack([bottom, top]),
+        np.vstack([normals, normals]),
+        lower if pointed else np.vstack([lower, upper]),
+    )
     caps = [_polygon(bottom[::-1], -up), _polygon(top, up)]
     return _merged([side, *caps[: 1 if pointed else 2]])
 

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 
 from sgsandbox.grammar.forecast import first_overflow
-from sgsandbox.grammar.formula import Value
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.problems import Problem, quote
 from sgsandbox.grammar.schema import Rule, Span, Template, Turn, When
@@ -19,7 +18,7 @@ def rule_name(template: str, index: int) -> str:
     return f"rule {index + 1} of {quote(template)}"
 
 
-def _number(value: Value | None, otherwise: float) -> float:
+def _number(value: object, otherwise: float) -> float:
     return value if isinstance(value, int | float) else otherwise
 
 
@@ -98,9 +97,7 @@ def _why_never(rule: Rule, oldest: float, ender: int | None, made: set[str]) -> 
 def _looks_ahead(template: Template) -> bool:
     flight = template.flight
     flocks = flight and flight.flocks_with != () and (flight.alignment or flight.cohesion)
-    return bool(flocks) or any(
-        count.within is None for rule in template.rules for count in rule.when.sees.values()
-    )
+    return bool(flocks) or any(count.within is None for rule in template.rules for count in rule.when.sees.values())
 
 
 def _outrun_views(grammar: Grammar) -> Iterator[Problem]:

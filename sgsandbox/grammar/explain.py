@@ -23,8 +23,7 @@ def explain_rule(rule: Rule) -> str:
         deeds.insert(0, f"consumes one {rule.consume.template} {reach} (if there is one)")
     if rule.choose:
         options = (
-            f"{_listed(_effects(option)) or 'does nothing'} (weight {_say(option.weight)})"
-            for option in rule.choose
+            f"{_listed(_effects(option)) or 'does nothing'} (weight {_say(option.weight)})" for option in rule.choose
         )
         deeds.append(f"does one of these: {'; or '.join(options)}")
     conditions = _conditions(rule.when)
@@ -61,7 +60,11 @@ def _sensed(name: str, count: Count) -> str:
 
 def _conditions(when: When) -> list[str]:
     phrases = [] if when.every is None else [f"its age is a multiple of {_say(when.every)}"]
-    spans: dict[str, Span | None] = {"its age": when.age, "the step": when.step, "its generation": when.generation}
+    spans: dict[str, Span | None] = {
+        "its age": when.age,
+        "the step": when.step,
+        "its generation": when.generation,
+    }
     phrases += [f"{subject} is {_range(span.min, span.max)}" for subject, span in spans.items() if span]
     if when.chance is not None:
         odds = f"{when.chance * 100:.4g}%" if isinstance(when.chance, float) else f"({when.chance})"

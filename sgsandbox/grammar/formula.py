@@ -124,9 +124,7 @@ def _is_constant(code: Code) -> bool:
 def _combine(operator: int, *operands: Code) -> Code:
     if operator < op.SELECT and all(map(_is_constant, operands)):
         left, right = float(operands[0][0].argument), float(operands[-1][0].argument)
-        if (operator in (op.DIVIDE, op.MODULO) and right == 0) or (
-            operator == op.POWER and left == 0 > right
-        ):
+        if (operator in (op.DIVIDE, op.MODULO) and right == 0) or (operator == op.POWER and left == 0 > right):
             raise Unreadable("divides by zero. Change the divisor.")
         if (
             (operator == op.SQRT and left < 0)

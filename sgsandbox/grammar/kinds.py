@@ -45,10 +45,10 @@ def label(path: Path) -> str:
     """What a message calls the value at this path."""
     if len(path) == 2 and path[0] == "templates":
         return f"template {quote(path[1])}"
+    if (path[-1:] in (("min",), ("max",)) and "when" in path) or path[-1:] == ("default",):
+        return path[-2]  # mostly written as a bare number
     if path and path[-1].isdecimal():
-        return {"rules": "a rule", "urges": "an urge", "start": "a start entry"}.get(
-            path[-2], label(path[:-1])
-        )
+        return {"rules": "a rule", "urges": "an urge", "start": "a start entry"}.get(path[-2], label(path[:-1]))
     return path[-1] if path else "a grammar"
 
 
@@ -96,7 +96,7 @@ class Settings:
 
 
 @cache
-def settings_of(section: type[Settings]) -> dict[str, Setting]:
+def settings_of(section: type) -> dict[str, Setting]:
     declared = [
         Setting(entry.name.rstrip("_"), entry.name, default=entry.default, **entry.metadata)
         for entry in fields(section)
@@ -105,7 +105,7 @@ def settings_of(section: type[Settings]) -> dict[str, Setting]:
 
 
 @cache
-def _keys_by_folded(section: type[Settings]) -> dict[str, str]:
+def _keys_by_folded(section: type) -> dict[str, str]:
     return {fold(key): key for key in settings_of(section)}
 
 
@@ -124,7 +124,7 @@ class Section(Kind):
         self.switchable = switchable
 
     @property
-    def section(self) -> type[Settings]:
+    def section(self) -> type:
         return self._section()
 
     @property
@@ -138,6 +138,8 @@ class Section(Kind):
         if typed.isdecimal():
             return f"a decimal comma cuts this number in two. Write a point before {typed}, as in 0.5."
         remedy = "Put a space after the colon." if ":" in typed else suggest(typed, self.settings)
+        if " " in typed and not remedy.startswith(("Put", "Did")):
+            remedy = "Between braces, text that contains a comma needs quotes."
         return f"{label(path)} has no setting {quote(typed)}. {remedy}"
 
     def tidy(self, node: Node, path: Path, report: Report) -> Node:
@@ -213,9 +215,7 @@ class ListOf(Kind):
 
     def tidy(self, node: Node, path: Path, report: Report) -> Node:
         items = node.value if isinstance(node.value, list) else [] if node.value in ("", "~") else [node]
-        return node.holding(
-            [self.item.tidy(item, (*path, str(index)), report) for index, item in enumerate(items)]
-        )
+        return node.holding([self.item.tidy(item, (*path, str(index)), report) for index, item in enumerate(items)])
 
     def read(self, node: Node, path: Path, reader: Reader) -> Any:
         if len(node.items) > self.most:
@@ -247,9 +247,7 @@ class Named(Kind):
             if self.bare is None or not all(name.text and ":" not in name.text for name in names):
                 return node
             entries = {name.text: name.holding(self.bare) for name in names}
-        return node.holding(
-            {name: self.item.tidy(child, (*path, name), report) for name, child in entries.items()}
-        )
+        return node.holding({name: self.item.tidy(child, (*path, name), report) for name, child in entries.items()})
 
     def read(self, node: Node, path: Path, reader: Reader) -> Any:
         if not isinstance(node.value, dict):

@@ -42,7 +42,7 @@ def apply(document: Node, path: str, value: Plain, report: Report) -> Node:
         if DOCUMENT.key_for(parts[0]) == "include":
             raise Unreadable("include cannot be overridden. Change it in the file.")
         if DOCUMENT.key_for(parts[0]) == "parameters" and len(parts) == 2 and isinstance(value, str):
-            parts.append("default")
+            parts.append("default")  # and not the whole parameter, which would lose its range
         effective = inheritance.resolve(document, Report())
         return _Change(from_python(value, place), report).at(DOCUMENT, document, effective, parts, (), None)
     except Unreadable as problem:

@@ -18,7 +18,7 @@ _COLOR_AHEAD = re.compile(r"[ \t]*(#(?:[0-9a-fA-F]{3}){1,2})[ \t]*(?:#|\r|\n|$)"
 
 def decode(content: bytes, file: str) -> str:
     try:
-        return yaml.reader.Reader(content).buffer[:-1].removeprefix("\ufeff")
+        return str(yaml.reader.Reader(content).buffer)[:-1].removeprefix("\ufeff")
     except yaml.reader.ReaderError as error:
         before = content[: error.position]
         place = Place(file, before.count(b"\n") + 1, len(before) - before.rfind(b"\n"))

@@ -25,7 +25,7 @@ Angles are degrees, or radians when followed by `rad`.
 """
 
 
-def _sections(kind: Kind, found: dict[type[Settings], None]) -> dict[type[Settings], None]:
+def _sections(kind: Kind, found: dict[type, None]) -> dict[type, None]:
     if isinstance(kind, ListOf | Named):
         _sections(kind.item, found)
     elif isinstance(kind, Section) and kind.section not in found:

@@ -248,9 +248,7 @@ class NewName(Text):
     def read(self, node: Node, path: Path, reader: Reader) -> Any:
         name = str(node.value)
         if not name.strip() or len(name) > limits.NAME_LENGTH or re.search(r"[\x00-\x1f\x7f-\x9f]", name):
-            raise Unreadable(
-                f"{quote(name)} cannot be a name. Use 1 to {limits.NAME_LENGTH} characters on one line."
-            )
+            raise Unreadable(f"{quote(name)} cannot be a name. Use 1 to {limits.NAME_LENGTH} characters on one line.")
         if self.in_formulas and (not name.isidentifier() or keyword.iskeyword(name.lower())):
             raise Unreadable(
                 f"formulas could not use the name {quote(name)}. Choose one word of letters, digits and _."

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import MISSING, dataclass, replace
 
 from sgsandbox.arithmetic import RADIAN
+from sgsandbox.geometry import SHAPES
 from sgsandbox.grammar import limits, presets
 from sgsandbox.grammar.formula import Formula, Value
 from sgsandbox.grammar.kinds import ListOf, Named, NameTable, Section, Settings, setting
@@ -33,7 +34,6 @@ from sgsandbox.grammar.scalars import (
     Vector,
     Word,
 )
-from sgsandbox.geometry import SHAPES
 
 Conflicts = Iterator[tuple[str, str]]
 ZERO = (0.0, 0.0, 0.0)
@@ -318,7 +318,9 @@ class Rule(Effects):
         ListOf(Section(lambda: Option), most=limits.RULES), (), "Draws one of these by weight."
     )
     consume: Consume | None = setting(
-        Section(lambda: Consume, shorthand=lambda node: ("template",)), None, "Takes a thing out of the world."
+        Section(lambda: Consume, shorthand=lambda node: ("template",)),
+        None,
+        "Takes a thing out of the world.",
     )
 
     def outcomes(self) -> tuple[Option, ...]:
@@ -410,9 +412,7 @@ class Start(Settings):
     count: int | None = setting(
         Number(0, limits.BLOCKS, variables=(), whole=True), None, "How many.", default_text="1, or the grid's"
     )
-    spread: Value = setting(
-        Number(0, COORDINATE, variables=IN_START), 0.0, "Scatters them in a ball of this radius."
-    )
+    spread: Value = setting(Number(0, COORDINATE, variables=IN_START), 0.0, "Scatters them in a ball of this radius.")
     box: Value | Vector | None = setting(
         Triple(_IN_START, lone="all"), None, "Scatters them in a box of this size round `position`."
     )
@@ -424,9 +424,7 @@ class Start(Settings):
         "Sets so many along x, y and z, from `position`.",
     )
     spacing: Value | Vector = setting(Triple(_IN_START, lone="all"), 1.0, "The distance between grid points.")
-    step: int = setting(
-        Number(0, limits.STEPS, variables=(), whole=True), 0, "They enter at the end of this step."
-    )
+    step: int = setting(Number(0, limits.STEPS, variables=(), whole=True), 0, "They enter at the end of this step.")
     scale: Value = setting(Number(0, MAGNITUDE, variables=IN_START), 1.0, "Their scale.")
     turn: Turn = setting(_TURN, Turn(), "Turns their frame and their velocity.")
     fan: Value | None = setting(Angle(variables=IN_START), None, "As for a product.")
@@ -478,9 +476,7 @@ class World(Settings):
     """The space that things live in."""
 
     ground: bool = setting(Switch(), True, "Draws the plane z = 0 and keeps agents above it, unless wrapping.")
-    bounds: Bounds | None = setting(
-        Section(lambda: Bounds), None, "Its walls.", default_text="an endless world"
-    )
+    bounds: Bounds | None = setting(Section(lambda: Bounds), None, "Its walls.", default_text="an endless world")
     limits: Limits = setting(Section(lambda: Limits), Limits(), "How much it may hold.")
 
     @property

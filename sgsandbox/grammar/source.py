@@ -119,5 +119,6 @@ class Assembler:
         if self._folder and key in gallery():
             return gallery()[key]
         raise self._report.fatal(
-            place, f"cannot include {quote(key)}. Name a .yaml file, from this file's folder, or a gallery grammar."
+            place,
+            f"cannot include {quote(key)}. Name a .yaml file, from this file's folder, or a gallery grammar.",
         )

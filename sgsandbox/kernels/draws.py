@@ -83,7 +83,11 @@ def swirl(key: float, point: Vec) -> Vec:
         weight_x, slope_x = _blend(x - cell_x, side_x)
         weight_y, slope_y = _blend(y - cell_y, side_y)
         weight_z, slope_z = _blend(z - cell_z, side_z)
-        gradient = (slope_x * weight_y * weight_z, weight_x * slope_y * weight_z, weight_x * weight_y * slope_z)
+        gradient = (
+            slope_x * weight_y * weight_z,
+            weight_x * slope_y * weight_z,
+            weight_x * weight_y * slope_z,
+        )
         potential = in_cube(derive(derive(key, cell_x + side_x), cell_y + side_y), cell_z + side_z)
         flow = plus(flow, cross(gradient, potential))
     return times(flow, 0.7)

@@ -54,7 +54,9 @@ class Camera:
             return self
         right, up, back = self.axes
         slopes = np.array([SLOPE * aspect, SLOPE]) * _FILL
-        sides = np.array([sign * axis + slope * back for axis, slope in zip((right, up), slopes, strict=True) for sign in (1, -1)])
+        sides = np.array(
+            [sign * axis + slope * back for axis, slope in zip((right, up), slopes, strict=True) for sign in (1, -1)]
+        )
         spans = np.abs(sides @ rotation_matrices(solids.orientation)) @ solids.size[:, :, None] / 2
         reach = (solids.center @ sides.T + spans[:, :, 0]).max(axis=0).reshape(2, 2)
         across, along = (reach[:, 0] - reach[:, 1]) / 2
@@ -64,7 +66,11 @@ class Camera:
         return replace(self, target=_point(target), distance=max(float(depth - middle), 1e-3))
 
     def orbited(self, azimuth: float, elevation: float) -> "Camera":
-        return replace(self, azimuth=(self.azimuth + azimuth) % 360, elevation=min(90, max(-90, self.elevation + elevation)))
+        return replace(
+            self,
+            azimuth=(self.azimuth + azimuth) % 360,
+            elevation=min(90, max(-90, self.elevation + elevation)),
+        )
 
     def turned(self, azimuth: float, elevation: float) -> "Camera":
         """Looking another way from the same place."""
@@ -77,7 +83,11 @@ class Camera:
     def zoomed(self, factor: float, anchor: Floats) -> "Camera":
         """Closer to `anchor`, which stays where it is in the picture."""
         factor = min(1e9, max(1e-2, self.distance * factor)) / self.distance
-        return replace(self, target=_point(anchor + (np.array(self.target) - anchor) * factor), distance=self.distance * factor)
+        return replace(
+            self,
+            target=_point(anchor + (np.array(self.target) - anchor) * factor),
+            distance=self.distance * factor,
+        )
 
     def ray(self, x: float, y: float, aspect: float) -> Floats:
         """The direction through a point of the picture (-1 to 1, y up), as long as one unit of depth."""

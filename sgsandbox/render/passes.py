@@ -64,7 +64,14 @@ class Pass:
         host = device.output
         flags = GraphicsPipe.BF_refuse_window | GraphicsPipe.BF_resizeable
         self.buffer = device.engine.make_output(
-            host.get_pipe(), "pass", order, formats, WindowProperties(size=(16, 16)), flags, host.get_gsg(), host
+            host.get_pipe(),
+            "pass",
+            order,
+            formats,
+            WindowProperties(size=(16, 16)),
+            flags,
+            host.get_gsg(),
+            host,
         )
         if self.buffer is None:
             raise SetupError("The graphics driver cannot draw into textures. Update it.")

@@ -92,9 +92,7 @@ class Renderer:
         half[:2] = half[:2].max()
         to_sun = np.diag([*(np.array([1, 1, -1]) / half), 1.0]) @ _view(self._sun, (low + high) / 2 @ self._sun)
         self._shadows.feed(to_screen=to_sun, eye=(*self._sun[2], 0.0))
-        self._light.feed(
-            to_sun=to_sun, sun=self._sun[2], sun_texel=2 * half[0] / _SHADOW_MAP
-        )
+        self._light.feed(to_sun=to_sun, sun=self._sun[2], sun_texel=2 * half[0] / _SHADOW_MAP)
         self._shadows.schedule(_SHADOW_MAP, _SHADOW_MAP)
         self.scene.changed = False
 

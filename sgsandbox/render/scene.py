@@ -55,7 +55,10 @@ def _shape_geom(shape: str) -> Any:
 class Scene:
     def __init__(self) -> None:
         self.root = NodePath("scene")
-        self._polyhedra, self._spheres = self.root.attach_new_node("polyhedra"), self.root.attach_new_node("spheres")
+        self._polyhedra, self._spheres = (
+            self.root.attach_new_node("polyhedra"),
+            self.root.attach_new_node("spheres"),
+        )
         self._polyhedra.set_shader(program("solid.vert", "polyhedron.frag"))
         self._spheres.set_shader(program("solid.vert", "sphere.frag"))
         # The far side, so that a sphere stays visible when the camera is inside its cube.

@@ -53,7 +53,10 @@ def save(path: Path, compiled: Compiled, contents: Contents, history: History) -
     text = json.dumps(header)
     if len(text) > _HEADER_BYTES:
         raise InputError(f"Cannot write {path}: its log of edits has over {_HEADER_BYTES:,} bytes. Edit in bulk.")
-    with replacing(path) as stream, zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    with (
+        replacing(path) as stream,
+        zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
         with archive.open("world.json", "w") as member:
             member.write(text.encode())
         for name, array in arrays.items():

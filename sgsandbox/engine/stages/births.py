@@ -67,7 +67,12 @@ def create(model: Model, state: State, slates: Table, recipe: Record, pose: Pose
     header, template = state.header[0], model.templates[recipe.template]
     row = header.rows + 0
     thing, counters = state.things[row], state.counters[row]
-    thing.id, thing.template, thing.born, thing.scale = header.next_id, recipe.template, header.step, pose.scale
+    thing.id, thing.template, thing.born, thing.scale = (
+        header.next_id,
+        recipe.template,
+        header.step,
+        pose.scale,
+    )
     thing.alive, thing.claimed, thing.tinted, thing.reach = True, False, False, 0.0
     thing.tint[0] = thing.tint[1] = thing.tint[2] = 0
     thing.parent, thing.generation, thing.parent_age = NONE, 0, 0
@@ -108,7 +113,12 @@ def enter(model: Model, state: State, slates: Table, recipe_index: int, position
     template = model.templates[recipe.template]
     for index in range(m.STACK):
         slate[index] = 0.0
-    slate[m.SCALE], slate[m.STEP], slate[m.BORN], slate[m.COUNT] = 1.0, header.step, header.step, len(positions)
+    slate[m.SCALE], slate[m.STEP], slate[m.BORN], slate[m.COUNT] = (
+        1.0,
+        header.step,
+        header.step,
+        len(positions),
+    )
     for copy in range(len(positions)):
         if room_for(space, header, template) == 0:
             return len(positions) - copy

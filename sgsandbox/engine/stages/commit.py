@@ -27,10 +27,20 @@ def _has_room(model: Model, state: State, plan: Plan, slate: Table) -> bool:
         for place in range(rules[1] - rules[0]):
             if plan.verdicts[actor_index, place] >= 0:
                 recipes = model.outcomes[plan.verdicts[actor_index, place]].recipes
-                attend(slate, header, thing, state.counters[actor.row], header.step + 1, length(load(actor.velocity)))
+                attend(
+                    slate,
+                    header,
+                    thing,
+                    state.counters[actor.row],
+                    header.step + 1,
+                    length(load(actor.velocity)),
+                )
                 for recipe_index in range(recipes[0], recipes[1]):
                     recipe = model.recipes[recipe_index]
-                    made, count = model.templates[recipe.template], int(value(model.code, slate, recipe.count))
+                    made, count = (
+                        model.templates[recipe.template],
+                        int(value(model.code, slate, recipe.count)),
+                    )
                     if made.is_agent:
                         agents = min(agents + count, space.most_agents)
                     else:

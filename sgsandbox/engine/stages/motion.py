@@ -22,9 +22,7 @@ def change_counters(changes: Table, code: Table, slate: Table, span: Table, coun
 
 
 @helper
-def _fly(
-    space: Record, code: Table, slate: Table, template: Record, actor: Record, urge: Vec, frame: Frame
-) -> Frame:
+def _fly(space: Record, code: Table, slate: Table, template: Record, actor: Record, urge: Vec, frame: Frame) -> Frame:
     velocity, normal = load(actor.next_velocity), (0.0, 0.0, 0.0)
     in_plane = template.plane[0] != NONE
     if in_plane:

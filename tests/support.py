@@ -1,0 +1,62 @@
+"""What many tests share."""
+
+import hashlib
+import os
+import subprocess
+import sys
+from functools import cache
+
+import numpy as np
+import pytest
+
+import sgsandbox as sg
+from sgsandbox.geometry.solids import rotation_matrices
+
+
+def grow(text, steps=0, *, seed=None, overrides=None):
+    world = sg.World(sg.loads(text, overrides=overrides), seed)
+    world.step(steps)
+    return world
+
+
+@cache
+def grown(name, **parameters):
+    """Shared between tests, so it must not be changed."""
+    world = sg.World(sg.load(name, overrides=parameters))
+    world.step(world.grammar.steps)
+    return world
+
+
+def fingerprint(world):
+    things = world.things()
+    digest = hashlib.sha256("\n".join(things.template).encode())
+    columns = (things.id, things.parent, things.age, things.generation, things.position, things.velocity)
+    for column in (*columns, things.orientation, things.size, things.color, *things.counters.values()):
+        digest.update(np.ascontiguousarray(column, "<f8").tobytes())
+    return digest.hexdigest()[:16]
+
+
+def errors_of(text, **options):
+    with pytest.raises(sg.GrammarError) as caught:
+        sg.loads(text, **options)
+    return str(caught.value).splitlines()
+
+
+def headings(things):
+    return rotation_matrices(things.orientation)[:, :, 2]
+
+
+def assert_close(actual, expected, tolerance=1e-5):
+    np.testing.assert_allclose(actual, np.broadcast_to(expected, np.shape(actual)), atol=tolerance)
+    assert np.size(actual) > 0
+
+
+def python(*arguments, folder=None, **environment):
+    """Runs with no display unless one is given."""
+    inherited = {name: value for name, value in os.environ.items() if name not in ("DISPLAY", "SGSANDBOX_DEBUG")}
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(command, cwd=folder, env=inherited | environment, capture_output=True, encoding="utf-8")
+
+
+def command(*arguments, **options):
+    return python("-m", "sgsandbox", *arguments, **options)

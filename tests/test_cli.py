@@ -1,0 +1,133 @@
+"""The command line, as a separate process."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+import trimesh
+from PIL import Image
+from support import command, grown, python
+
+from sgsandbox.resources import gallery
+
+
+def test_json_is_all_that_goes_to_standard_output(tmp_path):
+    result = command(
+        "run",
+        "wall",
+        "--steps",
+        5,
+        "--seed",
+        9,
+        "--set",
+        "templates.brick.color=#f80",
+        "--json",
+        "-o",
+        tmp_path / "w.csv",
+    )
+    assert json.loads(result.stdout) == {
+        "step": 5,
+        "seed": 9,
+        "counts": {"riser": 1, "mason": 2, "brick": 4},
+        "metrics": {"agents": 3, "blocks": 4, "made": 7, "dropped": 0},
+    }
+    assert "#ff8800" in (tmp_path / "w.csv").read_text(encoding="utf-8")
+
+
+def test_a_saved_world_is_a_source(tmp_path):
+    def run(*arguments):
+        return json.loads(command("run", *arguments, "--json", folder=tmp_path).stdout)
+
+    halfway = run("wall", "--steps", 50, "-o", "w.sgworld")
+    assert run("w.sgworld") == halfway
+    assert run("w.sgworld", "--steps", 150)["counts"]["brick"] == grown("wall").count("brick")
+    assert run("w.sgworld", "--steps", 1, "--set", "templates.brick.lifespan=1")["counts"]["brick"] == 25
+    assert command("run", "w.sgworld", "--seed", 1, folder=tmp_path).returncode == 2
+    assert command("check", "w.sgworld", folder=tmp_path).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("run tre", "Did you mean 'tree'?"),
+        ("run absent.sgworld", "Cannot open absent.sgworld"),
+        ("run tree --steps -1", "out of range"),
+        ("run tree --steps many", "--steps"),
+        ("run tree --set forks", "is not PATH=VALUE"),
+        ("run tree --set forks=99", "out of this parameter's range"),
+        ("run flock --steps 99999999 -o a.xyz", ".xyz is not an output format"),
+        ("run flock --steps 99999999 -o absent/a.csv", "there is no folder absent"),
+    ],
+)
+def test_bad_input(tmp_path, arguments, message):
+    result = command(*arguments.split(), folder=tmp_path)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert message in result.stderr and "Traceback" not in result.stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_check(tmp_path):
+    (tmp_path / "oak.yaml").write_text("templates:\n  a:\n    flight: {cohesoin: 1}")
+    (tmp_path / "elm.yaml").write_text("templates: {a: {rules: {produce: a}}}\nstart: a")
+    result = command("check", "oak.yaml", "elm.yaml", "--explain", folder=tmp_path)
+    assert result.returncode == 2
+    assert "oak.yaml:3:14: flight has no setting 'cohesoin'. Did you mean 'cohesion'?\n" in result.stderr
+    assert (
+        "elm.yaml:1:24: warning: rule 1 of 'a' will reach the limit of 2,000,000 blocks at about step 21"
+        in result.stderr
+    )
+    assert "1. Every step, it makes one a." in result.stdout
+    assert command("check", "elm.yaml", folder=tmp_path).returncode == 0
+
+
+def test_check_does_not_load_the_compiler():
+    assert "numba" not in python("-X", "importtime", "-m", "sgsandbox", "check", "tree").stderr
+
+
+def test_list():
+    assert [line.split()[0] for line in command("list").stdout.splitlines()] == list(gallery())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_a_window_without_a_display_is_one_sentence():
+    result = command("open", "tree")
+    assert result.returncode == 1
+    assert result.stderr.splitlines()[-1].startswith("There is no display for a window")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+def test_a_long_run_shows_progress_and_ctrl_c_spares_the_old_file(tmp_path):
+    (tmp_path / "w.csv").write_text("precious")
+    arguments = [sys.executable, "-m", "sgsandbox", "run", "flock", "--steps", "9999999", "-o", "w.csv"]
+    with subprocess.Popen(
+        arguments,
+        cwd=tmp_path,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        assert any("of 9,999,999" in line for line in process.stderr)
+        process.send_signal(signal.SIGINT)
+        assert "Traceback" not in process.stderr.read()
+    assert process.returncode == 1
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
+
+
+def test_the_wheel_does_the_main_job_outside_the_checkout(tmp_path):
+    uv = os.environ.get("UV") or shutil.which("uv")
+    subprocess.run([uv, "build", "-q", "--wheel", "-o", tmp_path, Path(__file__).parent.parent], check=True)
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
+    outside = {"folder": tmp_path, "PYTHONPATH": str(tmp_path / "site")}
+    assert python("-c", "import sgsandbox.resources as r; print(r.ASSETS)", **outside).stdout.startswith(str(tmp_path))
+    result = command("run", "tree", "-o", "tree.png", "-o", "tree.glb", **outside)
+    assert result.returncode == 0, result.stderr
+    assert set(trimesh.load(tmp_path / "tree.glb").geometry) == {"wood", "leaf"}
+    pixels = np.asarray(Image.open(tmp_path / "tree.png"), float)
+    assert (pixels[..., 0] > pixels[..., 2] + 80).mean() > 0.1

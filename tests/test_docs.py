@@ -1,0 +1,58 @@
+"""The docs are true of today's product."""
+
+import json
+import re
+from pathlib import Path
+
+import jsonschema
+import pytest
+import yaml
+from support import grow
+
+from sgsandbox.grammar.advice import warnings_for
+from sgsandbox.grammar.reference import generated_files
+from sgsandbox.resources import gallery
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(language):
+    return [
+        pytest.param(block, id=f"{page.name}-{number}")
+        for page in PAGES
+        for number, block in enumerate(re.findall(f"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.S))
+    ]
+
+
+@pytest.mark.parametrize("name", generated_files())
+def test_generated_files_are_current(name):
+    assert (ROOT / "docs" / name).read_text(encoding="utf-8") == generated_files()[name]
+
+
+def test_the_json_schema_accepts_grammars_and_catches_a_slip():
+    validator = jsonschema.Draft202012Validator(json.loads(generated_files()["grammar.schema.json"]))
+    for path in gallery().values():
+        validator.validate(yaml.safe_load(path.read_bytes()))
+    assert not validator.is_valid({"templates": {"a": {"flight": {"cohesoin": 1}}}})
+    assert not validator.is_valid({"templates": {"a": {"rules": [{"when": {"chance": 2}}]}}})
+
+
+@pytest.mark.parametrize("text", [block for block in blocks("yaml") if "start:" in block.values[0]])
+def test_whole_grammars_grow(text):
+    world = grow(text, 60)
+    assert world.count() > 0 and warnings_for(world.grammar) == []
+
+
+@pytest.mark.parametrize("code", blocks("python"))
+def test_python_examples_run(code, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec(code, names)
+    assert names["world"].step_count > 0
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\(([^)#:]+)[)#]", page.read_text(encoding="utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []

@@ -1,0 +1,61 @@
+"""The same grammar and seed give the same bits. A hash here changes only together with ENGINE_VERSION."""
+
+from pathlib import Path
+
+import pytest
+from support import fingerprint, grow, python
+
+import sgsandbox as sg
+
+TESTS = Path(__file__).parent
+SAMPLE = TESTS / "samples" / "grammar-1.yaml"
+SAMPLE_HASH = "67cccc33c48e1ad6"
+DEFAULTS = (
+    "templates: {a: {flight: , rules: {when: {chance: 0.1}, produce: b}}, b: }\n"
+    "start: {template: a, count: 40, spread: 9}"
+)
+DEFAULTS_HASH = "742755328dd9b6ac"
+
+
+@pytest.mark.parametrize(
+    "environment",
+    [
+        {"NUMBA_NUM_THREADS": "1"},
+        {"NUMBA_NUM_THREADS": "2"},
+        {"NUMBA_NUM_THREADS": "5"},
+        {"NUMBA_CPU_NAME": "generic"},
+    ],
+    ids=str,
+)
+def test_on_any_cpu_and_threads(environment):
+    script = f"from support import *; print(fingerprint(grown({str(SAMPLE)!r})), fingerprint(grow({DEFAULTS!r}, 300)))"
+    result = python("-c", script, folder=TESTS, **environment)
+    assert result.stdout.split() == [SAMPLE_HASH, DEFAULTS_HASH], result.stderr
+
+
+def test_stepped_singly_and_watched_and_saved_and_restored(tmp_path):
+    world = sg.World(sg.load(SAMPLE))
+    for step in range(60):
+        world.things()
+        if step % 7 == 0:
+            world.save(tmp_path / "now.sgworld")
+            world = sg.World.open(tmp_path / "now.sgworld")
+        if step % 11 == 0:
+            snapshot = world.snapshot()
+            world.set("vigour", 1)
+            world.step(3)
+            world.restore(snapshot)
+        world.step()
+    assert fingerprint(world) == SAMPLE_HASH
+
+
+def test_a_world_saved_in_format_1_opens_whole_and_grows_on():
+    world = sg.World.open(TESTS / "samples" / "world-1.sgworld")
+    assert (world.step_count, fingerprint(world)) == (34, "098140836d44a02f")
+    assert [step for step, _ in world.snapshot().history.log] == [30, 30, 32]
+    world.step(20)
+    assert fingerprint(world) == "9f0c18898738e52e"
+
+
+def test_another_seed_grows_another_world():
+    assert len({fingerprint(grow(DEFAULTS, 5, seed=seed)) for seed in (0, 1, 2, 2**53, 2**53 + 1, 2**64 - 1)}) == 6
