@@ -2,6 +2,7 @@
 
 import operator
 import os
+from collections.abc import Set as AbstractSet
 from pathlib import Path
 from typing import NamedTuple
 
@@ -94,9 +95,9 @@ class World:
         self._edit(Add(template, points, np.broadcast_to(speeds, points.shape).copy()))
         return np.arange(first, first + len(points))
 
-    def remove(self, ids: ArrayLike) -> None:
+    def remove(self, ids: ArrayLike | AbstractSet[int]) -> None:
         """Ids of things that are gone already are passed over."""
-        numbers = np.asarray(ids).ravel()
+        numbers = np.asarray(list(ids) if isinstance(ids, AbstractSet) else ids).ravel()
         if numbers.size and numbers.dtype.kind not in "iu":
             raise InputError("Ids are whole numbers, as in world.things().id.")
         self._edit(Remove(numbers.astype(np.int64)))

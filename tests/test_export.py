@@ -144,6 +144,15 @@ def test_a_thing_casts_a_shadow_on_the_ground_if_there_is_one():
         assert (dark.sum() > 800) == shadowed
 
 
+def test_a_picture_frames_a_flock_round_its_perch_and_not_what_is_underground():
+    templates = "templates: {rock: {color: red}, bird: {flight: , color: blue, size: 3}}\n"
+    flock = picture_of(templates + "start: [rock, {template: bird, count: 50, spread: 9, position: [0, 0, 30]}]")
+    assert where_strongest(flock, 2).sum() > 500
+    with pytest.warns(UserWarning, match="The ground hides 49 things"):
+        root = picture_of(templates + "start: {template: rock, count: 52, position: [0, 0, 2], line: [0, 0, -49]}")
+    assert where_strongest(root, 0).sum() > 3000
+
+
 def test_a_png_is_opaque_even_of_an_empty_world(tmp_path):
     grow("templates: [a]").export(tmp_path / "w.png")
     with Image.open(tmp_path / "w.png") as picture:

@@ -117,10 +117,14 @@ def test_names_are_kept_as_typed(name):
         ("count: 3", "count: age", "count 'age' cannot use age here."),
         ("count: 3", "count: 200001", "13:5: start asks for 200,001 agents, beyond the limit of 200,000."),
         ("die: true", "die: true\n        become: wood", "12:17: a rule cannot both die and become."),
+        ("{age: 9}", "age > 9", "For a comparison, write {test: age > 9}."),
+        ("{age: 9}", "{any: []}", "any is empty."),
+        ("die: true", "every: 3", "a rule has no setting 'every'. It belongs under when."),
+        ("gray", "[255, 0, 0]", 'color takes a colour such as teal or "#ff8800"'),
         ("die: true", "add: {energy: 1}", "there is no counter 'energy'. Declare it"),
         ("max_distance: 8", "max_distance: 0.5", "min_distance 1 is above max_distance 0.5."),
         ("shape: cube", "shape: ball", "3:17: there is no shape 'ball'. Choose from: tetrahedron"),
-        ("shape: cube", "shape:cube", "Put a space after the colon."),
+        ("shape: cube", "shape:cube", "Put a plain space after the colon."),
         ("shape: cube", "extends: wood", "3:19: extends goes round in a cycle: wood -> wood."),
         ("template: shoot, ", "", "13:5: a start entry needs 'template'."),
         ("steps: 1000", "format: 2\nnovelty: 1", "1:9: this grammar has format 2, which is newer"),
@@ -141,6 +145,11 @@ def test_all_errors_come_at_once_in_order():
     text = CLEAN.replace("cube", "cub").replace("random", "rnd").replace("0.5}", "5}").replace("e: shoot", "e: shot")
     text = text.replace("{age: 9}", "{age: -1}\n        become: wood")
     assert [error.split(":")[1] for error in errors_of(text)] == ["3", "6", "8", "10", "11", "14"]
+
+
+def test_a_tab_or_a_bare_color_hides_no_other_error():
+    text = CLEAN.replace("gray", "#ff8800").replace("    view:", "\tview:").replace("random", "rnd")
+    assert [error.split(":")[1] for error in errors_of(text)] == ["3", "5", "6"]
 
 
 def test_a_cycle_of_includes(tmp_path):
@@ -191,6 +200,7 @@ BOMBS = {
     "templates": "templates: [" + ",".join(f"t{n}" for n in range(50_000)) + "]",
     "mistakes": "templates: [a]\nstart: [" + ",".join(f"t{n}" for n in range(90_000)) + "]",
     "formula": "templates: {a: {size: '" + "(1 < " * 40 + "age" + " < 2)" * 40 + "'}}",
+    "formulas": "templates: [a]\nstart: [" + ("{template: a, scale: " + "index+" * 80 + "1},") * 3900 + "]",
     "digits": "seed: " + "9" * 1_000_000,
     "grid": "templates: [a]\nstart: {template: a, grid: [1e7, 1e7, 1e7]}",
 }
@@ -286,20 +296,29 @@ def warnings_of(template):
     ("template", "message"),
     [
         (
-            "{lifespan: 5, rules: {when: {age: 6}}}",
+            "{lifespan: 5, rules: {when: {age: 6}, die: true}}",
             "can never fire: it waits for age 6, but the lifespan is 5.",
         ),
-        ("{lifespan: 5, rules: {when: {every: 6}}}", "can never fire"),
-        ("{rules: {when: {age: 0}}}", "can never fire: rules first look at age 1."),
-        ("{rules: {when: {chance: 0}}}", "can never fire: its chance is 0."),
-        ("{rules: {when: {age: 3, every: 2}}}", "can never fire: no age in its range"),
-        ("{rules: {when: {generation: {min: 3, max: 2}}}}", "can never fire: the min of its generation"),
+        ("{lifespan: 5, rules: {when: {every: 6}, die: true}}", "can never fire"),
+        ("{rules: {when: {age: 0}, die: true}}", "can never fire: rules first look at age 1."),
+        ("{rules: {when: {chance: 0}, die: true}}", "can never fire: its chance is 0."),
+        ("{rules: {when: {age: 3, every: 2}, die: true}}", "can never fire: no age in its range"),
+        ("{rules: {when: {step: {min: 3, max: 2}}, die: true}}", "can never fire: the min of its step"),
         (
             "{rules: [die: true, produce: b]}",
             "rule 2 of 'a' can never fire: rule 1 always ends the thing first.",
         ),
-        ("{rules: [{when: {every: 4}, become: b}, {when: {age: 4}}]}", "rule 2 of 'a' can never fire"),
-        ("{rules: {when: {sees: b}}}", "can never fire: nothing starts or produces 'b'."),
+        ("{rules: [{when: {every: 4}, become: b}, {when: {age: 4}, die: true}]}", "rule 2 of 'a' can never fire"),
+        ("{rules: {when: {sees: b}, die: true}}", "can never fire: nothing starts or produces 'b'."),
+        ("{lifespan: 5, rules: {when: {test: age > 5}, die: true}}", "can never fire: its test is always false."),
+        ("{rules: {when: {generation: 2}, die: true}}", "can never fire: no rule produces 'a'"),
+        ("{rules: {choose: {weight: 0, die: true}}}", "can never fire: every option has the weight 0."),
+        ("{rules: [{when: {every: 3}}, {produce: b}]}", "rule 1 of 'a' has conditions but does nothing."),
+        ("{rules: {when: {chance: 0.02}, produce: a}}", "2,000,000 blocks at about step 733."),
+        (
+            "{flight: , rules: [{when: {every: 10}, produce: {template: a, scale: 0.9}}, produce: b]}",
+            "at about step 176.",
+        ),
         ("{view: {max_angle: 1.4}}", "1.4 looks like radians"),
         ("{spin: 1.57}", "1.57 looks like radians"),
         ("{flight: {preset: paper}}", "can fly 40 a step but sees only 6 far"),

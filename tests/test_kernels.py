@@ -128,7 +128,9 @@ def test_a_clump_larger_than_the_buffer_on_several_threads():
 def test_a_radius_far_beyond_the_cell_size(target):
     text = f"""
     templates:
-      a: {{view: {{max_distance: 1 + 5000 * (age - 1)}}, rules: {{when: {{sees: {{b: {{min: 2, max: 2}}}}}}, produce: c}}}}
+      a:
+        view: {{max_distance: 1 + 5000 * (age - 1)}}
+        rules: {{when: {{sees: {{b: {{min: 2, max: 2}}}}}}, produce: c}}
       b: {{{target}}}
       c:
     start: [a, {{template: b, count: 3, position: [4000, 0, 0], line: [0, 5500, 0]}}]

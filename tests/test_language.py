@@ -95,7 +95,8 @@ def test_formulas_reach_every_name():
     text = f"""
     parameters: {{gain: 7}}
     templates:
-      seed: {{rules: {{when: {{age: 3}}, produce: {{template: a, offset: [1, 2, 3], scale: 0.5, velocity: [0.25, 0, 0]}}}}}}
+      seed:
+        rules: {{when: {{age: 3}}, produce: {{template: a, offset: [1, 2, 3], scale: 0.5, velocity: [0.25, 0, 0]}}}}
       a:
         flight: {{preset: coast}}
         counters: {[f"my_{name}" for name in names]}
@@ -243,6 +244,7 @@ def test_a_victims_products_stay():
         ("{away: [3, 4, 0], weight: 0.2}", [-0.12, -0.16, 0]),
         ("{toward: [3, 4, 0], within: 4.9}", [0, 0, 0]),
         ("{around: z, center: [-2, 0, 7]}", [0, 0.1, 0]),
+        ("{around: z, radius: 2}", [0.2, 0.1, 0]),
         ("{pace: 0.5}", [0, 0, 0.05]),
     ],
 )

@@ -172,7 +172,9 @@ def test_huge_values_never_become_infinite():
     templates:
       a:
         counters: {n: 2}
-        flight: {max_velocity: n, max_acceleration: n, direction: n, urges: [{noise: 1 / n}, {toward: [n, -n, 0 / (n - n)]}]}
+        flight:
+          <<: {max_velocity: n, max_acceleration: n, direction: n}
+          urges: [{noise: 1 / n}, {toward: [n, -n, 0 / (n - n)]}]
         rules: {set: {n: n ^ n}, produce: {template: a, scale: n, move: n, launch: n, turn: {yaw: n}}, die: true}
     start: a
     """

@@ -70,6 +70,7 @@ def test_add_and_remove():
         lambda world: world.count("c"),
         lambda world: world.remove([0.5]),
         lambda world: world.step(-1),
+        lambda world: world.set("seed", 5),
         lambda world: world.set("templates.a.lifespan", -1),
         lambda world: sg.World(world.grammar, seed=-1),
     ],

@@ -22,7 +22,7 @@ from sgsandbox.kernels.jit import Table
 _WEIGHTS = ("max_velocity", "max_acceleration", "separation", "alignment", "cohesion", "random", "direction")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Compiled:
     """A model, with what the Python side needs to know about it."""
 

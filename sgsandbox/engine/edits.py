@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
+from sgsandbox.engine.readout import living_rows
 from sgsandbox.engine.simulation import Simulation
 from sgsandbox.errors import InputError
 from sgsandbox.grammar.loading import from_source
@@ -41,6 +44,8 @@ class Set:
     values: dict[str, Plain]  # by path, in the order in which they apply
 
     def apply(self, simulation: Simulation) -> None:
+        if any(path.strip().lower() == "seed" for path in self.values):
+            raise InputError("A world keeps the seed that it began with. Start a new one from the grammar.")
         simulation.change_grammar(simulation.compiled.grammar.with_overrides(self.values))
 
 
@@ -52,7 +57,39 @@ class Rewrite:
         simulation.change_grammar(from_source(self.source))
 
 
-Edit = Add | Remove | Set | Rewrite
+@dataclass(frozen=True)
+class Place:
+    """A rewrite whose last start entry is new, and enters now."""
+
+    source: Source
+
+    def apply(self, simulation: Simulation) -> None:
+        grammar = from_source(self.source)
+        simulation.change_grammar(grammar)
+        simulation.admit(range(len(grammar.start))[-1:])
+
+
+@dataclass(frozen=True)
+class Move:
+    id: int
+    position: tuple[float, float, float]
+
+    def apply(self, simulation: Simulation) -> None:
+        row = int(simulation.rows_of(np.array([self.id]))[0])
+        if row >= 0:
+            simulation.relocate(row, self.position)
+
+
+@dataclass(frozen=True)
+class Clear:
+    """Removes what was built: the blocks that rules made."""
+
+    def apply(self, simulation: Simulation) -> None:
+        rows = living_rows(simulation, simulation.compiled.model.templates["is_agent"] == 0)
+        simulation.remove(rows[simulation.state.things["parent"][rows] >= 0])
+
+
+Edit = Add | Remove | Set | Rewrite | Place | Move | Clear
 
 
 class Logged(NamedTuple):

@@ -1,7 +1,8 @@
 """A model and its state, and the order of a step."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -11,7 +12,7 @@ from sgsandbox.engine.compiler import Compiled, compile_grammar
 from sgsandbox.engine.contents import Contents, extract, translate
 from sgsandbox.engine.model import NONE, SLATE_SIZE
 from sgsandbox.engine.stages.births import enter
-from sgsandbox.engine.stages.census import retire_rows
+from sgsandbox.engine.stages.census import register_rows, retire_rows
 from sgsandbox.engine.stages.commit import HAS_MANY_GAPS, MET_A_LIMIT, WANTS_ROOM, commit
 from sgsandbox.engine.stages.motion import move
 from sgsandbox.engine.stages.rules import claim, judge
@@ -32,6 +33,7 @@ class Simulation:
 
     def __init__(self, compiled: Compiled, state: State) -> None:
         self._desks = [memory.new_desk() for _ in range(threads.thread_count())]
+        self.warn: Callable[[str], None] = partial(warnings.warn, category=WorldWarning, stacklevel=2)
         self._slates = np.zeros((2, SLATE_SIZE))
         self._adopt(compiled, state)
 
@@ -69,20 +71,28 @@ class Simulation:
             self._commit()
 
     def _for_all_actors(self, stage: Callable[..., int], actors: int) -> None:
-        def work(thread: int, first: int, last: int) -> None:
-            while wanted := stage(self.compiled.model, self.state, self.plan, self._desks[thread], first, last):
-                self._desks[thread] = memory.new_desk(2 * wanted)
-
         if actors < threads.THRESHOLD:
-            work(0, 0, actors)
+            self._work(stage, 0, 0, actors)
         else:
-            threads.share(actors, work)
+            threads.share(actors, partial(self._work, stage))
+
+    def _work(self, stage: Callable[..., int], thread: int, first: int, last: int) -> None:
+        while wanted := stage(self.compiled.model, self.state, self.plan, self._desks[thread], first, last):
+            self._desks[thread] = memory.new_desk(2 * wanted)
+
+    def verdicts_for(self, actor: int) -> Table:
+        """What its rules would do in the next step. This changes nothing."""
+        if len(self.plan.entries):
+            survey(self.compiled.model, self.state, self.plan)
+        turn = int(np.argmax(self.plan.order == actor))
+        self._work(judge, 0, turn, turn + 1)
+        return self.plan.verdicts[actor].copy()
 
     def _commit(self) -> None:
         while (status := commit(self.compiled.model, self.state, self.plan, self._slates)) == WANTS_ROOM:
             self._make_room(self.read("wanted_rows"), self.read("wanted_actors"))
         if status == HAS_MANY_GAPS:
-            self._adopt(self.compiled, memory.install(self.compiled, extract(self.state)))
+            self._rebuild()
         elif status == MET_A_LIMIT:
             name, place = self.compiled.rules[self.read("dropped_by")]
             where = self.compiled.grammar.place("templates", name, "rules", place)
@@ -98,8 +108,11 @@ class Simulation:
                 self._admit_arrivals(step)
 
     def _admit_arrivals(self, step: int) -> None:
+        self.admit(self.compiled.arrivals.get(step, ()))
+
+    def admit(self, start_entries: Iterable[int]) -> None:
         grammar = self.compiled.grammar
-        for index in self.compiled.arrivals.get(step, ()):
+        for index in start_entries:
             entry = grammar.start[index]
             nowhere = np.zeros((entry.copies, 3))
             if dropped := self._enter(index, entry.template, nowhere, nowhere):
@@ -118,11 +131,9 @@ class Simulation:
 
     def _warn_of_limit(self, place: Place, culprit: str, template: str) -> None:
         kind, limit = self.limit_of(template)
-        warnings.warn(
+        self.warn(
             f"{place}: at step {self.read('step')}, {culprit} reached the limit of {limit:,} {kind}. "
-            f"What does not fit is dropped. Make fewer, or raise world.limits.{kind}.",
-            WorldWarning,
-            stacklevel=2,
+            f"What does not fit is dropped. Make fewer, or raise world.limits.{kind}."
         )
 
     def limit_of(self, template: str) -> tuple[str, int]:
@@ -147,6 +158,20 @@ class Simulation:
         kept = np.flatnonzero(state.things["alive"][state.actors["row"][:acting]])
         state.actors[: len(kept)], state.anchors[: len(kept)] = state.actors[kept], state.anchors[kept]
         state.header["actors"] = len(kept)
+
+    def relocate(self, row: int, position: tuple[float, float, float]) -> None:
+        self._make_room(1, 0)
+        model, state, slate = self.compiled.model, self.state, self._slates[0]
+        retire_rows(model, state, slate, np.array([row]))
+        state.things["position"][row], state.things["alive"][row] = position, True
+        template = model.templates[state.things["template"][row]]
+        if template["is_actor"] or template["lifespan"] == NONE:
+            register_rows(model, state, slate, row, row + 1)
+        else:  # an entry cannot be taken out of the expiry queue
+            self._rebuild()
+
+    def _rebuild(self) -> None:
+        self._adopt(self.compiled, memory.install(self.compiled, extract(self.state)))
 
     def change_grammar(self, grammar: Grammar) -> None:
         compiled, state = compile_grammar(grammar), self.state

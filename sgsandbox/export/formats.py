@@ -1,7 +1,9 @@
 """The table of output formats."""
 
+import zipfile
 from collections.abc import Callable
 from importlib import import_module
+from os.path import isfile
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,6 +15,11 @@ SAVED_WORLD = ".sgworld"
 # Modules with a `write(subject, stream)`. They are imported on use, so that only a picture loads Panda3D.
 _WRITERS = {".png": "picture", ".glb": "glb", ".csv": "table"}
 SUFFIXES = (*_WRITERS, SAVED_WORLD)
+
+
+def is_saved_world(source: str | Path) -> bool:
+    """`World.save` takes any name, so the content counts too."""
+    return str(source).lower().endswith(SAVED_WORLD) or (isfile(source) and zipfile.is_zipfile(source))  # noqa: PTH113
 
 
 def suffix_of(path: Path) -> str:

@@ -64,7 +64,8 @@ def _pieces(part: Solids) -> Iterator[tuple[int, Solids]]:
 
 def _axes(piece: Solids) -> Floats:
     """(n, 3, 3), whose rows are each solid's axes in glTF's coordinates."""
-    return np.swapaxes(_TO_Y_UP @ rotation_matrices(piece.orientation), 1, 2)
+    axes: Floats = _TO_Y_UP @ rotation_matrices(piece.orientation)
+    return axes.transpose(0, 2, 1)
 
 
 def _positions(piece: Solids) -> Floats:

@@ -9,7 +9,6 @@ import numpy as np
 from sgsandbox.geometry.solids import Floats, Integers
 
 _GOLDEN = (1 + 5**0.5) / 2
-_SIDES = 16
 
 
 class Mesh(NamedTuple):
@@ -85,17 +84,17 @@ def _sphere(subdivisions: int) -> Mesh:
     return Mesh(normals / 2, normals, indices.reshape(-1, 3))
 
 
-def _lathed(*, pointed: bool) -> Mesh:
-    angles = np.linspace(0, 2 * np.pi, _SIDES, endpoint=False)
-    outward = np.stack([np.cos(angles), np.sin(angles), np.zeros(_SIDES)], axis=1)
+def _lathed(sides: int, *, pointed: bool) -> Mesh:
+    angles = np.linspace(0, 2 * np.pi, sides, endpoint=False)
+    outward = np.stack([np.cos(angles), np.sin(angles), np.zeros(sides)], axis=1)
     up = np.array([0.0, 0.0, 1.0])
     bottom, top = (outward - up) / 2, (outward * (not pointed) + up) / 2
     normals = _unit(outward + up * pointed / 2)
-    here = np.arange(_SIDES)
+    here = np.arange(sides)
     there = np.roll(here, -1)
     lower, upper = (
-        np.stack([here, there, here + _SIDES], 1),
-        np.stack([there, there + _SIDES, here + _SIDES], 1),
+        np.stack([here, there, here + sides], 1),
+        np.stack([there, there + sides, here + sides], 1),
     )
     side = Mesh(
         np.vstack([bottom, top]),
@@ -107,9 +106,9 @@ def _lathed(*, pointed: bool) -> Mesh:
 
 
 @cache
-def unit_mesh(shape: str) -> Mesh:
+def unit_mesh(shape: str, *, coarse: bool = False) -> Mesh:
     if shape == "sphere":
         return _sphere(2)
     if shape in ("cylinder", "cone"):
-        return _lathed(pointed=shape == "cone")
+        return _lathed(5 if coarse else 16, pointed=shape == "cone")
     return _polyhedron(_corners(shape))

@@ -18,7 +18,12 @@ class Solids(NamedTuple):
     color: Floats  # (n, 3) sRGB from 0 to 1
 
     def select(self, which: NDArray[Any] | slice) -> "Solids":
-        return Solids(*(column[which] for column in self))  # type: ignore[arg-type]
+        return Solids(*(column[which] for column in self))
+
+
+def joined(parts: list[Solids]) -> Solids:
+    none = Solids(np.zeros(0, int), np.zeros(0, int), *(np.zeros((0, width), np.float32) for width in (3, 4, 3, 3)))
+    return Solids(*map(np.concatenate, zip(none, *parts, strict=True)))
 
 
 def rotation_matrices(quaternions: Floats) -> Floats:

@@ -4,13 +4,14 @@ import math
 from collections.abc import Iterator
 
 from sgsandbox.grammar.forecast import first_overflow
+from sgsandbox.grammar.formula import draws, estimate
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.problems import Problem, quote
 from sgsandbox.grammar.schema import Rule, Span, Template, Turn, When
 
 
 def warnings_for(grammar: Grammar) -> list[Problem]:
-    checks = (_runaway, _idle_rules, _outrun_views, _unseen_turns, _empty_start)
+    checks = (_runaway, _idle_rules, _empty_rules, _outrun_views, _unseen_turns, _empty_start)
     return sorted({*grammar.doubts, *(problem for check in checks for problem in check(grammar))})
 
 
@@ -36,18 +37,31 @@ def _idle_rules(grammar: Grammar) -> Iterator[Problem]:
     outcomes = [
         outcome for template in grammar.templates.values() for rule in template.rules for outcome in rule.outcomes()
     ]
-    made = {entry.template for entry in grammar.start}
-    made |= {outcome.become for outcome in outcomes if outcome.become is not None}
-    made |= {product.template for outcome in outcomes for product in outcome.produce}
+    produced = {outcome.become for outcome in outcomes if outcome.become is not None}
+    produced |= {product.template for outcome in outcomes for product in outcome.produce}
+    made = produced | {entry.template for entry in grammar.start}
     for name, template in grammar.templates.items():
         oldest, ender = _number(template.lifespan, 0) or math.inf, None
         for index, rule in enumerate(template.rules):
             reason = _why_never(rule, oldest, ender, made)
+            if name not in produced and _number(rule.when.generation and rule.when.generation.min, 0) > 0:
+                reason = f"no rule produces {quote(name)}, so its generation is always 0. Remove that condition."
             if reason:
                 place = grammar.place("templates", name, "rules", index)
                 yield Problem(place, f"{rule_name(name, index)} can never fire: {reason}")
             elif (age := _ending_age(rule)) <= oldest and age < math.inf:
                 oldest, ender = age - 1, index
+
+
+def _empty_rules(grammar: Grammar) -> Iterator[Problem]:
+    for name, template in grammar.templates.items():
+        for index, rule in enumerate(template.rules):
+            if rule == Rule(when=rule.when) != Rule():
+                yield Problem(
+                    grammar.place("templates", name, "rules", index),
+                    f"{rule_name(name, index)} has conditions but does nothing. Add an effect, such as produce, "
+                    "with no dash of its own.",
+                )
 
 
 def _ending_age(rule: Rule) -> float:
@@ -70,7 +84,10 @@ def _why_never(rule: Rule, oldest: float, ender: int | None, made: set[str]) -> 
     when = rule.when
     if when.chance == 0:
         return "its chance is 0. Raise it."
-    if when.test == 0:
+    if rule.choose and all(option.weight == 0 for option in rule.choose):
+        return "every option has the weight 0. Raise one."
+    ages = range(1, int(oldest) + 1) if oldest <= 2000 and not draws(when.test) else ()
+    if when.test == 0 or (when.test and ages and all(estimate(when.test, {"age": age}) == 0 for age in ages)):
         return "its test is always false. Change it."
     for key, least in (("age", 1), ("step", 1), ("generation", 0)):
         span: Span = getattr(when, key) or Span()

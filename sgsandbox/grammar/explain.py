@@ -1,6 +1,7 @@
 """Rules in plain words."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from sgsandbox.grammar.formula import Value
 from sgsandbox.grammar.scalars import Vector
@@ -33,6 +34,13 @@ def explain_rule(rule: Rule) -> str:
         opening = f"Every {_say(rule.when.every)} steps" if rule.when.every != 1 else "Every step"
         opening += f", if {_listed(others)}" if others else ""
     return f"{opening}, it {_listed(deeds) or 'does nothing'}."
+
+
+def explain_condition(when: When, key: str, name: str = "") -> str:
+    """One key of `when`; under `sees` and `near`, one template."""
+    attribute = "not_" if key == "not" else key
+    value: Any = getattr(when, attribute)
+    return _listed(_conditions(When(**{attribute: {name: value[name]} if key in ("sees", "near") else value})))  # type: ignore[arg-type]
 
 
 def _say(value: Value | Vector) -> str:

@@ -4,11 +4,11 @@ import math
 from collections import defaultdict
 from typing import NamedTuple
 
-from sgsandbox.grammar.formula import Value, estimate
+from sgsandbox.grammar.formula import Value, estimate, uses
 from sgsandbox.grammar.schema import Document, Span, Template, When
 
 _HORIZON = 2000  # steps, since a window runs on past `steps`
-_EFFORT = 20_000  # rules tried, which keeps `check` quick
+_EFFORT = 60_000  # rules tried, which keeps `check` quick
 
 
 class Overflow(NamedTuple):
@@ -68,6 +68,26 @@ def _may_still_act(template: Template, cohort: _Cohort, step: int) -> bool:
     )
 
 
+def _parts(when: When) -> list[When]:
+    return [when, *(part for inner in (*when.any, *filter(None, [when.not_])) for part in _parts(inner))]
+
+
+def _amounts(template: Template) -> tuple[object, ...]:
+    """The values on which its numbers depend."""
+    outcomes = [outcome for rule in template.rules for outcome in rule.outcomes()]
+    counts = [product.count for outcome in outcomes for product in outcome.produce]
+    return (template.lifespan, *(rule.when for rule in template.rules), *(each.weight for each in outcomes), *counts)
+
+
+def _period(template: Template) -> int:
+    """After how many steps its behaviour repeats, or 0 if its very age matters."""
+    whens = [part for rule in template.rules for part in _parts(rule.when)]
+    periods = [when.every for when in whens if when.every is not None]
+    if template.lifespan or any(when.age for when in whens) or uses(_amounts(template), "age", "born"):
+        return 0
+    return math.lcm(*map(int, periods)) if all(isinstance(period, int) for period in periods) else 0  # type: ignore[arg-type]
+
+
 class _Forecast:
     """Errs on the low side: a birth that is in doubt is left out, and a death in doubt happens."""
 
@@ -79,6 +99,13 @@ class _Forecast:
         self.makers: dict[str, dict[tuple[str, int], float]] = {}
         self.effort = 0
         rules = [rule for template in grammar.templates.values() for rule in template.rules]
+        self.outcomes = {id(rule): rule.outcomes() for rule in rules}
+        # Things are told apart only by what some rule reads, which keeps the cohorts few.
+        whens = [part for rule in rules for part in _parts(rule.when)]
+        amounts = tuple(_amounts(template) for template in grammar.templates.values())
+        self.by_generation = uses(amounts, "generation") or any(when.generation for when in whens)
+        self.by_scale = uses(amounts, "scale")
+        self.periods = {name: _period(template) for name, template in grammar.templates.items()}
         self.hunted = {rule.consume.template for rule in rules if rule.consume}
 
     def kind(self, name: str) -> str:
@@ -87,7 +114,9 @@ class _Forecast:
     def admit(self, cohort: _Cohort, number: float) -> None:
         if number > 0 and cohort.template not in self.hunted:
             self.population[self.kind(cohort.template)] += number
-            self.active[cohort] += number
+            name, born, generation, scale = cohort
+            born = born % self.periods[name] if self.periods[name] else born
+            self.active[_Cohort(name, born, generation * self.by_generation, scale if self.by_scale else 1)] += number
 
     def step(self, step: int) -> None:
         self.makers = {kind: defaultdict(float) for kind in self.population}
@@ -128,7 +157,7 @@ class _Forecast:
             likelihood = _likelihood(rule.when, known)
             if likelihood == 0:
                 continue
-            outcomes = rule.outcomes()
+            outcomes = self.outcomes[id(rule)]
             self.effort += sum(len(outcome.produce) + 1 for outcome in outcomes)
             if likelihood is None or rule.consume:
                 number *= not any(outcome.die or outcome.become for outcome in outcomes)

@@ -15,10 +15,10 @@ from sgsandbox.grammar import limits
 from sgsandbox.grammar.problems import Unreadable, quote
 
 VARIABLES = {
-    "age": "steps since the thing was made",
+    "age": "steps since the thing was made, or last became another",
     "generation": "0 for a started thing, its producer's + 1 for a product",
     "step": "the world's step",
-    "born": "the step in which the thing was made",
+    "born": "the step at which its age was 0",
     "parent_age": "how old its producer was then",
     "x": "its position along x",
     "y": "its position along y",
@@ -104,6 +104,18 @@ class Scope(NamedTuple):
     variables: Collection[str] = ()
 
 
+def uses(value: object, *variables: str) -> bool:
+    """Whether a value, or any that a vector or section holds, reads one of the variables."""
+    if isinstance(value, Formula):
+        return any(Instruction(op.VARIABLE, name) in value.code for name in variables)
+    parts = value if isinstance(value, tuple) else getattr(value, "__dict__", {}).values()
+    return any(uses(part, *variables) for part in parts)
+
+
+def draws(value: Value | None) -> bool:
+    return isinstance(value, Formula) and Instruction(op.RANDOM) in value.code
+
+
 def code_of(value: Value) -> Code:
     return value.code if isinstance(value, Formula) else (Instruction(op.NUMBER, float(value)),)
 
@@ -172,6 +184,8 @@ def parse(text: str, scope: Scope) -> Value:
             tree = ast.parse(source.strip(), mode="eval")
         return value_of(_Translator(scope).code(tree.body), text)
     except (SyntaxError, ValueError, MemoryError, RecursionError) as error:
+        if text.lstrip().startswith(("<", ">")):
+            raise Unreadable("is half a comparison. Write a range, as in {min: 6}, or use test: age > 5.") from error
         raise Unreadable("is not a number or a formula. Write one like 0.5 or 3 * age.") from error
 
 

@@ -19,6 +19,7 @@ from sgsandbox.grammar.problems import Place, Report, Unreadable, quote
 Path = tuple[str, ...]
 Json = dict[str, Any]
 FAILED: Any = object()
+YES, NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 
 
 @dataclass
@@ -30,6 +31,7 @@ class Reader:
     counters: tuple[str, ...] = ()
     templates: dict[str, Node] = field(default_factory=dict)
     places: dict[Path, Place] = field(default_factory=dict)
+    formula_characters: int = 0
 
     def read(self, kind: "Kind", node: Node, path: Path) -> Any:
         """The value, or FAILED once the reason is in the report."""
@@ -45,7 +47,7 @@ def label(path: Path) -> str:
     """What a message calls the value at this path."""
     if len(path) == 2 and path[0] == "templates":
         return f"template {quote(path[1])}"
-    if (path[-1:] in (("min",), ("max",)) and "when" in path) or path[-1:] == ("default",):
+    if (path[-1:] in (("min",), ("max",)) and "when" in path) or path[-1:] in (("default",), ("base",)):
         return path[-2]  # mostly written as a bare number
     if path and path[-1].isdecimal():
         return {"rules": "a rule", "urges": "an urge", "start": "a start entry"}.get(path[-2], label(path[:-1]))
@@ -58,6 +60,10 @@ def fold(word: str) -> str:
 
 
 class Kind:
+    def part(self, key: str) -> "Kind":
+        """The kind of the value under this key or list position."""
+        return Kind()
+
     def tidy(self, node: Node, path: Path, report: Report) -> Node:
         return node
 
@@ -131,19 +137,31 @@ class Section(Kind):
     def settings(self) -> dict[str, Setting]:
         return settings_of(self.section)
 
+    def part(self, key: str) -> Kind:
+        return self.settings[key].kind
+
     def key_for(self, typed: str) -> str | None:
         return _keys_by_folded(self.section).get(fold(typed))
 
     def unknown_key(self, typed: str, path: Path) -> str:
         if typed.isdecimal():
             return f"a decimal comma cuts this number in two. Write a point before {typed}, as in 0.5."
-        remedy = "Put a space after the colon." if ":" in typed else suggest(typed, self.settings)
-        if " " in typed and not remedy.startswith(("Put", "Did")):
-            remedy = "Between braces, text that contains a comma needs quotes."
-        return f"{label(path)} has no setting {quote(typed)}. {remedy}"
+        return f"{label(path)} has no setting {quote(typed)}. {self._remedy(typed)}"
+
+    def _remedy(self, typed: str) -> str:
+        if ":" in typed:
+            return "Put a plain space after the colon."
+        if "test" in self.settings and re.search("[<>=]", typed):
+            return f"For a comparison, write {{test: {typed[:60]}}}."
+        for key, entry in self.settings.items():
+            if isinstance(entry.kind, Section) and entry.kind.key_for(typed):
+                return f"It belongs under {key}."
+        remedy = suggest(typed, self.settings)
+        cut = " " in typed and not remedy.startswith("Did")
+        return "Between braces, text that contains a comma needs quotes." if cut else remedy
 
     def tidy(self, node: Node, path: Path, report: Report) -> Node:
-        if self.switchable and node.text.lower() in ("true", "yes", "on"):
+        if self.switchable and node.text.lower() in YES:
             return node.holding({})
         if not isinstance(node.value, dict):
             if self.shorthand and node.value != "" and (keys := self.shorthand(node)):
@@ -163,12 +181,11 @@ class Section(Kind):
         return node.holding(entries)
 
     def read(self, node: Node, path: Path, reader: Reader) -> Any:
-        if self.switchable and node.text.lower() in ("false", "no", "off", "none"):
+        if self.switchable and node.text.lower() in (*NO, "none"):
             return None
         settings = self.settings
         if not isinstance(node.value, dict):
-            remedy = "Put a space after the colon." if ":" in node.text else suggest(node.text, settings)
-            raise Unreadable(f"{label(path)} takes settings, each written as key: value. {remedy}")
+            raise Unreadable(f"{label(path)} takes settings, each written as key: value. {self._remedy(node.text)}")
         values = {
             settings[key].attribute: reader.read(settings[key].kind, child, (*path, key))
             for key, child in node.value.items()
@@ -209,15 +226,21 @@ class Section(Kind):
 class ListOf(Kind):
     """A list. One item needs no brackets."""
 
-    def __init__(self, item: Kind, *, most: int = limits.VALUES) -> None:
+    def __init__(self, item: Kind, *, most: int = limits.VALUES, filled: bool = False) -> None:
+        self.filled = filled
         self.item = item
         self.most = most
+
+    def part(self, key: str) -> Kind:
+        return self.item
 
     def tidy(self, node: Node, path: Path, report: Report) -> Node:
         items = node.value if isinstance(node.value, list) else [] if node.value in ("", "~") else [node]
         return node.holding([self.item.tidy(item, (*path, str(index)), report) for index, item in enumerate(items)])
 
     def read(self, node: Node, path: Path, reader: Reader) -> Any:
+        if self.filled and not node.items:
+            raise Unreadable(f"{label(path)} is empty. Give it an entry, or remove it.")
         if len(node.items) > self.most:
             raise Unreadable(f"{label(path)} has more than {self.most} entries. Remove some.")
         items = [reader.read(self.item, item, (*path, str(index))) for index, item in enumerate(node.items)]
@@ -239,6 +262,9 @@ class Named(Kind):
         self.item = item
         self.bare = bare
         self.most = most
+
+    def part(self, key: str) -> Kind:
+        return self.item
 
     def tidy(self, node: Node, path: Path, report: Report) -> Node:
         entries = node.entries

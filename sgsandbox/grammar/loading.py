@@ -9,6 +9,7 @@ from sgsandbox.grammar import inheritance, limits
 from sgsandbox.grammar import overrides as overriding
 from sgsandbox.grammar.kinds import FAILED, Named, Reader
 from sgsandbox.grammar.nodes import Node, Plain, from_python, to_plain
+from sgsandbox.grammar.parsing import decode
 from sgsandbox.grammar.problems import Place, Problem, Report
 from sgsandbox.grammar.schema import DOCUMENT, Document
 from sgsandbox.grammar.source import Assembler, Source, locate, read_text
@@ -20,6 +21,7 @@ class Grammar(Document):
 
     source: Source = field(compare=False)
     written: Node = field(compare=False)  # tidy and overridden, with `extends` not yet followed
+    effective: Node = field(compare=False)  # with `extends` and presets written out
     places: Mapping[tuple[str, ...], Place] = field(compare=False)
     doubts: tuple[Problem, ...] = field(compare=False)  # warnings about how values were typed
 
@@ -51,8 +53,9 @@ def load(source: str | os.PathLike[str], *, overrides: Mapping[str, object] | No
     return from_source(Source(str(path), read_text(path), overrides=_plain(overrides)), path.parent)
 
 
-def loads(text: str, *, overrides: Mapping[str, object] | None = None) -> Grammar:
+def loads(text: str | bytes, *, overrides: Mapping[str, object] | None = None) -> Grammar:
     """Reads a grammar from text. What it includes is looked for in the current folder."""
+    text = decode(text, "<text>") if isinstance(text, bytes) else text
     return from_source(Source("<text>", text, overrides=_plain(overrides)), Path())
 
 
@@ -87,6 +90,7 @@ def _build(source: Source, written: Node, changes: tuple[tuple[str, Plain], ...]
         **vars(document),
         source=replace(source, overrides=tuple(history)),
         written=written,
+        effective=root,
         places=reader.places,
         doubts=tuple(report.warnings),
     )

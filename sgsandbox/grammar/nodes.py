@@ -1,13 +1,23 @@
 """A YAML document as a tree whose scalars are still text and know their place."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from numbers import Number
+from typing import NamedTuple
 
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.problems import GrammarError, Place, Problem
 
 Plain = str | list["Plain"] | dict[str, "Plain"]
+
+
+class Extent(NamedTuple):
+    """Where a node stands in the text, in characters."""
+
+    start: int
+    end: int
+    style: str  # flow, block, or whole for a scalar or an alias, which have no parts to edit
+    key: tuple[int, int] | None = None
 
 
 @dataclass(slots=True)
@@ -18,6 +28,7 @@ class Node:
     place: Place
     key_place: Place | None = None
     merged: bool = False  # came through `<<`, so a key written beside it wins
+    extent: Extent | None = None  # only as parsed, before tidying
 
     @property
     def blank(self) -> bool:
@@ -39,7 +50,8 @@ class Node:
         return Node(value, self.place, self.key_place, self.merged)
 
     def under(self, key: "Node") -> "Node":
-        return replace(self, key_place=key.place)
+        extent = self.extent and key.extent and self.extent._replace(key=key.extent[:2])
+        return Node(self.value, self.place, key.place, extent=extent)
 
     def size(self) -> int:
         return 1 + sum(child.size() for child in self.items or self.entries.values())

@@ -27,9 +27,9 @@ def parse_typed(path: str, text: str) -> Plain:
     return to_plain(node)
 
 
-def apply(document: Node, path: str, value: Plain, report: Report) -> Node:
-    place = place_of(path)
-    parts = path.strip().split(".")
+def apply(document: Node, path: str | Path, value: Plain, report: Report) -> Node:
+    parts = path.strip().split(".") if isinstance(path, str) else list(path)
+    place = place_of(".".join(parts))
     parameters = document.entries["parameters"].entries if "parameters" in document.entries else {}
     try:
         if len(parts) > limits.NESTING:

@@ -1,12 +1,13 @@
 """From YAML text to nodes, within the limits, with a remedy for the usual slips."""
 
+import contextlib
 import re
 from collections.abc import Iterator
 
 import yaml
 
 from sgsandbox.grammar import limits
-from sgsandbox.grammar.nodes import Node
+from sgsandbox.grammar.nodes import Extent, Node
 from sgsandbox.grammar.problems import GrammarError, Place, Report, quote
 
 _BARE_COLOR = re.compile(
@@ -27,6 +28,11 @@ def decode(content: bytes, file: str) -> str:
         ) from error
 
 
+def _ends(event: yaml.Event) -> tuple[int, int]:
+    assert event.start_mark and event.end_mark
+    return event.start_mark.index, event.end_mark.index
+
+
 def _color_remedy(color: str) -> str:
     return f'YAML takes {color} for a comment. Put it in quotes: "{color}".'
 
@@ -39,12 +45,26 @@ class Parser:
         self._values = 0
 
     def parse(self, text: str, file: str) -> Node:
-        self._text = text
         self._file = file
+        try:
+            return self._document(text)
+        except yaml.MarkedYAMLError as error:
+            failure = error
+        # YAML points at where it gave up, which is seldom where the slip is.
+        mended = self._report_slips(text)
+        if mended is None:
+            raise self._explain(failure) from failure
+        for tab in (2, 4, 8) if "\t" in mended else (2,):  # to find the file's other problems as well
+            with contextlib.suppress(yaml.MarkedYAMLError):
+                return self._document(mended.expandtabs(tab))
+        raise GrammarError(self._report.errors) from failure
+
+    def _document(self, text: str) -> Node:
+        self._text = text
         self._anchors: dict[str, tuple[Node, int, int]] = {}
         self._deepest = 0
         self._events: Iterator[yaml.Event] = yaml.parse(text, Loader=yaml.CSafeLoader)
-        root = Node("", Place(file, 1, 1))
+        root = Node("", Place(self._file, 1, 1))
         try:
             for event in self._events:
                 if isinstance(event, yaml.NodeEvent):
@@ -54,11 +74,9 @@ class Parser:
                             document.place, "a second document starts here. Remove the '---' above it."
                         )
                     root = root if document.blank else document
-        except yaml.MarkedYAMLError as error:
-            raise self._explain(error) from error
-        except (yaml.YAMLError, UnicodeError) as error:
+        except (yaml.reader.ReaderError, UnicodeError) as error:
             raise self._report.fatal(
-                Place(file), "the text has a control character. Remove it, or type the line again."
+                Place(self._file), "the text has a control character. Remove it, or type the line again."
             ) from error
         return root
 
@@ -87,7 +105,7 @@ class Parser:
                 )
             node, values, height = self._anchors[event.anchor]
             self._spend(values, depth + height, place)
-            return node
+            return Node(node.value, node.place, extent=Extent(*_ends(event), "whole"))
         values_before, deepest_before = self._values, self._deepest
         self._deepest = 0
         self._spend(1, depth, place)
@@ -96,11 +114,13 @@ class Parser:
             self._report.error(place, f"a grammar is plain data and has no tags. Remove {quote(tag)}.")
         if isinstance(event, yaml.ScalarEvent):
             node = self._scalar(event, place)
-        elif isinstance(event, yaml.SequenceStartEvent):
-            node = Node(self._children(event, depth), place)
+            node.extent = Extent(*_ends(event), "whole")
         else:
-            assert isinstance(event, yaml.MappingStartEvent)
-            node = Node(self._entries(self._children(event, depth)), place)
+            assert isinstance(event, yaml.CollectionStartEvent)
+            children, end = self._children(event, depth)
+            extent = Extent(_ends(event)[0], end, "flow" if event.flow_style else "block")
+            is_list = isinstance(event, yaml.SequenceStartEvent)
+            node = Node(children if is_list else self._entries(children), place, extent=extent)
         if event.anchor:
             self._anchors[event.anchor] = node, self._values - values_before, self._deepest - depth
         self._deepest = max(self._deepest, deepest_before)
@@ -115,17 +135,22 @@ class Parser:
                 return Node(color[1], place)
         return Node(event.value, place)
 
-    def _children(self, start: yaml.CollectionStartEvent, depth: int) -> list[Node]:
+    def _children(self, start: yaml.CollectionStartEvent, depth: int) -> tuple[list[Node], int]:
+        """With the end of the collection: its bracket, or else its last child and not the comments after that."""
         children: list[Node] = []
-        open_brackets = 0
+        open_brackets = end = 0
         for event in self._events:
             if isinstance(event, yaml.CollectionEndEvent):
+                end = _ends(event)[1] if start.flow_style else end
                 break
             node = self._node(event, depth + 1)
+            end = node.extent.end if node.extent else end
             bare = start.flow_style and isinstance(event, yaml.ScalarEvent) and not event.style
             if bare and open_brackets > 0:
                 # Between braces YAML cuts `random(1, 2)` at its comma. Join the pieces again.
-                children[-1] = children[-1].holding(f"{children[-1].text}, {node.text}")
+                first = children[-1]
+                extent = first.extent and first.extent._replace(end=end)
+                children[-1] = Node(f"{first.text}, {node.text}", first.place, extent=extent)
                 if isinstance(start, yaml.MappingStartEvent):
                     self._node(next(self._events), depth + 1)
             else:
@@ -136,7 +161,7 @@ class Parser:
                 open_brackets += node.text.count("(") - node.text.count(")")
             else:
                 open_brackets = 0
-        return children
+        return children, end
 
     def _entries(self, children: list[Node]) -> dict[str, Node]:
         entries: dict[str, Node] = {}
@@ -159,20 +184,25 @@ class Parser:
             for key, node in source.entries.items():
                 entries.setdefault(key, Node(node.value, node.place, node.key_place, merged=True))
 
-    def _explain(self, error: yaml.MarkedYAMLError) -> GrammarError:
-        """YAML's own message points at where it gave up, which is seldom where the slip is."""
-        known = len(self._report.errors)
-        for number, line in enumerate(self._text.splitlines(), start=1):
+    def _report_slips(self, text: str) -> str | None:
+        """Reports tabs and bare colours. If there are any, returns the text without those colours."""
+        lines, found = text.split("\n"), False
+        for number, line in enumerate(lines):
             indent = line[: len(line) - len(line.lstrip(" \t-"))]
             if "\t" in indent and line.strip():
-                place = Place(self._file, number, indent.index("\t") + 1)
+                found, place = True, Place(self._file, number + 1, indent.index("\t") + 1)
                 self._report.error(place, "this line is indented with a tab. Use spaces instead of tabs.")
-            if "#" in line and (color := _BARE_COLOR.search(line[:1000])):
-                self._report.error(Place(self._file, number, color.start(1) + 1), _color_remedy(color[1]))
-        if len(self._report.errors) > known:
-            return GrammarError(self._report.errors)
+            while "#" in line and (color := _BARE_COLOR.search(line[:1000])):
+                found, place = True, Place(self._file, number + 1, color.start(1) + 1)
+                self._report.error(place, _color_remedy(color[1]))
+                line = lines[number] = line[: color.start(1)] + "red".ljust(len(color[1])) + line[color.end(1) :]
+        return "\n".join(lines) if found else None
+
+    def _explain(self, error: yaml.MarkedYAMLError) -> GrammarError:
         remedy = "Check the indentation, and that a space follows each colon."
-        if error.context_mark and error.context and re.search("flow|quoted", error.context):
+        if "\xa0" in self._text or self._text.lstrip().startswith("```"):
+            remedy = "It looks pasted from a page: remove any ``` lines, and type its no-break spaces as plain ones."
+        elif error.context_mark and error.context and re.search("flow|quoted", error.context):
             remedy = f"Check that the bracket or quote on line {error.context_mark.line + 1} is closed."
         elif "mapping values" in str(error.problem):
             remedy += " Text that contains a colon needs quotes."

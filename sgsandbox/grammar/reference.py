@@ -87,6 +87,7 @@ def _parts() -> Iterator[str]:
         "Counters": limits.COUNTERS,
         "Characters in a name": limits.NAME_LENGTH,
         "Characters in a formula": limits.FORMULA_LENGTH,
+        "Characters in all formulas together": limits.FORMULA_CHARACTERS,
         "Numbers, names and operators in a formula": limits.FORMULA_INSTRUCTIONS,
     }
     yield _table(("What", "At most"), ((what, f"{number:,}") for what, number in most.items()))

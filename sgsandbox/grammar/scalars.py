@@ -3,7 +3,7 @@
 import keyword
 import math
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any
@@ -14,7 +14,7 @@ from sgsandbox import arithmetic
 from sgsandbox.errors import suggest
 from sgsandbox.grammar import formula, limits
 from sgsandbox.grammar.formula import Formula, Scope, Value
-from sgsandbox.grammar.kinds import FAILED, Json, Kind, ListOf, Path, Reader, fold, label
+from sgsandbox.grammar.kinds import FAILED, NO, YES, Json, Kind, ListOf, Path, Reader, fold, label
 from sgsandbox.grammar.nodes import Node
 from sgsandbox.grammar.problems import Report, Unreadable, quote
 
@@ -56,8 +56,13 @@ class Number(Kind):
 
     def read(self, node: Node, path: Path, reader: Reader) -> Any:
         text = _text_of(node, path, "a number")
+        literal = bool(_LITERAL.fullmatch(text[: limits.FORMULA_LENGTH]))
+        reader.formula_characters += 0 if literal else min(len(text), limits.FORMULA_LENGTH)
+        if reader.formula_characters > limits.FORMULA_CHARACTERS:
+            most = f"{limits.FORMULA_CHARACTERS:,}"
+            raise reader.report.fatal(node.place, f"the formulas have over {most} characters in all. Use fewer.")
         try:
-            return self._limit(self._parse(text, reader), literal=bool(_LITERAL.fullmatch(text)))
+            return self._limit(self._parse(text, reader), literal=literal)
         except Unreadable as problem:
             raise Unreadable(f"{label(path)} {quote(text)} {problem}") from problem
 
@@ -125,6 +130,9 @@ class Angle(Number):
                 f"Write '{value:g} rad' if you mean {math.degrees(value):.0f} degrees, or '{value:g} deg'.",
             )
         return value
+
+    def _range(self) -> str:
+        return f"{super()._range()} degrees"
 
     def _resembles_radians(self, angle: float) -> bool:
         if self.wide:
@@ -211,9 +219,9 @@ class Word(Kind):
 class Switch(Kind):
     def read(self, node: Node, path: Path, reader: Reader) -> Any:
         text = _text_of(node, path, "true or false")
-        if text.lower() not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
+        if text.lower() not in (*YES, *NO):
             raise Unreadable(f"{label(path)} cannot be {quote(text)}. Write true or false.")
-        return text.lower() in ("true", "yes", "on", "1")
+        return text.lower() in YES
 
     def describe(self) -> str:
         return "`true`, `false`"
@@ -319,11 +327,15 @@ def parse_color(text: str) -> Rgb:
     return red / 255, green / 255, blue / 255
 
 
+def color_code(color: Iterable[float]) -> str:
+    return "#" + bytes(round(255 * channel) for channel in color).hex()
+
+
 class Paint(Text):
     noun = 'CSS name, `"#rgb"` or `"#rrggbb"`'
 
     def read(self, node: Node, path: Path, reader: Reader) -> Any:
-        return parse_color(_text_of(node, path, "a colour"))
+        return parse_color(_text_of(node, path, 'a colour such as teal or "#ff8800"'))
 
 
 class Paints(ListOf):

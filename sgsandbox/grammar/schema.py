@@ -226,7 +226,7 @@ class When(Settings):
     test: Value | None = setting(_ANY, None, "This formula is true, as in `energy > 3 and height < 20`.")
     sees: Mapping[str, Count] = setting(_COUNTS, NameTable(), "It sees so many, the near ones included.")
     near: Mapping[str, Count] = setting(_COUNTS, NameTable(), "So many are in its personal space.")
-    any: tuple[When, ...] = setting(ListOf(Section(lambda: When)), (), "At least one of these holds.")
+    any: tuple[When, ...] = setting(ListOf(Section(lambda: When), filled=True), (), "At least one of these holds.")
     not_: When | None = setting(Section(lambda: When), None, "This does not hold.")
 
 

@@ -35,7 +35,8 @@ def locate(name: str | os.PathLike[str]) -> Path:
     grammars = gallery()
     if os.fspath(name).lower() in grammars:
         return grammars[os.fspath(name).lower()]
-    remedy = "Check the path." if Path(name).suffix else suggest(os.fspath(name), grammars)
+    remedy = suggest(Path(name).stem, grammars)
+    remedy = "Check the path." if Path(name).suffix and Path(name).stem not in grammars else remedy
     raise Report().fatal(Place(os.fspath(name)), f"there is no such file or gallery grammar. {remedy}")
 
 

@@ -1,16 +1,19 @@
 """How a world came to be, as JSON and named arrays."""
 
-from collections.abc import Callable
 from dataclasses import asdict
+from os.path import commonprefix
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from sgsandbox.engine.edits import Add, Edit, Logged, Remove, Rewrite, Set
+from sgsandbox.engine.edits import Add, Clear, Edit, Logged, Move, Place, Remove, Rewrite, Set
+from sgsandbox.engine.state import FARTHEST
 from sgsandbox.grammar.source import Source
 from sgsandbox.kernels.jit import Table
+from sgsandbox.storage.soundness import require_within
 
 Json = dict[str, Any]
+_MOST_CHARACTERS = 1_000_000_000
 
 
 class History(NamedTuple):
@@ -34,8 +37,23 @@ def source_from_json(record: Json) -> Source:
     )
 
 
+def _difference(old: Source, new: Source) -> Json:
+    """Only what changed, since one drag of a slider makes hundreds of rewrites."""
+    head = len(commonprefix([old.text, new.text]))  # noqa: RUF071 (these are no paths)
+    tail = len(commonprefix([old.text[head:][::-1], new.text[head:][::-1]]))  # noqa: RUF071
+    before, after = source_to_json(old), source_to_json(new)
+    rest = {key: after[key] for key in after if key != "text" and after[key] != before[key]}
+    return {"head": head, "middle": new.text[head : len(new.text) - tail], "tail": tail, "source": rest}
+
+
+def _patched(old: Source, record: Json) -> Source:
+    text = old.text[: record["head"]] + record["middle"] + old.text[len(old.text) - record["tail"] :]
+    return source_from_json(source_to_json(old) | record["source"] | {"text": text})
+
+
 def encode(history: History) -> tuple[Json, dict[str, Table]]:
     records = []
+    source = history.origin
     points, ids = [np.zeros((0, 6))], [np.zeros(0, np.int64)]
     for step, edit in history.log:
         match edit:
@@ -47,16 +65,30 @@ def encode(history: History) -> tuple[Json, dict[str, Table]]:
                 records.append({"step": step, "kind": "remove", "count": len(edit.ids)})
             case Set():
                 records.append({"step": step, "kind": "set", "values": edit.values})
-            case Rewrite():
-                records.append({"step": step, "kind": "rewrite", "source": source_to_json(edit.source)})
+            case Rewrite() | Place():
+                kind = "rewrite" if isinstance(edit, Rewrite) else "place"
+                records.append({"step": step, "kind": kind, **_difference(source, edit.source)})
+                source = edit.source
+            case Move():
+                records.append({"step": step, "kind": "move", "id": edit.id, "position": edit.position})
+            case Clear():
+                records.append({"step": step, "kind": "clear"})
     arrays = {"edits.points": np.concatenate(points), "edits.ids": np.concatenate(ids)}
     return {"origin": source_to_json(history.origin), "edits": records}, arrays
 
 
-def decode(header: Json, take: Callable[[str, int], Table]) -> History:
-    """`take(name, count)` gives the next rows of an array."""
+def decode(header: Json, arrays: dict[str, Table]) -> History:
+    """Uses up the arrays."""
+
+    def take(name: str, count: int) -> Table:
+        rows, arrays[name] = arrays[name][:count], arrays[name][count:]
+        return rows
+
+    origin = source = source_from_json(header["origin"])
+    characters = 0
 
     def edit(record: Json) -> Edit:
+        nonlocal source, characters
         match record["kind"]:
             case "add":
                 points = take("edits.points", record["count"])
@@ -65,9 +97,18 @@ def decode(header: Json, take: Callable[[str, int], Table]) -> History:
                 return Remove(take("edits.ids", record["count"]))
             case "set":
                 return Set(dict(record["values"]))
-            case "rewrite":
-                return Rewrite(source_from_json(record["source"]))
+            case "rewrite" | "place":
+                source = _patched(source, record)
+                characters += len(source.text)
+                require_within("the size of its edits", characters, 0, _MOST_CHARACTERS)
+                return Rewrite(source) if record["kind"] == "rewrite" else Place(source)
+            case "move":
+                x, y, z = map(float, record["position"])
+                require_within("a moved thing's position", np.array([x, y, z]), -FARTHEST, FARTHEST)
+                return Move(int(np.int64(record["id"])), (x, y, z))
+            case "clear":
+                return Clear()
         raise ValueError("an edit is of an unknown kind")
 
     log = tuple(Logged(int(record["step"]), edit(record)) for record in header["edits"])
-    return History(source_from_json(header["origin"]), log)
+    return History(origin, log)

@@ -143,12 +143,7 @@ class _Opener:
             "edits.ids": self._array("edits.ids", "i8", (totals["remove"],)),
         }
         soundness.require_within("an added thing's position", arrays["edits.points"], -FARTHEST, FARTHEST)
-
-        def take(name: str, count: int) -> Table:
-            rows, arrays[name] = arrays[name][:count], arrays[name][count:]
-            return rows
-
-        return histories.decode(header, take)
+        return histories.decode(header, arrays)
 
     def _array(self, name: str, dtype: Any, shape: tuple[int, ...]) -> Table:
         """Its type and shape are compared with the expected ones before any of it is unpacked."""

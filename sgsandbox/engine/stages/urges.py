@@ -57,6 +57,8 @@ def wandering_and_heading(code: Table, slate: Table, template: Record) -> Vec:
 def _circling(code: Table, slate: Table, urge: Record, position: Vec) -> Vec:
     axis = unit(vector(code, slate, urge.axis))
     outward = flattened(minus(position, vector(code, slate, urge.point)), axis)
+    if urge.amount != NONE and length(outward) == 0.0:  # from the axis itself, any way out will do
+        outward = times(cross(axis, UP if abs(axis[2]) < 0.9 else (0.0, -1.0, 0.0)), 1e-9)
     push = cross(axis, unit(outward))
     if urge.amount == NONE:
         return push

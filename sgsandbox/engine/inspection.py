@@ -1,0 +1,105 @@
+"""A close look at one thing: its values, what holds its rules back, and what a rule would make."""
+
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from sgsandbox.engine import readout
+from sgsandbox.engine.compiler import Compiled, compile_grammar
+from sgsandbox.engine.contents import Contents, translate
+from sgsandbox.engine.model import NONE
+from sgsandbox.engine.simulation import Simulation
+from sgsandbox.engine.state import HELD_BACK, NO_WEIGHT, NOT_REACHED
+from sgsandbox.geometry.solids import Floats, Solids, rotation_matrices
+from sgsandbox.grammar.explain import explain_condition
+from sgsandbox.grammar.kinds import NameTable
+from sgsandbox.grammar.schema import Limits, When, World
+
+_MOST_PREVIEWED = 300
+
+
+class Inspection(NamedTuple):
+    id: int
+    template: str
+    position: Floats
+    axes: Floats  # rows: left, up, ahead
+    variables: dict[str, float]  # as formulas see them
+    counters: dict[str, float]
+    obstacles: tuple[str, ...]  # for each rule, what holds it back in the next step; empty if nothing does
+
+
+def _actor_at(simulation: Simulation, row: int) -> int:
+    return int(np.searchsorted(simulation.state.actors["row"][: simulation.read("actors")], row))
+
+
+def inspect(simulation: Simulation, row: int) -> Inspection:
+    thing, record = readout.things_of(simulation, np.array([row])), simulation.state.things[row]
+    variables = {name: float(record[name]) for name in ("generation", "born", "parent_age", "scale")}
+    variables |= dict(zip(("x", "y", "height"), thing.position[0].tolist(), strict=True))
+    variables |= {"age": float(thing.age[0]), "step": simulation.read("step"), "index": 0, "count": 1}
+    variables["speed"] = float(np.linalg.norm(thing.velocity))
+    return Inspection(
+        id=int(thing.id[0]),
+        template=thing.template[0],
+        position=thing.position[0],
+        axes=rotation_matrices(thing.orientation)[0].T,
+        variables=variables,
+        counters={name: float(values[0]) for name, values in thing.counters.items()},
+        obstacles=_obstacles(simulation, row, thing.template[0]),
+    )
+
+
+def _obstacles(simulation: Simulation, row: int, template: str) -> tuple[str, ...]:
+    compiled = simulation.compiled
+    rules = compiled.grammar.templates[template].rules
+    if not rules:
+        return ()
+    actor = _actor_at(simulation, row)
+    obstacles = []
+    for place, (rule, verdict) in enumerate(zip(rules, simulation.verdicts_for(actor), strict=False)):
+        if verdict <= HELD_BACK:
+            key, _, rest = compiled.test_paths[HELD_BACK - verdict].split(".", 3)[3].partition(".")
+            obstacles.append(f"waits until {explain_condition(rule.when, key, rest)}")
+        elif verdict == NOT_REACHED:
+            obstacles.append("is not reached: an earlier rule ends the thing")
+        elif verdict == NO_WEIGHT:
+            obstacles.append("waits until an option has a weight")
+        elif rule.consume and simulation.plan.victims[actor, place] == NONE:
+            obstacles.append(f"waits until a {rule.consume.template} is in reach")
+        else:
+            obstacles.append("")
+    return tuple(obstacles)
+
+
+@lru_cache(maxsize=1)
+def _rehearsal(compiled: Compiled, template: str, place: int) -> Compiled:
+    """The grammar with only this rule left, firing for certain."""
+    grammar, templates = compiled.grammar, dict(compiled.grammar.templates)
+    rule = replace(templates[template].rules[place], when=When(), consume=None)
+    templates[template] = replace(templates[template], rules=(rule,))
+    world = World(ground=False, limits=Limits(agents=_MOST_PREVIEWED, blocks=_MOST_PREVIEWED))
+    return compile_grammar(replace(grammar, templates=NameTable(templates), start=(), world=world))
+
+
+def preview(simulation: Simulation, row: int, place: int) -> Solids:
+    """What the thing's rule would make if it fired now."""
+    compiled, state, actor = simulation.compiled, simulation.state, _actor_at(simulation, row)
+    alone = Contents(
+        seed=simulation.read("seed"),
+        step=simulation.read("step"),
+        next_id=simulation.read("next_id"),
+        dropped=1,  # as if warned already
+        things=state.things[[row]],
+        counters=state.counters[[row]],
+        actor_rows=np.array([0]),
+        velocities=state.actors["velocity"][[actor]],
+        landed=state.actors["landed"][[actor]],
+        anchors=state.anchors[[actor]],
+        fired=state.fired,
+    )
+    rehearsal = _rehearsal(compiled, compiled.names[state.things["template"][row]], place)
+    stage = Simulation.holding(rehearsal, translate(alone, compiled, rehearsal))
+    stage.step()
+    return readout.solids_of(stage, readout.living_rows(stage, rehearsal.shapes != NONE, first=1))

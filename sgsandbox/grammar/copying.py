@@ -1,0 +1,86 @@
+"""Copying templates, with the templates and parameters that they need."""
+
+import re
+from collections.abc import Callable, Collection
+from typing import Any
+
+from sgsandbox.grammar import writing
+from sgsandbox.grammar.kinds import Kind, Named, Path
+from sgsandbox.grammar.loading import Grammar
+from sgsandbox.grammar.nodes import Plain, to_plain
+from sgsandbox.grammar.scalars import Target, TemplateName
+from sgsandbox.grammar.schema import DOCUMENT
+
+_TEMPLATE = DOCUMENT.part("templates").part("")
+
+
+def _with_names(kind: Kind, value: Plain, rename: Callable[[str], str]) -> Plain:
+    if isinstance(value, str):
+        return rename(value) if isinstance(kind, TemplateName | Target) else value
+    if isinstance(value, list):
+        return [_with_names(kind.part(str(index)), item, rename) for index, item in enumerate(value)]
+    by_template = isinstance(kind, Named) and isinstance(kind.name, TemplateName)
+    return {
+        rename(key) if by_template else key: _with_names(kind.part(key), part, rename) for key, part in value.items()
+    }
+
+
+def _written(grammar: Grammar, key: str) -> dict[str, Any]:
+    table = grammar.written.entries.get(key)
+    return {name: to_plain(node) for name, node in table.entries.items()} if table else {}
+
+
+def free_name(wanted: str, taken: Collection[str]) -> str:
+    stem = re.sub(r" \d+$", "", wanted)
+    numbered = (f"{stem} {number}" for number in range(2, len(taken) + 3))
+    return next(name for name in (wanted, *numbered) if name not in taken)
+
+
+def copy_of(grammar: Grammar, name: str, new_name: str) -> Any:
+    """Where the template speaks of itself, the copy speaks of the copy."""
+    return _with_names(_TEMPLATE, _written(grammar, "templates")[name], lambda used: new_name if used == name else used)
+
+
+def needs_of(grammar: Grammar, name: str) -> list[str]:
+    """The template, and all that it names, directly or not."""
+    templates, needed = _written(grammar, "templates"), [name]
+
+    def note(used: str) -> str:
+        if used not in needed:
+            needed.append(used)
+        return used
+
+    for each in needed:
+        _with_names(_TEMPLATE, templates[each], note)
+    return needed
+
+
+def kit_text(grammar: Grammar, name: str) -> str:
+    """A grammar that has this template first, and stands on its own."""
+    written = _written(grammar, "templates")
+    templates = {each: written[each] for each in needs_of(grammar, name)}
+    words = set(re.findall(r"\w+", writing.inline(templates)))
+    declared = {counter for each in templates for counter in grammar.templates[each].counters}
+    borrowed = [counter for counter in grammar.counters if counter in words - declared]
+    if borrowed:  # each keeps what it inherits
+        templates[name]["counters"] = templates[name].get("counters", {}) | {counter: counter for counter in borrowed}
+    parameters = {key: value for key, value in _written(grammar, "parameters").items() if key in words}
+    document: Plain = {"parameters": parameters, "templates": templates}
+    return writing.block(writing.shortened(DOCUMENT, document), 0) + "\n"
+
+
+def changes_to_take_in(grammar: Grammar, kit: Grammar) -> tuple[str, dict[Path, object]]:
+    """The name that the kit's first template gets, and the changes that add the kit without replacing anything."""
+    own, offered = _written(grammar, "templates"), _written(kit, "templates")
+    names: dict[str, str] = {}
+    for name in offered:
+        same = all(own.get(each) == offered[each] for each in needs_of(kit, name))
+        names[name] = name if same else free_name(name, [*own, *names.values(), *(offered if name in own else ())])
+    changes: dict[Path, object] = {
+        ("parameters", name): value
+        for name, value in _written(kit, "parameters").items()
+        if name not in grammar.parameters
+    }
+    for name, template in offered.items():
+        changes["templates", names[name]] = _with_names(_TEMPLATE, template, names.__getitem__)
+    return next(iter(names.values())), changes
