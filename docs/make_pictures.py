@@ -11,6 +11,16 @@ from sgsandbox.render.device import Device, offscreen_device
 from sgsandbox.resources import ASSETS, gallery
 
 DOCS = Path(__file__).parent
+FIRST_STEPS = {
+    "steps": 22,
+    "camera": {"elevation": 22, "target": [0, 0, 3], "distance": 30},
+    "start": [
+        {"template": "sprout", "position": [0, 0, 0.7]},
+        {"template": "stone", "position": [-5, -1, 1]},
+        {"template": "gem", "position": [-5, -1, 2.7]},
+        {"template": "leaf", "position": [4.5, 0, 0.8]},
+    ],
+}
 
 
 def picture_of(device: Device, grammar: sg.Grammar, width: int, height: int) -> Image.Image:
@@ -23,8 +33,10 @@ def picture_of(device: Device, grammar: sg.Grammar, width: int, height: int) -> 
 
 def main() -> None:
     with offscreen_device() as device:
-        for name in gallery():
-            picture_of(device, sg.load(name), 400, 300).save(ASSETS / "thumbnails" / f"{name}.jpg", quality=88)
+        grammars = {name: sg.load(name) for name in gallery()}
+        grammars["empty-ground"] = sg.load(ASSETS / "empty-ground.yaml", overrides=FIRST_STEPS)
+        for name, grammar in grammars.items():
+            picture_of(device, grammar, 400, 300).save(ASSETS / "thumbnails" / f"{name}.jpg", quality=88)
         picture_of(device, sg.load("tree"), 1500, 1000).save(DOCS / "images" / "tree.jpg", quality=90)
         lessons = re.findall("```yaml\n(.*?)```", (DOCS / "tutorial.md").read_text(encoding="utf-8"), re.S)[1:]
         strip = Image.new("RGB", (360 * len(lessons), 360))

@@ -39,11 +39,15 @@ def open_window(
     seed: Seed = None,
     settings: Settings = None,
 ) -> None:
-    """Watch a grammar grow in a window."""
-    world = sources.world_from(source or "tree", seed, settings or [])
+    """Build and watch in a window. With no SOURCE, start from the gallery."""
+    overrides = sources.parse_settings(settings or [])
+    if source is None and (overrides or seed is not None):
+        raise InputError("--seed and --set need a grammar to change. Name one, as in: sgsandbox open tree --seed 3")
+    sources.refuse_seed_of_saved_world(source or "", seed)
+    from sgsandbox.app.model.document import Document
     from sgsandbox.app.window import show
 
-    show(world)
+    show(None if source is None else Document.open(source, overrides | ({} if seed is None else {"seed": str(seed)})))
 
 
 @commands.command()
@@ -67,7 +71,7 @@ def run(
     for path in outputs or []:
         formats.check(path)
     world = sources.world_from(source, seed, settings or [])
-    usual = 0 if sources.is_saved_world(source) else world.grammar.steps
+    usual = 0 if formats.is_saved_world(source) else world.grammar.steps
     grow(world, usual if steps is None else steps)
 
     failures = []
@@ -107,6 +111,15 @@ def check(
             print(*explain_grammar(grammar), sep="\n")
     if failed:
         raise typer.Exit(2)
+
+
+@commands.command()
+def doctor() -> None:
+    """Check the graphics and compile the engine, so that a lesson starts at once."""
+    from sgsandbox.cli.doctor import examine
+
+    if not examine():
+        raise typer.Exit(1)
 
 
 @commands.command("list")

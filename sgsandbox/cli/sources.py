@@ -1,12 +1,10 @@
 """What SOURCE names: a grammar file, a gallery grammar or a saved world."""
 
 import sys
-import zipfile
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sgsandbox.errors import InputError
-from sgsandbox.export.formats import SAVED_WORLD
+from sgsandbox.export.formats import is_saved_world
 from sgsandbox.grammar.advice import warnings_for
 from sgsandbox.grammar.loading import Grammar, load
 from sgsandbox.grammar.nodes import Plain
@@ -15,10 +13,6 @@ from sgsandbox.grammar.problems import quote
 
 if TYPE_CHECKING:
     from sgsandbox.world import World
-
-
-def is_saved_world(source: str) -> bool:
-    return source.lower().endswith(SAVED_WORLD) or (Path(source).is_file() and zipfile.is_zipfile(source))
 
 
 def parse_settings(settings: list[str]) -> dict[str, Plain]:
@@ -39,14 +33,18 @@ def print_warnings(grammar: Grammar) -> int:
     return len(problems)
 
 
+def refuse_seed_of_saved_world(source: str, seed: int | None) -> None:
+    if seed is not None and is_saved_world(source):
+        raise InputError(f"{source} is a saved world, and has its seed already. Leave out --seed.")
+
+
 def world_from(source: str, seed: int | None, settings: list[str]) -> "World":
     overrides = parse_settings(settings)
     if not is_saved_world(source):
         grammar = load(source, overrides=overrides)
         print_warnings(grammar)
         return _world_class()(grammar, seed)
-    if seed is not None:
-        raise InputError(f"{source} is a saved world, and has its seed already. Leave out --seed.")
+    refuse_seed_of_saved_world(source, seed)
     from sgsandbox.engine.edits import Set
 
     world = _world_class().open(source)

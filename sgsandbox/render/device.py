@@ -27,7 +27,7 @@ load_prc_file_data(
             "model-cache-dir",
             "notify-level fatal",
             "print-pipe-types false",
-            "sync-video false",
+            "sync-video true",
         ]
     ),
 )
@@ -40,6 +40,15 @@ class Device(NamedTuple):
     engine: Any
     output: Any  # the window, or a tiny buffer that only holds the context
 
+    @property
+    def driver(self) -> str:
+        return str(self.output.get_gsg().get_driver_renderer())
+
+    @property
+    def zoom(self) -> float:
+        """How much denser than an ordinary screen this one is."""
+        return float(self.output.get_pipe().get_display_zoom())
+
     def close(self) -> None:
         self.engine.remove_all_windows()
 
@@ -48,6 +57,9 @@ def _open(module: str, properties: Any, flags: int) -> Device | None:
     pipe = GraphicsPipeSelection.get_global_ptr().make_module_pipe(module)
     if pipe is None or not pipe.is_valid():
         return None
+    if flags == GraphicsPipe.BF_require_window and pipe.get_display_zoom() > 1:
+        wanted = [side * pipe.get_display_zoom() for side in properties.size]
+        properties.size = (int(min(wanted[0], pipe.display_width)), int(min(wanted[1], pipe.display_height)))
     engine = GraphicsEngine(pipe)
     colors = FrameBufferProperties()
     colors.set_rgba_bits(8, 8, 8, 0)

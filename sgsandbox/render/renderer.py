@@ -60,7 +60,8 @@ class Renderer:
         self.scene.changed = True
 
     def schedule(self, camera: Camera, size: tuple[int, int], *, draft: bool = False) -> None:
-        """Has the next frame draw `picture`. A draft leaves out ambient occlusion and the shadows' blur."""
+        """Has the next frame draw `picture`. A draft is coarser, with no ambient occlusion and hard shadows."""
+        self.scene.set_coarse(draft)
         if self.scene.changed:
             self._schedule_shadows()
         slopes, near = (SLOPE * size[0] / size[1], SLOPE), camera.distance / 100

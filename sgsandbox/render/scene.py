@@ -47,9 +47,9 @@ def attach(parent: Any, geom: Any) -> Any:
 
 
 @cache
-def _shape_geom(shape: str) -> Any:
+def _shape_geom(shape: str, coarse: bool) -> Any:
     # A sphere is traced inside a cube: perfectly round, for twelve triangles.
-    return drawable(unit_mesh("cube" if shape == "sphere" else shape))
+    return drawable(unit_mesh("cube" if shape == "sphere" else shape, coarse=coarse))
 
 
 class Scene:
@@ -65,10 +65,16 @@ class Scene:
         self._spheres.set_attrib(CullFaceAttrib.make_reverse())
         self._groups: dict[Hashable, list[Any]] = {}
         self._extents: dict[Hashable, Floats] = {}
+        self._coarse = False
         self.changed = True
 
-    def names(self) -> list[Hashable]:
-        return list(self._groups)
+    def set_coarse(self, coarse: bool) -> None:
+        """Fewer sides on round shapes, for a slow driver while things move."""
+        if coarse != self._coarse:
+            self._coarse = coarse
+            self.changed |= not coarse
+            for batch in (batch for group in self._groups.values() for batch in group):
+                batch.node().set_geom(0, _shape_geom(batch.get_tag("shape"), coarse))
 
     def hide(self, name: Hashable) -> None:
         for batch in self._groups.pop(name, ()):
@@ -97,7 +103,8 @@ class Scene:
         instances = Texture("instances")
         instances.setup_buffer_texture(4 * len(texels), Texture.T_float, Texture.F_rgba32, GeomEnums.UH_static)
         instances.set_ram_image(texels.tobytes())
-        batch = attach(self._spheres if shape == "sphere" else self._polyhedra, _shape_geom(shape))
+        batch = attach(self._spheres if shape == "sphere" else self._polyhedra, _shape_geom(shape, self._coarse))
+        batch.set_tag("shape", shape)
         batch.set_shader_input("instances", instances)
         batch.set_instance_count(len(texels))
         return batch

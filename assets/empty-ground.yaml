@@ -1,0 +1,40 @@
+name: Empty ground
+description: Ready-made agents and blocks, and room to build.
+
+templates:
+  sprout:
+    description: Rises, and leaves wood behind it.
+    size: 1.4
+    color: "#6fae2e"
+    lifespan: 60
+    view: {min_distance: 2}
+    flight: {preset: plain, max_velocity: 0.4, direction: 0.02, separation: 0.04, random: 0.07}
+    rules:
+      - produce: wood
+  bird:
+    description: Flocks with other birds, and trails pearls that fade.
+    shape: cone
+    size: [1.2, 1.2, 1.8]
+    color: "#3a7bd5"
+    view: {max_distance: 8, min_distance: 2, max_angle: 120}
+    flight: {preset: birds, flocks_with: bird}
+    rules:
+      - produce: pearl
+  blank:
+    description: Rises, and has no rules yet. Teach it some.
+    size: 1.4
+    color: "#e06aa5"
+    lifespan: 60
+    view: {min_distance: 2}
+    flight: {preset: plain, max_velocity: 0.4, direction: 0.02, separation: 0.04, random: 0.07}
+  wood: {description: A block for building., color: "#9a6238"}
+  stone: {description: A big block., size: 2, color: "#9b9488"}
+  leaf: {description: A block for building., shape: octahedron, size: 1.6, color: "#3f9b4b"}
+  gem: {description: A block for building., shape: dodecahedron, size: 1.6, color: "#d1495b"}
+  pearl: {description: Lasts 120 steps., shape: sphere, size: 0.8, color: "#f0b53a", lifespan: 120}
+
+world:
+  bounds: {min: [-25, -25, 0], max: [25, 25, 50]}
+  limits: {agents: 2000, blocks: 100000}
+
+camera: {azimuth: 20, elevation: 16, target: [0, 0, 12], distance: 95}

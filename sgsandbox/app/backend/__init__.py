@@ -1,0 +1,1 @@
+"""Dear ImGui on Panda3D, and the look of its widgets."""

@@ -1,0 +1,68 @@
+"""Colours, fonts and sizes."""
+
+from pathlib import Path
+
+import imgui_bundle
+from imgui_bundle import imgui
+
+Rgb = tuple[float, float, float]
+
+
+def _rgb(code: str) -> Rgb:
+    red, green, blue = bytes.fromhex(code)
+    return red / 255, green / 255, blue / 255
+
+
+INK, FAINT, PAPER, WHITE = map(_rgb, ("2b2f36", "6f747c", "f6f4f0", "ffffff"))
+ACCENT, LOOKING, PERSONAL, DANGER, CAUTION = map(_rgb, ("1b7f79", "2f7fd1", "e0821e", "c0392b", "94600a"))
+_FIELD, _HOVER, _CHOSEN, _LINE, _GRIP = map(_rgb, ("e9e6df", "dbe7e3", "bcdcd6", "d9d5cc", "8cc4bc"))
+_FONTS = Path(imgui_bundle.__file__).parent / "assets" / "fonts"
+_TEXT_SIZE = 15.5
+
+_COLORS = {
+    INK: "text input_text_cursor",
+    FAINT: "text_disabled",
+    PAPER: "window_bg title_bg title_bg_active tab scrollbar_bg",
+    WHITE: "popup_bg",
+    ACCENT: "check_mark tab_selected_overline nav_cursor",
+    _FIELD: "frame_bg button header",
+    _HOVER: "frame_bg_hovered frame_bg_active button_hovered header_hovered tab_hovered",
+    _CHOSEN: "button_active header_active tab_selected text_selected_bg",
+    _LINE: "border separator scrollbar_grab",
+    _GRIP: "slider_grab slider_grab_active scrollbar_grab_hovered scrollbar_grab_active",
+}
+CHOSEN = _CHOSEN
+
+
+def packed(color: Rgb, alpha: float = 1.0) -> int:
+    return imgui.color_convert_float4_to_u32((*color, alpha))
+
+
+def px(size: float) -> float:
+    """A size on an ordinary screen, in this screen's pixels."""
+    return size * imgui.get_style().font_scale_dpi
+
+
+def load_fonts() -> imgui.ImFont:
+    """Returns the font for YAML."""
+    fonts, icons = imgui.get_io().fonts, imgui.ImFontConfig()
+    fonts.add_font_from_file_ttf(str(_FONTS / "Roboto" / "Roboto-Regular.ttf"), _TEXT_SIZE)
+    icons.merge_mode = True
+    fonts.add_font_from_file_ttf(str(_FONTS / "Font_Awesome_6_Free-Solid-900.otf"), _TEXT_SIZE - 2, icons)
+    return fonts.add_font_from_file_ttf(str(_FONTS / "Inconsolata-Medium.ttf"), _TEXT_SIZE)
+
+
+def apply(scale: float) -> None:
+    style = imgui.get_style()
+    imgui.style_colors_light()
+    for color, names in _COLORS.items():
+        for name in names.split():
+            style.set_color_(getattr(imgui.Col_, name), imgui.ImVec4(*color, 1.0))
+    style.set_color_(imgui.Col_.modal_window_dim_bg, imgui.ImVec4(*INK, 0.35))
+    style.font_scale_dpi, style.font_size_base = scale, _TEXT_SIZE
+    pairs = {"window_padding": (10, 9), "frame_padding": (8, 5), "item_spacing": (6, 6), "item_inner_spacing": (4, 4)}
+    for name, (x, y) in pairs.items():
+        setattr(style, name, imgui.ImVec2(x * scale, y * scale))
+    sizes = {"frame_rounding": 5, "grab_rounding": 4, "popup_rounding": 7, "tab_rounding": 5, "scrollbar_size": 11}
+    for name, size in (sizes | {"indent_spacing": 10, "grab_min_size": 11}).items():
+        setattr(style, name, size * scale)

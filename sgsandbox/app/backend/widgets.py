@@ -1,0 +1,140 @@
+"""The few widgets that all panels share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from imgui_bundle import icons_fontawesome_6, imgui
+
+from sgsandbox.app.backend import theme
+from sgsandbox.app.backend.theme import Rgb, packed, px
+from sgsandbox.geometry.meshes import unit_mesh
+from sgsandbox.geometry.solids import Floats
+from sgsandbox.grammar.presets import distinct_color
+from sgsandbox.grammar.scalars import parse_color
+from sgsandbox.grammar.schema import Color, Document
+from sgsandbox.render.camera import axes_toward
+
+Flags = imgui.WindowFlags_
+_FIXED = Flags.no_title_bar | Flags.no_resize | Flags.no_move | Flags.no_focus_on_appearing | Flags.no_saved_settings
+
+
+class Box(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+def icon(name: str) -> str:
+    return str(getattr(icons_fontawesome_6, f"ICON_FA_{name.upper()}"))
+
+
+def literal(text: str) -> str:
+    """Users' text as a label, in which ImGui would hide what follows ##."""
+    return text.replace("##", "# #")
+
+
+@contextmanager
+def panel(name: str, box: Box, *, scrolls: bool = True) -> Iterator[None]:
+    imgui.set_next_window_pos(box[:2])
+    imgui.set_next_window_size(box[2:])
+    still = 0 if scrolls else Flags.no_scrollbar | Flags.no_scroll_with_mouse
+    imgui.begin(name, flags=_FIXED | Flags.no_bring_to_front_on_focus | still)
+    yield
+    imgui.end()
+
+
+@contextmanager
+def card(name: str, anchor: tuple[float, float], width: float, *, pivot: tuple[float, float]) -> Iterator[None]:
+    """A rounded panel over the scene, as tall as its content."""
+    imgui.set_next_window_pos(anchor, pivot=pivot)
+    imgui.set_next_window_size((width, 0))
+    imgui.push_style_var(imgui.StyleVar_.window_rounding, px(9))
+    imgui.begin(name, flags=_FIXED | Flags.no_scrollbar)
+    imgui.pop_style_var()
+    yield
+    imgui.end()
+
+
+def tooltip(text: str) -> None:
+    if text and imgui.begin_item_tooltip():
+        imgui.push_text_wrap_pos(px(320))
+        imgui.text_unformatted(text.replace("`", ""))
+        imgui.pop_text_wrap_pos()
+        imgui.end_tooltip()
+
+
+def button(label: str, help: str = "", *, on: bool = False, enabled: bool = True, width: float = 0) -> bool:
+    imgui.begin_disabled(not enabled)
+    if on:
+        imgui.push_style_color(imgui.Col_.button, (*theme.CHOSEN, 1.0))
+        imgui.push_style_color(imgui.Col_.button_hovered, (*theme.CHOSEN, 1.0))
+    pressed = imgui.button(label, (width, 0))
+    imgui.pop_style_color(2 * on)
+    imgui.end_disabled()
+    tooltip(help)
+    return pressed
+
+
+def flow(next_label: str) -> None:
+    """Stays on the line if a button with this label still fits."""
+    imgui.same_line()
+    if imgui.get_content_region_avail().x < imgui.calc_text_size(next_label, True).x + px(18):
+        imgui.new_line()
+
+
+def paragraph(text: str, color: Rgb = theme.INK) -> None:
+    imgui.push_style_color(imgui.Col_.text, (*color, 1.0))
+    imgui.push_text_wrap_pos(0)
+    imgui.text_unformatted(text)
+    imgui.pop_text_wrap_pos()
+    imgui.pop_style_color()
+
+
+def heading(text: str, size: float = 19) -> None:
+    imgui.push_font(None, size)
+    imgui.text_unformatted(text)
+    imgui.pop_font()
+
+
+def color_of(grammar: Document, name: str) -> Rgb:
+    """One colour that stands for a template."""
+    color = grammar.templates[name].color or Color(
+        base=parse_color(distinct_color(list(grammar.templates).index(name)))
+    )
+    stops = color.ramp or color.palette or (color.base or color.inherit or theme.INK,)
+    return stops[len(stops) // 2]
+
+
+@cache
+def _facets(shape: str) -> list[tuple[Floats, float]]:
+    """The triangles that face a viewer, flat and clockwise, each with how brightly it is lit."""
+    mesh, axes = unit_mesh(shape), axes_toward(28, 24)
+    corners = (mesh.vertices @ axes.T)[mesh.triangles]
+    normals = mesh.normals[mesh.triangles].mean(axis=1) @ axes.T
+    flat = corners[:, ::-1, :2] * [1, -1] / np.linalg.norm(corners[:, :, :2], axis=2).max()
+    light = 0.72 + 0.42 * normals @ [-0.5, 0.75, 0.45]
+    return [(points, float(shade)) for points, shade, normal in zip(flat, light, normals, strict=True) if normal[2] > 0]
+
+
+def draw_template(
+    draw: imgui.ImDrawList, grammar: Document, name: str, center: Floats, radius: float, alpha: float = 1.0
+) -> None:
+    shape, color = grammar.templates[name].drawn_shape, np.array(color_of(grammar, name))
+
+    def shaded(shade: float) -> int:
+        return packed(tuple(np.minimum(color * shade, 1).tolist()), alpha)
+
+    if shape == "none":
+        draw.add_circle(center.tolist(), radius * 0.8, shaded(1), 0, px(1.5))
+    elif shape == "sphere":
+        for shift, shade in ((0.0, 0.8), (0.12, 0.95), (0.32, 1.1)):
+            draw.add_circle_filled(
+                (center - radius * shift * 0.7).tolist(), radius * (0.88 - shift * 1.3), shaded(shade)
+            )
+    else:
+        for points, shade in _facets(shape):
+            draw.add_convex_poly_filled((center + points * radius).tolist(), shaded(shade))

@@ -1,0 +1,187 @@
+"""A session and its file: opening, saving, and following an outside editor."""
+
+import contextlib
+from collections.abc import Mapping
+from concurrent.futures import Future
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sgsandbox.app.model.home import write_text
+from sgsandbox.app.model.session import Session, Version
+from sgsandbox.app.model.timeline import Story, story_of
+from sgsandbox.engine.edits import Logged, Rewrite
+from sgsandbox.errors import InputError
+from sgsandbox.export.formats import SAVED_WORLD, is_saved_world
+from sgsandbox.grammar.kinds import Path as GrammarPath
+from sgsandbox.grammar.loading import Grammar, from_source, load
+from sgsandbox.grammar.problems import GrammarError, Problem
+from sgsandbox.grammar.rewriting import REMOVE, rewritten
+from sgsandbox.grammar.source import Source, locate
+from sgsandbox.resources import ASSETS, GALLERY
+from sgsandbox.storage import history
+from sgsandbox.world import World
+
+EMPTY_GROUND = ASSETS / "empty-ground.yaml"
+
+
+class Document:
+    def __init__(self, session: Session, path: Path | None) -> None:
+        self.session = session
+        self.path = path
+        self.draft: str | None = None  # typed in the YAML pane, but not a good grammar yet
+        self.problems: tuple[Problem, ...] = ()
+        self.changed_outside = False  # while there were unsaved edits
+        self._file_differs = False
+        self._saved: Version | None = session.version
+        self._stamps = self._stamp()
+
+    @classmethod
+    def open(cls, source: str | Path, overrides: Mapping[str, Any] | None = None) -> "Document":
+        if not is_saved_world(source):
+            path = locate(source)
+            grammar = rewritten(load(path, overrides=overrides), {})
+            built_in = path.resolve().parent in (GALLERY.resolve(), ASSETS.resolve())
+            session = Session.of(grammar)
+            session.running = bool(grammar.start)
+            return cls(session, None if built_in else path)
+        snapshot = World.open(source).snapshot()
+        version = Version(rewritten(snapshot.compiled.grammar, {}), story_of(snapshot))
+        document = cls(Session(version, snapshot.contents.step, [snapshot]), Path(source))
+        if overrides:
+            changed = rewritten(version.grammar.with_overrides(overrides), {})
+            log = (*version.story.log, Logged(snapshot.contents.step, Rewrite(changed.source)))
+            document.session.version = Version(changed, version.story._replace(log=log))
+        return document
+
+    @property
+    def title(self) -> str:
+        return self.path.name if self.path else self.session.grammar.title
+
+    @property
+    def unsaved(self) -> bool:
+        return self.session.version is not self._saved or self.draft is not None
+
+    @property
+    def is_world(self) -> bool:
+        return self.path is not None and self.path.suffix.lower() == SAVED_WORLD
+
+    def type_text(self, text: str) -> None:
+        """A good grammar is grown from the start. A bad one leaves the world as it is."""
+        self.draft, self.problems = None, ()
+        source = self.session.grammar.source
+        if text != source.text:
+            try:
+                self.session.regrow("Edit the YAML", self._read(replace(source, text=text)))
+            except GrammarError as error:
+                self.draft, self.problems = text, error.problems
+
+    def _read(self, source: Source) -> Grammar:
+        return from_source(source, self.path.parent if self.path else Path())
+
+    def _stamp(self) -> dict[Path, tuple[int, int] | None]:
+        if self.path is None or self.is_world:
+            return {}
+        stamps: dict[Path, tuple[int, int] | None] = {}
+        for path in (self.path, *(self.path.parent / name for name in self.session.grammar.source.includes)):
+            stamps[path] = None
+            with contextlib.suppress(OSError):
+                stamps[path] = (path.stat().st_mtime_ns, path.stat().st_size)
+        return stamps
+
+    def watch(self) -> bool:
+        """Follows a change on disk, unless that would lose unsaved edits. Returns whether there was one."""
+        stamps, known = self._stamp(), self._stamps
+        self._stamps = stamps
+        # Editors remove a file for a moment while they save it.
+        if all(stamp is None or stamp == known.get(path, stamp) for path, stamp in stamps.items()):
+            return False
+        if self.unsaved:
+            self.changed_outside = True
+        else:
+            self.reload()
+        return True
+
+    def reload(self) -> None:
+        assert self.path
+        self.changed_outside = self._file_differs = False
+        try:
+            grammar = load(self.path)
+        except GrammarError as error:
+            self.problems = error.problems
+            return
+        self.draft, self.problems = None, ()
+        if grammar.source != self.session.grammar.source:
+            self.session.end_gesture()
+            self.session.regrow("Reload the file", grammar)
+        self._saved = self.session.version
+
+    def keep_mine(self) -> None:
+        self.changed_outside, self._file_differs = False, True
+
+    def would_overwrite_outside_changes(self) -> bool:
+        self.watch()
+        return self.changed_outside or self._file_differs or (bool(self.problems) and self.draft is None)
+
+    def save(self, path: Path, view: Mapping[GrammarPath, object]) -> Future[None]:
+        """A grammar is saved with the present step as its length, and the window then shows what it grows."""
+        session = self.session
+        if self.draft is not None:
+            raise InputError("The YAML has errors. Mend them, or take back what you typed, and then save.")
+        if path.suffix.lower() == SAVED_WORLD:
+            session.annotate(view)
+            version, step = session.version, session.step
+            past = tuple(logged for logged in version.story.log if logged.step <= step)
+            story = version.story._replace(log=(*past, Logged(step, Rewrite(version.grammar.source))))
+            saving = session.runner.do(session.wish._replace(story=story), lambda world: world.save(path))
+        else:
+            moved = self.path is None or self.is_world or self.path.parent != path.parent
+            session.annotate({**view, **({("steps",): session.step} if session.step else {})})
+            grammar = _self_contained(session.grammar) if moved else session.grammar
+            write_text(path, grammar.source.text)
+            session.version = Version(grammar, session.version.story)
+            if not session.version.is_all_in_the_text:
+                session.regrow("Grow the saved grammar", grammar)
+            version, saving = session.version, Future()
+            saving.set_result(None)
+        saving.add_done_callback(lambda done: None if done.exception() else self._now_saved(path, version))
+        return saving
+
+    def _now_saved(self, path: Path, version: Version) -> None:
+        self.path, self._saved, self.changed_outside, self.problems = path, version, False, ()
+        self._file_differs = False
+        self._stamps = self._stamp()
+
+    def unsaved_work(self) -> dict[str, Any]:
+        """As JSON. The things themselves are left out, since the story grows them again."""
+        session, story = self.session, self.session.version.story
+        header, arrays = history.encode(history.History(story.origin, story.log))
+        return header | {
+            "arrays": {name: array.tolist() for name, array in arrays.items()},
+            "grammar": history.source_to_json(session.grammar.source),
+            "seed": story.seed,
+            "step": session.step,
+            "title": self.title,
+            "path": self.path and str(self.path.resolve()),
+            "draft": self.draft,
+        }
+
+    @classmethod
+    def recover(cls, work: Mapping[str, Any]) -> "Document":
+        arrays = {name: np.array(rows) for name, rows in work["arrays"].items()}
+        origin, log = history.decode(dict(work), arrays)
+        version = Version(from_source(history.source_from_json(work["grammar"])), Story(origin, work["seed"], log))
+        document = cls(Session(version, work["step"]), work["path"] and Path(work["path"]))
+        document._saved = None
+        if work["draft"] is not None:
+            document.type_text(work["draft"])
+        return document
+
+
+def _self_contained(grammar: Grammar) -> Grammar:
+    """In another folder the included files would be missing, so their templates are written out."""
+    if not any(name.lower().endswith((".yaml", ".yml")) for name in grammar.source.includes):
+        return grammar
+    return rewritten(grammar, {("include",): REMOVE})

@@ -1,0 +1,139 @@
+"""What the window is told about the world. It never touches the world itself."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from sgsandbox.engine import inspection, readout
+from sgsandbox.engine.inspection import Inspection
+from sgsandbox.engine.model import NONE
+from sgsandbox.engine.simulation import Simulation
+from sgsandbox.engine.state import CHUNK
+from sgsandbox.geometry.solids import Floats, Integers, Solids
+from sgsandbox.grammar.formula import uses
+from sgsandbox.kernels.jit import Table
+
+PREVIEW = "preview"
+_MOST_SAMPLES = 600
+
+
+class Group(NamedTuple):
+    """Things that are drawn together."""
+
+    solids: Solids
+    ids: Integers
+    positions: Floats
+    born: Integers
+    names: tuple[str, ...]  # of the templates
+    are_agents: Table
+    are_started: Table  # not made by a rule
+    radii: Floats  # of a ball round each solid
+
+
+class Focus(NamedTuple):
+    """The thing that is looked at closely, and the rule whose products are previewed."""
+
+    id: int
+    rule: int | None = None
+
+
+@dataclass
+class Frame:
+    step: int = 0
+    counts: dict[str, int] = field(default_factory=dict)
+    fired: dict[tuple[str, int], int] = field(default_factory=dict)
+    groups: dict[Hashable, Group | None] = field(default_factory=dict)  # only those that changed
+    inspection: Inspection | None = None
+    population: dict[int, dict[str, int]] = field(default_factory=dict)  # by step
+
+
+class Reporter:
+    def __init__(self) -> None:
+        self._versions: dict[Hashable, object] = {}
+        self._population: dict[int, dict[str, int]] = {}
+        self._stride = 1
+
+    def sample(self, simulation: Simulation) -> None:
+        """Notes the counts for the plot, ever more thinly, so that a long run holds steady memory."""
+        step = simulation.read("step")
+        while self._population and next(reversed(self._population)) > step:
+            self._population.popitem()
+        if len(self._population) < 2:
+            self._stride = 1
+        if step % self._stride == 0:
+            self._population[step] = _counts(simulation)
+        if len(self._population) > _MOST_SAMPLES:
+            self._stride *= 2
+            self._population = {at: counts for at, counts in self._population.items() if at % self._stride == 0}
+
+    def frame(self, simulation: Simulation, focus: Focus | None, edits: int) -> Frame:
+        compiled, step = simulation.compiled, simulation.read("step")
+        acts = compiled.model.templates["is_actor"] != 0
+        ageing = any(
+            uses((each.size, each.color, each.spin), "age", "step") for each in compiled.grammar.templates.values()
+        )
+        groups: dict[Hashable, Group | None] = {}
+        versions: dict[Hashable, object] = {"actors": (simulation.epoch, step, edits)}
+        for chunk in range(-(-simulation.read("rows") // CHUNK)):
+            versions[chunk] = (simulation.epoch, int(simulation.state.revisions[chunk]), ageing and step)
+        for name, version in versions.items():
+            if self._versions.get(name) == version:
+                continue
+            if isinstance(name, int):
+                rows = readout.living_rows(simulation, ~acts, name * CHUNK, (name + 1) * CHUNK)
+            else:
+                rows = simulation.state.actors["row"][: simulation.read("actors")].copy()
+            groups[name] = _group(simulation, rows)
+
+        row = NONE if focus is None else int(simulation.rows_of(np.array([focus.id]))[0])
+        inspected = None if row == NONE else inspection.inspect(simulation, row)
+        if inspected and focus and focus.rule is not None and focus.rule < len(inspected.obstacles):
+            versions[PREVIEW] = (versions["actors"], focus)
+            if self._versions.get(PREVIEW) != versions[PREVIEW]:
+                groups[PREVIEW] = _ghosts(inspection.preview(simulation, row, focus.rule))
+        groups |= dict.fromkeys(self._versions.keys() - versions.keys())
+        self._versions = versions
+        fired = dict(zip(compiled.rules, simulation.state.fired.tolist(), strict=True))
+        counts = _counts(simulation)
+        return Frame(step, counts, fired, groups, inspected, self._population | {step: counts})
+
+
+def _counts(simulation: Simulation) -> dict[str, int]:
+    return dict(zip(simulation.compiled.names, simulation.state.population.tolist(), strict=True))
+
+
+def _narrowed(solids: Solids) -> Solids:
+    return Solids(solids.shape, solids.template, *(column.astype(np.float32) for column in solids[2:]))
+
+
+def _group(simulation: Simulation, rows: Table) -> Group:
+    compiled, things = simulation.compiled, simulation.state.things
+    rows = rows[compiled.shapes[things["template"][rows]] != NONE]
+    solids = _narrowed(readout.solids_of(simulation, rows))
+    return Group(
+        solids=solids,
+        ids=things["id"][rows],
+        positions=things["position"][rows],
+        born=things["born"][rows],
+        names=compiled.names,
+        are_agents=compiled.model.templates["is_agent"][solids.template] != 0,
+        are_started=things["parent"][rows] == NONE,
+        radii=np.linalg.norm(solids.size, axis=1) / 2,
+    )
+
+
+def _ghosts(solids: Solids) -> Group:
+    """Pale, and only to be drawn."""
+    nothing = np.zeros(0, np.int64)
+    return Group(
+        _narrowed(solids._replace(color=0.45 * solids.color + 0.55)),
+        nothing,
+        nothing,
+        nothing,
+        (),
+        nothing,
+        nothing,
+        nothing,
+    )

@@ -1,0 +1,92 @@
+"""What the window keeps between runs: preferences, recent files, saved templates and unsaved work."""
+
+import contextlib
+import json
+import secrets
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, unquote
+
+from filelock import FileLock, Timeout
+from platformdirs import user_data_path
+
+from sgsandbox.errors import InputError
+from sgsandbox.files import replacing
+
+_MOST_RECENT = 8
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as stream:
+        stream.write(text.encode())
+
+
+def _read_json(path: Path) -> dict[str, Any]:
+    with contextlib.suppress(OSError, ValueError, TypeError):
+        return dict(json.loads(path.read_bytes()))
+    return {}
+
+
+class Home:
+    """A school's accounts may have nowhere to write, and the window must work all the same."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder or user_data_path("sgsandbox")
+        self._preferences = _read_json(self.folder / "preferences.json")
+        self._rescue = self.folder / "unsaved" / f"{secrets.token_hex(6)}.json"
+        # Held while this window lives, so that another one does not take its work for that of a crash.
+        self._lock = FileLock(self._rescue.with_suffix(".lock"))
+        with contextlib.suppress(OSError):
+            for name in ("unsaved", "templates"):
+                (self.folder / name).mkdir(parents=True, exist_ok=True)
+            self._lock.acquire()
+
+    def get(self, key: str, default: Any) -> Any:
+        value = self._preferences.get(key)
+        return value if isinstance(value, type(default)) else default
+
+    def set(self, key: str, value: Any) -> None:
+        self._preferences[key] = value
+        with contextlib.suppress(InputError, OSError):
+            write_text(self.folder / "preferences.json", json.dumps(self._preferences))
+
+    def recent(self) -> list[Path]:
+        return [Path(str(name)) for name in self.get("recent", [])]
+
+    def note_recent(self, path: Path) -> None:
+        others = [str(each) for each in self.recent() if each != path.resolve()]
+        self.set("recent", [str(path.resolve()), *others][:_MOST_RECENT])
+
+    def kits(self) -> dict[str, Path]:
+        return {unquote(path.stem): path for path in sorted((self.folder / "templates").glob("*.yaml"))}
+
+    def keep_kit(self, name: str, text: str) -> None:
+        safe = "".join(letter if letter.isalnum() or letter == " " else quote(letter, safe="") for letter in name)
+        write_text(self.folder / "templates" / f"{safe}.yaml", text)
+
+    def keep_unsaved(self, work: dict[str, Any] | None) -> None:
+        with contextlib.suppress(InputError, OSError):
+            if work is None:
+                self._rescue.unlink(missing_ok=True)
+            else:
+                write_text(self._rescue, json.dumps(work))
+
+    def crashed_work(self) -> Iterator[tuple[Path, dict[str, Any]]]:
+        for path in sorted((self.folder / "unsaved").glob("*.json")):
+            with contextlib.suppress(Timeout, OSError):
+                if path != self._rescue:
+                    with FileLock(path.with_suffix(".lock"), timeout=0):
+                        work = _read_json(path)
+                    if work:
+                        yield path, work
+
+    def forget(self, crashed: Path) -> None:
+        crashed.unlink(missing_ok=True)
+        crashed.with_suffix(".lock").unlink(missing_ok=True)
+
+    def close(self) -> None:
+        """Unsaved work that is still kept will be offered back."""
+        self._lock.release()
+        with contextlib.suppress(OSError):
+            self._rescue.with_suffix(".lock").unlink(missing_ok=True)

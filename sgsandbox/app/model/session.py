@@ -1,0 +1,234 @@
+"""One open scene: its grammar, its story, the step that is wished for, and undo."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from sgsandbox.app.model.frames import Focus, Frame
+from sgsandbox.app.model.runner import Runner, Wish
+from sgsandbox.app.model.timeline import Story
+from sgsandbox.engine.edits import Clear, Edit, Logged, Move, Place, Remove, Rewrite
+from sgsandbox.errors import InputError
+from sgsandbox.geometry.solids import Floats, Integers
+from sgsandbox.grammar import limits
+from sgsandbox.grammar.advice import warnings_for
+from sgsandbox.grammar.kinds import Path
+from sgsandbox.grammar.loading import Grammar
+from sgsandbox.grammar.problems import Problem
+from sgsandbox.grammar.rewriting import REMOVE, rewritten
+from sgsandbox.world import Snapshot
+
+SPEEDS = (1, 2, 5, 10, 20, 30, 60, 120, 500, 5000)  # steps a second
+_MOST_UNDOS = 500
+
+
+class Version:
+    """What undo goes back to. The grammar is the newest one, even when the timeline shows an earlier step."""
+
+    def __init__(self, grammar: Grammar, story: Story) -> None:
+        self.grammar = grammar
+        self.story = story
+
+    @cached_property
+    def warnings(self) -> list[Problem]:
+        return warnings_for(self.grammar)
+
+    @property
+    def is_all_in_the_text(self) -> bool:
+        """Whether the grammar alone grows this world: nothing but placing happened during the run."""
+        return all(isinstance(logged.edit, Place) for logged in self.story.log)
+
+
+class Undo(NamedTuple):
+    label: str
+    version: Version
+    step: int
+
+
+class Thing(NamedTuple):
+    id: int
+    template: str
+    position: Floats
+    born: int
+
+
+def _rounded(vector: Sequence[float] | Floats) -> tuple[float, float, float]:
+    x, y, z = (round(float(part), 3) + 0.0 for part in np.clip(vector, -limits.COORDINATE, limits.COORDINATE))
+    return x, y, z
+
+
+def as_typed(vector: Sequence[float] | Floats) -> list[str]:
+    return [f"{part:.12g}" for part in _rounded(vector)]
+
+
+class Session:
+    def __init__(self, version: Version, step: int = 0, known: Sequence[Snapshot] = ()) -> None:
+        self.version = version
+        self.step = step
+        self.furthest = step
+        self.running = False
+        self.speed = 20
+        self.focus: Focus | None = None
+        self.frame = Frame()
+        self.undos: list[Undo] = []
+        self.redos: list[Undo] = []
+        self.runner = Runner(known)
+        self._gesture: str | None = None
+        self._owed = 0.0
+
+    @classmethod
+    def of(cls, grammar: Grammar) -> "Session":
+        return cls(Version(grammar, Story(grammar.source, grammar.seed)))
+
+    @property
+    def grammar(self) -> Grammar:
+        return self.version.grammar
+
+    @property
+    def wish(self) -> Wish:
+        return Wish(self.version.story, self.step, self.focus)
+
+    def tick(self, seconds: float) -> Frame | None:
+        """Lets time pass, and returns the frame that came in, if one did."""
+        if frame := self.runner.take_frame():
+            self.frame = frame
+        if self.running:
+            # Never far ahead of the world, so that a pause or an edit takes hold at once.
+            lead = max(1, int(self.runner.steps_per_second * max(seconds, 0.05)))
+            self._owed = min(self._owed + seconds * self.speed, lead)
+            steps = max(0, min(int(self._owed), self.frame.step + lead - self.step))
+            self._owed -= steps
+            end = self.grammar.steps
+            if ("steps",) in self.grammar.places and self.step < end <= self.step + steps:
+                steps, self.running = end - self.step, False
+            self.step += steps
+        self.furthest = max(self.furthest, self.step)
+        self.runner.wish(self.wish)
+        return frame
+
+    def go_to(self, step: int) -> None:
+        self.step, self.running = min(max(0, step), limits.STEPS), False
+
+    def change_speed(self, notches: int) -> None:
+        self.speed = SPEEDS[min(max(SPEEDS.index(self.speed) + notches, 0), len(SPEEDS) - 1)]
+
+    def end_gesture(self) -> None:
+        """Until this is called, edits with one label are undone as one."""
+        self._gesture = None
+
+    def undo(self) -> None:
+        self._swap(self.undos, self.redos)
+
+    def redo(self) -> None:
+        self._swap(self.redos, self.undos)
+
+    def _swap(self, source: list[Undo], target: list[Undo]) -> None:
+        if source:
+            label, version, step = source.pop()
+            target.append(Undo(label, self.version, self.step))
+            self.version, self.step, self._gesture = version, max(self.step, step), None
+
+    def _become(self, label: str, version: Version) -> None:
+        if label != self._gesture:
+            self.undos = [*self.undos[-_MOST_UNDOS:], Undo(label, self.version, self.step)]
+        self.version, self.redos, self.furthest, self._gesture = version, [], self.step, label
+
+    def _logged(self, grammar: Grammar, *edits: Edit) -> Version:
+        """An edit at an earlier step replaces what happened after it. Later changes of the text take hold now."""
+        story = self.version.story
+        past = tuple(logged for logged in story.log if logged.step <= self.step)
+        if len(past) < len(story.log):
+            edits = (Rewrite(self.grammar.source), *edits)
+        return Version(grammar, story._replace(log=(*past, *(Logged(self.step, edit) for edit in edits))))
+
+    def _unbegun(self) -> bool:
+        return self.step == 0 and all(logged.step > 0 for logged in self.version.story.log)
+
+    def regrow(self, label: str, grammar: Grammar) -> None:
+        """Grows this grammar from the start up to the present step."""
+        self._become(label, Version(grammar, Story(grammar.source, grammar.seed)))
+
+    def change(self, label: str, changes: Mapping[Path, object], *, regrow: bool = False) -> None:
+        """Applies at once to the things that are there, unless the world is to be grown again."""
+        grammar = rewritten(self.grammar, changes)
+        if grammar.source == self.grammar.source:
+            return
+        if regrow or self._unbegun():
+            self.regrow(label, grammar)
+        else:
+            self._become(label, self._logged(grammar, Rewrite(grammar.source)))
+
+    def annotate(self, changes: Mapping[Path, object]) -> None:
+        """For keys that have no effect on what grows, such as the camera."""
+        self.version = Version(rewritten(self.grammar, changes), self.version.story)
+
+    def restart(self) -> None:
+        if self.version.story.log:
+            self.regrow("Restart", self.grammar)
+        self.step, self.focus = 0, None
+
+    def reseed(self) -> None:
+        self.change("New seed", {("seed",): secrets.randbelow(100_000)}, regrow=True)
+        self.focus = None
+
+    def place(self, template: str, position: Floats, velocity: Floats | None = None) -> None:
+        grammar = self.grammar
+        is_agent = grammar.templates[template].is_agent
+        alike = sum(
+            self.frame.counts.get(name, 0) for name, each in grammar.templates.items() if each.is_agent == is_agent
+        )
+        if alike >= (grammar.world.limits.agents if is_agent else grammar.world.limits.blocks):
+            raise InputError("The world is full. Remove something first, or restart.")
+        entry: dict[str, object] = {"template": template, "position": as_typed(position)}
+        entry |= {} if velocity is None else {"velocity": as_typed(velocity)}
+        entry |= {"step": self.step} if self.step else {}
+        grammar = rewritten(grammar, {("start", str(len(grammar.start))): entry})
+        if self._unbegun():
+            self.regrow(f"Place {template}", grammar)
+        else:
+            self._become(f"Place {template}", self._logged(grammar, Place(grammar.source)))
+
+    def _entry_of(self, thing: Thing) -> int | None:
+        """The start entry that placed this thing alone, if the thing is still where it was put."""
+        for index, entry in reversed(list(enumerate(self.grammar.start))):
+            if (entry.template, entry.step, entry.copies, entry.position) == (
+                thing.template,
+                thing.born,
+                1,
+                tuple(thing.position),
+            ):
+                return index
+        return None
+
+    def remove(self, label: str, ids: Integers, things: Sequence[Thing]) -> None:
+        """Those of `things` that were placed also leave the start entries, so a restart does not bring them back."""
+        entries = sorted({self._entry_of(thing) for thing in things} - {None}, reverse=True)  # type: ignore[type-var]
+        edits: list[Edit] = [Remove(np.asarray(ids, np.int64))]
+        grammar = self.grammar
+        if entries:
+            grammar = rewritten(grammar, {("start", str(index)): REMOVE for index in entries})
+            edits.append(Rewrite(grammar.source))
+        if self._unbegun() and len(entries) == len(ids):
+            self.regrow(label, grammar)
+            self.focus = None  # ids have shifted
+        else:
+            self._become(label, self._logged(grammar, *edits))
+
+    def move(self, thing: Thing, position: Floats) -> Thing:
+        """Returns the thing as it now is, for the next move of a drag."""
+        label, entry, grammar = f"Move {thing.template}", self._entry_of(thing), self.grammar
+        edits: list[Edit] = [Move(thing.id, _rounded(position))]
+        if entry is not None:
+            grammar = rewritten(grammar, {("start", str(entry), "position"): as_typed(position)})
+            edits.append(Rewrite(grammar.source))
+        if entry is not None and self._unbegun():
+            self.regrow(label, grammar)
+        else:
+            self._become(label, self._logged(grammar, *edits))
+        return thing._replace(position=np.array(_rounded(position)))
+
+    def clear_built(self) -> None:
+        self._become("Clear what was built", self._logged(self.grammar, Clear()))

@@ -1,0 +1,1 @@
+"""The bars, panels and dialogs round the 3D view."""

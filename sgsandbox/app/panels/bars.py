@@ -1,0 +1,151 @@
+"""The bars above and below the scene, and the notices on it."""
+
+from collections.abc import Callable
+
+from imgui_bundle import imgui
+
+from sgsandbox.app import keys
+from sgsandbox.app.backend import theme
+from sgsandbox.app.backend.theme import px
+from sgsandbox.app.backend.widgets import Box, button, card, flow, icon, literal, panel, paragraph, tooltip
+from sgsandbox.app.model.session import SPEEDS
+from sgsandbox.app.panels import filing
+from sgsandbox.app.studio import Studio
+
+_LESSONS = {
+    "place": "Pick an agent on the left, then click on the ground to put it there.",
+    "run": "Press Space to let it run. Drag the ground to look from another side.",
+    "inspect": "Right-click an agent to change how it flies and what it builds. Is it gone? Restart brings it back.",
+}
+
+
+def top(studio: Studio, box: Box) -> None:
+    session = studio.session
+    with panel("top", box, scrolls=False):
+        if button(f"{icon('bars')}  File"):
+            imgui.open_popup("file")
+        _file_menu(studio)
+        for name, glyph, steps, action in (
+            ("Undo", "rotate_left", session.undos, session.undo),
+            ("Redo", "rotate_right", session.redos, session.redo),
+        ):
+            imgui.same_line()
+            if button(f"{icon(glyph)}##{name}", f"{name}: {steps[-1].label}" if steps else name, enabled=bool(steps)):
+                action()
+        imgui.same_line(spacing=px(16))
+        imgui.text_unformatted(studio.document.title)
+        if studio.document.unsaved:
+            imgui.same_line()
+            imgui.text_disabled("(not saved)")
+        imgui.same_line(box.width - px(318))
+        if button(f"{icon('expand')}  Frame all", "Show everything that was built. (F)"):
+            keys.frame_all(studio)
+        for name, label, help in (
+            ("world", f"{icon('sliders')}  World", "Parameters, population and settings."),
+            ("yaml", f"{icon('code')}  YAML", "The grammar as text."),
+        ):
+            imgui.same_line()
+            if button(label, help, on=studio.panel == name):
+                studio.toggle_panel(name)
+        imgui.same_line()
+        if button(icon("question") + "##keys", "Keys and pointer. (?)", width=-1):
+            studio.dialog = keys.draw_list
+
+
+def _file_menu(studio: Studio) -> None:
+    def item(label: str, action: Callable[[], object], shortcut: str = "") -> None:
+        if imgui.menu_item_simple(label, shortcut):
+            action()
+
+    if imgui.begin_popup("file"):
+        item("Gallery, or a new scene", lambda: setattr(studio, "in_gallery", True))
+        item("Open...", lambda: filing.open_file(studio), "Ctrl+O")
+        if imgui.begin_menu("Recent", bool(studio.home.recent())):
+            for index, path in enumerate(studio.home.recent()):
+                item(f"{literal(path.name)}##{index}", lambda path=path: filing.open_source(studio, path))  # type: ignore[misc]
+            imgui.end_menu()
+        imgui.separator()
+        item("Save", lambda: filing.save(studio), "Ctrl+S")
+        item("Save as...", lambda: filing.save_as(studio), "Ctrl+Shift+S")
+        imgui.separator()
+        item("Export a picture...", lambda: filing.export_picture(studio), "Ctrl+P")
+        item("Export a mesh...", lambda: filing.export(studio, "Save a mesh", ".glb"), "Ctrl+E")
+        item("Export a table...", lambda: filing.export(studio, "Save a table", ".csv"))
+        imgui.separator()
+        item("Quit", lambda: keys.quit_asking(studio), "Ctrl+Q")
+        imgui.end_popup()
+
+
+def bottom(studio: Studio, box: Box) -> None:
+    session = studio.session
+    with panel("bottom", box, scrolls=False):
+        label = f"{icon('pause')}  Pause###run" if session.running else f"{icon('play')}  Run###run"
+        if button(label, "Run or pause. (Space)", on=True, width=px(84)):
+            keys.run_or_pause(studio)
+        for label, help, action in (
+            (f"{icon('forward_step')}  Step", "One step. (Right arrow)", lambda: session.go_to(session.step + 1)),
+            (f"{icon('backward_fast')}  Restart", "Back to step 0, with the same seed. (R)", session.restart),
+            (f"{icon('shuffle')}  New seed", "The same rules with other luck. (N)", session.reseed),
+        ):
+            imgui.same_line()
+            if button(label, help):
+                studio.attempt(action)
+        imgui.same_line(spacing=px(14))
+        imgui.set_next_item_width(-px(176))
+        behind = abs(session.frame.step - session.step) > 1 and not session.running
+        counter = f"step {session.frame.step:,}" + (f", growing to {session.step:,}" if behind else "")
+        moved, step = imgui.slider_int(
+            "##timeline", session.step, 0, max(session.furthest, 1), counter, imgui.SliderFlags_.no_input
+        )
+        tooltip("Drag to go back to any earlier step.")
+        if moved:
+            session.go_to(step)
+        imgui.same_line(spacing=px(14))
+        imgui.set_next_item_width(-1)
+        pace = f"{session.speed:,} steps a second"
+        notch = imgui.slider_int(
+            "##speed", SPEEDS.index(session.speed), 0, len(SPEEDS) - 1, pace, imgui.SliderFlags_.no_input
+        )[1]
+        session.speed = SPEEDS[notch]
+        tooltip("Speed. (+ and -)")
+
+
+def notices(studio: Studio, box: Box) -> None:
+    """One at a time, the most pressing first."""
+    document, learned = studio.document, studio.home.get("learned", [])
+    warnings = [each for each in studio.session.version.warnings if "will reach" in each.message]
+    lesson = next(
+        (name for name in _LESSONS if name not in learned and (name != "place" or not studio.grammar.start)), None
+    )
+    answers: dict[str, Callable[[], object]] = {}
+    if studio.notice:
+        text, color = studio.notice.text, theme.DANGER if studio.notice.is_bad else theme.ACCENT
+    elif studio.in_gallery:
+        return
+    elif not studio.session.frame.counts and studio.grammar.templates and studio.is_first_use:
+        text, color = "Getting ready. This takes half a minute, and only the first time.", theme.INK
+    elif document.changed_outside:
+        text, color = (
+            f"{document.title} was changed by another program, and you have unsaved changes here.",
+            theme.CAUTION,
+        )
+        answers = {"Load the file": document.reload, "Keep mine": document.keep_mine}
+    elif document.problems and (document.draft is None or studio.panel != "yaml"):
+        text, color = f"{document.problems[0]}\nThe last good version is still running.", theme.DANGER
+    elif studio.editing_rules:
+        return
+    elif warnings and studio.panel != "world":
+        text, color = f"{icon('triangle_exclamation')} Watch out: {warnings[0].message}", theme.CAUTION
+    elif lesson:
+        text, color = f"{icon('lightbulb')}  {_LESSONS[lesson]}", theme.INK
+        answers = {"No more hints": lambda: studio.home.set("learned", list(_LESSONS))}
+    else:
+        return
+    width = min(imgui.calc_text_size(text + "".join(answers)).x + px(24 + 26 * len(answers)), box.width - px(24))
+    anchor = (box.x + box.width / 2, box.y + box.height - px(66 if studio.editing_rules else 12))
+    with card("notice", anchor, width, pivot=(0.5, 1)):
+        paragraph(text, color)
+        for label, action in answers.items():
+            flow(label)
+            if imgui.small_button(label):
+                action()

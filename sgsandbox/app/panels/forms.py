@@ -1,0 +1,295 @@
+"""Widgets for any part of a grammar, built from the schema."""
+
+from collections.abc import Iterable
+from dataclasses import MISSING
+from typing import Any
+
+from imgui_bundle import imgui
+
+from sgsandbox.app.backend import theme
+from sgsandbox.app.backend.theme import px
+from sgsandbox.app.backend.widgets import button, icon, literal, paragraph, tooltip
+from sgsandbox.app.studio import Studio
+from sgsandbox.grammar import scalars, writing
+from sgsandbox.grammar.copying import free_name
+from sgsandbox.grammar.kinds import YES, Kind, ListOf, Named, Path, Section
+from sgsandbox.grammar.nodes import Plain, from_python, to_plain
+from sgsandbox.grammar.overrides import parse_typed
+from sgsandbox.grammar.problems import Place
+from sgsandbox.grammar.rewriting import REMOVE, node_at
+from sgsandbox.grammar.schema import DOCUMENT
+
+LABEL_WIDTH = 122.0
+# What a slider covers: the useful values, not all that are allowed. Others can be typed.
+_RANGES: dict[str, tuple[float, float]] = {
+    key: ends
+    for keys, ends in {
+        "separation alignment cohesion random direction weight max_acceleration chance": (0, 1),
+        "max_velocity pace scale": (0, 2),
+        "size spread": (0, 8),
+        "max_distance within noise radius arrive": (0, 30),
+        "min_distance": (0, 10),
+        "max_angle jitter fan": (0, 180),
+        "spin roll pitch yaw hue": (-180, 180),
+        "lifespan": (0, 300),
+        "every": (1, 100),
+        "min max": (0, 100),
+        "count": (0, 10),
+    }.items()
+    for key in keys.split()
+}
+_FIRST_VALUES: dict[str, Any] = {
+    "when": {},
+    "not": {"chance": 0.5},
+    "any": [{"chance": 0.5}],
+    "test": "age > 10",
+    "chance": 0.2,
+    "every": 20,
+    "age": 20,
+    "step": 20,
+    "generation": {"max": 4},
+    "max": 20,
+    "urges": [{"noise": 10}],
+    "choose": [{"weight": 1}],
+    "turn": {"yaw": 10},
+    "fan": 30,
+    "toward": [0, 0, 10],
+    "away": [0, 0, 0],
+    "around": "z",
+    "plane": "xy",
+    "die": True,
+    "bounds": {"min": [-25, -25, 0], "max": [25, 25, 50]},
+}
+_URGES = ("toward", "away", "around", "pace", "noise")
+_drafts: dict[int, str] = {}
+
+
+def text_field(label: str, text: str) -> str | None:
+    """The new text, once the user has left the field."""
+    identity = imgui.get_id(label)
+    changed, typed = imgui.input_text(label, _drafts.get(identity, text))
+    if changed:
+        _drafts[identity] = typed
+    draft = None if imgui.is_item_active() else _drafts.pop(identity, None)
+    return None if draft == text else draft
+
+
+def row(label: str, help: str) -> None:
+    imgui.align_text_to_frame_padding()
+    imgui.text_unformatted(label)
+    tooltip(help)
+    imgui.same_line(px(LABEL_WIDTH))
+    imgui.set_next_item_width(-1)
+
+
+def choice(label: str, shown: str, options: Iterable[tuple[str, str]]) -> str | None:
+    """Options are a name and its help."""
+    chosen = None
+    if imgui.begin_combo(label, literal(shown), imgui.ComboFlags_.height_large):
+        for name, help in options:
+            if imgui.selectable(literal(name), name == shown)[0]:
+                chosen = name
+            tooltip(help)
+        imgui.end_combo()
+    return chosen
+
+
+def _numbers(value: Plain) -> list[float] | None:
+    try:
+        return [float(part) for part in (value if isinstance(value, list) else [value])]  # type: ignore[arg-type]
+    except (TypeError, ValueError):
+        return None
+
+
+class Form:
+    def __init__(self, studio: Studio) -> None:
+        self._studio = studio
+        self._grammar = studio.grammar
+
+    def _kind(self, path: Path) -> Kind:
+        kind: Kind = DOCUMENT
+        for part in path:
+            kind = kind.part(part)
+        return kind
+
+    def _value(self, path: Path) -> Plain | None:
+        node = node_at(self._grammar.effective, path)
+        return to_plain(node) if node else None
+
+    def set(self, path: Path, value: object) -> None:
+        named = next(part for part in reversed(path) if not part.isdecimal())
+        self._studio.change(f"Change {named}", {path: value})
+
+    def fields(self, path: Path, *keys: str, shown: dict[str, object] | None = None) -> None:
+        """These keys of a section, whether or not they are written. `shown` replaces defaults."""
+        section = self._kind(path)
+        assert isinstance(section, Section)
+        for key in keys:
+            setting = section.settings[key]
+            self.field((*path, key), key.replace("_", " "), setting.help, (shown or {}).get(key, setting.default))
+
+    def rest(self, path: Path, *, besides: Iterable[str] = ()) -> None:
+        """The other keys that are written, and a menu of those that are not."""
+        section, written = self._kind(path), self._value(path)
+        assert isinstance(section, Section)
+        written = written if isinstance(written, dict) else {}
+        self.fields(path, *(key for key in written if key not in besides))
+        absent = [entry for key, entry in section.settings.items() if key not in written and key not in besides]
+        if absent and imgui.small_button(f"{icon('plus')} more##{path[-1]}"):
+            imgui.open_popup(f"more {path[-1]}")
+        if imgui.begin_popup(f"more {path[-1]}"):
+            for entry in absent:
+                if imgui.menu_item_simple(entry.key.replace("_", " ")):
+                    self._add(path, written, entry.key, self._first_value(entry.kind, entry.key, entry.default))
+                tooltip(entry.help)
+            imgui.end_popup()
+
+    def _add(self, path: Path, written: dict[str, Plain], key: str, value: Any) -> None:
+        if "urges" in path and key in _URGES:  # an urge is of one kind
+            self.set(path, {key: value, "weight": written.get("weight", 0.1)})
+        elif isinstance(value, str) and not value:
+            self._studio.tell("This needs a counter. Add one in the Body tab, under more.")
+        else:
+            self.set((*path, key), value)
+
+    def _first_value(self, kind: Kind, key: str, default: Any = None) -> Any:
+        if key in _FIRST_VALUES:
+            return _FIRST_VALUES[key]
+        if isinstance(kind, ListOf):
+            return [self._first_value(kind.item, "")]
+        if isinstance(kind, Named):
+            names = self._names_for(kind.name, ())
+            return {names[0]: 1} if names else ""
+        if isinstance(kind, Section):
+            required = [entry for entry in kind.settings.values() if entry.default is MISSING]
+            return {entry.key: self._first_value(entry.kind, entry.key) for entry in required}
+        if isinstance(kind, scalars.TemplateName):
+            return next(
+                (name for name in self._grammar.templates if name != self._studio.template), self._studio.template
+            )
+        if default not in (None, MISSING, ""):
+            return default
+        firsts = {scalars.Triple: [0, 0, 1], scalars.Number: 5, scalars.Paint: "teal"}
+        fallback = kind.choices[0] if isinstance(kind, scalars.Word) else "..."
+        return next((value for each, value in firsts.items() if isinstance(kind, each)), fallback)
+
+    def _names_for(self, kind: Kind, taken: Iterable[str]) -> list[str]:
+        if isinstance(kind, scalars.NewName):
+            return [free_name("energy", list(taken)).replace(" ", "_")]
+        names = self._grammar.templates if isinstance(kind, scalars.TemplateName) else self._grammar.counters
+        return [name for name in names if name not in taken]
+
+    def field(self, path: Path, label: str, help: str = "", default: Any = None) -> None:
+        kind, written = self._kind(path), self._value(path)
+        value = (
+            to_plain(from_python(default, Place("")))
+            if written is None
+            and isinstance(kind, scalars.Text | scalars.Number | scalars.Triple | scalars.Word | scalars.Switch)
+            else written
+        )
+        imgui.push_id(path[-1])
+        imgui.align_text_to_frame_padding()
+        imgui.selectable(
+            literal(label),
+            False,
+            imgui.SelectableFlags_.no_auto_close_popups,
+            (px(LABEL_WIDTH - 6) - imgui.get_cursor_pos_x(), 0),
+        )
+        tooltip(f"{help}\nClick to type a value or formula, or to remove it.".strip())
+        self._typing_popup(path, kind, value, removable=written is not None)
+        if isinstance(kind, Section | ListOf | Named):
+            self._nested(path, kind, value)
+        else:
+            imgui.same_line(px(LABEL_WIDTH))
+            imgui.set_next_item_width(-1)
+            new = self._widget(kind, path, value or "")
+            tooltip(help)
+            if new is not None:
+                self.set(path, new)
+        imgui.pop_id()
+
+    def _typing_popup(self, path: Path, kind: Kind, value: Plain | None, *, removable: bool) -> None:
+        if imgui.is_item_clicked():
+            imgui.open_popup("type")
+        if imgui.begin_popup("type"):
+            short = writing.shortened(kind, value or "")
+            imgui.set_next_item_width(px(300))
+            if imgui.is_window_appearing():
+                imgui.set_keyboard_focus_here()
+            text = short if isinstance(short, str) else writing.inline(short)
+            entered, text = imgui.input_text("##typed", text, imgui.InputTextFlags_.enter_returns_true)
+            if entered:
+                self._studio.attempt(lambda: self.set(path, parse_typed(path[-1], text)))
+            paragraph("Press Enter to use it. A formula may go where a number does, as in 1 + age / 20.", theme.FAINT)
+            removed = removable and button(f"{icon('trash')} Remove")
+            if removed:
+                self.set(path, REMOVE)
+            if entered or removed:
+                imgui.close_current_popup()
+            imgui.end_popup()
+
+    def _nested(self, path: Path, kind: Section | ListOf | Named, value: Plain | None) -> None:
+        imgui.indent()
+        if isinstance(kind, Section):
+            self.rest(path)
+        elif isinstance(kind, ListOf):
+            items = value if isinstance(value, list) else []
+            for index in range(len(items)):
+                self.field((*path, str(index)), f"{index + 1}.")
+            if imgui.small_button(f"{icon('plus')} another"):
+                self.set((*path, str(len(items))), self._first_value(kind, path[-1])[0])
+        else:
+            entries = value if isinstance(value, dict) else {}
+            for name in entries:
+                self.field((*path, name), name)
+            imgui.set_next_item_width(px(110))
+            if added := choice("##another", "another", ((name, "") for name in self._names_for(kind.name, entries))):
+                self.set((*path, added), 1)
+        imgui.unindent()
+
+    def _widget(self, kind: Kind, path: Path, value: Plain) -> object:
+        """Returns the new value, or None."""
+        numbers, label = _numbers(value), f"##{path[-1]}"
+        if isinstance(kind, scalars.Word):
+            return choice(label, str(value), ((word, "") for word in kind.choices))
+        if isinstance(kind, scalars.TemplateName):
+            return choice(
+                label, str(value), ((name, each.description) for name, each in self._grammar.templates.items())
+            )
+        if isinstance(kind, scalars.Switch):
+            changed, on = imgui.checkbox(label, str(value).lower() in YES)
+            return str(on).lower() if changed else None
+        if isinstance(kind, scalars.Paint):
+            return color_field(label, scalars.parse_color(str(value)))
+        number = kind.item if isinstance(kind, scalars.Triple) else kind
+        if isinstance(number, scalars.Number) and numbers and len(numbers) == 1:
+            return slider(label, numbers[0], _RANGES.get(path[-1]), whole=number.whole, least=number.low)
+        if numbers and len(numbers) == 3:
+            changed, numbers = imgui.drag_float3(label, numbers, 0.05, format="%.4g")
+            return [f"{round(part, 2) + 0.0:.7g}" for part in numbers] if changed else None
+        text = text_field(label, value if isinstance(value, str) else writing.inline(value))
+        if text is not None:
+            self._studio.attempt(
+                lambda: self.set(path, text if type(kind) is scalars.Text else parse_typed(path[-1], text))
+            )
+        return None
+
+
+def color_field(label: str, color: theme.Rgb) -> str | None:
+    flags = imgui.ColorEditFlags_.display_hex | imgui.ColorEditFlags_.picker_hue_wheel
+    changed, picked = imgui.color_edit3(label, list(color), flags)
+    return scalars.color_code(picked) if changed else None
+
+
+def slider(
+    label: str, value: float, ends: tuple[float, float] | None, *, whole: bool = False, least: float = -1e9
+) -> str | None:
+    form = "%.0f" if whole else "%.3g" if abs(value) < 1000 else "%.0f"
+    if ends is None:
+        changed, value = imgui.drag_float(label, value, max(abs(value) / 100, 0.2 if whole else 0.01), least, 1e9, form)
+    else:
+        fine = ends == (0, 1) and not whole  # weights matter most near 0
+        changed, value = imgui.slider_float(
+            label, value, *ends, "%.3f" if fine else form, imgui.SliderFlags_.logarithmic * fine
+        )
+    return (f"{value:.0f}" if whole or abs(value) >= 1000 else f"{value:.3g}") if changed else None

@@ -1,0 +1,72 @@
+"""The first screen: pictures to start from."""
+
+from functools import cache
+from pathlib import Path
+
+from imgui_bundle import imgui
+from PIL import Image
+
+from sgsandbox.app.backend import theme
+from sgsandbox.app.backend.canvas import Canvas
+from sgsandbox.app.backend.theme import packed, px
+from sgsandbox.app.backend.widgets import Box, button, flow, heading, icon, literal, panel, paragraph, tooltip
+from sgsandbox.app.model.document import EMPTY_GROUND
+from sgsandbox.app.panels import filing
+from sgsandbox.app.studio import Studio
+from sgsandbox.grammar.loading import load
+from sgsandbox.resources import ASSETS, gallery
+
+_LEAST_TILE = 190.0
+
+
+@cache
+def _tiles(canvas: Canvas) -> list[tuple[Path, str, str, imgui.ImTextureRef]]:
+    tiles = []
+    for path in (EMPTY_GROUND, *gallery().values()):
+        grammar = load(path)
+        with Image.open(ASSETS / "thumbnails" / f"{path.stem}.jpg") as image:
+            tiles.append((path, grammar.title, grammar.description, canvas.picture(image)))
+    return tiles
+
+
+def draw(studio: Studio, canvas: Canvas, box: Box) -> None:
+    imgui.push_style_var(imgui.StyleVar_.window_padding, (px(36), px(30)))
+    with panel("gallery", box):
+        imgui.pop_style_var()
+        heading("sgsandbox", 32)
+        paragraph(
+            "Agents flock, follow rules and build. Start from the empty ground, or watch one of these grow.",
+            theme.FAINT,
+        )
+        imgui.dummy((0, px(10)))
+        gap, room = px(14), imgui.get_content_region_avail().x
+        columns = max(1, min(6, int((room + gap) // (px(_LEAST_TILE) + gap))))
+        width = (room + gap) / columns - gap
+        for index, (path, title, description, picture) in enumerate(_tiles(canvas)):
+            if index % columns:
+                imgui.same_line(spacing=gap)
+            if _tile(f"{icon('plus')}  {title}" if index == 0 else title, picture, width, stands_out=index == 0):
+                filing.open_source(studio, path)
+            tooltip(description)
+        imgui.dummy((0, px(6)))
+        if button(f"{icon('folder_open')}  Open a file..."):
+            filing.open_file(studio)
+        if studio.document.unsaved or studio.session.step:
+            flow("Back to my scene")
+            if button("Back to my scene"):
+                studio.in_gallery = False
+        for index, path in enumerate(studio.home.recent()):
+            flow(path.name)
+            if button(f"{literal(path.name)}##{index}", str(path)):
+                filing.open_source(studio, path)
+
+
+def _tile(title: str, picture: imgui.ImTextureRef, width: float, *, stands_out: bool) -> bool:
+    x, y = imgui.get_cursor_screen_pos()
+    pressed = imgui.invisible_button(title, (width, width * 0.75 + px(40)))
+    draw, corner = imgui.get_window_draw_list(), (x + width, y + width * 0.75)
+    draw.add_image_rounded(picture, (x, y), corner, (0, 0), (1, 1), packed(theme.WHITE), px(9))
+    if stands_out or imgui.is_item_hovered():
+        draw.add_rect((x, y), corner, packed(theme.ACCENT), px(9), px(2.5))
+    draw.add_text((x + px(3), corner[1] + px(7)), packed(theme.ACCENT if stands_out else theme.INK), title)
+    return pressed

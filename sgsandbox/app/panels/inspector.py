@@ -1,0 +1,132 @@
+"""The panel of one template, and of the thing that was right-clicked."""
+
+from imgui_bundle import imgui
+
+from sgsandbox.app.backend import theme
+from sgsandbox.app.backend.theme import px
+from sgsandbox.app.backend.widgets import button, color_of, flow, icon, paragraph
+from sgsandbox.app.panels import templates
+from sgsandbox.app.panels.forms import Form, color_field, row, text_field
+from sgsandbox.app.studio import Studio
+from sgsandbox.grammar.explain import explain_rule
+from sgsandbox.grammar.kinds import Path
+from sgsandbox.grammar.presets import FLIGHTS
+from sgsandbox.grammar.rewriting import REMOVE, node_at
+from sgsandbox.grammar.schema import Template
+
+_WEIGHTS = ("max_velocity", "max_acceleration", "direction", "separation", "alignment", "cohesion", "random")
+
+
+def draw(studio: Studio) -> None:
+    name, template = studio.template, studio.grammar.templates[studio.template]
+    row("name", "Typing another name makes a new template. The old one stays as it is.")
+    if (typed := text_field("##name", name)) and typed.strip():
+        templates.copy(studio, name, typed.strip())
+    _thing(studio)
+    width = (imgui.get_content_region_avail().x - px(12)) / 3
+    for index, tab in enumerate(_TABS):
+        if index:
+            imgui.same_line()
+        if button(tab, on=studio.tab == tab, width=width):
+            studio.tab = tab
+    imgui.separator()
+    imgui.begin_child("tab")
+    _TABS[studio.tab](studio, Form(studio), name, template)
+    imgui.end_child()
+
+
+def _thing(studio: Studio) -> None:
+    thing, session = studio.inspected, studio.session
+    if thing is None:
+        paragraph(f"Changes apply to every {studio.template}. Right-click one to edit it in the scene.", theme.FAINT)
+        return
+    if session.frame.inspection is None:
+        paragraph(f"This one is gone. Changes apply to every {studio.template}.", theme.FAINT)
+        return
+    studio.following = imgui.checkbox("Follow", studio.following)[1]
+    imgui.same_line(px(122))
+    facts = {"age": thing.variables["age"], "generation": thing.variables["generation"], **thing.counters}
+    paragraph(", ".join(f"{key} {value:.6g}" for key, value in facts.items()), theme.FAINT)
+
+
+def _body(studio: Studio, form: Form, name: str, template: Template) -> None:
+    path = ("templates", name)
+    form.fields(path, "shape", "size", shown={"shape": template.drawn_shape})
+    plain = template.color is None or template.color.base is not None
+    row("colour", "Its colour." if plain else "Picking one colour replaces the ramp or palette below.")
+    if code := color_field("##color", color_of(studio.grammar, name)):
+        form.set((*path, "color"), code)
+    form.fields(path, "lifespan", "pose", shown={"pose": template.drawn_pose})
+    form.rest(path, besides=["shape", "size", "lifespan", "pose", "view", "flight", "rules", *["color"] * plain])
+    imgui.separator_text("Make a variant")
+    if button("Other colour"):
+        templates.color_variant(studio, name)
+    for label, factor in (("Bigger", 1.5), ("Smaller", 0.6)):
+        flow(label)
+        if button(label):
+            templates.size_variant(studio, name, factor)
+
+
+def _flight(studio: Studio, form: Form, name: str, template: Template) -> None:
+    path = ("templates", name, "flight")
+    changed, flies = imgui.checkbox("It flies", template.is_agent)
+    if changed:
+        inherits = template.extends is not None and studio.grammar.templates[template.extends].is_agent
+        landed = False if inherits else REMOVE
+        same_shape: dict[Path, object] = {} if template.shape else {(*path[:-1], "shape"): template.drawn_shape}
+        studio.change("Change flight", {path: {"preset": "plain"} if flies else landed, **same_shape})
+    elif template.flight:
+        for preset, (description, settings) in FLIGHTS.items():
+            flow(preset)
+            if button(preset, description, on=template.flight.preset == preset):
+                own = [(*path, key) for key in settings if node_at(studio.grammar.written, (*path, key))]
+                studio.change("Change flight", {**dict.fromkeys(own, REMOVE), (*path, "preset"): preset})
+        form.fields(path, *_WEIGHTS, "heading")
+    imgui.separator_text("What it sees")
+    form.fields((*path[:-1], "view"), "max_distance", "max_angle", "min_distance")
+    if template.flight and not changed:
+        imgui.separator_text("More")
+        form.rest(path, besides=[*_WEIGHTS, "heading", "preset"])
+
+
+def add_rule(studio: Studio) -> None:
+    count = len(studio.grammar.templates[studio.template].rules)
+    if studio.change("Add a rule", {("templates", studio.template, "rules", str(count)): {}}):
+        studio.rule = count
+
+
+def delete_rule(studio: Studio) -> None:
+    studio.change("Delete a rule", {("templates", studio.template, "rules", str(studio.rule)): REMOVE})
+
+
+def _rules(studio: Studio, form: Form, name: str, template: Template) -> None:
+    frame = studio.session.frame
+    obstacles = frame.inspection.obstacles if frame.inspection and frame.inspection.template == name else ()
+    for place, rule in enumerate(template.rules):
+        if button(f"{place + 1}##rule", "Edit this rule.", on=place == studio.rule, width=px(28)):
+            studio.rule = place
+        imgui.same_line()
+        imgui.begin_group()
+        paragraph(explain_rule(rule))
+        paragraph(f"Fired {frame.fired.get((name, place), 0):,} times.", theme.FAINT)
+        if place < len(obstacles):
+            paragraph(
+                f"Here it {obstacles[place] or 'fires in the next step'}.",
+                theme.CAUTION if obstacles[place] else theme.ACCENT,
+            )
+        imgui.end_group()
+    if not template.rules:
+        paragraph("It has no rules yet.", theme.FAINT)
+    if studio.inspected is None:  # otherwise the bar in the scene has these
+        if button(f"{icon('plus')} Add a rule"):
+            add_rule(studio)
+        imgui.same_line()
+        if button(f"{icon('trash')} Delete it", enabled=bool(template.rules)):
+            delete_rule(studio)
+    if studio.rule < len(template.rules):
+        imgui.spacing()
+        if imgui.collapsing_header(f"All parts of rule {studio.rule + 1}###parts"):
+            form.rest(("templates", name, "rules", str(studio.rule)))
+
+
+_TABS = {"Body": _body, "Flight": _flight, "Rules": _rules}

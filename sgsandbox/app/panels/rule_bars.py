@@ -1,0 +1,95 @@
+"""The two bars of the visual rule editor: what the rule says, and which rule it is."""
+
+from imgui_bundle import imgui
+
+from sgsandbox.app.backend import theme
+from sgsandbox.app.backend.theme import px
+from sgsandbox.app.backend.widgets import button, card, icon, paragraph
+from sgsandbox.app.model.tokens import BADGES, Token
+from sgsandbox.app.panels import inspector
+from sgsandbox.app.panels.forms import Form, row, slider
+from sgsandbox.app.studio import Held, Studio
+from sgsandbox.app.view.rule_editor import BADGE_ICONS, RuleEditor
+from sgsandbox.grammar.explain import explain_rule
+from sgsandbox.grammar.rewriting import node_at
+from sgsandbox.grammar.schema import Rule
+
+_HOW_TO = (
+    "Drag a template from the left. On the thing, it is left as a trace. In the blue or orange zone, "
+    "it is looked for. Anywhere else, it is made there."
+)
+
+
+class RuleBars:
+    def __init__(self, editor: RuleEditor) -> None:
+        self._editor = editor
+        self._token: Token | None = None
+        self._about: object = None
+
+    def draw(self, studio: Studio) -> None:
+        box, rules = studio.viewport.box, studio.grammar.templates[studio.template].rules
+        rule = rules[studio.rule] if studio.rule < len(rules) else Rule()
+        if self._about != (studio.template, studio.rule):
+            self._about, self._editor.last_change = (studio.template, studio.rule), ""
+        middle, width = box.x + box.width / 2, min(px(680), box.width - px(16))
+        with card("rule in words", (middle, box.y + px(8)), width, pivot=(0.5, 0)):
+            paragraph(_HOW_TO if rule == Rule() else explain_rule(rule))
+            if self._editor.last_change:
+                paragraph(self._editor.last_change, theme.ACCENT)
+            for warning in studio.session.version.warnings[:1]:
+                paragraph(f"{icon('triangle_exclamation')} {warning.message}", theme.CAUTION)
+        with card("rule browser", (middle, box.y + box.height - px(8)), width, pivot=(0.5, 1)):
+            self._browser(studio, len(rules))
+            self._values(studio, rule)
+
+    def _browser(self, studio: Studio, count: int) -> None:
+        if button(icon("chevron_left") + "##previous rule", "The previous rule.", enabled=studio.rule > 0):
+            studio.rule -= 1
+        imgui.same_line()
+        imgui.text_unformatted(f"Rule {studio.rule + 1} of {max(count, 1)}")
+        imgui.same_line()
+        if button(icon("chevron_right") + "##next rule", "The next rule.", enabled=studio.rule + 1 < count):
+            studio.rule += 1
+        imgui.same_line()
+        if button(f"{icon('plus')} Rule", "Add a rule."):
+            inspector.add_rule(studio)
+        imgui.same_line()
+        if button(icon("trash") + "##delete rule", "Delete this rule.", enabled=count > 0):
+            inspector.delete_rule(studio)
+        for index, (role, badge) in enumerate(BADGES.items()):
+            imgui.same_line(spacing=px(6 if index else 26))
+            held = Held(badge=role)
+            button(
+                f"{icon(BADGE_ICONS[role])} {badge.name}",
+                f"{badge.meaning} Drag it into the scene.",
+                on=studio.held == held,
+            )
+            if imgui.is_item_clicked():
+                studio.hold(held)
+
+    def _values(self, studio: Studio, rule: Rule) -> None:
+        if self._editor.opened:
+            self._token, self._editor.opened = self._editor.opened, None
+            if self._token.role != "die":
+                imgui.open_popup("token")
+        imgui.set_next_window_size((px(300), 0))
+        if self._token and imgui.begin_popup("token"):
+            token, form, path = self._token, Form(studio), self._editor.path
+            if token.role == "produce" and token.number < len(rule.produce):
+                form.fields((*path, "produce", str(token.number)), "template", "scale", "count", "jitter")
+            elif (
+                token.role == "age"
+                and rule.when.age
+                and rule.when.age.min == rule.when.age.max
+                and isinstance(rule.when.age.min, int)
+            ):
+                row("age", BADGES["age"].meaning)
+                if age := slider("##age", rule.when.age.min, (1, 100), whole=True):
+                    form.set((*path, "when", "age"), age)
+            elif token.role in BADGES and node_at(studio.grammar.effective, (*path, "when", token.role)):
+                form.fields((*path, "when"), token.role)
+            elif token.template in getattr(rule.when, token.role, {}):
+                form.rest((*path, "when", token.role, token.template))
+            else:
+                imgui.close_current_popup()
+            imgui.end_popup()

@@ -1,0 +1,88 @@
+"""The panel of the whole world: parameters, population, rules and settings."""
+
+import numpy as np
+from imgui_bundle import imgui, implot
+
+from sgsandbox.app.backend import theme
+from sgsandbox.app.backend.theme import px
+from sgsandbox.app.backend.widgets import color_of, literal, paragraph, tooltip
+from sgsandbox.app.panels.forms import Form, row, slider, text_field
+from sgsandbox.app.studio import Studio
+from sgsandbox.grammar.explain import explain_rule
+
+_MOST_LINES = 12
+
+
+def draw(studio: Studio) -> None:
+    imgui.begin_child("world")
+    if studio.grammar.description:
+        paragraph(studio.grammar.description, theme.FAINT)
+    for warning in studio.session.version.warnings:
+        paragraph(warning.message, theme.CAUTION)
+    _parameters(studio)
+    imgui.separator_text("Population")
+    _plot(studio)
+    _rules(studio)
+    imgui.spacing()
+    if imgui.collapsing_header("Settings"):
+        form = Form(studio)
+        form.fields((), "name", "description")
+        row("seed", "Decides every random draw.")
+        if seed := text_field("##seed", str(studio.grammar.seed)):
+            studio.change("Change seed", {("seed",): seed}, regrow=True)
+        form.fields(("world",), "ground")
+        form.fields(("world", "limits"), "agents", "blocks")
+        form.rest(("world",), besides=["ground", "limits"])
+    imgui.end_child()
+
+
+def _parameters(studio: Studio) -> None:
+    if not studio.grammar.parameters:
+        return
+    imgui.separator_text("Parameters")
+    for name, parameter in studio.grammar.parameters.items():
+        ends = None if parameter.min is None or parameter.max is None else (parameter.min, parameter.max)
+        whole = ends is not None and ends[1] - ends[0] > 5 and not any(end % 1 for end in (*ends, parameter.default))
+        row(name, parameter.description)
+        value = slider(f"##{name}", parameter.default, ends, whole=whole)
+        tooltip(parameter.description)
+        if value is not None:
+            studio.change(f"Change {name}", {("parameters", name, "default"): value}, regrow=studio.sliders_regrow)
+    studio.sliders_regrow = imgui.checkbox("Grow again from the start", studio.sliders_regrow)[1]
+    tooltip("On: a slider shows what would have grown with that value. Off: it acts from now on.")
+
+
+def _plot(studio: Studio) -> None:
+    population, grammar = studio.session.frame.population, studio.grammar
+    steps = np.array(list(population), float)
+    lines = {
+        name: np.array([counts.get(name, 0) for counts in population.values()], float) for name in grammar.templates
+    }
+    lines = dict([(name, line) for name, line in lines.items() if line.any()][:_MOST_LINES])
+    if implot.begin_plot(
+        "##population", (-1, px(200)), implot.Flags_.no_menus | implot.Flags_.no_frame | implot.Flags_.no_box_select
+    ):
+        implot.setup_axes("", "", implot.AxisFlags_.no_label, implot.AxisFlags_.no_label)
+        most = max((line.max() for line in lines.values()), default=0)
+        implot.setup_axes_limits(0, max(steps.max(initial=0), 10), 0, max(most, 5) * 1.08, imgui.Cond_.always)
+        implot.setup_legend(implot.Location_.north_west)
+        for name, line in lines.items():
+            style = implot.Spec(line_color=imgui.ImVec4(*color_of(grammar, name), 1), line_weight=px(2))
+            implot.plot_line(literal(name), steps, line, style)
+        implot.end_plot()
+
+
+def _rules(studio: Studio) -> None:
+    rules = [
+        (name, place, rule) for name, each in studio.grammar.templates.items() for place, rule in enumerate(each.rules)
+    ]
+    if rules:
+        imgui.separator_text("How often rules fired")
+    for name, place, rule in rules:
+        if imgui.selectable(f"{literal(name)}, rule {place + 1}", False)[0]:
+            studio.edit_template(name)
+            studio.tab, studio.rule = "Rules", place
+        tooltip(explain_rule(rule))
+        number = f"{studio.session.frame.fired.get((name, place), 0):,}"
+        imgui.same_line(imgui.get_window_width() - imgui.calc_text_size(number).x - px(14))
+        imgui.text_unformatted(number)

@@ -1,0 +1,202 @@
+"""What the parts of the window share: the open document, the view, and what the user is doing."""
+
+import time
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from sgsandbox.app.model.document import EMPTY_GROUND, Document
+from sgsandbox.app.model.frames import Focus
+from sgsandbox.app.model.home import Home
+from sgsandbox.app.model.session import Session, Thing
+from sgsandbox.app.view.viewport import Viewport
+from sgsandbox.engine.inspection import Inspection
+from sgsandbox.errors import InputError, SetupError
+from sgsandbox.grammar.kinds import Path
+from sgsandbox.grammar.loading import Grammar
+from sgsandbox.grammar.problems import GrammarError
+from sgsandbox.kernels.jit import is_first_use
+from sgsandbox.render.camera import Camera
+from sgsandbox.render.device import Device
+
+INSPECTING_DISTANCE = 36.0
+_NOTICE_SECONDS = 6.0
+
+
+class Held(NamedTuple):
+    """What the next click in the scene puts down: a template, or else one of the rule editor's badges."""
+
+    template: str = ""
+    badge: str = ""
+
+
+class Notice(NamedTuple):
+    text: str
+    is_bad: bool
+    until: float
+
+
+class Studio:
+    def __init__(self, device: Device, viewport: Viewport, home: Home, document: Document | None) -> None:
+        self.device = device
+        self.viewport = viewport
+        self.home = home
+        self.dialog: Callable[[Studio], None] | None = None
+        self.notice: Notice | None = None
+        self.tasks: list[tuple[Future[Any], str, Callable[[], object] | None]] = []  # with what to say and do next
+        self.quitting = False
+        self.is_first_use = is_first_use()
+        self.aiming = False
+        self.sliders_regrow = True
+        self._begin(document or Document.open(EMPTY_GROUND))
+        self.in_gallery = document is None
+
+    def _begin(self, document: Document) -> None:
+        self.document = document
+        self.in_gallery = False
+        self.held: Held | None = None
+        self.carrying = False  # the button that took it up is still down
+        self.erasing = False
+        self.panel: str | None = None  # thing, world or yaml
+        self.template = ""  # the one in the thing panel
+        self.tab = "Rules"
+        self.rule = 0
+        self.inspected: Inspection | None = None  # as last seen; it may have died since
+        self.following = False
+        self._camera_before: Camera | None = None
+        self.viewport.reset(self.grammar)
+        if document.path:
+            self.home.note_recent(document.path)
+
+    def show(self, document: Document) -> None:
+        self.session.runner.close()
+        self._begin(document)
+
+    @property
+    def session(self) -> Session:
+        return self.document.session
+
+    @property
+    def grammar(self) -> Grammar:
+        return self.session.grammar
+
+    @property
+    def editing_rules(self) -> bool:
+        return self.panel == "thing" and self.tab == "Rules" and self.inspected is not None
+
+    @property
+    def camera_to_keep(self) -> Camera:
+        """The view of the scene, not the close-up of an inspected agent."""
+        return self._camera_before or self.viewport.goal or self.viewport.camera
+
+    def tell(self, text: str, *, is_bad: bool = False) -> None:
+        self.notice = Notice(text, is_bad, time.monotonic() + _NOTICE_SECONDS * (1 + is_bad))
+
+    def attempt(self, action: Callable[[], object]) -> bool:
+        """A refusal becomes a notice."""
+        try:
+            action()
+        except GrammarError as error:
+            self.tell(error.problems[0].message, is_bad=True)
+        except (InputError, SetupError, OSError) as error:
+            self.tell(str(error), is_bad=True)
+        else:
+            return True
+        return False
+
+    def change(self, label: str, changes: Mapping[Path, object], *, regrow: bool = False) -> bool:
+        return self.attempt(lambda: self.session.change(label, changes, regrow=regrow))
+
+    def hold(self, held: Held | None) -> None:
+        self.held, self.carrying, self.erasing = held, held is not None, False
+
+    def learned(self, lesson: str) -> None:
+        lessons = self.home.get("learned", [])
+        if lesson not in lessons:
+            self.home.set("learned", [*lessons, lesson])
+
+    def inspect(self, thing: Thing) -> None:
+        if thing.template not in self.grammar.templates:
+            return
+        self.edit_template(thing.template)
+        self.session.focus = Focus(thing.id)
+        self.hold(None)
+        self.learned("inspect")
+        if self.grammar.templates[thing.template].is_agent:
+            self._camera_before = self._camera_before or self.viewport.camera
+            self.following = True
+            x, y, z = thing.position.tolist()
+            self.viewport.glide_to(replace(self.viewport.camera, target=(x, y, z), distance=INSPECTING_DISTANCE))
+
+    def edit_template(self, name: str) -> None:
+        template = self.grammar.templates[name]
+        self.rule = self.rule if name == self.template else 0
+        self.tab = self.tab if template.is_agent or template.rules else "Body"
+        self.panel, self.template = "thing", name
+        self.inspected, self.session.focus, self.following = None, None, False
+
+    def close_panel(self) -> None:
+        if self._camera_before:
+            self.viewport.glide_to(self._camera_before)
+        self.panel, self.inspected, self.session.focus, self.following = None, None, None, False
+        self._camera_before = None
+        if self.held and self.held.badge:
+            self.hold(None)
+
+    def toggle_panel(self, name: str) -> None:
+        wanted = None if self.panel == name else name
+        self.close_panel()
+        self.panel = wanted
+
+    def tick(self, seconds: float) -> bool:
+        """Lets time pass. Returns whether there is something new to see."""
+        self.drop_what_is_gone()
+        session = self.session
+        if session.focus:
+            session.focus = Focus(session.focus.id, self.rule if self.editing_rules else None)
+        if frame := session.tick(seconds):
+            self.viewport.receive(frame.groups)
+            self.viewport.restage(self.grammar)
+            self._keep_up_with(frame.inspection)
+        return self._report() or frame is not None
+
+    def drop_what_is_gone(self) -> None:
+        """Undo, a reload or the YAML pane can take away what is in use."""
+        templates = self.grammar.templates
+        if self.held and self.held.template and self.held.template not in templates:
+            self.hold(None)
+        if self.panel == "thing" and self.template not in templates:
+            self.close_panel()
+        elif self.panel == "thing":
+            self.rule = max(0, min(self.rule, len(templates[self.template].rules) - 1))
+
+    def _keep_up_with(self, inspection: Inspection | None) -> None:
+        focus = self.session.focus
+        if inspection and focus and inspection.id == focus.id and inspection.template in self.grammar.templates:
+            self.inspected, self.template = inspection, inspection.template
+            if self.following:
+                x, y, z = inspection.position.tolist()
+                self.viewport.glide_to(replace(self.viewport.goal or self.viewport.camera, target=(x, y, z)))
+
+    def _report(self) -> bool:
+        notice, runner = self.notice, self.session.runner
+        if notice and time.monotonic() > notice.until:
+            self.notice = None
+        if runner.timeline.warnings:
+            runner.timeline.warnings.clear()
+            self.tell(
+                "The world is full, so rules make no more of these. Make fewer, or shorten their life.", is_bad=True
+            )
+        if failure := runner.failure:
+            runner.failure, self.session.running = None, False
+            self.tell(
+                f"The world could not go on ({failure or type(failure).__name__}). Undo, or restart.", is_bad=True
+            )
+        for task in [task for task in self.tasks if task[0].done()]:
+            self.tasks.remove(task)
+            error = task[0].exception()
+            self.tell(str(error) if error else task[1], is_bad=error is not None)
+            if task[2] and not error:
+                self.attempt(task[2])
+        return self.notice is not notice

@@ -1,0 +1,200 @@
+"""The inspected thing's field of view, personal space, urges and lifespan, drawn round it and dragged."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from sgsandbox.app.backend import theme
+from sgsandbox.app.backend.theme import Rgb, packed, px
+from sgsandbox.app.backend.widgets import draw_template
+from sgsandbox.app.model.session import as_typed
+from sgsandbox.app.model.tokens import Senses
+from sgsandbox.app.studio import Studio
+from sgsandbox.app.view.overlay import UP, Handle, Overlay, pointer
+from sgsandbox.engine.inspection import Inspection
+from sgsandbox.geometry.solids import Floats
+from sgsandbox.grammar.formula import Formula, Value, estimate
+from sgsandbox.grammar.kinds import Path
+from sgsandbox.grammar.schema import Flight
+
+_CIRCLE = np.linspace(0, 2 * np.pi, 49)
+_SHORTEST_ARROW, _ARROW_GROWTH = 62.0, 130.0  # pixels; the length grows with the root of the weight
+# Urges whose direction depends on the neighbours point a fixed way on the screen, in degrees.
+_SYMBOLIC: dict[str, tuple[float, Rgb]] = {
+    "separation": (205, (0.86, 0.33, 0.25)),
+    "cohesion": (335, (0.24, 0.62, 0.3)),
+    "alignment": (20, (0.55, 0.36, 0.72)),
+    "random": (160, (0.45, 0.47, 0.52)),
+}
+
+
+class _Arrow(NamedTuple):
+    label: str
+    path: Path
+    weight: Value
+    direction: Floats  # on the screen; shorter than 1 where it points into the picture
+    color: Rgb
+
+
+class Surroundings:
+    """The space round the inspected thing. Pointer positions are taken on a sheet through it that faces the camera."""
+
+    def __init__(self, studio: Studio, overlay: Overlay, thing: Inspection) -> None:
+        self.studio, self.overlay, self.thing = studio, overlay, thing
+        self.viewport = viewport = studio.viewport
+        self.template = studio.grammar.templates[studio.template]
+        view = self.template.view
+        near, far = self.number(view.min_distance), self.number(view.max_distance)
+        self.senses = Senses(thing.axes[2], near, max(near, far), self.number(view.max_angle))
+        self.right, self.up, _ = viewport.camera.axes
+        if abs(viewport.camera.elevation) < 40:
+            self.up = UP  # so that a drop beside the thing is level with it
+        self.center = viewport.project(thing.position)
+        self.pixels = 1 / (viewport.pixel * max(float(viewport.depth_of(thing.position)), 1e-3))  # for one unit
+
+    def number(self, value: Value) -> float:
+        return estimate(value, self.thing.variables) or 0.0
+
+    def at(self, offset: Floats) -> Floats:
+        return self.viewport.project(self.thing.position + offset)
+
+    def pointed_offset(self) -> Floats:
+        spot = self.viewport.on_plane(pointer(), self.thing.position, np.cross(self.right, self.up))
+        return np.zeros(3) if spot is None else spot - self.thing.position
+
+    @property
+    def sideways(self) -> Floats:
+        """At right angles to the heading, and as wide as possible on the screen."""
+        side = np.cross(self.senses.ahead, np.cross(self.right, self.up))
+        return np.asarray(side / np.linalg.norm(side) if np.linalg.norm(side) > 0.1 else self.thing.axes[0])
+
+    def toward(self, degrees: float | Floats, side: Floats | None = None) -> Floats:
+        angle = np.radians(degrees)[..., None]
+        direction: Floats = np.cos(angle) * self.senses.ahead + np.sin(angle) * (
+            self.sideways if side is None else side
+        )
+        return direction
+
+    def _set(self, path: Path, value: object, **others: object) -> None:
+        changes = {path: value} | {(*path[:-1], key): other for key, other in others.items()}
+        base = ("templates", self.studio.template)
+        self.studio.change(f"Drag {path[-1]}", {(*base, *key): each for key, each in changes.items()})
+
+    def draw_senses(self, *, with_handles: bool) -> None:
+        overlay, senses, position = self.overlay, self.senses, self.thing.position
+        sweep = np.linspace(-senses.angle, senses.angle, 41)
+        fan = position + senses.far * self.toward(sweep)
+        if senses.far > 0 and senses.angle > 0 and self.viewport.depth_of(fan).min() > 0:
+            outline = self.viewport.project(fan if senses.angle >= 180 else np.vstack([position, fan]))
+            x, y = outline.T
+            clockwise = outline if x @ np.roll(y, -1) > y @ np.roll(x, -1) else outline[::-1]
+            overlay.draw.add_concave_poly_filled(clockwise.tolist(), packed(theme.LOOKING, 0.13))
+        across = np.cross(senses.ahead, self.sideways)
+        for side, alpha in ((self.sideways, 0.85), (across, 0.3)):
+            overlay.curve(
+                np.vstack([position, position + senses.far * self.toward(sweep, side), position]), theme.LOOKING, alpha
+            )
+        rim = np.cos(_CIRCLE)[:, None] * self.sideways + np.sin(_CIRCLE)[:, None] * across
+        overlay.curve(position + senses.far * self.toward(senses.angle, rim), theme.LOOKING, 0.3)
+        overlay.draw.add_circle_filled(self.center.tolist(), senses.near * self.pixels, packed(theme.PERSONAL, 0.15))
+        overlay.draw.add_circle(
+            self.center.tolist(), senses.near * self.pixels, packed(theme.PERSONAL, 0.9), 0, px(1.3)
+        )
+        if with_handles:
+            self._add_sense_handles()
+
+    def _add_sense_handles(self) -> None:
+        senses = self.senses
+
+        def distance() -> float:
+            return round(float(np.linalg.norm(self.pointed_offset())), 1)
+
+        def angle() -> float:
+            offset = self.pointed_offset()
+            return round(math.degrees(math.atan2(abs(offset @ self.sideways), offset @ senses.ahead)))
+
+        grips = {
+            "max_distance": (
+                senses.far * self.toward(-senses.angle / 2),
+                "how far it sees",
+                lambda: max(distance(), senses.near),
+            ),
+            "max_angle": (senses.far * self.toward(senses.angle), "how wide it sees", angle),
+            "min_distance": (
+                senses.near * self.toward(180.0),
+                "its personal space",
+                lambda: min(distance(), senses.far),
+            ),
+        }
+        for key, (offset, meaning, measure) in grips.items():
+            if not isinstance(getattr(self.template.view, key), Formula):
+                self.overlay.disc(self.at(offset), px(6), theme.PERSONAL if key == "min_distance" else theme.LOOKING)
+                drag = partial(lambda key, measure: self._set(("view", key), f"{measure():g}"), key, measure)
+                self.overlay.handles.append(
+                    Handle(key, self.at(offset), px(12), f"Drag to change {meaning}.", drag=drag)
+                )
+
+    def draw_lifespan(self) -> None:
+        """Ghosts along the heading, as far as it can fly in the rest of its life."""
+        lifespan, flight = self.number(self.template.lifespan), self.template.flight
+        left = lifespan - self.thing.variables["age"]
+        if flight and lifespan and left > 0:
+            reach = left * self.number(flight.max_velocity)
+            distances = np.linspace(0, reach, int(min(max(reach / 1.6, 2), 40)) + 1)[1:]
+            for distance, spot in zip(distances, self.at(distances[:, None] * self.senses.ahead), strict=True):
+                alpha = 0.32 * (1 - 0.8 * distance / reach)
+                draw_template(
+                    self.overlay.draw, self.studio.grammar, self.studio.template, spot, 0.5 * self.pixels, alpha
+                )
+            spot = self.at(min(reach, 7.2) * self.senses.ahead) + np.array([px(75), 0])
+            self.overlay.label(spot, f"lives {left:g} more steps", theme.FAINT)
+
+    def _on_screen(self, vector: Floats) -> Floats:
+        flat: Floats = self.viewport.camera.axes[:2] @ vector * [1, -1] / (np.linalg.norm(vector) or 1)
+        return flat / (np.linalg.norm(flat) or 1) if flat.any() else np.array([0.0, -1.0])
+
+    def _arrows(self, flight: Flight) -> Iterator[_Arrow]:
+        def fixed(degrees: float) -> Floats:
+            return np.array([math.cos(math.radians(degrees)), -math.sin(math.radians(degrees))])
+
+        heading = np.array([self.number(part) for part in flight.heading])
+        yield _Arrow("direction", ("flight", "direction"), flight.direction, self._on_screen(heading), theme.ACCENT)
+        for key, (degrees, color) in _SYMBOLIC.items():
+            yield _Arrow(key, ("flight", key), getattr(flight, key), fixed(degrees), color)
+        for index, urge in enumerate(flight.urges):
+            key = next(key for key in ("toward", "away", "around", "pace", "noise") if getattr(urge, key) is not None)
+            target, direction = urge.toward or urge.away, fixed(245 + 50 * index)
+            if isinstance(target, tuple):
+                way = np.array([self.number(part) for part in target]) - self.thing.position
+                direction = self._on_screen(way if key == "toward" else -way)
+            label = f"{key} {target}" if isinstance(target, str) else key
+            yield _Arrow(label, ("flight", "urges", str(index), "weight"), urge.weight, direction, theme.CAUTION)
+
+    def draw_urges(self, flight: Flight) -> None:
+        for arrow in self._arrows(flight):
+            weight = self.number(arrow.weight)
+            strength = math.sqrt(min(abs(weight), 3))
+            tail = self.center + arrow.direction * px(24)
+            tip = self.center + arrow.direction * px(_SHORTEST_ARROW + _ARROW_GROWTH * strength)
+            color = arrow.color if weight else theme.FAINT
+            self.overlay.arrow(
+                *((tail, tip) if weight >= 0 else (tip, tail)), color, px(1.2 + 16 * min(abs(weight), 2))
+            )
+            self.overlay.label(tip + arrow.direction * [px(58), px(24)], f"{arrow.label} {weight:.3g}", color)
+            if not isinstance(arrow.weight, Formula):
+                help = "Drag out for a stronger urge" + (", and round to steer." if arrow.label == "direction" else ".")
+                self.overlay.handles.append(
+                    Handle(arrow.label, tip, px(16), help, drag=partial(self._drag_arrow, arrow))
+                )
+
+    def _drag_arrow(self, arrow: _Arrow) -> None:
+        strength = max(0.0, (float(np.linalg.norm(pointer() - self.center)) / px(1) - _SHORTEST_ARROW) / _ARROW_GROWTH)
+        weight = f"{round(math.copysign(strength**2, self.number(arrow.weight)), 3) + 0.0:.2g}"
+        offset = self.pointed_offset()
+        if arrow.label == "direction" and offset.any():
+            self._set(arrow.path, weight, heading=as_typed((offset / np.linalg.norm(offset)).round(1)))
+        else:
+            self._set(arrow.path, weight)

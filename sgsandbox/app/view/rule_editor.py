@@ -1,0 +1,191 @@
+"""The visual rule editor: tokens round the inspected thing."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from imgui_bundle import imgui
+
+from sgsandbox.app.backend import theme
+from sgsandbox.app.backend.theme import px
+from sgsandbox.app.backend.widgets import draw_template, icon
+from sgsandbox.app.model import tokens
+from sgsandbox.app.model.tokens import BADGES, PlainRule, Token
+from sgsandbox.app.studio import Held
+from sgsandbox.app.view.gizmos import Surroundings
+from sgsandbox.app.view.overlay import Handle, pointer
+from sgsandbox.geometry.solids import Floats
+from sgsandbox.grammar.kinds import Path
+from sgsandbox.grammar.nodes import to_plain
+from sgsandbox.grammar.rewriting import node_at
+from sgsandbox.grammar.schema import Rule
+
+BADGE_ICONS = {"chance": "dice_five", "age": "stopwatch", "every": "repeat", "die": "ban"}
+_COLORS = {"produce": theme.ACCENT, "sees": theme.LOOKING, "near": theme.PERSONAL}
+_ON_THE_THING = 17.0  # pixels
+_TOKEN = 17.0
+
+
+class RuleEditor:
+    def __init__(self) -> None:
+        self.last_change = ""
+        self.opened: Token | None = None  # whose values are to be shown
+        self._dragged: Token | None = None
+        # A grammar does not say where a token that looks for something lies, so that is remembered here.
+        self._spots: dict[tuple[Path, Token], Floats] = {}
+
+    def draw(self, around: Surroundings) -> None:
+        self._around, studio = around, around.studio
+        rules = around.template.rules
+        self._rule = rules[studio.rule] if studio.rule < len(rules) else Rule()
+        self.path = ("templates", studio.template, "rules", str(min(studio.rule, len(rules))))
+        if not imgui.is_mouse_down(0) and not imgui.is_mouse_released(0):
+            self._dragged = None
+        for token in tokens.tokens_of(self._rule):
+            if token != self._dragged:
+                self._draw_token(token)
+        if self._dragged:
+            self.draw_held(
+                Held(self._dragged.template, self._dragged.role * (self._dragged.role in BADGES)), self._dragged
+            )
+
+    def _offset_of(self, token: Token) -> Floats:
+        """From the thing, in the world's axes."""
+        around, senses = self._around, self._around.senses
+        if token.role == "produce":
+            return tokens.product_offset(self._rule, token, around.thing.variables)
+        remembered = self._spots.get((self.path, token))
+        if remembered is not None and (token.role in BADGES or senses.role_at(remembered) == token.role):
+            return remembered
+        alike = [each for each in tokens.tokens_of(self._rule) if each.role == token.role]
+        along = (alike.index(token) + 0.5) / len(alike) * 2 - 1
+        if token.role == "sees":
+            return around.toward(along * 0.8 * senses.angle) * (0.3 * senses.near + 0.7 * senses.far)
+        if token.role == "near":
+            return around.toward(along * 150) * 0.85 * senses.near
+        row = list(BADGES).index(token.role)
+        offset: Floats = (around.right * px(-260) + around.up * px(110 - 68 * row)) / around.pixels
+        return offset
+
+    def _draw_token(self, token: Token) -> None:
+        around, overlay = self._around, self._around.overlay
+        offset = self._offset_of(token)
+        spot, color = around.at(offset), _COLORS.get(token.role, theme.INK)
+        if not offset.any():  # traces hang below the thing, which they would otherwise hide
+            traces = [each for each in tokens.tokens_of(self._rule) if not self._offset_of(each).any()]
+            spot = around.center + np.array([px(62) * (traces.index(token) - (len(traces) - 1) / 2), px(92)])
+        if token.role == "produce":
+            overlay.arrow(
+                around.center,
+                spot + (around.center - spot) * px(_TOKEN) / max(px(_TOKEN), np.linalg.norm(around.center - spot)),
+                color,
+                px(1.5),
+            )
+        self._draw_face(Held(token.template, token.role * (token.role in BADGES)), spot, color)
+        remove, below = partial(self._remove, token), spot + np.array([0, px(_TOKEN + 12)])
+        help = f"{BADGES[token.role].meaning if token.role in BADGES else ''} Drag to move it. Click for its values."
+        opener = partial(setattr, self, "opened", token)
+        grab = partial(setattr, self, "_dragged", token)
+        overlay.handles.append(
+            Handle(token, spot, px(_TOKEN + 2), help.strip(), opener, grab, partial(self._drop_token, token), remove)
+        )
+        if token.role in BADGES:
+            overlay.label(below, self._caption(token.role))
+            overlay.handles.append(Handle((token, "value"), below, px(14), "Click to change.", opener))
+        else:
+            makes = token.role == "produce"
+            overlay.label(below, f"{icon('hammer')} make" if makes else f"{icon('eye')} look for", theme.WHITE, color)
+            switch = f"Click to {'look for' if makes else 'make'} it instead."
+            overlay.handles.append(Handle((token, "switch"), below, px(15), switch, partial(self._switch, token)))
+        if np.linalg.norm(pointer() - spot) < px(_TOKEN + 16):
+            corner = spot + np.array([px(_TOKEN), -px(_TOKEN)])
+            overlay.disc(corner, px(9), theme.DANGER, icon("xmark"))
+            overlay.handles.append(Handle((token, "remove"), corner, px(10), "Remove it.", remove))
+
+    def _draw_face(self, held: Held, spot: Floats, color: theme.Rgb) -> None:
+        overlay = self._around.overlay
+        overlay.disc(spot, px(_TOKEN), color, icon(BADGE_ICONS[held.badge]) if held.badge else "")
+        if held.template:
+            draw_template(overlay.draw, self._around.studio.grammar, held.template, spot, px(_TOKEN - 5))
+
+    def _caption(self, role: str) -> str:
+        when, number = self._rule.when, self._around.number
+        if role == "chance":
+            return f"{100 * number(when.chance or 0):.3g}% chance"
+        if role == "every":
+            return f"every {number(when.every or 0):g} steps"
+        if role == "age" and when.age:
+            ends = dict.fromkeys("any" if end is None else f"{number(end):g}" for end in (when.age.min, when.age.max))
+            return f"at age {' to '.join(ends)}"
+        return "then disappears"
+
+    def _aim(self, held: Held, moving: Token | None = None) -> tuple[str, Floats]:
+        """The role and offset that a drop at the pointer would have."""
+        around = self._around
+        on_the_thing = np.linalg.norm(pointer() - around.center) < min(
+            px(_ON_THE_THING), 0.6 * around.senses.near * around.pixels + px(6)
+        )
+        offset = np.zeros(3) if on_the_thing and not held.badge else around.pointed_offset()
+        role = held.badge or around.senses.role_at(offset)
+        if moving and role == around.senses.role_at(self._offset_of(moving)):
+            role = moving.role  # switched by hand, and still in the same zone
+        return role, offset
+
+    def draw_held(self, held: Held, moving: Token | None = None) -> None:
+        role, offset = self._aim(held, moving)
+        color = _COLORS.get(role, theme.INK)
+        self._draw_face(held, pointer(), color)
+        words = BADGES[role].name if held.badge else tokens.described(role, held.template, offset)
+        self._around.overlay.label(pointer() + np.array([0, -px(_TOKEN + 14)]), words, theme.WHITE, color)
+
+    def _edit(self, report: str, change: Callable[[PlainRule], PlainRule]) -> None:
+        studio = self._around.studio
+        written = node_at(studio.grammar.effective, self.path)
+        plain: PlainRule = to_plain(written) if written else {}  # type: ignore[assignment]
+        if studio.attempt(lambda: studio.session.change("Edit the rule", {self.path: change(plain)})):
+            self.last_change = report
+            studio.learned("rule")
+
+    def _add(self, rule: PlainRule, role: str, template: str, offset: Floats) -> PlainRule:
+        rule, token = tokens.added(rule, role, template, offset / (self._around.thing.variables["scale"] or 1))
+        self._spots[self.path, token] = offset
+        return rule
+
+    def drop(self, held: Held) -> None:
+        role, offset = self._aim(held)
+        report = f"It now {tokens.described(role, held.template, offset)}."
+        self._edit(report, lambda rule: self._add(rule, role, held.template, offset))
+
+    def _drop_token(self, token: Token) -> None:
+        role, offset = self._aim(Held(token.template, token.role * (token.role in BADGES)), token)
+        self._dragged = None
+        if role != token.role:
+            self._recast(token, role, offset)
+        elif role == "produce":
+            scaled = offset / (self._around.thing.variables["scale"] or 1)
+            self._edit(
+                f"It now {tokens.described(role, token.template, offset)}.",
+                lambda rule: tokens.moved(rule, token, scaled),
+            )
+        else:
+            self._spots[self.path, token] = offset
+
+    def _switch(self, token: Token) -> None:
+        offset = self._offset_of(token)
+        looks = "near" if np.linalg.norm(offset) <= self._around.senses.near else "sees"
+        self._recast(token, looks if token.role == "produce" else "produce", offset)
+
+    def _recast(self, token: Token, role: str, offset: Floats) -> None:
+        report = f"It now {tokens.described(role, token.template, offset)} instead."
+        self._edit(report, lambda rule: self._add(self._lift(rule, token), role, token.template, offset))
+
+    def _lift(self, rule: PlainRule, token: Token) -> PlainRule:
+        """A count loses its last token, so that one takes the place of the one that is lifted."""
+        if token.role in ("sees", "near"):
+            last = max(each for each in tokens.tokens_of(self._rule) if each[:2] == token[:2])
+            self._spots[self.path, token] = self._offset_of(last)
+        return tokens.removed(rule, token)
+
+    def _remove(self, token: Token) -> None:
+        report = f"It no longer {tokens.described(token.role, token.template, self._offset_of(token))}."
+        self._edit(report, lambda rule: self._lift(rule, token))

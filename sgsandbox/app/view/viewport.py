@@ -1,0 +1,165 @@
+"""The scene as the window shows it: the camera, the things, and how well they are drawn."""
+
+import math
+from collections.abc import Hashable
+from dataclasses import replace
+
+import numpy as np
+from imgui_bundle import imgui
+
+from sgsandbox.app.backend.canvas import Canvas
+from sgsandbox.app.backend.widgets import Box
+from sgsandbox.app.model.frames import PREVIEW, Group
+from sgsandbox.app.view import picking
+from sgsandbox.geometry.solids import Floats, Solids, joined
+from sgsandbox.grammar.loading import Grammar
+from sgsandbox.grammar.schema import Document
+from sgsandbox.render.camera import SLOPE, Camera
+from sgsandbox.render.device import Device
+from sgsandbox.render.renderer import Renderer
+
+_UPLOADS_A_FRAME = 6
+_GLIDE = 0.16  # seconds in which the camera covers about two thirds of its way
+_FRAMED_SAMPLE = 3000
+_NEAREST_FRAMING = 40.0
+# After so many seconds of stillness, the scene is drawn again with this many pixels a side for each.
+_REFINEMENTS = ((0.2, 1.0), (0.9, 2.0))
+
+
+class Viewport:
+    def __init__(self, device: Device, canvas: Canvas) -> None:
+        self.box = Box(0, 0, 1, 1)
+        self.camera = Camera()
+        self.goal: Camera | None = None
+        self.keeps_framing = False
+        self.groups: dict[Hashable, Group] = {}
+        self.renderer = Renderer(device, Document())
+        self.renderer.grid = True
+        self._picture = canvas.reference(self.renderer.picture)
+        self._is_software = any(word in device.driver.lower() for word in ("llvmpipe", "software", "softpipe"))
+        self._waiting: dict[Hashable, Group | None] = {}
+        self._drawn: object = None
+        self._still = 0.0
+        self._refined = 0
+
+    def reset(self, grammar: Grammar) -> None:
+        self._waiting = dict.fromkeys(self.groups)
+        self.staged = grammar
+        self.renderer.stage(grammar)
+        self.camera, self.goal = Camera.of(grammar, joined([]), self.aspect), None
+        self.keeps_framing = grammar.camera.distance is None and grammar.camera.target is None
+
+    def restage(self, grammar: Grammar) -> None:
+        """Follows the grammar, but keeps the sun where it is when the view is saved."""
+        staged, self.staged = self.staged, replace(grammar, camera=self.staged.camera)
+        if staged.world != grammar.world:
+            self.renderer.stage(self.staged)
+
+    @property
+    def aspect(self) -> float:
+        return self.box.width / self.box.height
+
+    @property
+    def is_settled(self) -> bool:
+        return not self._waiting and self.goal is None and self._refined == len(_REFINEMENTS)
+
+    @property
+    def things(self) -> list[Group]:
+        return [group for name, group in self.groups.items() if name != PREVIEW]
+
+    def receive(self, groups: dict[Hashable, Group | None]) -> None:
+        self._waiting |= groups
+
+    def steer(self, camera: Camera) -> None:
+        """The user's own move, which ends any glide."""
+        self.camera, self.goal, self.keeps_framing = camera, None, False
+
+    def glide_to(self, camera: Camera) -> None:
+        self.goal, self.keeps_framing = camera, False
+
+    def frame_all(self) -> None:
+        self.goal = self._framing(self.camera)
+
+    def _framing(self, camera: Camera) -> Camera:
+        built = [(group.solids, ~group.are_agents) for group in self.things]
+        any_built = any(blocks.any() for _, blocks in built)
+        stride = 1 + sum(len(blocks) for _, blocks in built) // _FRAMED_SAMPLE
+        sample = joined([solids.select(np.flatnonzero(blocks == any_built)[::stride]) for solids, blocks in built])
+        return camera.framing(sample, self.aspect)
+
+    def solids(self) -> Solids:
+        return joined([group.solids for group in self.things])
+
+    def draw(self, box: Box, seconds: float) -> None:
+        self.box = box
+        arrivals = list(self._waiting)[:_UPLOADS_A_FRAME]
+        for name in arrivals:
+            self._show(name, self._waiting.pop(name))
+        if self.keeps_framing and arrivals:
+            framing = self._framing(self.camera)
+            self.goal = replace(framing, distance=max(framing.distance, _NEAREST_FRAMING))
+        self._glide(seconds)
+        self._render(seconds)
+        corner = (box.x + box.width, box.y + box.height)
+        imgui.get_background_draw_list().add_image(self._picture, box[:2], corner, (0, 1), (1, 0))
+
+    def _show(self, name: Hashable, group: Group | None) -> None:
+        if group is None:
+            self.groups.pop(name, None)
+            self.renderer.scene.hide(name)
+        else:
+            self.groups[name] = group
+            self.renderer.scene.show(name, group.solids)
+
+    def _glide(self, seconds: float) -> None:
+        if self.goal:
+            camera, goal, part = self.camera, self.goal, 1 - math.exp(-seconds / _GLIDE)
+            way, zoom = np.subtract(goal.target, camera.target), goal.distance / camera.distance
+            self.camera = replace(camera.moved(way * part), distance=camera.distance * zoom**part)
+            if np.linalg.norm(way) < 0.004 * goal.distance and abs(zoom - 1) < 0.004:
+                self.camera, self.goal = replace(camera, target=goal.target, distance=goal.distance), None
+
+    def _render(self, seconds: float) -> None:
+        def size(scale: float) -> tuple[int, int]:
+            scale = min(scale, max(1.0, 4096 / self.box.width))
+            return max(32, round(self.box.width * scale)), max(32, round(self.box.height * scale))
+
+        self._still += seconds
+        if self.renderer.scene.changed or self._drawn != (self.camera, self.box):
+            self._drawn, self._still = (self.camera, self.box), 0.0
+            self._refined = int(not self._is_software)
+            self.renderer.schedule(self.camera, size(1), draft=self._is_software)
+        elif self._refined < len(_REFINEMENTS) and not imgui.is_any_mouse_down():
+            wait, scale = _REFINEMENTS[self._refined]
+            if self._still > wait:
+                self.renderer.schedule(self.camera, size(scale))
+                self._refined += 1
+
+    def ray(self, point: Floats) -> Floats:
+        x, y = (point - self.box[:2]) / self.box[2:] * 2 - 1
+        return self.camera.ray(x, -y, self.aspect)
+
+    @property
+    def pixel(self) -> float:
+        """The size of a pixel at depth 1."""
+        return 2 * SLOPE / self.box.height
+
+    def depth_of(self, points: Floats) -> Floats:
+        depths: Floats = (self.camera.eye - points) @ self.camera.axes[2]
+        return depths
+
+    def project(self, points: Floats) -> Floats:
+        """To the screen. Only points in front of the camera give a meaningful answer."""
+        flat = (points - self.camera.eye) @ self.camera.axes[:2].T * [1, -1]
+        middle = np.add(self.box[:2], np.divide(self.box[2:], 2))
+        screen: Floats = middle + flat / (np.maximum(self.depth_of(points), 1e-3)[..., None] * self.pixel)
+        return screen.clip(-1e5, 1e5)
+
+    def on_plane(self, point: Floats, origin: Floats, normal: Floats) -> Floats | None:
+        """Where the ray through a point of the screen meets a plane, unless that is absurdly far."""
+        ray, eye = self.ray(point), self.camera.eye
+        depth = (origin - eye) @ normal / (ray @ normal or 1e-12)
+        return eye + ray * depth if 0 < depth < 30 * max(self.camera.distance, 10) else None
+
+    def pick(self, point: Floats) -> picking.Hit | None:
+        return picking.pick(self.things, self.camera.eye, self.ray(point), 3 * self.pixel)

@@ -1,0 +1,123 @@
+"""Drives the window off screen, with injected events."""
+
+import time
+
+import numpy as np
+from imgui_bundle import imgui
+from PIL import Image
+
+from sgsandbox.app.window import Window
+
+_WIDGETS = (
+    "button small_button invisible_button selectable menu_item_simple checkbox slider_float slider_int drag_float "
+    "input_text input_text_with_hint collapsing_header begin_combo"
+)
+
+
+def record_widgets(replace):
+    """Has every widget note its rectangle under its label. `replace` is setattr, or monkeypatch's."""
+    spots = {}
+
+    def recording(widget):
+        def record(label, *arguments, **options):
+            result = widget(label, *arguments, **options)
+            spots[label] = (*imgui.get_item_rect_min(), *imgui.get_item_rect_max())
+            return result
+
+        return record
+
+    def new_frame(begin=imgui.new_frame):
+        spots.clear()
+        begin()
+
+    for name in _WIDGETS.split():
+        replace(imgui, name, recording(getattr(imgui, name)))
+    replace(imgui, "new_frame", new_frame)
+    return spots
+
+
+def spot_of(spots, ending, along=0.5):
+    """A point on the last widget whose label ends so. Icons come before the words."""
+    left, top, right, bottom = [box for label, box in spots.items() if label.endswith(ending)][-1]
+    return np.array([left + along * (right - left), (top + bottom) / 2])
+
+
+class Driver:
+    def __init__(self, device, home, document, spots):
+        self.device, self.spots = device, spots
+        self.window = Window(device, home, document)
+        self.studio, self.events = self.window.studio, self.window.events
+        self.settle()
+
+    @property
+    def session(self):
+        return self.studio.session
+
+    @property
+    def world(self):
+        self.settle()
+        return self.session.runner.timeline.world
+
+    def frames(self, count=3, seconds=0.01):
+        for _ in range(count):
+            self.window.frame(seconds)
+
+    def settle(self):
+        """Until the world has caught up and the camera has arrived."""
+        self.frames(2)
+        while self.session.runner.busy or self.studio.tasks or (self.studio.viewport.goal and not self.studio.in_gallery):
+            time.sleep(0.002)
+            self.frames(1, 0.15 if self.studio.viewport.goal else 0.001)
+        self.frames(1)
+
+    def run_to(self, step):
+        self.session.go_to(step)
+        self.settle()
+
+    def at(self, *position):
+        return self.studio.viewport.project(np.array(position, float))
+
+    def handle(self, name):
+        return next(handle.center for handle in self.window.tools.handles if handle.name == name)
+
+    def point(self, target):
+        self.events.point(*(spot_of(self.spots, target) if isinstance(target, str) else target))
+        self.frames(2)
+
+    def click(self, target, button="mouse1"):
+        self.point(target)
+        self.key(button)
+
+    def drag(self, start, end, button="mouse1", holding=None):
+        self.point(start)
+        for name in filter(None, (holding, button)):
+            self.events.press(name, True)
+            self.frames(2)
+        start = np.array([*imgui.get_mouse_pos()])
+        for part in (0.5, 1):
+            self.point(start + (end - start) * part)
+            self.settle()
+        for name in filter(None, (button, holding)):
+            self.events.press(name, False)
+            self.frames(2)
+        self.settle()
+
+    def key(self, *names):
+        for name, down in [(name, True) for name in names] + [(name, False) for name in reversed(names)]:
+            self.events.press(name, down)
+            self.frames(1)
+        self.settle()
+
+    def type(self, text, *, enter=False):
+        self.events.type(text)
+        self.settle()
+        if enter:
+            self.key("enter")
+
+    def screenshot(self):
+        self.frames(4, 0.3)
+        self.events.point(*imgui.get_mouse_pos())
+        self.frames(1)
+        texture = self.device.output.get_screenshot()
+        size = texture.get_x_size(), texture.get_y_size()
+        return Image.frombuffer("RGB", size, bytes(texture.get_ram_image_as("RGB")), "raw", "RGB", 0, -1)
