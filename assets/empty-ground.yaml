@@ -4,11 +4,11 @@ description: Ready-made agents and blocks, and room to build.
 templates:
   sprout:
     description: Rises, and leaves wood behind it.
-    size: 1.4
+    size: 1.8
     color: "#6fae2e"
     lifespan: 60
-    view: {min_distance: 2}
-    flight: {preset: plain, max_velocity: 0.4, direction: 0.02, separation: 0.04, random: 0.07}
+    view: {max_distance: 7, min_distance: 2, max_angle: 45}
+    flight: {preset: plain, max_velocity: 0.3, direction: 0.03, separation: 0.04, random: 0.05}
     rules:
       - produce: wood
   bird:
@@ -21,20 +21,22 @@ templates:
     rules:
       - produce: pearl
   blank:
-    description: Rises, and has no rules yet. Teach it some.
-    size: 1.4
+    description: Rises. Teach it rules of your own.
+    size: 1.8
     color: "#e06aa5"
     lifespan: 60
-    view: {min_distance: 2}
-    flight: {preset: plain, max_velocity: 0.4, direction: 0.02, separation: 0.04, random: 0.07}
-  wood: {description: A block for building., color: "#9a6238"}
+    view: {max_distance: 7, min_distance: 2, max_angle: 45}
+    flight: {preset: plain, max_velocity: 0.3, direction: 0.03, separation: 0.04, random: 0.05}
+  wood: {description: Joins up into limbs., pose: joined, color: "#9a6238"}
   stone: {description: A big block., size: 2, color: "#9b9488"}
   leaf: {description: A block for building., shape: octahedron, size: 1.6, color: "#3f9b4b"}
   gem: {description: A block for building., shape: dodecahedron, size: 1.6, color: "#d1495b"}
   pearl: {description: Lasts 120 steps., shape: sphere, size: 0.8, color: "#f0b53a", lifespan: 120}
 
+start: []
+
 world:
-  bounds: {min: [-25, -25, 0], max: [25, 25, 50]}
+  bounds: {min: [-22, -22, 0], max: [22, 22, 44]}
   limits: {agents: 2000, blocks: 100000}
 
-camera: {azimuth: 20, elevation: 16, target: [0, 0, 12], distance: 95}
+camera: {azimuth: 20, elevation: 16, target: [0, 0, 13], distance: 88}

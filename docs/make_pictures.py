@@ -12,7 +12,7 @@ from sgsandbox.resources import ASSETS, gallery
 
 DOCS = Path(__file__).parent
 FIRST_STEPS = {
-    "steps": 22,
+    "steps": 36,
     "camera": {"elevation": 22, "target": [0, 0, 3], "distance": 30},
     "start": [
         {"template": "sprout", "position": [0, 0, 0.7]},

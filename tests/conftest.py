@@ -1,4 +1,31 @@
+import pytest
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def open_window(tmp_path, monkeypatch):
+    """Opens a source in a window off screen: the empty ground by default, the gallery for None."""
+    from window_driver import Driver, record_widgets
+
+    from sgsandbox.app.model.document import EMPTY_GROUND, Document
+    from sgsandbox.app.model.home import Home
+    from sgsandbox.render.device import offscreen_device
+
+    monkeypatch.chdir(tmp_path)
+    spots, drivers = record_widgets(monkeypatch.setattr), []
+    with offscreen_device((1280, 720)) as device:
+
+        def open_source(source=EMPTY_GROUND):
+            if drivers:
+                drivers.pop().window.close()
+            document = source and Document.open(source)
+            if document:
+                document.session.running = False
+            drivers.append(Driver(device, Home(tmp_path / "home"), document, spots))
+            return drivers[-1]
+
+        yield open_source
+        drivers.pop().window.close()

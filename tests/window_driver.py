@@ -47,7 +47,16 @@ class Driver:
         self.device, self.spots = device, spots
         self.window = Window(device, home, document)
         self.studio, self.events = self.window.studio, self.window.events
+        self.paint(False)
         self.settle()
+
+    def paint(self, on):
+        """Pixels are slow in software, and only screenshots need them."""
+        renderer = self.studio.viewport.renderer
+        vars(renderer).pop("draw_frame", None)
+        renderer.scene.changed = True
+        if not on:
+            renderer.draw_frame = renderer._rest
 
     @property
     def session(self):
@@ -65,7 +74,9 @@ class Driver:
     def settle(self):
         """Until the world has caught up and the camera has arrived."""
         self.frames(2)
-        while self.session.runner.busy or self.studio.tasks or (self.studio.viewport.goal and not self.studio.in_gallery):
+        while (
+            self.session.runner.busy or self.studio.tasks or (self.studio.viewport.goal and not self.studio.in_gallery)
+        ):
             time.sleep(0.002)
             self.frames(1, 0.15 if self.studio.viewport.goal else 0.001)
         self.frames(1)
@@ -115,9 +126,11 @@ class Driver:
             self.key("enter")
 
     def screenshot(self):
-        self.frames(4, 0.3)
+        self.paint(True)
+        self.frames(8, 0.3)
         self.events.point(*imgui.get_mouse_pos())
         self.frames(1)
         texture = self.device.output.get_screenshot()
+        self.paint(False)
         size = texture.get_x_size(), texture.get_y_size()
         return Image.frombuffer("RGB", size, bytes(texture.get_ram_image_as("RGB")), "raw", "RGB", 0, -1)

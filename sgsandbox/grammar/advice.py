@@ -9,10 +9,16 @@ from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.problems import Problem, quote
 from sgsandbox.grammar.schema import Rule, Span, Template, Turn, When
 
+_WILL_REACH = "will reach the limit of"
+
 
 def warnings_for(grammar: Grammar) -> list[Problem]:
     checks = (_runaway, _idle_rules, _empty_rules, _outrun_views, _unseen_turns, _empty_start)
     return sorted({*grammar.doubts, *(problem for check in checks for problem in check(grammar))})
+
+
+def is_runaway(warning: Problem) -> bool:
+    return _WILL_REACH in warning.message
 
 
 def rule_name(template: str, index: int) -> str:
@@ -28,7 +34,7 @@ def _runaway(grammar: Grammar) -> Iterator[Problem]:
         limit = getattr(grammar.world.limits, overflow.kind)
         yield Problem(
             grammar.place("templates", overflow.template, "rules", overflow.rule),
-            f"{rule_name(overflow.template, overflow.rule)} will reach the limit of {limit:,} {overflow.kind} "
+            f"{rule_name(overflow.template, overflow.rule)} {_WILL_REACH} {limit:,} {overflow.kind} "
             f"at about step {overflow.step}. Add a lifespan, or a condition such as generation: {{max: 5}}.",
         )
 

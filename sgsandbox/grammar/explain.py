@@ -1,9 +1,10 @@
 """Rules in plain words."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sgsandbox.grammar.formula import Value
+from sgsandbox.grammar.formula import Formula, Value
 from sgsandbox.grammar.scalars import Vector
 from sgsandbox.grammar.schema import ZERO, Count, Document, Effects, Product, Rule, Span, Turn, When
 
@@ -93,11 +94,18 @@ def _turn(turn: Turn) -> str:
     return ", ".join(f"{axis} {_say(angle)}" for axis, angle in angles.items() if angle != 0) or "nothing"
 
 
+def _offset(offset: Vector) -> str:
+    x, y, z = offset
+    if isinstance(x, Formula) or isinstance(y, Formula) or isinstance(z, Formula):
+        return f"offset by {_say(offset)}"
+    ways = {"to the side": math.hypot(x, y), "above" if z > 0 else "below": abs(z)}
+    return _listed([f"{distance:.3g} {way}" for way, distance in ways.items() if distance])
+
+
 def _product(product: Product) -> str:
     details = [
         f"{words} {_say(value)}"
         for words, value, usual in (
-            ("offset by", product.offset, ZERO),
             ("scaled by", product.scale, 1),
             ("with velocity", product.velocity, None),
             ("fanned out by", product.fan, None),
@@ -108,6 +116,7 @@ def _product(product: Product) -> str:
         )
         if value is not None and value != usual
     ]
+    details[:0] = [_offset(product.offset)] if product.offset != ZERO else []
     details += [f"turned by {_turn(product.turn)}"] if product.turn != Turn() else []
     details += [f"with {name} {_say(value)}" for name, value in product.set.items()]
     number = "one" if product.count == 1 else _say(product.count)

@@ -118,6 +118,8 @@ class _Editor:
             is_list = isinstance(self._wanted(path[:depth]), list)
             if _extent(node).style == "whole" or not node.value or isinstance(node.value, list) != is_list:
                 return self._replace(holder, node, path[:depth])
+            if action == "insert" and _extent(holder).style == "block" and self._outgrows_its_line(node, path[:depth]):
+                return self._replace(holder, node, path[:depth])
             child = self._child(node, kind, part)
             if last and action == "remove":
                 if child is None or len(self._own(node)) == 1:
@@ -127,6 +129,11 @@ class _Editor:
                 return self._append(node, path[: depth + 1])
             holder, node, kind = node, child, kind.part(part)
         return self._replace(holder, node, path)
+
+    def _outgrows_its_line(self, node: Node, path: Path) -> bool:
+        start, end, style, _ = _extent(node)
+        on_one_line = style == "flow" and "\n" not in self._text[start:end]
+        return on_one_line and self._column(start) + len(writing.inline(self._short(path))) > writing.WIDTH + 10
 
     def _wanted(self, path: Path) -> Plain:
         value: Any = self._goal

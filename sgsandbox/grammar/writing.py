@@ -7,7 +7,7 @@ from sgsandbox.grammar.kinds import Kind, ListOf, Section
 from sgsandbox.grammar.nodes import Node, Plain
 from sgsandbox.grammar.problems import Place
 
-_WIDTH = 100
+WIDTH = 100
 _ONE_A_LINE = ("templates", "parameters", "start", "rules")
 
 
@@ -39,14 +39,15 @@ def inline(value: Plain) -> str:
 def entry(key: str, value: Plain, indent: int) -> str:
     """`key: value` from the key on, for a key in column `indent`."""
     line = f"{key}: {inline(value)}"
-    if not value or isinstance(value, str) or (indent + len(line) <= _WIDTH and not _unfolds(key, value)):
+    if not value or isinstance(value, str) or (indent + len(line) <= WIDTH and not _unfolds(key, value)):
         return line
     return f"{key}:\n{' ' * (indent + 2)}{block(value, indent + 2)}"
 
 
 def item(value: Plain, indent: int) -> str:
     """A list's item from after its dash on, for a dash in column `indent`."""
-    fits = isinstance(value, str) or indent + len(inline(value)) <= _WIDTH
+    is_rule = isinstance(value, dict) and not value.keys().isdisjoint(("when", "produce"))
+    fits = isinstance(value, str) or (indent + len(inline(value)) <= WIDTH and not is_rule)
     return inline(value) if fits else block(value, indent + 2)
 
 

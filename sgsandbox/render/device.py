@@ -32,7 +32,7 @@ load_prc_file_data(
     ),
 )
 
-_LINUX_REMEDY = "On Debian or Ubuntu, run: sudo apt install libegl1 libgl1 libgl1-mesa-dri libx11-6"
+_LINUX_REMEDY = "on Debian or Ubuntu, run: sudo apt install libegl1 libgl1 libgl1-mesa-dri libx11-6 libxext6"
 _ONE_AT_A_TIME = threading.Lock()
 
 
@@ -75,8 +75,8 @@ def _open(module: str, properties: Any, flags: int) -> Device | None:
 
 
 def _no_opengl() -> SetupError:
-    remedy = _LINUX_REMEDY if sys.platform == "linux" else "Update the graphics driver."
-    return SetupError(f"Drawing needs OpenGL 3.3, which could not be started. {remedy}")
+    remedy = _LINUX_REMEDY if sys.platform == "linux" else "update the graphics driver."
+    return SetupError(f"Drawing needs OpenGL 3.3, which could not be started; {remedy}")
 
 
 @contextmanager
@@ -96,9 +96,9 @@ def offscreen_device(size: tuple[int, int] = (16, 16)) -> Iterator[Device]:
 
 
 def window_device(title: str, size: tuple[int, int]) -> Device:
-    device = _open("pandagl", WindowProperties(title=title, size=size), GraphicsPipe.BF_require_window)
-    if device is None and sys.platform == "linux" and not os.environ.get("DISPLAY"):
+    if sys.platform == "linux" and not os.environ.get("DISPLAY"):
         raise SetupError("There is no display for a window; to grow without one, use: sgsandbox run tree -o tree.png")
+    device = _open("pandagl", WindowProperties(title=title, size=size), GraphicsPipe.BF_require_window)
     if device is None:
         raise _no_opengl()
     return device

@@ -100,6 +100,9 @@ class Renderer:
     def draw_frame(self) -> None:
         """Draws what is scheduled, and then the window if there is one."""
         self._device.engine.render_frame()
+        self._rest()
+
+    def _rest(self) -> None:
         for drawing in self._passes:
             drawing.buffer.set_active(False)
 

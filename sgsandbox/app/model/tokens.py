@@ -29,7 +29,7 @@ class Badge(NamedTuple):
 
 
 BADGES = {
-    "chance": Badge("Die", "The rule fires only now and then, by chance.", "0.2"),
+    "chance": Badge("Dice", "The rule fires only now and then, by chance.", "0.2"),
     "age": Badge("Timer", "The rule fires once, at a certain age.", {"min": "20", "max": "20"}),
     "every": Badge("Looped timer", "The rule fires again and again, with a pause between.", "20"),
     "die": Badge("Stop", "The thing disappears when the rule fires.", "true"),
@@ -134,7 +134,7 @@ def removed(rule: PlainRule, token: Token) -> PlainRule:
 def described(role: str, template: str, offset: Floats | None) -> str:
     """What a token in this role does, as the end of a sentence about the thing."""
     if role in BADGES:
-        return f"has a {BADGES[role].name.lower()}"
+        return f"has the {BADGES[role].name.lower()}"
     if role == "produce":
         return f"makes a {template} {'here' if offset is not None and offset.any() else 'as a trace'}"
     return f"looks for a {template} in its {'personal space' if role == 'near' else 'field of view'}"

@@ -11,6 +11,7 @@ from sgsandbox.app.backend.widgets import Box, button, card, flow, icon, literal
 from sgsandbox.app.model.session import SPEEDS
 from sgsandbox.app.panels import filing
 from sgsandbox.app.studio import Studio
+from sgsandbox.grammar.advice import is_runaway
 
 _LESSONS = {
     "place": "Pick an agent on the left, then click on the ground to put it there.",
@@ -94,12 +95,12 @@ def bottom(studio: Studio, box: Box) -> None:
         imgui.set_next_item_width(-px(176))
         behind = abs(session.frame.step - session.step) > 1 and not session.running
         counter = f"step {session.frame.step:,}" + (f", growing to {session.step:,}" if behind else "")
-        moved, step = imgui.slider_int(
+        moved, step = imgui.slider_float(
             "##timeline", session.step, 0, max(session.furthest, 1), counter, imgui.SliderFlags_.no_input
         )
         tooltip("Drag to go back to any earlier step.")
         if moved:
-            session.go_to(step)
+            session.go_to(round(step))
         imgui.same_line(spacing=px(14))
         imgui.set_next_item_width(-1)
         pace = f"{session.speed:,} steps a second"
@@ -113,7 +114,7 @@ def bottom(studio: Studio, box: Box) -> None:
 def notices(studio: Studio, box: Box) -> None:
     """One at a time, the most pressing first."""
     document, learned = studio.document, studio.home.get("learned", [])
-    warnings = [each for each in studio.session.version.warnings if "will reach" in each.message]
+    warnings = [each for each in studio.session.version.warnings if is_runaway(each)]
     lesson = next(
         (name for name in _LESSONS if name not in learned and (name != "place" or not studio.grammar.start)), None
     )

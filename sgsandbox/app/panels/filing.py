@@ -16,7 +16,7 @@ from sgsandbox.files import replacing
 from sgsandbox.grammar.source import SUFFIXES
 
 Then = Callable[[], object] | None
-PICTURE_SIZE = (1920, 1200)
+PICTURE_SIZE = (1920, 1080)
 
 
 def _choose(
@@ -99,9 +99,11 @@ def _write(studio: Studio, path: Path, then: Then) -> None:
 
 def export_picture(studio: Studio) -> None:
     def write(path: Path) -> None:
-        subject = Subject(studio.viewport.staged, studio.viewport.solids, dict)
+        viewport = studio.viewport
+        subject = Subject(viewport.staged, viewport.solids, dict)
+        camera = viewport.framing(PICTURE_SIZE[0] / PICTURE_SIZE[1]) if viewport.keeps_framing else viewport.camera
         with replacing(path) as stream:
-            photograph(studio.device, subject, PICTURE_SIZE, studio.viewport.camera).save(stream, "PNG")
+            photograph(studio.device, subject, PICTURE_SIZE, camera).save(stream, "PNG")
         studio.tell(f"Saved {path.name}.")
 
     _choose(studio, "Save a picture", (".png",), write)

@@ -16,7 +16,7 @@ from sgsandbox.app.studio import Studio
 from sgsandbox.grammar.loading import load
 from sgsandbox.resources import ASSETS, gallery
 
-_LEAST_TILE = 190.0
+_LEAST_TILE = 170.0
 
 
 @cache
@@ -38,17 +38,6 @@ def draw(studio: Studio, canvas: Canvas, box: Box) -> None:
             "Agents flock, follow rules and build. Start from the empty ground, or watch one of these grow.",
             theme.FAINT,
         )
-        imgui.dummy((0, px(10)))
-        gap, room = px(14), imgui.get_content_region_avail().x
-        columns = max(1, min(6, int((room + gap) // (px(_LEAST_TILE) + gap))))
-        width = (room + gap) / columns - gap
-        for index, (path, title, description, picture) in enumerate(_tiles(canvas)):
-            if index % columns:
-                imgui.same_line(spacing=gap)
-            if _tile(f"{icon('plus')}  {title}" if index == 0 else title, picture, width, stands_out=index == 0):
-                filing.open_source(studio, path)
-            tooltip(description)
-        imgui.dummy((0, px(6)))
         if button(f"{icon('folder_open')}  Open a file..."):
             filing.open_file(studio)
         if studio.document.unsaved or studio.session.step:
@@ -59,6 +48,16 @@ def draw(studio: Studio, canvas: Canvas, box: Box) -> None:
             flow(path.name)
             if button(f"{literal(path.name)}##{index}", str(path)):
                 filing.open_source(studio, path)
+        imgui.dummy((0, px(10)))
+        gap, room = px(14), imgui.get_content_region_avail().x
+        columns = max(1, min(6, int((room + gap) // (px(_LEAST_TILE) + gap))))
+        width = (room + gap) / columns - gap
+        for index, (path, title, description, picture) in enumerate(_tiles(canvas)):
+            if index % columns:
+                imgui.same_line(spacing=gap)
+            if _tile(f"{icon('plus')}  {title}" if index == 0 else title, picture, width, stands_out=index == 0):
+                filing.open_source(studio, path)
+            tooltip(description)
 
 
 def _tile(title: str, picture: imgui.ImTextureRef, width: float, *, stands_out: bool) -> bool:

@@ -10,6 +10,7 @@ from sgsandbox.app.panels import inspector
 from sgsandbox.app.panels.forms import Form, row, slider
 from sgsandbox.app.studio import Held, Studio
 from sgsandbox.app.view.rule_editor import BADGE_ICONS, RuleEditor
+from sgsandbox.grammar.advice import is_runaway
 from sgsandbox.grammar.explain import explain_rule
 from sgsandbox.grammar.rewriting import node_at
 from sgsandbox.grammar.schema import Rule
@@ -36,11 +37,18 @@ class RuleBars:
             paragraph(_HOW_TO if rule == Rule() else explain_rule(rule))
             if self._editor.last_change:
                 paragraph(self._editor.last_change, theme.ACCENT)
-            for warning in studio.session.version.warnings[:1]:
+            for warning in sorted(studio.session.version.warnings, key=is_runaway)[-1:]:
                 paragraph(f"{icon('triangle_exclamation')} {warning.message}", theme.CAUTION)
+            self._offer_a_brake(studio, rule)
         with card("rule browser", (middle, box.y + box.height - px(8)), width, pivot=(0.5, 1)):
             self._browser(studio, len(rules))
             self._values(studio, rule)
+
+    def _offer_a_brake(self, studio: Studio, rule: Rule) -> None:
+        breeds = any(studio.grammar.templates[product.template].rules for product in rule.produce)
+        runs_away = any(map(is_runaway, studio.session.version.warnings))
+        if breeds and runs_away and not rule.when.generation and button("Stop this rule after 4 generations"):
+            studio.change("Limit the generations", {(*self._editor.path, "when", "generation"): {"max": 3}})
 
     def _browser(self, studio: Studio, count: int) -> None:
         if button(icon("chevron_left") + "##previous rule", "The previous rule.", enabled=studio.rule > 0):

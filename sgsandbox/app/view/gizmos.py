@@ -21,7 +21,7 @@ from sgsandbox.grammar.kinds import Path
 from sgsandbox.grammar.schema import Flight
 
 _CIRCLE = np.linspace(0, 2 * np.pi, 49)
-_SHORTEST_ARROW, _ARROW_GROWTH = 62.0, 130.0  # pixels; the length grows with the root of the weight
+_SHORTEST_ARROW, _ARROW_GROWTH = 70.0, 150.0  # pixels; the length grows with the root of the weight
 # Urges whose direction depends on the neighbours point a fixed way on the screen, in degrees.
 _SYMBOLIC: dict[str, tuple[float, Rgb]] = {
     "separation": (205, (0.86, 0.33, 0.25)),
@@ -181,7 +181,7 @@ class Surroundings:
             tip = self.center + arrow.direction * px(_SHORTEST_ARROW + _ARROW_GROWTH * strength)
             color = arrow.color if weight else theme.FAINT
             self.overlay.arrow(
-                *((tail, tip) if weight >= 0 else (tip, tail)), color, px(1.2 + 16 * min(abs(weight), 2))
+                *((tail, tip) if weight >= 0 else (tip, tail)), color, px(1.5 + 24 * min(abs(weight), 1.2))
             )
             self.overlay.label(tip + arrow.direction * [px(58), px(24)], f"{arrow.label} {weight:.3g}", color)
             if not isinstance(arrow.weight, Formula):

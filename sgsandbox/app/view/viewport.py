@@ -78,25 +78,25 @@ class Viewport:
         self.goal, self.keeps_framing = camera, False
 
     def frame_all(self) -> None:
-        self.goal = self._framing(self.camera)
+        self.goal = self.framing(self.aspect)
 
-    def _framing(self, camera: Camera) -> Camera:
+    def framing(self, aspect: float) -> Camera:
         built = [(group.solids, ~group.are_agents) for group in self.things]
         any_built = any(blocks.any() for _, blocks in built)
         stride = 1 + sum(len(blocks) for _, blocks in built) // _FRAMED_SAMPLE
         sample = joined([solids.select(np.flatnonzero(blocks == any_built)[::stride]) for solids, blocks in built])
-        return camera.framing(sample, self.aspect)
+        return self.camera.framing(sample, aspect)
 
     def solids(self) -> Solids:
         return joined([group.solids for group in self.things])
 
     def draw(self, box: Box, seconds: float) -> None:
-        self.box = box
+        resized, self.box = box != self.box, box
         arrivals = list(self._waiting)[:_UPLOADS_A_FRAME]
         for name in arrivals:
             self._show(name, self._waiting.pop(name))
-        if self.keeps_framing and arrivals:
-            framing = self._framing(self.camera)
+        if self.keeps_framing and (arrivals or resized):
+            framing = self.framing(self.aspect)
             self.goal = replace(framing, distance=max(framing.distance, _NEAREST_FRAMING))
         self._glide(seconds)
         self._render(seconds)
