@@ -10,6 +10,9 @@ from functools import partial
 from pathlib import Path
 
 import sgsandbox as sg
+from sgsandbox.app.model.frames import Reporter
+from sgsandbox.app.view.picking import pick
+from sgsandbox.render.camera import Camera
 
 
 def best_of(runs: int, work: Callable[[], object]) -> float:
@@ -65,11 +68,21 @@ def slowest_refusal(folder: Path) -> float:
     return max(command("check", path) for path in folder.glob("*.yaml"))
 
 
+def picking_time() -> float:
+    """The slowest of twenty rays into a million cubes that lie in no order."""
+    world = sg.World(sg.loads("templates: [cube]\nstart: {template: cube, count: 1e6, box: 200}"))
+    groups = [group for group in Reporter().frame(world._simulation, None, 0).groups.values() if group]
+    camera = Camera(target=(0, 0, 50), distance=400)
+    rays = [camera.ray(x / 20, 0, 1.5) for x in range(-10, 10)]
+    return max(best_of(3, partial(pick, groups, camera.eye, ray, 0.003)) for ray in rays)
+
+
 def main() -> None:
     print(f"3 agents, a step: {step_time(flock(3), 5000) * 1e6:.0f} µs")
     print(f"100,000 agents, a step: {step_time(flock(100_000), 5) * 1e3:.0f} ms")
     for blocks in (0, 1_000_000):
         print(f"1,000 builders beside {blocks:,} blocks, a step: {step_time(builders(blocks), 50) * 1e3:.2f} ms")
+    print(f"picking among 1,000,000 blocks: {picking_time() * 1e3:.0f} ms")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         print(f"check tree: {command('check', 'tree'):.2f} s")

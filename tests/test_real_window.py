@@ -65,8 +65,10 @@ class User:
 
     def save(self, keys, name):
         self.do("key", keys)
+        self.until(lambda state: "##file name" in state["spots"])
         self.do("type", name)
         self.do("key", "Return")
+        self.until(lambda state: "##file name" not in state["spots"] and state["calm"])
 
 
 def test_a_pupil_builds_a_tree_and_it_grows_again_without_a_window(desktop, tmp_path):

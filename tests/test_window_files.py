@@ -93,7 +93,7 @@ def test_the_yaml_pane(window):
     def type_at_the_end(text):
         window.click(np.array([1100.0, 500]))
         window.type(text)
-        window.key("control")
+        window.key("control", "k")
 
     window.click(" YAML")
     type_at_the_end("seed: x")

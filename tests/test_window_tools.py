@@ -123,7 +123,7 @@ def test_the_camera(open_window):
 
     window.session.place("stone", np.array([900.0, 0, 1]))
     window.settle()
-    window.key("f")
+    window.type("f")
     assert viewport.camera.distance < 10 and viewport.pick(np.array([722.0, 360.0])).thing.template == "stone"
 
 

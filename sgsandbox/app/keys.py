@@ -1,11 +1,13 @@
 """The window's one table of keys."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from imgui_bundle import imgui
 
 from sgsandbox.app.backend import theme
+from sgsandbox.app.backend.events import Stroke
 from sgsandbox.app.backend.theme import px
 from sgsandbox.app.backend.widgets import button, paragraph
 from sgsandbox.app.panels import filing
@@ -13,16 +15,13 @@ from sgsandbox.app.panels.dialogs import modal
 from sgsandbox.app.studio import Studio
 from sgsandbox.app.view.tools import Tools
 
-Key = imgui.Key
-_CTRL, _SHIFT = int(Key.mod_ctrl), int(Key.mod_shift)
-
 
 class Binding(NamedTuple):
-    """A trigger is a key with its modifiers, or a typed character, wherever the layout puts that."""
+    """Triggers are the names of strokes."""
 
     keys: str
     meaning: str
-    triggers: tuple[int | str, ...] = ()
+    triggers: tuple[str, ...] = ()
     action: Callable[[Studio, Tools], object] | None = None
     repeats: bool = False
 
@@ -67,69 +66,59 @@ POINTER = (
     Binding("Ctrl+drag", "Place an agent and aim it"),
     Binding("Scroll", "Zoom to the pointer"),
     Binding("W A S D, Q E", "Fly; Shift is faster"),
-    Binding("F", "Frame all", (Key.f,), lambda studio, _: frame_all(studio)),
-    Binding(
-        "Delete", "Remove what is pointed at", (Key.delete, Key.backspace), lambda _, tools: tools.remove_pointed()
-    ),
+    Binding("F", "Frame all", ("f",), lambda studio, _: frame_all(studio)),
+    Binding("Delete", "Remove what is pointed at", ("delete", "backspace"), lambda _, tools: tools.remove_pointed()),
     Binding("-", "The same; elsewhere, slower", ("-",), _minus),
     Binding("+", "Faster", ("+", "="), lambda studio, _: studio.session.change_speed(1)),
-    Binding("Esc", "Empty hand; close the panel", (Key.escape,), _escape),
+    Binding("Esc", "Empty hand; close the panel", ("escape",), _escape),
     Binding("?", "This list", ("?",), lambda studio, _: setattr(studio, "dialog", draw_list)),
 )
 COMMANDS = (
-    Binding("Space", "Run or pause", (Key.space,), lambda studio, _: run_or_pause(studio)),
+    Binding("Space", "Run or pause", ("space",), lambda studio, _: run_or_pause(studio)),
     Binding(
         "Right arrow",
         "One step on",
-        (Key.right_arrow,),
+        ("arrow_right",),
         lambda studio, _: studio.session.go_to(studio.session.step + 1),
         True,
     ),
     Binding(
         "Left arrow",
         "One step back",
-        (Key.left_arrow,),
+        ("arrow_left",),
         lambda studio, _: studio.session.go_to(studio.session.step - 1),
         True,
     ),
-    Binding("R", "Restart", (Key.r,), lambda studio, _: studio.session.restart()),
-    Binding("N", "New seed", (Key.n,), lambda studio, _: studio.session.reseed()),
-    Binding("Ctrl+Z", "Undo", (_CTRL | Key.z,), lambda studio, _: studio.session.undo(), True),
-    Binding("Ctrl+Y", "Redo", (_CTRL | Key.y, _CTRL | _SHIFT | Key.z), lambda studio, _: studio.session.redo(), True),
+    Binding("R", "Restart", ("r",), lambda studio, _: studio.session.restart()),
+    Binding("N", "New seed", ("n",), lambda studio, _: studio.session.reseed()),
+    Binding("Ctrl+Z", "Undo", ("ctrl+z",), lambda studio, _: studio.session.undo(), True),
+    Binding("Ctrl+Y", "Redo", ("ctrl+y", "ctrl+shift+z"), lambda studio, _: studio.session.redo(), True),
     Binding(
         "Ctrl++",
         "Larger text",
-        (_CTRL | Key.equal, _CTRL | _SHIFT | Key.equal),
+        ("ctrl+=", "ctrl+shift+=", "ctrl++"),
         lambda studio, _: _enlarge(studio, 1.1),
     ),
-    Binding("Ctrl+-", "Smaller text", (_CTRL | Key.minus,), lambda studio, _: _enlarge(studio, 1 / 1.1)),
+    Binding("Ctrl+-", "Smaller text", ("ctrl+-",), lambda studio, _: _enlarge(studio, 1 / 1.1)),
 )
 FILES = (
-    Binding("Ctrl+O", "Open", (_CTRL | Key.o,), lambda studio, _: filing.open_file(studio)),
-    Binding("Ctrl+S", "Save", (_CTRL | Key.s,), lambda studio, _: filing.save(studio)),
-    Binding("Ctrl+Shift+S", "Save as", (_CTRL | _SHIFT | Key.s,), lambda studio, _: filing.save_as(studio)),
-    Binding("Ctrl+P", "Export a picture", (_CTRL | Key.p,), lambda studio, _: filing.export_picture(studio)),
-    Binding(
-        "Ctrl+E", "Export a mesh", (_CTRL | Key.e,), lambda studio, _: filing.export(studio, "Save a mesh", ".glb")
-    ),
-    Binding("Ctrl+Q", "Quit", (_CTRL | Key.q,), lambda studio, _: quit_asking(studio)),
+    Binding("Ctrl+O", "Open", ("ctrl+o",), lambda studio, _: filing.open_file(studio)),
+    Binding("Ctrl+S", "Save", ("ctrl+s",), lambda studio, _: filing.save(studio)),
+    Binding("Ctrl+Shift+S", "Save as", ("ctrl+shift+s",), lambda studio, _: filing.save_as(studio)),
+    Binding("Ctrl+P", "Export a picture", ("ctrl+p",), lambda studio, _: filing.export_picture(studio)),
+    Binding("Ctrl+E", "Export a mesh", ("ctrl+e",), lambda studio, _: filing.export(studio, "Save a mesh", ".glb")),
+    Binding("Ctrl+Q", "Quit", ("ctrl+q",), lambda studio, _: quit_asking(studio)),
 )
 
 
-def handle(studio: Studio, tools: Tools, typed: str) -> None:
-    io = imgui.get_io()
+def handle(studio: Studio, tools: Tools, strokes: list[Stroke]) -> None:
     if imgui.is_popup_open("", imgui.PopupFlags_.any_popup):
         return
-    typed = "" if io.key_ctrl and not io.key_alt else typed  # some layouts type with Ctrl+Alt
-    for binding in FILES if io.want_text_input or studio.in_gallery else (*POINTER, *COMMANDS, *FILES):
-        for trigger in binding.triggers:
-            for _ in range(typed.count(trigger) if isinstance(trigger, str) else _is_pressed(trigger, binding.repeats)):
-                studio.attempt(lambda action=binding.action: action(studio, tools))  # type: ignore[misc]
-
-
-def _is_pressed(chord: int, repeats: bool) -> bool:
-    modifiers = chord & Key.mod_mask_
-    return imgui.get_io().key_mods == modifiers and imgui.is_key_pressed(Key(chord - modifiers), repeats)
+    bindings = FILES if imgui.get_io().want_text_input or studio.in_gallery else (*POINTER, *COMMANDS, *FILES)
+    for name, repeated in strokes:
+        for binding in bindings:
+            if binding.action and name in binding.triggers and (binding.repeats or not repeated):
+                studio.attempt(partial(binding.action, studio, tools))
 
 
 def draw_list(studio: Studio) -> None:

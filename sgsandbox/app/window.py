@@ -89,11 +89,12 @@ class Window:
             theme.apply(scale)
         io.display_size, io.delta_time = imgui.ImVec2(width, height), max(seconds, 1e-4)
         imgui.new_frame()
-        self._yaml.hand_over(studio, now=io.key_ctrl or not io.want_text_input)
+        commanding = any(stroke.name.startswith("ctrl+") for stroke in self.events.strokes)
+        self._yaml.hand_over(studio, now=commanding or not io.want_text_input)
         if not imgui.is_any_mouse_down() and not imgui.is_mouse_released(0) and not io.want_text_input:
             studio.session.end_gesture()
-        keys.handle(studio, self.tools, self.events.typed)
-        self.events.typed = ""
+        keys.handle(studio, self.tools, self.events.strokes)
+        self.events.strokes = []
         if studio.in_gallery:
             gallery.draw(studio, self._canvas, Box(0, 0, width, height))
             bars.notices(studio, Box(0, 0, width, height))

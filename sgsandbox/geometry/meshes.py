@@ -110,5 +110,5 @@ def unit_mesh(shape: str, *, coarse: bool = False) -> Mesh:
     if shape == "sphere":
         return _sphere(2)
     if shape in ("cylinder", "cone"):
-        return _lathed(5 if coarse else 16, pointed=shape == "cone")
+        return _lathed(6 if coarse else 16, pointed=shape == "cone")
     return _polyhedron(_corners(shape))

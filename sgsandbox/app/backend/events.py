@@ -1,7 +1,7 @@
 """Passing Panda3D's keyboard and pointer on to Dear ImGui."""
 
 import string
-from typing import Any
+from typing import Any, NamedTuple
 
 from imgui_bundle import imgui
 from panda3d.core import ButtonEvent, EventQueue, GraphicsWindow
@@ -21,11 +21,18 @@ _KEYS = {
 }
 
 
+class Stroke(NamedTuple):
+    name: str  # a character, a key such as "space", or a chord such as "ctrl+shift+s"
+    repeated: bool
+
+
 class Events:
     """Without a window, as in tests, the methods below `poll` stand in for the user."""
 
     def __init__(self, output: Any) -> None:
-        self.typed = ""  # this frame's characters, which follow the keyboard's layout
+        # This frame's keys. ImGui's own state loses the Ctrl of a chord that is struck within one slow frame.
+        self.strokes: list[Stroke] = []
+        self._modifiers: set[imgui.Key] = set()
         self.held: set[str] = set()  # keys by their place on a US keyboard
         self.close_requested = False
         self._arrived = True
@@ -49,6 +56,7 @@ class Events:
         pointer, in_front = window.get_pointer(0), window.get_properties().foreground
         if self._last and self._last[3] and not in_front:  # a key let go in another window is never reported
             self.held.clear()
+            self._modifiers.clear()
             imgui.get_io().clear_input_keys()
         now = (pointer.x, pointer.y, pointer.in_window, in_front)
         if now != self._last:
@@ -60,6 +68,8 @@ class Events:
                 self.type(chr(event.keycode))
             elif event.type in (ButtonEvent.T_down, ButtonEvent.T_up):
                 self.press(name, event.type == ButtonEvent.T_down)
+            elif event.type == ButtonEvent.T_repeat:
+                self._strike(name, repeated=True)
             elif event.type == ButtonEvent.T_raw_down:
                 self.held.add(name)
             elif event.type == ButtonEvent.T_raw_up:
@@ -77,9 +87,25 @@ class Events:
             io.add_mouse_wheel_event(*_WHEEL[name])
         elif name in _KEYS:
             io.add_key_event(_KEYS[name], down)
+            if _KEYS[name] in _MODIFIERS.values():
+                (self._modifiers.add if down else self._modifiers.discard)(_KEYS[name])
+            elif down:
+                self._strike(name)
+
+    @property
+    def _commanding(self) -> bool:
+        """Ctrl, or a Mac's Command. Some layouts type characters with Ctrl+Alt."""
+        return bool(self._modifiers & {Key.mod_ctrl, Key.mod_super}) and Key.mod_alt not in self._modifiers
+
+    def _strike(self, name: str, *, repeated: bool = False) -> None:
+        self._arrived = True
+        if self._commanding:
+            self.strokes.append(Stroke(f"ctrl+{'shift+' * (Key.mod_shift in self._modifiers)}{name}", repeated))
+        elif len(name) > 1:  # a character comes through `type`, as the layout has it
+            self.strokes.append(Stroke(name, repeated))
 
     def type(self, text: str) -> None:
         self._arrived = True
         if text.isprintable():
-            self.typed += text
+            self.strokes += [] if self._commanding else [Stroke(letter.lower(), False) for letter in text]
             imgui.get_io().add_input_characters_utf8(text)

@@ -111,13 +111,19 @@ def color_of(grammar: Document, name: str) -> Rgb:
 
 @cache
 def _facets(shape: str) -> list[tuple[Floats, float]]:
-    """The triangles that face a viewer, flat and clockwise, each with how brightly it is lit."""
-    mesh, axes = unit_mesh(shape), axes_toward(28, 24)
-    corners = (mesh.vertices @ axes.T)[mesh.triangles]
-    normals = mesh.normals[mesh.triangles].mean(axis=1) @ axes.T
-    flat = corners[:, ::-1, :2] * [1, -1] / np.linalg.norm(corners[:, :, :2], axis=2).max()
-    light = 0.72 + 0.42 * normals @ [-0.5, 0.75, 0.45]
-    return [(points, float(shade)) for points, shade, normal in zip(flat, light, normals, strict=True) if normal[2] > 0]
+    """The faces that a viewer sees, flat and clockwise, each with how brightly it is lit."""
+    mesh = unit_mesh(shape, coarse=True)  # narrow faces would show as stripes
+    corners = (mesh.vertices @ axes_toward(28, 24).T)[mesh.triangles]
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    flat = corners[:, :, :2] * [1, -1] / np.linalg.norm(corners[:, :, :2], axis=2).max()
+    shades = (0.72 + 0.42 * normals @ [-0.5, 0.75, 0.45]).round(4)
+    facets = []
+    for shade in np.unique(shades[normals[:, 2] > 0.05]):
+        points = np.unique(flat[(shades == shade) & (normals[:, 2] > 0.05)].reshape(-1, 2).round(6), axis=0)
+        x, y = (points - points.mean(axis=0)).T
+        facets.append((points[np.argsort(np.arctan2(y, x))], float(shade)))
+    return facets
 
 
 def draw_template(

@@ -115,9 +115,12 @@ def notices(studio: Studio, box: Box) -> None:
     """One at a time, the most pressing first."""
     document, learned = studio.document, studio.home.get("learned", [])
     warnings = [each for each in studio.session.version.warnings if is_runaway(each)]
-    lesson = next(
-        (name for name in _LESSONS if name not in learned and (name != "place" or not studio.grammar.start)), None
-    )
+    beside_the_point = {
+        "place": bool(studio.grammar.start),
+        "run": studio.session.step > 0,
+        "inspect": bool(studio.panel),
+    }
+    lesson = next((name for name in _LESSONS if name not in learned and not beside_the_point[name]), None)
     answers: dict[str, Callable[[], object]] = {}
     if studio.notice:
         text, color = studio.notice.text, theme.DANGER if studio.notice.is_bad else theme.ACCENT

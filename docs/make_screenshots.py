@@ -1,0 +1,90 @@
+"""Works the window off screen, and saves the screenshots of the docs."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from sgsandbox.app.model.document import Document
+from sgsandbox.app.model.home import Home
+from sgsandbox.app.model.tokens import Token
+from sgsandbox.render.device import offscreen_device
+
+DOCS = Path(__file__).parent
+sys.path.insert(0, str(DOCS.parent / "tests"))
+from window_driver import Driver, record_widgets, spot_of  # noqa: E402
+
+
+def shoot(window: Driver, name: str) -> None:
+    window.point(np.array([600.0, 20.0]))
+    window.screenshot().save(DOCS / "images" / f"window-{name}.jpg", quality=86)
+
+
+def first_steps(window: Driver) -> None:
+    window.click("Empty ground")
+    for template, position in (
+        ("sprout", (0, 0, 0)),
+        ("sprout", (8, 6, 0)),
+        ("stone", (-10, 0, 0)),
+        ("gem", (-10, 0, 1)),
+    ):
+        window.click(f"template {template}")
+        window.click(window.at(*position))
+    window.click("template bird")
+    window.drag(window.at(-14, -8, 0), window.at(-4, -8, 6), holding="control")
+    window.run_to(50)
+    shoot(window, "scene")
+    window.click(window.at(*window.world.things("bird").position[0]), "mouse3")
+    window.click("Flight")
+    shoot(window, "flight")
+
+
+def lesson(window: Driver) -> None:
+    window.click("template blank")
+    window.click(window.at(0, 0, 0))
+    window.click(window.at(0, 0, 0.9), "mouse3")
+    agent = window.at(0, 0, 0.9)
+    window.drag("template wood", agent)
+    window.click(" Rule")
+    window.drag(" Timer", agent - [220, 120])
+    for side in (-1, 1):
+        window.drag("template blank", agent + np.array([90 * side, -50]))
+    shoot(window, "rules")
+    window.click("after 4 generations")
+    for number in (0, 1):
+        window.click(window.handle(Token("produce", "blank", number)))
+        window.click(spot_of(window.spots, "##scale", 0.4))
+        window.click(np.array([600.0, 20.0]))
+    window.key("escape")
+    window.run_to(110)
+    shoot(window, "lesson")
+
+
+def artists_panels(window: Driver) -> None:
+    window.click(" World")
+    window.run_to(160)
+    shoot(window, "world")
+    window.click(" YAML")
+    window.studio.document.type_text(window.studio.grammar.source.text.replace("lifespan", "lifespam"))
+    shoot(window, "yaml")
+
+
+def main() -> None:
+    spots = record_widgets(setattr)
+    with offscreen_device((1280, 720)) as device, tempfile.TemporaryDirectory() as folder:
+        window = Driver(device, Home(Path(folder)), None, spots)
+        window.studio.home.set("learned", ["place", "run", "inspect"])
+        shoot(window, "gallery")
+        first_steps(window)
+        window.studio.show(Document.open(DOCS.parent / "assets" / "empty-ground.yaml"))
+        window.settle()
+        lesson(window)
+        window.studio.show(Document.open("tree"))
+        window.run_to(0)
+        artists_panels(window)
+        window.window.close()
+
+
+if __name__ == "__main__":
+    main()
