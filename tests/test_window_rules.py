@@ -72,7 +72,7 @@ def test_tokens_are_dragged_switched_and_removed(editor):
     window, made, sought = editor.window, Token("produce", "gem"), Token("sees", "gem")
     editor.drop("template gem", 5)
     window.drag(window.handle(made), editor.spot(-4, 2))
-    assert editor.words == "Every step, it makes one gem (4.05 to the side and 2 above)."
+    assert editor.words == "Every step, it makes one gem (4 to the side and 2 above)."
     window.drag(window.handle(made), editor.spot(0, 5))
     assert editor.words == "When it sees at least 1 gem, it does nothing."
     assert_close(window.handle(sought), editor.spot(0, 5), 2)

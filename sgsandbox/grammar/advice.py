@@ -35,7 +35,7 @@ def _runaway(grammar: Grammar) -> Iterator[Problem]:
         yield Problem(
             grammar.place("templates", overflow.template, "rules", overflow.rule),
             f"{rule_name(overflow.template, overflow.rule)} {_WILL_REACH} {limit:,} {overflow.kind} "
-            f"at about step {overflow.step}. Add a lifespan, or a condition such as generation: {{max: 5}}.",
+            f"at about step {overflow.step}. Shorten lives, or add a condition such as generation: {{max: 5}}.",
         )
 
 

@@ -99,7 +99,7 @@ def _offset(offset: Vector) -> str:
     if isinstance(x, Formula) or isinstance(y, Formula) or isinstance(z, Formula):
         return f"offset by {_say(offset)}"
     ways = {"to the side": math.hypot(x, y), "above" if z > 0 else "below": abs(z)}
-    return _listed([f"{distance:.3g} {way}" for way, distance in ways.items() if distance])
+    return _listed([f"{round(distance, 1) or distance:.4g} {way}" for way, distance in ways.items() if distance])
 
 
 def _product(product: Product) -> str:

@@ -146,8 +146,7 @@ def notices(studio: Studio, box: Box) -> None:
     else:
         return
     width = min(imgui.calc_text_size(text + "".join(answers)).x + px(24 + 26 * len(answers)), box.width - px(24))
-    anchor = (box.x + box.width / 2, box.y + box.height - px(66 if studio.editing_rules else 12))
-    with card("notice", anchor, width, pivot=(0.5, 1)):
+    with card("notice", (box.x + box.width / 2, box.y + px(10)), width, pivot=(0.5, 0)):
         paragraph(text, color)
         for label, action in answers.items():
             flow(label)

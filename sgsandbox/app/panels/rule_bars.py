@@ -15,6 +15,7 @@ from sgsandbox.grammar.explain import explain_rule
 from sgsandbox.grammar.rewriting import node_at
 from sgsandbox.grammar.schema import Rule
 
+_BRAKE = "Stop this rule after 4 generations"
 _HOW_TO = (
     "Drag a template from the left. On the thing, it is left as a trace. In the blue or orange zone, "
     "it is looked for. Anywhere else, it is made there."
@@ -33,22 +34,23 @@ class RuleBars:
         if self._about != (studio.template, studio.rule):
             self._about, self._editor.last_change = (studio.template, studio.rule), ""
         middle, width = box.x + box.width / 2, min(px(680), box.width - px(16))
-        with card("rule in words", (middle, box.y + px(8)), width, pivot=(0.5, 0)):
-            paragraph(_HOW_TO if rule == Rule() else explain_rule(rule))
-            if self._editor.last_change:
-                paragraph(self._editor.last_change, theme.ACCENT)
-            for warning in sorted(studio.session.version.warnings, key=is_runaway)[-1:]:
-                paragraph(f"{icon('triangle_exclamation')} {warning.message}", theme.CAUTION)
-            self._offer_a_brake(studio, rule)
+        # Both lie below the thing, since most agents look up.
         with card("rule browser", (middle, box.y + box.height - px(8)), width, pivot=(0.5, 1)):
             self._browser(studio, len(rules))
             self._values(studio, rule)
+        with card("rule in words", (middle, box.y + box.height - px(56)), width, pivot=(0.5, 1)):
+            paragraph(_HOW_TO if rule == Rule() else explain_rule(rule))
+            if self._editor.last_change:
+                paragraph(self._editor.last_change, theme.ACCENT)
+            self._warn(studio, rule)
 
-    def _offer_a_brake(self, studio: Studio, rule: Rule) -> None:
-        breeds = any(studio.grammar.templates[product.template].rules for product in rule.produce)
-        runs_away = any(map(is_runaway, studio.session.version.warnings))
-        if breeds and runs_away and not rule.when.generation and button("Stop this rule after 4 generations"):
-            studio.change("Limit the generations", {(*self._editor.path, "when", "generation"): {"max": 3}})
+    def _warn(self, studio: Studio, rule: Rule) -> None:
+        for warning in sorted(studio.session.version.warnings, key=is_runaway)[-1:]:
+            # The remedy is put in YAML, which is no help here.
+            paragraph(f"{icon('triangle_exclamation')} Watch out: {warning.message.split('. ')[0]}.", theme.CAUTION)
+            breeds = any(studio.grammar.templates[product.template].rules for product in rule.produce)
+            if is_runaway(warning) and breeds and not rule.when.generation and button(_BRAKE):
+                studio.change("Limit the generations", {(*self._editor.path, "when", "generation"): {"max": 3}})
 
     def _browser(self, studio: Studio, count: int) -> None:
         if button(icon("chevron_left") + "##previous rule", "The previous rule.", enabled=studio.rule > 0):

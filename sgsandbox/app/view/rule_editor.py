@@ -7,7 +7,7 @@ import numpy as np
 from imgui_bundle import imgui
 
 from sgsandbox.app.backend import theme
-from sgsandbox.app.backend.theme import px
+from sgsandbox.app.backend.theme import packed, px
 from sgsandbox.app.backend.widgets import draw_template, icon
 from sgsandbox.app.model import tokens
 from sgsandbox.app.model.tokens import BADGES, PlainRule, Token
@@ -24,6 +24,10 @@ BADGE_ICONS = {"chance": "dice_five", "age": "stopwatch", "every": "repeat", "di
 _COLORS = {"produce": theme.ACCENT, "sees": theme.LOOKING, "near": theme.PERSONAL}
 _ON_THE_THING = 17.0  # pixels
 _TOKEN = 17.0
+
+
+def _held(token: Token) -> Held:
+    return Held(badge=token.role) if token.role in BADGES else Held(token.template)
 
 
 class RuleEditor:
@@ -45,9 +49,7 @@ class RuleEditor:
             if token != self._dragged:
                 self._draw_token(token)
         if self._dragged:
-            self.draw_held(
-                Held(self._dragged.template, self._dragged.role * (self._dragged.role in BADGES)), self._dragged
-            )
+            self.draw_held(_held(self._dragged), self._dragged)
 
     def _offset_of(self, token: Token) -> Floats:
         """From the thing, in the world's axes."""
@@ -73,7 +75,7 @@ class RuleEditor:
         spot, color = around.at(offset), _COLORS.get(token.role, theme.INK)
         if not offset.any():  # traces hang below the thing, which they would otherwise hide
             traces = [each for each in tokens.tokens_of(self._rule) if not self._offset_of(each).any()]
-            spot = around.center + np.array([px(62) * (traces.index(token) - (len(traces) - 1) / 2), px(92)])
+            spot = around.center + np.array([px(96) * (traces.index(token) - (len(traces) - 1) / 2), px(92)])
         if token.role == "produce":
             overlay.arrow(
                 around.center,
@@ -81,22 +83,26 @@ class RuleEditor:
                 color,
                 px(1.5),
             )
-        self._draw_face(Held(token.template, token.role * (token.role in BADGES)), spot, color)
+        if token.role == "produce" and offset.any() and (around.thing.position + offset)[2] > 0:
+            overlay.draw.add_circle(spot.tolist(), px(_TOKEN + 2), packed(color), 0, px(2))  # round its preview
+        else:
+            self._draw_face(_held(token), spot, color)
         remove, below = partial(self._remove, token), spot + np.array([0, px(_TOKEN + 12)])
         help = f"{BADGES[token.role].meaning if token.role in BADGES else ''} Drag to move it. Click for its values."
         opener = partial(setattr, self, "opened", token)
         grab = partial(setattr, self, "_dragged", token)
-        overlay.handles.append(
-            Handle(token, spot, px(_TOKEN + 2), help.strip(), opener, grab, partial(self._drop_token, token), remove)
-        )
+
         if token.role in BADGES:
             overlay.label(below, self._caption(token.role))
             overlay.handles.append(Handle((token, "value"), below, px(14), "Click to change.", opener))
         else:
             makes = token.role == "produce"
-            overlay.label(below, f"{icon('hammer')} make" if makes else f"{icon('eye')} look for", theme.WHITE, color)
+            deed = f"{icon('hammer')} make" if makes else f"{icon('eye')} look for"
+            overlay.label(below, f"{deed} {token.template}", theme.WHITE, color)
             switch = f"Click to {'look for' if makes else 'make'} it instead."
-            overlay.handles.append(Handle((token, "switch"), below, px(15), switch, partial(self._switch, token)))
+            overlay.handles.append(Handle((token, "switch"), below, px(24), switch, partial(self._switch, token)))
+        drop = partial(self._drop_token, token)
+        overlay.handles.append(Handle(token, spot, px(_TOKEN + 2), help.strip(), opener, grab, drop, remove))
         if np.linalg.norm(pointer() - spot) < px(_TOKEN + 16):
             corner = spot + np.array([px(_TOKEN), -px(_TOKEN)])
             overlay.disc(corner, px(9), theme.DANGER, icon("xmark"))
@@ -157,7 +163,7 @@ class RuleEditor:
         self._edit(report, lambda rule: self._add(rule, role, held.template, offset))
 
     def _drop_token(self, token: Token) -> None:
-        role, offset = self._aim(Held(token.template, token.role * (token.role in BADGES)), token)
+        role, offset = self._aim(_held(token), token)
         self._dragged = None
         if role != token.role:
             self._recast(token, role, offset)
