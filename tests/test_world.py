@@ -180,6 +180,7 @@ def tampered(tmp_path, name, change):
     [
         ("world.json", {"format": 2}, "newer than this sgsandbox"),
         ("world.json", {"things": 10**12}, "out of range"),
+        ("world.json", {"things": 10**7}, "too small"),
         ("world.json", {"things": 5}, "wrong type or shape"),
         ("world.json", {"next_id": 2}, "an id is out of range"),
         ("world.json", {"step": "soon"}, "not a whole number"),

@@ -144,8 +144,9 @@ class Window:
     def run(self) -> None:
         """Unsaved work is given up only when the user has said so."""
         last, output = time.monotonic(), self._device.output
+        is_window = isinstance(output, GraphicsWindow)
         try:
-            while not self.studio.quitting and not (isinstance(output, GraphicsWindow) and output.is_closed()):
+            while (self.studio.tasks or not self.studio.quitting) and not (is_window and output.is_closed()):
                 now = time.monotonic()
                 drew, last = self.frame(now - last), now
                 pause = _FRAME if drew or self.studio.session.running else 2 * _FRAME

@@ -98,6 +98,9 @@ class _Opener:
         count, acting = _whole(header["things"]), _whole(header["actors"])
         if not 0 <= acting <= count <= _MOST_THINGS:
             raise ValueError("the number of things is out of range")
+        # Ids all differ, so they cannot be packed much. This stops a small file from unpacking to gigabytes.
+        if count > 16 * self._path.stat().st_size:
+            raise ValueError("it is too small for its number of things")
         things = np.zeros(count, THING)
         for name in _COLUMNS:
             things[name] = self._array(f"things.{name}", THING[name].base, (count, *THING[name].shape))

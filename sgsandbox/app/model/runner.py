@@ -79,7 +79,7 @@ class Runner:
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._closed or self._has_work())
-                if self._closed:
+                if self._closed and not self._jobs:  # a file that was asked for is still written
                     return
                 job = self._jobs[0] if self._jobs else None
                 wish = job.wish if job else self._wish
