@@ -14,7 +14,7 @@ _LN_2 = 0.6931471805599453
 NEGATE, NOT, ABS, FLOOR, CEIL, ROUND, SQRT, SIN, COS, EXP, LOG = range(11)
 ADD, SUBTRACT, MULTIPLY, DIVIDE, MODULO, POWER, MIN, MAX, LESS, AT_MOST, EQUAL, AND, OR = range(11, 24)
 # Instructions that are not operators.
-SELECT, NUMBER, VARIABLE, COUNTER, RANDOM = range(24, 29)
+SELECT, NUMBER, VARIABLE, COUNTER, SEES, NEAR, SCENT, RANDOM = range(24, 32)
 
 
 def clamp(value: float, low: float, high: float) -> float:

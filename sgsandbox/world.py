@@ -17,7 +17,7 @@ from sgsandbox.engine.edits import Add, Edit, Logged, Remove, Set
 from sgsandbox.engine.readout import Things
 from sgsandbox.engine.simulation import Simulation
 from sgsandbox.engine.state import FARTHEST, FASTEST
-from sgsandbox.errors import InputError
+from sgsandbox.errors import InputError, suggest
 from sgsandbox.export import formats
 from sgsandbox.export.subject import Subject
 from sgsandbox.grammar import limits
@@ -76,6 +76,13 @@ class World:
     def things(self, template: str | None = None) -> Things:
         return readout.things_of(self._simulation, readout.living_rows(self._simulation, self._which(template)))
 
+    def scent(self, name: str) -> NDArray[np.float32]:
+        """A copy of a scent's cells, indexed [y, x] if it is flat and else [z, y, x]."""
+        if name not in self.grammar.scents:
+            raise InputError(f"There is no scent {name!r}. {suggest(str(name), self.grammar.scents)}")
+        cells = readout.scent_of(self._simulation, name)
+        return np.array(cells[0] if self.grammar.scents[name].flat else cells)
+
     def metrics(self) -> dict[str, float]:
         read = self._simulation.read
         return {
@@ -93,7 +100,7 @@ class World:
             raise InputError(f"There are {len(speeds)} velocities for {len(points)} positions. Give one for each.")
         first = self._simulation.read("next_id")
         self._edit(Add(template, points, np.broadcast_to(speeds, points.shape).copy()))
-        return np.arange(first, first + len(points))
+        return np.arange(first, self._simulation.read("next_id"))
 
     def remove(self, ids: ArrayLike | AbstractSet[int]) -> None:
         """Ids of things that are gone already are passed over."""
@@ -142,7 +149,12 @@ class World:
         return np.array([template in (None, name) for name in names], bool)
 
     def _subject(self) -> Subject:
-        return Subject(self.grammar, lambda: readout.visible_solids(self._simulation), lambda: vars(self.things()))
+        return Subject(
+            self.grammar,
+            lambda: readout.visible_solids(self._simulation),
+            lambda: vars(self.things()),
+            lambda: readout.stains_of(self._simulation),
+        )
 
 
 def _points(values: ArrayLike, what: str, most: float) -> NDArray[np.float64]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import ndimage
 from scipy.spatial import cKDTree
 from support import assert_close, grown, headings
 
@@ -114,3 +115,40 @@ def test_bridge_spans_the_piers_wherever_they_stand(pier):
 def test_predators_live_on_their_prey():
     assert grown("predator").count("hunter") > 3 and grown("predator").count("fish") > 500
     assert grown("predator", appetite=0).count("hunter") == 0
+
+
+def test_slime_gathers_into_veins_only_by_following_its_scent():
+    def crowding(**parameters):
+        return np.median(grown("slime", **parameters).things().counters["crowd"])
+
+    assert crowding() > 4 * crowding(appetite=0)
+
+
+def test_boid_ants_deliver_more_by_flocking_with_their_marks():
+    def delivered(attractions):
+        world = sg.World(sg.load("ants-boids", overrides={"templates.searcher.flight.flocks_with": attractions}))
+        world.step(1200)
+        return world.count("crumb")
+
+    assert delivered(["mark", "food"]) > 2 * delivered(["food"])
+
+
+def test_wasps_stack_combs_only_by_their_patterns():
+    def levels(world):
+        return np.unique(world.things("comb").position[:, 2])
+
+    assert_close(np.diff(levels(grown("wasp-nest"))), [4] * 6)
+    blind = sg.World(sg.load("wasp-nest", overrides={"templates.wasp.rules.5.when.any": {"chance": 0.01}}))
+    blind.step(500)
+    assert np.diff(levels(blind)).max() == 1
+
+
+def test_termites_raise_pillars_and_arches_only_by_scent():
+    def solid(world):
+        cells = np.zeros((52, 52, 22), bool)
+        cells[tuple((world.things("pellet").position + np.array([26, 26, 0])).astype(int).T)] = True
+        return cells
+
+    mound, joined = solid(grown("termite-mound")), np.ones((3, 3, 3))
+    assert ndimage.label(mound[:, :, 8:14], joined)[1] > ndimage.label(mound[:, :, 8:], joined)[1] + 1
+    assert not solid(grown("termite-mound", keenness=0))[:, :, 2:].any()

@@ -281,4 +281,4 @@ def test_every_key_that_a_form_offers_can_be_added(open_window):
                     or studio.notice
                     or studio.grammar is not start.grammar
                 )
-    assert refused == ["radius"]  # it belongs to another kind of urge
+    assert refused == ["follow", "ahead", "radius", "deposit"]  # there is no scent, or it is for another urge

@@ -26,7 +26,7 @@ def test_the_public_surface():
     assert sorted(sg.__all__) == ["Grammar", "GrammarError", "World", "WorldWarning", "load", "loads"]
     public = {name for name in dir(sg.World) if not name.startswith("_")}
     assert public == {
-        *("grammar", "seed", "step_count", "step", "count", "things", "metrics"),
+        *("grammar", "seed", "step_count", "step", "count", "things", "scent", "metrics"),
         *("add", "remove", "set", "snapshot", "restore", "export", "save", "open"),
     }
 

@@ -1,6 +1,6 @@
 // A warm sun, a cool sky, and a ground that fades into the horizon.
 
-uniform sampler2D colors, normals, occlusion;
+uniform sampler2D colors, normals, occlusion, stains;
 uniform sampler2DShadow sun_depths;
 uniform mat4 to_sun;
 uniform vec3 sun;
@@ -94,6 +94,10 @@ void main() {
             float rim = pow(1.0 - clamp(dot(normal, view), 0.0, 1.0), 4.0);
             color = lit + SUNLIGHT * direct * gloss * 0.2 + SKYLIGHT * rim * open * 0.1;
         }
+    }
+    if (solid >= NOTHING || ground < solid) {
+        vec4 stain = textureLod(stains, uv, 0.0);
+        color = color * (1.0 - stain.a) + to_linear(stain.rgb / max(stain.a, 1e-3)) * stain.a;
     }
     vec2 from_middle = uv - 0.5;
     color *= 1.0 - 0.3 * dot(from_middle, from_middle);

@@ -156,7 +156,7 @@ class Studio:
         if session.focus:
             session.focus = Focus(session.focus.id, self.rule if self.editing_rules else None)
         if frame := session.tick(seconds):
-            self.viewport.receive(frame.groups)
+            self.viewport.receive(frame)
             self.viewport.restage(self.grammar)
             self._keep_up_with(frame.inspection)
         return self._report() or frame is not None

@@ -10,8 +10,11 @@ from sgsandbox.grammar.loading import loads
 # Calls on every kernel.
 _EXERCISE = """
 templates:
-  moth: {flight: , rules: [{produce: {template: dust, count: 40, spread: 99}}, {consume: dust}]}
+  moth:
+    flight:
+    rules: [{produce: {template: dust, count: 40, spread: 99}}, {consume: dust, deposit: {air: near(dust)}}]
   dust:
+scents: {air: {min: [-9, -9, 0], max: [9, 9, 0]}}
 start: {template: moth, count: 3}
 """
 

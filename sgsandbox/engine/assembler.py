@@ -7,7 +7,7 @@ import numpy as np
 
 from sgsandbox import arithmetic
 from sgsandbox.engine import model as m
-from sgsandbox.grammar.formula import VARIABLES, Formula, Value
+from sgsandbox.grammar.formula import VARIABLES, Formula, Instruction, Value
 from sgsandbox.grammar.scalars import Vector
 from sgsandbox.kernels.jit import Table
 
@@ -48,6 +48,7 @@ class Rows:
 class Assembler:
     def __init__(self, counters: tuple[str, ...]) -> None:
         self.counters = counters
+        self.readings: dict[Instruction, int] = {}  # of the template that is being written, with their places
         self._code: list[tuple[int, int, float]] = []
         self._constants: dict[float, int] = {}
 
@@ -69,6 +70,9 @@ class Assembler:
                 self._code.append((operator, _SLOTS[str(argument)], 0.0))
             elif operator == arithmetic.COUNTER:
                 self._code.append((arithmetic.VARIABLE, m.FIRST_COUNTER + self.counters.index(argument), 0.0))
+            elif isinstance(argument, str):
+                place = self.readings.setdefault(Instruction(operator, argument), len(self.readings))
+                self._code.append((arithmetic.VARIABLE, m.FIRST_READING + place, 0.0))
             elif operator == arithmetic.RANDOM:
                 self._code.append((operator, m.FRESH_KEY if path.startswith(("rules", "start")) else m.OWN_KEY, salt))
                 salt += 1

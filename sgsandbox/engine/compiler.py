@@ -1,5 +1,6 @@
 """From a Grammar to the tables of a Model."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,12 +13,13 @@ from sgsandbox.engine.conditions import Conditions
 from sgsandbox.engine.probes import Probes
 from sgsandbox.engine.recipes import Recipes, Strand
 from sgsandbox.geometry import SHAPES
-from sgsandbox.grammar.formula import Formula, apply
+from sgsandbox.grammar.formula import Formula, Instruction, Value, apply
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.presets import distinct_color
 from sgsandbox.grammar.scalars import parse_color
 from sgsandbox.grammar.schema import Color, Flight, Rule, Start, Template, Urge, View, World
 from sgsandbox.kernels.jit import Table
+from sgsandbox.stigmergy.scents import FIELD
 
 _WEIGHTS = ("max_velocity", "max_acceleration", "separation", "alignment", "cohesion", "random", "direction")
 
@@ -32,6 +34,7 @@ class Compiled:
     counters: tuple[str, ...]
     strands: tuple[Strand, ...]
     rules: tuple[tuple[str, int], ...]  # template and place of each row of the rules
+    scents: tuple[tuple[str, tuple[int, int, int]], ...]  # name and cells
     test_paths: tuple[str, ...]
     arrivals: dict[int, list[int]]  # start entries by step; a template's plain recipe comes after these
     shapes: Table  # (templates,) index into SHAPES, or NONE
@@ -45,17 +48,30 @@ def compile_grammar(grammar: Grammar) -> Compiled:
     return _Compiler(grammar).compiled()
 
 
-def _space(world: World) -> Table:
+def _space(world: World, lattice_grid: int) -> Table:
     space = np.zeros(1, m.SPACE)
     space["period"] = np.inf
     space["most_agents"], space["most_blocks"] = world.limits.agents, world.limits.blocks
-    space["ground"] = world.ground
+    space["ground"], space["lattice"], space["lattice_grid"] = world.ground, world.lattice, lattice_grid
     if bounds := world.bounds:
         space["low"], space["high"] = bounds.min, bounds.max
         space["edge"] = {"bounce": m.BOUNCE, "wrap": m.WRAP, "remove": m.REMOVE}[bounds.edge]
         if world.wraps:
             space["period"], space["ground"] = space["high"] - space["low"], False
     return space
+
+
+def _scents(grammar: Grammar) -> Table:
+    table, end = np.zeros(len(grammar.scents), FIELD), 0
+    for field, scent in zip(table, grammar.scents.values(), strict=True):
+        low, high = np.array(scent.corners(grammar.world))
+        field["origin"], field["cells"] = low, scent.cells(grammar.world)
+        axes = 2 if scent.flat else 3
+        field["density"][:axes] = field["cells"][:axes] / (high - low)[:axes]
+        field["first"], end = end, end + field["cells"].prod()
+        field["wraps"] = grammar.world.wraps and scent.min is None
+        field["kept"], field["diffusion"] = 1 - scent.evaporation, scent.diffusion
+    return table
 
 
 class _Compiler:
@@ -65,9 +81,11 @@ class _Compiler:
         self.assembler = Assembler(grammar.counters)
         self.value, self.vector = self.assembler.value, self.assembler.vector
         self.probes = Probes(grammar, self.assembler)
-        self.conditions = Conditions(self.assembler, self.probes)
+        self.conditions = Conditions(self.assembler, self.probes, self.names)
         self.recipes = Recipes(grammar, self.assembler)
         self.rules, self.outcomes, self.urges = Rows(m.RULE), Rows(m.OUTCOME), Rows(m.URGE)
+        self.readings = Rows(m.READING)
+        self.followed: dict[str, tuple[str, int]] = {}  # scent and distance ahead, by the urge's path
         self.colors: list[tuple[float, float, float]] = []
 
     def compiled(self) -> Compiled:
@@ -79,13 +97,17 @@ class _Compiler:
         for name in self.names:
             self.recipes.start(Start(template=name))
         for index, template in enumerate(grammar.templates.values()):
-            templates.add(**self._template(template, index))
+            self.assembler.readings = {}
+            fields = self._template(template, index)
+            readings = [self._reading(reading, template.view) for reading in self.assembler.readings]
+            templates.add(**fields, readings=self.readings.extend(readings))
         probe_table = probes.finish()
         for name, row in zip(self.names, templates.rows, strict=True):
             row["grids"] = probes.listed(probes.grids_of(name))
             row["home_grid"] = probes.home_of(name, row.get("flock_probe", m.NONE))
+        scents = _scents(grammar)
         model = m.Model(
-            space=_space(grammar.world),
+            space=_space(grammar.world, probes.lattice_grid),
             code=self.assembler.table(),
             templates=templates.table(),
             rules=self.rules.table(),
@@ -95,6 +117,9 @@ class _Compiler:
             recipes=self.recipes.rows.table(),
             urges=self.urges.table(),
             probes=probe_table,
+            patterns=np.array(self.conditions.patterns, np.int64).reshape(-1, 27),
+            readings=self.readings.table(),
+            scents=scents,
             grids=probes.grid_table(),
             grid_lists=np.array(probes.lists, np.int64),
             colors=np.array(self.colors, float).reshape(-1, 3),
@@ -103,6 +128,7 @@ class _Compiler:
         rules = tuple((name, place) for name, template in parts for place in range(len(template.rules)))
         shapes = [m.NONE if each.drawn_shape == "none" else SHAPES.index(each.drawn_shape) for _, each in parts]
         lives = [(name, template.is_agent, template.lifespan) for name, template in parts]
+        fields_of_scent = tuple((name, scent.cells(grammar.world)) for name, scent in grammar.scents.items())
         return Compiled(
             grammar=grammar,
             model=model,
@@ -110,10 +136,19 @@ class _Compiler:
             counters=self.assembler.counters,
             strands=self.recipes.strands,
             rules=rules,
+            scents=fields_of_scent,
             test_paths=tuple(self.conditions.paths),
             arrivals=arrivals,
             shapes=np.array(shapes, np.int8),
-            layout=(lives, rules, grammar.counters, self.recipes.strands, probes.grids, grammar.world.bounds),
+            layout=(
+                lives,
+                rules,
+                grammar.counters,
+                self.recipes.strands,
+                probes.grids,
+                grammar.world.bounds,
+                fields_of_scent,
+            ),
         )
 
     def _template(self, template: Template, index: int) -> dict[str, Any]:
@@ -123,6 +158,7 @@ class _Compiler:
         rules = [self._rule(rule, template.view, f"rules.{place}") for place, rule in enumerate(template.rules)]
         return {
             "is_agent": template.is_agent,
+            "snaps": template.snap,
             "is_actor": template.is_agent or bool(rules),
             "lifespan": self.value(lifespan or None, "lifespan"),
             "rules": self.rules.extend(rules),
@@ -135,6 +171,18 @@ class _Compiler:
             **self._color(template.color or Color(base=parse_color(distinct_color(index)))),
             **(self._flight(template.flight, template.view) if template.flight else {}),
         }
+
+    def _reading(self, reading: Instruction, view: View) -> dict[str, Any]:
+        operator, name = reading.operator, str(reading.argument)
+        if operator == arithmetic.SEES:
+            return {"kind": m.COUNTED, "source": self.probes.in_view([name], view)}
+        if operator == arithmetic.NEAR:
+            return {"kind": m.COUNTED, "source": self.probes.all_round(name, view, None)}
+        scents = list(self.grammar.scents)
+        if operator == arithmetic.SCENT:
+            return {"kind": m.AMOUNT, "source": scents.index(name)}
+        scent, ahead = self.followed[name]
+        return {"kind": m.SLOPE, "source": scents.index(scent), "axis": operator - m.UPHILL, "ahead": ahead}
 
     def _color(self, color: Color) -> dict[str, Any]:
         stops = color.ramp or color.palette or (color.base or color.inherit or (0.0, 0.0, 0.0),)
@@ -176,6 +224,7 @@ class _Compiler:
         return {
             **{key: self.value(getattr(flight, key), f"flight.{key}") for key in _WEIGHTS},
             "plane": self.vector(flight.plane, "flight.plane"),
+            "hops": {None: m.NONE, "free": m.FREE, "surface": m.SURFACE}[flight.hops],
             "ground": grounds[flight.ground],
             "flock_probe": self.probes.in_view(mates, view) if flocks else m.NONE,
             "urges": self.urges.extend(urges),
@@ -183,13 +232,17 @@ class _Compiler:
 
     def _urge(self, urge: Urge, view: View, path: str) -> dict[str, Any]:
         kinds = {"toward": m.TOWARD, "away": m.AWAY, "around": m.AROUND, "pace": m.PACE, "noise": m.NOISE}
-        key = next(key for key in kinds if getattr(urge, key) is not None)
+        key, weight = urge.kind, self.value(urge.weight, f"{path}.weight")
+        if urge.follow is not None:
+            self.followed[path] = urge.follow, self.value(urge.ahead, f"{path}.ahead")
+            uphill = [self.value(Formula("", (Instruction(m.UPHILL + axis, path),))) for axis in range(3)]
+            return {"kind": m.ALONG, "weight": weight, "axis": uphill}
         amount = {"toward": urge.arrive, "around": urge.radius, "pace": urge.pace, "noise": urge.noise}.get(key)
         target = getattr(urge, key) if key in ("toward", "away") else urge.center
         fields = {
             "kind": kinds[key],
             "nearest": urge.pick == "nearest",
-            "weight": self.value(urge.weight, f"{path}.weight"),
+            "weight": weight,
             "amount": self.value(amount, f"{path}.amount"),
             "within": self.value(urge.within, f"{path}.within"),
             "axis": self.vector(urge.around, f"{path}.around"),
@@ -200,6 +253,14 @@ class _Compiler:
             return fields | {"probe": self.probes.in_view([target], view)}
         return fields | {"probe": self.probes.all_round(target, view, urge.within)}
 
+    def _deposits(self, amounts: Mapping[str, Value], path: str) -> tuple[int, int]:
+        scents = list(self.grammar.scents)
+        rows = [
+            {"counter": scents.index(name), "amount": self.value(amount, f"{path}.{name}")}
+            for name, amount in amounts.items()
+        ]
+        return self.recipes.changes.extend(rows)
+
     def _rule(self, rule: Rule, view: View, path: str) -> dict[str, Any]:
         outcomes = [
             {
@@ -209,6 +270,7 @@ class _Compiler:
                 "turn": self.recipes.turn(outcome.turn, f"{path}.{index}"),
                 "recipes": self.recipes.products(outcome.produce, f"{path}.{index}"),
                 "changes": self.recipes.counter_changes(f"{path}.{index}", outcome.set, outcome.add),
+                "deposits": self._deposits(outcome.deposit, f"{path}.{index}.deposit"),
             }
             for index, outcome in enumerate(rule.outcomes())
         ]

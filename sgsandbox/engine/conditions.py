@@ -5,19 +5,23 @@ from functools import partial
 from math import inf
 from typing import Any
 
+import numpy as np
+
 from sgsandbox import arithmetic
 from sgsandbox.engine import model as m
 from sgsandbox.engine.assembler import Assembler, Rows, salt_of
 from sgsandbox.engine.probes import Probes
 from sgsandbox.grammar.formula import Formula, Instruction, Value, apply
-from sgsandbox.grammar.schema import View, When
+from sgsandbox.grammar.schema import Pattern, View, When
 
 # Given where to go on if it holds and if it fails, writes a condition and returns its first test.
 Link = Callable[[int, int], int]
 
 
 class Conditions:
-    def __init__(self, assembler: Assembler, probes: Probes) -> None:
+    def __init__(self, assembler: Assembler, probes: Probes, templates: tuple[str, ...]) -> None:
+        self._templates = templates
+        self.patterns: list[list[int]] = []
         self._assembler = assembler
         self._probes = probes
         self.rows = Rows(m.TEST)
@@ -41,6 +45,8 @@ class Conditions:
             yield self._test(f"{path}.chance", m.CHANCE, subject=when.chance)
         if when.test is not None:
             yield self._test(f"{path}.test", m.IN_RANGE, subject=apply(arithmetic.NOT, when.test), high=0.0)
+        if when.pattern:
+            yield self._test(f"{path}.pattern", m.PATTERN, low=1.0, patterns=self._patterns(when.pattern))
         for name, count in when.near.items():
             probe = self._probes.all_round(name, view, count.within)
             yield self._test(f"{path}.near.{name}", m.SENSED, probe=probe, low=count.least, high=count.max)
@@ -51,6 +57,15 @@ class Conditions:
             yield partial(self._any, when.any, view, path)
         if opposite := when.not_:
             yield lambda if_true, if_false: self.chart(opposite, view, f"{path}.not", if_false, if_true)
+
+    def _patterns(self, pattern: Pattern) -> tuple[int, int]:
+        codes = {letter: self._templates.index(name) for letter, name in pattern.key.items()}
+        codes |= {".": m.EMPTY, "_": m.EARTH, "*": m.SOLID, "?": m.ANYTHING}
+        cells = np.reshape([codes[letter] for letter in pattern.below + pattern.level + pattern.above], (3, 3, 3))
+        turned = [np.rot90(cells[:, ::-1], quarters, (1, 2)) for quarters in range(4 if pattern.turns else 1)]
+        first = len(self.patterns)
+        self.patterns += np.unique(np.reshape(turned, (-1, 27)), axis=0).tolist()
+        return first, len(self.patterns)
 
     def _any(self, options: tuple[When, ...], view: View, path: str, if_true: int, if_false: int) -> int:
         following = if_false
@@ -65,12 +80,14 @@ class Conditions:
         *,
         subject: Value | None = None,
         probe: int = m.NONE,
+        patterns: tuple[int, int] = (0, 0),
         low: Value | None = None,
         high: Value | None = None,
     ) -> Link:
         value = self._assembler.value
         # Both ends share a path, so that `age: random(5, 9)` is one draw.
         fields: dict[str, Any] = {
+            "patterns": patterns,
             "subject": value(subject, f"{path}.value"),
             "low": value(-inf if low is None else low, f"{path}.value"),
             "high": value(inf if high is None else high, f"{path}.value"),

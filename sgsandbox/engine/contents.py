@@ -10,6 +10,7 @@ from sgsandbox.engine.recipes import Strand
 from sgsandbox.engine.state import BIRTHPLACE, State
 from sgsandbox.grammar.formula import VARIABLES, estimate
 from sgsandbox.kernels.jit import Table
+from sgsandbox.stigmergy.scents import cells_of
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Contents:
     landed: Table  # (actors,) uint8
     anchors: Table  # (actors, strands, 4)
     fired: Table  # (rules,) int64
+    scents: Table  # (cells,) float32, one field after another
 
     @property
     def nbytes(self) -> int:
@@ -49,6 +51,7 @@ def extract(state: State) -> Contents:
         landed=actors["landed"].copy(),
         anchors=state.anchors[: len(actors)].copy(),
         fired=state.fired.copy(),
+        scents=state.scents[header["step"] & 1].copy(),
     )
 
 
@@ -84,8 +87,11 @@ def translate(contents: Contents, old: Compiled, new: Compiled) -> Contents:
     fired = np.zeros(len(new.rules), np.int64)
     sources, targets = _matches(old.rules, new.rules)
     fired[targets] = contents.fired[sources]
+    scents = np.zeros(new.model.scents["cells"].prod(axis=1).sum(), np.float32)
+    for source, target in zip(*_matches(old.scents, new.scents), strict=True):
+        cells_of(new.model.scents[target], scents)[...] = cells_of(old.model.scents[source], contents.scents)
     clock = (contents.seed, contents.step, contents.next_id, contents.dropped)
-    return Contents(*clock, things, counters, actor_rows, velocities, landed, anchors, fired)
+    return Contents(*clock, things, counters, actor_rows, velocities, landed, anchors, fired, scents)
 
 
 def _first_counters(compiled: Compiled) -> Table:

@@ -15,7 +15,7 @@ from sgsandbox.engine.state import HELD_BACK, NO_WEIGHT, NOT_REACHED
 from sgsandbox.geometry.solids import Floats, Solids, rotation_matrices
 from sgsandbox.grammar.explain import explain_condition
 from sgsandbox.grammar.kinds import NameTable
-from sgsandbox.grammar.schema import Limits, When, World
+from sgsandbox.grammar.schema import Limits, When
 
 _MOST_PREVIEWED = 300
 
@@ -79,7 +79,7 @@ def _rehearsal(compiled: Compiled, template: str, place: int) -> Compiled:
     grammar, templates = compiled.grammar, dict(compiled.grammar.templates)
     rule = replace(templates[template].rules[place], when=When(), consume=None)
     templates[template] = replace(templates[template], rules=(rule,))
-    world = World(ground=False, limits=Limits(agents=_MOST_PREVIEWED, blocks=_MOST_PREVIEWED))
+    world = replace(grammar.world, ground=False, limits=Limits(agents=_MOST_PREVIEWED, blocks=_MOST_PREVIEWED))
     return compile_grammar(replace(grammar, templates=NameTable(templates), start=(), world=world))
 
 
@@ -98,6 +98,7 @@ def preview(simulation: Simulation, row: int, place: int) -> Solids:
         landed=state.actors["landed"][[actor]],
         anchors=state.anchors[[actor]],
         fired=state.fired,
+        scents=state.scents[simulation.read("step") & 1],
     )
     rehearsal = _rehearsal(compiled, compiled.names[state.things["template"][row]], place)
     stage = Simulation.holding(rehearsal, translate(alone, compiled, rehearsal))

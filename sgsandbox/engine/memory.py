@@ -35,6 +35,7 @@ def empty_state(compiled: Compiled, seed: int) -> State:
         expiry=np.zeros(0, np.int64),
         block_slots=np.zeros(table_size(0), SLOT),
         links=np.zeros((0, compiled.model.grids["layer"].max(initial=m.NONE) + 1, 2), np.int32),
+        scents=np.zeros((3, compiled.model.scents["cells"].prod(axis=1).sum()), np.float32),
         revisions=np.zeros(0, np.int64),
     )
 
@@ -90,6 +91,7 @@ def new_plan(compiled: Compiled, state: State) -> Plan:
         entry_slots=np.zeros(entries, np.int32),
         entries=np.zeros(entries, ENTRY),
         order=np.arange(actors, dtype=np.int32),
+        readings=np.zeros((actors, int(np.diff(templates["readings"]).max(initial=0)))),
         verdicts=np.zeros((actors, rules), np.int32),
         victims=np.zeros((actors, rules if consumes else 0), np.int32),
         counters=np.zeros((actors, len(compiled.counters))),
@@ -102,7 +104,7 @@ def grown_plan(compiled: Compiled, state: State, plan: Plan) -> Plan:
         return plan
     acting, larger = len(plan.order), new_plan(compiled, state)
     larger.verdicts[:acting], larger.victims[:acting] = plan.verdicts, plan.victims
-    larger.counters[:acting] = plan.counters
+    larger.counters[:acting], larger.readings[:acting] = plan.counters, plan.readings
     return larger
 
 
@@ -120,6 +122,7 @@ def install(compiled: Compiled, contents: Contents) -> State:
     )
     state.anchors[:acting] = contents.anchors
     state.fired[:] = contents.fired
+    state.scents[contents.step & 1] = contents.scents
     header = state.header
     header["step"], header["next_id"], header["dropped"] = contents.step, contents.next_id, contents.dropped
     header["rows"], header["actors"] = rows, acting

@@ -9,26 +9,33 @@ from typing import NamedTuple
 import numpy as np
 
 from sgsandbox import arithmetic
+from sgsandbox.grammar import limits
 from sgsandbox.grammar.formula import VARIABLES
 from sgsandbox.kernels.jit import Table
 
 NONE = -1
 
-# A slate is the array that formulas are worked out on: variables, two random keys, counters, then the stack.
+# A slate is the array that formulas are worked out on: variables, two random keys, counters, readings, then the stack.
 AGE, GENERATION, STEP, BORN, PARENT_AGE, X, Y, HEIGHT, SCALE, SPEED, INDEX, COUNT = range(len(VARIABLES))
 OWN_KEY, FRESH_KEY, FIRST_COUNTER = range(len(VARIABLES), len(VARIABLES) + 3)
-STACK = 64
+FIRST_READING = FIRST_COUNTER + limits.COUNTERS
+STACK = FIRST_READING + limits.READINGS + 3 * limits.SCENTS
 SLATE_SIZE = 1024
 
 CONSTANT, END = arithmetic.RANDOM + 1, arithmetic.RANDOM + 2
+UPHILL = END + 1  # with an axis added, reads that part of the way up the scent that an urge follows
 HOLDS, FAILS = -1, -2
 
 UPRIGHT, ALIGNED, JOINED = range(3)
 BASE, RAMP, PALETTE, INHERIT = range(4)
 GROUND_BOUNCE, GROUND_STOP, GROUND_SLIDE, GROUND_DIE = range(4)
 ENDLESS, BOUNCE, WRAP, REMOVE = range(4)
-TOWARD, AWAY, AROUND, PACE, NOISE = range(5)
-IN_RANGE, MULTIPLE, CHANCE, SENSED = range(4)
+TOWARD, AWAY, AROUND, PACE, NOISE, ALONG = range(6)
+COUNTED, AMOUNT, SLOPE = range(3)
+IN_RANGE, MULTIPLE, CHANCE, SENSED, PATTERN = range(5)
+FREE, SURFACE = range(2)
+# What a cell of the lattice holds, or a pattern wants there, if not a template.
+EMPTY, EARTH, SOLID, ANYTHING = -1, -2, -3, -4
 
 Field = tuple[str, str] | tuple[str, str, int]
 
@@ -52,18 +59,19 @@ SPACE = np.dtype(
         ("low", "f8", 3),
         ("high", "f8", 3),
         ("period", "f8", 3),  # infinite unless the world wraps
-        *_integers("ground edge most_agents most_blocks"),
+        ("lattice", "f8"),
+        *_integers("ground edge most_agents most_blocks lattice_grid"),
     ]
 )
 INSTRUCTION = np.dtype([("operator", "i8"), ("slot", "i8"), ("number", "f8")])
 TEMPLATE = np.dtype(
     [
-        *_integers("is_agent is_actor pose ground declared_counters"),  # the last is a bit per counter
+        *_integers("is_agent is_actor snaps hops pose ground declared_counters"),  # the last is a bit per counter
         *_values("lifespan spin"),
         *_vectors("size heading plane"),
         *_values("max_velocity max_acceleration separation alignment cohesion random direction"),
         *_integers("flock_probe home_grid"),  # home: the grid whose order its agents are handled in
-        *_spans("rules urges grids counters"),
+        *_spans("rules urges grids counters readings"),
         *_integers("coloring"),
         *_spans("colors"),
         *_values("color_position hue saturation brightness"),
@@ -71,9 +79,12 @@ TEMPLATE = np.dtype(
 )
 RULE = np.dtype([*_integers("first_test prey_probe salt"), *_spans("outcomes")])
 # Conditions are a flow chart: each test names the next one, or HOLDS or FAILS.
-TEST = np.dtype([*_integers("kind probe salt if_true if_false"), *_values("subject low high")])
-OUTCOME = np.dtype([*_values("weight"), *_integers("die become"), *_vectors("turn"), *_spans("recipes changes")])
-CHANGE = np.dtype([*_integers("counter adds"), *_values("amount")])
+TEST = np.dtype([*_integers("kind probe salt if_true if_false"), *_spans("patterns"), *_values("subject low high")])
+OUTCOME = np.dtype(
+    [*_values("weight"), *_integers("die become"), *_vectors("turn"), *_spans("recipes changes deposits")]
+)
+CHANGE = np.dtype([*_integers("counter adds"), *_values("amount")])  # in a deposit, `counter` is the scent
+READING = np.dtype([*_integers("kind source axis"), *_values("ahead")])  # its source is a probe or a scent
 RECIPE = np.dtype(  # a product or a start entry
     [
         *_integers("template salt confined displaced"),
@@ -98,6 +109,9 @@ class Model(NamedTuple):
     recipes: Table
     urges: Table
     probes: Table
+    patterns: Table  # (n, 27) int64: x fastest, then y, then z, each from low to high
+    readings: Table
+    scents: Table  # stigmergy.scents.FIELD
     grids: Table  # stigmergy.cells.GRID
     grid_lists: Table  # (n,) int64: what the `grids` spans of templates and probes refer to
     colors: Table  # (n, 3) sRGB from 0 to 1

@@ -18,7 +18,7 @@ _SHARING = 0.7  # a grid serves radii down to this part of its cell size
 
 
 class Grid(NamedTuple):
-    templates: tuple[str, ...]  # some agents, or one block
+    templates: tuple[str, ...]  # some agents, one block, or all that snap
     cell: float
 
 
@@ -31,6 +31,7 @@ class Probes:
         self._wants: list[list[Grid]] = []
         self._rows = Rows(m.PROBE)
         self.grids: list[Grid] = []
+        self.lattice_grid = m.NONE
         self.lists: list[int] = []
 
     def in_view(self, targets: Iterable[str], view: View, within: Value | None = None) -> int:
@@ -58,8 +59,13 @@ class Probes:
 
     def finish(self) -> Table:
         serving: dict[Grid, int] = {}
+        # The lattice comes first, so that it uses the same layer of links in each of its templates.
+        if snapping := tuple(name for name, template in self._grammar.templates.items() if template.snap):
+            self.lattice_grid = 0
+            self.grids.append(Grid(snapping, self._grammar.world.lattice))
+        reserved = len(self.grids)
         for want in sorted({want for wants in self._wants for want in wants}, reverse=True):
-            last = self.grids[-1] if self.grids else None
+            last = self.grids[-1] if len(self.grids) > reserved else None
             if last is None or last.templates != want.templates or want.cell < _SHARING * last.cell:
                 self.grids.append(want)
             serving[want] = len(self.grids) - 1

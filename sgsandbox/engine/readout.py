@@ -8,8 +8,11 @@ from numpy.typing import NDArray
 from sgsandbox.engine.model import NONE, SLATE_SIZE
 from sgsandbox.engine.simulation import Simulation
 from sgsandbox.engine.stages.looks import appraise
-from sgsandbox.geometry.solids import Solids
+from sgsandbox.geometry.solids import Solids, Stain
+from sgsandbox.grammar.presets import distinct_color
+from sgsandbox.grammar.scalars import parse_color
 from sgsandbox.kernels.jit import Table
+from sgsandbox.stigmergy.scents import cells_of
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,21 @@ def solids_of(simulation: Simulation, rows: Table) -> Solids:
 
 def visible_solids(simulation: Simulation) -> Solids:
     return solids_of(simulation, living_rows(simulation, simulation.compiled.shapes != NONE))
+
+
+def scent_of(simulation: Simulation, name: str) -> Table:
+    """A view, indexed [z, y, x]."""
+    field = simulation.compiled.model.scents[list(simulation.compiled.grammar.scents).index(name)]
+    return cells_of(field, simulation.state.scents[simulation.read("step") & 1])
+
+
+def stains_of(simulation: Simulation) -> list[Stain]:
+    grammar, stains = simulation.compiled.grammar, []
+    for index, (name, scent) in enumerate(grammar.scents.items()):
+        amounts = scent_of(simulation, name).max(axis=0)
+        color = scent.color or parse_color(distinct_color(index))
+        stains.append(Stain(np.array(scent.corners(grammar.world))[:, :2], amounts / (amounts + scent.full), color))
+    return stains
 
 
 def things_of(simulation: Simulation, rows: Table) -> Things:

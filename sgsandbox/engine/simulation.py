@@ -16,6 +16,8 @@ from sgsandbox.engine.stages.census import register_rows, retire_rows
 from sgsandbox.engine.stages.commit import HAS_MANY_GAPS, MET_A_LIMIT, WANTS_ROOM, commit
 from sgsandbox.engine.stages.motion import move
 from sgsandbox.engine.stages.rules import claim, judge
+from sgsandbox.engine.stages.scents import waft
+from sgsandbox.engine.stages.sensing import sense
 from sgsandbox.engine.stages.survey import survey
 from sgsandbox.engine.state import State
 from sgsandbox.errors import WorldWarning
@@ -60,11 +62,15 @@ class Simulation:
         actors = self.read("actors")
         if len(plan.entries):
             survey(model, state, plan)
+        if len(model.readings):
+            self._for_all_actors(sense, actors)
         if len(model.rules):
             self._for_all_actors(judge, actors)
         if plan.victims.shape[1]:
             claim(model, state, plan)
         self._for_all_actors(move, actors)
+        if len(model.scents):
+            waft(model, state, plan, self._slates[0])
         if len(self.compiled.arrivals) > (0 in self.compiled.arrivals):
             self._commit_and_admit()
         else:
@@ -85,6 +91,8 @@ class Simulation:
         if len(self.plan.entries):
             survey(self.compiled.model, self.state, self.plan)
         turn = int(np.argmax(self.plan.order == actor))
+        if len(self.compiled.model.readings):
+            self._work(sense, 0, turn, turn + 1)
         self._work(judge, 0, turn, turn + 1)
         return self.plan.verdicts[actor].copy()
 

@@ -89,6 +89,7 @@ class State(NamedTuple):
     expiry: Table  # (n,) int64: a heap of step << 32 | row, for blocks that are not actors
     block_slots: Table  # stigmergy.cells.SLOT
     links: Table  # (rows, layers, 2) int32
+    scents: Table  # (3, cells) float32: at even steps, at odd steps, and scratch
     revisions: Table  # (chunks,) int64: goes up when a chunk's resting blocks change
 
 
@@ -100,6 +101,7 @@ class Plan(NamedTuple):
     entry_slots: Table  # within `survey`: (entries,) int32
     entries: Table  # from `survey`: ENTRY, grouped by cell
     order: Table  # from `survey`: (actors,) int32, neighbours together
+    readings: Table  # from `sense`: (actors, readings) float64
     verdicts: Table  # from `judge` and `claim`: (actors, rules) int32
     victims: Table  # from `judge`: (actors, rules) int32 rows of things
     counters: Table  # from `move`: (actors, counters) float64

@@ -40,6 +40,7 @@ def photograph(device: Device, subject: Subject, size: tuple[int, int], camera: 
     built = _worth_framing(grammar, solids) if camera is None else solids
     with Renderer(device, grammar) as renderer:
         renderer.scene.show("all", solids, lit=built)
+        renderer.show_stains(subject.stains())
         camera = camera or Camera.of(grammar, built, size[0] / size[1])
         return renderer.capture(camera, (size[0] * _OVERSAMPLING, size[1] * _OVERSAMPLING)).reduce(_OVERSAMPLING)
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sgsandbox.geometry.solids import Solids
+from sgsandbox.geometry.solids import Solids, Stain
 from sgsandbox.grammar.loading import Grammar
 
 
@@ -15,6 +15,7 @@ class Subject(NamedTuple):
     grammar: Grammar
     solids: Callable[[], Solids]  # of the things that have a shape
     things: Callable[[], Mapping[str, Any]]  # the columns of `World.things`
+    stains: Callable[[], list[Stain]] = list
 
 
 def artefact(grammar: Grammar, solids: Solids) -> Solids:

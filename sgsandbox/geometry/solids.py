@@ -21,6 +21,14 @@ class Solids(NamedTuple):
         return Solids(*(column[which] for column in self))
 
 
+class Stain(NamedTuple):
+    """A scent, as it is drawn on the plane z = 0."""
+
+    corners: Floats  # the lowest and the highest x and y
+    cover: Floats  # [y, x], from 0 to 1
+    color: tuple[float, float, float]
+
+
 def joined(parts: list[Solids]) -> Solids:
     none = Solids(np.zeros(0, int), np.zeros(0, int), *(np.zeros((0, width), np.float32) for width in (3, 4, 3, 3)))
     return Solids(*map(np.concatenate, zip(none, *parts, strict=True)))

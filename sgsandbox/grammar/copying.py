@@ -8,13 +8,21 @@ from sgsandbox.grammar import writing
 from sgsandbox.grammar.kinds import Kind, Named, Path
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.nodes import Plain, to_plain
-from sgsandbox.grammar.scalars import Target, TemplateName
+from sgsandbox.grammar.scalars import Number, Target, TemplateName
 from sgsandbox.grammar.schema import DOCUMENT
 
 _TEMPLATE = DOCUMENT.part("templates").part("")
+_COUNTED = re.compile(r"""\b(sees|near)\s*\(\s*(['"]?)(.*?)\2\s*\)""", re.IGNORECASE)
+
+
+def _renamed_count(call: re.Match[str], rename: Callable[[str], str]) -> str:
+    name = rename(call[3])
+    return call[0] if name == call[3] else f"{call[1]}({name if name.isidentifier() else repr(name)})"
 
 
 def _with_names(kind: Kind, value: Plain, rename: Callable[[str], str]) -> Plain:
+    if isinstance(value, str) and isinstance(kind, Number):
+        return _COUNTED.sub(lambda call: _renamed_count(call, rename), value)
     if isinstance(value, str):
         return rename(value) if isinstance(kind, TemplateName | Target) else value
     if isinstance(value, list):
@@ -55,6 +63,12 @@ def needs_of(grammar: Grammar, name: str) -> list[str]:
     return needed
 
 
+def _with_own_corners(grammar: Grammar, name: str) -> Any:
+    corners = grammar.scents[name].corners(grammar.world) or ()
+    typed = {key: [f"{part:.12g}" for part in corner] for key, corner in zip(("min", "max"), corners, strict=True)}
+    return _written(grammar, "scents")[name] | typed
+
+
 def kit_text(grammar: Grammar, name: str) -> str:
     """A grammar that has this template first, and stands on its own."""
     written = _written(grammar, "templates")
@@ -64,8 +78,10 @@ def kit_text(grammar: Grammar, name: str) -> str:
     borrowed = [counter for counter in grammar.counters if counter in words - declared]
     if borrowed:  # each keeps what it inherits
         templates[name]["counters"] = templates[name].get("counters", {}) | {counter: counter for counter in borrowed}
+    scents = {name: _with_own_corners(grammar, name) for name in grammar.scents if name in writing.inline(templates)}
+    words |= set(re.findall(r"\w+", writing.inline(scents)))
     parameters = {key: value for key, value in _written(grammar, "parameters").items() if key in words}
-    document: Plain = {"parameters": parameters, "templates": templates}
+    document: Plain = {"parameters": parameters, "templates": templates, "scents": scents}
     return writing.block(writing.shortened(DOCUMENT, document), 0) + "\n"
 
 
@@ -77,9 +93,10 @@ def changes_to_take_in(grammar: Grammar, kit: Grammar) -> tuple[str, dict[Path, 
         same = all(own.get(each) == offered[each] for each in needs_of(kit, name))
         names[name] = name if same else free_name(name, [*own, *names.values(), *(offered if name in own else ())])
     changes: dict[Path, object] = {
-        ("parameters", name): value
-        for name, value in _written(kit, "parameters").items()
-        if name not in grammar.parameters
+        (key, name): value
+        for key in ("parameters", "scents")
+        for name, value in _written(kit, key).items()
+        if name not in getattr(grammar, key)
     }
     for name, template in offered.items():
         changes["templates", names[name]] = _with_names(_TEMPLATE, template, names.__getitem__)

@@ -82,6 +82,8 @@ def _conditions(when: When) -> list[str]:
         phrases.append(f"{_say(when.test)} is true")
     phrases += [f"it sees {_sensed(name, count)}" for name, count in when.sees.items()]
     phrases += [f"it is near {_sensed(name, count)}" for name, count in when.near.items()]
+    if when.pattern:
+        phrases.append("the cells round it match its pattern")
     if when.any:
         phrases.append(f"({' or '.join(_listed(_conditions(option)) or 'always' for option in when.any)})")
     if when.not_:
@@ -127,6 +129,7 @@ def _effects(effects: Effects) -> list[str]:
     phrases = [f"makes {_listed([_product(product) for product in effects.produce])}"] if effects.produce else []
     phrases += [f"sets {name} to {_say(value)}" for name, value in effects.set.items()]
     phrases += [f"adds {_say(value)} to {name}" for name, value in effects.add.items()]
+    phrases += [f"leaves {_say(value)} of the scent {name}" for name, value in effects.deposit.items()]
     phrases += [f"turns by {_turn(effects.turn)}"] if effects.turn else []
     phrases += [f"becomes {effects.become}"] if effects.become is not None else []
     return [*phrases, "dies"] if effects.die else phrases

@@ -27,7 +27,7 @@ class _Cohort(NamedTuple):
 
 def _likelihood(when: When, known: dict[str, float]) -> float | None:
     """How likely the conditions are to hold, or None where that takes a real run to know."""
-    factors: list[float | None] = [None] if when.sees or when.near else []
+    factors: list[float | None] = [None] if when.sees or when.near or when.pattern else []
     for name in ("age", "step", "generation"):
         if span := getattr(when, name):
             factors.append(_inside(span, known[name], known))
@@ -68,10 +68,6 @@ def _may_still_act(template: Template, cohort: _Cohort, step: int) -> bool:
     )
 
 
-def _parts(when: When) -> list[When]:
-    return [when, *(part for inner in (*when.any, *filter(None, [when.not_])) for part in _parts(inner))]
-
-
 def _amounts(template: Template) -> tuple[object, ...]:
     """The values on which its numbers depend."""
     outcomes = [outcome for rule in template.rules for outcome in rule.outcomes()]
@@ -81,7 +77,7 @@ def _amounts(template: Template) -> tuple[object, ...]:
 
 def _period(template: Template) -> int:
     """After how many steps its behaviour repeats, or 0 if its very age matters."""
-    whens = [part for rule in template.rules for part in _parts(rule.when)]
+    whens = [part for rule in template.rules for part in rule.when.parts()]
     periods = [when.every for when in whens if when.every is not None]
     if template.lifespan or any(when.age for when in whens) or uses(_amounts(template), "age", "born"):
         return 0
@@ -101,7 +97,7 @@ class _Forecast:
         rules = [rule for template in grammar.templates.values() for rule in template.rules]
         self.outcomes = {id(rule): rule.outcomes() for rule in rules}
         # Things are told apart only by what some rule reads, which keeps the cohorts few.
-        whens = [part for rule in rules for part in _parts(rule.when)]
+        whens = [part for rule in rules for part in rule.when.parts()]
         amounts = tuple(_amounts(template) for template in grammar.templates.values())
         self.by_generation = uses(amounts, "generation") or any(when.generation for when in whens)
         self.by_scale = uses(amounts, "scale")
@@ -167,7 +163,7 @@ class _Forecast:
                 share = firing * amount(outcome.weight)
                 for product in outcome.produce:
                     scale = float(f"{cohort.scale * amount(product.scale):.2g}")
-                    made = share * amount(product.count)
+                    made = share * amount(product.count) * (not self.grammar.templates[product.template].snap)
                     self.admit(_Cohort(product.template, step, cohort.generation + 1, scale), made)
                     self.makers[self.kind(product.template)][cohort.template, index] += made
                 if outcome.become is not None:

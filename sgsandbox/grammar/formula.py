@@ -45,7 +45,11 @@ FUNCTIONS = {
     "max": "max(a, b)",
     "clamp": "clamp(a, low, high)",
     "random": "random(low, high)",
+    "sees": "sees(template)",
+    "near": "near(template)",
+    "scent": "scent(name)",
 }
+_SENSES = {"sees": op.SEES, "near": op.NEAR, "scent": op.SCENT}
 _OPERATORS: dict[type, int] = {
     ast.Add: op.ADD,
     ast.Sub: op.SUBTRACT,
@@ -73,7 +77,7 @@ _SIGNS = str.maketrans(
 
 
 class Instruction(NamedTuple):
-    """One step of a stack machine. The argument is a number, or a variable's or counter's name."""
+    """One step of a stack machine. The argument is a number, or the name of what it reads."""
 
     operator: int
     argument: float | str = 0.0
@@ -102,6 +106,8 @@ class Scope(NamedTuple):
     parameters: Mapping[str, float]
     counters: Collection[str] = ()
     variables: Collection[str] = ()
+    templates: Collection[str] | None = None  # None where nothing can be sensed
+    scents: Collection[str] = ()
 
 
 def uses(value: object, *variables: str) -> bool:
@@ -110,6 +116,10 @@ def uses(value: object, *variables: str) -> bool:
         return any(Instruction(op.VARIABLE, name) in value.code for name in variables)
     parts = value if isinstance(value, tuple) else getattr(value, "__dict__", {}).values()
     return any(uses(part, *variables) for part in parts)
+
+
+def readings_in(value: Value) -> set[Instruction]:
+    return {instruction for instruction in code_of(value) if instruction.operator in _SENSES.values()}
 
 
 def draws(value: Value | None) -> bool:
@@ -157,7 +167,7 @@ def estimate(value: Value, known: Mapping[str, float]) -> float | None:
     stack: list[float] = []
     for operator, argument in value.code:
         if isinstance(argument, str):
-            if operator == op.COUNTER or argument not in known:
+            if operator != op.VARIABLE or argument not in known:
                 return None
             stack.append(known[argument])
         elif operator == op.NUMBER:
@@ -221,6 +231,8 @@ class _Translator:
                 return self._comparison(node)
             case ast.IfExp(test=test, body=then, orelse=otherwise):
                 return _combine(op.SELECT, self.code(test), self.code(then), self.code(otherwise))
+            case ast.Call(func=ast.Name(id=name), args=[sensed], keywords=[]) if name.lower() in _SENSES:
+                return self._reading(name.lower(), sensed)
             case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]):
                 return self._call(name.lower(), [self.code(argument) for argument in arguments])
         raise Unreadable("is not plain arithmetic. Use numbers, names, + - * / % ^, comparisons and functions.")
@@ -243,6 +255,17 @@ class _Translator:
             raise Unreadable(f"cannot use {name} here. Use {', '.join([*usable, 'a number'])}.")
         remedy = suggest(name, usable) if usable else "Write a number, or add it under parameters."
         raise Unreadable(f"uses {quote(name)}, which is no parameter, counter or built-in name. {remedy}")
+
+    def _reading(self, sense: str, sensed: ast.expr) -> Code:
+        if self._scope.templates is None:
+            raise Unreadable(f"cannot use {sense} here. Use it in a rule or in flight, and keep it in a counter.")
+        known = self._scope.scents if sense == "scent" else self._scope.templates
+        typed = str(sensed.value) if isinstance(sensed, ast.Constant) else ast.unparse(sensed)
+        for name in known:
+            if typed in (name, unicodedata.normalize("NFKC", name)):
+                return (Instruction(_SENSES[sense], name),)
+        noun = "scent" if sense == "scent" else "template"
+        raise Unreadable(f"names {quote(typed)}, which is no {noun}. {suggest(typed, known)}")
 
     def _comparison(self, node: ast.Compare) -> Code:
         operands = [self.code(operand) for operand in (node.left, *node.comparators)]

@@ -31,6 +31,8 @@ class Reader:
     counters: tuple[str, ...] = ()
     templates: dict[str, Node] = field(default_factory=dict)
     places: dict[Path, Place] = field(default_factory=dict)
+    scents: tuple[str, ...] = ()
+    readings: set[object] = field(default_factory=set)
     formula_characters: int = 0
 
     def read(self, kind: "Kind", node: Node, path: Path) -> Any:

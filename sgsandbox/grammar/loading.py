@@ -1,5 +1,6 @@
 """The Grammar, and the ways to get one."""
 
+import math
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -10,7 +11,7 @@ from sgsandbox.grammar import overrides as overriding
 from sgsandbox.grammar.kinds import FAILED, Named, Reader
 from sgsandbox.grammar.nodes import Node, Plain, from_python, to_plain
 from sgsandbox.grammar.parsing import decode
-from sgsandbox.grammar.problems import Place, Problem, Report
+from sgsandbox.grammar.problems import Place, Problem, Report, quote
 from sgsandbox.grammar.schema import DOCUMENT, Document
 from sgsandbox.grammar.source import Assembler, Source, locate, read_text
 
@@ -85,6 +86,8 @@ def _build(source: Source, written: Node, changes: tuple[tuple[str, Plain], ...]
     document = reader.read(DOCUMENT, root, ())
     if document is not FAILED:
         _check_start(document, reader)
+        _check_scents(document, reader)
+        _check_lattice(document, reader)
     report.raise_errors()
     return Grammar(
         **vars(document),
@@ -108,12 +111,42 @@ def _reader_for(root: Node, report: Report) -> Reader:
     if len(counters) > limits.COUNTERS:
         raise report.fatal(templates.place, f"there are more than {limits.COUNTERS} counters. Use fewer.")
     reader = Reader(report, counters=tuple(counters), templates=templates.entries)
+    reader.scents = tuple(root.entries.get("scents", nothing).entries)
     kind = DOCUMENT.settings["parameters"].kind
     assert isinstance(kind, Named)
     for name, node in list(root.entries.get("parameters", nothing).entries.items())[: kind.most]:
         parameter = reader.read(kind.item, node, ("parameters", name))
         reader.parameters[name] = 1.0 if parameter is FAILED else parameter.default
     return reader
+
+
+def _check_scents(document: Document, reader: Reader) -> None:
+    total = 0
+    for name, scent in document.scents.items():
+        place, total = reader.places["scents", name], total + math.prod(scent.cells(document.world))
+        if scent.corners(document.world) is None:
+            reader.report.error(place, "a scent needs room with an end. Give it min and max, or add world.bounds.")
+        elif total > limits.SCENT_CELLS:
+            most = f"{limits.SCENT_CELLS:,}"
+            reader.report.error(
+                place, f"the scents would have {total:,} cells, and may have {most}. Use a larger cell."
+            )
+            return
+
+
+def _check_lattice(document: Document, reader: Reader) -> None:
+    for name, template in document.templates.items():
+        for index, rule in enumerate(template.rules):
+            place = reader.places["templates", name, "rules", str(index)]
+            for heir in {outcome.become for outcome in rule.outcomes() if outcome.become is not None}:
+                if document.templates[heir].snap and not template.snap:
+                    remedy = "Use produce and die instead."
+                    reader.report.error(
+                        place, f"only a thing that snaps can become {quote(heir)}, which snaps. {remedy}"
+                    )
+            for pattern in (when.pattern for when in rule.when.parts() if when.pattern):
+                for loose in (each for each in pattern.key.values() if not document.templates[each].snap):
+                    reader.report.error(place, f"a pattern cannot find {quote(loose)}. Give that template snap: true.")
 
 
 def _check_start(document: Document, reader: Reader) -> None:

@@ -72,7 +72,7 @@ def _parts() -> Iterator[str]:
         "## Formulas\n\n"
         "Operators: `+ - * / // % ^`, `< <= > >= == !=`, `and`, `or`, `not`, `a if test else b`.\n\n"
         f"Functions: {', '.join(f'`{call}`' for call in formula.FUNCTIONS.values())}. "
-        "`sin` and `cos` take degrees.\n\n"
+        "`sin` and `cos` take degrees. The last three [sense the surroundings](stigmergy.md).\n\n"
         "Names: the grammar's parameters and counters, `pi`, and these.\n"
     )
     yield _table(("Name", "Value"), ((f"`{name}`", text) for name, text in formula.VARIABLES.items()))
@@ -85,6 +85,9 @@ def _parts() -> Iterator[str]:
         "Templates, or parameters": limits.TEMPLATES,
         "Rules or urges of a template, or options of a rule": limits.RULES,
         "Counters": limits.COUNTERS,
+        "Scents": limits.SCENTS,
+        "Cells of all scents together": limits.SCENT_CELLS,
+        "Different uses of `sees(...)`, `near(...)` and `scent(...)`": limits.READINGS,
         "Characters in a name": limits.NAME_LENGTH,
         "Characters in a formula": limits.FORMULA_LENGTH,
         "Characters in all formulas together": limits.FORMULA_CHARACTERS,

@@ -62,11 +62,11 @@ class Number(Kind):
             most = f"{limits.FORMULA_CHARACTERS:,}"
             raise reader.report.fatal(node.place, f"the formulas have over {most} characters in all. Use fewer.")
         try:
-            return self._limit(self._parse(text, reader), literal=literal)
+            return self._limit(self._parse(text, path, reader), literal=literal)
         except Unreadable as problem:
             raise Unreadable(f"{label(path)} {quote(text)} {problem}") from problem
 
-    def _parse(self, text: str, reader: Reader) -> Value:
+    def _parse(self, text: str, path: Path, reader: Reader) -> Value:
         if len(text) <= limits.FORMULA_LENGTH:
             if _LITERAL.fullmatch(text):
                 # A seed needs all its 64 bits.
@@ -79,7 +79,16 @@ class Number(Kind):
         if re.search(r"\d,\d", text) and "(" not in text:
             raise Unreadable("has a comma. Write a decimal point, as in 0.5, and thousands as in 1000.")
         counters = reader.counters if "scale" in self.variables else ()
-        return formula.parse(text, Scope(reader.parameters, counters, self.variables))
+        # What decides how far a thing senses cannot itself depend on what it senses.
+        senses = (
+            path[2:3] in (("rules",), ("flight",)) and path[0] == "templates" and path[-1] not in ("within", "ahead")
+        )
+        scope = Scope(reader.parameters, counters, self.variables, reader.templates if senses else None, reader.scents)
+        value = formula.parse(text, scope)
+        reader.readings |= formula.readings_in(value)
+        if len(reader.readings) > limits.READINGS:
+            raise Unreadable(f"makes more than {limits.READINGS} different things to sense. Use fewer.")
+        return value
 
     def _limit(self, value: Value, *, literal: bool) -> Value:
         if isinstance(value, Formula):
@@ -140,9 +149,9 @@ class Angle(Number):
         usual = (30, 45, 60, 90, 120, 180, 270, 360)
         return any(abs(angle - math.radians(degrees)) < 0.006 for degrees in usual)
 
-    def _parse(self, text: str, reader: Reader) -> Value:
+    def _parse(self, text: str, path: Path, reader: Reader) -> Value:
         unit = _UNIT.search(text)
-        value = super()._parse(text[: unit.start()].strip() if unit else text, reader)
+        value = super()._parse(text[: unit.start()].strip() if unit else text, path, reader)
         if not unit or not unit[0].lower().startswith("rad"):
             return value
         degrees = formula.apply(arithmetic.MULTIPLY, value, arithmetic.RADIAN)
@@ -291,6 +300,34 @@ class CounterName(Text):
                 remedy = f"{suggest(node.text, reader.counters)} {remedy}"
             raise Unreadable(f"there is no counter {quote(node.text)}. {remedy}")
         return node.value
+
+
+class ScentName(Text):
+    noun = "scent"
+
+    def read(self, node: Node, path: Path, reader: Reader) -> Any:
+        if node.value not in reader.scents:
+            remedy = suggest(node.text, reader.scents) if reader.scents else "Add it under scents."
+            raise Unreadable(f"there is no scent {quote(node.text)}. {remedy}")
+        return node.value
+
+
+class Layer(Kind):
+    """Three rows of three characters."""
+
+    def read(self, node: Node, path: Path, reader: Reader) -> Any:
+        rows = [item.text.replace(" ", "") for item in node.items] or node.text.split()
+        if [len(row) for row in rows] != [3, 3, 3]:
+            raise Unreadable(f'{label(path)} takes three rows of three characters, as in ["...", ".*.", "???"].')
+        return "".join(rows)
+
+    def describe(self) -> str:
+        return "three rows of three characters"
+
+    def json_schema(self) -> Json:
+        return {
+            "anyOf": [{"type": "array", "items": {"type": "string"}, "minItems": 3, "maxItems": 3}, {"type": "string"}]
+        }
 
 
 class Target(Kind):

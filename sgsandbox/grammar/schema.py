@@ -21,11 +21,13 @@ from sgsandbox.grammar.scalars import (
     IN_START,
     Angle,
     CounterName,
+    Layer,
     NewName,
     Number,
     Paint,
     Paints,
     Rgb,
+    ScentName,
     Switch,
     Target,
     TemplateName,
@@ -36,7 +38,9 @@ from sgsandbox.grammar.scalars import (
 )
 
 Conflicts = Iterator[tuple[str, str]]
+Point = tuple[float, float, float]
 ZERO = (0.0, 0.0, 0.0)
+URGES = ("toward", "away", "around", "pace", "noise", "follow")
 
 _ANY = Number(-1e15, 1e15)
 _WEIGHT = Number()
@@ -48,6 +52,12 @@ _FIXED = Number(-COORDINATE, COORDINATE, variables=())
 
 def _exceeds(first: Value | None, second: Value | None) -> bool:
     return isinstance(first, int | float) and isinstance(second, int | float) and first > second
+
+
+def _upside_down(lowest: Point, highest: Point, axes: str) -> Conflicts:
+    for axis, low, high in zip(axes, lowest, highest, strict=False):
+        if low >= high:
+            yield "max", f"max must be greater than min on every axis. Raise its {axis} above {low:g}."
 
 
 def _one_of(section: Settings, keys: tuple[str, ...], *, what: str, required: bool) -> Conflicts:
@@ -121,7 +131,7 @@ class View(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class Urge(Settings):
-    """One of `toward`, `away`, `around`, `pace` and `noise`, with its weight and options."""
+    """One of `toward`, `away`, `around`, `pace`, `noise` and `follow`, with its weight and options."""
 
     toward: Vector | str | None = setting(Target(), None, "Pulls toward a point or a template's things.")
     away: Vector | str | None = setting(Target(), None, "Pushes away from a point or a template's things.")
@@ -132,6 +142,7 @@ class Urge(Settings):
     )
     pace: Value | None = setting(_DISTANCE, None, "Speeds up or brakes toward this speed.")
     noise: Value | None = setting(Number(1e-3, MAGNITUDE), None, "Follows smooth swirls of about this size.")
+    follow: str | None = setting(ScentName(), None, "Climbs this scent; with a negative weight, flees it.")
     weight: Value = setting(_WEIGHT, 0.1, "How strong the urge is; may be negative.")
     pick: str = setting(Word("nearest", "mean"), "nearest", "Which of a template's things is the target.")
     within: Value | None = setting(
@@ -141,13 +152,17 @@ class Urge(Settings):
         default_text="its view; a point at any distance",
     )
     arrive: Value | None = setting(_DISTANCE, None, "Starts to brake this far from the target, to stop on it.")
+    ahead: Value | None = setting(_DISTANCE, None, "Smells this far in front of itself, as with antennae.")
     center: Vector = setting(_VECTOR, ZERO, "A point on the axis of `around`.")
     radius: Value | None = setting(_DISTANCE, None, "Keeps this far from the axis of `around`.")
 
+    @property
+    def kind(self) -> str:
+        return next(key for key in URGES if getattr(self, key) is not None)
+
     def conflicts(self) -> Conflicts:
-        kinds = ("toward", "away", "around", "pace", "noise")
-        yield from _one_of(self, kinds, what="an urge", required=True)
-        owners = {"within": ("toward", "away"), "arrive": ("toward",), "radius": ("around",)}
+        yield from _one_of(self, URGES, what="an urge", required=True)
+        owners = {"within": ("toward", "away"), "arrive": ("toward",), "radius": ("around",), "ahead": ("follow",)}
         for option, needs in owners.items():
             if getattr(self, option) is not None and all(getattr(self, key) is None for key in needs):
                 yield option, f"{option} belongs to {' or '.join(needs)}. Remove it from this urge."
@@ -175,9 +190,16 @@ class Flight(Settings):
         None,
         "Keeps its velocity in the plane with this normal.",
     )
+    hops: str | None = setting(
+        Word("free", "surface"), None, "Moves from lattice cell to cell: through any empty one, or along what is solid."
+    )
     ground: str = setting(
         Word("bounce", "stop", "slide", "die"), "bounce", "What it does at the ground. `stop` is for good."
     )
+
+    def conflicts(self) -> Conflicts:
+        if sum(urge.follow is not None for urge in self.urges) > limits.SCENTS:
+            yield "urges", f"more than {limits.SCENTS} urges follow a scent. Remove some."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -215,6 +237,22 @@ _COUNTS = Named(TemplateName(), Section(lambda: Count, shorthand=_count_shorthan
 
 
 @dataclass(frozen=True, kw_only=True)
+class Pattern(Settings):
+    """The lattice cells round a thing: `.` is empty, `*` solid, `_` the ground, `?` anything, a letter a template."""
+
+    above: str = setting(Layer(), "?" * 9, "The layer above it.", default_text="anything")
+    level: str = setting(Layer(), "?" * 9, "Its own layer, with itself in the middle.", default_text="anything")
+    below: str = setting(Layer(), "?" * 9, "The layer below it.", default_text="anything")
+    key: Mapping[str, str] = setting(Named(NewName(), TemplateName()), NameTable(), "The template of each letter.")
+    turns: bool = setting(Switch(), True, "Also matches when turned by quarters about z.")
+
+    def conflicts(self) -> Conflicts:
+        for layer in ("above", "level", "below"):
+            for letter in sorted(set(getattr(self, layer)) - {*".*_?", *self.key})[:1]:
+                yield layer, f"{letter!r} stands for nothing. Add it to key, as in key: {{{letter}: wall}}."
+
+
+@dataclass(frozen=True, kw_only=True)
 class When(Settings):
     """Conditions that must all hold. They look at the world as it was when the step began."""
 
@@ -226,8 +264,13 @@ class When(Settings):
     test: Value | None = setting(_ANY, None, "This formula is true, as in `energy > 3 and height < 20`.")
     sees: Mapping[str, Count] = setting(_COUNTS, NameTable(), "It sees so many, the near ones included.")
     near: Mapping[str, Count] = setting(_COUNTS, NameTable(), "So many are in its personal space.")
+    pattern: Pattern | None = setting(Section(lambda: Pattern), None, "The lattice round it looks like this.")
     any: tuple[When, ...] = setting(ListOf(Section(lambda: When), filled=True), (), "At least one of these holds.")
     not_: When | None = setting(Section(lambda: When), None, "This does not hold.")
+
+    def parts(self) -> list[When]:
+        """Itself, and all the conditions inside it."""
+        return [self, *(part for inner in (*self.any, *filter(None, [self.not_])) for part in inner.parts())]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -288,6 +331,9 @@ class Effects(Settings):
     turn: Turn | None = setting(_TURN, None, "Turns the thing and its velocity.")
     set: Mapping[str, Value] = setting(Named(CounterName(), _ANY), NameTable(), "Sets its counters.")
     add: Mapping[str, Value] = setting(Named(CounterName(), _ANY), NameTable(), "Adds to its counters.")
+    deposit: Mapping[str, Value] = setting(
+        Named(ScentName(), _WEIGHT), NameTable(), "Adds to these scents where it is; a negative amount takes away."
+    )
 
     def conflicts(self) -> Conflicts:
         if self.die and self.become is not None:
@@ -334,6 +380,7 @@ class Rule(Effects):
                 turn=option.turn or self.turn,
                 set=NameTable({**self.set, **option.set}),
                 add=NameTable({**self.add, **option.add}),
+                deposit=NameTable({**self.deposit, **option.deposit}),
             )
             for option in self.choose or (Option(),)
         )
@@ -374,6 +421,7 @@ class Template(Settings):
         default_text="`upright`; `aligned` for an agent",
     )
     spin: Value = setting(Angle(), 0.0, "Turns the solid about its own z axis.")
+    snap: bool = setting(Switch(), False, "Its blocks sit in the cells of the lattice, one to a cell.")
     lifespan: Value = setting(
         Number(0, limits.STEPS, variables=AT_BIRTH, whole=True), 0, "How many steps it lives; 0 is for ever."
     )
@@ -385,6 +433,10 @@ class Template(Settings):
     view: View = setting(Section(lambda: View), View(), "What it perceives.")
     flight: Flight | None = setting(Section(lambda: Flight, switchable=True), None, "How it moves.")
     rules: tuple[Rule, ...] = setting(ListOf(Section(lambda: Rule), most=limits.RULES), (), "What it does.")
+
+    def conflicts(self) -> Conflicts:
+        if self.snap and self.flight:
+            yield "snap", "only a block can snap. For an agent on the lattice, use flight: {hops: free}."
 
     @property
     def is_agent(self) -> bool:
@@ -453,14 +505,12 @@ class Start(Settings):
 class Bounds(Settings):
     """A box that holds the agents."""
 
-    min: tuple[float, float, float] = setting(Triple(_FIXED), MISSING, "Its lowest corner.")
-    max: tuple[float, float, float] = setting(Triple(_FIXED), MISSING, "Its highest corner.")
+    min: Point = setting(Triple(_FIXED), MISSING, "Its lowest corner.")
+    max: Point = setting(Triple(_FIXED), MISSING, "Its highest corner.")
     edge: str = setting(Word("bounce", "wrap", "remove"), "bounce", "What happens to an agent at its walls.")
 
     def conflicts(self) -> Conflicts:
-        for axis, low, high in zip("xyz", self.min, self.max, strict=True):
-            if low >= high:
-                yield "max", f"max must be greater than min on every axis. Raise its {axis} above {low:g}."
+        return _upside_down(self.min, self.max, "xyz")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -477,6 +527,7 @@ class World(Settings):
 
     ground: bool = setting(Switch(), True, "Draws the plane z = 0 and keeps agents above it, unless wrapping.")
     bounds: Bounds | None = setting(Section(lambda: Bounds), None, "Its walls.", default_text="an endless world")
+    lattice: float = setting(Number(1e-3, MAGNITUDE, variables=()), 1.0, "The side of the lattice's cells.")
     limits: Limits = setting(Section(lambda: Limits), Limits(), "How much it may hold.")
 
     @property
@@ -485,12 +536,43 @@ class World(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Scent(Settings):
+    """A field of cells that rules deposit into. It covers `world.bounds` unless it has corners of its own."""
+
+    min: Point | None = setting(Triple(_FIXED), None, "Its lowest corner.")
+    max: Point | None = setting(Triple(_FIXED), None, "Its highest corner.")
+    flat: bool = setting(Switch(), True, "Has one layer, which is the same at every height.")
+    cell: float = setting(Number(1e-3, MAGNITUDE, variables=()), 1.0, "About how wide a cell is.")
+    evaporation: float = setting(Number(0, 1, variables=()), 0.01, "The part that is lost in each step.")
+    diffusion: float = setting(Number(0, 1, variables=()), 0.0, "How fast it spreads to the cells beside.")
+    color: Rgb | None = setting(Paint(), None, "What it is drawn in.", default_text="a distinct one")
+    full: float = setting(Number(1e-9, MAGNITUDE, variables=()), 1.0, "The amount that is drawn half covering.")
+
+    def corners(self, world: World) -> tuple[Point, Point] | None:
+        if self.min and self.max:
+            return self.min, self.max
+        return (world.bounds.min, world.bounds.max) if world.bounds else None
+
+    def cells(self, world: World) -> tuple[int, int, int]:
+        """Along x, y and z."""
+        low, high = self.corners(world) or (ZERO, ZERO)
+        x, y, z = (max(1, round((last - first) / self.cell)) for first, last in zip(low, high, strict=True))
+        return x, y, 1 if self.flat else z
+
+    def conflicts(self) -> Conflicts:
+        if (self.min is None) != (self.max is None):
+            yield "min" if self.min else "max", "a scent needs both min and max, or neither. Add the other."
+        elif self.min and self.max:
+            yield from _upside_down(self.min, self.max, "xy" if self.flat else "xyz")
+
+
+@dataclass(frozen=True, kw_only=True)
 class Camera(Settings):
     """Where pictures are taken from, and where the window first looks from."""
 
     azimuth: float = setting(Angle(variables=()), 30.0, "Round the z axis; 0 looks along +y.")
     elevation: float = setting(Angle(-90, 90, variables=()), 14.0, "Above the horizon.")
-    target: tuple[float, float, float] | None = setting(
+    target: Point | None = setting(
         Triple(_FIXED), None, "The point that it looks at.", default_text="the artefact's middle"
     )
     distance: float | None = setting(
@@ -512,7 +594,7 @@ class Document(Settings):
         Number(0, limits.STEPS, variables=(), whole=True), 200, "The length of a run without a window."
     )
     include: tuple[str, ...] = setting(
-        ListOf(Text()), (), "Files or gallery names whose templates and parameters are taken in."
+        ListOf(Text()), (), "Files or gallery names whose templates, parameters and scents are taken in."
     )
     parameters: Mapping[str, Parameter] = setting(
         Named(NewName(in_formulas=True), Section(lambda: Parameter, shorthand=lambda node: ("default",))),
@@ -521,6 +603,9 @@ class Document(Settings):
     )
     templates: Mapping[str, Template] = setting(
         Named(NewName(), Section(lambda: Template), bare=""), NameTable(), "The kinds of thing."
+    )
+    scents: Mapping[str, Scent] = setting(
+        Named(NewName(), Section(lambda: Scent), bare="", most=limits.SCENTS), NameTable(), "Named scent fields."
     )
     start: tuple[Start, ...] = setting(
         ListOf(Section(lambda: Start, shorthand=lambda node: ("template",))), (), "What is there at first."

@@ -80,7 +80,7 @@ class Assembler:
         entries = dict(document.entries)
         for entry in reversed(entries["include"].items if "include" in entries else []):
             included = self._include(entry, chain)
-            for key in ("parameters", "templates"):
+            for key in ("parameters", "templates", "scents"):
                 if included and key in included.entries:
                     own = entries.get(key, included.entries[key])
                     if isinstance(own.value, dict):

@@ -8,7 +8,7 @@ from sgsandbox.grammar.nodes import Node, Plain
 from sgsandbox.grammar.problems import Place
 
 WIDTH = 100
-_ONE_A_LINE = ("templates", "parameters", "start", "rules")
+_ONE_A_LINE = ("templates", "parameters", "scents", "start", "rules")
 
 
 def shortened(kind: Kind, value: Plain) -> Plain:

@@ -27,7 +27,15 @@ def _cache_folder() -> Path:
     """Named after all kernel sources, since numba misses a change in a function from another file."""
     package = Path(__file__).parent.parent
     digest = hashlib.sha256(numba.__version__.encode())
-    patterns = ("arithmetic.py", "grammar/formula.py", "kernels/*.py", "stigmergy/*.py", "engine/stages/*.py")
+    patterns = (
+        "arithmetic.py",
+        "grammar/formula.py",
+        "grammar/limits.py",
+        "kernels/*.py",
+        "stigmergy/*.py",
+        "colony/*.py",
+        "engine/stages/*.py",
+    )
     for pattern in (*patterns, "engine/model.py", "engine/state.py"):
         for path in sorted(package.glob(pattern)):
             digest.update(path.read_bytes())

@@ -51,7 +51,7 @@ def draw_into(output: Any, root: Any) -> Any:
 class Pass:
     """Draws `content`. Shader inputs go on `root`, so two passes can draw one scene in their own ways."""
 
-    def __init__(self, device: Device, order: int, content: Any, *planes: str) -> None:
+    def __init__(self, device: Device, order: int, content: Any, *planes: str, cleared: bool = False) -> None:
         self._device = device
         self.root = NodePath("pass")
         content.instance_to(self.root)
@@ -80,7 +80,8 @@ class Pass:
             texture.wrap_u = texture.wrap_v = SamplerState.WM_clamp
             texture.minfilter = texture.magfilter = SamplerState.FT_nearest
             self.buffer.add_render_texture(texture, GraphicsOutput.RTM_bind_or_copy, _PLANES[plane])
-        self.buffer.set_clear_color_active(False)
+        self.buffer.set_clear_color((0, 0, 0, 0))
+        self.buffer.set_clear_color_active(cleared)
         self.buffer.set_clear_depth_active("depth" in planes)
         self.buffer.set_active(False)
         draw_into(self.buffer, self.root)

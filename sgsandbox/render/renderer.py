@@ -1,6 +1,6 @@
-"""Deferred shading: the sun's depth map, the surfaces in view, ambient occlusion, then light and colour.
+"""Deferred shading: the sun's depth map, the surfaces in view, ambient occlusion, scents, then light and colour.
 
-The ground and the sky have no geometry. The last two passes work them out for each pixel.
+The ground and the sky have no geometry. They are worked out for each pixel.
 """
 
 from itertools import product
@@ -9,12 +9,13 @@ import numpy as np
 from panda3d.core import SamplerState
 from PIL import Image
 
-from sgsandbox.geometry.solids import Floats
+from sgsandbox.geometry.solids import Floats, Stain
 from sgsandbox.grammar.schema import Document
 from sgsandbox.render.camera import SLOPE, Camera, axes_toward
 from sgsandbox.render.device import Device
 from sgsandbox.render.passes import Pass, screen_filler
 from sgsandbox.render.scene import Scene
+from sgsandbox.render.stains import Stains
 
 _SHADOW_MAP = 2048
 _SUN_FROM_CAMERA, _SUN_ELEVATION = -58.0, 50.0
@@ -32,8 +33,10 @@ class Renderer:
         self._shadows = Pass(device, 1, self.scene.root, "depth")
         self._surfaces = Pass(device, 2, self.scene.root, "color", "normal", "depth")
         self._occlusion = Pass(device, 3, screen_filler("occlusion.frag"), "color")
-        self._light = Pass(device, 4, screen_filler("light.frag"), "color")
-        self._passes = (self._shadows, self._surfaces, self._occlusion, self._light)
+        self._stains = Stains()
+        self._staining = Pass(device, 4, self._stains.root, "color", cleared=True)
+        self._light = Pass(device, 5, screen_filler("light.frag"), "color")
+        self._passes = (self._shadows, self._surfaces, self._occlusion, self._staining, self._light)
         sun_depths = self._shadows.textures["depth"]
         sun_depths.minfilter = sun_depths.magfilter = SamplerState.FT_shadow
         self.picture = self._light.textures["color"]
@@ -42,7 +45,10 @@ class Renderer:
         for reader in (self._occlusion, self._light):
             reader.root.set_shader_inputs(depths=surfaces["depth"], normals=surfaces["normal"])
         self._light.root.set_shader_inputs(
-            colors=surfaces["color"], sun_depths=sun_depths, occlusion=self._occlusion.textures["color"]
+            stains=self._staining.textures["color"],
+            colors=surfaces["color"],
+            sun_depths=sun_depths,
+            occlusion=self._occlusion.textures["color"],
         )
         self.stage(grammar)
 
@@ -58,6 +64,10 @@ class Renderer:
         self._ground = grammar.world.ground and not grammar.world.wraps
         self._sun = axes_toward(grammar.camera.azimuth + _SUN_FROM_CAMERA, _SUN_ELEVATION)
         self.scene.changed = True
+
+    def show_stains(self, stains: list[Stain]) -> None:
+        self.scene.changed |= bool(stains) or self._stains.shown
+        self._stains.show(stains)
 
     def schedule(self, camera: Camera, size: tuple[int, int], *, draft: bool = False) -> None:
         """Has the next frame draw `picture`. A draft is coarser, with no ambient occlusion and hard shadows."""
@@ -84,6 +94,7 @@ class Renderer:
         self._surfaces.schedule(*size)
         if not draft or self._occlusion.buffer.get_x_size() == 16:
             self._occlusion.schedule((size[0] + 1) // 2, (size[1] + 1) // 2)
+        self._staining.schedule(*(size if self._stains.shown else (16, 16)))
         self._light.schedule(*size)
 
     def _schedule_shadows(self) -> None:

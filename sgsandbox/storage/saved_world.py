@@ -49,6 +49,7 @@ def save(path: Path, compiled: Compiled, contents: Contents, history: History) -
         "actors.landed": contents.landed,
         "actors.anchors": contents.anchors,
         "rules.fired": contents.fired,
+        **({"scents.cells": contents.scents} if len(contents.scents) else {}),
     }
     text = json.dumps(header)
     if len(text) > _HEADER_BYTES:
@@ -105,6 +106,7 @@ class _Opener:
         for name in _COLUMNS:
             things[name] = self._array(f"things.{name}", THING[name].base, (count, *THING[name].shape))
         things["alive"] = True
+        cells = sum(math.prod(shape) for _, shape in compiled.scents)
         contents = Contents(
             **{name: _whole(header[name]) for name in _CLOCK},
             things=things,
@@ -114,6 +116,7 @@ class _Opener:
             landed=self._array("actors.landed", "u1", (acting,)),
             anchors=self._array("actors.anchors", "f8", (acting, len(compiled.strands), 4)),
             fired=self._array("rules.fired", "i8", (len(compiled.rules),)),
+            scents=self._array("scents.cells", "f4", (cells,)) if cells else np.zeros(0, np.float32),
         )
         soundness.check(compiled, contents)
         return compiled, contents, self._history(header)

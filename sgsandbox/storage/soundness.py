@@ -36,6 +36,7 @@ def check(compiled: Compiled, contents: Contents) -> None:
         "a joined block's length": (things["reach"], 0, LARGEST),
         "a counter": (contents.counters, -LARGEST, LARGEST),
         "a velocity": (contents.velocities, -FASTEST, FASTEST),
+        "a scent": (contents.scents, 0, 2 * LARGEST),
         "an anchor": (contents.anchors, -FARTHEST, FARTHEST),
     }
     for what, (values, low, high) in ranges.items():

@@ -11,7 +11,7 @@ from sgsandbox.engine.inspection import Inspection
 from sgsandbox.engine.model import NONE
 from sgsandbox.engine.simulation import Simulation
 from sgsandbox.engine.state import CHUNK
-from sgsandbox.geometry.solids import Floats, Integers, Solids
+from sgsandbox.geometry.solids import Floats, Integers, Solids, Stain
 from sgsandbox.grammar.formula import uses
 from sgsandbox.kernels.jit import Table
 
@@ -45,6 +45,7 @@ class Frame:
     counts: dict[str, int] = field(default_factory=dict)
     fired: dict[tuple[str, int], int] = field(default_factory=dict)
     groups: dict[Hashable, Group | None] = field(default_factory=dict)  # only those that changed
+    stains: list[Stain] | None = None  # if they changed
     inspection: Inspection | None = None
     population: dict[int, dict[str, int]] = field(default_factory=dict)  # by step
 
@@ -87,6 +88,7 @@ class Reporter:
                 rows = simulation.state.actors["row"][: simulation.read("actors")].copy()
             groups[name] = _group(simulation, rows)
 
+        stains = readout.stains_of(simulation) if "actors" in groups else None
         row = NONE if focus is None else int(simulation.rows_of(np.array([focus.id]))[0])
         inspected = None if row == NONE else inspection.inspect(simulation, row)
         if inspected and focus and focus.rule is not None and focus.rule < len(inspected.obstacles):
@@ -97,7 +99,7 @@ class Reporter:
         self._versions = versions
         fired = dict(zip(compiled.rules, simulation.state.fired.tolist(), strict=True))
         counts = _counts(simulation)
-        return Frame(step, counts, fired, groups, inspected, self._population | {step: counts})
+        return Frame(step, counts, fired, groups, stains, inspected, self._population | {step: counts})
 
 
 def _counts(simulation: Simulation) -> dict[str, int]:

@@ -114,5 +114,7 @@ class Runner:
         frame = self._reporter.frame(world._simulation, wish.focus, len(world._log))
         with self._changed:
             frame.groups = (self._frame.groups if self._frame else {}) | frame.groups
+            if self._frame and frame.stains is None:
+                frame.stains = self._frame.stains
             self._frame = frame
         return arrived

@@ -182,6 +182,7 @@ class Session:
         )
         if alike >= (grammar.world.limits.agents if is_agent else grammar.world.limits.blocks):
             raise InputError("The world is full. Remove something first, or restart.")
+        position = self._fitted(template, position)
         entry: dict[str, object] = {"template": template, "position": as_typed(position)}
         entry |= {} if velocity is None else {"velocity": as_typed(velocity)}
         entry |= {"step": self.step} if self.step else {}
@@ -190,6 +191,11 @@ class Session:
             self.regrow(f"Place {template}", grammar)
         else:
             self._become(f"Place {template}", self._logged(grammar, Place(grammar.source)))
+
+    def _fitted(self, template: str, position: Floats) -> Floats:
+        grammar = self.grammar
+        snaps = template in grammar.templates and grammar.templates[template].snap
+        return (np.floor(position / grammar.world.lattice) + 0.5) * grammar.world.lattice if snaps else position
 
     def _entry_of(self, thing: Thing) -> int | None:
         """The start entry that placed this thing alone, if the thing is still where it was put."""
@@ -220,6 +226,7 @@ class Session:
     def move(self, thing: Thing, position: Floats) -> Thing:
         """Returns the thing as it now is, for the next move of a drag."""
         label, entry, grammar = f"Move {thing.template}", self._entry_of(thing), self.grammar
+        position = self._fitted(thing.template, position)
         edits: list[Edit] = [Move(thing.id, _rounded(position))]
         if entry is not None:
             grammar = rewritten(grammar, {("start", str(entry), "position"): as_typed(position)})

@@ -100,7 +100,7 @@ def _write(studio: Studio, path: Path, then: Then) -> None:
 def export_picture(studio: Studio) -> None:
     def write(path: Path) -> None:
         viewport = studio.viewport
-        subject = Subject(viewport.staged, viewport.solids, dict)
+        subject = Subject(viewport.staged, viewport.solids, dict, lambda: viewport.stains)
         camera = viewport.framing(PICTURE_SIZE[0] / PICTURE_SIZE[1]) if viewport.keeps_framing else viewport.camera
         with replacing(path) as stream:
             photograph(studio.device, subject, PICTURE_SIZE, camera).save(stream, "PNG")

@@ -17,7 +17,7 @@ from sgsandbox.grammar.nodes import Plain, from_python, to_plain
 from sgsandbox.grammar.overrides import parse_typed
 from sgsandbox.grammar.problems import Place
 from sgsandbox.grammar.rewriting import REMOVE, node_at
-from sgsandbox.grammar.schema import DOCUMENT
+from sgsandbox.grammar.schema import DOCUMENT, URGES
 
 LABEL_WIDTH = 122.0
 # What a slider covers: the useful values, not all that are allowed. Others can be typed.
@@ -57,10 +57,10 @@ _FIRST_VALUES: dict[str, Any] = {
     "away": [0, 0, 0],
     "around": "z",
     "plane": "xy",
+    "pattern": {"below": "??? ?*? ???"},
     "die": True,
     "bounds": {"min": [-25, -25, 0], "max": [25, 25, 50]},
 }
-_URGES = ("toward", "away", "around", "pace", "noise")
 _drafts: dict[int, str] = {}
 
 
@@ -145,10 +145,12 @@ class Form:
             imgui.end_popup()
 
     def _add(self, path: Path, written: dict[str, Plain], key: str, value: Any) -> None:
-        if "urges" in path and key in _URGES:  # an urge is of one kind
+        if "urges" in path and key in URGES and value:  # an urge is of one kind
             self.set(path, {key: value, "weight": written.get("weight", 0.1)})
         elif isinstance(value, str) and not value:
-            self._studio.tell("This needs a counter. Add one in the Body tab, under more.")
+            self._studio.tell(
+                "This needs a counter (in the Body tab, under more) or a scent (in the World panel, under Settings)."
+            )
         else:
             self.set((*path, key), value)
 
@@ -167,6 +169,8 @@ class Form:
             return next(
                 (name for name in self._grammar.templates if name != self._studio.template), self._studio.template
             )
+        if isinstance(kind, scalars.ScentName):
+            return next(iter(self._grammar.scents), "")
         if default not in (None, MISSING, ""):
             return default
         firsts = {scalars.Triple: [0, 0, 1], scalars.Number: 5, scalars.Paint: "teal"}
@@ -175,7 +179,9 @@ class Form:
 
     def _names_for(self, kind: Kind, taken: Iterable[str]) -> list[str]:
         if isinstance(kind, scalars.NewName):
-            return [free_name("energy", list(taken)).replace(" ", "_")]
+            return [free_name("energy" if kind.in_formulas else "trail", list(taken)).replace(" ", "_")]
+        if isinstance(kind, scalars.ScentName):
+            return [name for name in self._grammar.scents if name not in taken]
         names = self._grammar.templates if isinstance(kind, scalars.TemplateName) else self._grammar.counters
         return [name for name in names if name not in taken]
 
@@ -244,7 +250,7 @@ class Form:
                 self.field((*path, name), name)
             imgui.set_next_item_width(px(110))
             if added := choice("##another", "another", ((name, "") for name in self._names_for(kind.name, entries))):
-                self.set((*path, added), 1)
+                self.set((*path, added), {} if path == ("scents",) else 1)
         imgui.unindent()
 
     def _widget(self, kind: Kind, path: Path, value: Plain) -> object:

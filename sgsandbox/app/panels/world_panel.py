@@ -33,6 +33,7 @@ def draw(studio: Studio) -> None:
         form.fields(("world",), "ground")
         form.fields(("world", "limits"), "agents", "blocks")
         form.rest(("world",), besides=["ground", "limits"])
+        form.fields((), "scents")
     imgui.end_child()
 
 

@@ -165,8 +165,8 @@ class Surroundings:
         for key, (degrees, color) in _SYMBOLIC.items():
             yield _Arrow(key, ("flight", key), getattr(flight, key), fixed(degrees), color)
         for index, urge in enumerate(flight.urges):
-            key = next(key for key in ("toward", "away", "around", "pace", "noise") if getattr(urge, key) is not None)
-            target, direction = urge.toward or urge.away, fixed(245 + 50 * index)
+            key = urge.kind
+            target, direction = urge.toward or urge.away or urge.follow, fixed(245 + 50 * index)
             if isinstance(target, tuple):
                 way = np.array([self.number(part) for part in target]) - self.thing.position
                 direction = self._on_screen(way if key == "toward" else -way)

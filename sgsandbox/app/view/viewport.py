@@ -9,9 +9,9 @@ from imgui_bundle import imgui
 
 from sgsandbox.app.backend.canvas import Canvas
 from sgsandbox.app.backend.widgets import Box
-from sgsandbox.app.model.frames import PREVIEW, Group
+from sgsandbox.app.model.frames import PREVIEW, Frame, Group
 from sgsandbox.app.view import picking
-from sgsandbox.geometry.solids import Floats, Solids, joined
+from sgsandbox.geometry.solids import Floats, Solids, Stain, joined
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.schema import Document
 from sgsandbox.render.camera import SLOPE, Camera
@@ -33,6 +33,7 @@ class Viewport:
         self.goal: Camera | None = None
         self.keeps_framing = False
         self.groups: dict[Hashable, Group] = {}
+        self.stains: list[Stain] = []
         self.renderer = Renderer(device, Document())
         self.renderer.grid = True
         self._picture = canvas.reference(self.renderer.picture)
@@ -67,8 +68,11 @@ class Viewport:
     def things(self) -> list[Group]:
         return [group for name, group in self.groups.items() if name != PREVIEW]
 
-    def receive(self, groups: dict[Hashable, Group | None]) -> None:
-        self._waiting |= groups
+    def receive(self, frame: Frame) -> None:
+        self._waiting |= frame.groups
+        if frame.stains is not None:
+            self.stains = frame.stains
+            self.renderer.show_stains(frame.stains)
 
     def steer(self, camera: Camera) -> None:
         """The user's own move, which ends any glide."""

@@ -7,6 +7,7 @@ from sgsandbox.engine import model as m
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.census import register, room_for, tally
 from sgsandbox.engine.stages.formulas import attend, value, vector
+from sgsandbox.engine.stages.lattice import content, lattice_of, snapped
 from sgsandbox.engine.stages.motion import change_counters
 from sgsandbox.engine.stages.space import confined
 from sgsandbox.engine.state import BIRTHPLACE, FARTHEST, FASTEST, State
@@ -63,8 +64,12 @@ def start_counters(changes: Table, code: Table, slate: Table, template: Record, 
 
 @helper
 def create(model: Model, state: State, slates: Table, recipe: Record, pose: Pose, producer_row: int) -> int:
-    """Appends the thing and returns its row. The first slate speaks of the producer; the second is scratch."""
+    """Appends the thing and returns its row, or NONE if its cell is taken. The first slate speaks of the producer."""
     header, template = state.header[0], model.templates[recipe.template]
+    if template.snaps:
+        pose = Pose(snapped(model.space[0], pose.position), pose.frame, pose.velocity, pose.scale)
+        if content(lattice_of(model, state), pose.position) != m.EMPTY:
+            return NONE
     row = header.rows + 0
     thing, counters = state.things[row], state.counters[row]
     thing.id, thing.template, thing.born, thing.scale = (

@@ -1,10 +1,10 @@
 """Keeping the counts, the index of blocks and the expiry queue true as things come and go."""
 
 from sgsandbox.engine.model import NONE, Model
-from sgsandbox.engine.stages.expiry import schedule
 from sgsandbox.engine.stages.formulas import attend, value
 from sgsandbox.engine.stages.space import wrapped
 from sgsandbox.engine.state import CHUNK_BITS, State
+from sgsandbox.kernels.heaps import push
 from sgsandbox.kernels.jit import Record, Table, helper, kernel
 from sgsandbox.kernels.vectors import load
 from sgsandbox.stigmergy.block_index import link, unlink
@@ -46,7 +46,9 @@ def register(model: Model, state: State, slate: Table, row: int, change: int) ->
         state.revisions[row >> CHUNK_BITS] += 1
         if change > 0 and template.lifespan != NONE:
             attend(slate, header, thing, state.counters[row], thing.born + 0, 0.0)
-            schedule(state.expiry, header, thing.born + int(value(model.code, slate, template.lifespan)), row)
+            due = thing.born + int(value(model.code, slate, template.lifespan))
+            push(state.expiry, header.expiring, due << 32 | row)
+            header.expiring += 1
 
 
 @helper

@@ -1,12 +1,12 @@
-"""Stage 5: make the step true. Only this stage changes the world, so an interrupted step leaves it whole."""
+"""Making the step true. Only this stage changes the world, so an interrupted step leaves it whole."""
 
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.births import start_counters
 from sgsandbox.engine.stages.census import register, retire, room_for, tally
-from sgsandbox.engine.stages.expiry import is_due, pop
-from sgsandbox.engine.stages.formulas import attend, value
+from sgsandbox.engine.stages.formulas import attend, attend_actor, value
 from sgsandbox.engine.stages.production import note_dropped, produce
 from sgsandbox.engine.state import Plan, State
+from sgsandbox.kernels.heaps import pop
 from sgsandbox.kernels.jit import Table, helper, kernel
 from sgsandbox.kernels.vectors import ORIGIN, length, load, store
 
@@ -27,14 +27,7 @@ def _has_room(model: Model, state: State, plan: Plan, slate: Table) -> bool:
         for place in range(rules[1] - rules[0]):
             if plan.verdicts[actor_index, place] >= 0:
                 recipes = model.outcomes[plan.verdicts[actor_index, place]].recipes
-                attend(
-                    slate,
-                    header,
-                    thing,
-                    state.counters[actor.row],
-                    header.step + 1,
-                    length(load(actor.velocity)),
-                )
+                attend_actor(slate, state, plan, actor_index, header.step + 1)
                 for recipe_index in range(recipes[0], recipes[1]):
                     recipe = model.recipes[recipe_index]
                     made, count = (
@@ -87,8 +80,9 @@ def _remove_the_dead(model: Model, state: State, plan: Plan, slate: Table) -> No
         actor = state.actors[actor_index]
         if actor.expiring and actor.become == NONE:
             retire(model, state, slate, actor.row)
-    while is_due(state.expiry, header):
-        retire(model, state, slate, pop(state.expiry, header))
+    while header.expiring > 0 and state.expiry[0] >> 32 <= header.step:
+        retire(model, state, slate, pop(state.expiry, header.expiring) & 0xFFFFFFFF)
+        header.expiring -= 1
 
 
 @helper

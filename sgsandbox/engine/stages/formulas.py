@@ -2,9 +2,10 @@
 
 from sgsandbox.arithmetic import ADD, NUMBER, RANDOM, SELECT, VARIABLE, operate
 from sgsandbox.engine import model as m
+from sgsandbox.engine.state import Plan, State
 from sgsandbox.kernels.draws import derive, key_of_seed, uniform
-from sgsandbox.kernels.jit import Record, Table, helper
-from sgsandbox.kernels.vectors import Vec
+from sgsandbox.kernels.jit import Record, Table, helper, inlined
+from sgsandbox.kernels.vectors import Vec, length, load
 
 
 @helper
@@ -24,6 +25,16 @@ def attend(slate: Table, header: Record, thing: Record, counters: Table, step: i
     slate[m.FRESH_KEY] = derive(slate[m.OWN_KEY], -1 - step)
     for index in range(len(counters)):
         slate[m.FIRST_COUNTER + index] = counters[index]
+
+
+@inlined
+def attend_actor(slate: Table, state: State, plan: Plan, actor_index: int, step: int) -> None:
+    """The same for an actor within a step, with what it has sensed."""
+    actor = state.actors[actor_index]
+    speed = length(load(actor.velocity))
+    attend(slate, state.header[0], state.things[actor.row], state.counters[actor.row], step, speed)
+    for index in range(plan.readings.shape[1]):
+        slate[m.FIRST_READING + index] = plan.readings[actor_index, index]
 
 
 @helper

@@ -1,16 +1,17 @@
-"""Stage 4: what each actor will be at the end of the step."""
+"""What each actor will be at the end of the step."""
 
 from sgsandbox.arithmetic import LARGEST, clamp
 from sgsandbox.engine import model as m
 from sgsandbox.engine.model import NONE, Model
-from sgsandbox.engine.stages.formulas import attend, value, vector
+from sgsandbox.engine.stages.formulas import attend_actor, value, vector
+from sgsandbox.engine.stages.lattice import Lattice, hop, lattice_of
 from sgsandbox.engine.stages.perception import look, perceive
 from sgsandbox.engine.stages.space import confined
 from sgsandbox.engine.stages.urges import flocking, listed_urge, wandering_and_heading
 from sgsandbox.engine.state import MEMO_PROBE, MEMO_WANTED, Desk, Plan, State
 from sgsandbox.kernels.frames import Frame, carried, leveled, load_frame, store_frame, swung, turned
 from sgsandbox.kernels.jit import Record, Table, helper, kernel
-from sgsandbox.kernels.vectors import Vec, flattened, length, load, plus, shortened, store, times, unit
+from sgsandbox.kernels.vectors import Vec, flattened, load, plus, shortened, store, times, unit
 
 
 @helper
@@ -22,7 +23,9 @@ def change_counters(changes: Table, code: Table, slate: Table, span: Table, coun
 
 
 @helper
-def _fly(space: Record, code: Table, slate: Table, template: Record, actor: Record, urge: Vec, frame: Frame) -> Frame:
+def _fly(
+    lattice: Lattice, code: Table, slate: Table, template: Record, actor: Record, urge: Vec, frame: Frame
+) -> Frame:
     velocity, normal = load(actor.next_velocity), (0.0, 0.0, 0.0)
     in_plane = template.plane[0] != NONE
     if in_plane:
@@ -30,8 +33,13 @@ def _fly(space: Record, code: Table, slate: Table, template: Record, actor: Reco
         urge, velocity = flattened(urge, normal), flattened(velocity, normal)
     velocity = plus(velocity, shortened(urge, value(code, slate, template.max_acceleration)))
     velocity = shortened(velocity, value(code, slate, template.max_velocity))
-    position = plus(load(actor.next_position), velocity)
-    position, velocity, gone, landed = confined(space, template.ground, position, velocity)
+    position, gone, landed = load(actor.next_position), False, False
+    if template.hops == NONE:
+        position, velocity, gone, landed = confined(
+            lattice.space[0], template.ground, plus(position, velocity), velocity
+        )
+    else:
+        position, velocity = hop(lattice, template.hops, position, velocity)
     store(actor.next_position, position)
     store(actor.next_velocity, velocity)
     actor.leaving |= gone
@@ -51,7 +59,7 @@ def move(model: Model, state: State, plan: Plan, desk: Desk, first: int, last: i
         thing = state.things[actor.row]
         template = model.templates[thing.template]
         velocity, frame = load(actor.velocity), load_frame(thing.orientation)
-        attend(slate, header, thing, state.counters[actor.row], header.step + 1, length(velocity))
+        attend_actor(slate, state, plan, actor_index, header.step + 1)
         actor.leaving, actor.become, actor.next_landed = False, NONE, actor.landed
         actor.expiring = template.lifespan != NONE and slate[m.AGE] >= value(code, slate, template.lifespan)
         for counter in range(plan.counters.shape[1]):
@@ -79,7 +87,7 @@ def move(model: Model, state: State, plan: Plan, desk: Desk, first: int, last: i
                 weight = value(code, slate, urge.weight)
                 if weight != 0.0:
                     total = plus(total, times(listed_urge(model, state, plan, desk, urge, actor), weight))
-            frame = _fly(model.space[0], code, slate, template, actor, total, frame)
+            frame = _fly(lattice_of(model, state), code, slate, template, actor, total, frame)
         store_frame(actor.next_orientation, frame)
         if desk.memo[MEMO_WANTED]:
             break

@@ -4,7 +4,7 @@ from sgsandbox.engine import model as m
 from sgsandbox.engine.model import Model
 from sgsandbox.engine.stages.births import Pose, create, placed
 from sgsandbox.engine.stages.census import room_for
-from sgsandbox.engine.stages.formulas import attend, value
+from sgsandbox.engine.stages.formulas import attend_actor, value
 from sgsandbox.engine.stages.looks import TINT_STEPS, color_of
 from sgsandbox.engine.stages.space import offset_to
 from sgsandbox.engine.state import BIRTHPLACE, INHERITED, LAID, Plan, State
@@ -60,7 +60,7 @@ def produce(model: Model, state: State, plan: Plan, slates: Table, actors: int) 
                 recipe = model.recipes[recipe_index]
                 made = model.templates[recipe.template]
                 velocity = load(actor.velocity)
-                attend(slate, header, thing, state.counters[actor.row], header.step, length(velocity))
+                attend_actor(slate, state, plan, actor_index, header.step + 0)
                 origin = Pose(load(thing.position), load_frame(thing.orientation), velocity, slate[m.SCALE])
                 count, key = int(value(code, slate, recipe.count)), slate[m.FRESH_KEY]
                 fitting = min(count, room_for(space, header, made))
@@ -68,7 +68,10 @@ def produce(model: Model, state: State, plan: Plan, slates: Table, actors: int) 
                 for copy in range(fitting):
                     slate[m.INDEX], slate[m.COUNT], slate[m.FRESH_KEY] = copy, count, derive(key, copy)
                     pose = placed(code, slate, recipe, origin)
-                    product = state.things[create(model, state, slates, recipe, pose, actor.row)]
+                    row = create(model, state, slates, recipe, pose, actor.row)
+                    if row == m.NONE:
+                        continue
+                    product = state.things[row]
                     if recipe.strands[0] + copy < recipe.strands[1]:
                         _join(space, recipe, state.anchors[actor_index, recipe.strands[0] + copy], product)
                     if made.coloring == m.INHERIT:

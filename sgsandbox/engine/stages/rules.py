@@ -1,8 +1,9 @@
-"""Stages 2 and 3: judge which rules fire, and settle who gets each consumed thing."""
+"""Judging which rules fire, and settling who gets each consumed thing."""
 
 from sgsandbox.engine import model as m
 from sgsandbox.engine.model import NONE, Model
-from sgsandbox.engine.stages.formulas import attend, value
+from sgsandbox.engine.stages.formulas import attend_actor, value
+from sgsandbox.engine.stages.lattice import lattice_of, matches
 from sgsandbox.engine.stages.perception import look, nearest, perceive
 from sgsandbox.engine.state import (
     HELD_BACK,
@@ -17,7 +18,7 @@ from sgsandbox.engine.state import (
 )
 from sgsandbox.kernels.draws import uniform
 from sgsandbox.kernels.jit import Record, Table, helper, kernel
-from sgsandbox.kernels.vectors import length, load
+from sgsandbox.kernels.vectors import load
 
 
 @helper
@@ -52,13 +53,14 @@ def _ends(outcome: Record) -> bool:
 def judge(model: Model, state: State, plan: Plan, desk: Desk, first: int, last: int) -> int:
     """Writes the verdicts of these actors. Returns 0, or the room that the desk lacks."""
     header, code, slate = state.header[0], model.code, desk.slate
+    lattice = lattice_of(model, state)
     desk.memo[MEMO_PROBE], desk.memo[MEMO_WANTED] = NONE, 0
     for turn in range(first, last):
         actor_index = plan.order[turn]
         actor = state.actors[actor_index]
         thing = state.things[actor.row]
         rules = model.templates[thing.template].rules
-        attend(slate, header, thing, state.counters[actor.row], header.step + 1, length(load(actor.velocity)))
+        attend_actor(slate, state, plan, actor_index, header.step + 1)
         ended = False
         for place in range(rules[1] - rules[0]):
             rule = model.rules[rules[0] + place]
@@ -70,6 +72,8 @@ def judge(model: Model, state: State, plan: Plan, desk: Desk, first: int, last: 
                     sight = look(model, state, plan, desk, test.probe, actor)
                     percept = perceive(sight, desk.found, desk.found_rows)
                     subject = float(percept.near + percept.others)
+                elif test.kind == m.PATTERN:
+                    subject = 1.0 * matches(lattice, model.patterns, test.patterns, load(thing.position))
                 else:
                     subject = value(code, slate, test.subject)
                 verdict = HELD_BACK - following

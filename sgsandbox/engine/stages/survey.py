@@ -1,4 +1,4 @@
-"""Stage 1: sort the agents that anything looks for into cells."""
+"""Sorting the agents that anything looks for into cells."""
 
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.space import wrapped

@@ -72,6 +72,8 @@ def listed_urge(model: Model, state: State, plan: Plan, desk: Desk, urge: Record
     position, velocity = load(thing.position), load(actor.velocity)
     if urge.kind == m.AROUND:
         return _circling(code, slate, urge, position)
+    if urge.kind == m.ALONG:
+        return vector(code, slate, urge.axis)
     if urge.kind == m.PACE:
         ahead = unit(velocity) if slate[m.SPEED] > 0.0 else to_world(load_frame(thing.orientation), UP)
         return times(ahead, value(code, slate, urge.amount) - slate[m.SPEED])

@@ -1,0 +1,42 @@
+"""Scents, each as one texture on the plane z = 0."""
+
+import numpy as np
+from panda3d.core import ColorBlendAttrib, NodePath, SamplerState, Texture
+
+from sgsandbox.geometry.meshes import Mesh
+from sgsandbox.geometry.solids import Stain
+from sgsandbox.render.scene import attach, drawable
+from sgsandbox.render.shaders import program
+
+_SQUARE = Mesh(
+    np.array([[0.0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]]), np.zeros((4, 3)), np.array([[0, 1, 2], [0, 2, 3]])
+)
+_MOST_TEXELS = 4096  # along a side
+
+
+class Stains:
+    def __init__(self) -> None:
+        self.root = NodePath("stains")
+        self.root.set_shader(program("stain.vert", "stain.frag"))
+        self.root.set_attrib(
+            ColorBlendAttrib.make(
+                ColorBlendAttrib.M_add, ColorBlendAttrib.O_one, ColorBlendAttrib.O_one_minus_incoming_alpha
+            )
+        )
+        self.root.set_depth_test(False)
+        self.root.set_two_sided(True)
+        self.root.set_bin("unsorted", 0)
+        self.shown = False
+
+    def show(self, stains: list[Stain]) -> None:
+        self.root.node().remove_all_children()
+        self.shown = bool(stains)
+        for corners, cover, color in stains:
+            cover = cover[tuple(slice(None, None, 1 + side // (_MOST_TEXELS + 1)) for side in cover.shape)]
+            texture = Texture("stain")
+            texture.setup_2d_texture(*cover.shape[::-1], Texture.T_float, Texture.F_r32)
+            texture.set_ram_image(cover.astype(np.float32).tobytes())
+            texture.minfilter = texture.magfilter = SamplerState.FT_linear
+            texture.wrap_u = texture.wrap_v = SamplerState.WM_clamp
+            square = attach(self.root, drawable(_SQUARE))
+            square.set_shader_inputs(cover=texture, corners=tuple(corners.ravel().tolist()), color=color)
