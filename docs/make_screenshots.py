@@ -33,7 +33,7 @@ def first_steps(window: Driver) -> None:
         window.click(window.at(*position))
     window.click("template bird")
     window.drag(window.at(-14, -8, 0), window.at(-4, -8, 6), holding="control")
-    window.run_to(50)
+    window.run_to(44)
     shoot(window, "scene")
     window.click(window.at(*window.world.things("bird").position[0]), "mouse3")
     window.click("Flight")
@@ -55,9 +55,9 @@ def lesson(window: Driver) -> None:
     for number in (0, 1):
         window.click(window.handle(Token("produce", "blank", number)))
         window.click(spot_of(window.spots, "##scale", 0.4))
-        window.click(np.array([600.0, 20.0]))
+        window.key("escape")
     window.key("escape")
-    window.run_to(110)
+    window.run_to(135)
     shoot(window, "lesson")
 
 

@@ -137,7 +137,7 @@ def test_wasps_stack_combs_only_by_their_patterns():
     def levels(world):
         return np.unique(world.things("comb").position[:, 2])
 
-    assert_close(np.diff(levels(grown("wasp-nest"))), [4] * 6)
+    assert_close(np.diff(levels(grown("wasp-nest"))), [4] * 7)
     blind = sg.World(sg.load("wasp-nest", overrides={"templates.wasp.rules.5.when.any": {"chance": 0.01}}))
     blind.step(500)
     assert np.diff(levels(blind)).max() == 1

@@ -106,9 +106,11 @@ def test_the_yaml_pane(window):
 
 
 def test_exports_have_no_gizmos_and_their_own_size(window):
+    window.click(window.at(0, 0, 1), "mouse3")
+    window.click("Rules")
+    window.click("Body")
     window.key("control", "p")
     name_file(window, "plain")
-    window.click(window.at(0, 0, 1), "mouse3")
     window.click("Rules")
     window.drag("template post", window.at(9, 0, 1))
     window.key("control", "p")
@@ -154,3 +156,20 @@ def test_work_is_offered_back_after_a_crash(window, open_window):
     window.click("Bring it back")
     assert fingerprint(window.world) == before
     assert window.studio.document.unsaved and window.studio.document.title == "mine.yaml"
+
+
+def test_recovered_work_does_not_overwrite_a_newer_file(window, open_window):
+    stack_one(window)
+    window.frames(4, 1.0)
+    Path("mine.yaml").write_text(TEXT + "# newer")
+    window = open_window(None)
+    window.click("Bring it back")
+    window.key("control", "s")
+    assert "Replace the file" in window.spots and Path("mine.yaml").read_text().endswith("# newer")
+
+
+def test_nothing_is_built_beside_a_broken_text_that_would_later_replace_it(window):
+    window.studio.document.type_text(TEXT + "x")
+    stack_one(window)
+    window.click("Clear built")
+    assert window.studio.notice.is_bad and window.session.undos == []

@@ -104,10 +104,10 @@ def test_parts_without_a_token_are_kept(editor):
     rule = {"when": {"test": "height > 2"}, "produce": {"template": "gem", "fan": 20, "count": 3}, "turn": {"yaw": 5}}
     editor.window.studio.change("Typed", {("templates", "blank", "rules"): [rule]})
     editor.window.settle()
-    editor.window.drag(editor.window.handle(Token("produce", "gem")), editor.spot(0, -4))
+    editor.window.drag(editor.window.handle(Token("produce", "gem")), editor.spot(4, 0))
     editor.drop(" Dice", -7)
     assert editor.words == (
-        "When a 20% chance comes up and height > 2 is true, it makes 3 gem (4 below, fanned out by 20) "
+        "When a 20% chance comes up and height > 2 is true, it makes 3 gem (4 to the side, fanned out by 20) "
         "and turns by yaw 5."
     )
 
@@ -134,3 +134,33 @@ def test_a_runaway_is_foretold_and_stopped_in_one_click(editor):
     assert "will reach the limit of 2,000 agents" in editor.window.session.version.warnings[0].message
     editor.window.click("after 4 generations")
     assert editor.window.session.version.warnings == []
+
+
+def test_a_trace_survives_a_nudge_and_switching_there_and_back(editor):
+    window, trace = editor.window, Token("produce", "wood")
+    editor.drop("template wood")
+    window.drag(window.handle(trace), window.handle(trace) + 9)
+    window.click(window.handle((trace, "switch")))
+    window.click(window.handle((Token("near", "wood"), "switch")))
+    assert editor.words == "Every step, it makes one wood."
+    window.key("control", "z")
+    assert window.window.tools.editor.last_change == "Taken back: Edit the rule."
+
+
+def test_keys_and_other_tokens_work_while_a_tokens_values_are_open(editor):
+    window = editor.window
+    editor.drop("template gem", 5)
+    editor.drop(" Dice", -7)
+    window.click(window.handle(Token("produce", "gem")))
+    window.click(window.handle(Token("chance")))
+    assert "##chance" in window.spots
+    window.key("space")
+    assert window.session.running and "##chance" not in window.spots
+
+
+def test_after_a_restart_the_editor_is_back_at_the_agent(editor):
+    editor.window.run_to(30)
+    editor.window.run_to(80)
+    editor.window.click("Restart")
+    assert_close(editor.window.studio.inspected.position, editor.position)
+    assert_close(editor.window.studio.viewport.camera.target, editor.position)

@@ -112,13 +112,17 @@ FILES = (
 
 
 def handle(studio: Studio, tools: Tools, strokes: list[Stroke]) -> None:
-    if imgui.is_popup_open("", imgui.PopupFlags_.any_popup):
+    # A drag holds on to things that a key could take away.
+    if studio.dialog or imgui.is_any_mouse_down() or imgui.is_mouse_released(0):
         return
     bindings = FILES if imgui.get_io().want_text_input or studio.in_gallery else (*POINTER, *COMMANDS, *FILES)
     for name, repeated in strokes:
         for binding in bindings:
             if binding.action and name in binding.triggers and (binding.repeats or not repeated):
-                studio.attempt(partial(binding.action, studio, tools))
+                in_menu = imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
+                imgui.internal.close_popups_except_modals()
+                if not (in_menu and name == "escape"):
+                    studio.attempt(partial(binding.action, studio, tools))
 
 
 def draw_list(studio: Studio) -> None:

@@ -13,6 +13,7 @@ from sgsandbox.app.model.session import Session, Thing
 from sgsandbox.app.view.viewport import Viewport
 from sgsandbox.engine.inspection import Inspection
 from sgsandbox.errors import InputError, SetupError
+from sgsandbox.geometry.solids import Floats
 from sgsandbox.grammar.kinds import Path
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.problems import GrammarError
@@ -58,6 +59,7 @@ class Studio:
         self.held: Held | None = None
         self.carrying = False  # the button that took it up is still down
         self.erasing = False
+        self.grounded: dict[str, object] = {}  # the flights that were switched off, by template
         self.panel: str | None = None  # thing, world or yaml
         self.template = ""  # the one in the thing panel
         self.tab = "Rules"
@@ -120,14 +122,23 @@ class Studio:
         if thing.template not in self.grammar.templates:
             return
         self.edit_template(thing.template)
-        self.session.focus = Focus(thing.id)
+        self.session.focus = Focus(thing.id, thing.template)
         self.hold(None)
         self.learned("inspect")
-        if self.grammar.templates[thing.template].is_agent:
-            self._camera_before = self._camera_before or self.viewport.camera
-            self.following = True
-            x, y, z = thing.position.tolist()
-            self.viewport.glide_to(replace(self.viewport.camera, target=(x, y, z), distance=INSPECTING_DISTANCE))
+        if self.grammar.templates[thing.template].is_agent or self.tab != "Body":
+            self._close_in_on(thing.position)
+
+    def _close_in_on(self, position: Floats) -> None:
+        self._camera_before = self._camera_before or self.viewport.camera
+        self.following = True
+        x, y, z = position.tolist()
+        self.viewport.glide_to(replace(self.viewport.camera, target=(x, y, z), distance=INSPECTING_DISTANCE))
+
+    def show_tab(self, tab: str) -> None:
+        """A block is left at a distance until there is something to drag round it."""
+        self.tab = tab
+        if tab != "Body" and self.inspected and self._camera_before is None:
+            self._close_in_on(self.inspected.position)
 
     def edit_template(self, name: str) -> None:
         template = self.grammar.templates[name]
@@ -154,11 +165,11 @@ class Studio:
         self.drop_what_is_gone()
         session = self.session
         if session.focus:
-            session.focus = Focus(session.focus.id, self.rule if self.editing_rules else None)
+            session.focus = Focus(session.focus.id, self.template, self.rule if self.editing_rules else None)
         if frame := session.tick(seconds):
             self.viewport.receive(frame)
             self.viewport.restage(self.grammar)
-            self._keep_up_with(frame.inspection)
+            self._keep_up_with(frame.inspection, frame.focus)
         return self._report() or frame is not None
 
     def drop_what_is_gone(self) -> None:
@@ -171,10 +182,11 @@ class Studio:
         elif self.panel == "thing":
             self.rule = max(0, min(self.rule, len(templates[self.template].rules) - 1))
 
-    def _keep_up_with(self, inspection: Inspection | None) -> None:
+    def _keep_up_with(self, inspection: Inspection | None, asked: Focus | None) -> None:
         focus = self.session.focus
-        if inspection and focus and inspection.id == focus.id and inspection.template in self.grammar.templates:
+        if inspection and focus and asked and asked.id == focus.id and inspection.template in self.grammar.templates:
             self.inspected, self.template = inspection, inspection.template
+            self.session.focus = focus._replace(id=inspection.id)
             if self.following:
                 x, y, z = inspection.position.tolist()
                 self.viewport.glide_to(replace(self.viewport.goal or self.viewport.camera, target=(x, y, z)))
@@ -183,6 +195,9 @@ class Studio:
         notice, runner = self.notice, self.session.runner
         if notice and time.monotonic() > notice.until:
             self.notice = None
+        if self.session.ended:
+            self.session.ended = False
+            self.tell(f"It is grown: this grammar has {self.grammar.steps:,} steps. Space goes on.")
         if runner.timeline.warnings:
             runner.timeline.warnings.clear()
             self.tell(

@@ -71,7 +71,7 @@ class Window:
         if self._unkept < _HOUSEKEEPING:
             return False
         self._unkept = 0.0
-        return not self._yaml.is_typing and self.studio.document.watch()
+        return not (self._yaml.is_typing or imgui.is_any_mouse_down()) and self.studio.document.watch()
 
     def _rescue(self) -> None:
         document, session = self.studio.document, self.studio.session

@@ -15,7 +15,7 @@ def _rgb(code: str) -> Rgb:
 
 INK, FAINT, PAPER, WHITE = map(_rgb, ("2b2f36", "6f747c", "f6f4f0", "ffffff"))
 ACCENT, LOOKING, PERSONAL, DANGER, CAUTION = map(_rgb, ("1b7f79", "2f7fd1", "e0821e", "c0392b", "94600a"))
-_FIELD, _HOVER, _CHOSEN, _LINE, _GRIP = map(_rgb, ("e9e6df", "dbe7e3", "bcdcd6", "d9d5cc", "8cc4bc"))
+_FIELD, _HOVER, _CHOSEN, _LINE, _GRIP = map(_rgb, ("e9e6df", "dbe7e3", "bcdcd6", "d9d5cc", "a9d3cd"))
 _FONTS = Path(imgui_bundle.__file__).parent / "assets" / "fonts"
 _TEXT_SIZE = 15.5
 

@@ -13,7 +13,6 @@ from sgsandbox.app.model.home import write_text
 from sgsandbox.app.model.session import Session, Version
 from sgsandbox.app.model.timeline import Story, story_of
 from sgsandbox.engine.edits import Logged, Rewrite
-from sgsandbox.errors import InputError
 from sgsandbox.export.formats import SAVED_WORLD, is_saved_world
 from sgsandbox.grammar.kinds import Path as GrammarPath
 from sgsandbox.grammar.loading import Grammar, from_source, load
@@ -25,13 +24,13 @@ from sgsandbox.storage import history
 from sgsandbox.world import World
 
 EMPTY_GROUND = ASSETS / "empty-ground.yaml"
+_EMPTY_NAME = "Empty ground"
 
 
 class Document:
     def __init__(self, session: Session, path: Path | None) -> None:
         self.session = session
         self.path = path
-        self.draft: str | None = None  # typed in the YAML pane, but not a good grammar yet
         self.problems: tuple[Problem, ...] = ()
         self.changed_outside = False  # while there were unsaved edits
         self._file_differs = False
@@ -59,6 +58,14 @@ class Document:
     @property
     def title(self) -> str:
         return self.path.name if self.path else self.session.grammar.title
+
+    @property
+    def draft(self) -> str | None:
+        return self.session.draft
+
+    @draft.setter
+    def draft(self, text: str | None) -> None:
+        self.session.draft = text
 
     @property
     def unsaved(self) -> bool:
@@ -128,8 +135,9 @@ class Document:
     def save(self, path: Path, view: Mapping[GrammarPath, object]) -> Future[None]:
         """A grammar is saved with the present step as its length, and the window then shows what it grows."""
         session = self.session
-        if self.draft is not None:
-            raise InputError("The YAML has errors. Mend them, or take back what you typed, and then save.")
+        session.refuse_beside_a_draft()
+        if session.grammar.name == _EMPTY_NAME:
+            session.annotate({("name",): path.stem, ("description",): REMOVE})
         if path.suffix.lower() == SAVED_WORLD:
             session.annotate(view)
             version, step = session.version, session.step
@@ -166,6 +174,9 @@ class Document:
             "title": self.title,
             "path": self.path and str(self.path.resolve()),
             "draft": self.draft,
+            "stamps": None
+            if self.changed_outside or self._file_differs
+            else [stamp and list(stamp) for stamp in self._stamps.values()],
         }
 
     @classmethod
@@ -175,6 +186,8 @@ class Document:
         version = Version(from_source(history.source_from_json(work["grammar"])), Story(origin, work["seed"], log))
         document = cls(Session(version, work["step"]), work["path"] and Path(work["path"]))
         document._saved = None
+        as_it_was = work["stamps"] == [stamp and list(stamp) for stamp in document._stamps.values()]
+        document.changed_outside = not as_it_was and document.path is not None and document.path.exists()
         if work["draft"] is not None:
             document.type_text(work["draft"])
         return document

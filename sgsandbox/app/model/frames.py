@@ -36,6 +36,7 @@ class Focus(NamedTuple):
     """The thing that is looked at closely, and the rule whose products are previewed."""
 
     id: int
+    template: str  # whose oldest actor takes over once that thing is gone
     rule: int | None = None
 
 
@@ -45,6 +46,7 @@ class Frame:
     counts: dict[str, int] = field(default_factory=dict)
     fired: dict[tuple[str, int], int] = field(default_factory=dict)
     groups: dict[Hashable, Group | None] = field(default_factory=dict)  # only those that changed
+    focus: Focus | None = None  # that `inspection` answers
     stains: list[Stain] | None = None  # if they changed
     inspection: Inspection | None = None
     population: dict[int, dict[str, int]] = field(default_factory=dict)  # by step
@@ -90,6 +92,10 @@ class Reporter:
 
         stains = readout.stains_of(simulation) if "actors" in groups else None
         row = NONE if focus is None else int(simulation.rows_of(np.array([focus.id]))[0])
+        if row == NONE and focus and focus.template in compiled.names:
+            actors = simulation.state.actors["row"][: simulation.read("actors")]
+            heirs = actors[simulation.state.things["template"][actors] == compiled.names.index(focus.template)]
+            row = int(heirs[0]) if len(heirs) else NONE
         inspected = None if row == NONE else inspection.inspect(simulation, row)
         if inspected and focus and focus.rule is not None and focus.rule < len(inspected.obstacles):
             versions[PREVIEW] = (versions["actors"], focus)
@@ -99,7 +105,7 @@ class Reporter:
         self._versions = versions
         fired = dict(zip(compiled.rules, simulation.state.fired.tolist(), strict=True))
         counts = _counts(simulation)
-        return Frame(step, counts, fired, groups, stains, inspected, self._population | {step: counts})
+        return Frame(step, counts, fired, groups, focus, stains, inspected, self._population | {step: counts})
 
 
 def _counts(simulation: Simulation) -> dict[str, int]:

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from sgsandbox.geometry.solids import Floats, Integers
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.advice import warnings_for
 from sgsandbox.grammar.kinds import Path
-from sgsandbox.grammar.loading import Grammar
+from sgsandbox.grammar.loading import Grammar, from_source
 from sgsandbox.grammar.problems import Problem
 from sgsandbox.grammar.rewriting import REMOVE, rewritten
 from sgsandbox.world import Snapshot
@@ -53,6 +54,7 @@ class Thing(NamedTuple):
     template: str
     position: Floats
     born: int
+    started: bool = False  # not made by a rule
 
 
 def _rounded(vector: Sequence[float] | Floats) -> tuple[float, float, float]:
@@ -73,6 +75,8 @@ class Session:
         self.speed = 20
         self.focus: Focus | None = None
         self.frame = Frame()
+        self.draft: str | None = None  # typed in the YAML pane, but not a good grammar yet
+        self.ended = False  # has just paused at the grammar's own length
         self.undos: list[Undo] = []
         self.redos: list[Undo] = []
         self.runner = Runner(known)
@@ -103,7 +107,7 @@ class Session:
             self._owed -= steps
             end = self.grammar.steps
             if ("steps",) in self.grammar.places and self.step < end <= self.step + steps:
-                steps, self.running = end - self.step, False
+                steps, self.running, self.ended = end - self.step, False, True
             self.step += steps
         self.furthest = max(self.furthest, self.step)
         self.runner.wish(self.wish)
@@ -126,12 +130,19 @@ class Session:
         self._swap(self.redos, self.undos)
 
     def _swap(self, source: list[Undo], target: list[Undo]) -> None:
+        self.refuse_beside_a_draft()
         if source:
             label, version, step = source.pop()
             target.append(Undo(label, self.version, self.step))
             self.version, self.step, self._gesture = version, max(self.step, step), None
 
+    def refuse_beside_a_draft(self) -> None:
+        """Once mended, the draft would replace whatever was done meanwhile."""
+        if self.draft is not None:
+            raise InputError("The YAML has errors. First mend them, or take back what you typed.")
+
     def _become(self, label: str, version: Version) -> None:
+        self.refuse_beside_a_draft()
         if label != self._gesture:
             self.undos = [*self.undos[-_MOST_UNDOS:], Undo(label, self.version, self.step)]
         self.version, self.redos, self.furthest, self._gesture = version, [], self.step, label
@@ -168,11 +179,10 @@ class Session:
     def restart(self) -> None:
         if self.version.story.log:
             self.regrow("Restart", self.grammar)
-        self.step, self.focus = 0, None
+        self.go_to(0)
 
     def reseed(self) -> None:
         self.change("New seed", {("seed",): secrets.randbelow(100_000)}, regrow=True)
-        self.focus = None
 
     def place(self, template: str, position: Floats, velocity: Floats | None = None) -> None:
         grammar = self.grammar
@@ -182,7 +192,7 @@ class Session:
         )
         if alike >= (grammar.world.limits.agents if is_agent else grammar.world.limits.blocks):
             raise InputError("The world is full. Remove something first, or restart.")
-        position = self._fitted(template, position)
+        position = self.fitted(template, position)
         entry: dict[str, object] = {"template": template, "position": as_typed(position)}
         entry |= {} if velocity is None else {"velocity": as_typed(velocity)}
         entry |= {"step": self.step} if self.step else {}
@@ -192,8 +202,10 @@ class Session:
         else:
             self._become(f"Place {template}", self._logged(grammar, Place(grammar.source)))
 
-    def _fitted(self, template: str, position: Floats) -> Floats:
+    def fitted(self, template: str, position: Floats) -> Floats:
         grammar = self.grammar
+        if bounds := grammar.world.bounds:
+            position = position.clip(bounds.min, bounds.max)
         snaps = template in grammar.templates and grammar.templates[template].snap
         return (np.floor(position / grammar.world.lattice) + 0.5) * grammar.world.lattice if snaps else position
 
@@ -209,9 +221,25 @@ class Session:
                 return index
         return None
 
+    def _entry_behind(self, thing: Thing) -> int | None:
+        """The same for a thing that may have flown off, where that can be told."""
+        entries = self.grammar.start
+        alike = [
+            index
+            for index, entry in enumerate(entries)
+            if thing.started and (entry.template, entry.step, entry.copies) == (thing.template, thing.born, 1)
+        ]
+        if len(alike) > 1 and thing.born == 0:  # ids count through the entries that the run began with
+            origin = from_source(self.version.story.origin)
+            firsts = accumulate((entry.copies * (entry.step == 0) for entry in origin.start), initial=0)
+            own = [entry for entry, first in zip(origin.start, firsts, strict=False) if first == thing.id]
+            alike = [index for index in alike if entries[index] in own][:1]
+        return alike[0] if len(alike) == 1 else None
+
     def remove(self, label: str, ids: Integers, things: Sequence[Thing]) -> None:
         """Those of `things` that were placed also leave the start entries, so a restart does not bring them back."""
-        entries = sorted({self._entry_of(thing) for thing in things} - {None}, reverse=True)  # type: ignore[type-var]
+        found = [self._entry_behind(thing) if (entry := self._entry_of(thing)) is None else entry for thing in things]
+        entries = sorted({entry for entry in found if entry is not None}, reverse=True)
         edits: list[Edit] = [Remove(np.asarray(ids, np.int64))]
         grammar = self.grammar
         if entries:
@@ -219,14 +247,13 @@ class Session:
             edits.append(Rewrite(grammar.source))
         if self._unbegun() and len(entries) == len(ids):
             self.regrow(label, grammar)
-            self.focus = None  # ids have shifted
         else:
             self._become(label, self._logged(grammar, *edits))
 
     def move(self, thing: Thing, position: Floats) -> Thing:
         """Returns the thing as it now is, for the next move of a drag."""
         label, entry, grammar = f"Move {thing.template}", self._entry_of(thing), self.grammar
-        position = self._fitted(thing.template, position)
+        position = self.fitted(thing.template, position)
         edits: list[Edit] = [Move(thing.id, _rounded(position))]
         if entry is not None:
             grammar = rewritten(grammar, {("start", str(entry), "position"): as_typed(position)})
@@ -236,6 +263,13 @@ class Session:
         else:
             self._become(label, self._logged(grammar, *edits))
         return thing._replace(position=np.array(_rounded(position)))
+
+    def late_entries(self) -> list[int]:
+        """Those that look placed by hand during a run."""
+        return [index for index, entry in enumerate(self.grammar.start) if entry.step and entry.count is None]
+
+    def start_all_at_once(self) -> None:
+        self.change("Start at step 0", {("start", str(index), "step"): REMOVE for index in self.late_entries()})
 
     def clear_built(self) -> None:
         self._become("Clear what was built", self._logged(self.grammar, Clear()))

@@ -32,7 +32,7 @@ def top(studio: Studio, box: Box) -> None:
         ):
             imgui.same_line()
             if button(f"{icon(glyph)}##{name}", f"{name}: {steps[-1].label}" if steps else name, enabled=bool(steps)):
-                action()
+                studio.attempt(action)
         imgui.same_line(spacing=px(16))
         imgui.text_unformatted(studio.document.title)
         if studio.document.unsaved:
@@ -85,7 +85,7 @@ def bottom(studio: Studio, box: Box) -> None:
             keys.run_or_pause(studio)
         for label, help, action in (
             (f"{icon('forward_step')}  Step", "One step. (Right arrow)", lambda: session.go_to(session.step + 1)),
-            (f"{icon('backward_fast')}  Restart", "Back to step 0, with the same seed. (R)", session.restart),
+            (f"{icon('backward_fast')}  Restart", "Back to step 0 with the same seed, and pause. (R)", session.restart),
             (f"{icon('shuffle')}  New seed", "The same rules with other luck. (N)", session.reseed),
         ):
             imgui.same_line()
@@ -122,7 +122,7 @@ def notices(studio: Studio, box: Box) -> None:
     }
     lesson = next((name for name in _LESSONS if name not in learned and not beside_the_point[name]), None)
     answers: dict[str, Callable[[], object]] = {}
-    if studio.notice:
+    if studio.notice and (studio.notice.is_bad or not document.changed_outside):
         text, color = studio.notice.text, theme.DANGER if studio.notice.is_bad else theme.ACCENT
     elif studio.in_gallery:
         return
@@ -136,6 +136,10 @@ def notices(studio: Studio, box: Box) -> None:
         answers = {"Load the file": document.reload, "Keep mine": document.keep_mine}
     elif document.problems and (document.draft is None or studio.panel != "yaml"):
         text, color = f"{document.problems[0]}\nThe last good version is still running.", theme.DANGER
+    elif studio.session.step == 0 and (late := studio.session.late_entries()):
+        first = min(studio.grammar.start[index].step for index in late)
+        text, color = f"What was placed during the run comes back later, from step {first:,}.", theme.INK
+        answers = {"Have it all here from the start": studio.session.start_all_at_once}
     elif studio.editing_rules:
         return
     elif warnings and studio.panel != "world":
@@ -151,4 +155,4 @@ def notices(studio: Studio, box: Box) -> None:
         for label, action in answers.items():
             flow(label)
             if imgui.small_button(label):
-                action()
+                studio.attempt(action)

@@ -69,7 +69,8 @@ def save_as(studio: Studio, then: Then = None) -> None:
     """Offers a grammar where one grows this very world, and otherwise the world itself."""
     exact = studio.session.version.is_all_in_the_text and not studio.document.is_world
     suffixes = (*SUFFIXES, SAVED_WORLD) if exact else (SAVED_WORLD, *SUFFIXES)
-    _choose(studio, "Save", suffixes, lambda path: _save_to(studio, path, then))
+    title = "Save the grammar" if exact else "Save this exact world (or end the name in .yaml for the grammar)"
+    _choose(studio, title, suffixes, lambda path: _save_to(studio, path, then))
 
 
 def _save_to(studio: Studio, path: Path, then: Then) -> None:

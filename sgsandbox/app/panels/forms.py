@@ -269,7 +269,14 @@ class Form:
             return color_field(label, scalars.parse_color(str(value)))
         number = kind.item if isinstance(kind, scalars.Triple) else kind
         if isinstance(number, scalars.Number) and numbers and len(numbers) == 1:
-            return slider(label, numbers[0], _RANGES.get(path[-1]), whole=number.whole, least=number.low)
+            return slider(
+                label,
+                numbers[0],
+                _RANGES.get(path[-1]),
+                whole=number.whole,
+                least=number.low,
+                zero="for ever" * (path[-1] == "lifespan"),
+            )
         if numbers and len(numbers) == 3:
             changed, numbers = imgui.drag_float3(label, numbers, 0.05, format="%.4g")
             return [f"{round(part, 2) + 0.0:.7g}" for part in numbers] if changed else None
@@ -288,9 +295,16 @@ def color_field(label: str, color: theme.Rgb) -> str | None:
 
 
 def slider(
-    label: str, value: float, ends: tuple[float, float] | None, *, whole: bool = False, least: float = -1e9
+    label: str,
+    value: float,
+    ends: tuple[float, float] | None,
+    *,
+    whole: bool = False,
+    least: float = -1e9,
+    zero: str = "",
 ) -> str | None:
     form = "%.0f" if whole else "%.3g" if abs(value) < 1000 else "%.0f"
+    form = zero if zero and value == 0 else form
     if ends is None:
         changed, value = imgui.drag_float(label, value, max(abs(value) / 100, 0.2 if whole else 0.01), least, 1e9, form)
     else:

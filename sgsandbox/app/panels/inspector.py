@@ -10,6 +10,7 @@ from sgsandbox.app.panels.forms import Form, color_field, row, text_field
 from sgsandbox.app.studio import Studio
 from sgsandbox.grammar.explain import explain_rule
 from sgsandbox.grammar.kinds import Path
+from sgsandbox.grammar.nodes import to_plain
 from sgsandbox.grammar.presets import FLIGHTS
 from sgsandbox.grammar.rewriting import REMOVE, node_at
 from sgsandbox.grammar.schema import Template
@@ -28,7 +29,7 @@ def draw(studio: Studio) -> None:
         if index:
             imgui.same_line()
         if button(tab, on=studio.tab == tab, width=width):
-            studio.tab = tab
+            studio.show_tab(tab)
     imgui.separator()
     imgui.begin_child("tab")
     _TABS[studio.tab](studio, Form(studio), name, template)
@@ -74,7 +75,10 @@ def _flight(studio: Studio, form: Form, name: str, template: Template) -> None:
         inherits = template.extends is not None and studio.grammar.templates[template.extends].is_agent
         landed = False if inherits else REMOVE
         same_shape: dict[Path, object] = {} if template.shape else {(*path[:-1], "shape"): template.drawn_shape}
-        studio.change("Change flight", {path: {"preset": "plain"} if flies else landed, **same_shape})
+        if written := node_at(studio.grammar.effective, path) if template.is_agent else None:
+            studio.grounded[name] = to_plain(written)
+        flight = studio.grounded.get(name, {"preset": "plain"})
+        studio.change("Change flight", {path: flight if flies else landed, **same_shape})
     elif template.flight:
         for preset, (description, settings) in FLIGHTS.items():
             flow(preset)

@@ -35,7 +35,7 @@ def draw(studio: Studio, box: Box) -> None:
             imgui.open_popup("new")
         _new_menu(studio)
         if button(f"{icon('broom')}  Clear built", "Remove the blocks that rules made. Agents stay.", width=-1):
-            studio.session.clear_built()
+            studio.attempt(studio.session.clear_built)
 
 
 def _tools(studio: Studio) -> None:

@@ -4,7 +4,7 @@ from imgui_bundle import imgui
 
 from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.theme import px
-from sgsandbox.app.backend.widgets import button, card, icon, paragraph
+from sgsandbox.app.backend.widgets import button, card, flow, icon, paragraph
 from sgsandbox.app.model.tokens import BADGES, Token
 from sgsandbox.app.panels import inspector
 from sgsandbox.app.panels.forms import Form, row, slider
@@ -26,19 +26,17 @@ class RuleBars:
     def __init__(self, editor: RuleEditor) -> None:
         self._editor = editor
         self._token: Token | None = None
-        self._about: object = None
 
     def draw(self, studio: Studio) -> None:
         box, rules = studio.viewport.box, studio.grammar.templates[studio.template].rules
         rule = rules[studio.rule] if studio.rule < len(rules) else Rule()
-        if self._about != (studio.template, studio.rule):
-            self._about, self._editor.last_change = (studio.template, studio.rule), ""
         middle, width = box.x + box.width / 2, min(px(680), box.width - px(16))
         # Both lie below the thing, since most agents look up.
         with card("rule browser", (middle, box.y + box.height - px(8)), width, pivot=(0.5, 1)):
             self._browser(studio, len(rules))
             self._values(studio, rule)
-        with card("rule in words", (middle, box.y + box.height - px(56)), width, pivot=(0.5, 1)):
+            top = imgui.get_window_pos().y
+        with card("rule in words", (middle, top - px(5)), width, pivot=(0.5, 1)):
             paragraph(_HOW_TO if rule == Rule() else explain_rule(rule))
             if self._editor.last_change:
                 paragraph(self._editor.last_change, theme.ACCENT)
@@ -66,8 +64,8 @@ class RuleBars:
         imgui.same_line()
         if button(icon("trash") + "##delete rule", "Delete this rule.", enabled=count > 0):
             inspector.delete_rule(studio)
-        for index, (role, badge) in enumerate(BADGES.items()):
-            imgui.same_line(spacing=px(6 if index else 26))
+        for role, badge in BADGES.items():
+            flow(f"{icon(BADGE_ICONS[role])} {badge.name}")
             held = Held(badge=role)
             button(
                 f"{icon(BADGE_ICONS[role])} {badge.name}",

@@ -23,7 +23,6 @@ class YamlPane:
         editor.set_complete_paired_glyphs(False)
         editor.set_show_whitespaces_enabled(False)
         editor.set_show_scrollbar_mini_map_enabled(False)
-        editor.set_word_wrap_enabled(True)
         editor.set_tab_size(2)
         editor.set_insert_spaces_on_tabs(True)
         self._known = self._shown = ""  # the document's text, and the editor's, when they were last matched

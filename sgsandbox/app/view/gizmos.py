@@ -124,7 +124,7 @@ class Surroundings:
             ),
             "max_angle": (senses.far * self.toward(senses.angle), "how wide it sees", angle),
             "min_distance": (
-                senses.near * self.toward(180.0),
+                senses.near * self.toward(-135.0),
                 "its personal space",
                 lambda: min(distance(), senses.far),
             ),

@@ -28,7 +28,9 @@ class Hit(NamedTuple):
 
 def thing_at(group: Group, place: int) -> Thing:
     template = group.names[group.solids.template[place]]
-    return Thing(int(group.ids[place]), template, group.positions[place], int(group.born[place]))
+    return Thing(
+        int(group.ids[place]), template, group.positions[place], int(group.born[place]), bool(group.are_started[place])
+    )
 
 
 def near_ray(group: Group, eye: Floats, ray: Floats, spread: float, *, padded: bool = True) -> Floats:

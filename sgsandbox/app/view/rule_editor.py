@@ -11,7 +11,7 @@ from sgsandbox.app.backend.theme import packed, px
 from sgsandbox.app.backend.widgets import draw_template, icon
 from sgsandbox.app.model import tokens
 from sgsandbox.app.model.tokens import BADGES, PlainRule, Token
-from sgsandbox.app.studio import Held
+from sgsandbox.app.studio import Held, Studio
 from sgsandbox.app.view.gizmos import Surroundings
 from sgsandbox.app.view.overlay import Handle, pointer
 from sgsandbox.geometry.solids import Floats
@@ -31,8 +31,10 @@ def _held(token: Token) -> Held:
 
 
 class RuleEditor:
-    def __init__(self) -> None:
-        self.last_change = ""
+    def __init__(self, studio: Studio) -> None:
+        self._studio = studio
+        self.path: Path = ()
+        self._report: tuple[object, str] = (None, "")  # and the version that it speaks of
         self.opened: Token | None = None  # whose values are to be shown
         self._dragged: Token | None = None
         # A grammar does not say where a token that looks for something lies, so that is remembered here.
@@ -50,6 +52,15 @@ class RuleEditor:
                 self._draw_token(token)
         if self._dragged:
             self.draw_held(_held(self._dragged), self._dragged)
+
+    @property
+    def last_change(self) -> str:
+        session = self._studio.session
+        if session.version is self._report[0]:
+            return self._report[1]
+        if session.redos:
+            return f"Taken back: {session.redos[-1].label}."
+        return f"Last change: {session.undos[-1].label}." if session.undos else ""
 
     def _offset_of(self, token: Token) -> Floats:
         """From the thing, in the world's axes."""
@@ -95,7 +106,7 @@ class RuleEditor:
         if token.role in BADGES:
             overlay.label(below, self._caption(token.role))
             overlay.handles.append(Handle((token, "value"), below, px(14), "Click to change.", opener))
-        else:
+        elif token.role == "produce" or token.number == 0 or np.linalg.norm(pointer() - spot) < px(3 * _TOKEN):
             makes = token.role == "produce"
             deed = f"{icon('hammer')} make" if makes else f"{icon('eye')} look for"
             overlay.label(below, f"{deed} {token.template}", theme.WHITE, color)
@@ -149,7 +160,7 @@ class RuleEditor:
         written = node_at(studio.grammar.effective, self.path)
         plain: PlainRule = to_plain(written) if written else {}  # type: ignore[assignment]
         if studio.attempt(lambda: studio.session.change("Edit the rule", {self.path: change(plain)})):
-            self.last_change = report
+            self._report = (studio.session.version, report)
             studio.learned("rule")
 
     def _add(self, rule: PlainRule, role: str, template: str, offset: Floats) -> PlainRule:
@@ -165,6 +176,9 @@ class RuleEditor:
     def _drop_token(self, token: Token) -> None:
         role, offset = self._aim(_held(token), token)
         self._dragged = None
+        nudged = np.linalg.norm([*imgui.get_mouse_drag_delta(0)]) < px(1.5 * _TOKEN)
+        if nudged and not self._offset_of(token).any():
+            return  # a trace's token hangs below the thing, so where it lies says nothing
         if role != token.role:
             self._recast(token, role, offset)
         elif role == "produce":
@@ -178,6 +192,8 @@ class RuleEditor:
 
     def _switch(self, token: Token) -> None:
         offset = self._offset_of(token)
+        if token.role != "produce":
+            offset = self._spots.get((self.path, token), offset)  # back to where it was made
         looks = "near" if np.linalg.norm(offset) <= self._around.senses.near else "sees"
         self._recast(token, looks if token.role == "produce" else "produce", offset)
 

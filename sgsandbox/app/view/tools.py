@@ -36,13 +36,13 @@ class _Gesture(NamedTuple):
 
 class Tools:
     def __init__(self, studio: Studio) -> None:
-        self.editor = RuleEditor()
+        self.editor = RuleEditor(studio)
         self.handles: list[Handle] = []
         self._studio = studio
         self._viewport = studio.viewport
         self._gesture: _Gesture | None = None
         self._dragging = False
-        self._in_scene = False
+        self._in_scene = self._reaches_handles = False
 
     def draw(self) -> None:
         studio, box = self._studio, self._viewport.box
@@ -51,7 +51,10 @@ class Tools:
         covered = imgui.HoveredFlags_.any_window | imgui.HoveredFlags_.allow_when_blocked_by_active_item
         inside = bool(((pointer() >= box[:2]) & (pointer() < np.add(box[:2], box[2:]))).all())
         popup = imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
-        self._in_scene = inside and not popup and not imgui.is_window_hovered(covered)
+        covered |= imgui.HoveredFlags_.allow_when_blocked_by_popup
+        # A click that closes a menu does nothing else, unless it is on a handle.
+        self._reaches_handles = inside and not studio.dialog and not imgui.is_window_hovered(covered)
+        self._in_scene = self._reaches_handles and not popup
         if bounds := studio.grammar.world.bounds:
             overlay.box(np.array(bounds.min), np.array(bounds.max), theme.FAINT, 0.45)
         self._draw_inspected(overlay)
@@ -77,7 +80,7 @@ class Tools:
                 around.draw_urges(around.template.flight)
 
     def _handle(self) -> Handle | None:
-        if self._in_scene and not self._studio.carrying:
+        if self._reaches_handles and not self._studio.carrying:
             for handle in reversed(self.handles):
                 if np.linalg.norm(handle.center - pointer()) <= handle.radius:
                     return handle
@@ -91,7 +94,7 @@ class Tools:
                 self._put_down()
                 studio.hold(None)
         for button in (LEFT, RIGHT, MIDDLE):
-            if self._in_scene and self._gesture is None and imgui.is_mouse_clicked(button):
+            if (self._in_scene or self._handle()) and self._gesture is None and imgui.is_mouse_clicked(button):
                 self._gesture, self._dragging = self._begin(button), False
         if gesture := self._gesture:
             self._dragging |= imgui.is_mouse_dragging(gesture.button, px(5))
@@ -154,13 +157,13 @@ class Tools:
             middle, half = hit.box
             touched = viewport.camera.eye + viewport.ray(pointer()) * hit.depth
             base = np.append((touched if half[:2].max() > 1.5 * size[:2].max() else middle)[:2], middle[2] + half[2])
+            while (above := picking.pick(viewport.things, base - UP * 0.01, UP, 0)) and above.depth < size[2] / 2:
+                base[2] = max(above.box[0][2] + above.box[1][2], base[2] + 0.02)  # up to the top of the stack
         elif (ground := viewport.on_plane(pointer(), np.zeros(3), UP)) is not None:
             base = ground.round(1)
         else:
             return None
-        spot: Floats = base + UP * size[2] / 2
-        bounds = self._studio.grammar.world.bounds
-        return spot.clip(bounds.min, bounds.max) if bounds else spot
+        return self._studio.session.fitted(template, base + UP * size[2] / 2)
 
     def _put_down(self) -> None:
         studio, held = self._studio, self._studio.held
