@@ -15,6 +15,7 @@ DEFAULTS = (
     "start: {template: a, count: 40, spread: 9}"
 )
 DEFAULTS_HASH = "742755328dd9b6ac"
+LAYER_HASHES = {"slime": "a3351440d7676f0c", "termite-mound": "edd8bfb6f0295ddb"}
 
 
 @pytest.mark.parametrize(
@@ -29,8 +30,9 @@ DEFAULTS_HASH = "742755328dd9b6ac"
 )
 def test_on_any_cpu_and_threads(environment):
     script = f"from support import *; print(fingerprint(grown({str(SAMPLE)!r})), fingerprint(grow({DEFAULTS!r}, 300)))"
+    script += f"; print(*(fingerprint(grown(name, steps=60)) for name in {list(LAYER_HASHES)}))"
     result = python("-c", script, folder=TESTS, **environment)
-    assert result.stdout.split() == [SAMPLE_HASH, DEFAULTS_HASH], result.stderr
+    assert result.stdout.split() == [SAMPLE_HASH, DEFAULTS_HASH, *LAYER_HASHES.values()], result.stderr
 
 
 def test_stepped_singly_and_watched_and_saved_and_restored(tmp_path):

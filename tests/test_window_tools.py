@@ -249,7 +249,7 @@ def test_every_panel_shows_every_gallery_grammar_without_changing_it(open_window
             window.frames(2)
         for studio.rule in range(len(parts.rules)):
             window.frames(1)
-            if not any(" more##" in label for label in window.spots):
+            if not any(" more for rule" in label for label in window.spots):
                 window.click("###parts")
     assert not studio.document.unsaved and studio.notice is None
 

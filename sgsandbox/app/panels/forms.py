@@ -94,6 +94,10 @@ def choice(label: str, shown: str, options: Iterable[tuple[str, str]]) -> str | 
     return chosen
 
 
+def _short_name(path: Path) -> str:
+    return f"{path[-2].removesuffix('s')} {int(path[-1]) + 1}" if path[-1].isdecimal() and len(path) > 2 else path[-1]
+
+
 def _numbers(value: Plain) -> list[float] | None:
     try:
         return [float(part) for part in (value if isinstance(value, list) else [value])]  # type: ignore[arg-type]
@@ -135,7 +139,7 @@ class Form:
         written = written if isinstance(written, dict) else {}
         self.fields(path, *(key for key in written if key not in besides))
         absent = [entry for key, entry in section.settings.items() if key not in written and key not in besides]
-        if absent and imgui.small_button(f"{icon('plus')} more##{path[-1]}"):
+        if absent and imgui.small_button(f"{icon('plus')} more for {literal(_short_name(path))}"):
             imgui.open_popup(f"more {path[-1]}")
         if imgui.begin_popup(f"more {path[-1]}"):
             for entry in absent:
@@ -242,7 +246,7 @@ class Form:
             items = value if isinstance(value, list) else []
             for index in range(len(items)):
                 self.field((*path, str(index)), f"{index + 1}.")
-            if imgui.small_button(f"{icon('plus')} another"):
+            if imgui.small_button(f"{icon('plus')} another in {path[-1].replace('_', ' ')}"):
                 self.set((*path, str(len(items))), self._first_value(kind, path[-1])[0])
         else:
             entries = value if isinstance(value, dict) else {}

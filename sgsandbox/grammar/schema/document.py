@@ -1,0 +1,219 @@
+"""The top-level keys: parameters, start entries, scents, the world and the camera."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import MISSING, dataclass
+
+from sgsandbox.grammar import limits
+from sgsandbox.grammar.formula import Formula, Value
+from sgsandbox.grammar.kinds import ListOf, Named, NameTable, Section, Settings, setting
+from sgsandbox.grammar.limits import COORDINATE, MAGNITUDE
+from sgsandbox.grammar.scalars import (
+    IN_START,
+    Angle,
+    CounterName,
+    NewName,
+    Number,
+    Paint,
+    Rgb,
+    Switch,
+    TemplateName,
+    Text,
+    Triple,
+    Vector,
+    Word,
+)
+from sgsandbox.grammar.schema.common import (
+    FIXED,
+    ZERO,
+    Conflicts,
+    Point,
+    exceeds,
+    one_of,
+    upside_down,
+)
+from sgsandbox.grammar.schema.rules import TURN, Turn
+from sgsandbox.grammar.schema.templates import Template
+
+
+@dataclass(frozen=True, kw_only=True)
+class Parameter(Settings):
+    """A named number that formulas can use and `--set NAME=VALUE` can change. A bare number is its default."""
+
+    default: float = setting(FIXED, MISSING, "Its value.")
+    min: float | None = setting(FIXED, None, "The least value allowed.")
+    max: float | None = setting(FIXED, None, "The greatest value allowed.")
+    description: str = setting(Text(), "", "What it changes.")
+
+    def conflicts(self) -> Conflicts:
+        if exceeds(self.min, self.default):
+            yield "default", f"{self.default:g} is out of this parameter's range. Use {self.min:g} or more."
+        if exceeds(self.default, self.max):
+            yield "default", f"{self.default:g} is out of this parameter's range. Use {self.max:g} or less."
+
+
+_IN_START = Number(-COORDINATE, COORDINATE, variables=IN_START)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Start(Settings):
+    """Things that the world begins with. A bare name is `template`. Formulas here may use `index`."""
+
+    template: str = setting(TemplateName(), MISSING, "What to place.")
+    position: Vector = setting(Triple(_IN_START), ZERO, "Where.")
+    velocity: Vector | None = setting(Triple(_IN_START), None, "Its velocity.", default_text="`[0, 0, 0]`")
+    count: int | None = setting(
+        Number(0, limits.BLOCKS, variables=(), whole=True), None, "How many.", default_text="1, or the grid's"
+    )
+    spread: Value = setting(Number(0, COORDINATE, variables=IN_START), 0.0, "Scatters them in a ball of this radius.")
+    box: Value | Vector | None = setting(
+        Triple(_IN_START, lone="all"), None, "Scatters them in a box of this size round `position`."
+    )
+    ring: Value | None = setting(_IN_START, None, "Sets them evenly on a level circle of this radius.")
+    line: Vector | None = setting(Triple(_IN_START), None, "Sets them evenly from `position` to this point.")
+    grid: tuple[int, int, int] | None = setting(
+        Triple(Number(1, limits.BLOCKS, variables=(), whole=True)),
+        None,
+        "Sets so many along x, y and z, from `position`.",
+    )
+    spacing: Value | Vector = setting(Triple(_IN_START, lone="all"), 1.0, "The distance between grid points.")
+    step: int = setting(Number(0, limits.STEPS, variables=(), whole=True), 0, "They enter at the end of this step.")
+    scale: Value = setting(Number(0, MAGNITUDE, variables=IN_START), 1.0, "Their scale.")
+    turn: Turn = setting(TURN, Turn(), "Turns their frame and their velocity.")
+    fan: Value | None = setting(Angle(variables=IN_START), None, "As for a product.")
+    jitter: Value = setting(Angle(0, 180, variables=IN_START), 0.0, "As for a product.")
+    launch: Vector | None = setting(Triple(_IN_START, lone="z"), None, "As for a product.")
+    set: Mapping[str, Value] = setting(Named(CounterName(), _IN_START), NameTable(), "Sets their counters.")
+
+    @property
+    def copies(self) -> int:
+        if self.count is not None:
+            return self.count
+        return self.grid[0] * self.grid[1] * self.grid[2] if self.grid else 1
+
+    @property
+    def scattered(self) -> bool:
+        return self.box is not None or isinstance(self.spread, Formula) or self.spread > 0
+
+    def conflicts(self) -> Conflicts:
+        yield from one_of(self, ("box", "ring", "line", "grid"), what="a start entry", required=False)
+        yield from one_of(self, ("velocity", "launch"), what="one entry", required=False)
+        if self.grid and self.count not in (None, self.grid[0] * self.grid[1] * self.grid[2]):
+            yield "count", "the grid already says how many there are. Remove count."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bounds(Settings):
+    """A box that holds the agents."""
+
+    min: Point = setting(Triple(FIXED), MISSING, "Its lowest corner.")
+    max: Point = setting(Triple(FIXED), MISSING, "Its highest corner.")
+    edge: str = setting(Word("bounce", "wrap", "remove"), "bounce", "What happens to an agent at its walls.")
+
+    def conflicts(self) -> Conflicts:
+        return upside_down(self.min, self.max, "xyz")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits(Settings):
+    """Products that do not fit are dropped, and the run says so once."""
+
+    agents: int = setting(Number(0, limits.AGENTS, variables=(), whole=True), 200_000, "The most agents.")
+    blocks: int = setting(Number(0, limits.BLOCKS, variables=(), whole=True), 2_000_000, "The most blocks.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class World(Settings):
+    """The space that things live in."""
+
+    ground: bool = setting(Switch(), True, "Draws the plane z = 0 and keeps agents above it, unless wrapping.")
+    bounds: Bounds | None = setting(Section(lambda: Bounds), None, "Its walls.", default_text="an endless world")
+    lattice: float = setting(Number(1e-3, MAGNITUDE, variables=()), 1.0, "The side of the lattice's cells.")
+    limits: Limits = setting(Section(lambda: Limits), Limits(), "How much it may hold.")
+
+    @property
+    def wraps(self) -> bool:
+        return self.bounds is not None and self.bounds.edge == "wrap"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scent(Settings):
+    """A field of cells that rules deposit into. It covers `world.bounds` unless it has corners of its own."""
+
+    min: Point | None = setting(Triple(FIXED), None, "Its lowest corner.")
+    max: Point | None = setting(Triple(FIXED), None, "Its highest corner.")
+    flat: bool = setting(Switch(), True, "Has one layer, which is the same at every height.")
+    cell: float = setting(Number(1e-3, MAGNITUDE, variables=()), 1.0, "About how wide a cell is.")
+    evaporation: float = setting(Number(0, 1, variables=()), 0.01, "The part that is lost in each step.")
+    diffusion: float = setting(Number(0, 1, variables=()), 0.0, "How fast it spreads to the cells beside.")
+    color: Rgb | None = setting(Paint(), None, "What it is drawn in.", default_text="a distinct one")
+    full: float = setting(Number(1e-9, MAGNITUDE, variables=()), 1.0, "The amount that is drawn half covering.")
+
+    def corners(self, world: World) -> tuple[Point, Point] | None:
+        if self.min and self.max:
+            return self.min, self.max
+        return (world.bounds.min, world.bounds.max) if world.bounds else None
+
+    def cells(self, world: World) -> tuple[int, int, int]:
+        """Along x, y and z."""
+        low, high = self.corners(world) or (ZERO, ZERO)
+        x, y, z = (max(1, round((last - first) / self.cell)) for first, last in zip(low, high, strict=True))
+        return x, y, 1 if self.flat else z
+
+    def conflicts(self) -> Conflicts:
+        if (self.min is None) != (self.max is None):
+            yield "min" if self.min else "max", "a scent needs both min and max, or neither. Add the other."
+        elif self.min and self.max:
+            yield from upside_down(self.min, self.max, "xy" if self.flat else "xyz")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Camera(Settings):
+    """Where pictures are taken from, and where the window first looks from."""
+
+    azimuth: float = setting(Angle(variables=()), 30.0, "Round the z axis; 0 looks along +y.")
+    elevation: float = setting(Angle(-90, 90, variables=()), 14.0, "Above the horizon.")
+    target: Point | None = setting(
+        Triple(FIXED), None, "The point that it looks at.", default_text="the artefact's middle"
+    )
+    distance: float | None = setting(
+        Number(1e-3, COORDINATE, variables=()), None, "From the target.", default_text="fills the frame"
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Document(Settings):
+    """The top level of a grammar file."""
+
+    format: int = setting(
+        Number(1, limits.FORMAT, variables=(), whole=True), limits.FORMAT, "The version of this language."
+    )
+    name: str = setting(Text(), "", "Its title.")
+    description: str = setting(Text(), "", "What it grows.")
+    seed: int = setting(Number(0, limits.SEED, variables=(), whole=True), 0, "Decides every random draw.")
+    steps: int = setting(
+        Number(0, limits.STEPS, variables=(), whole=True), 200, "The length of a run without a window."
+    )
+    include: tuple[str, ...] = setting(
+        ListOf(Text()), (), "Files or gallery names whose templates, parameters and scents are taken in."
+    )
+    parameters: Mapping[str, Parameter] = setting(
+        Named(NewName(in_formulas=True), Section(lambda: Parameter, shorthand=lambda node: ("default",))),
+        NameTable(),
+        "Named numbers.",
+    )
+    templates: Mapping[str, Template] = setting(
+        Named(NewName(), Section(lambda: Template), bare=""), NameTable(), "The kinds of thing."
+    )
+    scents: Mapping[str, Scent] = setting(
+        Named(NewName(), Section(lambda: Scent), bare="", most=limits.SCENTS), NameTable(), "Named scent fields."
+    )
+    start: tuple[Start, ...] = setting(
+        ListOf(Section(lambda: Start, shorthand=lambda node: ("template",))), (), "What is there at first."
+    )
+    world: World = setting(Section(lambda: World), World(), "Ground, bounds and limits.")
+    camera: Camera = setting(Section(lambda: Camera), Camera(), "The point of view.")
+
+
+DOCUMENT = Section(lambda: Document)

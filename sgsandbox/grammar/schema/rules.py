@@ -1,0 +1,226 @@
+"""The keys of a rule."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import MISSING, dataclass, replace
+
+from sgsandbox.grammar import limits
+from sgsandbox.grammar.formula import Value
+from sgsandbox.grammar.kinds import ListOf, Named, NameTable, Section, Settings, setting
+from sgsandbox.grammar.limits import COORDINATE, MAGNITUDE
+from sgsandbox.grammar.nodes import Node
+from sgsandbox.grammar.scalars import (
+    IN_PRODUCT,
+    Angle,
+    CounterName,
+    Layer,
+    NewName,
+    Number,
+    ScentName,
+    Switch,
+    TemplateName,
+    Triple,
+    Vector,
+)
+from sgsandbox.grammar.schema.common import (
+    ANY_NUMBER,
+    DISTANCE,
+    TALLY,
+    WEIGHT,
+    ZERO,
+    Conflicts,
+    one_of,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Span(Settings):
+    """A range, ends included. A bare number is both ends."""
+
+    min: Value | None = setting(TALLY, None, "At least this.")
+    max: Value | None = setting(TALLY, None, "At most this.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Count(Settings):
+    """How many things are sensed. A bare number is `min`, except that a bare 0 means none."""
+
+    min: Value | None = setting(TALLY, None, "At least this many.", default_text="1, or 0 beside `max`")
+    max: Value | None = setting(TALLY, None, "At most this many.")
+    within: Value | None = setting(
+        DISTANCE, None, "Stands in for `max_distance` under `sees`, and `min_distance` under `near`."
+    )
+
+    @property
+    def least(self) -> Value:
+        return self.min if self.min is not None else 1 if self.max is None else 0
+
+
+def _count_shorthand(node: Node) -> tuple[str, ...]:
+    try:
+        return ("max",) if float(node.text) == 0 else ("min",)
+    except ValueError:
+        return ("min",)
+
+
+_SPAN = Section(lambda: Span, shorthand=lambda node: ("min", "max"))
+_COUNTS = Named(TemplateName(), Section(lambda: Count, shorthand=_count_shorthand), bare="1")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pattern(Settings):
+    """The lattice cells round a thing: `.` is empty, `*` solid, `_` the ground, `?` anything, a letter a template."""
+
+    above: str = setting(Layer(), "?" * 9, "The layer above it.", default_text="anything")
+    level: str = setting(Layer(), "?" * 9, "Its own layer, with itself in the middle.", default_text="anything")
+    below: str = setting(Layer(), "?" * 9, "The layer below it.", default_text="anything")
+    key: Mapping[str, str] = setting(Named(NewName(), TemplateName()), NameTable(), "The template of each letter.")
+    turns: bool = setting(Switch(), True, "Also matches when turned by quarters about z.")
+
+    def conflicts(self) -> Conflicts:
+        for layer in ("above", "level", "below"):
+            for letter in sorted(set(getattr(self, layer)) - {*".*_?", *self.key})[:1]:
+                yield layer, f"{letter!r} stands for nothing. Add it to key, as in key: {{{letter}: wall}}."
+
+
+@dataclass(frozen=True, kw_only=True)
+class When(Settings):
+    """Conditions that must all hold. They look at the world as it was when the step began."""
+
+    chance: Value | None = setting(Number(0, 1), None, "A fresh draw from 0 to 1 is below this.")
+    every: Value | None = setting(Number(1, limits.STEPS, whole=True), None, "Its age is a multiple of this.")
+    age: Span | None = setting(_SPAN, None, "Its age is this.")
+    step: Span | None = setting(_SPAN, None, "The world's step is this.")
+    generation: Span | None = setting(_SPAN, None, "Its generation is this.")
+    test: Value | None = setting(ANY_NUMBER, None, "This formula is true, as in `energy > 3 and height < 20`.")
+    sees: Mapping[str, Count] = setting(_COUNTS, NameTable(), "It sees so many, the near ones included.")
+    near: Mapping[str, Count] = setting(_COUNTS, NameTable(), "So many are in its personal space.")
+    pattern: Pattern | None = setting(Section(lambda: Pattern), None, "The lattice round it looks like this.")
+    any: tuple[When, ...] = setting(ListOf(Section(lambda: When), filled=True), (), "At least one of these holds.")
+    not_: When | None = setting(Section(lambda: When), None, "This does not hold.")
+
+    def parts(self) -> list[When]:
+        """Itself, and all the conditions inside it."""
+        return [self, *(part for inner in (*self.any, *filter(None, [self.not_])) for part in inner.parts())]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Turn(Settings):
+    """A turn in the thing's own frame: first roll, then pitch, then yaw."""
+
+    roll: Value = setting(Angle(variables=IN_PRODUCT), 0.0, "About its heading.")
+    pitch: Value = setting(Angle(variables=IN_PRODUCT), 0.0, "Nose up.")
+    yaw: Value = setting(Angle(variables=IN_PRODUCT), 0.0, "Nose to the left.")
+
+
+TURN = Section(lambda: Turn)
+_PER_COPY = Number(-COORDINATE, COORDINATE, variables=IN_PRODUCT)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Product(Settings):
+    """What a rule makes. A bare name is `template`. Formulas here speak of the producer."""
+
+    template: str = setting(TemplateName(), MISSING, "What to make.")
+    count: Value = setting(Number(0, COORDINATE, whole=True), 1, "How many copies.")
+    offset: Vector = setting(Triple(_PER_COPY), ZERO, "Where, in world axes, times the producer's scale.")
+    scale: Value = setting(Number(0, MAGNITUDE, variables=IN_PRODUCT), 1.0, "Multiplies the producer's scale.")
+    velocity: Vector | None = setting(
+        Triple(_PER_COPY), None, "Its velocity in world axes.", default_text="the producer's"
+    )
+    turn: Turn = setting(TURN, Turn(), "Turns its frame and its velocity.")
+    fan: Value | None = setting(
+        Angle(variables=IN_PRODUCT), None, "Sets the copies evenly round the heading, this far from it."
+    )
+    jitter: Value = setting(Angle(0, 180, variables=IN_PRODUCT), 0.0, "Tilts it at random by up to this.")
+    move: Vector = setting(
+        Triple(_PER_COPY, lone="z"),
+        ZERO,
+        "Moves it `[left, up, ahead]` in its turned frame, times the producer's scale. One number is ahead.",
+    )
+    launch: Vector | None = setting(
+        Triple(_PER_COPY, lone="z"), None, "Its velocity as `[left, up, ahead]`. One number is ahead."
+    )
+    spread: Value = setting(
+        Number(0, COORDINATE, variables=IN_PRODUCT),
+        0.0,
+        "Scatters it in a ball of this radius, times the producer's scale.",
+    )
+    set: Mapping[str, Value] = setting(Named(CounterName(), _PER_COPY), NameTable(), "Sets its counters.")
+
+    def conflicts(self) -> Conflicts:
+        yield from one_of(self, ("velocity", "launch"), what="one entry", required=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Effects(Settings):
+    produce: tuple[Product, ...] = setting(
+        ListOf(Section(lambda: Product, shorthand=lambda node: ("template",))), (), "Makes things."
+    )
+    die: bool = setting(Switch(), False, "Removes the thing at the end of the step.")
+    become: str | None = setting(TemplateName(), None, "Gives it this template and age 0 at the step's end.")
+    turn: Turn | None = setting(TURN, None, "Turns the thing and its velocity.")
+    set: Mapping[str, Value] = setting(Named(CounterName(), ANY_NUMBER), NameTable(), "Sets its counters.")
+    add: Mapping[str, Value] = setting(Named(CounterName(), ANY_NUMBER), NameTable(), "Adds to its counters.")
+    deposit: Mapping[str, Value] = setting(
+        Named(ScentName(), WEIGHT), NameTable(), "Adds to these scents where it is; a negative amount takes away."
+    )
+
+    def conflicts(self) -> Conflicts:
+        if self.die and self.become is not None:
+            yield "become", "a rule cannot both die and become. Remove one of them."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Option(Effects):
+    """One alternative of `choose`. Its effects join those of the rule."""
+
+    weight: Value = setting(DISTANCE, 1.0, "Its share of the chance.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Consume(Settings):
+    """Removes the nearest such thing. The rule fires only if it gets one. A bare name is `template`."""
+
+    template: str = setting(TemplateName(), MISSING, "What to consume.")
+    within: Value | None = setting(DISTANCE, None, "How far it reaches.", default_text="`min_distance`")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule(Effects):
+    """Each step, every rule whose `when` holds fires, in order, until one with `die` or `become` has."""
+
+    when: When = setting(Section(lambda: When), When(), "When it fires.", default_text="always")
+    choose: tuple[Option, ...] = setting(
+        ListOf(Section(lambda: Option), most=limits.RULES), (), "Draws one of these by weight."
+    )
+    consume: Consume | None = setting(
+        Section(lambda: Consume, shorthand=lambda node: ("template",)),
+        None,
+        "Takes a thing out of the world.",
+    )
+
+    def outcomes(self) -> tuple[Option, ...]:
+        """Everything that happens under each alternative. A rule without `choose` has one."""
+        return tuple(
+            replace(
+                option,
+                produce=self.produce + option.produce,
+                die=self.die or option.die,
+                become=self.become if option.become is None else option.become,
+                turn=option.turn or self.turn,
+                set=NameTable({**self.set, **option.set}),
+                add=NameTable({**self.add, **option.add}),
+                deposit=NameTable({**self.deposit, **option.deposit}),
+            )
+            for option in self.choose or (Option(),)
+        )
+
+    def conflicts(self) -> Conflicts:
+        yield from super().conflicts()
+        if any(
+            (self.die and option.become is not None) or (option.die and self.become is not None)
+            for option in self.choose
+        ):
+            yield "choose", "a rule cannot both die and become. Move die and become into the options."

@@ -1,0 +1,217 @@
+"""The keys of a template, its looks and its flight."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from sgsandbox.arithmetic import RADIAN
+from sgsandbox.geometry import SHAPES
+from sgsandbox.grammar import limits, presets
+from sgsandbox.grammar.formula import Value
+from sgsandbox.grammar.kinds import ListOf, Named, NameTable, Section, Settings, setting
+from sgsandbox.grammar.limits import MAGNITUDE
+from sgsandbox.grammar.scalars import (
+    AT_BIRTH,
+    Angle,
+    NewName,
+    Number,
+    Paint,
+    Paints,
+    Rgb,
+    ScentName,
+    Switch,
+    Target,
+    TemplateName,
+    Text,
+    Triple,
+    Vector,
+    Word,
+)
+from sgsandbox.grammar.schema.common import (
+    ANY_NUMBER,
+    DISTANCE,
+    URGES,
+    VECTOR,
+    WEIGHT,
+    ZERO,
+    Conflicts,
+    exceeds,
+    one_of,
+)
+from sgsandbox.grammar.schema.rules import Rule
+
+
+@dataclass(frozen=True, kw_only=True)
+class Color(Settings):
+    """One of `base`, `ramp`, `palette` and `inherit`, and then the shifts. A bare colour is `base`."""
+
+    base: Rgb | None = setting(Paint(), None, "One colour.")
+    ramp: tuple[Rgb, ...] = setting(Paints(presets.PALETTES), (), "Blends through these colours.")
+    palette: tuple[Rgb, ...] = setting(Paints(presets.PALETTES), (), "Picks one of these colours.")
+    inherit: Rgb | None = setting(Paint(), None, "Takes its producer's colour, or this one if it has none.")
+    over: Value | None = setting(
+        ANY_NUMBER, None, "What a ramp follows, or which palette colour to take, from 0.", default_text="by chance"
+    )
+    from_: Value = setting(ANY_NUMBER, 0.0, "The value of `over` at the ramp's first colour.")
+    to: Value = setting(ANY_NUMBER, 1.0, "The value of `over` at the ramp's last colour.")
+    hue: Value = setting(Angle(), 0.0, "Turns the colour round the colour wheel.")
+    saturation: Value = setting(Number(0, 100), 1.0, "Multiplies how vivid it is.")
+    brightness: Value = setting(Number(0, 100), 1.0, "Multiplies how bright it is.")
+
+    def conflicts(self) -> Conflicts:
+        yield from one_of(self, ("base", "ramp", "palette", "inherit"), what="color", required=True)
+        if self.over is not None and not (self.ramp or self.palette):
+            yield "over", "over needs a ramp or a palette to choose from. Add one, or remove over."
+
+
+@dataclass(frozen=True, kw_only=True)
+class View(Settings):
+    """What a thing perceives."""
+
+    max_distance: Value = setting(DISTANCE, 6.0, "How far it sees.")
+    min_distance: Value = setting(DISTANCE, 1.0, "Its personal space: what is this close is near.")
+    max_angle: Value = setting(
+        Angle(0, 180, wide=True),
+        1.4 * RADIAN,
+        "How far from its velocity it sees; 180 is all round.",
+        default_text="1.4 rad",
+    )
+
+    def conflicts(self) -> Conflicts:
+        if exceeds(self.min_distance, self.max_distance):
+            yield (
+                "min_distance",
+                f"min_distance {self.min_distance:g} is above max_distance {self.max_distance:g}. "
+                "Lower the first or raise the second.",
+            )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Urge(Settings):
+    """One of `toward`, `away`, `around`, `pace`, `noise` and `follow`, with its weight and options."""
+
+    toward: Vector | str | None = setting(Target(), None, "Pulls toward a point or a template's things.")
+    away: Vector | str | None = setting(Target(), None, "Pushes away from a point or a template's things.")
+    around: Vector | None = setting(
+        Triple(Number(), words={"x": "1 0 0", "y": "0 1 0", "z": "0 0 1"}),
+        None,
+        "Circles this axis, anticlockwise as seen from its tip.",
+    )
+    pace: Value | None = setting(DISTANCE, None, "Speeds up or brakes toward this speed.")
+    noise: Value | None = setting(Number(1e-3, MAGNITUDE), None, "Follows smooth swirls of about this size.")
+    follow: str | None = setting(ScentName(), None, "Climbs this scent; with a negative weight, flees it.")
+    weight: Value = setting(WEIGHT, 0.1, "How strong the urge is; may be negative.")
+    pick: str = setting(Word("nearest", "mean"), "nearest", "Which of a template's things is the target.")
+    within: Value | None = setting(
+        DISTANCE,
+        None,
+        "Notices the target only this close, but all round.",
+        default_text="its view; a point at any distance",
+    )
+    arrive: Value | None = setting(DISTANCE, None, "Starts to brake this far from the target, to stop on it.")
+    ahead: Value | None = setting(DISTANCE, None, "Smells this far in front of itself, as with antennae.")
+    center: Vector = setting(VECTOR, ZERO, "A point on the axis of `around`.")
+    radius: Value | None = setting(DISTANCE, None, "Keeps this far from the axis of `around`.")
+
+    @property
+    def kind(self) -> str:
+        return next(key for key in URGES if getattr(self, key) is not None)
+
+    def conflicts(self) -> Conflicts:
+        yield from one_of(self, URGES, what="an urge", required=True)
+        owners = {"within": ("toward", "away"), "arrive": ("toward",), "radius": ("around",), "ahead": ("follow",)}
+        for option, needs in owners.items():
+            if getattr(self, option) is not None and all(getattr(self, key) is None for key in needs):
+                yield option, f"{option} belongs to {' or '.join(needs)}. Remove it from this urge."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Flight(Settings):
+    """Makes a thing an agent. `flight: {}` takes every default; `flight: false` drops an inherited one."""
+
+    preset: str | None = setting(Word(*presets.FLIGHTS), None, "Ready-made values. Keys beside it win.")
+    max_velocity: Value = setting(DISTANCE, 1.0, "Its top speed, in units a step.")
+    max_acceleration: Value = setting(DISTANCE, 0.25, "The most that its velocity changes in a step.")
+    separation: Value = setting(WEIGHT, 0.4, "The urge to leave those that are near.")
+    alignment: Value = setting(WEIGHT, 0.7, "The urge to match the velocity of the others that it sees.")
+    cohesion: Value = setting(WEIGHT, 0.7, "The urge to join the others that it sees.")
+    random: Value = setting(WEIGHT, 0.4, "The urge to go a new random way each step.")
+    direction: Value = setting(WEIGHT, 0.1, "The urge to follow `heading`.")
+    heading: Vector = setting(VECTOR, (0.0, 0.0, 1.0), "Where the direction urge points.")
+    flocks_with: tuple[str, ...] | None = setting(
+        ListOf(TemplateName()), None, "Whom it flocks with; `[]` is nobody.", default_text="every agent"
+    )
+    urges: tuple[Urge, ...] = setting(ListOf(Section(lambda: Urge), most=limits.RULES), (), "Further urges.")
+    plane: Vector | None = setting(
+        Triple(Number(), words={"xy": "0 0 1", "xz": "0 1 0", "yz": "1 0 0"}),
+        None,
+        "Keeps its velocity in the plane with this normal.",
+    )
+    hops: str | None = setting(
+        Word("free", "surface"), None, "Moves from lattice cell to cell: through any empty one, or along what is solid."
+    )
+    ground: str = setting(
+        Word("bounce", "stop", "slide", "die"), "bounce", "What it does at the ground. `stop` is for good."
+    )
+
+    def conflicts(self) -> Conflicts:
+        if sum(urge.follow is not None for urge in self.urges) > limits.SCENTS:
+            yield "urges", f"more than {limits.SCENTS} urges follow a scent. Remove some."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Template(Settings):
+    """What a thing is made from. Every part is optional."""
+
+    extends: str | None = setting(TemplateName(), None, "Starts as a copy of this template.")
+    description: str = setting(Text(), "", "One line on what it is.")
+    shape: str | None = setting(
+        Word(*SHAPES, "none"), None, "Its solid.", default_text="`cube`; `tetrahedron` for an agent"
+    )
+    size: Value | Vector = setting(
+        Triple(DISTANCE, lone="all"),
+        1.0,
+        "A cube's edge, a cylinder's or cone's width and length, another shape's circumscribed diameter.",
+    )
+    color: Color | None = setting(
+        Section(lambda: Color, shorthand=lambda node: ("base",)),
+        None,
+        "Its colour, in sRGB.",
+        default_text="a distinct one",
+    )
+    pose: str | None = setting(
+        Word("upright", "aligned", "joined"),
+        None,
+        "Drawn in world axes, along its heading, or stretched back to its producer's previous such block.",
+        default_text="`upright`; `aligned` for an agent",
+    )
+    spin: Value = setting(Angle(), 0.0, "Turns the solid about its own z axis.")
+    snap: bool = setting(Switch(), False, "Its blocks sit in the cells of the lattice, one to a cell.")
+    lifespan: Value = setting(
+        Number(0, limits.STEPS, variables=AT_BIRTH, whole=True), 0, "How many steps it lives; 0 is for ever."
+    )
+    counters: Mapping[str, Value] = setting(
+        Named(NewName(in_formulas=True), ANY_NUMBER, bare="0", most=limits.COUNTERS),
+        NameTable(),
+        "Numbers that each thing carries, with their first values.",
+    )
+    view: View = setting(Section(lambda: View), View(), "What it perceives.")
+    flight: Flight | None = setting(Section(lambda: Flight, switchable=True), None, "How it moves.")
+    rules: tuple[Rule, ...] = setting(ListOf(Section(lambda: Rule), most=limits.RULES), (), "What it does.")
+
+    def conflicts(self) -> Conflicts:
+        if self.snap and self.flight:
+            yield "snap", "only a block can snap. For an agent on the lattice, use flight: {hops: free}."
+
+    @property
+    def is_agent(self) -> bool:
+        return self.flight is not None
+
+    @property
+    def drawn_shape(self) -> str:
+        return self.shape or ("tetrahedron" if self.is_agent else "cube")
+
+    @property
+    def drawn_pose(self) -> str:
+        return self.pose or ("aligned" if self.is_agent else "upright")
