@@ -136,7 +136,7 @@ def _ghosts(solids: Solids) -> Group:
     """Pale, and only to be drawn."""
     nothing = np.zeros(0, np.int64)
     return Group(
-        _narrowed(solids._replace(color=0.45 * solids.color + 0.55)),
+        _narrowed(solids._replace(color=0.65 * solids.color + 0.22)),
         nothing,
         nothing,
         nothing,

@@ -86,9 +86,8 @@ class RuleEditor:
         spot, color = around.at(offset), _COLORS.get(token.role, theme.INK)
         if not offset.any():  # traces hang below the thing, which they would otherwise hide
             traces = [each for each in tokens.tokens_of(self._rule) if not self._offset_of(each).any()]
-            spot = around.center + np.array(
-                [px(96) * (traces.index(token) - (len(traces) - 1) / 2), min(px(92), around.viewport.box.height / 7)]
-            )
+            across = px(96) * (traces.index(token) - (len(traces) - 1) / 2)
+            spot = around.center + np.array([across, min(px(92), around.viewport.box.height / 7)])
         if token.role == "produce":
             overlay.arrow(
                 around.center,
