@@ -11,6 +11,7 @@ from scipy import ndimage
 from support import assert_close, errors_of, fingerprint, grow
 
 import sgsandbox as sg
+from sgsandbox.engine.edits import Rewrite
 from sgsandbox.export.picture import photograph
 from sgsandbox.grammar import copying
 from sgsandbox.render.device import offscreen_device
@@ -158,3 +159,50 @@ camera: {azimuth: 0, elevation: 90, target: [10, 5, 0], distance: 10 / 0.28675}
         picture = np.asarray(photograph(device, grow(BOX + text, 1)._subject(), (200, 200)), float)
     assert_close([picture[125, 25], picture[75, 175]], [[220, 30, 30], [30, 30, 220]], 45)
     assert np.ptp(picture[75, 25]) < 20
+
+
+CHIPS = """
+templates:
+  chip: {snap: true}
+  straw: {snap: true}
+  termite:
+    size: 1 + laden
+    flight: {preset: coast, random: 1, max_acceleration: 1, hops: surface}
+    rules:
+      - {when: {chance: 0.3}, take: {template: chip, within: 2}}
+      - {when: {chance: 0.3}, take: {template: straw, within: 2}}
+      - {when: {chance: 0.3}, drop: true}
+      - {when: {chance: 0.3, carrying: [chip, straw]}, drop: true}
+start:
+  - {template: chip, grid: [6, 3, 1]}
+  - {template: straw, grid: [6, 3, 1], position: [0, 3, 0]}
+  - {template: termite, count: 25, position: [3, 3, 1]}
+world: {bounds: {min: [0, 0, 0], max: [7, 7, 3]}}
+"""
+
+
+def test_carried_things_are_neither_lost_nor_doubled(tmp_path):
+    world = grow(CHIPS)
+    for step in range(150):
+        world.step()
+        if step == 60:
+            world.save(tmp_path / "w.sgworld")
+            world = sg.World.open(tmp_path / "w.sgworld")
+            world._edit(Rewrite(sg.loads(CHIPS.replace("templates:", "templates:\n  first:")).source))
+        termites = world.things("termite")
+        assert [world.count(name) + (termites.load == name).sum() for name in ("chip", "straw")] == [18, 18]
+        assert termites.size[:, 0].tolist() == (1 + (termites.load != "")).tolist()
+    assert world.metrics()["made"] > 300 and termites.counters == {}
+
+
+def test_a_load_goes_through_become_and_not_to_products():
+    text = """
+templates:
+  chip:
+  a: {rules: [{take: chip}, {when: {carrying: chip}, produce: b, become: b}]}
+  b: {rules: [{when: {age: 2}, drop: true}, {when: {age: 1, carrying: []}, die: true}]}
+start: [chip, {template: a, position: [0.5, 0, 0]}]
+"""
+    assert grow(text, 2).things("b").load.tolist() == ["chip", ""]
+    things = grow(text, 4).things()
+    assert (things.template.tolist(), things.load.tolist(), things.position[1, 0]) == (["b", "chip"], ["", ""], 0.5)

@@ -7,7 +7,7 @@ import numpy as np
 
 from sgsandbox import arithmetic
 from sgsandbox.engine import model as m
-from sgsandbox.grammar.formula import VARIABLES, Formula, Instruction, Value
+from sgsandbox.grammar.formula import VARIABLES, Code, Formula, Instruction, Value, apply, code_of
 from sgsandbox.grammar.scalars import Vector
 from sgsandbox.kernels.jit import Table
 
@@ -65,7 +65,7 @@ class Assembler:
                 self._code.append((m.CONSTANT, 0, value + 0.0))
             return self._constants[value]
         start, salt = len(self._code), salt_of(path)
-        for operator, argument in value.code:
+        for operator, argument in (part for instruction in value.code for part in self._spelled_out(instruction)):
             if operator == arithmetic.VARIABLE:
                 self._code.append((operator, _SLOTS[str(argument)], 0.0))
             elif operator == arithmetic.COUNTER:
@@ -80,6 +80,15 @@ class Assembler:
                 self._code.append((operator, 0, float(argument)))
         self._code.append((m.END, 0, 0.0))
         return start
+
+    @property
+    def load(self) -> Value:
+        return Formula(m.LOAD, (Instruction(arithmetic.COUNTER, m.LOAD),)) if m.LOAD in self.counters else 0.0
+
+    def _spelled_out(self, instruction: Instruction) -> Code:
+        if instruction == Instruction(arithmetic.VARIABLE, "laden"):
+            return code_of(apply(arithmetic.MIN, self.load, 1.0))
+        return (instruction,)
 
     def vector(self, vector: Vector | Value | None, path: str) -> list[int]:
         if isinstance(vector, tuple):

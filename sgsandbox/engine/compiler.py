@@ -17,7 +17,7 @@ from sgsandbox.grammar.formula import Formula, Instruction, Value, apply
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.presets import distinct_color
 from sgsandbox.grammar.scalars import parse_color
-from sgsandbox.grammar.schema import Color, Flight, Rule, Start, Template, Urge, View, World
+from sgsandbox.grammar.schema import Color, Flight, Product, Rule, Start, Template, Urge, View, When, World
 from sgsandbox.kernels.jit import Table
 from sgsandbox.stigmergy.scents import FIELD
 
@@ -78,7 +78,10 @@ class _Compiler:
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar
         self.names = tuple(grammar.templates)
-        self.assembler = Assembler(grammar.counters)
+        rules = [rule for template in grammar.templates.values() for rule in template.rules]
+        self.loads = tuple(dict.fromkeys(rule.take.template for rule in rules if rule.take))
+        self.empty_handed = {m.LOAD: 0.0} if self.loads else {}
+        self.assembler = Assembler((*grammar.counters, *self.empty_handed))
         self.value, self.vector = self.assembler.value, self.assembler.vector
         self.probes = Probes(grammar, self.assembler)
         self.conditions = Conditions(self.assembler, self.probes, self.names)
@@ -143,7 +146,8 @@ class _Compiler:
             layout=(
                 lives,
                 rules,
-                grammar.counters,
+                self.assembler.counters,
+                self.loads,
                 self.recipes.strands,
                 probes.grids,
                 grammar.world.bounds,
@@ -152,7 +156,7 @@ class _Compiler:
         )
 
     def _template(self, template: Template, index: int) -> dict[str, Any]:
-        lifespan = template.lifespan
+        lifespan, counters = template.lifespan, {**template.counters, **self.empty_handed}
         if isinstance(lifespan, Formula):
             lifespan = apply(arithmetic.MAX, lifespan, 1.0)  # dwindling to 0 must not mean for ever
         rules = [self._rule(rule, template.view, f"rules.{place}") for place, rule in enumerate(template.rules)]
@@ -162,8 +166,8 @@ class _Compiler:
             "is_actor": template.is_agent or bool(rules),
             "lifespan": self.value(lifespan or None, "lifespan"),
             "rules": self.rules.extend(rules),
-            "counters": self.recipes.counter_changes("counters", template.counters),
-            "declared_counters": sum(1 << self.assembler.counters.index(name) for name in template.counters),
+            "counters": self.recipes.counter_changes("counters", counters),
+            "declared_counters": sum(1 << self.assembler.counters.index(name) for name in counters),
             "pose": {"upright": m.UPRIGHT, "aligned": m.ALIGNED, "joined": m.JOINED}[template.drawn_pose],
             "size": self.vector(template.size, "size"),
             "spin": self.value(template.spin, "spin"),
@@ -262,21 +266,33 @@ class _Compiler:
         return self.recipes.changes.extend(rows)
 
     def _rule(self, rule: Rule, view: View, path: str) -> dict[str, Any]:
+        first_test, load, dropped = self.conditions.chart(rule.when, view, f"{path}.when"), {}, []
+        if rule.take:
+            first_test = self.conditions.chart(When(carrying=()), view, f"{path}.take", first_test)
+            load = {m.LOAD: self.names.index(rule.take.template) + 1.0}
+        elif rule.drop:
+            laden = When(not_=When(carrying=()))
+            first_test, load = self.conditions.chart(laden, view, f"{path}.drop", first_test), self.empty_handed
+            dropped = [
+                Product(template=name, count=apply(arithmetic.EQUAL, self.assembler.load, self.names.index(name) + 1.0))
+                for name in self.loads
+            ]
         outcomes = [
             {
                 "weight": self.value(outcome.weight, f"{path}.{index}.weight"),
                 "die": outcome.die,
                 "become": m.NONE if outcome.become is None else self.names.index(outcome.become),
                 "turn": self.recipes.turn(outcome.turn, f"{path}.{index}"),
-                "recipes": self.recipes.products(outcome.produce, f"{path}.{index}"),
-                "changes": self.recipes.counter_changes(f"{path}.{index}", outcome.set, outcome.add),
+                "recipes": self.recipes.products(outcome.produce, f"{path}.{index}", dropped),
+                "changes": self.recipes.counter_changes(f"{path}.{index}", {**outcome.set, **load}, outcome.add),
                 "deposits": self._deposits(outcome.deposit, f"{path}.{index}.deposit"),
             }
             for index, outcome in enumerate(rule.outcomes())
         ]
-        prey = rule.consume
+        prey = rule.prey
         return {
-            "first_test": self.conditions.chart(rule.when, view, f"{path}.when"),
+            "first_test": first_test,
+            "handles_load": bool(load),
             "prey_probe": self.probes.all_round(prey.template, view, prey.within) if prey else m.NONE,
             "salt": salt_of(path),
             "outcomes": self.outcomes.extend(outcomes),

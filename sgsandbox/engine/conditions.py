@@ -1,7 +1,7 @@
 """A rule's `when` as a flow chart of tests."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import partial, reduce
 from math import inf
 from typing import Any
 
@@ -45,6 +45,12 @@ class Conditions:
             yield self._test(f"{path}.chance", m.CHANCE, subject=when.chance)
         if when.test is not None:
             yield self._test(f"{path}.test", m.IN_RANGE, subject=apply(arithmetic.NOT, when.test), high=0.0)
+        if when.carrying is not None:
+            loads = [self._templates.index(name) + 1.0 for name in when.carrying] or [0.0]
+            hits = [apply(arithmetic.EQUAL, self._assembler.load, load) for load in loads]
+            yield self._test(
+                f"{path}.carrying", m.IN_RANGE, subject=reduce(partial(apply, arithmetic.OR), hits), low=1.0
+            )
         if when.pattern:
             yield self._test(f"{path}.pattern", m.PATTERN, low=1.0, patterns=self._patterns(when.pattern))
         for name, count in when.near.items():

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sgsandbox.engine.compiler import Compiled
+from sgsandbox.engine.model import LOAD
 from sgsandbox.engine.recipes import Strand
 from sgsandbox.engine.state import BIRTHPLACE, State
 from sgsandbox.grammar.formula import VARIABLES, estimate
@@ -74,6 +75,10 @@ def translate(contents: Contents, old: Compiled, new: Compiled) -> Contents:
     counters = _first_counters(new)[things["template"]]
     sources, targets = _matches(old.counters, new.counters)
     counters[:, targets] = contents.counters[:, sources][kept]
+
+    if LOAD in old.counters and LOAD in new.counters:
+        loads = np.append(0, renumbered + 1)[counters[:, -1].astype(int)]
+        counters[:, -1] = loads * np.isin(loads - 1, new.model.recipes["template"][new.model.recipes["is_load"] == 1])
 
     actor_rows = np.flatnonzero(new.model.templates["is_actor"][things["template"]])
     _, former, present = np.intersect1d(contents.actor_rows, kept[actor_rows], return_indices=True)

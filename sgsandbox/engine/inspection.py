@@ -18,6 +18,7 @@ from sgsandbox.grammar.kinds import NameTable
 from sgsandbox.grammar.schema import Limits, When
 
 _MOST_PREVIEWED = 300
+_HANDS = {"take": "it carries nothing", "drop": "it carries something"}
 
 
 class Inspection(NamedTuple):
@@ -39,6 +40,7 @@ def inspect(simulation: Simulation, row: int) -> Inspection:
     variables = {name: float(record[name]) for name in ("generation", "born", "parent_age", "scale")}
     variables |= dict(zip(("x", "y", "height"), thing.position[0].tolist(), strict=True))
     variables |= {"age": float(thing.age[0]), "step": simulation.read("step"), "index": 0, "count": 1}
+    variables["laden"] = float(thing.load[0] != "")
     variables["speed"] = float(np.linalg.norm(thing.velocity))
     return Inspection(
         id=int(thing.id[0]),
@@ -60,14 +62,14 @@ def _obstacles(simulation: Simulation, row: int, template: str) -> tuple[str, ..
     obstacles = []
     for place, (rule, verdict) in enumerate(zip(rules, simulation.verdicts_for(actor), strict=False)):
         if verdict <= HELD_BACK:
-            key, _, rest = compiled.test_paths[HELD_BACK - verdict].split(".", 3)[3].partition(".")
-            obstacles.append(f"waits until {explain_condition(rule.when, key, rest)}")
+            part, key, name = [*compiled.test_paths[HELD_BACK - verdict].split(".", 4)[2:], ""][:3]
+            obstacles.append(f"waits until {_HANDS.get(part) or explain_condition(rule.when, key, name)}")
         elif verdict == NOT_REACHED:
             obstacles.append("is not reached: an earlier rule ends the thing")
         elif verdict == NO_WEIGHT:
             obstacles.append("waits until an option has a weight")
-        elif rule.consume and simulation.plan.victims[actor, place] == NONE:
-            obstacles.append(f"waits until a {rule.consume.template} is in reach")
+        elif rule.prey and simulation.plan.victims[actor, place] == NONE:
+            obstacles.append(f"waits until a {rule.prey.template} is in reach")
         else:
             obstacles.append("")
     return tuple(obstacles)
@@ -77,7 +79,7 @@ def _obstacles(simulation: Simulation, row: int, template: str) -> tuple[str, ..
 def _rehearsal(compiled: Compiled, template: str, place: int) -> Compiled:
     """The grammar with only this rule left, firing for certain."""
     grammar, templates = compiled.grammar, dict(compiled.grammar.templates)
-    rule = replace(templates[template].rules[place], when=When(), consume=None)
+    rule = replace(templates[template].rules[place], when=When(), consume=None, take=None, drop=False)
     templates[template] = replace(templates[template], rules=(rule,))
     world = replace(grammar.world, ground=False, limits=Limits(agents=_MOST_PREVIEWED, blocks=_MOST_PREVIEWED))
     return compile_grammar(replace(grammar, templates=NameTable(templates), start=(), world=world))

@@ -14,11 +14,13 @@ from sgsandbox.grammar.formula import VARIABLES
 from sgsandbox.kernels.jit import Table
 
 NONE = -1
+# A last counter, where things are carried: 0, or 1 more than the load's template. No grammar can use this name.
+LOAD = "(load)"
 
 # A slate is the array that formulas are worked out on: variables, two random keys, counters, readings, then the stack.
-AGE, GENERATION, STEP, BORN, PARENT_AGE, X, Y, HEIGHT, SCALE, SPEED, INDEX, COUNT = range(len(VARIABLES))
+AGE, GENERATION, STEP, BORN, PARENT_AGE, X, Y, HEIGHT, SCALE, SPEED, _LADEN, INDEX, COUNT = range(len(VARIABLES))
 OWN_KEY, FRESH_KEY, FIRST_COUNTER = range(len(VARIABLES), len(VARIABLES) + 3)
-FIRST_READING = FIRST_COUNTER + limits.COUNTERS
+FIRST_READING = FIRST_COUNTER + limits.COUNTERS + 1
 STACK = FIRST_READING + limits.READINGS + 3 * limits.SCENTS
 SLATE_SIZE = 1024
 
@@ -77,7 +79,7 @@ TEMPLATE = np.dtype(
         *_values("color_position hue saturation brightness"),
     ]
 )
-RULE = np.dtype([*_integers("first_test prey_probe salt"), *_spans("outcomes")])
+RULE = np.dtype([*_integers("first_test prey_probe handles_load salt"), *_spans("outcomes")])
 # Conditions are a flow chart: each test names the next one, or HOLDS or FAILS.
 TEST = np.dtype([*_integers("kind probe salt if_true if_false"), *_spans("patterns"), *_values("subject low high")])
 OUTCOME = np.dtype(
@@ -87,7 +89,7 @@ CHANGE = np.dtype([*_integers("counter adds"), *_values("amount")])  # in a depo
 READING = np.dtype([*_integers("kind source axis"), *_values("ahead")])  # its source is a probe or a scent
 RECIPE = np.dtype(  # a product or a start entry
     [
-        *_integers("template salt confined displaced"),
+        *_integers("template salt confined displaced is_load"),
         *_values("count scale jitter spread"),
         *_vectors("offset velocity turn move launch"),
         *_spans("changes strands"),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from sgsandbox.engine.model import NONE, SLATE_SIZE
+from sgsandbox.engine.model import LOAD, NONE, SLATE_SIZE
 from sgsandbox.engine.simulation import Simulation
 from sgsandbox.engine.stages.looks import appraise
 from sgsandbox.geometry.solids import Solids, Stain
@@ -22,6 +22,7 @@ class Things:
     id: NDArray[np.int64]
     parent: NDArray[np.int64]  # the producer's id, or -1
     template: NDArray[np.object_]  # names
+    load: NDArray[np.object_]  # the template of what it carries, or an empty name
     age: NDArray[np.int64]
     generation: NDArray[np.int64]
     position: NDArray[np.float64]  # (n, 3)
@@ -89,10 +90,12 @@ def stains_of(simulation: Simulation) -> list[Stain]:
 def things_of(simulation: Simulation, rows: Table) -> Things:
     compiled, state = simulation.compiled, simulation.state
     things, solids = state.things.take(rows), solids_of(simulation, rows)
+    loads = state.counters[rows, -1] if LOAD in compiled.counters else np.zeros(len(rows))
     return Things(
         id=things["id"].copy(),
         parent=things["parent"].copy(),
         template=np.array(compiled.names, object)[things["template"]],
+        load=np.array(("", *compiled.names), object)[loads.astype(int)],
         age=simulation.read("step") - things["born"].astype(np.int64),
         generation=things["generation"].astype(np.int64),
         position=things["position"].copy(),
@@ -101,5 +104,5 @@ def things_of(simulation: Simulation, rows: Table) -> Things:
         scale=things["scale"].astype(float),
         orientation=things["orientation"].astype(float),
         color=solids.color,
-        counters={name: state.counters[rows, column] for column, name in enumerate(compiled.counters)},
+        counters={name: state.counters[rows, column] for column, name in enumerate(compiled.grammar.counters)},
     )

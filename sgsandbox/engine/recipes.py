@@ -114,10 +114,12 @@ class Recipes:
         offset = self._assembler.vector((x, y, z), "start.position")
         return self.rows.add(**self._shared_fields(entry, "start"), offset=offset, confined=entry.scattered)
 
-    def products(self, products: Sequence[Product], outcome_path: str) -> tuple[int, int]:
+    def products(
+        self, products: Sequence[Product], outcome_path: str, loads: Sequence[Product] = ()
+    ) -> tuple[int, int]:
         rows = []
         taken: Counter[str] = Counter()
-        for index, product in enumerate(products):
+        for index, product in enumerate((*products, *loads)):
             path = f"{outcome_path}.produce.{index}"
             lines = [at for at, (name, _) in enumerate(self.strands) if name == product.template]
             lines = lines[taken[product.template] :][: _strands_of(product)]
@@ -128,6 +130,7 @@ class Recipes:
                     "count": self._assembler.value(product.count, f"{path}.count"),
                     "offset": self._assembler.vector(product.offset, f"{path}.offset"),
                     "move": self._assembler.vector(None if product.move == ZERO else product.move, f"{path}.move"),
+                    "is_load": index >= len(products),
                     "displaced": product.offset != ZERO or product.move != ZERO,
                     "strands": (lines[0], lines[-1] + 1) if lines else (0, 0),
                 }

@@ -75,7 +75,7 @@ def _ending_age(rule: Rule) -> float:
     when = rule.when
     ends = all(outcome.die or outcome.become is not None for outcome in rule.outcomes())
     timers = (when.every, *((when.age.min, when.age.max) if when.age else ()))
-    certain = all(isinstance(timer, int | None) for timer in timers) and not rule.consume
+    certain = all(isinstance(timer, int | None) for timer in timers) and not (rule.prey or rule.drop)
     if ends and certain and when == When(every=when.every, age=when.age):
         return _first_age(when)
     return math.inf
@@ -111,7 +111,7 @@ def _why_never(rule: Rule, oldest: float, ender: int | None, made: set[str]) -> 
     if any(_number(count.least, 0) > _number(count.max, math.inf) for _, count in counts):
         return "the min of a count is above its max. Swap them."
     needed = [name for name, count in counts if _number(count.least, 0) > 0]
-    for name in (*needed, *([rule.consume.template] if rule.consume else [])):
+    for name in (*needed, *([rule.prey.template] if rule.prey else [])):
         if name not in made:
             return f"nothing starts or produces {quote(name)}. Add it to start."
     return None

@@ -20,9 +20,11 @@ def explain_grammar(grammar: Document) -> Iterator[str]:
 
 def explain_rule(rule: Rule) -> str:
     deeds = _effects(rule)
-    if rule.consume:
-        reach = "near it" if rule.consume.within is None else f"within {_say(rule.consume.within)}"
-        deeds.insert(0, f"consumes one {rule.consume.template} {reach} (if there is one)")
+    if rule.prey:
+        reach = "near it" if rule.prey.within is None else f"within {_say(rule.prey.within)}"
+        deeds.insert(0, f"{'picks up' if rule.take else 'consumes'} one {rule.prey.template} {reach} (if it can)")
+    if rule.drop:
+        deeds.insert(0, "puts down what it carries (if anything)")
     if rule.choose:
         options = (
             f"{_listed(_effects(option)) or 'does nothing'} (weight {_say(option.weight)})" for option in rule.choose
@@ -82,6 +84,8 @@ def _conditions(when: When) -> list[str]:
         phrases.append(f"{_say(when.test)} is true")
     phrases += [f"it sees {_sensed(name, count)}" for name, count in when.sees.items()]
     phrases += [f"it is near {_sensed(name, count)}" for name, count in when.near.items()]
+    if when.carrying is not None:
+        phrases.append(f"it carries {' or '.join(when.carrying) or 'nothing'}")
     if when.pattern:
         phrases.append("the cells round it match its pattern")
     if when.any:

@@ -27,7 +27,7 @@ class _Cohort(NamedTuple):
 
 def _likelihood(when: When, known: dict[str, float]) -> float | None:
     """How likely the conditions are to hold, or None where that takes a real run to know."""
-    factors: list[float | None] = [None] if when.sees or when.near or when.pattern else []
+    factors: list[float | None] = [None] if when.sees or when.near or when.pattern or when.carrying is not None else []
     for name in ("age", "step", "generation"):
         if span := getattr(when, name):
             factors.append(_inside(span, known[name], known))
@@ -102,7 +102,7 @@ class _Forecast:
         self.by_generation = uses(amounts, "generation") or any(when.generation for when in whens)
         self.by_scale = uses(amounts, "scale")
         self.periods = {name: _period(template) for name, template in grammar.templates.items()}
-        self.hunted = {rule.consume.template for rule in rules if rule.consume}
+        self.hunted = {rule.prey.template for rule in rules if rule.prey}
 
     def kind(self, name: str) -> str:
         return "agents" if self.grammar.templates[name].is_agent else "blocks"
@@ -155,7 +155,7 @@ class _Forecast:
                 continue
             outcomes = self.outcomes[id(rule)]
             self.effort += sum(len(outcome.produce) + 1 for outcome in outcomes)
-            if likelihood is None or rule.consume:
+            if likelihood is None or rule.prey or rule.drop:
                 number *= not any(outcome.die or outcome.become for outcome in outcomes)
                 continue
             firing = number * likelihood / (sum(amount(outcome.weight) for outcome in outcomes) or 1)

@@ -25,6 +25,7 @@ VARIABLES = {
     "height": "its position along z",
     "scale": "its scale",
     "speed": "the length of its velocity",
+    "laden": "1 if it carries something, else 0",
     "index": "in a product or start entry: which copy this is, from 0",
     "count": "in a product or start entry: how many copies there are",
 }

@@ -23,7 +23,7 @@ Rgb = tuple[float, float, float]
 
 IN_PRODUCT = tuple(formula.VARIABLES)
 IN_THING = tuple(name for name in IN_PRODUCT if name not in ("index", "count"))
-AT_BIRTH = tuple(name for name in IN_THING if name not in ("age", "step", "speed"))
+AT_BIRTH = tuple(name for name in IN_THING if name not in ("age", "step", "speed", "laden"))
 IN_START = ("index", "count", "step")
 
 _LITERAL = re.compile(r"[-+]?(\d+(_\d+)*\.?\d*|\.\d+)([eE][-+]?\d{1,4})?")

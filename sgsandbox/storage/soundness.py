@@ -5,6 +5,7 @@ import numpy as np
 from sgsandbox.arithmetic import LARGEST
 from sgsandbox.engine.compiler import Compiled
 from sgsandbox.engine.contents import Contents
+from sgsandbox.engine.model import LOAD
 from sgsandbox.engine.state import FARTHEST, FASTEST
 from sgsandbox.grammar import limits
 from sgsandbox.kernels.jit import Table
@@ -39,6 +40,8 @@ def check(compiled: Compiled, contents: Contents) -> None:
         "a scent": (contents.scents, 0, 2 * LARGEST),
         "an anchor": (contents.anchors, -FARTHEST, FARTHEST),
     }
+    if LOAD in compiled.counters:
+        ranges["a load"] = (contents.counters[:, -1], 0, len(compiled.names))
     for what, (values, low, high) in ranges.items():
         require_within(what, values, low, high)
     acting = np.flatnonzero(compiled.model.templates["is_actor"][things["template"]])

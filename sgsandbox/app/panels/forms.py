@@ -59,6 +59,7 @@ _FIRST_VALUES: dict[str, Any] = {
     "plane": "xy",
     "pattern": {"below": "??? ?*? ???"},
     "die": True,
+    "drop": True,
     "bounds": {"min": [-25, -25, 0], "max": [25, 25, 50]},
 }
 _drafts: dict[int, str] = {}

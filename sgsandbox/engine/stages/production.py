@@ -64,6 +64,7 @@ def produce(model: Model, state: State, plan: Plan, slates: Table, actors: int) 
                 origin = Pose(load(thing.position), load_frame(thing.orientation), velocity, slate[m.SCALE])
                 count, key = int(value(code, slate, recipe.count)), slate[m.FRESH_KEY]
                 fitting = min(count, room_for(space, header, made))
+                rows_before = header.rows
                 note_dropped(header, count - fitting, template.rules[0] + place, recipe.template)
                 for copy in range(fitting):
                     slate[m.INDEX], slate[m.COUNT], slate[m.FRESH_KEY] = copy, count, derive(key, copy)
@@ -79,4 +80,6 @@ def produce(model: Model, state: State, plan: Plan, slates: Table, actors: int) 
                         for channel in range(3):
                             product.tint[channel] = int(color[channel] * TINT_STEPS + 0.5)
                         product.tinted = True
+                if recipe.is_load and count and header.rows == rows_before:  # no room to put it down
+                    plan.counters[actor_index, plan.counters.shape[1] - 1] = recipe.template + 1
         _hand_down_anchors(state.anchors, actor_index, first_child, header.actors)

@@ -83,7 +83,7 @@ def judge(model: Model, state: State, plan: Plan, desk: Desk, first: int, last: 
             if verdict >= 0 and rule.prey_probe != NONE:
                 sight = look(model, state, plan, desk, rule.prey_probe, actor)
                 plan.victims[actor_index, place] = nearest(sight, desk.found, desk.found_rows)
-            elif verdict >= 0:
+            elif verdict >= 0 and not rule.handles_load:
                 ended = _ends(model.outcomes[verdict])
             plan.verdicts[actor_index, place] = verdict
         if desk.memo[MEMO_WANTED]:
@@ -93,13 +93,17 @@ def judge(model: Model, state: State, plan: Plan, desk: Desk, first: int, last: 
 
 @kernel
 def claim(model: Model, state: State, plan: Plan) -> None:
-    """Each victim goes to the oldest actor that wants it. For the others, that rule does not fire."""
+    """Each victim goes to the oldest actor that wants it. For the others, that rule does not fire.
+
+    An actor takes or drops only once in a step, so that no load is doubled or lost.
+    """
     for marking in (True, False):
         for actor_index in range(state.header[0].actors):
             rules = model.templates[state.things[state.actors[actor_index].row].template].rules
-            ended = False
+            ended = handled = False
             for place in range(rules[1] - rules[0]):
-                verdict = NOT_REACHED if ended else plan.verdicts[actor_index, place]
+                handles = model.rules[rules[0] + place].handles_load != 0
+                verdict = NOT_REACHED if ended or (handled and handles) else plan.verdicts[actor_index, place]
                 if verdict >= 0 and model.rules[rules[0] + place].prey_probe != NONE:
                     victim = plan.victims[actor_index, place]
                     if marking and (victim == NONE or state.things[victim].claimed):
@@ -107,4 +111,5 @@ def claim(model: Model, state: State, plan: Plan) -> None:
                     else:
                         state.things[victim].claimed = marking
                 plan.verdicts[actor_index, place] = verdict
+                handled = handled or (handles and verdict >= 0)
                 ended = ended or (verdict >= 0 and _ends(model.outcomes[verdict]))

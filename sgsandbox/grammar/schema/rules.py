@@ -96,6 +96,9 @@ class When(Settings):
     test: Value | None = setting(ANY_NUMBER, None, "This formula is true, as in `energy > 3 and height < 20`.")
     sees: Mapping[str, Count] = setting(_COUNTS, NameTable(), "It sees so many, the near ones included.")
     near: Mapping[str, Count] = setting(_COUNTS, NameTable(), "So many are in its personal space.")
+    carrying: tuple[str, ...] | None = setting(
+        ListOf(TemplateName()), None, "It carries one of these; `[]` is nothing."
+    )
     pattern: Pattern | None = setting(Section(lambda: Pattern), None, "The lattice round it looks like this.")
     any: tuple[When, ...] = setting(ListOf(Section(lambda: When), filled=True), (), "At least one of these holds.")
     not_: When | None = setting(Section(lambda: When), None, "This does not hold.")
@@ -181,9 +184,9 @@ class Option(Effects):
 
 @dataclass(frozen=True, kw_only=True)
 class Consume(Settings):
-    """Removes the nearest such thing. The rule fires only if it gets one. A bare name is `template`."""
+    """The nearest such thing, to consume or to take. The rule fires only if it gets one. A bare name is `template`."""
 
-    template: str = setting(TemplateName(), MISSING, "What to consume.")
+    template: str = setting(TemplateName(), MISSING, "Of which template.")
     within: Value | None = setting(DISTANCE, None, "How far it reaches.", default_text="`min_distance`")
 
 
@@ -200,6 +203,15 @@ class Rule(Effects):
         None,
         "Takes a thing out of the world.",
     )
+
+    take: Consume | None = setting(
+        Section(lambda: Consume, shorthand=lambda node: ("template",)), None, "Picks a thing up, if it carries none."
+    )
+    drop: bool = setting(Switch(), False, "Puts down what it carries, if anything, where it is.")
+
+    @property
+    def prey(self) -> Consume | None:
+        return self.consume or self.take
 
     def outcomes(self) -> tuple[Option, ...]:
         """Everything that happens under each alternative. A rule without `choose` has one."""
@@ -219,6 +231,9 @@ class Rule(Effects):
 
     def conflicts(self) -> Conflicts:
         yield from super().conflicts()
+        yield from one_of(self, ("consume", "take"), what="a rule", required=False)
+        if self.take and self.drop:
+            yield "drop", "a rule cannot both take and drop. Make two rules of it."
         if any(
             (self.die and option.become is not None) or (option.die and self.become is not None)
             for option in self.choose
