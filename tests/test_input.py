@@ -198,7 +198,7 @@ BOMBS = {
     + "]}}\n"
     + "".join(f"  t{n}: {{extends: a}}\n" for n in range(400)),
     "templates": "templates: [" + ",".join(f"t{n}" for n in range(50_000)) + "]",
-    "mistakes": "templates: [a]\nstart: [" + ",".join(f"t{n}" for n in range(90_000)) + "]",
+    "mistakes": "templates: [a]\nstart: [" + ",".join(f"t{n}" for n in range(limits.VALUES - 99)) + "]",
     "formula": "templates: {a: {size: '" + "(1 < " * 40 + "age" + " < 2)" * 40 + "'}}",
     "formulas": "templates: [a]\nstart: [" + ("{template: a, scale: " + "index+" * 80 + "1},") * 3900 + "]",
     "digits": "seed: " + "9" * 1_000_000,

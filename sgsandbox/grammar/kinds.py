@@ -7,7 +7,7 @@ A kind reads a node in two passes. `tidy` spells keys one way and writes shortha
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import MISSING, dataclass, field, fields
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from sgsandbox.errors import suggest
@@ -56,6 +56,7 @@ def label(path: Path) -> str:
     return path[-1] if path else "a grammar"
 
 
+@lru_cache(maxsize=1024)
 def fold(word: str) -> str:
     """One spelling for maxDistance, Max_Distance and max-distance, and for colour and color."""
     return re.sub(r"[\s_-]", "", word.lower()).replace("colour", "color").replace("centre", "center")

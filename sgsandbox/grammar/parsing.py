@@ -145,6 +145,9 @@ class Parser:
                 break
             node = self._node(event, depth + 1)
             end = node.extent.end if node.extent else end
+            if not open_brackets and "(" not in node.value:  # by far the most common, so it goes first
+                children.append(node)
+                continue
             bare = start.flow_style and isinstance(event, yaml.ScalarEvent) and not event.style
             if bare and open_brackets > 0:
                 # Between braces YAML cuts `random(1, 2)` at its comma. Join the pieces again.
