@@ -5,8 +5,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sgsandbox.geometry.solids import Solids, Stain
+from sgsandbox.geometry.solids import Floats, Solids, Stain
 from sgsandbox.grammar.loading import Grammar
+
+# Told what is being done, and the part of the whole from 0 to 1. It cancels the work by raising an exception.
+Progress = Callable[[str, float], None]
+
+
+class Track(NamedTuple):
+    """The way that one agent went."""
+
+    template: int
+    points: Floats  # (n, 3), at least two
+    width: Floats  # (n,)
+    color: Floats  # (n, 3) sRGB
 
 
 class Subject(NamedTuple):
@@ -16,6 +28,9 @@ class Subject(NamedTuple):
     solids: Callable[[], Solids]  # of the things that have a shape
     things: Callable[[], Mapping[str, Any]]  # the columns of `World.things`
     stains: Callable[[], list[Stain]] = list
+    tracks: Callable[[], list[Track]] = list
+    recipe: Callable[[], str] = str  # ASCII text from which the world grows again, or nothing
+    progress: Progress = lambda task, part: None
 
 
 def artefact(grammar: Grammar, solids: Solids) -> Solids:

@@ -1,3 +1,3 @@
 """The solids, and things placed as solids."""
 
-SHAPES = ("tetrahedron", "cube", "octahedron", "dodecahedron", "icosahedron", "sphere", "cylinder", "cone")
+SHAPES = ("tetrahedron", "cube", "octahedron", "dodecahedron", "icosahedron", "sphere", "cylinder", "cone", "ant")

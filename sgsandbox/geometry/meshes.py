@@ -105,10 +105,47 @@ def _lathed(sides: int, *, pointed: bool) -> Mesh:
     return _merged([side, *caps[: 1 if pointed else 2]])
 
 
+def _limb(start: Floats, end: Floats) -> Mesh:
+    """A thin spike with three sides."""
+    along = _unit(end - start)
+    side = _unit(np.cross(along, (0.0, 1.0, 0.3)))
+    angles = np.radians([[0], [120], [240]])
+    base = start + 0.034 * (np.cos(angles) * side + np.sin(angles) * np.cross(along, side))
+    middle = (base.sum(axis=0) + end) / 4
+    spike = _polyhedron(np.vstack([base, end]) - middle)
+    return spike._replace(vertices=spike.vertices + middle)
+
+
+def _ant(*, coarse: bool) -> Mesh:
+    """It faces along z, and its back is toward y."""
+    ball = _sphere(0 if coarse else 1)
+    segments = {
+        (0, 0.05, -0.27): (0.32, 0.3, 0.46),
+        (0, 0.02, 0.05): (0.17, 0.18, 0.3),
+        (0, 0.06, 0.27): (0.25, 0.2, 0.23),
+    }
+    parts = [
+        Mesh(_unit(ball.vertices) / 2 * size + middle, _unit(ball.normals / size), ball.triangles)
+        for middle, size in segments.items()
+    ]
+    for side in (-1, 1):
+        for reach in (-0.2, 0.02, 0.2):
+            hip, knee, foot = np.array([(0, 0, 0.05), (0.22, 0.09, 0.04 + 0.7 * reach), (0.4, -0.2, 1.8 * reach)]) * (
+                side,
+                1,
+                1,
+            )
+            parts += [_limb(hip, foot)] if coarse else [_limb(knee, hip), _limb(knee, foot)]
+        parts += [] if coarse else [_limb(np.array([0.05 * side, 0.1, 0.33]), np.array([0.19 * side, 0.2, 0.5]))]
+    return _merged(parts)
+
+
 @cache
 def unit_mesh(shape: str, *, coarse: bool = False) -> Mesh:
     if shape == "sphere":
         return _sphere(2)
+    if shape == "ant":
+        return _ant(coarse=coarse)
     if shape in ("cylinder", "cone"):
         return _lathed(6 if coarse else 16, pointed=shape == "cone")
     return _polyhedron(_corners(shape))

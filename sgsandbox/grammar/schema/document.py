@@ -1,4 +1,4 @@
-"""The top-level keys: parameters, start entries, scents, the world and the camera."""
+"""The top-level keys: parameters, start entries, scents and the world."""
 
 from __future__ import annotations
 
@@ -33,6 +33,7 @@ from sgsandbox.grammar.schema.common import (
     one_of,
     upside_down,
 )
+from sgsandbox.grammar.schema.look import CAMERA, LOOK, Camera
 from sgsandbox.grammar.schema.rules import TURN, Turn
 from sgsandbox.grammar.schema.templates import Template
 
@@ -169,20 +170,6 @@ class Scent(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Camera(Settings):
-    """Where pictures are taken from, and where the window first looks from."""
-
-    azimuth: float = setting(Angle(variables=()), 30.0, "Round the z axis; 0 looks along +y.")
-    elevation: float = setting(Angle(-90, 90, variables=()), 14.0, "Above the horizon.")
-    target: Point | None = setting(
-        Triple(FIXED), None, "The point that it looks at.", default_text="the artefact's middle"
-    )
-    distance: float | None = setting(
-        Number(1e-3, COORDINATE, variables=()), None, "From the target.", default_text="fills the frame"
-    )
-
-
-@dataclass(frozen=True, kw_only=True)
 class Document(Settings):
     """The top level of a grammar file."""
 
@@ -213,7 +200,8 @@ class Document(Settings):
         ListOf(Section(lambda: Start, shorthand=lambda node: ("template",))), (), "What is there at first."
     )
     world: World = setting(Section(lambda: World), World(), "Ground, bounds and limits.")
-    camera: Camera = setting(Section(lambda: Camera), Camera(), "The point of view.")
+    camera: Camera = setting(CAMERA, Camera(), "The point of view.")
+    look: str = setting(LOOK, "studio", "The light, ground and sky of pictures and of the window.")
 
 
 DOCUMENT = Section(lambda: Document)

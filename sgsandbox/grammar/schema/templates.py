@@ -39,6 +39,7 @@ from sgsandbox.grammar.schema.common import (
     exceeds,
     one_of,
 )
+from sgsandbox.grammar.schema.look import MATERIAL
 from sgsandbox.grammar.schema.rules import Rule
 
 
@@ -180,6 +181,7 @@ class Template(Settings):
         "Its colour, in sRGB.",
         default_text="a distinct one",
     )
+    material: str = setting(MATERIAL, "matt", "How its surface takes the light.")
     pose: str | None = setting(
         Word("upright", "aligned", "joined"),
         None,
