@@ -12,8 +12,9 @@ from numpy.typing import ArrayLike, NDArray
 from sgsandbox import storage
 from sgsandbox.engine import readout
 from sgsandbox.engine.compiler import Compiled
-from sgsandbox.engine.contents import Contents, extract
+from sgsandbox.engine.contents import Contents
 from sgsandbox.engine.edits import Add, Edit, Logged, Remove, Set
+from sgsandbox.engine.minds.report import metrics_of
 from sgsandbox.engine.readout import Things
 from sgsandbox.engine.simulation import Simulation
 from sgsandbox.engine.state import FARTHEST, FASTEST
@@ -77,11 +78,11 @@ class World:
         return readout.things_of(self._simulation, readout.living_rows(self._simulation, self._which(template)))
 
     def scent(self, name: str) -> NDArray[np.float32]:
-        """A copy of a scent's cells, indexed [y, x] if it is flat and else [z, y, x]."""
+        """A copy of a scent's cells, indexed [y, x] if it is flat, [way, y, x] if on edges, and else [z, y, x]."""
         if name not in self.grammar.scents:
             raise InputError(f"There is no scent {name!r}. {suggest(str(name), self.grammar.scents)}")
-        cells = readout.scent_of(self._simulation, name)
-        return np.array(cells[0] if self.grammar.scents[name].flat else cells)
+        cells, scent = readout.scent_of(self._simulation, name), self.grammar.scents[name]
+        return np.array(cells[0] if scent.flat and not scent.edges else cells)
 
     def metrics(self) -> dict[str, float]:
         read = self._simulation.read
@@ -90,6 +91,7 @@ class World:
             "blocks": read("blocks"),
             "made": read("next_id"),
             "dropped": read("dropped"),
+            **metrics_of(self._simulation),
         }
 
     def add(self, template: str, positions: ArrayLike, *, velocities: ArrayLike = (0, 0, 0)) -> NDArray[np.int64]:
@@ -115,7 +117,7 @@ class World:
 
     def snapshot(self) -> Snapshot:
         simulation = self._simulation
-        return Snapshot(simulation.compiled, extract(simulation.state), storage.History(self._origin, (*self._log,)))
+        return Snapshot(simulation.compiled, simulation.contents(), storage.History(self._origin, (*self._log,)))
 
     def restore(self, snapshot: Snapshot) -> None:
         """Goes back to the things and the grammar of a snapshot."""
@@ -153,7 +155,7 @@ class World:
             self.grammar,
             lambda: readout.visible_solids(self._simulation),
             lambda: vars(self.things()),
-            lambda: readout.stains_of(self._simulation),
+            lambda: list(readout.stains_of(self._simulation).values()),
         )
 
 

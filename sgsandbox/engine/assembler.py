@@ -74,7 +74,9 @@ class Assembler:
                 place = self.readings.setdefault(Instruction(operator, argument), len(self.readings))
                 self._code.append((arithmetic.VARIABLE, m.FIRST_READING + place, 0.0))
             elif operator == arithmetic.RANDOM:
-                self._code.append((operator, m.FRESH_KEY if path.startswith(("rules", "start")) else m.OWN_KEY, salt))
+                self._code.append(
+                    (operator, m.FRESH_KEY if path.startswith(("rules", "start", "mind")) else m.OWN_KEY, salt)
+                )
                 salt += 1
             else:
                 self._code.append((operator, 0, float(argument)))

@@ -10,6 +10,7 @@ from sgsandbox import arithmetic
 from sgsandbox.engine import model as m
 from sgsandbox.engine.assembler import Assembler, Rows, salt_of
 from sgsandbox.engine.conditions import Conditions
+from sgsandbox.engine.minds.settings import MindSettings, MindTables
 from sgsandbox.engine.probes import Probes
 from sgsandbox.engine.recipes import Recipes, Strand
 from sgsandbox.geometry import SHAPES
@@ -17,10 +18,13 @@ from sgsandbox.grammar.formula import Formula, Instruction, Value, apply
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.presets import distinct_color
 from sgsandbox.grammar.scalars import parse_color
-from sgsandbox.grammar.schema import Color, Flight, Product, Rule, Start, Template, Urge, View, When, World
+from sgsandbox.grammar.schema import Color, Flight, Product, Rule, Start, Template, Urge, View, When
+from sgsandbox.grammar.schema.rules import Consume
+from sgsandbox.grammar.schema.terrain import FOOD, ROLES
 from sgsandbox.kernels.jit import Table
 from sgsandbox.stigmergy.scents import FIELD
 
+_ANY_LEVEL_WAY = (apply(arithmetic.RANDOM, -1.0, 1.0), apply(arithmetic.RANDOM, -1.0, 1.0), 0.0)
 _WEIGHTS = ("max_velocity", "max_acceleration", "separation", "alignment", "cohesion", "random", "direction")
 
 
@@ -32,27 +36,43 @@ class Compiled:
     model: m.Model
     names: tuple[str, ...]  # of the templates
     counters: tuple[str, ...]
+    loads: tuple[str, ...]  # the templates that can be carried
+    minds: MindTables
     strands: tuple[Strand, ...]
     rules: tuple[tuple[str, int], ...]  # template and place of each row of the rules
     scents: tuple[tuple[str, tuple[int, int, int]], ...]  # name and cells
     test_paths: tuple[str, ...]
-    arrivals: dict[int, list[int]]  # start entries by step; a template's plain recipe comes after these
+    arrivals: dict[int, list[int]]  # start entries by step; then come the templates' plain recipes, and the shapes'
     shapes: Table  # (templates,) index into SHAPES, or NONE
     layout: object  # equal for two grammars if one's state suits the other as it is
 
     def plain_recipe(self, template: str) -> int:
         return len(self.grammar.start) + self.names.index(template)
 
+    def shape_recipe(self, shape: int) -> int:
+        return len(self.grammar.start) + len(self.names) + shape
+
+    @property
+    def has_minds(self) -> bool:
+        return bool((self.minds.minds["kind"] != m.NONE).any())
+
 
 def compile_grammar(grammar: Grammar) -> Compiled:
     return _Compiler(grammar).compiled()
 
 
-def _space(world: World, lattice_grid: int) -> Table:
-    space = np.zeros(1, m.SPACE)
+def _rules_of(name: str, template: Template) -> tuple[Rule, ...]:
+    """A script takes and drops through two further rules, which only it can fire."""
+    scripted = template.mind and template.mind.script
+    return (*template.rules, *((Rule(consume=Consume(template=name)), Rule(drop=True)) if scripted else ()))
+
+
+def _space(grammar: Grammar, probes: Probes) -> Table:
+    space, world = np.zeros(1, m.SPACE), grammar.world
+    space["terrain"], space["terrain_grid"] = grammar.terrain.sides if grammar.terrain else 0, probes.terrain_grid
     space["period"] = np.inf
     space["most_agents"], space["most_blocks"] = world.limits.agents, world.limits.blocks
-    space["ground"], space["lattice"], space["lattice_grid"] = world.ground, world.lattice, lattice_grid
+    space["ground"], space["lattice"], space["lattice_grid"] = world.ground, world.lattice, probes.lattice_grid
     if bounds := world.bounds:
         space["low"], space["high"] = bounds.min, bounds.max
         space["edge"] = {"bounce": m.BOUNCE, "wrap": m.WRAP, "remove": m.REMOVE}[bounds.edge]
@@ -64,13 +84,14 @@ def _space(world: World, lattice_grid: int) -> Table:
 def _scents(grammar: Grammar) -> Table:
     table, end = np.zeros(len(grammar.scents), FIELD), 0
     for field, scent in zip(table, grammar.scents.values(), strict=True):
-        low, high = np.array(scent.corners(grammar.world))
-        field["origin"], field["cells"] = low, scent.cells(grammar.world)
+        low, high = np.array(scent.corners(grammar))
+        field["origin"], field["cells"] = low, scent.cells(grammar)
         axes = 2 if scent.flat else 3
         field["density"][:axes] = field["cells"][:axes] / (high - low)[:axes]
         field["first"], end = end, end + field["cells"].prod()
         field["wraps"] = grammar.world.wraps and scent.min is None
         field["kept"], field["diffusion"] = 1 - scent.evaporation, scent.diffusion
+        field["edges"], field["fading"] = scent.edges, scent.fading
     return table
 
 
@@ -79,13 +100,18 @@ class _Compiler:
         self.grammar = grammar
         self.names = tuple(grammar.templates)
         rules = [rule for template in grammar.templates.values() for rule in template.rules]
-        self.loads = tuple(dict.fromkeys(rule.take.template for rule in rules if rule.take))
-        self.empty_handed = {m.LOAD: 0.0} if self.loads else {}
-        self.assembler = Assembler((*grammar.counters, *self.empty_handed))
+        has_minds = any(template.mind for template in grammar.templates.values())
+        portable = [name for name, each in grammar.templates.items() if has_minds and each.role in ("food", "movable")]
+        self.loads = tuple(dict.fromkeys([*(rule.take.template for rule in rules if rule.take), *portable]))
+        self.empty_handed = {m.LOAD: 0.0} if self.loads or has_minds else {}
+        self.store = {FOOD: 0.0} if has_minds else {}
+        self.assembler = Assembler(tuple(dict.fromkeys([*grammar.counters, *self.store, *self.empty_handed])))
         self.value, self.vector = self.assembler.value, self.assembler.vector
         self.probes = Probes(grammar, self.assembler)
         self.conditions = Conditions(self.assembler, self.probes, self.names)
         self.recipes = Recipes(grammar, self.assembler)
+        self.scents = _scents(grammar)
+        self.minds = MindSettings(grammar, self.conditions, self.scents)
         self.rules, self.outcomes, self.urges = Rows(m.RULE), Rows(m.OUTCOME), Rows(m.URGE)
         self.readings = Rows(m.READING)
         self.followed: dict[str, tuple[str, int]] = {}  # scent and distance ahead, by the urge's path
@@ -99,6 +125,10 @@ class _Compiler:
         templates = Rows(m.TEMPLATE)
         for name in self.names:
             self.recipes.start(Start(template=name))
+        for shape in grammar.terrain.shapes if grammar.terrain else ():
+            self.recipes.start(
+                Start(template=shape.template, set=shape.set)
+            ) if shape.template else self.recipes.rows.add()
         for index, template in enumerate(grammar.templates.values()):
             self.assembler.readings = {}
             fields = self._template(template, index)
@@ -108,9 +138,8 @@ class _Compiler:
         for name, row in zip(self.names, templates.rows, strict=True):
             row["grids"] = probes.listed(probes.grids_of(name))
             row["home_grid"] = probes.home_of(name, row.get("flock_probe", m.NONE))
-        scents = _scents(grammar)
         model = m.Model(
-            space=_space(grammar.world, probes.lattice_grid),
+            space=_space(grammar, probes),
             code=self.assembler.table(),
             templates=templates.table(),
             rules=self.rules.table(),
@@ -122,21 +151,23 @@ class _Compiler:
             probes=probe_table,
             patterns=np.array(self.conditions.patterns, np.int64).reshape(-1, 27),
             readings=self.readings.table(),
-            scents=scents,
+            scents=self.scents,
             grids=probes.grid_table(),
             grid_lists=np.array(probes.lists, np.int64),
             colors=np.array(self.colors, float).reshape(-1, 3),
         )
         parts = grammar.templates.items()
-        rules = tuple((name, place) for name, template in parts for place in range(len(template.rules)))
+        rules = tuple((name, place) for name, template in parts for place in range(len(_rules_of(name, template))))
         shapes = [m.NONE if each.drawn_shape == "none" else SHAPES.index(each.drawn_shape) for _, each in parts]
-        lives = [(name, template.is_agent, template.lifespan) for name, template in parts]
-        fields_of_scent = tuple((name, scent.cells(grammar.world)) for name, scent in grammar.scents.items())
+        lives = [(name, template.is_agent, template.lifespan, template.role) for name, template in parts]
+        fields_of_scent = tuple((name, scent.cells(grammar)) for name, scent in grammar.scents.items())
         return Compiled(
             grammar=grammar,
             model=model,
             names=self.names,
             counters=self.assembler.counters,
+            loads=self.loads,
+            minds=self.minds.tables(),
             strands=self.recipes.strands,
             rules=rules,
             scents=fields_of_scent,
@@ -152,14 +183,22 @@ class _Compiler:
                 probes.grids,
                 grammar.world.bounds,
                 fields_of_scent,
+                grammar.terrain and grammar.terrain.sides,
             ),
         )
 
     def _template(self, template: Template, index: int) -> dict[str, Any]:
-        lifespan, counters = template.lifespan, {**template.counters, **self.empty_handed}
+        store = self.store if template.role == "nest" else {}
+        lifespan, counters = template.lifespan, {**store, **template.counters, **self.empty_handed}
         if isinstance(lifespan, Formula):
             lifespan = apply(arithmetic.MAX, lifespan, 1.0)  # dwindling to 0 must not mean for ever
-        rules = [self._rule(rule, template.view, f"rules.{place}") for place, rule in enumerate(template.rules)]
+        rules = [
+            self._rule(rule, template.view, f"rules.{place}")
+            for place, rule in enumerate(_rules_of(self.names[index], template))
+        ]
+        for implied in rules[len(template.rules) :]:
+            implied["first_test"] = m.FAILS
+        heading = _ANY_LEVEL_WAY if template.mind else (template.flight or Flight()).heading
         return {
             "is_agent": template.is_agent,
             "snaps": template.snap,
@@ -171,7 +210,10 @@ class _Compiler:
             "pose": {"upright": m.UPRIGHT, "aligned": m.ALIGNED, "joined": m.JOINED}[template.drawn_pose],
             "size": self.vector(template.size, "size"),
             "spin": self.value(template.spin, "spin"),
-            "heading": self.vector((template.flight or Flight()).heading, "flight.heading"),
+            "heading": self.vector(heading, "flight.heading"),
+            "role": ROLES.index(template.role) if template.role else m.NONE,
+            "priority": template.rank if template.on_terrain else m.NONE,
+            "mind": self.minds.add(template),
             **self._color(template.color or Color(base=parse_color(distinct_color(index)))),
             **(self._flight(template.flight, template.view) if template.flight else {}),
         }

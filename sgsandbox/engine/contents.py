@@ -2,16 +2,30 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from sgsandbox.engine.compiler import Compiled
+from sgsandbox.engine.minds.tables import ANT, OBJECTS, PAGES, TALLY
 from sgsandbox.engine.model import LOAD
 from sgsandbox.engine.recipes import Strand
 from sgsandbox.engine.state import BIRTHPLACE, State
 from sgsandbox.grammar.formula import VARIABLES, estimate
 from sgsandbox.kernels.jit import Table
 from sgsandbox.stigmergy.scents import cells_of
+
+
+class Recollections(NamedTuple):
+    """What a colony has counted, and what its ants have in mind."""
+
+    tally: Table  # (1,) TALLY
+    ants: Table  # (actors,) ANT
+    albums: Table  # (n, PAGES, OBJECTS, 4) float32
+
+    @classmethod
+    def none(cls) -> "Recollections":
+        return cls(np.zeros(1, TALLY), np.zeros(0, ANT), np.zeros((0, PAGES, OBJECTS, 4), np.float32))
 
 
 @dataclass(frozen=True)
@@ -30,13 +44,14 @@ class Contents:
     anchors: Table  # (actors, strands, 4)
     fired: Table  # (rules,) int64
     scents: Table  # (cells,) float32, one field after another
+    colony: Recollections | None = None
 
     @property
     def nbytes(self) -> int:
-        return sum(part.nbytes for part in vars(self).values() if isinstance(part, np.ndarray))
+        return sum(part.nbytes for part in (*vars(self).values(), *(self.colony or ())) if isinstance(part, np.ndarray))
 
 
-def extract(state: State) -> Contents:
+def extract(state: State, colony: Recollections | None) -> Contents:
     header = state.header[0]
     living = np.flatnonzero(state.things["alive"][: header["rows"]])
     actors = state.actors[: header["actors"]]
@@ -53,6 +68,7 @@ def extract(state: State) -> Contents:
         anchors=state.anchors[: len(actors)].copy(),
         fired=state.fired.copy(),
         scents=state.scents[header["step"] & 1].copy(),
+        colony=colony,
     )
 
 
@@ -78,7 +94,7 @@ def translate(contents: Contents, old: Compiled, new: Compiled) -> Contents:
 
     if LOAD in old.counters and LOAD in new.counters:
         loads = np.append(0, renumbered + 1)[counters[:, -1].astype(int)]
-        counters[:, -1] = loads * np.isin(loads - 1, new.model.recipes["template"][new.model.recipes["is_load"] == 1])
+        counters[:, -1] = loads * np.isin(loads - 1, [new.names.index(name) for name in new.loads])
 
     actor_rows = np.flatnonzero(new.model.templates["is_actor"][things["template"]])
     _, former, present = np.intersect1d(contents.actor_rows, kept[actor_rows], return_indices=True)
@@ -96,7 +112,14 @@ def translate(contents: Contents, old: Compiled, new: Compiled) -> Contents:
     for source, target in zip(*_matches(old.scents, new.scents), strict=True):
         cells_of(new.model.scents[target], scents)[...] = cells_of(old.model.scents[source], contents.scents)
     clock = (contents.seed, contents.step, contents.next_id, contents.dropped)
-    return Contents(*clock, things, counters, actor_rows, velocities, landed, anchors, fired, scents)
+    colony = contents.colony if new.has_minds else None
+    if colony:
+        ants = np.zeros(len(actor_rows), ANT)
+        ants["id"], ants["kind"] = things["id"][actor_rows], -2  # no kind of mind, so they start afresh
+        if np.array_equal(old.model.space["terrain"], new.model.space["terrain"]):
+            ants[present] = colony.ants[former]
+        colony = colony._replace(ants=ants)
+    return Contents(*clock, things, counters, actor_rows, velocities, landed, anchors, fired, scents, colony)
 
 
 def _first_counters(compiled: Compiled) -> Table:

@@ -89,7 +89,22 @@ class Clear:
         simulation.remove(rows[simulation.state.things["parent"][rows] >= 0])
 
 
-Edit = Add | Remove | Set | Rewrite | Place | Move | Clear
+@dataclass(frozen=True)
+class Steer:
+    """Takes the place of a snapshot ant's own choice in the next step."""
+
+    id: int
+    turn: float  # degrees to the left
+    pace: float  # part of its step
+
+    def apply(self, simulation: Simulation) -> None:
+        if simulation.keeper:
+            ants = simulation.keeper.records(simulation.state)
+            chosen = ants["id"] == self.id
+            ants["steered"][chosen], ants["steer"][chosen] = True, (self.turn, self.pace)
+
+
+Edit = Add | Remove | Set | Rewrite | Place | Move | Clear | Steer
 
 
 class Logged(NamedTuple):

@@ -9,8 +9,10 @@ import numpy as np
 from sgsandbox.engine import readout
 from sgsandbox.engine.compiler import Compiled, compile_grammar
 from sgsandbox.engine.contents import Contents, translate
+from sgsandbox.engine.minds.report import Thoughts, thoughts_of
 from sgsandbox.engine.model import NONE
 from sgsandbox.engine.simulation import Simulation
+from sgsandbox.engine.solids import solids_of
 from sgsandbox.engine.state import HELD_BACK, NO_WEIGHT, NOT_REACHED
 from sgsandbox.geometry.solids import Floats, Solids, rotation_matrices
 from sgsandbox.grammar.explain import explain_condition
@@ -29,6 +31,7 @@ class Inspection(NamedTuple):
     variables: dict[str, float]  # as formulas see them
     counters: dict[str, float]
     obstacles: tuple[str, ...]  # for each rule, what holds it back in the next step; empty if nothing does
+    thoughts: Thoughts | None
 
 
 def _actor_at(simulation: Simulation, row: int) -> int:
@@ -42,6 +45,7 @@ def inspect(simulation: Simulation, row: int) -> Inspection:
     variables |= {"age": float(thing.age[0]), "step": simulation.read("step"), "index": 0, "count": 1}
     variables["laden"] = float(thing.load[0] != "")
     variables["speed"] = float(np.linalg.norm(thing.velocity))
+    has_a_mind = simulation.compiled.grammar.templates[thing.template[0]].mind is not None
     return Inspection(
         id=int(thing.id[0]),
         template=thing.template[0],
@@ -50,6 +54,7 @@ def inspect(simulation: Simulation, row: int) -> Inspection:
         variables=variables,
         counters={name: float(values[0]) for name, values in thing.counters.items()},
         obstacles=_obstacles(simulation, row, thing.template[0]),
+        thoughts=thoughts_of(simulation, _actor_at(simulation, row)) if has_a_mind else None,
     )
 
 
@@ -105,4 +110,4 @@ def preview(simulation: Simulation, row: int, place: int) -> Solids:
     rehearsal = _rehearsal(compiled, compiled.names[state.things["template"][row]], place)
     stage = Simulation.holding(rehearsal, translate(alone, compiled, rehearsal))
     stage.step()
-    return readout.solids_of(stage, readout.living_rows(stage, rehearsal.shapes != NONE, first=1))
+    return solids_of(rehearsal, stage.state, readout.living_rows(stage, rehearsal.shapes != NONE, first=1))

@@ -20,7 +20,7 @@ LOAD = "(load)"
 # A slate is the array that formulas are worked out on: variables, two random keys, counters, readings, then the stack.
 AGE, GENERATION, STEP, BORN, PARENT_AGE, X, Y, HEIGHT, SCALE, SPEED, _LADEN, INDEX, COUNT = range(len(VARIABLES))
 OWN_KEY, FRESH_KEY, FIRST_COUNTER = range(len(VARIABLES), len(VARIABLES) + 3)
-FIRST_READING = FIRST_COUNTER + limits.COUNTERS + 1
+FIRST_READING = FIRST_COUNTER + limits.COUNTERS + 2  # and food, and the load
 STACK = FIRST_READING + limits.READINGS + 3 * limits.SCENTS
 SLATE_SIZE = 1024
 
@@ -36,6 +36,7 @@ TOWARD, AWAY, AROUND, PACE, NOISE, ALONG = range(6)
 COUNTED, AMOUNT, SLOPE = range(3)
 IN_RANGE, MULTIPLE, CHANCE, SENSED, PATTERN = range(5)
 FREE, SURFACE = range(2)
+TRAIL, NEST, FOOD, MOVABLE, FIXED = range(5)
 # What a cell of the lattice holds, or a pattern wants there, if not a template.
 EMPTY, EARTH, SOLID, ANYTHING = -1, -2, -3, -4
 
@@ -62,13 +63,15 @@ SPACE = np.dtype(
         ("high", "f8", 3),
         ("period", "f8", 3),  # infinite unless the world wraps
         ("lattice", "f8"),
-        *_integers("ground edge most_agents most_blocks lattice_grid"),
+        *_integers("ground edge most_agents most_blocks lattice_grid terrain_grid"),
+        ("terrain", "i8", 2),  # its cells along x and y
     ]
 )
 INSTRUCTION = np.dtype([("operator", "i8"), ("slot", "i8"), ("number", "f8")])
 TEMPLATE = np.dtype(
     [
         *_integers("is_agent is_actor snaps hops pose ground declared_counters"),  # the last is a bit per counter
+        *_integers("role priority mind"),
         *_values("lifespan spin"),
         *_vectors("size heading plane"),
         *_values("max_velocity max_acceleration separation alignment cohesion random direction"),

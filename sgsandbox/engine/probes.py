@@ -18,7 +18,7 @@ _SHARING = 0.7  # a grid serves radii down to this part of its cell size
 
 
 class Grid(NamedTuple):
-    templates: tuple[str, ...]  # some agents, one block, or all that snap
+    templates: tuple[str, ...]  # some agents, one block, all that snap, or all that have a role
     cell: float
 
 
@@ -31,7 +31,7 @@ class Probes:
         self._wants: list[list[Grid]] = []
         self._rows = Rows(m.PROBE)
         self.grids: list[Grid] = []
-        self.lattice_grid = m.NONE
+        self.lattice_grid = self.terrain_grid = m.NONE
         self.lists: list[int] = []
 
     def in_view(self, targets: Iterable[str], view: View, within: Value | None = None) -> int:
@@ -59,10 +59,13 @@ class Probes:
 
     def finish(self) -> Table:
         serving: dict[Grid, int] = {}
-        # The lattice comes first, so that it uses the same layer of links in each of its templates.
+        # These two come first, so that each uses the same layer of links in all of its templates.
         if snapping := tuple(name for name, template in self._grammar.templates.items() if template.snap):
             self.lattice_grid = 0
             self.grids.append(Grid(snapping, self._grammar.world.lattice))
+        if lying := tuple(name for name, template in self._grammar.templates.items() if template.role):
+            self.terrain_grid = len(self.grids)
+            self.grids.append(Grid(lying, 1.0))
         reserved = len(self.grids)
         for want in sorted({want for wants in self._wants for want in wants}, reverse=True):
             last = self.grids[-1] if len(self.grids) > reserved else None
@@ -92,7 +95,7 @@ class Probes:
         for index, (record, grid) in enumerate(zip(table, self.grids, strict=True)):
             name = grid.templates[0]
             record["layer"] = m.NONE if self._grammar.templates[name].is_agent else self.grids_of(name).index(index)
-            record["density"] = 1 / grid.cell
+            record["density"] = (1, 1, 0) if index == self.terrain_grid else 1 / grid.cell
             if bounds and self._grammar.world.wraps:
                 extent = np.subtract(bounds.max, bounds.min)
                 record["origin"] = bounds.min

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from sgsandbox.engine.model import LOAD, NONE, SLATE_SIZE
+from sgsandbox.engine.model import LOAD, NONE
 from sgsandbox.engine.simulation import Simulation
-from sgsandbox.engine.stages.looks import appraise
+from sgsandbox.engine.solids import solids_of, velocities_of, with_loads
 from sgsandbox.geometry.solids import Solids, Stain
 from sgsandbox.grammar.presets import distinct_color
 from sgsandbox.grammar.scalars import parse_color
 from sgsandbox.kernels.jit import Table
-from sgsandbox.stigmergy.scents import cells_of
+from sgsandbox.stigmergy.scents import EAST, NORTH, cells_of
+
+_EDGE_TEXELS = 1024  # along a side
+_FLOOR, _FLOOR_COVER = (0.62, 0.5, 0.33), 0.2
 
 
 @dataclass(frozen=True)
@@ -43,33 +46,9 @@ def living_rows(simulation: Simulation, of_templates: Table, first: int = 0, las
     return first + np.flatnonzero((things["alive"] != 0) & of_templates[things["template"]])
 
 
-def velocities_of(simulation: Simulation, rows: Table) -> Table:
-    actors = simulation.state.actors[: simulation.read("actors")]
-    velocities = np.zeros((len(rows), 3))
-    if len(actors):
-        places = np.searchsorted(actors["row"], rows).clip(max=len(actors) - 1)
-        acting = actors["row"][places] == rows
-        velocities[acting] = actors["velocity"][places[acting]]
-    return velocities
-
-
-def solids_of(simulation: Simulation, rows: Table) -> Solids:
-    templates = simulation.state.things["template"][rows]
-    solids = Solids(
-        shape=simulation.compiled.shapes[templates],
-        template=templates,
-        center=np.empty((len(rows), 3)),
-        orientation=np.empty((len(rows), 4)),
-        size=np.empty((len(rows), 3)),
-        color=np.empty((len(rows), 3)),
-    )
-    speeds = np.linalg.norm(velocities_of(simulation, rows), axis=1)
-    appraise(simulation.compiled.model, simulation.state, np.zeros(SLATE_SIZE), rows, speeds, solids)
-    return solids
-
-
 def visible_solids(simulation: Simulation) -> Solids:
-    return solids_of(simulation, living_rows(simulation, simulation.compiled.shapes != NONE))
+    rows = living_rows(simulation, simulation.compiled.shapes != NONE)
+    return with_loads(simulation.compiled, simulation.state, rows)[0]
 
 
 def scent_of(simulation: Simulation, name: str) -> Table:
@@ -78,18 +57,37 @@ def scent_of(simulation: Simulation, name: str) -> Table:
     return cells_of(field, simulation.state.scents[simulation.read("step") & 1])
 
 
-def stains_of(simulation: Simulation) -> list[Stain]:
-    grammar, stains = simulation.compiled.grammar, []
+def _drawn_edges(layers: Table) -> Table:
+    """Each edge as a line of texels from the middle of its cell to that of the next."""
+    _, height, width = layers.shape
+    fine = max(1, min(7, _EDGE_TEXELS // max(height, width)) - 1 | 1)
+    picture = np.zeros(((height + 2) * fine, (width + 2) * fine), np.float32)
+    for layer, east, north in zip(layers, EAST, NORTH, strict=True):
+        for along in range(fine):
+            spots = picture[fine + fine // 2 + north * along :: fine, fine + fine // 2 + east * along :: fine]
+            np.maximum(spots[:height, :width], layer, out=spots[:height, :width])
+    return picture[fine:-fine, fine:-fine]
+
+
+def stains_of(simulation: Simulation) -> dict[str | None, Stain]:
+    """By scent. The terrain's floor comes first, under None."""
+    grammar = simulation.compiled.grammar
+    stains: dict[str | None, Stain] = {}
+    if grammar.terrain:
+        stains[None] = Stain(np.array([(0, 0), grammar.terrain.sides], float), np.full((1, 1), _FLOOR_COVER), _FLOOR)
     for index, (name, scent) in enumerate(grammar.scents.items()):
-        amounts = scent_of(simulation, name).max(axis=0)
+        cells = scent_of(simulation, name)
+        amounts = ((_drawn_edges(cells) if scent.edges else cells.max(axis=0)) / scent.full).clip(
+            max=1e3
+        ) ** scent.contrast
         color = scent.color or parse_color(distinct_color(index))
-        stains.append(Stain(np.array(scent.corners(grammar.world))[:, :2], amounts / (amounts + scent.full), color))
+        stains[name] = Stain(np.array(scent.corners(grammar))[:, :2], amounts / (amounts + 1), color)
     return stains
 
 
 def things_of(simulation: Simulation, rows: Table) -> Things:
     compiled, state = simulation.compiled, simulation.state
-    things, solids = state.things.take(rows), solids_of(simulation, rows)
+    things, solids = state.things.take(rows), solids_of(compiled, state, rows)
     loads = state.counters[rows, -1] if LOAD in compiled.counters else np.zeros(len(rows))
     return Things(
         id=things["id"].copy(),
@@ -99,7 +97,7 @@ def things_of(simulation: Simulation, rows: Table) -> Things:
         age=simulation.read("step") - things["born"].astype(np.int64),
         generation=things["generation"].astype(np.int64),
         position=things["position"].copy(),
-        velocity=velocities_of(simulation, rows),
+        velocity=velocities_of(state, rows),
         size=solids.size,
         scale=things["scale"].astype(float),
         orientation=things["orientation"].astype(float),

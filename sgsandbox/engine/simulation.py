@@ -9,7 +9,9 @@ import numpy as np
 
 from sgsandbox.engine import memory
 from sgsandbox.engine.compiler import Compiled, compile_grammar
-from sgsandbox.engine.contents import Contents, extract, translate
+from sgsandbox.engine.contents import Contents, Recollections, extract, translate
+from sgsandbox.engine.minds.keeper import Keeper
+from sgsandbox.engine.minds.tables import SCRIPT
 from sgsandbox.engine.model import NONE, SLATE_SIZE
 from sgsandbox.engine.stages.births import enter
 from sgsandbox.engine.stages.census import register_rows, retire_rows
@@ -22,6 +24,7 @@ from sgsandbox.engine.stages.survey import survey
 from sgsandbox.engine.state import State
 from sgsandbox.errors import WorldWarning
 from sgsandbox.grammar.advice import rule_name
+from sgsandbox.grammar.landscape import Landscape
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.problems import Place
 from sgsandbox.kernels import threads
@@ -33,26 +36,34 @@ _EPOCHS = count()
 class Simulation:
     """`epoch` changes whenever rows or looks may all have changed; see `State.revisions` for the rest."""
 
-    def __init__(self, compiled: Compiled, state: State) -> None:
+    def __init__(self, compiled: Compiled, state: State, colony: Recollections | None = None) -> None:
         self._desks = [memory.new_desk() for _ in range(threads.thread_count())]
         self.warn: Callable[[str], None] = partial(warnings.warn, category=WorldWarning, stacklevel=2)
         self._slates = np.zeros((2, SLATE_SIZE))
-        self._adopt(compiled, state)
+        self._adopt(compiled, state, colony)
 
     @classmethod
     def started(cls, grammar: Grammar, seed: int) -> "Simulation":
         compiled = compile_grammar(grammar)
         simulation = cls(compiled, memory.empty_state(compiled, seed))
         simulation._admit_arrivals(0)
+        simulation._lay_out_terrain()
         return simulation
 
     @classmethod
     def holding(cls, compiled: Compiled, contents: Contents) -> "Simulation":
-        return cls(compiled, memory.install(compiled, contents))
+        return cls(compiled, memory.install(compiled, contents), contents.colony)
 
-    def _adopt(self, compiled: Compiled, state: State) -> None:
+    def _adopt(self, compiled: Compiled, state: State, colony: Recollections | None) -> None:
         self.compiled, self.state, self.plan = compiled, state, memory.new_plan(compiled, state)
         self.epoch = next(_EPOCHS)
+        self.keeper = Keeper(compiled, colony) if compiled.has_minds else None
+
+    def _recollections(self) -> Recollections | None:
+        return self.keeper.recollections(self.state) if self.keeper else None
+
+    def contents(self) -> Contents:
+        return extract(self.state, self._recollections())
 
     def read(self, name: str) -> int:
         return int(self.state.header[name][0])
@@ -69,8 +80,29 @@ class Simulation:
         if plan.victims.shape[1]:
             claim(model, state, plan)
         self._for_all_actors(move, actors)
-        if len(model.scents):
-            waft(model, state, plan, self._slates[0])
+        if self.keeper:
+            self._think_and_finish(self.keeper)
+        else:
+            self._finish()
+
+    def _think_and_finish(self, keeper: Keeper) -> None:
+        step = self.read("step") + 1
+        keeper.prepare(self.state)
+        if SCRIPT in keeper.kinds:
+            self._work(keeper.decide, 0, 0, 0)
+        try:
+            keeper.think(self.state, self.plan)
+            self._finish()
+        except KeyboardInterrupt:
+            # Minds change the world as they go, so a step that they have begun is seen through.
+            if keeper.has_begun(step) and self.read("step") < step:
+                keeper.think(self.state, self.plan)
+                self._finish()
+            raise
+
+    def _finish(self) -> None:
+        if len(self.compiled.scents):
+            waft(self.compiled.model, self.state, self.plan, self._slates[0])
         if len(self.compiled.arrivals) > (0 in self.compiled.arrivals):
             self._commit_and_admit()
         else:
@@ -122,11 +154,24 @@ class Simulation:
         grammar = self.compiled.grammar
         for index in start_entries:
             entry = grammar.start[index]
-            nowhere = np.zeros((entry.copies, 3))
-            if dropped := self._enter(index, entry.template, nowhere, nowhere):
-                self.state.header["dropped"] += dropped
-                if self.read("dropped") == dropped:
-                    self._warn_of_limit(grammar.place("start", index), "this start entry", entry.template)
+            positions = np.array(entry.points, float) if entry.points else np.zeros((entry.copies, 3))
+            self._start(index, entry.template, positions, ("start", index), "this start entry")
+
+    def _lay_out_terrain(self) -> None:
+        compiled, terrain = self.compiled, self.compiled.grammar.terrain
+        for patch in Landscape(compiled.grammar, terrain, self.read("seed")).patches if terrain else ():
+            recipe = (
+                compiled.plain_recipe(patch.template) if patch.shape is None else compiled.shape_recipe(patch.shape)
+            )
+            most = self.limit_of(patch.template)[1] + 1
+            cells = np.repeat(patch.cells, min(patch.count, most // max(len(patch.cells), 1) + 1), axis=0)
+            self._start(recipe, patch.template, np.pad(cells + 0.5, ((0, 0), (0, 1))), ("terrain",), "the terrain")
+
+    def _start(self, recipe: int, template: str, positions: Table, path: tuple[str | int, ...], culprit: str) -> None:
+        if dropped := self._enter(recipe, template, np.ascontiguousarray(positions), np.zeros(positions.shape)):
+            self.state.header["dropped"] += dropped
+            if self.read("dropped") == dropped:
+                self._warn_of_limit(self.compiled.grammar.place(*path), culprit, template)
 
     def _enter(self, recipe: int, template: str, positions: Table, velocities: Table) -> int:
         acts = self.compiled.model.templates["is_actor"][self.compiled.names.index(template)]
@@ -179,10 +224,13 @@ class Simulation:
             self._rebuild()
 
     def _rebuild(self) -> None:
-        self._adopt(self.compiled, memory.install(self.compiled, extract(self.state)))
+        contents = self.contents()
+        self._adopt(self.compiled, memory.install(self.compiled, contents), contents.colony)
 
     def change_grammar(self, grammar: Grammar) -> None:
-        compiled, state = compile_grammar(grammar), self.state
-        if compiled.layout != self.compiled.layout:
-            state = memory.install(compiled, translate(extract(state), self.compiled, compiled))
-        self._adopt(compiled, state)
+        compiled = compile_grammar(grammar)
+        if compiled.layout == self.compiled.layout:
+            self._adopt(compiled, self.state, self._recollections())
+        else:
+            contents = translate(self.contents(), self.compiled, compiled)
+            self._adopt(compiled, memory.install(compiled, contents), contents.colony)

@@ -30,6 +30,7 @@ HEADER = np.dtype(
         ("dropped", "i8"),  # products and becomings that did not fit
         ("dropped_by", "i8"),  # the first rule that this happened to, or -1
         ("dropped_template", "i8"),
+        ("terrain_changes", "i8"),  # goes up when a rock, nest or pile comes or goes
         ("wanted_rows", "i8"),  # the room that `commit` asks for
         ("wanted_actors", "i8"),
     ]

@@ -13,7 +13,7 @@ _WILL_REACH = "will reach the limit of"
 
 
 def warnings_for(grammar: Grammar) -> list[Problem]:
-    checks = (_runaway, _idle_rules, _empty_rules, _outrun_views, _unseen_turns, _empty_start)
+    checks = (_runaway, _idle_rules, _empty_rules, _outrun_views, _unseen_turns, _empty_start, _dead_ends)
     return sorted({*grammar.doubts, *(problem for check in checks for problem in check(grammar))})
 
 
@@ -46,6 +46,7 @@ def _idle_rules(grammar: Grammar) -> Iterator[Problem]:
     produced = {outcome.become for outcome in outcomes if outcome.become is not None}
     produced |= {product.template for outcome in outcomes for product in outcome.produce}
     made = produced | {entry.template for entry in grammar.start}
+    made |= set(grammar.templates) if grammar.terrain else set()  # things are painted onto a terrain
     for name, template in grammar.templates.items():
         oldest, ender = _number(template.lifespan, 0) or math.inf, None
         for index, rule in enumerate(template.rules):
@@ -149,6 +150,14 @@ def _unseen_turns(grammar: Grammar) -> Iterator[Problem]:
                     )
 
 
+def _dead_ends(grammar: Grammar) -> Iterator[Problem]:
+    if grammar.terrain:
+        from sgsandbox.grammar.colonies import dead_ends_of  # it loads NumPy
+
+        for where, message, _ in dead_ends_of(grammar):
+            yield Problem(grammar.place(*where), message)
+
+
 def _empty_start(grammar: Grammar) -> Iterator[Problem]:
-    if not grammar.start:
+    if not grammar.start and not grammar.terrain:
         yield Problem(grammar.place(), "nothing is started, so the world is empty. Add start: with a template.")

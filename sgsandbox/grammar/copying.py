@@ -64,7 +64,9 @@ def needs_of(grammar: Grammar, name: str) -> list[str]:
 
 
 def _with_own_corners(grammar: Grammar, name: str) -> Any:
-    corners = grammar.scents[name].corners(grammar.world) or ()
+    if grammar.terrain and grammar.scents[name].flat:  # it is to cover the terrain of the scene that takes it in
+        return _written(grammar, "scents")[name]
+    corners = grammar.scents[name].corners(grammar) or ()
     typed = {key: [f"{part:.12g}" for part in corner] for key, corner in zip(("min", "max"), corners, strict=True)}
     return _written(grammar, "scents")[name] | typed
 
@@ -78,10 +80,14 @@ def kit_text(grammar: Grammar, name: str) -> str:
     borrowed = [counter for counter in grammar.counters if counter in words - declared]
     if borrowed:  # each keeps what it inherits
         templates[name]["counters"] = templates[name].get("counters", {}) | {counter: counter for counter in borrowed}
-    scents = {name: _with_own_corners(grammar, name) for name in grammar.scents if name in writing.inline(templates)}
+    smelled = {scent for each in templates if (mind := grammar.templates[each].mind) for scent in mind.scents}
+    smelled |= {name for name in grammar.scents if name in writing.inline(templates)}
+    scents = {name: _with_own_corners(grammar, name) for name in grammar.scents if name in smelled}
     words |= set(re.findall(r"\w+", writing.inline(scents)))
     parameters = {key: value for key, value in _written(grammar, "parameters").items() if key in words}
-    document: Plain = {"parameters": parameters, "templates": templates, "scents": scents}
+    document: dict[str, Any] = {"parameters": parameters, "templates": templates, "scents": scents}
+    if grammar.terrain and (scents or any(grammar.templates[each].on_terrain for each in templates)):
+        document["terrain"] = {"size": list(map(str, grammar.terrain.sides))}
     return writing.block(writing.shortened(DOCUMENT, document), 0) + "\n"
 
 
@@ -98,6 +104,8 @@ def changes_to_take_in(grammar: Grammar, kit: Grammar) -> tuple[str, dict[Path, 
         for name, value in _written(kit, key).items()
         if name not in getattr(grammar, key)
     }
+    if kit.terrain and not grammar.terrain:
+        changes["terrain",] = _written(kit, "terrain")
     for name, template in offered.items():
         changes["templates", names[name]] = _with_names(_TEMPLATE, template, names.__getitem__)
     return next(iter(names.values())), changes

@@ -7,15 +7,44 @@ from typing import Any
 from sgsandbox.grammar.formula import Formula, Value
 from sgsandbox.grammar.scalars import Vector
 from sgsandbox.grammar.schema import ZERO, Count, Document, Effects, Product, Rule, Span, Turn, When
+from sgsandbox.grammar.schema.minds import Script
+
+_AHEAD = {"agent": "an agent", "movable": "something movable", "fixed": "something fixed", "nothing": "nothing"}
+_DEEDS = {
+    "go": "goes on",
+    "wait": "waits",
+    "left": "turns left",
+    "right": "turns right",
+    "back": "turns back",
+    "random": "acts at random",
+    "take": "takes it",
+    "drop": "drops its load",
+}
 
 
 def explain_grammar(grammar: Document) -> Iterator[str]:
     for name, template in grammar.templates.items():
         life = f" that lives {_say(template.lifespan)} steps" if template.lifespan else ""
-        kind = "an agent" if template.is_agent else "a block"
-        yield f"{name} is {kind}{life}{':' if template.rules else '.'}"
+        mind, script = template.mind, template.mind and template.mind.script
+        kind = f"an ant with the {mind.kind} mind" if mind else "an agent" if template.is_agent else "a block"
+        yield f"{name} is {kind}{life}{':' if template.rules or script else '.'}"
+        for path, lines in script.lists().items() if script else ():
+            if lines and script:
+                yield f"  {explain_lines(script, path)}"
         for number, rule in enumerate(template.rules, start=1):
             yield f"  {number}. {explain_rule(rule)}"
+
+
+def explain_lines(script: Script, path: tuple[str, ...]) -> str:
+    """One situation or routine."""
+    phrases = []
+    for line in script.lists()[path]:
+        action = script.action_of(line)
+        deed = _DEEDS[action] if action else f"follows the routine {line.do}"
+        conditions = [*_conditions(line.when), *([f"a {line.ahead} is ahead"] if line.ahead else [])]
+        phrases.append(f"{deed} if {_listed(conditions)}" if conditions else deed)
+    opening = f"In the routine {path[1]}" if len(path) > 1 else f"With {_AHEAD[path[0]]} ahead"
+    return f"{opening}, it {', or else '.join(phrases) or ('does nothing' if len(path) > 1 else _DEEDS['go'])}."
 
 
 def explain_rule(rule: Rule) -> str:

@@ -5,7 +5,7 @@ import math
 import re
 import unicodedata
 import warnings
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -161,8 +161,8 @@ def _combine(operator: int, *operands: Code) -> Code:
     return (*(instruction for operand in operands for instruction in operand), Instruction(operator))
 
 
-def estimate(value: Value, known: Mapping[str, float]) -> float | None:
-    """The value with every random draw at its middle, or None if it needs a name that is not known."""
+def estimate(value: Value, known: Mapping[str, float], draw: Callable[[], float] = lambda: 0.5) -> float | None:
+    """The value, by default with every random draw at its middle, or None if it needs a name that is not known."""
     if not isinstance(value, Formula):
         return value
     stack: list[float] = []
@@ -174,7 +174,8 @@ def estimate(value: Value, known: Mapping[str, float]) -> float | None:
         elif operator == op.NUMBER:
             stack.append(argument)
         elif operator == op.RANDOM:
-            stack.append((stack.pop() + stack.pop()) / 2)
+            high = stack.pop()
+            stack[-1] += (high - stack[-1]) * draw()
         elif operator == op.SELECT:
             otherwise, then = stack.pop(), stack.pop()
             stack.append(then if stack.pop() else otherwise)

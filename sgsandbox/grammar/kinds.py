@@ -119,7 +119,10 @@ def _keys_by_folded(section: type) -> dict[str, str]:
 
 
 class Section(Kind):
-    """A mapping with fixed keys. `shorthand` names the keys that a bare value stands for."""
+    """A mapping with fixed keys. `shorthand` names the keys that a bare value stands for.
+
+    With `bare_keys`, a bare word is that key with nothing under it.
+    """
 
     def __init__(
         self,
@@ -127,10 +130,12 @@ class Section(Kind):
         *,
         shorthand: Callable[[Node], tuple[str, ...]] | None = None,
         switchable: bool = False,
+        bare_keys: bool = False,
     ) -> None:
         self._section = section  # called late, since `any` and `not` contain their own section
         self.shorthand = shorthand
         self.switchable = switchable
+        self.bare_keys = bare_keys
 
     @property
     def section(self) -> type:
@@ -166,6 +171,8 @@ class Section(Kind):
     def tidy(self, node: Node, path: Path, report: Report) -> Node:
         if self.switchable and node.text.lower() in YES:
             return node.holding({})
+        if self.bare_keys and node.text and not node.blank and node.text.lower() not in (*NO, "none"):
+            node = node.holding({node.text: node.holding("")})
         if not isinstance(node.value, dict):
             if self.shorthand and node.value != "" and (keys := self.shorthand(node)):
                 node = node.holding(dict.fromkeys(keys, node))
@@ -219,7 +226,7 @@ class Section(Kind):
 
     def json_schema(self) -> Json:
         forms: list[Json] = [{"$ref": f"#/$defs/{self.section.__name__}"}, {"type": "null"}]
-        if self.shorthand:
+        if self.shorthand or self.bare_keys:
             forms.append({"type": ["string", "number", "boolean"]})
         if self.switchable:
             forms.append({"type": "boolean"})

@@ -13,7 +13,7 @@ from sgsandbox.grammar.nodes import Node, Plain, from_python, to_plain
 from sgsandbox.grammar.parsing import decode
 from sgsandbox.grammar.problems import Place, Problem, Report, quote
 from sgsandbox.grammar.schema import DOCUMENT, Document
-from sgsandbox.grammar.source import Assembler, Source, locate, read_text
+from sgsandbox.grammar.source import Assembler, Source, locate, read_text, with_map_file
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -39,13 +39,16 @@ class Grammar(Document):
 
     def place(self, *path: str | int) -> Place:
         """Where the value at this path, or else what holds it, was written."""
-        parts = tuple(map(str, path))
-        while parts not in self.places:
-            parts = parts[:-1]
-        return self.places[parts]
+        return _place_of(self.places, tuple(map(str, path)))
 
     def with_overrides(self, overrides: Mapping[str, object]) -> "Grammar":
-        return _build(self.source, self.written, _plain(overrides), Report())
+        return _build(self.source, self.written, _plain(overrides), Report(), None)
+
+
+def _place_of(places: Mapping[tuple[str, ...], Place], path: tuple[str, ...]) -> Place:
+    while path not in places:
+        path = path[:-1]
+    return places[path]
 
 
 def load(source: str | os.PathLike[str], *, overrides: Mapping[str, object] | None = None) -> Grammar:
@@ -64,7 +67,9 @@ def from_source(source: Source, folder: Path | None = None) -> Grammar:
     report = Report()
     assembler = Assembler(source, folder, report)
     document = assembler.document()
-    return _build(replace(source, includes=assembler.includes, overrides=()), document, source.overrides, report)
+    return _build(
+        replace(source, includes=assembler.includes, overrides=()), document, source.overrides, report, folder
+    )
 
 
 def _plain(overrides: Mapping[str, object] | None) -> tuple[tuple[str, Plain], ...]:
@@ -74,7 +79,9 @@ def _plain(overrides: Mapping[str, object] | None) -> tuple[tuple[str, Plain], .
     )
 
 
-def _build(source: Source, written: Node, changes: tuple[tuple[str, Plain], ...], report: Report) -> Grammar:
+def _build(
+    source: Source, written: Node, changes: tuple[tuple[str, Plain], ...], report: Report, folder: Path | None
+) -> Grammar:
     history = list(source.overrides)
     for path, value in changes:
         written = overriding.apply(written, path, value, report)
@@ -83,11 +90,13 @@ def _build(source: Source, written: Node, changes: tuple[tuple[str, Plain], ...]
         history.append((path, value))
     root = inheritance.resolve(written, report)
     reader = _reader_for(root, report)
-    document = reader.read(DOCUMENT, root, ())
+    source, filled = with_map_file(source, root, folder, report)
+    document = reader.read(DOCUMENT, filled, ())
     if document is not FAILED:
         _check_start(document, reader)
         _check_scents(document, reader)
         _check_lattice(document, reader)
+        _check_colony(document, reader)
     report.raise_errors()
     return Grammar(
         **vars(document),
@@ -123,8 +132,8 @@ def _reader_for(root: Node, report: Report) -> Reader:
 def _check_scents(document: Document, reader: Reader) -> None:
     total = 0
     for name, scent in document.scents.items():
-        place, total = reader.places["scents", name], total + math.prod(scent.cells(document.world))
-        if scent.corners(document.world) is None:
+        place, total = reader.places["scents", name], total + math.prod(scent.cells(document))
+        if scent.corners(document) is None:
             reader.report.error(place, "a scent needs room with an end. Give it min and max, or add world.bounds.")
         elif total > limits.SCENT_CELLS:
             most = f"{limits.SCENT_CELLS:,}"
@@ -147,6 +156,16 @@ def _check_lattice(document: Document, reader: Reader) -> None:
             for pattern in (when.pattern for when in rule.when.parts() if when.pattern):
                 for loose in (each for each in pattern.key.values() if not document.templates[each].snap):
                     reader.report.error(place, f"a pattern cannot find {quote(loose)}. Give that template snap: true.")
+
+
+def _check_colony(document: Document, reader: Reader) -> None:
+    if reader.report.errors or not (document.terrain or any(each.on_terrain for each in document.templates.values())):
+        return
+    from sgsandbox.grammar.colonies import flaws_of  # it loads NumPy, which other grammars can do without
+
+    for where, message, is_error in flaws_of(document):
+        place = where if isinstance(where, Place) else _place_of(reader.places, where)
+        (reader.report.error if is_error else reader.report.warn)(place, message)
 
 
 def _check_start(document: Document, reader: Reader) -> None:

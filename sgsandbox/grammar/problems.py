@@ -15,7 +15,7 @@ class Place(NamedTuple):
     column: int = 0
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}:{self.column}" if self.line else self.file
+        return f"{self.file}:{self.line}:{max(self.column, 1)}" if self.line else self.file
 
 
 class Problem(NamedTuple):

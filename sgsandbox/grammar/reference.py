@@ -88,6 +88,8 @@ def _parts() -> Iterator[str]:
         "Scents": limits.SCENTS,
         "Cells of all scents together": limits.SCENT_CELLS,
         "Different uses of `sees(...)`, `near(...)` and `scent(...)`": limits.READINGS,
+        "Cells of the terrain": limits.TERRAIN_CELLS,
+        "Routines of a script": limits.ROUTINES,
         "Characters in a name": limits.NAME_LENGTH,
         "Characters in a formula": limits.FORMULA_LENGTH,
         "Characters in all formulas together": limits.FORMULA_CHARACTERS,

@@ -52,7 +52,8 @@ def rewritten(grammar: Grammar, changes: Mapping[Path, object]) -> Grammar:
             raise InputError("This change would break an anchor that the file uses. Make it in the YAML.") from error
         difference = _first_difference(to_plain(present), goal, ())
         if difference is None:
-            return from_source(source if "include" in present.entries else replace(source, includes={}))
+            needs_files = "include" in present.entries or node_at(present, ("terrain", "file"))
+            return from_source(source if needs_files else replace(source, includes={}))
         text = _Editor(source.text, goal).edited(difference)
         if text == source.text:
             break

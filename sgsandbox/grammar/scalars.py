@@ -80,9 +80,8 @@ class Number(Kind):
             raise Unreadable("has a comma. Write a decimal point, as in 0.5, and thousands as in 1000.")
         counters = reader.counters if "scale" in self.variables else ()
         # What decides how far a thing senses cannot itself depend on what it senses.
-        senses = (
-            path[2:3] in (("rules",), ("flight",)) and path[0] == "templates" and path[-1] not in ("within", "ahead")
-        )
+        acting = path[2:3] in (("rules",), ("flight",), ("mind",)) and path[0] == "templates"
+        senses = acting and bool(self.variables) and path[-1] not in ("within", "ahead")
         scope = Scope(reader.parameters, counters, self.variables, reader.templates if senses else None, reader.scents)
         value = formula.parse(text, scope)
         reader.readings |= formula.readings_in(value)
@@ -167,7 +166,10 @@ class Angle(Number):
 class Triple(Kind):
     """`[x, y, z]`. A lone number may stand for `all` three or for `z`, and a word for a whole vector."""
 
-    def __init__(self, item: Number, *, lone: str | None = None, words: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, item: Number, *, lone: str | None = None, words: Mapping[str, str] | None = None, axes: str = "xyz"
+    ) -> None:
+        self.axes = axes
         self.item = item
         self.lone = lone
         self.words = words or {}
@@ -178,29 +180,30 @@ class Triple(Kind):
         if node.text and self.lone == "z":
             return node.holding([node.holding("0"), node.holding("0"), node])
         axes = {fold(key): child for key, child in node.entries.items()}
-        if len(node.entries) == 3 and set(axes) == set("xyz"):
-            return node.holding([axes[axis] for axis in "xyz"])
+        if len(node.entries) == len(self.axes) and set(axes) == set(self.axes):
+            return node.holding([axes[axis] for axis in self.axes])
         return node
 
     def read(self, node: Node, path: Path, reader: Reader) -> Any:
         if self.lone == "all" and isinstance(node.value, str):
             return self.item.read(node, path, reader)
-        if len(node.items) != 3:
+        if len(node.items) != len(self.axes):
             remedy = "Write a decimal point, not a decimal comma." if len(node.items) > 3 else ""
+            numbers = "three numbers, as in [0, 0.5, 1]" if "z" in self.axes else "two numbers, as in [20, 5]"
             words = f" or one of: {', '.join(self.words)}" if self.words else ""
-            raise Unreadable(f"{label(path)} takes three numbers, as in [0, 0.5, 1]{words}. {remedy}".strip())
+            raise Unreadable(f"{label(path)} takes {numbers}{words}. {remedy}".strip())
         parts = [reader.read(self.item, part, (*path, str(axis))) for axis, part in enumerate(node.items)]
         return FAILED if any(part is FAILED for part in parts) else tuple(parts)
 
     def describe(self) -> str:
         others = [*(["one number"] if self.lone else []), *(f"`{word}`" for word in self.words)]
-        return " or ".join([f"{'' if self.item.variables else 'fixed '}`[x, y, z]`", *others])
+        return " or ".join([f"{'' if self.item.variables else 'fixed '}`[{', '.join(self.axes)}]`", *others])
 
     def json_schema(self) -> Json:
         number = self.item.json_schema()
         forms = [
-            {"type": "array", "items": number, "minItems": 3, "maxItems": 3},
-            {"type": "object", "required": ["x", "y", "z"]},
+            {"type": "array", "items": number, "minItems": len(self.axes), "maxItems": len(self.axes)},
+            {"type": "object", "required": list(self.axes)},
         ]
         if self.words:
             forms.append({"enum": list(self.words)})
@@ -333,7 +336,8 @@ class Layer(Kind):
 class Target(Kind):
     """A point, or a template's things."""
 
-    point = Triple(Number(-limits.COORDINATE, limits.COORDINATE))
+    def __init__(self, point: Triple) -> None:
+        self.point = point
 
     def tidy(self, node: Node, path: Path, report: Report) -> Node:
         return self.point.tidy(node, path, report)
@@ -342,7 +346,7 @@ class Target(Kind):
         return (TemplateName() if isinstance(node.value, str) else self.point).read(node, path, reader)
 
     def describe(self) -> str:
-        return "`[x, y, z]` or template"
+        return f"{self.point.describe()} or template"
 
     def json_schema(self) -> Json:
         return {"anyOf": [self.point.json_schema(), Text().json_schema()]}

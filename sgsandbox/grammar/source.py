@@ -3,7 +3,7 @@
 import os
 import posixpath
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sgsandbox.errors import suggest
@@ -49,6 +49,25 @@ def read_text(path: Path) -> str:
     if len(content) > limits.FILE_BYTES:
         raise Report().fatal(Place(str(path), 1, 1), _TOO_LARGE)
     return decode(content, str(path))
+
+
+def with_map_file(source: Source, root: Node, folder: Path | None, report: Report) -> tuple[Source, Node]:
+    """The source with the file that `terrain.file` names, and the document with its text as `terrain.map`."""
+    terrain = root.entries.get("terrain", root.holding({}))
+    entry = terrain.entries.get("file")
+    if entry is None or not entry.text:
+        return source, root
+    if "map" in terrain.entries:
+        report.error(entry.place, "a terrain cannot have both map and file. Keep one.")
+    name = entry.text.replace("\\", "/")
+    if name not in source.includes:
+        # A name that was given on the command line counts from the current folder.
+        path = (folder or Path()) / name if entry.place.line else Path(name)
+        if folder is None or not os.path.isfile(path):  # noqa: PTH113
+            raise report.fatal(entry.place, f"there is no map file {quote(name)}. Check the path.")
+        source = replace(source, includes={**source.includes, name: read_text(path)})
+    text = Node(source.includes[name].removeprefix("\ufeff"), Place(name, 1))
+    return source, root.holding({**root.entries, "terrain": terrain.holding({**terrain.entries, "map": text})})
 
 
 class Assembler:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sgsandbox.engine.edits import Add, Clear, Edit, Logged, Move, Place, Remove, Rewrite, Set
+from sgsandbox.engine.edits import Add, Clear, Edit, Logged, Move, Place, Remove, Rewrite, Set, Steer
 from sgsandbox.engine.state import FARTHEST
 from sgsandbox.grammar.source import Source
 from sgsandbox.kernels.jit import Table
@@ -73,6 +73,8 @@ def encode(history: History) -> tuple[Json, dict[str, Table]]:
                 records.append({"step": step, "kind": "move", "id": edit.id, "position": edit.position})
             case Clear():
                 records.append({"step": step, "kind": "clear"})
+            case Steer():
+                records.append({"step": step, "kind": "steer", **asdict(edit)})
     arrays = {"edits.points": np.concatenate(points), "edits.ids": np.concatenate(ids)}
     return {"origin": source_to_json(history.origin), "edits": records}, arrays
 
@@ -108,6 +110,10 @@ def decode(header: Json, arrays: dict[str, Table]) -> History:
                 return Move(int(np.int64(record["id"])), (x, y, z))
             case "clear":
                 return Clear()
+            case "steer":
+                turn, pace = float(record["turn"]), float(record["pace"])
+                require_within("a steered ant's turn or pace", np.array([turn / 360, pace]), -1, 1)
+                return Steer(int(np.int64(record["id"])), turn, pace)
         raise ValueError("an edit is of an unknown kind")
 
     log = tuple(Logged(int(record["step"]), edit(record)) for record in header["edits"])

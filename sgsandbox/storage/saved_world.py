@@ -13,7 +13,8 @@ import numpy as np
 
 from sgsandbox.engine import ENGINE_VERSION
 from sgsandbox.engine.compiler import Compiled, compile_grammar
-from sgsandbox.engine.contents import Contents
+from sgsandbox.engine.contents import Contents, Recollections
+from sgsandbox.engine.minds.tables import ALBUMS, ANT, OBJECTS, PAGES, TALLY
 from sgsandbox.engine.state import FARTHEST, THING
 from sgsandbox.errors import InputError, WorldWarning
 from sgsandbox.files import replacing
@@ -51,6 +52,10 @@ def save(path: Path, compiled: Compiled, contents: Contents, history: History) -
         "rules.fired": contents.fired,
         **({"scents.cells": contents.scents} if len(contents.scents) else {}),
     }
+    if colony := contents.colony:
+        header["albums"], arrays["colony.albums"] = len(colony.albums), colony.albums
+        for prefix, table in (("colony", colony.tally), ("ants", colony.ants)):
+            arrays |= {f"{prefix}.{name}": table[name] for name in table.dtype.names}
     text = json.dumps(header)
     if len(text) > _HEADER_BYTES:
         raise InputError(f"Cannot write {path}: its log of edits has over {_HEADER_BYTES:,} bytes. Edit in bulk.")
@@ -102,9 +107,7 @@ class _Opener:
         # Ids all differ, so they cannot be packed much. This stops a small file from unpacking to gigabytes.
         if count > 16 * self._path.stat().st_size:
             raise ValueError("it is too small for its number of things")
-        things = np.zeros(count, THING)
-        for name in _COLUMNS:
-            things[name] = self._array(f"things.{name}", THING[name].base, (count, *THING[name].shape))
+        things = self._table("things", THING, count, _COLUMNS)
         things["alive"] = True
         cells = sum(math.prod(shape) for _, shape in compiled.scents)
         contents = Contents(
@@ -117,9 +120,21 @@ class _Opener:
             anchors=self._array("actors.anchors", "f8", (acting, len(compiled.strands), 4)),
             fired=self._array("rules.fired", "i8", (len(compiled.rules),)),
             scents=self._array("scents.cells", "f4", (cells,)) if cells else np.zeros(0, np.float32),
+            colony=self._colony(acting, _whole(header["albums"])) if compiled.has_minds else None,
         )
         soundness.check(compiled, contents)
         return compiled, contents, self._history(header)
+
+    def _table(self, prefix: str, dtype: np.dtype[Any], count: int, columns: tuple[str, ...] | None = None) -> Table:
+        table = np.zeros(count, dtype)
+        for name in columns or dtype.names or ():
+            table[name] = self._array(f"{prefix}.{name}", dtype[name].base, (count, *dtype[name].shape))
+        return table
+
+    def _colony(self, acting: int, albums: int) -> Recollections:
+        soundness.require_within("the number of albums", albums, 0, ALBUMS)
+        pictures = self._array("colony.albums", "f4", (albums, PAGES, OBJECTS, 4))
+        return Recollections(self._table("colony", TALLY, 1), self._table("ants", ANT, acting), pictures)
 
     def _header(self) -> dict[str, Any]:
         if self._archive.getinfo("world.json").file_size > _HEADER_BYTES:

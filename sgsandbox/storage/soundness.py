@@ -4,7 +4,8 @@ import numpy as np
 
 from sgsandbox.arithmetic import LARGEST
 from sgsandbox.engine.compiler import Compiled
-from sgsandbox.engine.contents import Contents
+from sgsandbox.engine.contents import Contents, Recollections
+from sgsandbox.engine.minds import tables
 from sgsandbox.engine.model import LOAD
 from sgsandbox.engine.state import FARTHEST, FASTEST
 from sgsandbox.grammar import limits
@@ -42,8 +43,26 @@ def check(compiled: Compiled, contents: Contents) -> None:
     }
     if LOAD in compiled.counters:
         ranges["a load"] = (contents.counters[:, -1], 0, len(compiled.names))
+    if contents.colony:
+        ranges |= _colony_ranges(int(compiled.model.space["terrain"].prod()), contents.colony)
     for what, (values, low, high) in ranges.items():
         require_within(what, values, low, high)
     acting = np.flatnonzero(compiled.model.templates["is_actor"][things["template"]])
     if not np.array_equal(acting, contents.actor_rows):
         raise ValueError("its actors do not match its things")
+    if contents.colony and not np.array_equal(contents.colony.ants["id"], things["id"][acting]):
+        raise ValueError("its ants do not match its things")
+
+
+def _colony_ranges(cells: int, colony: Recollections) -> dict[str, tuple[Table, float, float]]:
+    ants, tally = colony.ants, colony.tally
+    most = {"way": 7, "node": cells - 1, "target": cells - 1, "album": len(colony.albums) - 1}
+    ranges: dict[str, tuple[Table, float, float]] = {name: (ants[name], -1, high) for name, high in most.items()}
+    most = {"remembered": limits.MEMORIES, "places": cells - 1, "route": 7, "progress": 1, "heading": 360}
+    most |= {"route_next": tables.ROUTE, "route_end": tables.ROUTE, "pages": tables.PAGES, "thinned": 31}
+    ranges |= {name: (ants[name], 0, high) for name, high in most.items()}
+    ranges |= {name: (ants[name], -FARTHEST, FARTHEST) for name in ("steer", "at", "hunger")}
+    return {f"an ant's {name}": limit for name, limit in ranges.items()} | {
+        "a snapshot": (colony.albums, 0, LARGEST),
+        **{f"the colony's {name}": (tally[name], 0, LARGEST) for name in tally.dtype.names},
+    }

@@ -10,6 +10,7 @@ from sgsandbox.engine import inspection, readout
 from sgsandbox.engine.inspection import Inspection
 from sgsandbox.engine.model import NONE
 from sgsandbox.engine.simulation import Simulation
+from sgsandbox.engine.solids import with_loads
 from sgsandbox.engine.state import CHUNK
 from sgsandbox.geometry.solids import Floats, Integers, Solids, Stain
 from sgsandbox.grammar.formula import uses
@@ -90,7 +91,7 @@ class Reporter:
                 rows = simulation.state.actors["row"][: simulation.read("actors")].copy()
             groups[name] = _group(simulation, rows)
 
-        stains = readout.stains_of(simulation) if "actors" in groups else None
+        stains = list(readout.stains_of(simulation).values()) if "actors" in groups else None
         row = NONE if focus is None else int(simulation.rows_of(np.array([focus.id]))[0])
         if row == NONE and focus and focus.template in compiled.names:
             actors = simulation.state.actors["row"][: simulation.read("actors")]
@@ -119,7 +120,8 @@ def _narrowed(solids: Solids) -> Solids:
 def _group(simulation: Simulation, rows: Table) -> Group:
     compiled, things = simulation.compiled, simulation.state.things
     rows = rows[compiled.shapes[things["template"][rows]] != NONE]
-    solids = _narrowed(readout.solids_of(simulation, rows))
+    solids, rows = with_loads(compiled, simulation.state, rows)
+    solids = _narrowed(solids)
     return Group(
         solids=solids,
         ids=things["id"][rows],

@@ -10,6 +10,7 @@ from sgsandbox.engine.stages.formulas import attend, value, vector
 from sgsandbox.engine.stages.lattice import content, lattice_of, snapped
 from sgsandbox.engine.stages.motion import change_counters
 from sgsandbox.engine.stages.space import confined
+from sgsandbox.engine.stages.stacks import cell_under, has_room
 from sgsandbox.engine.state import BIRTHPLACE, FARTHEST, FASTEST, State
 from sgsandbox.kernels.draws import derive, in_ball, key_of_seed, uniform
 from sgsandbox.kernels.frames import IDENTITY, Frame, carried, leveled, store_frame, swung, to_world, turned
@@ -70,6 +71,11 @@ def create(model: Model, state: State, slates: Table, recipe: Record, pose: Pose
         pose = Pose(snapped(model.space[0], pose.position), pose.frame, pose.velocity, pose.scale)
         if content(lattice_of(model, state), pose.position) != m.EMPTY:
             return NONE
+    elif template.priority != NONE:
+        if not has_room(lattice_of(model, state), model.templates, template, pose.position):
+            return NONE
+        x, y = cell_under(model.space[0], pose.position)
+        pose = Pose((x + 0.5, y + 0.5, 0.0), pose.frame, pose.velocity, pose.scale)
     row = header.rows + 0
     thing, counters = state.things[row], state.counters[row]
     thing.id, thing.template, thing.born, thing.scale = (

@@ -1,6 +1,6 @@
 """Keeping the counts, the index of blocks and the expiry queue true as things come and go."""
 
-from sgsandbox.engine.model import NONE, Model
+from sgsandbox.engine.model import NONE, TRAIL, Model
 from sgsandbox.engine.stages.formulas import attend, value
 from sgsandbox.engine.stages.space import wrapped
 from sgsandbox.engine.state import CHUNK_BITS, State
@@ -33,6 +33,7 @@ def register(model: Model, state: State, slate: Table, row: int, change: int) ->
     state.population[thing.template] += change
     if template.is_agent:
         return
+    header.terrain_changes += template.role > TRAIL
     position = wrapped(model.space[0], load(thing.position))
     for listed in range(template.grids[0], template.grids[1]):
         grid_index = model.grid_lists[listed]

@@ -9,7 +9,7 @@ from sgsandbox.engine.stages.perception import look, perceive
 from sgsandbox.engine.stages.space import confined
 from sgsandbox.engine.stages.urges import flocking, listed_urge, wandering_and_heading
 from sgsandbox.engine.state import MEMO_PROBE, MEMO_WANTED, Desk, Plan, State
-from sgsandbox.kernels.frames import Frame, carried, leveled, load_frame, store_frame, swung, turned
+from sgsandbox.kernels.frames import IDENTITY, Frame, carried, leveled, load_frame, store_frame, swung, turned
 from sgsandbox.kernels.jit import Record, Table, helper, kernel
 from sgsandbox.kernels.vectors import Vec, flattened, load, plus, shortened, store, times, unit
 
@@ -58,8 +58,9 @@ def move(model: Model, state: State, plan: Plan, desk: Desk, first: int, last: i
         actor = state.actors[actor_index]
         thing = state.things[actor.row]
         template = model.templates[thing.template]
-        velocity, frame = load(actor.velocity), load_frame(thing.orientation)
-        attend_actor(slate, state, plan, actor_index, header.step + 1)
+        velocity, frame = load(actor.velocity), load_frame(thing.orientation) if template.mind == NONE else IDENTITY
+        if template.mind == NONE or template.lifespan != NONE or template.rules[0] < template.rules[1]:
+            attend_actor(slate, state, plan, actor_index, header.step + 1)
         actor.leaving, actor.become, actor.next_landed = False, NONE, actor.landed
         actor.expiring = template.lifespan != NONE and slate[m.AGE] >= value(code, slate, template.lifespan)
         for counter in range(plan.counters.shape[1]):
@@ -76,7 +77,7 @@ def move(model: Model, state: State, plan: Plan, desk: Desk, first: int, last: i
         store(actor.next_position, load(thing.position))
         store(actor.next_velocity, velocity)
 
-        if template.is_agent and not actor.landed:
+        if template.is_agent and template.mind == NONE and not actor.landed:
             total = wandering_and_heading(code, slate, template)
             if template.flock_probe != NONE:
                 sight = look(model, state, plan, desk, template.flock_probe, actor)

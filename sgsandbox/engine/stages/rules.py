@@ -17,7 +17,7 @@ from sgsandbox.engine.state import (
     State,
 )
 from sgsandbox.kernels.draws import uniform
-from sgsandbox.kernels.jit import Record, Table, helper, kernel
+from sgsandbox.kernels.jit import Record, Table, helper, inlined, kernel
 from sgsandbox.kernels.vectors import load
 
 
@@ -49,37 +49,45 @@ def _ends(outcome: Record) -> bool:
     return bool(outcome.die or outcome.become != NONE)
 
 
+@inlined
+def follow_chart(model: Model, state: State, plan: Plan, desk: Desk, actor: Record, following: int) -> int:
+    """HOLDS, or else the verdict that names the last test. Things are looked for once the cheap tests have passed."""
+    verdict = HELD_BACK
+    while following >= 0:
+        test = model.tests[following]
+        if test.kind == m.SENSED:
+            percept = perceive(look(model, state, plan, desk, test.probe, actor), desk.found, desk.found_rows)
+            subject = float(percept.near + percept.others)
+        elif test.kind == m.PATTERN:
+            position = load(state.things[actor.row].position)
+            subject = 1.0 * matches(lattice_of(model, state), model.patterns, test.patterns, position)
+        else:
+            subject = value(model.code, desk.slate, test.subject)
+        verdict = HELD_BACK - following
+        following = test.if_true if _passes(model.code, desk.slate, test, subject) else test.if_false
+    return m.HOLDS if following == m.HOLDS else verdict
+
+
 @kernel
 def judge(model: Model, state: State, plan: Plan, desk: Desk, first: int, last: int) -> int:
     """Writes the verdicts of these actors. Returns 0, or the room that the desk lacks."""
     header, code, slate = state.header[0], model.code, desk.slate
-    lattice = lattice_of(model, state)
     desk.memo[MEMO_PROBE], desk.memo[MEMO_WANTED] = NONE, 0
     for turn in range(first, last):
         actor_index = plan.order[turn]
         actor = state.actors[actor_index]
         thing = state.things[actor.row]
         rules = model.templates[thing.template].rules
-        attend_actor(slate, state, plan, actor_index, header.step + 1)
+        if rules[0] < rules[1]:
+            attend_actor(slate, state, plan, actor_index, header.step + 1)
         ended = False
         for place in range(rules[1] - rules[0]):
             rule = model.rules[rules[0] + place]
-            verdict, following = NOT_REACHED, m.FAILS if ended else rule.first_test
-            # Things are only looked for once the cheap tests before have passed.
-            while following >= 0:
-                test = model.tests[following]
-                if test.kind == m.SENSED:
-                    sight = look(model, state, plan, desk, test.probe, actor)
-                    percept = perceive(sight, desk.found, desk.found_rows)
-                    subject = float(percept.near + percept.others)
-                elif test.kind == m.PATTERN:
-                    subject = 1.0 * matches(lattice, model.patterns, test.patterns, load(thing.position))
-                else:
-                    subject = value(code, slate, test.subject)
-                verdict = HELD_BACK - following
-                following = test.if_true if _passes(code, slate, test, subject) else test.if_false
-            if following == m.HOLDS:
-                verdict = _draw_outcome(model.outcomes, code, slate, rule)
+            verdict = NOT_REACHED
+            if not ended and rule.first_test != m.FAILS:
+                verdict = follow_chart(model, state, plan, desk, actor, rule.first_test)
+                if verdict == m.HOLDS:
+                    verdict = _draw_outcome(model.outcomes, code, slate, rule)
             if verdict >= 0 and rule.prey_probe != NONE:
                 sight = look(model, state, plan, desk, rule.prey_probe, actor)
                 plan.victims[actor_index, place] = nearest(sight, desk.found, desk.found_rows)

@@ -5,9 +5,10 @@ from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.formulas import attend_actor, value
 from sgsandbox.engine.stages.space import wrapped
 from sgsandbox.engine.state import Plan, State
+from sgsandbox.kernels.frames import load_frame, to_world
 from sgsandbox.kernels.jit import Table, kernel
-from sgsandbox.kernels.vectors import load
-from sgsandbox.stigmergy.scents import cell_at, spread
+from sgsandbox.kernels.vectors import UP, load
+from sgsandbox.stigmergy.scents import cell_at, edge_behind, spread
 
 
 @kernel
@@ -15,8 +16,7 @@ def waft(model: Model, state: State, plan: Plan, slate: Table) -> None:
     """Writes the next step's scents beside the present ones, so they come true when `commit` counts the step."""
     header = state.header[0]
     present, coming, laid = state.scents[header.step & 1], state.scents[1 - (header.step & 1)], state.scents[2]
-    for cell in range(len(laid)):
-        laid[cell] = present[cell]
+    is_copied = False
     for actor_index in range(header.actors):
         thing = state.things[state.actors[actor_index].row]
         rules = model.templates[thing.template].rules
@@ -26,9 +26,13 @@ def waft(model: Model, state: State, plan: Plan, slate: Table) -> None:
             deposits = model.outcomes[plan.verdicts[actor_index, place]].deposits
             for index in range(deposits[0], deposits[1]):
                 deposit = model.changes[index]
-                cell = cell_at(model.scents[deposit.counter], wrapped(model.space[0], load(thing.position)))
+                field = model.scents[deposit.counter]
+                cell = cell_at(field, wrapped(model.space[0], load(thing.position)))
                 if cell != NONE:
+                    for each in range(0 if is_copied else len(laid)):
+                        laid[each] = present[each]
+                    is_copied, cell = True, edge_behind(field, cell, to_world(load_frame(thing.orientation), UP))
                     attend_actor(slate, state, plan, actor_index, header.step + 1)
                     laid[cell] = clamp(laid[cell] + value(model.code, slate, deposit.amount), 0.0, LARGEST)
     for index in range(len(model.scents)):
-        spread(model.scents[index], laid, coming)
+        spread(model.scents[index], laid if is_copied else present, coming)

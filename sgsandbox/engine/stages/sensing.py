@@ -9,7 +9,7 @@ from sgsandbox.engine.state import MEMO_PROBE, MEMO_WANTED, Desk, Plan, State
 from sgsandbox.kernels.frames import load_frame, to_world
 from sgsandbox.kernels.jit import kernel
 from sgsandbox.kernels.vectors import load, plus
-from sgsandbox.stigmergy.scents import cell_at, uphill
+from sgsandbox.stigmergy.scents import amount_at, cell_at, uphill
 
 
 @kernel
@@ -35,8 +35,10 @@ def sense(model: Model, state: State, plan: Plan, desk: Desk, first: int, last: 
                     antenna = (0.0, 0.0, value(model.code, desk.slate, reading.ahead))
                     spot = plus(spot, to_world(load_frame(thing.orientation), antenna))
                 cell = cell_at(field, wrapped(model.space[0], spot))
-                if cell != NONE:
-                    result = scents[cell] if reading.kind == m.AMOUNT else uphill(field, scents, cell)[reading.axis]
+                if cell != NONE and reading.kind == m.AMOUNT:
+                    result = amount_at(field, scents, cell)
+                elif cell != NONE:
+                    result = uphill(field, scents, cell)[reading.axis]
             plan.readings[actor_index, place] = result
         if desk.memo[MEMO_WANTED]:
             break

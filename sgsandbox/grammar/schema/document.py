@@ -36,6 +36,7 @@ from sgsandbox.grammar.schema.common import (
 from sgsandbox.grammar.schema.look import CAMERA, LOOK, Camera
 from sgsandbox.grammar.schema.rules import TURN, Turn
 from sgsandbox.grammar.schema.templates import Template
+from sgsandbox.grammar.schema.terrain import Terrain
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,6 +79,7 @@ class Start(Settings):
         None,
         "Sets so many along x, y and z, from `position`.",
     )
+    points: tuple[Point, ...] = setting(ListOf(Triple(FIXED)), (), "Sets one at each of these, from `position`.")
     spacing: Value | Vector = setting(Triple(_IN_START, lone="all"), 1.0, "The distance between grid points.")
     step: int = setting(Number(0, limits.STEPS, variables=(), whole=True), 0, "They enter at the end of this step.")
     scale: Value = setting(Number(0, MAGNITUDE, variables=IN_START), 1.0, "Their scale.")
@@ -91,17 +93,19 @@ class Start(Settings):
     def copies(self) -> int:
         if self.count is not None:
             return self.count
-        return self.grid[0] * self.grid[1] * self.grid[2] if self.grid else 1
+        return self.grid[0] * self.grid[1] * self.grid[2] if self.grid else len(self.points) or 1
 
     @property
     def scattered(self) -> bool:
         return self.box is not None or isinstance(self.spread, Formula) or self.spread > 0
 
     def conflicts(self) -> Conflicts:
-        yield from one_of(self, ("box", "ring", "line", "grid"), what="a start entry", required=False)
+        yield from one_of(self, ("box", "ring", "line", "grid", "points"), what="a start entry", required=False)
         yield from one_of(self, ("velocity", "launch"), what="one entry", required=False)
         if self.grid and self.count not in (None, self.grid[0] * self.grid[1] * self.grid[2]):
             yield "count", "the grid already says how many there are. Remove count."
+        if self.points and self.count not in (None, len(self.points)):
+            yield "count", "the points already say how many there are. Remove count."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -140,29 +144,37 @@ class World(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class Scent(Settings):
-    """A field of cells that rules deposit into. It covers `world.bounds` unless it has corners of its own."""
+    """A field of cells that rules deposit into. Without corners it covers the terrain, or else `world.bounds`."""
 
     min: Point | None = setting(Triple(FIXED), None, "Its lowest corner.")
     max: Point | None = setting(Triple(FIXED), None, "Its highest corner.")
     flat: bool = setting(Switch(), True, "Has one layer, which is the same at every height.")
+    edges: bool = setting(Switch(), False, "Lies on the eight directed edges that leave each cell.")
     cell: float = setting(Number(1e-3, MAGNITUDE, variables=()), 1.0, "About how wide a cell is.")
     evaporation: float = setting(Number(0, 1, variables=()), 0.01, "The part that is lost in each step.")
+    fading: float = setting(Number(0, MAGNITUDE, variables=()), 0.0, "The amount that is lost besides in each step.")
     diffusion: float = setting(Number(0, 1, variables=()), 0.0, "How fast it spreads to the cells beside.")
     color: Rgb | None = setting(Paint(), None, "What it is drawn in.", default_text="a distinct one")
     full: float = setting(Number(1e-9, MAGNITUDE, variables=()), 1.0, "The amount that is drawn half covering.")
+    contrast: float = setting(Number(0.01, 10, variables=()), 1.0, "Below 1, faint amounts show more.")
 
-    def corners(self, world: World) -> tuple[Point, Point] | None:
+    def corners(self, document: Document) -> tuple[Point, Point] | None:
         if self.min and self.max:
             return self.min, self.max
-        return (world.bounds.min, world.bounds.max) if world.bounds else None
+        if document.terrain and self.flat:
+            return ZERO, (*document.terrain.sides, 0.0)
+        bounds = document.world.bounds
+        return (bounds.min, bounds.max) if bounds else None
 
-    def cells(self, world: World) -> tuple[int, int, int]:
-        """Along x, y and z."""
-        low, high = self.corners(world) or (ZERO, ZERO)
+    def cells(self, document: Document) -> tuple[int, int, int]:
+        """Along x, y and z. A scent on edges has a layer for each direction."""
+        low, high = self.corners(document) or (ZERO, ZERO)
         x, y, z = (max(1, round((last - first) / self.cell)) for first, last in zip(low, high, strict=True))
-        return x, y, 1 if self.flat else z
+        return x, y, 8 if self.edges else 1 if self.flat else z
 
     def conflicts(self) -> Conflicts:
+        if self.edges and not self.flat:
+            yield "edges", "only a flat scent can lie on edges. Remove flat or edges."
         if (self.min is None) != (self.max is None):
             yield "min" if self.min else "max", "a scent needs both min and max, or neither. Add the other."
         elif self.min and self.max:
@@ -196,6 +208,7 @@ class Document(Settings):
     scents: Mapping[str, Scent] = setting(
         Named(NewName(), Section(lambda: Scent), bare="", most=limits.SCENTS), NameTable(), "Named scent fields."
     )
+    terrain: Terrain | None = setting(Section(lambda: Terrain), None, "The grid that ants walk on.")
     start: tuple[Start, ...] = setting(
         ListOf(Section(lambda: Start, shorthand=lambda node: ("template",))), (), "What is there at first."
     )

@@ -40,7 +40,9 @@ from sgsandbox.grammar.schema.common import (
     one_of,
 )
 from sgsandbox.grammar.schema.look import MATERIAL
+from sgsandbox.grammar.schema.minds import MIND, Mind
 from sgsandbox.grammar.schema.rules import Rule
+from sgsandbox.grammar.schema.terrain import ANT_PRIORITY, PRIORITIES, ROLES
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,8 +94,8 @@ class View(Settings):
 class Urge(Settings):
     """One of `toward`, `away`, `around`, `pace`, `noise` and `follow`, with its weight and options."""
 
-    toward: Vector | str | None = setting(Target(), None, "Pulls toward a point or a template's things.")
-    away: Vector | str | None = setting(Target(), None, "Pushes away from a point or a template's things.")
+    toward: Vector | str | None = setting(Target(VECTOR), None, "Pulls toward a point or a template's things.")
+    away: Vector | str | None = setting(Target(VECTOR), None, "Pushes away from a point or a template's things.")
     around: Vector | None = setting(
         Triple(Number(), words={"x": "1 0 0", "y": "0 1 0", "z": "0 0 1"}),
         None,
@@ -168,7 +170,7 @@ class Template(Settings):
     extends: str | None = setting(TemplateName(), None, "Starts as a copy of this template.")
     description: str = setting(Text(), "", "One line on what it is.")
     shape: str | None = setting(
-        Word(*SHAPES, "none"), None, "Its solid.", default_text="`cube`; `tetrahedron` for an agent"
+        Word(*SHAPES, "none"), None, "Its solid.", default_text="`cube`; `tetrahedron` for an agent, `ant` with a mind"
     )
     size: Value | Vector = setting(
         Triple(DISTANCE, lone="all"),
@@ -190,6 +192,13 @@ class Template(Settings):
     )
     spin: Value = setting(Angle(), 0.0, "Turns the solid about its own z axis.")
     snap: bool = setting(Switch(), False, "Its blocks sit in the cells of the lattice, one to a cell.")
+    role: str | None = setting(Word(*ROLES), None, "What its blocks are to ants. They sit in the cells of the terrain.")
+    priority: int | None = setting(
+        Number(1, 1000, variables=(), whole=True),
+        None,
+        "On the terrain, it can be put only on things of a lower priority.",
+        default_text=", ".join(f"{role} {rank}" for role, rank in {**PRIORITIES, "ant": ANT_PRIORITY}.items()),
+    )
     lifespan: Value = setting(
         Number(0, limits.STEPS, variables=AT_BIRTH, whole=True), 0, "How many steps it lives; 0 is for ever."
     )
@@ -200,19 +209,35 @@ class Template(Settings):
     )
     view: View = setting(Section(lambda: View), View(), "What it perceives.")
     flight: Flight | None = setting(Section(lambda: Flight, switchable=True), None, "How it moves.")
+    mind: Mind | None = setting(MIND, None, "How it walks the terrain, in place of flight.")
     rules: tuple[Rule, ...] = setting(ListOf(Section(lambda: Rule), most=limits.RULES), (), "What it does.")
 
     def conflicts(self) -> Conflicts:
         if self.snap and self.flight:
             yield "snap", "only a block can snap. For an agent on the lattice, use flight: {hops: free}."
+        if self.mind and self.flight:
+            yield "mind", "a template cannot have both flight and a mind. Write flight: false, or remove the mind."
+        if self.role and self.is_agent:
+            yield "role", "only a block can have a role. Remove role, or the flight or mind."
+        if self.snap and self.on_terrain:
+            yield "snap", "what has a role or a mind sits on the terrain, not in the lattice. Remove snap."
 
     @property
     def is_agent(self) -> bool:
-        return self.flight is not None
+        return self.flight is not None or self.mind is not None
+
+    @property
+    def on_terrain(self) -> bool:
+        return self.role is not None or self.mind is not None
+
+    @property
+    def rank(self) -> int:
+        """Its priority, given or not."""
+        return self.priority or PRIORITIES.get(self.role or "", ANT_PRIORITY)
 
     @property
     def drawn_shape(self) -> str:
-        return self.shape or ("tetrahedron" if self.is_agent else "cube")
+        return self.shape or ("ant" if self.mind else "tetrahedron" if self.is_agent else "cube")
 
     @property
     def drawn_pose(self) -> str:

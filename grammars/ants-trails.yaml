@@ -1,0 +1,38 @@
+# Panait and Luke's foraging model, in the scene and with the settings of MASON's AntsForage.
+name: Ant trails
+description: A thousand ants find their way round two rocks by laying one scent to home and one to food.
+seed: 1
+steps: 3000
+look: dusk
+
+parameters:
+  ants: {default: 1000, min: 1, max: 3000, description: "How many leave the nest, one in each step."}
+  evaporation: {default: 0.001, min: 0, max: 0.1, description: The part of each scent that is lost in a step.}
+
+scents:
+  to-home: {evaporation: evaporation, color: "#2f8fff", full: 0.6, contrast: 0.4}
+  to-food: {evaporation: evaporation, color: "#ffab2e", full: 0.2, contrast: 0.4}
+
+templates:
+  rock:
+    role: fixed
+    size: [1, 1, 1 + random()]
+    color: {ramp: ["#5d5a63", "#8b8790"]}
+  food: {role: food, shape: icosahedron, size: 4, color: "#8be03a"}
+  nest:
+    role: nest
+    shape: cone
+    size: [7, 7, 4]
+    color: "#b5763f"
+    rules: {when: {age: {max: ants}}, produce: ant}
+  ant: {size: 1.6, color: "#d9c3ae", mind: trails}
+
+terrain:
+  size: [100, 100]
+  shapes:
+    - {template: rock, at: [45, 25], radii: [6 / 0.707 / sqrt(2), 32 / 0.707 / sqrt(2)], angle: 45}
+    - {template: rock, at: [35, 70], radii: [6 / 0.707 / sqrt(2), 32 / 0.707 / sqrt(2)], angle: 45}
+    - {template: nest, at: [75, 75]}
+    - {template: food, at: [25, 25]}
+
+camera: {azimuth: 0, elevation: 55}

@@ -1,0 +1,66 @@
+"""The paths of the goals mind: planning them, keeping them, and choosing where they lead."""
+
+import numpy as np
+
+from sgsandbox.colony.paths import BEFORE, search
+from sgsandbox.engine.minds.tables import CACHED_ROUTES, ROUTE, Planner
+from sgsandbox.engine.model import NONE
+from sgsandbox.kernels.draws import scramble, uniform
+from sgsandbox.kernels.jit import Record, helper
+from sgsandbox.stigmergy.scents import way_of
+
+_TRIES = 30
+
+
+@helper
+def is_edge(exits: int, way: int) -> bool:
+    """A diagonal edge needs both cells beside it free."""
+    wanted = (7 << way - 1 if way < 7 else 0b11000001) if way & 1 else 1 << way
+    return exits & wanted == wanted
+
+
+@helper
+def joined(planner: Planner, node: int, other: int) -> bool:
+    return bool(planner.regions[node] != 0 and planner.regions[node] == planner.regions[other])
+
+
+@helper
+def plan_route(planner: Planner, ant: Record, heuristic: int, layout: int) -> None:
+    """From its node to its target, which a path must join."""
+    width, key = planner.passable.shape[1], (ant.node + 0) << 32 | (ant.target + 0) << 4 | heuristic + 1
+    cached = planner.cache[np.int64(scramble(np.uint64(key)) % np.uint64(CACHED_ROUTES))]
+    if cached.key != key or cached.layout != layout:
+        cached.key, cached.layout, cached.length = key, layout, 0
+        # Searched backwards, so that the cells before lead forwards.
+        if search(planner.passable, ant.target + 0, ant.node + 0, heuristic, False, planner.scratch, planner.heap):
+            cell = ant.node + 0
+            while cell != ant.target and cached.length < ROUTE:
+                following = planner.scratch[cell, BEFORE]
+                cached.route[cached.length] = way_of(
+                    following % width - cell % width, following // width - cell // width
+                )
+                cell, cached.length = following, cached.length + 1
+    for index in range(cached.length):
+        ant.route[index] = cached.route[index]
+    ant.route_next, ant.route_end, ant.layout = 0, cached.length, layout
+
+
+@helper
+def nearest_nest(planner: Planner, node: int) -> int:
+    """As the crow flies, of those that it can reach, or NONE."""
+    width, best, least = planner.passable.shape[1], NONE, 1 << 62
+    for site in planner.sites:
+        across, up = site.cell % width - node % width, site.cell // width - node // width
+        if site.is_nest and joined(planner, node, site.cell) and across * across + up * up < least:
+            best, least = site.cell, across * across + up * up
+    return best
+
+
+@helper
+def random_target(planner: Planner, node: int, key: float) -> int:
+    """Another node that it can reach, or NONE if it finds none soon."""
+    for attempt in range(_TRIES):
+        cell = int(uniform(key, 100 + attempt) * len(planner.regions))
+        if cell != node and joined(planner, node, cell):
+            return cell
+    return NONE

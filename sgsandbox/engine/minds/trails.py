@@ -1,0 +1,109 @@
+"""Panait and Luke's foraging: each ant climbs one scent and tops up the other."""
+
+from sgsandbox.engine.minds.ants import (
+    begin,
+    deliver,
+    face,
+    fresh_key,
+    lane,
+    load_of,
+    own_key,
+    put,
+    set_load,
+    take_food,
+)
+from sgsandbox.engine.minds.tables import FOOD, NEST, TRAILS, Colony
+from sgsandbox.engine.model import NONE, Model
+from sgsandbox.engine.stages.stacks import cell_under
+from sgsandbox.engine.state import Plan, State
+from sgsandbox.kernels.draws import uniform
+from sgsandbox.kernels.jit import Record, Table, inlined, kernel
+from sgsandbox.kernels.vectors import load
+from sgsandbox.stigmergy.scents import EAST, NORTH
+
+_TIE, _STRAY, _OFFSET = range(3)
+_SCATTER = 0.9
+
+
+@inlined
+def _topped_up(mind: Record, scents: Table, place: int, width: int, exits: int) -> float:
+    best = scents[place] * mind.cut_down
+    for way in range(8):
+        if exits >> way & 1:
+            part = mind.diagonal_cut_down if way & 1 else mind.cut_down
+            best = max(best, scents[place + NORTH[way] * width + EAST[way]] * part)
+    return float(best)
+
+
+@inlined
+def _strongest(scents: Table, place: int, width: int, exits: int, key: float) -> tuple[int, float]:
+    """The way to the free neighbour with the most scent, drawn among equals, and that amount."""
+    most, equals, count = -1.0, 0, 0
+    for way in range(8):
+        if exits >> way & 1:
+            amount = scents[place + NORTH[way] * width + EAST[way]] * 1.0
+            if amount > most:
+                most, equals, count = amount, 0, 0
+            if amount == most:
+                equals, count = equals | way << 3 * count, count + 1
+    chosen = int(uniform(key, _TIE) * count) if count > 1 else 0
+    return equals >> 3 * chosen & 7 if count else NONE, most
+
+
+@inlined
+def _choose(
+    mind: Record, ant: Record, laden: bool, scents: Table, cell: int, width: int, exits: int, key: float
+) -> int:
+    way, most = _strongest(scents, (mind.to_home if laden else mind.to_food) + cell, width, exits, key)
+    whim, draw = 8, uniform(key, _STRAY)
+    if most == 0.0 and ant.way != NONE:
+        whim = ant.way + 0 if draw < mind.momentum else whim
+    elif draw < (mind.laden_stray if laden else mind.stray):
+        whim = int(uniform(key, _OFFSET) * 9)  # the ninth is no move, and no bit of `exits`
+    return whim if exits >> whim & 1 else way
+
+
+@kernel
+def think(model: Model, state: State, plan: Plan, colony: Colony, slate: Table) -> None:
+    if not begin(model, state, plan, colony, TRAILS):
+        return
+    header, space = state.header[0], model.space[0]
+    scents, width = state.scents[header.step & 1], space.terrain[0]
+    # All deposit from the old scents before any is changed, so the order of the ants does not matter.
+    for index in range(header.actors):
+        ant = colony.ants[index]
+        if ant.kind == TRAILS:
+            thing = state.things[state.actors[index].row]
+            mind = colony.minds[thing.template]
+            x, y = cell_under(space, load(thing.position))
+            cell = y * width + x
+            place = (mind.to_food if load_of(plan, index) else mind.to_home) + cell
+            rewarded = ant.rewarded or (ant.way == NONE and colony.ground[cell] == NEST)
+            amount = _topped_up(mind, scents, place, width, colony.exits[cell] + 0) + rewarded * mind.reward
+            # Its next velocity is free until it has chosen a way.
+            state.actors[index].next_velocity[0], state.actors[index].next_velocity[1] = place, amount
+    for index in range(header.actors):
+        if colony.ants[index].kind == TRAILS:
+            deposit = state.actors[index].next_velocity
+            scents[int(deposit[0])] = max(scents[int(deposit[0])], deposit[1])
+
+    for index in range(header.actors):
+        ant, actor = colony.ants[index], state.actors[index]
+        if ant.kind != TRAILS:
+            continue
+        thing, key, laden = state.things[actor.row], own_key(header, ant), load_of(plan, index) != 0
+        x, y = cell_under(space, load(thing.position))
+        exits, mind = colony.exits[y * width + x] + 0, colony.minds[thing.template]
+        way = _choose(mind, ant, laden, scents, y * width + x, width, exits, fresh_key(header, key))
+        if way != NONE:
+            x, y, ant.way = x + EAST[way], y + NORTH[way], way
+        across, up = lane(key, _SCATTER)
+        put(actor, thing, x + across, y + up)
+        if way != NONE:
+            face(actor, EAST[way] * 1.0, NORTH[way] * 1.0)
+        cell, ant.rewarded = y * width + x, False
+        if laden and colony.ground[cell] == NEST:
+            ant.rewarded = deliver(model, state, plan, colony, index, cell)
+        elif not laden and colony.ground[cell] == FOOD:
+            set_load(plan, index, take_food(model, state, plan, colony, slate, cell))
+            ant.rewarded, ant.found_at = load_of(plan, index) != 0, header.step + 1
