@@ -9,6 +9,8 @@ import numpy as np
 from sgsandbox.geometry.solids import Floats, Integers
 
 _GOLDEN = (1 + 5**0.5) / 2
+USUAL_DETAIL = 3
+SIDES = {1: 6, 2: 8, 3: 16, 4: 32, 5: 64}  # of what is round, at each level of detail
 
 
 class Mesh(NamedTuple):
@@ -17,8 +19,10 @@ class Mesh(NamedTuple):
     triangles: Integers  # (t, 3)
 
 
-def _unit(vectors: Floats) -> Floats:
-    units: Floats = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+def unit_vectors(vectors: Floats) -> Floats:
+    """A vector of no length stays as it is."""
+    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
+    units: Floats = vectors / np.where(lengths > 0, lengths, 1)
     return units
 
 
@@ -34,19 +38,19 @@ def _corners(shape: str) -> Floats:
         return _signs_and_shifts((0.5, 0.5, 0.5))
     if shape == "tetrahedron":  # its tip points along z, the heading
         base = [(8**0.5 * np.sin(angle), 8**0.5 * np.cos(angle), -1) for angle in np.radians([0, 120, 240])]
-        return _unit(np.array([(0, 0, 1), *base])) / 2
+        return unit_vectors(np.array([(0, 0, 1), *base])) / 2
     seeds = {
         "octahedron": [(1.0, 0.0, 0.0)],
         "icosahedron": [(0.0, 1.0, _GOLDEN)],
         "dodecahedron": [(1.0, 1.0, 1.0), (0.0, 1 / _GOLDEN, _GOLDEN)],
     }
-    return _unit(_signs_and_shifts(*seeds[shape])) / 2
+    return unit_vectors(_signs_and_shifts(*seeds[shape])) / 2
 
 
 def _polyhedron(corners: Floats) -> Mesh:
     """The convex hull, with flat faces: a face is a plane through three corners with all others behind it."""
     triples = corners[np.array(list(combinations(range(len(corners)), 3)))]
-    normals = _unit(np.cross(triples[:, 1] - triples[:, 0], triples[:, 2] - triples[:, 0]))
+    normals = unit_vectors(np.cross(triples[:, 1] - triples[:, 0], triples[:, 2] - triples[:, 0]))
     normals = normals * np.sign(np.einsum("ij,ij->i", normals, triples[:, 0]))[:, None]
     heights = normals @ corners.T - np.einsum("ij,ij->i", normals, triples[:, 0])[:, None]
     outer = (heights < 1e-9).all(axis=1) & normals.any(axis=1)
@@ -77,10 +81,10 @@ def _sphere(subdivisions: int) -> Mesh:
     icosahedron = unit_mesh("icosahedron")
     triangles = icosahedron.vertices[icosahedron.triangles]
     for _ in range(subdivisions):
-        corners = _unit(triangles)
-        points = np.concatenate([corners, _unit(corners + np.roll(corners, -1, axis=1))], axis=1)
+        corners = unit_vectors(triangles)
+        points = np.concatenate([corners, unit_vectors(corners + np.roll(corners, -1, axis=1))], axis=1)
         triangles = points[:, [[0, 3, 5], [1, 4, 3], [2, 5, 4], [3, 4, 5]]].reshape(-1, 3, 3)
-    normals, indices = np.unique(triangles.reshape(-1, 3).round(12) + 0.0, axis=0, return_inverse=True)
+    normals, indices = np.unique(unit_vectors(triangles).reshape(-1, 3).round(12) + 0.0, axis=0, return_inverse=True)
     return Mesh(normals / 2, normals, indices.reshape(-1, 3))
 
 
@@ -89,7 +93,7 @@ def _lathed(sides: int, *, pointed: bool) -> Mesh:
     outward = np.stack([np.cos(angles), np.sin(angles), np.zeros(sides)], axis=1)
     up = np.array([0.0, 0.0, 1.0])
     bottom, top = (outward - up) / 2, (outward * (not pointed) + up) / 2
-    normals = _unit(outward + up * pointed / 2)
+    normals = unit_vectors(outward + up * pointed / 2)
     here = np.arange(sides)
     there = np.roll(here, -1)
     lower, upper = (
@@ -107,8 +111,8 @@ def _lathed(sides: int, *, pointed: bool) -> Mesh:
 
 def _limb(start: Floats, end: Floats) -> Mesh:
     """A thin spike with three sides."""
-    along = _unit(end - start)
-    side = _unit(np.cross(along, (0.0, 1.0, 0.3)))
+    along = unit_vectors(end - start)
+    side = unit_vectors(np.cross(along, (0.0, 1.0, 0.3)))
     angles = np.radians([[0], [120], [240]])
     base = start + 0.034 * (np.cos(angles) * side + np.sin(angles) * np.cross(along, side))
     middle = (base.sum(axis=0) + end) / 4
@@ -116,16 +120,16 @@ def _limb(start: Floats, end: Floats) -> Mesh:
     return spike._replace(vertices=spike.vertices + middle)
 
 
-def _ant(*, coarse: bool) -> Mesh:
+def _ant(detail: int) -> Mesh:
     """It faces along z, and its back is toward y."""
-    ball = _sphere(0 if coarse else 1)
+    ball, coarse = _sphere(max(detail - 2, 0)), detail == 1
     segments = {
         (0, 0.05, -0.27): (0.32, 0.3, 0.46),
         (0, 0.02, 0.05): (0.17, 0.18, 0.3),
         (0, 0.06, 0.27): (0.25, 0.2, 0.23),
     }
     parts = [
-        Mesh(_unit(ball.vertices) / 2 * size + middle, _unit(ball.normals / size), ball.triangles)
+        Mesh(ball.vertices * size + middle, unit_vectors(ball.normals / size), ball.triangles)
         for middle, size in segments.items()
     ]
     for side in (-1, 1):
@@ -141,11 +145,12 @@ def _ant(*, coarse: bool) -> Mesh:
 
 
 @cache
-def unit_mesh(shape: str, *, coarse: bool = False) -> Mesh:
+def unit_mesh(shape: str, detail: int = USUAL_DETAIL, *, coarse: bool = False) -> Mesh:
+    """`coarse` is for what is drawn small: the least detail at which the shape can still be told from the others."""
     if shape == "sphere":
-        return _sphere(2)
+        return _sphere(detail - 1)
     if shape == "ant":
-        return _ant(coarse=coarse)
+        return _ant(1 if coarse else detail)
     if shape in ("cylinder", "cone"):
-        return _lathed(6 if coarse else 16, pointed=shape == "cone")
+        return _lathed(SIDES[1 if coarse else detail], pointed=shape == "cone")
     return _polyhedron(_corners(shape))
