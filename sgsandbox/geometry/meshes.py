@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sgsandbox.geometry import ant
 from sgsandbox.geometry.solids import Floats, Integers
 
 _GOLDEN = (1 + 5**0.5) / 2
 USUAL_DETAIL = 3
 SIDES = {1: 6, 2: 8, 3: 16, 4: 32, 5: 64}  # of what is round, at each level of detail
+_ANT_SIDES = {1: 4, 2: 5, 3: 7, 4: 10, 5: 16}
 
 
 class Mesh(NamedTuple):
@@ -109,39 +111,38 @@ def _lathed(sides: int, *, pointed: bool) -> Mesh:
     return _merged([side, *caps[: 1 if pointed else 2]])
 
 
-def _limb(start: Floats, end: Floats) -> Mesh:
-    """A thin spike with three sides."""
-    along = unit_vectors(end - start)
-    side = unit_vectors(np.cross(along, (0.0, 1.0, 0.3)))
-    angles = np.radians([[0], [120], [240]])
-    base = start + 0.034 * (np.cos(angles) * side + np.sin(angles) * np.cross(along, side))
-    middle = (base.sum(axis=0) + end) / 4
-    spike = _polyhedron(np.vstack([base, end]) - middle)
-    return spike._replace(vertices=spike.vertices + middle)
+def skin(rings: int, sides: int) -> Integers:
+    """The triangles over rings of vertices, closed by two more vertices: one before the first and one past the last."""
+    here = np.arange(rings * sides).reshape(-1, sides)
+    there = np.roll(here, -1, axis=1)
+    triangles = [
+        (here[:-1], there[:-1], there[1:]),
+        (here[:-1], there[1:], here[1:]),
+        (there[0], here[0], np.full(sides, here.size)),
+        (here[-1], there[-1], np.full(sides, here.size + 1)),
+    ]
+    return np.vstack([np.stack(each, axis=-1).reshape(-1, 3) for each in triangles])
+
+
+def _spindle(spine: ant.Spine, sides: int) -> Mesh:
+    points, radii = np.array(spine)[:, :3], np.array(spine)[1:-1, 3, None, None]
+    headings = unit_vectors(np.diff(points, axis=0))
+    along = unit_vectors(headings[:-1] + headings[1:])
+    across = unit_vectors(np.cross((0, 1, 0), along))
+    angles = np.linspace(0, 2 * np.pi, sides, endpoint=False)[:, None]
+    outward = np.cos(angles) * np.cross(along, across)[:, None] - np.sin(angles) * across[:, None]
+    vertices, triangles = np.vstack([*(points[1:-1, None] + radii * outward), points[[0, -1]]]), skin(len(radii), sides)
+    first, second, third = vertices[triangles.T]
+    normals = np.zeros_like(vertices)
+    np.add.at(normals, triangles, unit_vectors(np.cross(second - first, third - first))[:, None])
+    return Mesh(vertices, unit_vectors(normals), triangles)
 
 
 def _ant(detail: int) -> Mesh:
-    """It faces along z, and its back is toward y."""
-    ball, coarse = _sphere(max(detail - 2, 0)), detail == 1
-    segments = {
-        (0, 0.05, -0.27): (0.32, 0.3, 0.46),
-        (0, 0.02, 0.05): (0.17, 0.18, 0.3),
-        (0, 0.06, 0.27): (0.25, 0.2, 0.23),
-    }
-    parts = [
-        Mesh(ball.vertices * size + middle, unit_vectors(ball.normals / size), ball.triangles)
-        for middle, size in segments.items()
-    ]
-    for side in (-1, 1):
-        for reach in (-0.2, 0.02, 0.2):
-            hip, knee, foot = np.array([(0, 0, 0.05), (0.22, 0.09, 0.04 + 0.7 * reach), (0.4, -0.2, 1.8 * reach)]) * (
-                side,
-                1,
-                1,
-            )
-            parts += [_limb(hip, foot)] if coarse else [_limb(knee, hip), _limb(knee, foot)]
-        parts += [] if coarse else [_limb(np.array([0.05 * side, 0.1, 0.33]), np.array([0.19 * side, 0.2, 0.5]))]
-    return _merged(parts)
+    limbs = [[leg[0], *leg[2:]] for leg in ant.LEGS] if detail == 1 else [*ant.LEGS, ant.ANTENNA, ant.JAW]
+    left, flip = _merged([_spindle(limb, max(detail, 3)) for limb in limbs]), (-1, 1, 1)
+    right = Mesh(left.vertices * flip, left.normals * flip, left.triangles[:, ::-1])
+    return _merged([*(_spindle(part, _ANT_SIDES[detail]) for part in ant.BODY), left, right])
 
 
 @cache
