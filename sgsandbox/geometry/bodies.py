@@ -1,0 +1,110 @@
+"""Closed surfaces with coloured triangles: what fusing makes."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sgsandbox.geometry.solids import Floats, Integers
+from sgsandbox.geometry.topology import clusters, compacted, cone_volumes, members
+
+# Told the part of a job that is done, from 0 to 1. It cancels the job by raising.
+Tick = Callable[[float], None]
+_GRID_BITS = 20  # on each side of the origin: single precision holds that with room to spare
+
+
+class Body(NamedTuple):
+    vertices: Floats  # (v, 3)
+    triangles: Integers  # (t, 3); each edge belongs to two
+    colors: Integers  # (t,) sRGB as 0xRRGGBB
+
+    def select(self, which: NDArray[np.bool_]) -> "Body":
+        return Body(*compacted(self.vertices, self.triangles[which]), self.colors[which])
+
+
+class Pieces(NamedTuple):
+    """The separate surfaces of a body."""
+
+    labels: Integers  # (t,) the piece of each triangle
+    volumes: Floats  # (p,) negative for the wall of a cavity
+    low: Floats  # (p, 3)
+    high: Floats  # (p, 3)
+
+
+def portion(tick: Tick, start: float, end: float) -> Tick:
+    return lambda part: tick(start + (end - start) * part)
+
+
+def packed(colors: Floats) -> Integers:
+    """(..., 3) channels from 0 to 1 as 0xRRGGBB."""
+    codes: Integers = np.rint(colors.clip(0, 1) * 255).astype(np.int64) @ [1 << 16, 1 << 8, 1]
+    return codes
+
+
+def channels(colors: Integers) -> NDArray[np.uint8]:
+    """0xRRGGBB as (..., 3) bytes."""
+    return (colors[..., None] >> [16, 8, 0] & 255).astype(np.uint8)
+
+
+def slices(count: int, length: int) -> list[slice]:
+    return [slice(first, min(first + length, count)) for first in range(0, count, length)]
+
+
+def bounds(batches: Iterable[Floats]) -> Floats:
+    """(2, 3): the lowest and the highest coordinates among arrays of points."""
+    columns = (np.ascontiguousarray(points.reshape(-1, 3).T) for points in batches)
+    ends = np.array([(each.min(axis=1), each.max(axis=1)) for each in columns])
+    return np.array([ends[:, 0].min(axis=0), ends[:, 1].max(axis=0)])
+
+
+def pieces_of(body: Body, tick: Tick) -> Pieces:
+    of_vertices = clusters(len(body.vertices), body.triangles[:, :2], body.triangles[:, 1:])
+    labels, count = of_vertices[body.triangles[:, 0]], of_vertices.max() + 1
+    volumes, low, high = np.zeros(count), np.full((3, count), np.inf), np.full((3, count), -np.inf)
+    for axis in range(3):
+        np.minimum.at(low[axis], of_vertices, body.vertices[:, axis])
+        np.maximum.at(high[axis], of_vertices, body.vertices[:, axis])
+    for rows in slices(len(labels), 300_000):
+        tick(rows.start / len(labels))
+        corners = body.vertices[body.triangles[rows]] - low.T[labels[rows], None]
+        volumes += np.bincount(labels[rows], cone_volumes(corners), count)
+    return Pieces(labels, volumes, low.T, high.T)
+
+
+def filled(body: Body, tick: Tick) -> Body:
+    """Without closed cavities, or whatever floats in them."""
+    pieces = pieces_of(body, portion(tick, 0, 0.5))
+    kept, cavities = pieces.volumes > 0, np.flatnonzero(pieces.volumes <= 0)
+    if len(cavities) == 0:
+        return body
+    rows = members(pieces.labels)
+    for done, cavity in enumerate(cavities):
+        within = ((pieces.low >= pieces.low[cavity]) & (pieces.high <= pieces.high[cavity])).all(axis=1)
+        for piece in np.flatnonzero(within & kept):
+            tick(0.5 + done / len(cavities) / 2)
+            wall = body.vertices[body.triangles[rows[cavity]]]
+            kept[piece] = not _surrounds(wall, body.vertices[body.triangles[rows[piece][0], 0]])
+    return body.select(kept[pieces.labels])
+
+
+def _surrounds(corners: Floats, point: Floats) -> bool:
+    """Whether the triangles' solid angles add up to a whole sphere."""
+    rays = corners - point
+    lengths = np.linalg.norm(rays, axis=2)
+    products = np.einsum("tij,tij->ti", rays, np.roll(rays, 1, axis=1)) * np.roll(lengths, -1, axis=1)
+    return bool(abs(np.arctan2(6 * cone_volumes(rays), lengths.prod(axis=1) + products.sum(axis=1)).sum()) > np.pi)
+
+
+def with_distinct_vertices(body: Body) -> Body:
+    """STL tells vertices apart only by their place in single precision, so each gets a node of a fine grid."""
+    step = 2.0 ** (np.ceil(np.log2(np.abs(body.vertices).max() * 1.01)) - _GRID_BITS)
+    nodes = np.round(body.vertices / step).astype(np.int64)
+    nudges = np.random.default_rng(0)
+    while True:
+        keys = (nodes + 2**_GRID_BITS) @ [1 << 2 * (_GRID_BITS + 1), 1 << _GRID_BITS + 1, 1]
+        order = np.argsort(keys, kind="stable")
+        crowded = order[1:][np.diff(keys[order]) == 0]
+        if len(crowded) == 0:
+            return body._replace(vertices=nodes * step)
+        nodes[crowded, :2] += nudges.integers(-1, 2, (len(crowded), 2))  # not in z, so that what stands stays flat

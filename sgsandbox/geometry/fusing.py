@@ -1,0 +1,114 @@
+"""Many solids as one body that can be printed: closed, with nothing inside, and standing on z = 0."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from sgsandbox.errors import InputError
+from sgsandbox.geometry import field, union
+from sgsandbox.geometry.bodies import Body, Tick, bounds, filled, packed, pieces_of, portion, with_distinct_vertices
+from sgsandbox.geometry.lumps import Lumps, anatomy_of, lumps_of
+from sgsandbox.geometry.meshes import Mesh
+from sgsandbox.geometry.solids import Solids
+
+MOST_EXACT_TRIANGLES = 200_000
+# Of the artefact's longest side. Solids that only touch then overlap, by enough to show in single precision.
+_MARGIN = 1e-5
+_PLATE_RIM = 0.04  # of the body's longer side
+_PLATE_COLOR = 0xB4B0A8
+_SIZING_ROUNDS = 30
+
+
+class Sizing(NamedTuple):
+    """In millimetres."""
+
+    height: float | None  # with the plate; None makes a unit a millimetre
+    base: float  # the plate's thickness, or 0 for none
+    thickness: float
+
+    def scale(self, span: float) -> float:
+        """Millimetres to a unit, for a body so high. It is sunk halfway into the plate, to hold well."""
+        return 1.0 if self.height is None else (self.height - self.base / 2) / span
+
+
+class Fusion(NamedTuple):
+    body: Body  # in millimetres
+    cell: float  # of the distance field, in millimetres; 0 if the union is exact
+    loose: int  # the pieces that are, or were, joined neither to the largest nor to the plate
+    loose_share: float  # of the volume
+
+
+class _Stock:
+    """The lumps to be fused. They are made anew for each pass, so that memory stays small."""
+
+    def __init__(self, groups: list[tuple[Mesh, Solids]]) -> None:
+        # Measured from their own middle, they keep their precision however far from the origin they grew.
+        middle = groups[0][1].center.mean(axis=0, dtype=float)
+        self._groups = [
+            (anatomy_of(mesh), solids._replace(center=solids.center - middle), packed(solids.color))
+            for mesh, solids in groups
+        ]
+        self.triangle_count = sum(anatomy.triangle_count * len(colors) for anatomy, _, colors in self._groups)
+
+    def lumps(self, least: float, tick: Tick, margin: float = 0) -> Iterator[Lumps]:
+        done = 0
+        for anatomy, solids, colors in self._groups:
+            for lumps in lumps_of(anatomy, solids, colors, least, margin):
+                tick(done / self.triangle_count)
+                done += len(lumps.vertices) * len(lumps.triangles)
+                yield lumps
+
+    def sides(self, least: float, tick: Tick) -> list[float]:
+        low, high = bounds(lumps.vertices for lumps in self.lumps(least, tick))
+        return list(high - low)
+
+
+def fuse(groups: list[tuple[Mesh, Solids]], sizing: Sizing, tick: Tick, *, drop_loose: bool) -> Fusion:
+    """Each group is a mesh and the places of its copies."""
+    stock, waiting = _Stock(groups), portion(tick, 0, 0)
+    least = _least_thickness(stock, sizing, waiting)
+    if stock.triangle_count <= MOST_EXACT_TRIANGLES:
+        margin = _MARGIN * max(stock.sides(least, waiting))
+        body, cell = union.united(stock.lumps(least, waiting, margin), margin / 10, portion(tick, 0, 0.7)), 0.0
+        body = filled(body, portion(tick, 0.7, 0.75))
+    else:
+        body, cell = field.fused(stock.lumps, least, portion(tick, 0, 0.75))
+    pieces = pieces_of(body, portion(tick, 0.75, 0.8))
+    largest, bottoms, tops = pieces.volumes.argmax(), pieces.low[:, 2], pieces.high[:, 2]
+    floor = bottoms[largest] if drop_loose else bottoms.min()
+    shown = np.ones(len(tops), bool)
+    while True:  # dropping the top enlarges the rest, which may lift another piece off the plate
+        scale = sizing.scale(tops[shown].max() - floor)
+        held = (bottoms < floor + sizing.base / 2 / scale) & (tops > floor)
+        if not sizing.base:
+            held = np.arange(len(tops)) == largest
+        if not drop_loose or (held >= shown).all():
+            break
+        shown &= held
+    low, high = pieces.low[shown].min(axis=0), pieces.high[shown].max(axis=0)
+    body = body.select(shown[pieces.labels])
+    foot = np.array([*(low + high)[:2] / 2, floor - sizing.base / 2 / scale])
+    body = body._replace(vertices=(body.vertices - foot) * scale)
+    if sizing.base:
+        reach = ((high - low)[:2] / 2 + _PLATE_RIM * (high - low)[:2].max()) * scale
+        corners = np.array([*-reach, 0]), np.array([*reach, sizing.base])
+        body = filled(union.on_plate(body, *corners, _PLATE_COLOR, portion(tick, 0.8, 0.95)), portion(tick, 0.95, 1))
+    loose = pieces.volumes[~(held & shown)]
+    return Fusion(with_distinct_vertices(body), cell * scale, len(loose), loose.sum() / pieces.volumes.sum())
+
+
+def _least_thickness(stock: _Stock, sizing: Sizing, tick: Tick) -> float:
+    """In units. Thickening makes the artefact taller, so that it is scaled down and must be thickened again."""
+    if sizing.height is None or sizing.thickness == 0:
+        return sizing.thickness
+    least = 0.0
+    for _ in range(_SIZING_ROUNDS):
+        needed = sizing.thickness / sizing.scale(stock.sides(least, tick)[2])
+        if needed <= least:
+            return least
+        least = needed * 1.005
+    raise InputError(
+        f"No solid that is {sizing.height:g} mm high can be {sizing.thickness:g} mm thick everywhere. "
+        "Give a greater height or a smaller thickness."
+    )
