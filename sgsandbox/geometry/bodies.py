@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sgsandbox.geometry.solids import Floats, Integers
-from sgsandbox.geometry.topology import clusters, compacted, cone_volumes, members
+from sgsandbox.geometry.topology import area_vectors, clusters, compacted, cone_volumes, members
 
 # Told the part of a job that is done, from 0 to 1. It cancels the job by raising.
 Tick = Callable[[float], None]
+_TRIANGLES_AT_ONCE = 300_000
 _GRID_BITS = 20  # on each side of the origin: single precision holds that with room to spare
 
 
@@ -65,7 +66,7 @@ def pieces_of(body: Body, tick: Tick) -> Pieces:
     for axis in range(3):
         np.minimum.at(low[axis], of_vertices, body.vertices[:, axis])
         np.maximum.at(high[axis], of_vertices, body.vertices[:, axis])
-    for rows in slices(len(labels), 300_000):
+    for rows in slices(len(labels), _TRIANGLES_AT_ONCE):
         tick(rows.start / len(labels))
         corners = body.vertices[body.triangles[rows]] - low.T[labels[rows], None]
         volumes += np.bincount(labels[rows], cone_volumes(corners), count)
@@ -96,15 +97,22 @@ def _surrounds(corners: Floats, point: Floats) -> bool:
     return bool(abs(np.arctan2(6 * cone_volumes(rays), lengths.prod(axis=1) + products.sum(axis=1)).sum()) > np.pi)
 
 
-def with_distinct_vertices(body: Body) -> Body:
-    """STL tells vertices apart only by their place in single precision, so each gets a node of a fine grid."""
+def snapped(body: Body, tick: Tick) -> Body:
+    """On a grid that single precision holds exactly, with no two vertices alike and no triangle without area.
+
+    STL tells vertices apart only by their place, and readers that throw flat triangles away would open the surface.
+    """
     step = 2.0 ** (np.ceil(np.log2(np.abs(body.vertices).max() * 1.01)) - _GRID_BITS)
-    nodes = np.round(body.vertices / step).astype(np.int64)
+    nodes, doubtful = np.round(body.vertices / step), body.triangles
     nudges = np.random.default_rng(0)
     while True:
-        keys = (nodes + 2**_GRID_BITS) @ [1 << 2 * (_GRID_BITS + 1), 1 << _GRID_BITS + 1, 1]
-        order = np.argsort(keys, kind="stable")
-        crowded = order[1:][np.diff(keys[order]) == 0]
-        if len(crowded) == 0:
+        keys = (nodes.astype(np.int64) + 2**_GRID_BITS) @ [1 << 2 * (_GRID_BITS + 1), 1 << _GRID_BITS + 1, 1]
+        order, moving = np.argsort(keys, kind="stable"), np.zeros(len(nodes), bool)
+        moving[order[1:][np.diff(keys[order]) == 0]] = True
+        for rows in slices(len(doubtful), _TRIANGLES_AT_ONCE):
+            tick(0)
+            moving[doubtful[rows][~area_vectors(nodes[doubtful[rows]]).any(axis=1)]] = True
+        if not moving.any():
             return body._replace(vertices=nodes * step)
-        nodes[crowded, :2] += nudges.integers(-1, 2, (len(crowded), 2))  # not in z, so that what stands stays flat
+        nodes[moving, :2] += nudges.integers(-1, 2, (moving.sum(), 2))  # not in z, so that what stands stays flat
+        doubtful = body.triangles[moving[body.triangles].any(axis=1)]

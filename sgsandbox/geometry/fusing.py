@@ -7,7 +7,7 @@ import numpy as np
 
 from sgsandbox.errors import InputError
 from sgsandbox.geometry import field, union
-from sgsandbox.geometry.bodies import Body, Tick, bounds, filled, packed, pieces_of, portion, with_distinct_vertices
+from sgsandbox.geometry.bodies import Body, Tick, bounds, filled, packed, pieces_of, portion, snapped
 from sgsandbox.geometry.lumps import Lumps, anatomy_of, lumps_of
 from sgsandbox.geometry.meshes import Mesh
 from sgsandbox.geometry.solids import Solids
@@ -95,7 +95,7 @@ def fuse(groups: list[tuple[Mesh, Solids]], sizing: Sizing, tick: Tick, *, drop_
         corners = np.array([*-reach, 0]), np.array([*reach, sizing.base])
         body = filled(union.on_plate(body, *corners, _PLATE_COLOR, portion(tick, 0.8, 0.95)), portion(tick, 0.95, 1))
     loose = pieces.volumes[~(held & shown)]
-    return Fusion(with_distinct_vertices(body), cell * scale, len(loose), loose.sum() / pieces.volumes.sum())
+    return Fusion(snapped(body, portion(tick, 1, 1)), cell * scale, len(loose), loose.sum() / pieces.volumes.sum())
 
 
 def _least_thickness(stock: _Stock, sizing: Sizing, tick: Tick) -> float:

@@ -125,17 +125,18 @@ def skin(rings: int, sides: int) -> Integers:
 
 
 def _spindle(spine: ant.Spine, sides: int) -> Mesh:
-    points, radii = np.array(spine)[:, :3], np.array(spine)[1:-1, 3, None, None]
+    points, radii = np.array(spine)[:, :3], np.array(spine)[:, 3, None, None]
     headings = unit_vectors(np.diff(points, axis=0))
     along = unit_vectors(headings[:-1] + headings[1:])
     across = unit_vectors(np.cross((0, 1, 0), along))
     angles = np.linspace(0, 2 * np.pi, sides, endpoint=False)[:, None]
     outward = np.cos(angles) * np.cross(along, across)[:, None] - np.sin(angles) * across[:, None]
-    vertices, triangles = np.vstack([*(points[1:-1, None] + radii * outward), points[[0, -1]]]), skin(len(radii), sides)
-    first, second, third = vertices[triangles.T]
-    normals = np.zeros_like(vertices)
-    np.add.at(normals, triangles, unit_vectors(np.cross(second - first, third - first))[:, None])
-    return Mesh(vertices, unit_vectors(normals), triangles)
+    slopes = (radii[2:] - radii[:-2]) / np.linalg.norm(points[2:] - points[:-2], axis=1)[:, None, None]
+    return Mesh(
+        np.vstack([*(points[1:-1, None] + radii[1:-1] * outward), points[0], points[-1]]),
+        np.vstack([*unit_vectors(outward - slopes * along[:, None]), -headings[0], headings[-1]]),
+        skin(len(along), sides),
+    )
 
 
 def _ant(detail: int) -> Mesh:

@@ -33,6 +33,10 @@ def smoothed(strand: Strand) -> Strand:
     step = np.repeat(np.arange(len(steps)), counts)
     along = ((np.arange(len(step)) - (np.cumsum(counts) - counts)[step]) / counts[step])[:, None]
     tangents, lengths = _tangents(headings), np.linalg.norm(steps, axis=1, keepdims=True)[step]
+    # An end mirrors its neighbour, so that the last stretch is an arc too.
+    for end, neighbor in ((0, 1), (-1, -2)):
+        if (alike := tangents[neighbor] @ headings[end]) > 0.5:
+            tangents[end] = 2 * alike * headings[end] - tangents[neighbor]
     bend = lengths * along * (1 - along) * ((1 - along) * tangents[step] - along * tangents[step + 1])
     curve = points[step] + steps[step] * along**2 * (3 - 2 * along) + bend
     places, rows = np.r_[step + along[:, 0], len(steps)], np.arange(len(points))
