@@ -1,76 +1,17 @@
-"""Each output format, read back with another reader than its writer."""
+"""Tables and pictures, read back with another reader than their writer."""
 
 import csv
 import json
 
 import numpy as np
 import pytest
-import trimesh
 from PIL import Image
-from support import assert_close, grow
+from support import grow
 
-from sgsandbox.export import glb
+from sgsandbox.export.mesh import glb
 from sgsandbox.export.picture import photograph
 from sgsandbox.geometry import SHAPES
 from sgsandbox.render.device import offscreen_device
-
-# Faces and volume at size 1; the round ones as their polygons make them.
-SOLIDS = {
-    "tetrahedron": (4, 0.06415),
-    "cube": (6, 1),
-    "octahedron": (8, 1 / 6),
-    "dodecahedron": (12, 0.34815),
-    "icosahedron": (20, 0.31702),
-    "sphere": (320, 0.5059),
-    "cylinder": (18, 0.76537),
-    "cone": (17, 0.25512),
-}
-
-
-def meshes_of(world, folder):
-    world.export(folder / "w.glb")
-    return trimesh.load(folder / "w.glb").geometry
-
-
-@pytest.mark.parametrize("shape", SHAPES)
-def test_solids_are_closed_and_face_outward(tmp_path, shape):
-    mesh = meshes_of(grow(f"templates: {{a: {{shape: {shape}, size: 2}}}}\nstart: a"), tmp_path)["a"]
-    assert (np.einsum("ij,ij->i", mesh.vertex_normals[mesh.faces[:, 0]], mesh.face_normals) > 0.9).all()
-    mesh.merge_vertices(merge_norm=True, merge_tex=True)
-    assert mesh.is_watertight and mesh.is_convex
-    assert len(np.unique(mesh.face_normals.round(3) + 0.0, axis=0)) == SOLIDS[shape][0]
-    assert mesh.volume == pytest.approx(8 * SOLIDS[shape][1], rel=1e-3)
-
-
-def test_a_glb_has_y_up_linear_colors_and_only_the_blocks(tmp_path, monkeypatch):
-    monkeypatch.setattr(glb, "_VERTICES_AT_ONCE", 50)
-    text = """
-    templates:
-      红: {size: [1, 2, 4], color: "#ff8000"}
-      beam: {pose: aligned, size: [1, 1, 6]}
-      bee: {flight: }
-      air: {shape: none}
-    start:
-      - {template: 红, count: 5, position: [10, 20, 30], line: [18, 20, 30]}
-      - {template: beam, velocity: [1, 0, 0]}
-      - bee
-      - air
-    """
-    meshes = meshes_of(grow(text), tmp_path)
-    assert set(meshes) == {"红", "beam"}
-    assert_close(meshes["红"].bounds, [[9.5, 28, -21], [18.5, 32, -19]])
-    assert meshes["红"].volume == pytest.approx(40)
-    assert_close(meshes["beam"].extents, [6, 1, 1])
-    assert_close(meshes["红"].visual.vertex_attributes["color"] / 65535, [1, 0.2159, 0, 1], 1e-4)
-    content = (tmp_path / "w.glb").read_bytes()
-    accessor = json.loads(content[20 : 20 + int.from_bytes(content[12:16], "little")])["accessors"][0]
-    assert_close([accessor["min"], accessor["max"]], meshes["红"].bounds)
-
-
-def test_a_mesh_of_agents_alone_and_of_nothing(tmp_path):
-    assert set(meshes_of(grow("templates: {a: {flight: }}\nstart: a"), tmp_path)) == {"a"}
-    with pytest.raises(ValueError, match="nothing to make a mesh of"):
-        meshes_of(grow("templates: [a]"), tmp_path)
 
 
 def test_csv(tmp_path):
@@ -95,7 +36,7 @@ def test_csv(tmp_path):
 
 @pytest.mark.parametrize("failure", [KeyboardInterrupt, OSError])
 def test_a_failed_export_leaves_the_old_file(tmp_path, monkeypatch, failure):
-    def fail(piece):
+    def fail(*arguments):
         raise failure
 
     monkeypatch.setattr(glb, "_vertices", fail)

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import BinaryIO
 
 from sgsandbox.errors import InputError
+from sgsandbox.export import mesh
 from sgsandbox.export.subject import Subject
 from sgsandbox.files import check_writable, replacing
 
 SAVED_WORLD = ".sgworld"
 # Modules with a `write(subject, stream)`. They are imported on use, so that only a picture loads Panda3D.
-_WRITERS = {".png": "picture", ".glb": "glb", ".csv": "table"}
-SUFFIXES = (*_WRITERS, SAVED_WORLD)
+_WRITERS = {".png": "picture", ".csv": "table"}
+SUFFIXES = (*_WRITERS, *mesh.SUFFIXES, SAVED_WORLD)
 
 
 def is_saved_world(source: str | Path) -> bool:
@@ -38,6 +39,9 @@ def check(path: Path) -> None:
 
 
 def write(subject: Subject, path: Path) -> None:
+    if suffix_of(path) in mesh.SUFFIXES:
+        mesh.write(subject, path, mesh.MeshOptions())
+        return
     writer: Callable[[Subject, BinaryIO], None] = import_module(f"{__package__}.{_WRITERS[suffix_of(path)]}").write
     with replacing(path) as stream:
         writer(subject, stream)

@@ -1,0 +1,65 @@
+"""Prints the figures of docs/meshes.md. Each case has a process of its own, so that its peak memory can be told.
+
+Name words to run only the cases that have them all: `python benchmarks/meshes.py cubes glb`.
+"""
+
+import multiprocessing
+import resource
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+import sgsandbox as sg
+from sgsandbox.export import mesh
+from sgsandbox.export.subject import Subject
+from sgsandbox.geometry import SHAPES
+from sgsandbox.geometry.meshes import unit_vectors
+from sgsandbox.geometry.solids import Solids
+
+PLAIN, SOLID = mesh.MeshOptions(), mesh.MeshOptions(solid=True, height=100)
+PRINTABLE = mesh.MeshOptions(solid=True, height=100, base=3, thickness=1, drop_loose=True)
+CASES = [
+    *((1_000_000, "cube", suffix, "plain", PLAIN) for suffix in (".glb", ".ply", ".stl")),
+    *((100_000, "cube", suffix, "plain", PLAIN) for suffix in (".obj", ".3mf")),
+    (10_000, "cube", ".stl", "solid", SOLID),
+    (100_000, "cube", ".stl", "solid", SOLID),
+    (100_000, "sphere", ".stl", "solid", SOLID),
+    (100_000, "cube", ".stl", "solid with base and thickness", PRINTABLE),
+]
+
+
+def thicket(count: int, shape: str) -> Subject:
+    """Winding chains of 500 overlapping blocks from one root, each block turned and coloured at random."""
+    random = np.random.default_rng(1)
+    headings = unit_vectors(random.normal(size=(count // 500, 500, 3)).cumsum(axis=1) + np.array([0, 0, 8]))
+    solids = Solids(
+        np.full(count, SHAPES.index(shape)),
+        np.zeros(count, int),
+        (0.5 * headings).cumsum(axis=1).reshape(-1, 3),
+        unit_vectors(random.normal(size=(count, 4))),
+        random.uniform(1, 2, (count, 1)).repeat(3, axis=1),
+        random.random((count, 3)),
+    )
+    return Subject(sg.loads(f"templates: {{block: {{shape: {shape}}}}}"), lambda: solids, dict)
+
+
+def measure(count: int, shape: str, suffix: str, options: mesh.MeshOptions) -> str:
+    subject = thicket(count, shape)
+    with tempfile.TemporaryDirectory() as folder:
+        path, start = Path(folder, "mesh" + suffix), time.perf_counter()
+        mesh.write(subject, path, options)
+        seconds, size = time.perf_counter() - start, path.stat().st_size
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return f"{seconds:.1f} s | {peak / 1e6:,.0f} MB | {size / 1e6:,.0f} MB"
+
+
+if __name__ == "__main__":
+    print("| Work | Time | Peak memory | File |\n| --- | --- | --- | --- |")
+    for count, shape, suffix, kind, options in CASES:
+        work = f"{count:,} {shape}s to {suffix}, {kind}"
+        if all(word in work for word in sys.argv[1:]):
+            with multiprocessing.get_context("spawn").Pool(1) as pool:
+                print(f"| {work} | {pool.apply(measure, (count, shape, suffix, options))} |", flush=True)

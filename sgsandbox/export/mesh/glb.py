@@ -1,0 +1,156 @@
+"""Binary glTF: one named mesh for each part, with y up and linear vertex colours."""
+
+import json
+import struct
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sgsandbox.errors import InputError
+from sgsandbox.export.mesh.model import SEGMENT, TRIANGLE, Y_UP, Demand, Model, Part, Patch
+from sgsandbox.export.mesh.palette import Palette
+from sgsandbox.export.mesh.streams import Section
+from sgsandbox.files import replacing
+from sgsandbox.geometry.bodies import bounds, channels
+from sgsandbox.geometry.gltf import HEAD, read_document
+from sgsandbox.geometry.solids import Floats, to_linear
+
+_RECIPE_KEY = "sgsandbox"
+_CHUNK_HEAD = struct.Struct("<I4s")
+_FLOAT, _UNSIGNED_SHORT, _UNSIGNED_INT = 5126, 5123, 5125
+_VERTEX_BUFFER, _INDEX_BUFFER, _NEAREST = 34962, 34963, 9728
+_MODES = {TRIANGLE: 4, SEGMENT: 1}
+_ATTRIBUTES: dict[str, tuple[Any, dict[str, Any]]] = {
+    "POSITION": (("<f4", 3), {"componentType": _FLOAT, "type": "VEC3"}),
+    "NORMAL": (("<f4", 3), {"componentType": _FLOAT, "type": "VEC3"}),
+    "COLOR_0": (("<u2", 4), {"componentType": _UNSIGNED_SHORT, "type": "VEC4", "normalized": True}),
+    "TEXCOORD_0": (("<f4", 2), {"componentType": _FLOAT, "type": "VEC2"}),
+}
+# Vertex colours do not tint what a material emits, so a glowing one takes its colours from a picture.
+_MATERIALS: dict[str, dict[str, Any]] = {
+    "matt": {"pbrMetallicRoughness": {"metallicFactor": 0, "roughnessFactor": 0.7}},
+    "metal": {"pbrMetallicRoughness": {"metallicFactor": 1, "roughnessFactor": 0.3}},
+    "glowing": {
+        "pbrMetallicRoughness": {"baseColorFactor": [0.2, 0.2, 0.2, 1], "metallicFactor": 0, "roughnessFactor": 0.7},
+        "emissiveFactor": [1, 1, 1],
+        "emissiveTexture": {"index": 0},
+    },
+}
+_LINEAR = np.rint(to_linear(np.arange(256) / 255) * 65535).astype(np.uint16)
+_WORDIEST_BOUNDS = np.full((2, 3), -1.2345678901234567e-100)
+
+
+def recipe_of(path: Path) -> str | None:
+    """The recipe that a GLB file carries, if it has one."""
+    try:
+        with path.open("rb") as stream:
+            found: Any = read_document(stream, str(path))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check its name.") from error
+    for key in ("asset", "extras", _RECIPE_KEY):
+        found = found.get(key) if isinstance(found, dict) else None
+    return found if isinstance(found, str) and found else None
+
+
+def demand(model: Model) -> Demand:
+    """The head counts bytes in 32 bits. The rest is left for the JSON and the picture."""
+    return Demand(sum(sum(_byte_lengths(part)) for part in model.parts), 4_200_000_000, "bytes")
+
+
+def write(model: Model, path: Path) -> None:
+    glowing = [part for part in model.parts if part.material == "glowing"]
+    palette = Palette(glowing) if glowing else None
+    picture, recipe = palette.png() if palette else b"", model.recipe()
+    # The JSON comes first but holds the bounds, so room is left for it.
+    room = len(_document(model, [_WORDIEST_BOUNDS] * len(model.parts), len(picture), recipe))
+    room += -room % 4
+    start = position = HEAD.size + room + _CHUNK_HEAD.size
+    extents = []
+    with replacing(path) as stream:
+        for part in model.parts:
+            vertex_bytes, index_bytes = _byte_lengths(part)
+            vertices, indices = Section(stream, position), Section(stream, position + vertex_bytes)
+            first, ends = 0, []
+            for patch in model.patches(part, Y_UP):
+                vertices.append(_vertices(patch, _layout(part), palette))
+                indices.append(patch.indices(first).astype("<u4", copy=False))
+                ends.append(bounds([patch.vertices]))
+                first += patch.vertex_count
+            extents.append(bounds(ends).astype(np.float32))
+            position += vertex_bytes + index_bytes
+        stream.seek(position)
+        position += stream.write(picture + bytes(-len(picture) % 4))
+        stream.seek(0)
+        stream.write(HEAD.pack(b"glTF", 2, position, room, b"JSON"))
+        stream.write(_document(model, extents, len(picture), recipe).ljust(room))
+        stream.write(_CHUNK_HEAD.pack(position - start, b"BIN\0"))
+
+
+def _layout(part: Part) -> np.dtype[Any]:
+    optional = {"NORMAL": part.has_normals, "TEXCOORD_0": part.material == "glowing"}
+    return np.dtype([(name, *kind) for name, (kind, _) in _ATTRIBUTES.items() if optional.get(name, True)])
+
+
+def _byte_lengths(part: Part) -> tuple[int, int]:
+    return part.vertex_count * _layout(part).itemsize, part.element_count * part.corners * 4
+
+
+def _vertices(patch: Patch, layout: np.dtype[Any], palette: Palette | None) -> Any:
+    vertices = np.empty(patch.vertices.shape[:2], layout)
+    vertices["POSITION"] = patch.vertices
+    vertices["COLOR_0"] = np.pad(_LINEAR[channels(patch.colors)], [(0, 0), (0, 0), (0, 1)], constant_values=65535)
+    if patch.normals is not None:
+        vertices["NORMAL"] = patch.normals
+    if palette and "TEXCOORD_0" in (layout.names or ()):
+        vertices["TEXCOORD_0"] = palette.spots(patch.colors)
+    return vertices
+
+
+def _document(model: Model, extents: list[Floats], picture_bytes: int, recipe: str) -> bytes:
+    views: list[dict[str, Any]] = []
+    accessors: list[dict[str, Any]] = []
+    meshes, offset = [], 0
+
+    def add_view(length: int, **more: int) -> int:
+        nonlocal offset
+        views.append({"buffer": 0, "byteOffset": offset, "byteLength": length} | more)
+        offset += length
+        return len(views) - 1
+
+    for number, (part, (low, high)) in enumerate(zip(model.parts, extents, strict=True)):
+        (vertex_bytes, index_bytes), layout, attributes = _byte_lengths(part), _layout(part), {}
+        view = add_view(vertex_bytes, byteStride=layout.itemsize, target=_VERTEX_BUFFER)
+        for name, (_, place, *_) in (layout.fields or {}).items():
+            attributes[name] = len(accessors)
+            accessors.append(
+                {"bufferView": view, "byteOffset": place, "count": part.vertex_count} | _ATTRIBUTES[name][1]
+            )
+        accessors[attributes["POSITION"]] |= {"min": low.tolist(), "max": high.tolist()}
+        primitive = {
+            "attributes": attributes,
+            "indices": len(accessors),
+            "material": number,
+            "mode": _MODES[part.corners],
+        }
+        meshes.append({"name": part.name, "primitives": [primitive]})
+        view = add_view(index_bytes, target=_INDEX_BUFFER)
+        accessors.append(
+            {"bufferView": view, "count": index_bytes // 4, "componentType": _UNSIGNED_INT, "type": "SCALAR"}
+        )
+    to_metres = {"scale": [0.001] * 3} if model.in_millimetres else {}
+    document: dict[str, Any] = {
+        "asset": {"version": "2.0", "generator": "sgsandbox"} | ({"extras": {_RECIPE_KEY: recipe}} if recipe else {}),
+        "scene": 0,
+        "scenes": [{"nodes": list(range(len(meshes)))}],
+        "nodes": [{"name": part.name, "mesh": number} | to_metres for number, part in enumerate(model.parts)],
+        "meshes": meshes,
+        "materials": [{"name": part.name} | _MATERIALS[part.material] for part in model.parts],
+        "accessors": accessors,
+        "bufferViews": views,
+    }
+    if picture_bytes:
+        document["images"] = [{"name": "glow", "bufferView": add_view(picture_bytes), "mimeType": "image/png"}]
+        document["samplers"] = [{"magFilter": _NEAREST, "minFilter": _NEAREST}]
+        document["textures"] = [{"source": 0, "sampler": 0}]
+    return json.dumps(document | {"buffers": [{"byteLength": offset}]}, separators=(",", ":")).encode()

@@ -1,0 +1,61 @@
+"""Wavefront OBJ with y up, and beside it an MTL file and a picture of the colours.
+
+Some readers take a material's own colour as linear and others as sRGB, but all agree on a picture.
+"""
+
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from sgsandbox.export.mesh.model import SEGMENT, Y_UP, Demand, Model, plain
+from sgsandbox.export.mesh.palette import Palette
+from sgsandbox.export.mesh.streams import write_lines
+from sgsandbox.files import replacing
+from sgsandbox.geometry.topology import welded
+
+# These end a name, begin a comment or join two lines.
+_SYNTAX = r'[\s#\\"]'
+_MATERIALS = {
+    "matt": "Kd 1 1 1\nKs 0.1 0.1 0.1\nNs 90\nPr 0.7\nPm 0\nillum 2\nmap_Kd {picture}",
+    "metal": "Kd 1 1 1\nKs 0.5 0.5 0.5\nNs 490\nPr 0.3\nPm 1\nillum 3\nmap_Kd {picture}",
+    "glowing": "Kd 1 1 1\nKs 0 0 0\nKe 1 1 1\nillum 1\nmap_Kd {picture}\nmap_Ke {picture}",
+}
+
+
+def demand(model: Model) -> Demand:
+    """Readers number vertices in 31 bits."""
+    return Demand(sum(part.vertex_count for part in model.parts), 2**31 - 1, "vertices")
+
+
+def write(model: Model, path: Path) -> None:
+    stem = plain(path.stem.lstrip("-"), _SYNTAX)  # a dash would begin a picture's options
+    names, palette = model.names(_SYNTAX), Palette(model.parts)
+    library, picture = path.with_name(f"{stem}.mtl"), path.with_name(f"{stem}.colors.png")
+    with replacing(path) as stream, replacing(library) as materials, replacing(picture) as pixels:
+        pixels.write(palette.png())
+        for name, part in zip(names, model.parts, strict=True):
+            materials.write(f"newmtl {name}\n{_MATERIALS[part.material].format(picture=picture.name)}\n\n".encode())
+        stream.write(f"# sgsandbox\nmtllib {library.name}\n".encode())
+        _write_parts(stream, model, names, palette)
+
+
+def _write_parts(stream: BinaryIO, model: Model, names: list[str], palette: Palette) -> None:
+    write_lines(stream, b"vt %.9g %.9g\n", palette.spots(palette.colors) * (1, -1) + (0, 1), model.report)
+    next_vertex = next_normal = 1
+    for name, part in zip(names, model.parts, strict=True):
+        stream.write(f"o {name}\nusemtl {name}\n".encode())
+        for patch in model.patches(part, Y_UP):
+            points, indices = patch.welded(next_vertex)
+            write_lines(stream, b"v %.9g %.9g %.9g\n", points, model.report)
+            next_vertex += len(points)
+            columns = [indices, patch.per_element(palette.rows(patch.colors) + 1)[:, None]]
+            if patch.normals is not None:
+                normals, rows = welded(patch.normals.reshape(-1, 3).round(4) + 0.0)
+                write_lines(stream, b"vn %g %g %g\n", normals, model.report)
+                columns.append(next_normal + rows[patch.indices(0)])
+                next_normal += len(normals)
+            corner = b" " + b"/".join([b"%d"] * len(columns))
+            pattern = (b"l" if part.corners == SEGMENT else b"f") + corner * part.corners + b"\n"
+            table = np.stack(np.broadcast_arrays(*columns), axis=-1).reshape(len(indices), -1)
+            write_lines(stream, pattern, table, model.report)

@@ -1,0 +1,55 @@
+"""Binary PLY: one object, with z up and sRGB vertex colours."""
+
+from pathlib import Path
+
+import numpy as np
+
+from sgsandbox.export.mesh.model import SEGMENT, TRIANGLE, Z_UP, Demand, Model
+from sgsandbox.export.mesh.streams import Section
+from sgsandbox.files import replacing
+from sgsandbox.geometry.bodies import channels
+
+_FACE = np.dtype([("count", "u1"), ("indices", "<u4", 3)])
+
+
+def demand(model: Model) -> Demand:
+    return Demand(sum(part.vertex_count for part in model.parts), 2**31 - 1, "vertices")
+
+
+def write(model: Model, path: Path) -> None:
+    shaded, vertex_count = any(part.has_normals for part in model.parts), demand(model).needed
+    faces, edges = (
+        sum(part.element_count for part in model.parts if part.corners == kind) for kind in (TRIANGLE, SEGMENT)
+    )
+    lines = [
+        "ply",
+        "format binary_little_endian 1.0",
+        "comment sgsandbox",
+        f"element vertex {vertex_count}",
+        *(f"property float {name}" for name in ["x", "y", "z"] + ["nx", "ny", "nz"] * shaded),
+        *(f"property uchar {name}" for name in ("red", "green", "blue")),
+        *[f"element face {faces}", "property list uchar int vertex_indices"] * (faces > 0),
+        *[f"element edge {edges}", "property int vertex1", "property int vertex2"] * (edges > 0),
+        "end_header\n",
+    ]
+    layout = np.dtype([("position", "<f4", 3), *[("normal", "<f4", 3)] * shaded, ("color", "u1", 3)])
+    with replacing(path) as stream:
+        start = stream.write("\n".join(lines).encode())
+        faces_start = start + vertex_count * layout.itemsize
+        of_vertices, of_faces = Section(stream, start), Section(stream, faces_start)
+        of_edges, first = Section(stream, faces_start + faces * _FACE.itemsize), 0
+        for part in model.parts:
+            for patch in model.patches(part, Z_UP):
+                vertices = np.empty(patch.vertices.shape[:2], layout)
+                vertices["position"], vertices["color"] = patch.vertices, channels(patch.colors)
+                if shaded:
+                    vertices["normal"] = (0, 0, 1) if patch.normals is None else patch.normals
+                of_vertices.append(vertices)
+                indices = patch.indices(first)
+                if part.corners == TRIANGLE:
+                    records = np.empty(len(indices), _FACE)
+                    records["count"], records["indices"] = 3, indices
+                    of_faces.append(records)
+                else:
+                    of_edges.append(indices.astype("<u4"))
+                first += patch.vertex_count

@@ -1,0 +1,62 @@
+"""Which things and paths go into a mesh, and the shape that each takes."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sgsandbox.errors import InputError
+from sgsandbox.export.mesh.options import MeshOptions
+from sgsandbox.export.subject import Subject
+from sgsandbox.geometry.meshes import Mesh, unit_mesh
+from sgsandbox.geometry.solids import Solids
+from sgsandbox.geometry.tubes import Strand, smoothed, without_pauses
+from sgsandbox.grammar.loading import Grammar
+from sgsandbox.grammar.scalars import unknown_template
+
+
+class Selection(NamedTuple):
+    """By the names of templates."""
+
+    solids: dict[str, Solids]
+    strands: dict[str, list[Strand]]
+
+
+def template_mesh(grammar: Grammar, name: str, detail: int) -> Mesh:
+    """The only place where a mesh file learns what a template looks like. The mesh may be open, or in several parts."""
+    return unit_mesh(grammar.templates[name].drawn_shape, detail)
+
+
+def check_templates(grammar: Grammar, options: MeshOptions) -> None:
+    for name in options.templates:
+        if name not in grammar.templates:
+            raise InputError(unknown_template(name, grammar.templates))
+
+
+def select(subject: Subject, options: MeshOptions) -> Selection:
+    templates, everything = subject.grammar.templates, subject.solids()
+    names, strands = list(templates), _strands(subject, options)
+    # A solid may be flat, but one that is only a line or a point has no surface.
+    visible = np.count_nonzero(everything.size > 0, axis=1) >= 2
+    present = {names[index]: index for index in np.unique(everything.template[visible])}
+    if options.templates:
+        chosen = [name for name in present if name in options.templates]
+    else:
+        chosen = [name for name in present if options.agents or not templates[name].is_agent]
+        chosen = chosen if chosen or strands else list(present)
+    if not chosen and not strands:
+        which = f" among {', '.join(options.templates)}" if options.templates else ""
+        raise InputError(f"There is nothing to make a mesh of: the world has no thing with a shape and a size{which}.")
+    solids = {name: everything.select(visible & (everything.template == present[name])) for name in chosen}
+    return Selection(solids, strands)
+
+
+def _strands(subject: Subject, options: MeshOptions) -> dict[str, list[Strand]]:
+    names, tracks = list(subject.grammar.templates), subject.tracks() if options.paths else []
+    strands: dict[str, list[Strand]] = {}
+    for track in tracks:
+        subject.progress("Tracing paths", 0)
+        name, strand = names[track.template], without_pauses(Strand(track.points, track.width, track.color))
+        shows = len(strand.points) > 1 and (options.paths == "curves" or strand.width.max() > 0)
+        if shows and (not options.templates or name in options.templates):
+            strands.setdefault(name, []).append(smoothed(strand) if options.paths == "tubes" else strand)
+    return strands

@@ -1,0 +1,50 @@
+"""Fuses what was selected, and says what a user should know before printing it."""
+
+from sgsandbox.export.mesh.options import MeshOptions
+from sgsandbox.export.mesh.selection import Selection, template_mesh
+from sgsandbox.geometry import SHAPES
+from sgsandbox.geometry.bodies import Body, Tick
+from sgsandbox.geometry.fusing import Fusion, Sizing, fuse
+from sgsandbox.geometry.meshes import Mesh, unit_mesh
+from sgsandbox.geometry.solids import Solids, joined
+from sgsandbox.geometry.tubes import beads
+from sgsandbox.grammar.loading import Grammar
+
+# Among this many, a facet is smaller than a cell of the distance field, so more detail would only cost time.
+_ENOUGH_TRIANGLES = 8_000_000
+_LEAST_ROUND_DETAIL = 2
+
+
+def fused(grammar: Grammar, chosen: Selection, options: MeshOptions, tick: Tick) -> tuple[Body, list[str]]:
+    pairs = [beads(strand, 0) for strands in chosen.strands.values() for strand in strands]
+    of_paths = [joined(list(alike)) for alike in zip(*pairs, strict=True)]
+
+    def groups(detail: int) -> list[tuple[Mesh, Solids]]:
+        things = [(template_mesh(grammar, name, detail), solids) for name, solids in chosen.solids.items()]
+        paths = [(unit_mesh(SHAPES[each.shape[0]], detail), each.select(each.size[:, 0] > 0)) for each in of_paths]
+        return things + paths
+
+    detail = options.detail
+    while detail > _LEAST_ROUND_DETAIL and _triangle_count(groups(detail)) > _ENOUGH_TRIANGLES:
+        detail -= 1
+    sizing = Sizing(options.height, options.base or 0.0, options.thickness or 0.0)
+    fusion = fuse(groups(detail), sizing, tick, drop_loose=options.drop_loose)
+    return fusion.body, _notes(fusion, options)
+
+
+def _triangle_count(groups: list[tuple[Mesh, Solids]]) -> int:
+    return sum(len(mesh.triangles) * len(solids.size) for mesh, solids in groups)
+
+
+def _notes(fusion: Fusion, options: MeshOptions) -> list[str]:
+    notes = []
+    if fusion.cell:
+        notes.append(f"The artefact is too large to fuse exactly, so it was traced in steps of {fusion.cell:.2g} mm.")
+    share = "under 1%" if fusion.loose_share < 0.01 else f"{fusion.loose_share:.0%}"
+    pieces = f"{fusion.loose:,} loose piece{'s' * (fusion.loose > 1)} ({share} of the volume)"
+    if fusion.loose and options.drop_loose:
+        notes.append(f"Dropped {pieces}.")
+    elif fusion.loose:
+        remedy = "a greater thickness" if options.base else "a base or a greater thickness"
+        notes.append(f"The solid has {pieces}. Drop what is loose, or join it with {remedy}.")
+    return notes

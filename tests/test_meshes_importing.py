@@ -1,0 +1,119 @@
+"""Users' meshes, as trimesh writes them or as they are typed."""
+
+import hashlib
+import json
+import struct
+
+import numpy as np
+import pytest
+import trimesh
+from scipy.spatial import KDTree
+from support import assert_close
+
+from sgsandbox.errors import InputError
+from sgsandbox.geometry import importing
+from sgsandbox.geometry.importing import read_mesh, scatter
+from sgsandbox.geometry.meshes import unit_mesh
+
+SQUARE = b"v 0 0 0\nv 2 0 0\nv 2 0 -2\nv 0 0 -2\nf 1 2 3 4\n"
+
+
+def content_of(surface, kind):
+    content = surface.export(file_type=kind)
+    return content.encode() if isinstance(content, str) else content
+
+
+def glb_with(**more):
+    content = content_of(trimesh.creation.box(), "glb")
+    end = 20 + int.from_bytes(content[12:16], "little")
+    text = json.dumps(json.loads(content[20:end]) | more).encode()
+    text += b" " * (-len(text) % 4)
+    return (
+        struct.pack("<4sIII4s", b"glTF", 2, 20 + len(text) + len(content[end:]), len(text), b"JSON")
+        + text
+        + content[end:]
+    )
+
+
+@pytest.mark.parametrize("kind", ["glb", "obj", "stl", "stl_ascii"])
+def test_a_mesh_is_centred_upright_and_of_size_one(kind):
+    box = trimesh.creation.box((2, 4, 8)).apply_translation((5, 6, 7))
+    found = read_mesh(content_of(box, kind), f".{kind[:3].upper()}")
+    sides = np.array([0.25, 0.5, 1] if "stl" in kind else [0.25, 1, 0.5])
+    surface = trimesh.Trimesh(found.vertices, found.triangles)
+    assert_close(surface.bounds, [-sides / 2, sides / 2])
+    assert surface.volume == pytest.approx(0.125)
+    assert_close(found.normals[found.triangles], surface.face_normals[:, None])
+
+
+def test_objects_keep_their_places_and_mirrored_ones_face_outward():
+    scene = trimesh.Scene(trimesh.creation.box())
+    scene.add_geometry(trimesh.creation.box(), transform=[[-1, 0, 0, 3], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]])
+    found = read_mesh(content_of(scene, "glb"), ".glb")
+    assert trimesh.Trimesh(found.vertices, found.triangles).volume == pytest.approx(2 / 4**3)
+
+
+def test_round_surfaces_are_smooth():
+    found = read_mesh(content_of(trimesh.creation.icosphere(2), "stl"), ".stl")
+    assert len(found.vertices) == 162
+    assert_close(found.normals, 2 * found.vertices, 0.03)
+
+
+def test_an_open_obj_with_a_missing_library_and_an_old_encoding():
+    found = read_mesh("# Größe\nmtllib absent.mtl\nusemtl a\n".encode("latin-1") + SQUARE, ".obj")
+    assert len(found.triangles) == 2
+    assert_close(found.normals, (0, 0, 1))
+
+
+@pytest.mark.parametrize(
+    ("content", "suffix", "message"),
+    [
+        (SQUARE, ".fbx", "Use .glb, .obj, .stl"),
+        *((content, suffix, "damaged") for content in (b"", bytes(range(256))) for suffix in importing.SUFFIXES),
+        (glb_with()[:-9], ".glb", "damaged"),
+        (glb_with(accessors=[]), ".glb", "damaged"),
+        (glb_with(extensionsRequired=["KHR_draco_mesh_compression"]), ".glb", "without Draco"),
+        (glb_with(buffers=[{"uri": "other.bin"}]), ".glb", "another file"),
+        (glb_with(accessors=[{"count": 3 * 10**9}] * 2), ".glb", "the limit is 500,000"),
+        (SQUARE + b"f 1 2 99\n", ".obj", "damaged"),
+        (SQUARE.replace(b"v 2 0 0", b"v nan 0 0"), ".obj", "not a number"),
+        (b"v 0 0 0\nv 1 0 0\nv 2 0 0\nf 1 2 3\n", ".obj", "no triangle in it has an area"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_files(content, suffix, message):
+    with pytest.raises(InputError, match=message):
+        read_mesh(content, suffix)
+
+
+@pytest.mark.parametrize("limit", ["MOST_BYTES", "MOST_TRIANGLES"])
+def test_limits(monkeypatch, limit):
+    monkeypatch.setattr(importing, limit, 1)
+    with pytest.raises(InputError, match="Simplify it"):
+        read_mesh(SQUARE, ".obj")
+
+
+def test_scattered_points_lie_evenly_on_the_surface():
+    sides = np.array([4, 8, 12])
+    points, normals = scatter(unit_mesh("cube"), 0.5, size=sides)
+    assert len(points) == 2 * (32 + 48 + 96) * 4
+    assert_close(np.abs(points / sides).max(axis=1), 0.5)
+    assert_close(np.einsum("ij,ij->i", points / sides, normals), 0.5)
+    tree, probes = KDTree(points), trimesh.sample.sample_surface(trimesh.creation.box(sides), 5000, seed=1)[0]
+    assert tree.query(probes)[0].max() < 0.65
+    assert np.percentile(tree.query(points, 2)[0][:, 1], 5) > 0.2
+
+
+def test_scattering_gives_the_same_bits_everywhere():
+    points, _ = scatter(read_mesh(SQUARE + b"v 1 3 0\nf 1 2 5\n", ".obj"), 0.05)
+    assert hashlib.sha256(points.astype("<f8").tobytes()).hexdigest()[:16] == "f3072fe7aa44af58"
+
+
+def test_spacings_at_the_extremes():
+    cube = unit_mesh("cube")
+    assert len(scatter(cube, 1e300)[0]) == 1
+    for spacing, message in ((0, "above 0"), (np.nan, "above 0"), (1e-300, "Use 0.00247 or more")):
+        with pytest.raises(InputError, match=message):
+            scatter(cube, spacing)
+    with pytest.raises(InputError, match="no surface"):
+        scatter(cube, 1, size=0)
