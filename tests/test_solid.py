@@ -118,6 +118,12 @@ def test_a_speck_underneath_does_not_take_the_base_from_the_rest(fuse):
     assert surface.volume > 40**3 and "Dropped 1 loose piece" in notes
 
 
+def test_a_far_stray_that_is_dropped_does_not_coarsen_the_rest(fuse, tolerance):
+    subject = blocks([(0, 0, 0), (0, 0, 9), (0, 0, 500)], [(9, 9, 9), (3, 3, 9), (1, 1, 1)])
+    surface, notes = fuse(subject, height=18, thickness=0.3, drop_loose=True)
+    assert surface.volume == pytest.approx(729 + 81, rel=tolerance) and "Dropped 1 loose piece" in notes
+
+
 def test_thin_parts_are_thickened_in_millimetres(fuse, tolerance):
     surface, notes = fuse(blocks([(0, 0, 0)], (0.01, 3, 10)), height=50, thickness=2)
     cell = sum(map(float, re.findall(r"steps of (\S+) mm", notes)))  # the field adds one, to be safe

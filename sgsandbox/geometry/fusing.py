@@ -4,13 +4,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sgsandbox.errors import InputError
 from sgsandbox.geometry import field, union
-from sgsandbox.geometry.bodies import Body, Tick, bounds, filled, packed, pieces_of, portion, snapped
+from sgsandbox.geometry.bodies import Body, Pieces, Tick, bounds, filled, packed, pieces_of, portion, snapped
 from sgsandbox.geometry.lumps import Lumps, anatomy_of, lumps_of
 from sgsandbox.geometry.meshes import Mesh
-from sgsandbox.geometry.solids import Solids
+from sgsandbox.geometry.solids import Floats, Solids
+
+Group = tuple[Mesh, Solids]  # a mesh, and the places of its copies
 
 MOST_EXACT_TRIANGLES = 200_000
 # Of the artefact's longest side. Solids that only touch then overlap, by enough to show in single precision.
@@ -42,13 +45,8 @@ class Fusion(NamedTuple):
 class _Stock:
     """The lumps to be fused. They are made anew for each pass, so that memory stays small."""
 
-    def __init__(self, groups: list[tuple[Mesh, Solids]]) -> None:
-        # Measured from their own middle, they keep their precision however far from the origin they grew.
-        middle = groups[0][1].center.mean(axis=0, dtype=float)
-        self._groups = [
-            (anatomy_of(mesh), solids._replace(center=solids.center - middle), packed(solids.color))
-            for mesh, solids in groups
-        ]
+    def __init__(self, groups: list[Group]) -> None:
+        self._groups = [(anatomy_of(mesh), solids, packed(solids.color)) for mesh, solids in groups]
         self.triangle_count = sum(anatomy.triangle_count * len(colors) for anatomy, _, colors in self._groups)
 
     def lumps(self, least: float, tick: Tick, margin: float = 0) -> Iterator[Lumps]:
@@ -64,38 +62,63 @@ class _Stock:
         return list(high - low)
 
 
-def fuse(groups: list[tuple[Mesh, Solids]], sizing: Sizing, tick: Tick, *, drop_loose: bool) -> Fusion:
-    """Each group is a mesh and the places of its copies."""
-    stock, waiting = _Stock(groups), portion(tick, 0, 0)
-    least = _least_thickness(stock, sizing, waiting)
-    if stock.triangle_count <= MOST_EXACT_TRIANGLES:
-        margin = _MARGIN * max(stock.sides(least, waiting))
-        body, cell = union.united(stock.lumps(least, waiting, margin), margin / 10, portion(tick, 0, 0.7)), 0.0
-        body = filled(body, portion(tick, 0.7, 0.75))
-    else:
-        body, cell = field.fused(stock.lumps, least, portion(tick, 0, 0.75))
-    pieces = pieces_of(body, portion(tick, 0.75, 0.8))
-    largest, bottoms, tops = pieces.volumes.argmax(), pieces.low[:, 2], pieces.high[:, 2]
-    floor = bottoms[largest] if drop_loose else bottoms.min()
-    shown = np.ones(len(tops), bool)
-    while True:  # dropping the top enlarges the rest, which may lift another piece off the plate
-        scale = sizing.scale(tops[shown].max() - floor)
-        held = (bottoms < floor + sizing.base / 2 / scale) & (tops > floor)
-        if not sizing.base:
-            held = np.arange(len(tops)) == largest
-        if not drop_loose or (held >= shown).all():
-            break
-        shown &= held
+def fuse(groups: list[Group], sizing: Sizing, tick: Tick, *, drop_loose: bool) -> Fusion:
+    # Measured from one of their own, they keep their precision however far from the origin they grew.
+    origin = groups[0][1].center[0].astype(float)
+    groups = [(mesh, solids._replace(center=solids.center - origin)) for mesh, solids in groups]
+    first_pass = portion(tick, 0, 0.5 if drop_loose else 0.75)
+    body, cell = _united(_Stock(groups), sizing, first_pass)
+    pieces = pieces_of(body, portion(first_pass, 1, 1))
+    floor, held = _held(pieces, sizing, drop_loose=drop_loose)
+    shown = held | (not drop_loose)
     low, high = pieces.low[shown].min(axis=0), pieces.high[shown].max(axis=0)
-    body = body.select(shown[pieces.labels])
-    foot = np.array([*(low + high)[:2] / 2, floor - sizing.base / 2 / scale])
+    share = pieces.volumes[~held].sum() / pieces.volumes.sum()
+    # What is dropped has coarsened and thickened the rest. If by much, the rest is fused again by itself.
+    if 2 * (high - low).max() < np.ptp(body.vertices, axis=0).max() and (near := _fewer(groups, low, high)):
+        again = fuse(near, sizing, portion(tick, 0.5, 1), drop_loose=True)
+        apart = ((pieces.low > high) | (pieces.high < low)).any(axis=1)
+        return again._replace(loose=max(again.loose + int(apart.sum()), 1), loose_share=share)
+    scale = sizing.scale(high[2] - floor)
+    body, foot = body.select(shown[pieces.labels]), np.array([*(low + high)[:2] / 2, floor - sizing.base / 2 / scale])
     body = body._replace(vertices=(body.vertices - foot) * scale)
     if sizing.base:
         reach = ((high - low)[:2] / 2 + _PLATE_RIM * (high - low)[:2].max()) * scale
         corners = np.array([*-reach, 0]), np.array([*reach, sizing.base])
-        body = filled(union.on_plate(body, *corners, _PLATE_COLOR, portion(tick, 0.8, 0.95)), portion(tick, 0.95, 1))
-    loose = pieces.volumes[~(held & shown)]
-    return Fusion(snapped(body, portion(tick, 1, 1)), cell * scale, len(loose), loose.sum() / pieces.volumes.sum())
+        body = filled(union.on_plate(body, *corners, _PLATE_COLOR, portion(tick, 0.75, 0.9)), portion(tick, 0.9, 0.95))
+    return Fusion(snapped(body, portion(tick, 0.95, 0.95)), cell * scale, int((~held).sum()), share)
+
+
+def _united(stock: _Stock, sizing: Sizing, tick: Tick) -> tuple[Body, float]:
+    """In units, with the cell of the distance field if there was one."""
+    waiting = portion(tick, 0, 0)
+    least = _least_thickness(stock, sizing, waiting)
+    if stock.triangle_count > MOST_EXACT_TRIANGLES:
+        return field.fused(stock.lumps, least, tick)
+    margin = _MARGIN * max(stock.sides(least, waiting))
+    body = union.united(stock.lumps(least, waiting, margin), margin / 10, portion(tick, 0, 0.9))
+    return filled(body, portion(tick, 0.9, 1)), 0.0
+
+
+def _held(pieces: Pieces, sizing: Sizing, *, drop_loose: bool) -> tuple[float, NDArray[np.bool_]]:
+    """The level that the body stands on, and the pieces that are not loose."""
+    largest, bottoms, tops = pieces.volumes.argmax(), pieces.low[:, 2], pieces.high[:, 2]
+    floor = bottoms[largest] if drop_loose else bottoms.min()
+    if not sizing.base:
+        return floor, np.arange(len(tops)) == largest
+    top = tops.max()
+    while True:  # dropping the top enlarges the rest, which may lift another piece off the plate
+        held = (bottoms < floor + sizing.base / 2 / sizing.scale(top - floor)) & (tops > floor)
+        if not drop_loose or tops[held].max() == top:
+            return floor, held
+        top = tops[held].max()
+
+
+def _fewer(groups: list[Group], low: Floats, high: Floats) -> list[Group]:
+    """The solids whose middles lie in a box, or nothing if that is all of them."""
+    masks = [np.all((solids.center >= low) & (solids.center <= high), axis=1) for _, solids in groups]
+    if all(mask.all() for mask in masks):
+        return []
+    return [(mesh, solids.select(mask)) for (mesh, solids), mask in zip(groups, masks, strict=True) if mask.any()]
 
 
 def _least_thickness(stock: _Stock, sizing: Sizing, tick: Tick) -> float:

@@ -4,9 +4,9 @@ from sgsandbox.export.mesh.options import MeshOptions
 from sgsandbox.export.mesh.selection import Selection, template_mesh
 from sgsandbox.geometry import SHAPES
 from sgsandbox.geometry.bodies import Body, Tick
-from sgsandbox.geometry.fusing import Fusion, Sizing, fuse
-from sgsandbox.geometry.meshes import Mesh, unit_mesh
-from sgsandbox.geometry.solids import Solids, joined
+from sgsandbox.geometry.fusing import Fusion, Group, Sizing, fuse
+from sgsandbox.geometry.meshes import unit_mesh
+from sgsandbox.geometry.solids import joined
 from sgsandbox.geometry.tubes import beads
 from sgsandbox.grammar.loading import Grammar
 
@@ -19,7 +19,7 @@ def fused(grammar: Grammar, chosen: Selection, options: MeshOptions, tick: Tick)
     pairs = [beads(strand, 0) for strands in chosen.strands.values() for strand in strands]
     of_paths = [joined(list(alike)) for alike in zip(*pairs, strict=True)]
 
-    def groups(detail: int) -> list[tuple[Mesh, Solids]]:
+    def groups(detail: int) -> list[Group]:
         things = [(template_mesh(grammar, name, detail), solids) for name, solids in chosen.solids.items()]
         paths = [(unit_mesh(SHAPES[each.shape[0]], detail), each.select(each.size[:, 0] > 0)) for each in of_paths]
         return things + paths
@@ -32,7 +32,7 @@ def fused(grammar: Grammar, chosen: Selection, options: MeshOptions, tick: Tick)
     return fusion.body, _notes(fusion, options)
 
 
-def _triangle_count(groups: list[tuple[Mesh, Solids]]) -> int:
+def _triangle_count(groups: list[Group]) -> int:
     return sum(len(mesh.triangles) * len(solids.size) for mesh, solids in groups)
 
 
