@@ -6,9 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sgsandbox.geometry import ant
 from sgsandbox.geometry.solids import Floats, Integers
 
 _GOLDEN = (1 + 5**0.5) / 2
+USUAL_DETAIL = 3
+SIDES = {1: 6, 2: 8, 3: 16, 4: 32, 5: 64}  # of what is round, at each level of detail
+_ANT_SIDES = {1: 4, 2: 5, 3: 7, 4: 10, 5: 16}
 
 
 class Mesh(NamedTuple):
@@ -17,8 +21,10 @@ class Mesh(NamedTuple):
     triangles: Integers  # (t, 3)
 
 
-def _unit(vectors: Floats) -> Floats:
-    units: Floats = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+def unit_vectors(vectors: Floats) -> Floats:
+    """A vector of no length stays as it is."""
+    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
+    units: Floats = vectors / np.where(lengths > 0, lengths, 1)
     return units
 
 
@@ -34,19 +40,19 @@ def _corners(shape: str) -> Floats:
         return _signs_and_shifts((0.5, 0.5, 0.5))
     if shape == "tetrahedron":  # its tip points along z, the heading
         base = [(8**0.5 * np.sin(angle), 8**0.5 * np.cos(angle), -1) for angle in np.radians([0, 120, 240])]
-        return _unit(np.array([(0, 0, 1), *base])) / 2
+        return unit_vectors(np.array([(0, 0, 1), *base])) / 2
     seeds = {
         "octahedron": [(1.0, 0.0, 0.0)],
         "icosahedron": [(0.0, 1.0, _GOLDEN)],
         "dodecahedron": [(1.0, 1.0, 1.0), (0.0, 1 / _GOLDEN, _GOLDEN)],
     }
-    return _unit(_signs_and_shifts(*seeds[shape])) / 2
+    return unit_vectors(_signs_and_shifts(*seeds[shape])) / 2
 
 
 def _polyhedron(corners: Floats) -> Mesh:
     """The convex hull, with flat faces: a face is a plane through three corners with all others behind it."""
     triples = corners[np.array(list(combinations(range(len(corners)), 3)))]
-    normals = _unit(np.cross(triples[:, 1] - triples[:, 0], triples[:, 2] - triples[:, 0]))
+    normals = unit_vectors(np.cross(triples[:, 1] - triples[:, 0], triples[:, 2] - triples[:, 0]))
     normals = normals * np.sign(np.einsum("ij,ij->i", normals, triples[:, 0]))[:, None]
     heights = normals @ corners.T - np.einsum("ij,ij->i", normals, triples[:, 0])[:, None]
     outer = (heights < 1e-9).all(axis=1) & normals.any(axis=1)
@@ -77,10 +83,10 @@ def _sphere(subdivisions: int) -> Mesh:
     icosahedron = unit_mesh("icosahedron")
     triangles = icosahedron.vertices[icosahedron.triangles]
     for _ in range(subdivisions):
-        corners = _unit(triangles)
-        points = np.concatenate([corners, _unit(corners + np.roll(corners, -1, axis=1))], axis=1)
+        corners = unit_vectors(triangles)
+        points = np.concatenate([corners, unit_vectors(corners + np.roll(corners, -1, axis=1))], axis=1)
         triangles = points[:, [[0, 3, 5], [1, 4, 3], [2, 5, 4], [3, 4, 5]]].reshape(-1, 3, 3)
-    normals, indices = np.unique(triangles.reshape(-1, 3).round(12) + 0.0, axis=0, return_inverse=True)
+    normals, indices = np.unique(unit_vectors(triangles).reshape(-1, 3).round(12) + 0.0, axis=0, return_inverse=True)
     return Mesh(normals / 2, normals, indices.reshape(-1, 3))
 
 
@@ -89,7 +95,7 @@ def _lathed(sides: int, *, pointed: bool) -> Mesh:
     outward = np.stack([np.cos(angles), np.sin(angles), np.zeros(sides)], axis=1)
     up = np.array([0.0, 0.0, 1.0])
     bottom, top = (outward - up) / 2, (outward * (not pointed) + up) / 2
-    normals = _unit(outward + up * pointed / 2)
+    normals = unit_vectors(outward + up * pointed / 2)
     here = np.arange(sides)
     there = np.roll(here, -1)
     lower, upper = (
@@ -105,47 +111,48 @@ def _lathed(sides: int, *, pointed: bool) -> Mesh:
     return _merged([side, *caps[: 1 if pointed else 2]])
 
 
-def _limb(start: Floats, end: Floats) -> Mesh:
-    """A thin spike with three sides."""
-    along = _unit(end - start)
-    side = _unit(np.cross(along, (0.0, 1.0, 0.3)))
-    angles = np.radians([[0], [120], [240]])
-    base = start + 0.034 * (np.cos(angles) * side + np.sin(angles) * np.cross(along, side))
-    middle = (base.sum(axis=0) + end) / 4
-    spike = _polyhedron(np.vstack([base, end]) - middle)
-    return spike._replace(vertices=spike.vertices + middle)
-
-
-def _ant(*, coarse: bool) -> Mesh:
-    """It faces along z, and its back is toward y."""
-    ball = _sphere(0 if coarse else 1)
-    segments = {
-        (0, 0.05, -0.27): (0.32, 0.3, 0.46),
-        (0, 0.02, 0.05): (0.17, 0.18, 0.3),
-        (0, 0.06, 0.27): (0.25, 0.2, 0.23),
-    }
-    parts = [
-        Mesh(_unit(ball.vertices) / 2 * size + middle, _unit(ball.normals / size), ball.triangles)
-        for middle, size in segments.items()
+def skin(rings: int, sides: int) -> Integers:
+    """The triangles over rings of vertices, closed by two more vertices: one before the first and one past the last."""
+    here = np.arange(rings * sides).reshape(-1, sides)
+    there = np.roll(here, -1, axis=1)
+    triangles = [
+        (here[:-1], there[:-1], there[1:]),
+        (here[:-1], there[1:], here[1:]),
+        (there[0], here[0], np.full(sides, here.size)),
+        (here[-1], there[-1], np.full(sides, here.size + 1)),
     ]
-    for side in (-1, 1):
-        for reach in (-0.2, 0.02, 0.2):
-            hip, knee, foot = np.array([(0, 0, 0.05), (0.22, 0.09, 0.04 + 0.7 * reach), (0.4, -0.2, 1.8 * reach)]) * (
-                side,
-                1,
-                1,
-            )
-            parts += [_limb(hip, foot)] if coarse else [_limb(knee, hip), _limb(knee, foot)]
-        parts += [] if coarse else [_limb(np.array([0.05 * side, 0.1, 0.33]), np.array([0.19 * side, 0.2, 0.5]))]
-    return _merged(parts)
+    return np.vstack([np.stack(each, axis=-1).reshape(-1, 3) for each in triangles])
+
+
+def _spindle(spine: ant.Spine, sides: int) -> Mesh:
+    points, radii = np.array(spine)[:, :3], np.array(spine)[:, 3, None, None]
+    headings = unit_vectors(np.diff(points, axis=0))
+    along = unit_vectors(headings[:-1] + headings[1:])
+    across = unit_vectors(np.cross((0, 1, 0), along))
+    angles = np.linspace(0, 2 * np.pi, sides, endpoint=False)[:, None]
+    outward = np.cos(angles) * np.cross(along, across)[:, None] - np.sin(angles) * across[:, None]
+    slopes = (radii[2:] - radii[:-2]) / np.linalg.norm(points[2:] - points[:-2], axis=1)[:, None, None]
+    return Mesh(
+        np.vstack([*(points[1:-1, None] + radii[1:-1] * outward), points[0], points[-1]]),
+        np.vstack([*unit_vectors(outward - slopes * along[:, None]), -headings[0], headings[-1]]),
+        skin(len(along), sides),
+    )
+
+
+def _ant(detail: int) -> Mesh:
+    limbs = [[leg[0], *leg[2:]] for leg in ant.LEGS] if detail == 1 else [*ant.LEGS, ant.ANTENNA, ant.JAW]
+    left, flip = _merged([_spindle(limb, max(detail, 3)) for limb in limbs]), (-1, 1, 1)
+    right = Mesh(left.vertices * flip, left.normals * flip, left.triangles[:, ::-1])
+    return _merged([*(_spindle(part, _ANT_SIDES[detail]) for part in ant.BODY), left, right])
 
 
 @cache
-def unit_mesh(shape: str, *, coarse: bool = False) -> Mesh:
+def unit_mesh(shape: str, detail: int = USUAL_DETAIL, *, coarse: bool = False) -> Mesh:
+    """`coarse` is for what is drawn small: the least detail at which the shape can still be told from the others."""
     if shape == "sphere":
-        return _sphere(2)
+        return _sphere(detail - 1)
     if shape == "ant":
-        return _ant(coarse=coarse)
+        return _ant(1 if coarse else detail)
     if shape in ("cylinder", "cone"):
-        return _lathed(6 if coarse else 16, pointed=shape == "cone")
+        return _lathed(SIDES[1 if coarse else detail], pointed=shape == "cone")
     return _polyhedron(_corners(shape))
