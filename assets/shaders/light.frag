@@ -1,105 +1,116 @@
-// A warm sun, a cool sky, and a ground that fades into the horizon.
+// Sun and sky on the surfaces, and a ground that fades into the horizon.
 
-uniform sampler2D colors, normals, occlusion, stains;
-uniform sampler2DShadow sun_depths;
-uniform mat4 to_sun;
-uniform vec3 sun;
-uniform float sun_texel, has_grid, draft;
+uniform sampler2D shade, halo;
+uniform vec3 sunlight, skylight, bounce, backlight, ground, horizon, zenith;
+uniform vec4 paint;
+uniform float crevices, bloom, vignette, samples;
 
-in vec2 uv;
-out vec4 pixel;
+#include "view.glsl"
+#include "color.glsl"
+#include "sun.glsl"
+#include "grid.glsl"
+#include "metal.glsl"
 
-const vec3 SUNLIGHT = vec3(1.0, 0.90, 0.74) * 1.12;
-const vec3 SKYLIGHT = vec3(0.50, 0.58, 0.72);
-const vec3 BOUNCE = vec3(0.50, 0.45, 0.39);
-const vec3 GROUND = vec3(0.55, 0.525, 0.49);
-const vec3 HORIZON = vec3(0.80, 0.79, 0.775);
-const vec3 ZENITH = vec3(0.36, 0.48, 0.64);
-const int TAPS = 12;
-
-vec3 to_linear(vec3 color) {
-    return mix(color / 12.92, pow((color + 0.055) / 1.055, vec3(2.4)), step(0.04045, color));
-}
-
-vec3 to_srgb(vec3 color) {
-    return mix(color * 12.92, 1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, step(0.0031308, color));
-}
+out vec4 result;
 
 // Leaves colours as they are up to a knee, and above it rolls them off toward white without changing hue.
 vec3 tone_mapped(vec3 color) {
     const float KNEE = 0.7;
-    float peak = max(color.r, max(color.g, color.b));
-    if (peak <= KNEE) return color;
-    float mapped = 1.0 - (1.0 - KNEE) * exp((KNEE - peak) / (1.0 - KNEE));
-    return mix(color * mapped / peak, vec3(mapped), 0.07 * min(peak - mapped, 2.0));
+    float peak = max(peak_of(color), KNEE);
+    float mapped = 1.0 - (1.0 - KNEE) * exp((KNEE - peak) / (1.0 - KNEE)), excess = peak - mapped;
+    return mix(color * mapped / peak, vec3(mapped), 1.0 - 1.0 / (1.0 + excess * (0.04 + 0.05 * excess)));
 }
 
-float sunshine(vec3 position, vec3 normal, float blur) {
-    vec3 seen = 0.5 + 0.5 * (to_sun * vec4(position + (normal * 2.5 + sun) * sun_texel, 1.0)).xyz;
-    if (any(lessThan(seen.xy, vec2(0.0))) || any(greaterThan(seen.xy, vec2(1.0))) || seen.z < 0.0) return 1.0;
-    seen.z = min(seen.z, 0.9999);
-    if (draft > 0.0) return textureLod(sun_depths, seen, 0.0);
-    float turn = 6.2831853 * dither(gl_FragCoord.xy), total = 0.0;
-    vec2 arm = vec2(cos(turn), sin(turn)) * blur / float(textureSize(sun_depths, 0).x);
-    const mat2 ONWARD = mat2(cos(GOLDEN_ANGLE), sin(GOLDEN_ANGLE), -sin(GOLDEN_ANGLE), cos(GOLDEN_ANGLE));
-    for (int index = 0; index < TAPS; index++) {
-        total += textureLod(sun_depths, vec3(seen.xy + arm * sqrt((float(index) + 0.5) / float(TAPS)), seen.z), 0.0);
-        arm = ONWARD * arm;
+// How much of the sky and of the sun it sees.
+vec2 shade_at(Sight sight, ivec2 pixel) {
+#ifdef DRAFT
+    return vec2(sight.is_solid ? 0.72 : 1.0, hard_sunshine(sight.position, sight.normal));
+#else
+    vec2 own = signature(sight);
+    vec3 total = vec3(0.0);
+    for (int index = 0; index < 4; index++) {
+        ivec2 there = min(pixel / 2 + ivec2(index & 1, index >> 1), textureSize(shade, 0) - 1);
+        vec4 other = texelFetch(shade, there, 0);
+        total += vec3(other.xy, 1.0) * (likeness(own, other.zw) + 1e-9);
     }
-    return total / float(TAPS);
+    return vec2(pow(total.x / total.z, crevices), total.y / total.z);
+#endif
 }
 
-// The mean over one repeat of the occlusion pass's pattern, without mixing across an edge.
-float openness(float depth, bool on_ground) {
-    if (draft > 0.0) return on_ground ? 1.0 : 0.8;
-    vec2 texel = 1.0 / vec2(textureSize(occlusion, 0));
-    float total = 0.0, weights = 0.0;
-    for (int index = 0; index < 16; index++) {
-        vec2 there = (floor(uv / texel) + vec2(index & 3, index >> 2) - 1.5) * texel;
-        float other = solid_depth(there - 0.125 * texel);
-        float weight = on_ground ? step(0.99 * depth, other) : 1.0 - min(abs(other - depth) / (0.01 * depth), 1.0);
-        total += (weight + 1e-3) * textureLod(occlusion, there, 0.0).r;
-        weights += weight + 1e-3;
-    }
-    return total / weights;
+vec3 light_on(vec3 normal, vec3 albedo, vec2 seen) {
+    vec3 ambient = mix(bounce, skylight, 0.5 + 0.5 * normal.z);
+    vec3 direct = sunlight * max(dot(normal, sun), 0.0) * seen.y * mix(seen.x, 1.0, 0.75);
+    // Light that bounces between neighbours keeps their colour, so crevices deepen instead of going grey.
+    vec3 bounced = (ambient + 0.3 * sunlight) * albedo * (0.1 + 0.9 * sqrt(seen.x)) * (1.0 - seen.x) * 0.6 / crevices;
+    return direct + ambient * seen.x + bounced;
 }
 
-float grid_lines(vec2 point, vec2 footprint, float spacing) {
-    vec2 away = abs(fract(point / spacing + 0.5) - 0.5) * spacing / footprint;
-    return (1.0 - min(min(away.x, away.y), 1.0)) * smoothstep(4.0, 24.0, spacing / max(footprint.x, footprint.y));
+vec3 solid_color(Sight sight, vec4 surface, vec2 seen, vec3 spill) {
+    vec3 view = -normalize(ray_through(sight.spot)), normal = sight.normal;
+    vec3 albedo = mix(to_linear(surface.rgb), paint.rgb, paint.a);
+    float facing = clamp(dot(normal, view), 0.0, 1.0), edge = (1.0 - facing) * (1.0 - facing);
+    float gloss = pow(max(dot(normal, normalize(sun + view)), 0.0), 40.0) * max(dot(normal, sun), 0.0) * (1.0 - paint.a);
+    float from_behind = max(dot(normal, normalize(vec3(-sun.xy, 0.35))), 0.0);
+    vec3 color = albedo * (light_on(normal, albedo, seen) + spill + backlight * from_behind * seen.x);
+    color += sunlight * seen.y * gloss * 0.2 + (0.1 * skylight + 0.4 * backlight * from_behind) * edge * edge * seen.x;
+#ifdef METAL
+    bool is_metal = sight.is_solid && abs(surface.a - 0.5) < 0.25 && paint.a == 0.0;
+    vec3 mirrored = metal(sight, albedo, view, seen.x, seen.y, is_metal) + 0.5 * albedo * spill;
+    if (is_metal) color = mirrored;
+#endif
+#ifdef BLOOM
+    // Brightest where it faces the eye and stands free, so that a glowing mass keeps its form.
+    if (surface.a > 0.75) color = 0.2 * color + glow_of(surface) * (0.22 + 0.78 * facing * facing) * (0.2 + 0.9 * seen.x);
+#endif
+    return color;
+}
+
+// The ground and the sky, premultiplied.
+vec4 backdrop(Sight sight, vec3 shadow, vec3 spill) {
+    float haze = 1.0 - smoothstep(0.0, 1.0, 1.5 * max(focus, view_origin.z) / max(sight.depth, 1e-3 * focus));
+#ifdef TRANSPARENT
+    // A shadow that the frame would cut off fades out before it.
+    vec2 inside = smoothstep(0.0, 0.07, 0.5 - abs(sight.spot - 0.5));
+    float darkness = max(0.99 - to_srgb(shadow).g, 0.0) * (1.0 - haze) * inside.x * inside.y;
+    return vec4(0.0, 0.0, 0.0, darkness);
+#else
+    vec3 ray = normalize(view_ahead + aside(sight.spot));
+    float height = has_ground > 0.0 ? max(ray.z, 0.0) : abs(ray.z);
+    vec3 sky = mix(horizon, zenith, 1.0 - exp(-height * (2.0 + 0.12 / peak_of(zenith))));
+    vec3 lit = ground * (light_on(UP, ground, vec2(1.0)) * shadow + 3.0 * spill);
+    lit = mix(lit, vec3(0.2), 0.2 * grid_at(sight.spot) * min(1.0, 0.15 + 2.0 * ground.g));
+    return vec4(mix(lit, sky, haze), 1.0);
+#endif
 }
 
 void main() {
-    vec3 ray = ray_through(uv), view = -normalize(ray);
-    float solid = solid_depth(uv), ground = ground_depth(ray), depth = min(solid, ground);
-    vec2 on_plane = ray.xy * eye.z / max(-ray.z, 1e-6) + eye.xy;
-    vec2 footprint = fwidth(on_plane) * float(textureSize(depths, 0).y) / 720.0 + 1e-9;
-    vec3 color = mix(HORIZON, ZENITH, smoothstep(0.0, 0.75, abs(view.z)));
-    if (depth < NOTHING) {
-        bool on_ground = ground < solid;
-        vec3 position = eye.xyz + ray * depth;
-        vec3 normal = on_ground ? vec3(0.0, 0.0, 1.0) : normalize(textureLod(normals, uv, 0.0).xyz);
-        vec3 albedo = on_ground ? GROUND : to_linear(textureLod(colors, uv, 0.0).rgb);
-        float open = openness(depth, on_ground);
-        float direct = max(dot(normal, sun), 0.0) * sunshine(position, normal, on_ground ? 6.0 : 2.2);
-        vec3 ambient = mix(BOUNCE, SKYLIGHT, 0.5 + 0.5 * normal.z) * (0.85 + 0.25 * max(dot(normal, view), 0.0));
-        // Light that bounces between neighbours keeps their colour, so crevices deepen instead of going grey.
-        vec3 lit = albedo * (SUNLIGHT * direct * mix(open, 1.0, 0.65) + ambient * (open + albedo * 0.4 * (1.0 - open)));
-        if (on_ground) {
-            float lines = max(0.5 * grid_lines(on_plane, footprint, 1.0), grid_lines(on_plane, footprint, 10.0));
-            lit *= 1.0 - 0.16 * has_grid * lines;
-            color = mix(lit, HORIZON, 1.0 - smoothstep(0.0, 1.0, 1.5 * max(focus, eye.z) / depth));
-        } else {
-            float gloss = pow(max(dot(normal, normalize(sun + view)), 0.0), 36.0);
-            float rim = pow(1.0 - clamp(dot(normal, view), 0.0, 1.0), 4.0);
-            color = lit + SUNLIGHT * direct * gloss * 0.2 + SKYLIGHT * rim * open * 0.1;
-        }
-    }
-    if (solid >= NOTHING || ground < solid) {
-        vec4 stain = textureLod(stains, uv, 0.0);
-        color = color * (1.0 - stain.a) + to_linear(stain.rgb / max(stain.a, 1e-3)) * stain.a;
-    }
-    vec2 from_middle = uv - 0.5;
-    color *= 1.0 - 0.3 * dot(from_middle, from_middle);
-    pixel = vec4(to_srgb(tone_mapped(color)) + (dither(gl_FragCoord.yx) - 0.5) / 255.0, 1.0);
+    ivec2 pixel = ivec2(gl_FragCoord.xy);
+    Sight sight = sight_at(pixel);
+    vec2 seen = sight.depth < NOTHING ? shade_at(sight, pixel) : vec2(1.0);
+    vec3 spill = vec3(0.0);
+#ifdef BLOOM
+    spill = textureLod(halo, sight.spot, 0.0).rgb;
+#endif
+    vec3 shadow = light_on(UP, ground, seen) / light_on(UP, ground, vec2(1.0));
+    vec4 color = backdrop(sight, shadow, spill * bloom);
+#ifdef STAINS
+    vec4 stain = textureLod(stains, gl_FragCoord.xy / tile.zw, 0.0);
+    vec3 hue = color_of_stain(stain);
+    hue = mix(hue, paint.rgb * 0.12, paint.a) * shadow * (scent_glow > 0.0 ? 0.06 : 1.0);
+    color = color * (1.0 - stain.a) + vec4(hue * stain.a + glow_of_stain(stain), stain.a);
+#endif
+    if (sight.is_solid) color = vec4(solid_color(sight, texelFetch(colors, pixel, 0), seen, 3.0 * bloom * spill), 1.0);
+    vec3 veil = spill * bloom * (sight.is_solid ? 0.4 : 1.0);
+    color.rgb += veil;
+#ifdef TRANSPARENT
+    color.a += (1.0 - color.a) * min(2.0 * peak_of(veil), 1.0);
+    result = vec4(to_srgb(tone_mapped(color.rgb / max(color.a, 1e-4))), 1.0) * color.a;
+#else
+    vec2 from_middle = sight.spot - 0.5;
+    color.rgb *= 1.0 - vignette * dot(from_middle, from_middle);
+    // The same for all samples of a pixel, or their mean would undo it. Integers keep it exact in a large picture.
+    uvec2 merged = uvec2(max(tile.xy + gl_FragCoord.xy, 0.0) / samples);
+    float dither = float((merged.x * 49471u + merged.y * 37345u) & 65535u) / 65536.0 - 0.5;
+    result = vec4(to_srgb(tone_mapped(color.rgb)) + dither / 255.0, 1.0);
+#endif
 }

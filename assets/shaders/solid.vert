@@ -1,4 +1,4 @@
-uniform samplerBuffer instances;  // four texels each: centre, orientation, size, colour
+#include "instance.glsl"
 
 in vec4 p3d_Vertex;
 in vec3 p3d_Normal;
@@ -8,14 +8,14 @@ out vec3 normal;
 flat out vec3 center;
 flat out vec4 orientation;
 flat out vec3 size;
-flat out vec3 color;
+flat out vec4 color;
 
 void main() {
     center = texelFetch(instances, 4 * gl_InstanceID).xyz;
     orientation = texelFetch(instances, 4 * gl_InstanceID + 1);
     size = max(texelFetch(instances, 4 * gl_InstanceID + 2).xyz, 1e-6);
-    color = texelFetch(instances, 4 * gl_InstanceID + 3).rgb;
+    color = surface_of(gl_InstanceID);
     position = center + rotate(orientation, p3d_Vertex.xyz * size);
-    normal = normalize(rotate(orientation, p3d_Normal / size));
+    normal = normalize(rotate(orientation, p3d_Normal / size) + 1e-20);
     gl_Position = to_screen * vec4(position, 1.0);
 }

@@ -4,7 +4,7 @@ in vec3 position;
 flat in vec3 center;
 flat in vec4 orientation;
 flat in vec3 size;
-flat in vec3 color;
+flat in vec4 color;
 
 layout(location = 0) out vec4 surface_color;
 layout(location = 1) out vec4 surface_normal;
@@ -20,6 +20,6 @@ void main() {
     vec4 on_screen = to_screen * vec4(center + rotate(orientation, hit * size), 1.0);
     if (on_screen.z < -on_screen.w) discard;
     gl_FragDepth = 0.5 + 0.5 * on_screen.z / on_screen.w;
-    surface_color = vec4(color, 1.0);
+    surface_color = color;
     surface_normal = vec4(normalize(rotate(orientation, hit / size)), 0.0);
 }

@@ -1,20 +1,22 @@
-"""PNG."""
+"""PNG and JPEG."""
 
-import warnings
+from pathlib import Path
 from typing import BinaryIO
 
 from PIL import Image
 
-from sgsandbox.errors import WorldWarning
-from sgsandbox.export.subject import Subject, artefact
-from sgsandbox.geometry.solids import Solids, half_extents
-from sgsandbox.grammar.loading import Grammar
+from sgsandbox.errors import InputError
+from sgsandbox.export.imaging.options import PICTURE_SIZE, PictureOptions, check_request, is_film
+from sgsandbox.export.imaging.photographer import photographer_for
+from sgsandbox.export.imaging.staging import Stage, staged
+from sgsandbox.export.imaging.stills import write_still
+from sgsandbox.export.imaging.work import Work, finish
+from sgsandbox.export.subject import Subject
+from sgsandbox.files import replacing
 from sgsandbox.render.camera import Camera
 from sgsandbox.render.device import Device, offscreen_device
-from sgsandbox.render.renderer import Renderer
 
-SIZE = (1600, 1200)
-_OVERSAMPLING = 2
+_TASK = "Drawing"
 
 
 def check_graphics() -> None:
@@ -22,29 +24,50 @@ def check_graphics() -> None:
         pass
 
 
-def _worth_framing(grammar: Grammar, solids: Solids) -> Solids:
-    """What was built, unless it is only a perch for a flock, and not what the ground hides."""
-    built = artefact(grammar, solids)
-    chosen = built if 2 * len(built.shape) >= len(solids.shape) else solids
-    if not grammar.world.ground or grammar.world.wraps:
-        return chosen
-    shown = chosen.center[:, 2] + half_extents(chosen)[:, 2] > 0
-    if 4 * (~shown).sum() > len(shown):
-        message = f"The ground hides {(~shown).sum():,} things. To see them, set world.ground to false."
-        warnings.warn(message, WorldWarning, stacklevel=2)
-    return chosen.select(shown)
+def photograph(
+    device: Device | None,
+    subject: Subject,
+    size: tuple[int, int],
+    camera: Camera | None = None,
+    *,
+    options: PictureOptions | None = None,
+) -> Image.Image:
+    """A picture in memory. An empty world shows its ground."""
+    stage = staged(subject, options or PictureOptions(), size, camera)
+    with photographer_for(device, stage) as photographer:
+        picture = Image.new(photographer.mode, size)
+        for piece in photographer.pieces(stage.camera):
+            picture.paste(piece.image, piece[:2])
+        return picture
 
 
-def photograph(device: Device, subject: Subject, size: tuple[int, int], camera: Camera | None = None) -> Image.Image:
-    grammar, solids = subject.grammar, subject.solids()
-    built = _worth_framing(grammar, solids) if camera is None else solids
-    with Renderer(device, grammar) as renderer:
-        renderer.scene.show("all", solids, lit=built)
-        renderer.show_stains(subject.stains())
-        camera = camera or Camera.of(grammar, built, size[0] / size[1])
-        return renderer.capture(camera, (size[0] * _OVERSAMPLING, size[1] * _OVERSAMPLING)).reduce(_OVERSAMPLING)
+def _drawing(stage: Stage, subject: Subject, suffix: str, stream: BinaryIO, device: Device | None) -> Work:
+    with photographer_for(device, stage) as photographer:
+        yield _TASK, 0.0
+        for part in write_still(photographer, stage.camera, suffix, subject.recipe, stream):
+            yield _TASK, part
+
+
+def picture_work(
+    subject: Subject, path: Path, options: PictureOptions, *, device: Device | None = None, camera: Camera | None = None
+) -> Work:
+    """Yields after each tile. The file appears only when it has run to its end."""
+    if is_film(path):
+        raise InputError(f"Cannot write {path} as one picture: its name is that of a film. Use a name like tree.png.")
+    check_request(path, options)
+    stage = staged(subject, options, options.size_for(path), camera)
+    stage.refuse_if_empty()
+    with replacing(path) as stream:
+        yield from _drawing(stage, subject, path.suffix, stream, device)
+
+
+def write_picture(
+    subject: Subject, path: Path, options: PictureOptions, *, device: Device | None = None, camera: Camera | None = None
+) -> None:
+    finish(picture_work(subject, path, options, device=device, camera=camera), subject.progress)
 
 
 def write(subject: Subject, stream: BinaryIO) -> None:
-    with offscreen_device() as device:
-        photograph(device, subject, SIZE).save(stream, "PNG")
+    """A PNG with no options. An empty world shows its ground."""
+    stage = staged(subject, PictureOptions(), PICTURE_SIZE, None)
+    finish(_drawing(stage, subject, ".png", stream, None), subject.progress)

@@ -2,10 +2,11 @@
 
 import math
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
-from sgsandbox.geometry.solids import Floats, Solids, rotation_matrices
+from sgsandbox.geometry.solids import Floats, Solids, half_extents, rotation_matrices
 from sgsandbox.grammar.schema import Document
 
 Point = tuple[float, float, float]
@@ -21,6 +22,12 @@ def axes_toward(azimuth: float, elevation: float) -> Floats:
     return np.array([right, np.cross(back, right), back])
 
 
+def bounds(solids: Solids) -> Floats:
+    """The lowest and the highest corner."""
+    half = half_extents(solids)
+    return np.array([(solids.center - half).min(axis=0), (solids.center + half).max(axis=0)])
+
+
 def _point(vector: Floats) -> Point:
     return float(vector[0]), float(vector[1]), float(vector[2])
 
@@ -31,12 +38,13 @@ class Camera:
     distance: float = 60.0
     azimuth: float = 30.0
     elevation: float = 14.0
+    orthographic: bool = False  # it then shows as much at every depth as it otherwise would at the target
 
     @classmethod
     def of(cls, grammar: Document, solids: Solids, aspect: float) -> "Camera":
         """The grammar's camera. What that leaves open is chosen to frame the solids."""
         wanted = grammar.camera
-        camera = cls(azimuth=wanted.azimuth, elevation=wanted.elevation).framing(solids, aspect)
+        camera = cls(**wanted.viewpoint._asdict()).framing(solids, aspect)
         return replace(camera, target=wanted.target or camera.target, distance=wanted.distance or camera.distance)
 
     @property
@@ -54,16 +62,39 @@ class Camera:
             return self
         right, up, back = self.axes
         slopes = np.array([SLOPE * aspect, SLOPE]) * _FILL
+        leans = slopes * (not self.orthographic)
         sides = np.array(
-            [sign * axis + slope * back for axis, slope in zip((right, up), slopes, strict=True) for sign in (1, -1)]
+            [sign * axis + lean * back for axis, lean in zip((right, up), leans, strict=True) for sign in (1, -1)]
         )
         spans = np.abs(sides @ rotation_matrices(solids.orientation)) @ solids.size[:, :, None] / 2
         reach = (solids.center @ sides.T + spans[:, :, 0]).max(axis=0).reshape(2, 2)
         across, along = (reach[:, 0] - reach[:, 1]) / 2
-        depth = (reach.sum(axis=1) / (2 * slopes)).max()
         middle = (solids.center.min(axis=0) + solids.center.max(axis=0)) @ back / 2
+        distance = ((reach.sum(axis=1) / 2 - leans * middle) / slopes).max()
         target = across * right + along * up + middle * back
-        return replace(self, target=_point(target), distance=max(float(depth - middle), 1e-3))
+        return replace(self, target=_point(target), distance=max(float(distance), 1e-3))
+
+    def circling(self, solids: Solids, aspect: float) -> "Camera":
+        """Aimed at the solids' upright axis, from where they stay in the frame all the way round it."""
+        low, high = bounds(solids)
+        axis = (low + high)[:2] / 2
+        turns = rotation_matrices(solids.orientation) * solids.size[:, None, :] / 2
+        radii = np.zeros(len(turns))
+        for signs in product((1, -1), repeat=3):
+            radii = np.maximum(radii, np.hypot(*(solids.center[:, :2] - axis + turns[:, :2] @ signs).T))
+        half_heights = np.abs(turns[:, 2]).sum(axis=1)
+        right, up, back = self.axes
+        slopes = np.array([SLOPE * aspect, SLOPE, SLOPE]) * _FILL
+        leans = slopes * (not self.orthographic)
+        sides = np.array([right, up, -up]) + leans[:, None] * back
+        # How far each side of the view must stand off from the ring that each solid sweeps.
+        rings = np.outer(radii, np.hypot(*sides[:, :2].T)) + np.outer(half_heights, np.abs(sides[:, 2]))
+        reach = (rings + np.outer(solids.center[:, 2], sides[:, 2])).max(axis=0)
+        heights = np.linspace(low[2], high[2], 101)
+        distances = ((reach - np.outer(heights, sides[:, 2])) / slopes)[:, 1:].max(axis=1)
+        height = heights[distances.argmin()]
+        distance = ((reach - height * sides[:, 2]) / slopes).max()
+        return replace(self, target=_point(np.array([*axis, height])), distance=max(float(distance), 1e-3))
 
     def orbited(self, azimuth: float, elevation: float) -> "Camera":
         return replace(

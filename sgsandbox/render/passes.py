@@ -19,24 +19,35 @@ from panda3d.core import (
 from sgsandbox.errors import SetupError
 from sgsandbox.geometry.meshes import Mesh
 from sgsandbox.render.device import Device
-from sgsandbox.render.scene import attach, drawable
 from sgsandbox.render.shaders import program
+from sgsandbox.render.shapes import attach, drawable
 
 _PLANES = {
     "color": GraphicsOutput.RTP_color,
+    "numbers": GraphicsOutput.RTP_color,  # half floats, not bytes
     "normal": GraphicsOutput.RTP_aux_hrgba_0,
     "depth": GraphicsOutput.RTP_depth,
 }
 _WHOLE_SCREEN = Mesh(np.array([[-1.0, -1, 0], [3, -1, 0], [-1, 3, 0]]), np.zeros((3, 3)), np.array([[0, 1, 2]]))
 
 
-def screen_filler(fragment_shader: str) -> Any:
+def screen_filler(fragment_shader: str, *switches: str) -> Any:
     root = NodePath(fragment_shader)
     attach(root, drawable(_WHOLE_SCREEN))
-    root.set_shader(program("screen.vert", fragment_shader))
+    root.set_shader(program("screen.vert", fragment_shader, *switches))
     root.set_depth_test(False)
     root.set_depth_write(False)
     return root
+
+
+def feed(root: Any, **inputs: ArrayLike) -> None:
+    """Sets uniforms: numbers, vectors and 4×4 matrices."""
+    values = {}
+    for name, value in inputs.items():
+        numbers = np.asarray(value, float)
+        listed = numbers.T.ravel().tolist()
+        values[name] = LMatrix4f(*listed) if numbers.ndim == 2 else tuple(listed)
+    root.set_shader_inputs(**values)
 
 
 def draw_into(output: Any, root: Any) -> Any:
@@ -54,11 +65,15 @@ class Pass:
     def __init__(self, device: Device, order: int, content: Any, *planes: str, cleared: bool = False) -> None:
         self._device = device
         self.root = NodePath("pass")
-        content.instance_to(self.root)
+        self.draw(content)
         formats = FrameBufferProperties()
         if "color" in planes:
             formats.set_rgb_color(True)
             formats.set_rgba_bits(8, 8, 8, 8)
+        if "numbers" in planes:
+            formats.set_rgb_color(True)
+            formats.set_float_color(True)
+            formats.set_rgba_bits(16, 16, 16, 16)
         formats.set_aux_hrgba(int("normal" in planes))
         formats.set_depth_bits(24 * ("depth" in planes))
         host = device.output
@@ -86,12 +101,10 @@ class Pass:
         self.buffer.set_active(False)
         draw_into(self.buffer, self.root)
 
-    def feed(self, **inputs: ArrayLike) -> None:
-        """Sets uniforms: numbers, vectors and 4×4 matrices."""
-        for name, value in inputs.items():
-            numbers = np.asarray(value, float)
-            listed = numbers.T.ravel().tolist()
-            self.root.set_shader_input(name, LMatrix4f(*listed) if numbers.ndim == 2 else tuple(listed))
+    def draw(self, content: Any) -> None:
+        """In place of what it drew before."""
+        self.root.node().remove_all_children()
+        content.instance_to(self.root)
 
     def schedule(self, width: int, height: int) -> None:
         """Draws in the next frame."""

@@ -1,54 +1,92 @@
-"""Deferred shading: the sun's depth map, the surfaces in view, ambient occlusion, scents, then light and colour.
+"""Deferred shading: depth maps of sun and sky, the surfaces in view, their shade, bloom, then light and colour.
 
 The ground and the sky have no geometry. They are worked out for each pixel.
 """
 
-from itertools import product
+from collections.abc import Sequence
+from typing import Any
 
-import numpy as np
-from panda3d.core import SamplerState
+from panda3d.core import NodePath, RenderState, SamplerState, TransformState
 from PIL import Image
 
-from sgsandbox.geometry.solids import Floats, Stain
+from sgsandbox.geometry.meshes import Mesh
+from sgsandbox.geometry.solids import Stain
 from sgsandbox.grammar.schema import Document
-from sgsandbox.render.camera import SLOPE, Camera, axes_toward
+from sgsandbox.grammar.schema.look import MATERIAL
+from sgsandbox.render import lens
+from sgsandbox.render.camera import Camera
+from sgsandbox.render.daylight import Daylight
 from sgsandbox.render.device import Device
-from sgsandbox.render.passes import Pass, screen_filler
+from sgsandbox.render.lens import Size, Tile
+from sgsandbox.render.looks import LOOKS
+from sgsandbox.render.passes import Pass, feed, screen_filler
 from sgsandbox.render.scene import Scene
 from sgsandbox.render.stains import Stains
 
-_SHADOW_MAP = 2048
-_SUN_FROM_CAMERA, _SUN_ELEVATION = -58.0, 50.0
+TILE_MARGIN = 8  # pixels at a tile's edge that its blur gets wrong, and the period of its patterns
+_OVERVIEW_SIDE = 2048
+_BLOOM_SIDE = 480
+_UNUSED = (16, 16)
 
 
-def _view(axes: Floats, origin: Floats) -> Floats:
-    return np.block([[axes, -(axes @ origin)[:, None]], [np.array([[0.0, 0.0, 0.0, 1.0]])]])
+def _within(size: Size, side: int) -> Size:
+    scale = min(1.0, side / max(size))
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+class _Layers:
+    """What a camera sees, before it is lit."""
+
+    def __init__(self, device: Device, order: int, scene: Scene, stains: Stains) -> None:
+        self._scene, self._stains = scene, stains
+        self._surfaces = Pass(device, order, scene.root, "color", "normal", "depth")
+        self._staining = Pass(device, order + 1, stains.root, "numbers", cleared=True)
+        self.passes = (self._surfaces, self._staining)
+
+    def textures(self, prefix: str = "") -> dict[str, Any]:
+        named = {f"{prefix}{plane}s": texture for plane, texture in self._surfaces.textures.items()}
+        return named | {f"{prefix}stains": self._staining.textures["numbers"]}
+
+    def schedule(self, camera: Camera, size: Size, tile: Tile, pixels: Size, *, draft: bool = False) -> None:
+        self._surfaces.draw(self._scene.sketch if draft else self._scene.root)
+        for drawing in self.passes:
+            feed(drawing.root, **lens.through(camera, size, tile, self._scene.ball()))
+        self._surfaces.schedule(*pixels)
+        self._staining.schedule(*(pixels if self._stains.shown else _UNUSED))
 
 
 class Renderer:
-    def __init__(self, device: Device, grammar: Document) -> None:
+    """Draws a picture whole, or tile by tile after an overview.
+
+    Whatever reaches far across a picture (occlusion, reflections, bloom) reads the overview, so tiles have no seams.
+    """
+
+    def __init__(self, device: Device, grammar: Document, extra_meshes: Sequence[Mesh] = ()) -> None:
         self._device = device
-        self.scene = Scene()
+        self.scene = Scene(extra_meshes)
         self.grid = False
-        self._shadows = Pass(device, 1, self.scene.root, "depth")
-        self._surfaces = Pass(device, 2, self.scene.root, "color", "normal", "depth")
-        self._occlusion = Pass(device, 3, screen_filler("occlusion.frag"), "color")
+        self.transparent = False  # colours are then premultiplied by alpha
+        self.sun_turn = 0.0  # degrees round the z axis
+        self.shadow_side = 2048
+        self.samples = 1  # pixels a side that the caller will merge into one
+        self._inputs = NodePath("inputs")  # its state is given to every pass that fills the screen
         self._stains = Stains()
-        self._staining = Pass(device, 4, self._stains.root, "color", cleared=True)
-        self._light = Pass(device, 5, screen_filler("light.frag"), "color")
-        self._passes = (self._shadows, self._surfaces, self._occlusion, self._staining, self._light)
-        sun_depths = self._shadows.textures["depth"]
-        sun_depths.minfilter = sun_depths.magfilter = SamplerState.FT_shadow
+        self._daylight = Daylight(device, self.scene, self._inputs)
+        self._whole = _Layers(device, 3, self.scene, self._stains)
+        self._part = _Layers(device, 5, self.scene, self._stains)
+        self._emission = Pass(device, 7, screen_filler("emission.frag"), "numbers")
+        self._bloom = Pass(device, 8, screen_filler("bloom.frag"), "numbers")
+        self._shade = Pass(device, 9, screen_filler("shade.frag"), "numbers")
+        self._smoothing = Pass(device, 10, screen_filler("smooth.frag"), "numbers")
+        self._light = Pass(device, 11, screen_filler("light.frag"), "color")
+        self._fillers = (self._emission, self._bloom, self._shade, self._smoothing, self._light)
+        self._passes = (*self._daylight.passes, *self._whole.passes, *self._part.passes, *self._fillers)
         self.picture = self._light.textures["color"]
-        self.picture.minfilter = self.picture.magfilter = SamplerState.FT_linear
-        surfaces = self._surfaces.textures
-        for reader in (self._occlusion, self._light):
-            reader.root.set_shader_inputs(depths=surfaces["depth"], normals=surfaces["normal"])
-        self._light.root.set_shader_inputs(
-            stains=self._staining.textures["color"],
-            colors=surfaces["color"],
-            sun_depths=sun_depths,
-            occlusion=self._occlusion.textures["color"],
+        emission, bloom, rough_shade, shade = (drawing.textures["numbers"] for drawing in self._fillers[:4])
+        emission.minfilter = SamplerState.FT_linear_mipmap_linear
+        emission.magfilter = bloom.minfilter = bloom.magfilter = SamplerState.FT_linear
+        self._inputs.set_shader_inputs(
+            emission=emission, halo=bloom, rough_shade=rough_shade, shade=shade, **self._whole.textures("whole_")
         )
         self.stage(grammar)
 
@@ -61,52 +99,83 @@ class Renderer:
 
     def stage(self, grammar: Document) -> None:
         """The sun keeps to the left of the grammar's own camera, which is the best light for it."""
+        self.look = LOOKS[grammar.look]
         self._ground = grammar.world.ground and not grammar.world.wraps
-        self._sun = axes_toward(grammar.camera.azimuth + _SUN_FROM_CAMERA, _SUN_ELEVATION)
-        self.scene.changed = True
+        self._sun_azimuth = grammar.camera.viewpoint.azimuth + self.look.sun_angles[0]
+        self._materials = [template.material for template in grammar.templates.values()]
+        self.scene.set_materials([MATERIAL.choices.index(material) for material in self._materials])
+        feed(self._inputs, **self.look._asdict())
+        filtering = SamplerState.FT_nearest if self.look.pixel_rows else SamplerState.FT_linear
+        self.picture.minfilter = self.picture.magfilter = filtering
 
     def show_stains(self, stains: list[Stain]) -> None:
         self.scene.changed |= bool(stains) or self._stains.shown
         self._stains.show(stains)
 
-    def schedule(self, camera: Camera, size: tuple[int, int], *, draft: bool = False) -> None:
-        """Has the next frame draw `picture`. A draft is coarser, with no ambient occlusion and hard shadows."""
-        self.scene.set_coarse(draft)
-        if self.scene.changed:
-            self._schedule_shadows()
-        slopes, near = (SLOPE * size[0] / size[1], SLOPE), camera.distance / 100
-        # With no far plane, a stored depth d means a distance of near / (1 - d).
-        lens = np.array([[1 / slopes[0], 0, 0, 0], [0, 1 / slopes[1], 0, 0], [0, 0, -1, -2 * near], [0, 0, -1, 0]])
-        right, up, back = camera.axes
-        for drawing in self._passes[1:]:
-            drawing.feed(
-                to_screen=lens @ _view(camera.axes, camera.eye),
-                eye=(*camera.eye, 1.0),
-                view_right=right * slopes[0],
-                view_up=up * slopes[1],
-                view_ahead=-back,
-                near=near,
-                focus=camera.distance,
-                has_ground=self._ground and camera.eye[2] > 0,
-                has_grid=self.grid,
-                draft=draft,
-            )
-        self._surfaces.schedule(*size)
-        if not draft or self._occlusion.buffer.get_x_size() == 16:
-            self._occlusion.schedule((size[0] + 1) // 2, (size[1] + 1) // 2)
-        self._staining.schedule(*(size if self._stains.shown else (16, 16)))
-        self._light.schedule(*size)
+    @property
+    def _blooms(self) -> bool:
+        look = self.look
+        return bool((look.glow and "glowing" in self._materials) or (look.scent_glow and self._stains.shown))
 
-    def _schedule_shadows(self) -> None:
-        corners = np.array(list(product(*self.scene.extent().T))) @ self._sun.T
-        low, high = corners.min(axis=0), corners.max(axis=0)
-        half = np.maximum((high - low) / 2, 1.0) * 1.05
-        half[:2] = half[:2].max()
-        to_sun = np.diag([*(np.array([1, 1, -1]) / half), 1.0]) @ _view(self._sun, (low + high) / 2 @ self._sun)
-        self._shadows.feed(to_screen=to_sun, eye=(*self._sun[2], 0.0))
-        self._light.feed(to_sun=to_sun, sun=self._sun[2], sun_texel=2 * half[0] / _SHADOW_MAP)
-        self._shadows.schedule(_SHADOW_MAP, _SHADOW_MAP)
-        self.scene.changed = False
+    def schedule(self, camera: Camera, size: Size, *, draft: bool = False, sky: bool = True) -> None:
+        """Has the next frame draw `picture`.
+
+        A draft is coarser, with no ambient occlusion and hard shadows. Without `sky`, changed solids get only the
+        occlusion that can be judged from the picture, which is much quicker.
+        """
+        self._schedule_whole(camera, size, size, draft=draft, sky=sky and not draft)
+        self._schedule_light(self._whole, camera, size, Tile(0, 0, *size), draft=draft)
+
+    def schedule_overview(self, camera: Camera, size: Size) -> None:
+        """Must be drawn before the tiles of a picture of this size."""
+        self._schedule_whole(camera, size, _within(size, _OVERVIEW_SIDE))
+
+    def schedule_tile(self, camera: Camera, size: Size, tile: Tile) -> None:
+        """Has the next frame draw a tile as `picture`. Its numbers must be multiples of TILE_MARGIN."""
+        self._part.schedule(camera, size, tile, tile[2:])
+        self._schedule_light(self._part, camera, size, tile)
+
+    def _schedule_whole(
+        self, camera: Camera, size: Size, pixels: Size, *, draft: bool = False, sky: bool = True
+    ) -> None:
+        if self.scene.changed:
+            self.scene.simplify()
+            self._daylight.forget()
+            self.scene.changed = False
+        side = min(self.shadow_side, self._device.output.get_gsg().get_max_texture_dimension())
+        self._daylight.schedule_sun(self._sun_azimuth + self.sun_turn, self.look.sun_angles[1], side, draft=draft)
+        if sky and not self.look.pixel_rows:
+            self._daylight.schedule_sky()
+        self._whole.schedule(camera, size, Tile(0, 0, *size), pixels, draft=draft)
+        if self._blooms:
+            for drawing in (self._emission, self._bloom):
+                drawing.schedule(*_within(size, _BLOOM_SIDE // (1 + draft)))
+        self._aim(self._whole, camera, size, Tile(0, 0, *size))
+
+    def _schedule_light(self, layers: _Layers, camera: Camera, size: Size, tile: Tile, *, draft: bool = False) -> None:
+        flat = bool(self.look.pixel_rows)
+        switches = {
+            "DRAFT": draft,
+            "METAL": "metal" in self._materials,
+            "BLOOM": self._blooms,
+            "STAINS": self._stains.shown,
+            "GRID": self.grid,
+            "TRANSPARENT": self.transparent,
+        }
+        self._light.draw(screen_filler("flat.frag" if flat else "light.frag", *filter(switches.get, switches)))
+        self._aim(layers, camera, size, tile)
+        if not draft and not flat:
+            for drawing in (self._shade, self._smoothing):
+                drawing.schedule((tile.width + 1) // 2, (tile.height + 1) // 2)
+        self._light.schedule(tile.width, tile.height)
+
+    def _aim(self, layers: _Layers, camera: Camera, size: Size, tile: Tile) -> None:
+        is_above = camera.elevation >= 0 if camera.orthographic else camera.eye[2] > 0
+        view = lens.through(camera, size, tile, self.scene.ball())
+        feed(self._inputs, **view, has_ground=self._ground and is_above, samples=self.samples)
+        self._inputs.set_shader_inputs(**layers.textures())
+        for drawing in self._fillers:
+            drawing.root.set_state(self._inputs.get_state())
 
     def draw_frame(self) -> None:
         """Draws what is scheduled, and then the window if there is one."""
@@ -116,10 +185,14 @@ class Renderer:
     def _rest(self) -> None:
         for drawing in self._passes:
             drawing.buffer.set_active(False)
+        # Panda3D keeps every state, and the buffers that it names, until asked to let go.
+        RenderState.garbage_collect()
+        TransformState.garbage_collect()
 
-    def capture(self, camera: Camera, size: tuple[int, int]) -> Image.Image:
-        self.schedule(camera, size)
+    def capture(self) -> Image.Image:
+        """Draws what is scheduled, and fetches `picture`, with premultiplied alpha if it is transparent."""
         self.draw_frame()
         self._device.engine.extract_texture_data(self.picture, self._device.output.get_gsg())
-        pixels = bytes(self.picture.get_ram_image_as("RGB"))
-        return Image.frombuffer("RGB", size, pixels, "raw", "RGB", 0, -1)
+        size, pixels = (self.picture.get_x_size(), self.picture.get_y_size()), bytes(self.picture.get_ram_image())
+        mode, packing = ("RGBa", "BGRa") if self.transparent else ("RGB", "BGRX")
+        return Image.frombytes(mode, size, pixels, "raw", packing, 0, -1)

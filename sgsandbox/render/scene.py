@@ -1,115 +1,127 @@
 """The solids on the graphics card, in named groups that are replaced one at a time."""
 
-from collections.abc import Hashable
-from functools import cache
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
-from panda3d.core import (
-    CullFaceAttrib,
-    Geom,
-    GeomEnums,
-    GeomNode,
-    GeomTriangles,
-    GeomVertexData,
-    GeomVertexFormat,
-    NodePath,
-    OmniBoundingVolume,
-    Texture,
-)
+from panda3d.core import CullFaceAttrib, GeomEnums, NodePath, ShaderAttrib, Texture
 
-from sgsandbox.geometry import SHAPES
-from sgsandbox.geometry.meshes import Mesh, unit_mesh
-from sgsandbox.geometry.solids import Floats, Solids, half_extents
+from sgsandbox.geometry.meshes import Mesh
+from sgsandbox.geometry.solids import Floats, Solids
+from sgsandbox.render.camera import bounds
 from sgsandbox.render.shaders import program
+from sgsandbox.render.shapes import Shape, attach, points, shape_of
 
 _BATCH = 16384  # at four texels each, the least that OpenGL allows in a buffer texture
+_SKETCH_TRIANGLES = 120_000
+_NEVER_SPECKS = 1 / 25  # solids larger than this part of the scene
 
 
-def drawable(mesh: Mesh) -> Any:
-    vertices = GeomVertexData("mesh", GeomVertexFormat.get_v3n3(), Geom.UH_static)
-    vertices.modify_array_handle(0).copy_data_from(np.hstack([mesh.vertices, mesh.normals]).astype(np.float32))
-    triangles = GeomTriangles(Geom.UH_static)
-    triangles.set_index_type(GeomEnums.NT_uint16)
-    triangles.modify_vertices().modify_handle().copy_data_from(mesh.triangles.astype(np.uint16))
-    geom = Geom(vertices)
-    geom.add_primitive(triangles)
-    return geom
+def _buffer(texels: Floats) -> Any:
+    texture = Texture("buffer")
+    texture.setup_buffer_texture(texels.size // 4, Texture.T_float, Texture.F_rgba32, GeomEnums.UH_static)
+    texture.set_ram_image(texels.astype(np.float32).tobytes())
+    return texture
 
 
-def attach(parent: Any, geom: Any) -> Any:
-    """Shaders place the vertices, so Panda3D must not cull by them."""
-    node = GeomNode("drawable")
-    node.add_geom(geom)
-    node.set_bounds(OmniBoundingVolume())
-    node.set_final(True)
-    return parent.attach_new_node(node)
+class _Batch:
+    """Solids of one shape, the largest first."""
 
+    def __init__(self, scene: "Scene", shape: Shape, texels: Floats) -> None:
+        self.shape, self.lengths = shape, texels[:, 2, :3].max(axis=1)
+        self._fine, self._coarse = attach(scene.root, shape.fine), attach(scene.sketch, shape.coarse)
+        self._specks = attach(scene.sketch, points(0, 1))
+        self._whole = -1
+        for meshes in (self._fine, self._coarse):
+            meshes.set_shader(program("solid.vert", "sphere.frag" if shape.is_sphere else "polyhedron.frag"))
+            meshes.set_instance_count(len(texels))
+            if shape.is_sphere:  # the far side, so that it stays visible when the camera is inside its cube
+                meshes.set_attrib(CullFaceAttrib.make_reverse())
+            if shape.is_two_sided:
+                meshes.set_two_sided(True)
+        specks = ShaderAttrib.make(program("speck.vert", "speck.frag"))
+        self._specks.set_attrib(specks.set_flag(ShaderAttrib.F_shader_point_size, True))
+        instances = _buffer(texels)
+        for node in (self._fine, self._coarse, self._specks):
+            node.set_shader_inputs(instances=instances, breadth=shape.breadth)
 
-@cache
-def _shape_geom(shape: str, coarse: bool) -> Any:
-    # A sphere is traced inside a cube: perfectly round, for twelve triangles.
-    return drawable(unit_mesh("cube" if shape == "sphere" else shape, coarse=coarse))
+    def simplify(self, speck_length: float) -> None:
+        whole = int((self.lengths > speck_length).sum())
+        if whole != self._whole:
+            self._whole, specks = whole, len(self.lengths) - whole
+            self._coarse.set_instance_count(whole)
+            self._specks.node().set_geom(0, points(whole, max(specks, 1)))
+            for node, count in ((self._coarse, whole), (self._specks, specks)):
+                (node.show if count else node.hide)()
+
+    def remove(self) -> None:
+        for node in (self._fine, self._coarse, self._specks):
+            node.remove_node()
 
 
 class Scene:
-    def __init__(self) -> None:
-        self.root = NodePath("scene")
-        self._polyhedra, self._spheres = (
-            self.root.attach_new_node("polyhedra"),
-            self.root.attach_new_node("spheres"),
-        )
-        self._polyhedra.set_shader(program("solid.vert", "polyhedron.frag"))
-        self._spheres.set_shader(program("solid.vert", "sphere.frag"))
-        # The far side, so that a sphere stays visible when the camera is inside its cube.
-        self._spheres.set_attrib(CullFaceAttrib.make_reverse())
-        self._groups: dict[Hashable, list[Any]] = {}
-        self._extents: dict[Hashable, Floats] = {}
-        self._coarse = False
-        self.changed = True
+    """`root` draws it in full. `sketch` draws it with coarse meshes, and in a crowded scene the smallest solids as points.
 
-    def set_coarse(self, coarse: bool) -> None:
-        """Fewer sides on round shapes, for a slow driver while things move."""
-        if coarse != self._coarse:
-            self._coarse = coarse
-            self.changed |= not coarse
-            for batch in (batch for group in self._groups.values() for batch in group):
-                batch.node().set_geom(0, _shape_geom(batch.get_tag("shape"), coarse))
+    Values of `Solids.shape` from len(SHAPES) upward index `extra_meshes`.
+    """
+
+    def __init__(self, extra_meshes: Sequence[Mesh] = ()) -> None:
+        self.root, self.sketch = NodePath("scene"), NodePath("sketch")
+        self._groups: dict[Hashable, list[_Batch]] = {}
+        self._extents: dict[Hashable, Floats] = {}
+        self.set_extra_meshes(extra_meshes)
+        self.set_materials([])
+
+    def set_extra_meshes(self, meshes: Sequence[Mesh]) -> None:
+        """For the groups that are shown from now on."""
+        self._extra_meshes = meshes
+        self._shapes: dict[int, Shape] = {}
+
+    def set_materials(self, materials: list[int]) -> None:
+        """One for each template, as a position in `MATERIAL.choices`."""
+        table = _buffer(np.repeat(materials or [0], 4))
+        for root in (self.root, self.sketch):
+            root.set_shader_input("materials", table)
+        self.changed = True
 
     def hide(self, name: Hashable) -> None:
         for batch in self._groups.pop(name, ()):
-            batch.remove_node()
+            batch.remove()
             self.changed = True
         self._extents.pop(name, None)
 
-    def show(self, name: Hashable, solids: Solids, *, lit: Solids | None = None) -> None:
-        """`lit` are those that the shadow map must cover, if not all."""
+    def show(self, name: Hashable, solids: Solids, *, lit: Floats | None = None) -> None:
+        """`lit` is the box that shadows must cover, if not that of the solids."""
         self.hide(name)
-        lit = solids if lit is None else lit
-        if len(lit.shape):
-            half = half_extents(lit)
-            self._extents[name] = np.array([(lit.center - half).min(axis=0), (lit.center + half).max(axis=0)])
+        if lit is not None or len(solids.shape):
+            self._extents[name] = bounds(solids) if lit is None else lit
         texels = np.zeros((len(solids.shape), 4, 4), np.float32)
         texels[:, 0, :3], texels[:, 1], texels[:, 2, :3] = solids.center, solids.orientation, solids.size
-        texels[:, 3, :3] = solids.color
+        texels[:, 3, :3], texels[:, 3, 3] = solids.color, solids.template
+        largest_first = np.argsort(-solids.size.max(axis=1), kind="stable")
         self._groups[name] = []
-        for shape in np.unique(solids.shape):
-            alike = texels[solids.shape == shape]
+        for number in np.unique(solids.shape).tolist():
+            if number not in self._shapes:
+                self._shapes[number] = shape_of(number, self._extra_meshes)
+            alike = texels[largest_first[solids.shape[largest_first] == number]]
             for first in range(0, len(alike), _BATCH):
-                self._groups[name].append(self._batch(SHAPES[shape], alike[first : first + _BATCH]))
+                self._groups[name].append(_Batch(self, self._shapes[number], alike[first : first + _BATCH]))
                 self.changed = True
 
-    def _batch(self, shape: str, texels: Floats) -> Any:
-        instances = Texture("instances")
-        instances.setup_buffer_texture(4 * len(texels), Texture.T_float, Texture.F_rgba32, GeomEnums.UH_static)
-        instances.set_ram_image(texels.tobytes())
-        batch = attach(self._spheres if shape == "sphere" else self._polyhedra, _shape_geom(shape, self._coarse))
-        batch.set_tag("shape", shape)
-        batch.set_shader_input("instances", instances)
-        batch.set_instance_count(len(texels))
-        return batch
+    def simplify(self) -> None:
+        """Brings `sketch` up to date: the largest solids keep their meshes, for as long as its triangles last."""
+        batches = [batch for group in self._groups.values() for batch in group]
+        longest = 2 * self.ball()[1] * _NEVER_SPECKS
+        lengths = longest * 0.8 ** np.arange(40)
+        triangles = np.zeros(len(lengths))
+        for batch in batches:
+            triangles += np.searchsorted(-batch.lengths, -lengths) * batch.shape.coarse_triangles
+        speck_length = lengths[triangles <= _SKETCH_TRIANGLES].min(initial=longest)
+        for batch in batches:
+            batch.simplify(speck_length)
 
-    def extent(self) -> Floats:
-        """The lowest and the highest corner of what casts shadows."""
-        corners = np.concatenate(list(self._extents.values()) or [np.zeros((1, 3))])
-        return np.array([corners.min(axis=0), corners.max(axis=0)])
+    def ball(self) -> tuple[Floats, float]:
+        """The middle and radius of a ball round what casts shadows."""
+        corners = np.concatenate(list(self._extents.values()) or [np.array([[-1.0] * 3, [1.0] * 3])])
+        low, high = corners.min(axis=0), corners.max(axis=0)
+        return (low + high) / 2, max(float(np.linalg.norm(high - low)) * 0.51, 1e-3)

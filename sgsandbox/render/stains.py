@@ -5,8 +5,8 @@ from panda3d.core import ColorBlendAttrib, NodePath, SamplerState, Texture
 
 from sgsandbox.geometry.meshes import Mesh
 from sgsandbox.geometry.solids import Stain
-from sgsandbox.render.scene import attach, drawable
 from sgsandbox.render.shaders import program
+from sgsandbox.render.shapes import attach, drawable
 
 _SQUARE = Mesh(
     np.array([[0.0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]]), np.zeros((4, 3)), np.array([[0, 1, 2], [0, 2, 3]])

@@ -23,8 +23,8 @@ from PIL import Image
 
 from sgsandbox.render.device import Device
 from sgsandbox.render.passes import draw_into
-from sgsandbox.render.scene import attach
 from sgsandbox.render.shaders import program
+from sgsandbox.render.shapes import attach
 
 
 def _upload(texture: Any, pixels: bytes, width: int, height: int) -> Any:

@@ -1,0 +1,72 @@
+"""Depth maps that tell which points the sun reaches, and how much of the sky each point sees."""
+
+from typing import Any
+
+import numpy as np
+from panda3d.core import LVecBase4f, NodePath
+
+from sgsandbox.geometry.solids import Floats
+from sgsandbox.render.camera import axes_toward
+from sgsandbox.render.device import Device
+from sgsandbox.render.lens import from_afar
+from sgsandbox.render.passes import Pass, draw_into, feed
+from sgsandbox.render.scene import Scene
+
+_COLUMNS, _ROWS = 8, 4  # of the sky's maps in their texture; shade.frag has the same numbers
+_SKY_SIDE = 320
+_GOLDEN_ANGLE = 137.50776
+
+
+def _sky_axes() -> list[Floats]:
+    """Directions spread evenly over the half of the sky that is above the horizon."""
+    count = _COLUMNS * _ROWS
+    elevations = np.degrees(np.arcsin((np.arange(count) + 0.5) / count))
+    return [axes_toward(index * _GOLDEN_ANGLE, elevation) for index, elevation in enumerate(elevations)]
+
+
+class Daylight:
+    """Its maps do not depend on the camera, so all tiles of a picture share them. It sets its uniforms on `inputs`."""
+
+    def __init__(self, device: Device, scene: Scene, inputs: Any) -> None:
+        self._scene, self._inputs = scene, inputs
+        self._sun = Pass(device, 1, scene.root, "depth")
+        self._sky = Pass(device, 2, NodePath("nothing"), "depth")
+        self.passes = (self._sun, self._sky)
+        self._sky_views = [(axes, NodePath("sky")) for axes in _sky_axes()]
+        for index, (_, root) in enumerate(self._sky_views):
+            row, column = divmod(index, _COLUMNS)
+            scene.sketch.instance_to(root)
+            region = draw_into(self._sky.buffer, root)
+            region.set_dimensions(column / _COLUMNS, (column + 1) / _COLUMNS, row / _ROWS, (row + 1) / _ROWS)
+        inputs.set_shader_inputs(
+            sun_depths=self._sun.textures["depth"],
+            sky_depths=self._sky.textures["depth"],
+            sky_axes=[LVecBase4f(*axis, 0) for axes, _ in self._sky_views for axis in axes],
+        )
+        self.forget()
+
+    def forget(self) -> None:
+        """The solids have changed."""
+        self._sun_drawn: object = None
+        self._sky_is_drawn = False
+        feed(self._inputs, has_sky=False)
+
+    def schedule_sun(self, azimuth: float, elevation: float, side: int, *, draft: bool) -> None:
+        if self._sun_drawn in ((azimuth, elevation, side, False), (azimuth, elevation, side, draft)):
+            return
+        self._sun_drawn = (azimuth, elevation, side, draft)
+        axes, (middle, radius) = axes_toward(azimuth, elevation), self._scene.ball()
+        side = side // 2 if draft else side
+        self._sun.draw(self._scene.sketch if draft else self._scene.root)
+        feed(self._sun.root, **from_afar(axes, middle, radius, side))
+        feed(self._inputs, sun_right=axes[0], sun_up=axes[1], sun=axes[2], ball=(*middle, radius))
+        self._sun.schedule(side, side)
+
+    def schedule_sky(self) -> None:
+        if self._sky_is_drawn:
+            return
+        self._sky_is_drawn = True
+        for axes, root in self._sky_views:
+            feed(root, **from_afar(axes, *self._scene.ball(), _SKY_SIDE))
+        feed(self._inputs, has_sky=True)
+        self._sky.schedule(_COLUMNS * _SKY_SIDE, _ROWS * _SKY_SIDE)
