@@ -13,7 +13,7 @@ from sgsandbox.files import check_writable, replacing
 
 SAVED_WORLD = ".sgworld"
 # Modules with a `write(subject, stream)`. They are imported on use, so that only a picture loads Panda3D.
-_WRITERS = {".png": "picture", ".glb": "glb", ".csv": "table"}
+_WRITERS = {".png": "picture", ".jpg": "imaging.jpeg", ".jpeg": "imaging.jpeg", ".glb": "glb", ".csv": "table"}
 SUFFIXES = (*_WRITERS, SAVED_WORLD)
 
 
@@ -33,8 +33,8 @@ def check(path: Path) -> None:
     """Raises now what `write` would raise after a long run."""
     suffix = suffix_of(path)
     check_writable(path)
-    if suffix == ".png":
-        import_module("sgsandbox.export.picture").check_graphics()
+    if suffix in (".png", ".jpg", ".jpeg"):
+        import_module("sgsandbox.export.picture").check(path)
 
 
 def write(subject: Subject, path: Path) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from sgsandbox.geometry.solids import Floats, Solids, half_extents, rotation_matrices
 from sgsandbox.grammar.schema import Document
+from sgsandbox.grammar.schema.look import VIEWS
 
 Point = tuple[float, float, float]
 SLOPE = math.tan(math.radians(32 / 2))  # half the view's height, per unit of depth
@@ -28,6 +29,13 @@ def bounds(solids: Solids) -> Floats:
     return np.array([(solids.center - half).min(axis=0), (solids.center + half).max(axis=0)])
 
 
+def _corner_elevation(solids: Solids) -> float:
+    """It rises over a flat artefact, which from near the ground would be a sliver."""
+    *sides, height = np.ptp(bounds(solids), axis=0)
+    tallness = height / max(min(sides), 1e-9)
+    return float(np.interp(tallness, (0.06, 0.2), (VIEWS["aerial"].elevation, VIEWS["corner"].elevation)))
+
+
 def _point(vector: Floats) -> Point:
     return float(vector[0]), float(vector[1]), float(vector[2])
 
@@ -41,10 +49,14 @@ class Camera:
     orthographic: bool = False  # it then shows as much at every depth as it otherwise would at the target
 
     @classmethod
-    def of(cls, grammar: Document, solids: Solids, aspect: float) -> "Camera":
+    def of(cls, grammar: Document, solids: Solids, aspect: float, *, circling: bool = False) -> "Camera":
         """The grammar's camera. What that leaves open is chosen to frame the solids."""
         wanted = grammar.camera
-        camera = cls(**wanted.viewpoint._asdict()).framing(solids, aspect)
+        camera = cls(**wanted.viewpoint._asdict())
+        if len(solids.center):
+            if wanted.view == "corner" and wanted.elevation is None:
+                camera = replace(camera, elevation=_corner_elevation(solids))
+            camera = (camera.circling if circling else camera.framing)(solids, aspect)
         return replace(camera, target=wanted.target or camera.target, distance=wanted.distance or camera.distance)
 
     @property

@@ -4,22 +4,25 @@ import numpy as np
 
 from sgsandbox.geometry.solids import Solids, Stain, joined
 
-_FEW_SOLIDS = 500
-_FAINTEST = 0.01  # cover that can be seen
+_SAMPLES = 48  # along each side of a stain
+_FAINTEST = 0.1  # cover that is worth seeing
+
+
+def _slabs(stain: Stain) -> Solids:
+    stride = 1 + max(stain.cover.shape) // _SAMPLES
+    cells = np.argwhere(stain.cover[::stride, ::stride] > _FAINTEST)[:, ::-1] * stride
+    low, high = stain.corners
+    cell, count = (high - low) / stain.cover.shape[::-1], len(cells)
+    return Solids(
+        shape=np.zeros(count, int),
+        template=np.zeros(count, int),
+        center=np.pad(low + (cells + 0.5) * cell, ((0, 0), (0, 1))),
+        orientation=np.tile([0.0, 0.0, 0.0, 1.0], (count, 1)),
+        size=np.tile([*cell * stride, 0.0], (count, 1)),
+        color=np.zeros((count, 3)),
+    )
 
 
 def with_scents(solids: Solids, stains: list[Stain]) -> Solids:
-    """Among few solids the scents are the artefact, so each that shows is added as a flat slab."""
-    shown = [stain.corners for stain in stains if stain.cover.max(initial=0) > _FAINTEST]
-    if not shown or len(solids.shape) >= _FEW_SOLIDS:
-        return solids
-    corners, count = np.pad(np.array(shown, float), ((0, 0), (0, 0), (0, 1))), len(shown)
-    slabs = Solids(
-        shape=np.zeros(count, int),
-        template=np.zeros(count, int),
-        center=corners.mean(axis=1),
-        orientation=np.tile([0.0, 0.0, 0.0, 1.0], (count, 1)),
-        size=corners[:, 1] - corners[:, 0],
-        color=np.zeros((count, 3)),
-    )
-    return joined([solids, slabs])
+    """Adds flat slabs where a scent shows, since trails are part of what a colony makes."""
+    return joined([solids, *map(_slabs, stains)]) if stains else solids

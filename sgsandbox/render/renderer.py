@@ -3,13 +3,11 @@
 The ground and the sky have no geometry. They are worked out for each pixel.
 """
 
-from collections.abc import Sequence
 from typing import Any
 
 from panda3d.core import NodePath, RenderState, SamplerState, TransformState
 from PIL import Image
 
-from sgsandbox.geometry.meshes import Mesh
 from sgsandbox.geometry.solids import Stain
 from sgsandbox.grammar.schema import Document
 from sgsandbox.grammar.schema.look import MATERIAL
@@ -61,9 +59,9 @@ class Renderer:
     Whatever reaches far across a picture (occlusion, reflections, bloom) reads the overview, so tiles have no seams.
     """
 
-    def __init__(self, device: Device, grammar: Document, extra_meshes: Sequence[Mesh] = ()) -> None:
+    def __init__(self, device: Device, grammar: Document) -> None:
         self._device = device
-        self.scene = Scene(extra_meshes)
+        self.scene = Scene()
         self.grid = False
         self.transparent = False  # colours are then premultiplied by alpha
         self.sun_turn = 0.0  # degrees round the z axis
@@ -88,6 +86,7 @@ class Renderer:
         self._inputs.set_shader_inputs(
             emission=emission, halo=bloom, rough_shade=rough_shade, shade=shade, **self._whole.textures("whole_")
         )
+        self._staged: object = None
         self.stage(grammar)
 
     def __enter__(self) -> "Renderer":
@@ -103,6 +102,9 @@ class Renderer:
         self._ground = grammar.world.ground and not grammar.world.wraps
         self._sun_azimuth = grammar.camera.viewpoint.azimuth + self.look.sun_angles[0]
         self._materials = [template.material for template in grammar.templates.values()]
+        before, self._staged = self._staged, (self.look, self._ground, self._sun_azimuth, self._materials)
+        if self._staged == before:
+            return
         self.scene.set_materials([MATERIAL.choices.index(material) for material in self._materials])
         feed(self._inputs, **self.look._asdict())
         filtering = SamplerState.FT_nearest if self.look.pixel_rows else SamplerState.FT_linear

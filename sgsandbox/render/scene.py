@@ -60,20 +60,17 @@ class _Batch:
 
 
 class Scene:
-    """`root` draws it in full. `sketch` draws it with coarse meshes, and in a crowded scene the smallest solids as points.
+    """`root` draws it in full. `sketch` has coarse meshes, and in a crowded scene the smallest solids as points."""
 
-    Values of `Solids.shape` from len(SHAPES) upward index `extra_meshes`.
-    """
-
-    def __init__(self, extra_meshes: Sequence[Mesh] = ()) -> None:
+    def __init__(self) -> None:
         self.root, self.sketch = NodePath("scene"), NodePath("sketch")
         self._groups: dict[Hashable, list[_Batch]] = {}
         self._extents: dict[Hashable, Floats] = {}
-        self.set_extra_meshes(extra_meshes)
+        self.set_extra_meshes(())
         self.set_materials([])
 
     def set_extra_meshes(self, meshes: Sequence[Mesh]) -> None:
-        """For the groups that are shown from now on."""
+        """What `Solids.shape` means from len(SHAPES) upward, in groups shown from now on. Each fits the unit cube."""
         self._extra_meshes = meshes
         self._shapes: dict[int, Shape] = {}
 

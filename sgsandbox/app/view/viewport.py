@@ -16,6 +16,7 @@ from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.schema import Document
 from sgsandbox.render.camera import SLOPE, Camera
 from sgsandbox.render.device import Device
+from sgsandbox.render.framing import with_scents
 from sgsandbox.render.renderer import Renderer
 
 _UPLOADS_A_FRAME = 6
@@ -47,14 +48,14 @@ class Viewport:
         self._waiting = dict.fromkeys(self.groups)
         self.staged = grammar
         self.renderer.stage(grammar)
-        self.camera, self.goal = Camera.of(grammar, joined([]), self.aspect), None
+        # Picking and the pointer tools need perspective.
+        self.camera, self.goal = replace(Camera.of(grammar, joined([]), self.aspect), orthographic=False), None
         self.keeps_framing = grammar.camera.distance is None and grammar.camera.target is None
 
     def restage(self, grammar: Grammar) -> None:
         """Follows the grammar, but keeps the sun where it is when the view is saved."""
-        staged, self.staged = self.staged, replace(grammar, camera=self.staged.camera)
-        if staged.world != grammar.world:
-            self.renderer.stage(self.staged)
+        self.staged = replace(grammar, camera=self.staged.camera)
+        self.renderer.stage(self.staged)
 
     @property
     def aspect(self) -> float:
@@ -89,7 +90,7 @@ class Viewport:
         any_built = any(blocks.any() for _, blocks in built)
         stride = 1 + sum(len(blocks) for _, blocks in built) // _FRAMED_SAMPLE
         sample = joined([solids.select(np.flatnonzero(blocks == any_built)[::stride]) for solids, blocks in built])
-        return self.camera.framing(sample, aspect)
+        return self.camera.framing(with_scents(sample, self.stains), aspect)
 
     def solids(self) -> Solids:
         return joined([group.solids for group in self.things])
@@ -125,14 +126,16 @@ class Viewport:
 
     def _render(self, seconds: float) -> None:
         def size(scale: float) -> tuple[int, int]:
-            scale = min(scale, max(1.0, 4096 / self.box.width))
+            scale, look = min(scale, max(1.0, 4096 / self.box.width)), self.renderer.look
+            if look.pixel_rows:
+                scale = 1 / look.square_in((round(self.box.width), round(self.box.height)))
             return max(32, round(self.box.width * scale)), max(32, round(self.box.height * scale))
 
         self._still += seconds
         if self.renderer.scene.changed or self._drawn != (self.camera, self.box):
             self._drawn, self._still = (self.camera, self.box), 0.0
             self._refined = int(not self._is_software)
-            self.renderer.schedule(self.camera, size(1), draft=self._is_software)
+            self.renderer.schedule(self.camera, size(1), draft=self._is_software, sky=False)
         elif self._refined < len(_REFINEMENTS) and not imgui.is_any_mouse_down():
             wait, scale = _REFINEMENTS[self._refined]
             if self._still > wait:

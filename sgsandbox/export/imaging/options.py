@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from importlib import import_module
 from importlib.util import find_spec
 from numbers import Integral, Real
 from pathlib import Path
@@ -16,7 +15,7 @@ from sgsandbox.grammar.schema.look import LOOK, VIEWS
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")
 FILM_SUFFIXES = (".mp4", ".gif")
 FILMS = ("growth", "turntable")
-PICTURE_SIZE, FILM_SIZE, GIF_SIZE = (1600, 1200), (1280, 720), (640, 480)
+PICTURE_SIZE, NOTEBOOK_SIZE, FILM_SIZE, GIF_SIZE = (1600, 1200), (800, 600), (1280, 720), (640, 480)
 LONGEST_SIDE = 12_000
 MOST_FRAMES = 100_000
 _FASTEST = 240
@@ -41,7 +40,7 @@ def _check_word(option: str, value: object, choices: Collection[str]) -> None:
 def _checked_size(size: object) -> tuple[int, int]:
     if not isinstance(size, tuple | list) or len(size) != 2 or not all(_is_whole(side, LONGEST_SIDE) for side in size):
         raise InputError(
-            f"size cannot be {_shown(size)}. Give a width and a height in whole pixels, each from 1 to {LONGEST_SIDE:,}."
+            f"size cannot be {_shown(size)}. Give a width and a height in pixels, each from 1 to {LONGEST_SIDE:,}."
         )
     return int(size[0]), int(size[1])
 
@@ -112,6 +111,8 @@ def _contradiction(path: Path, options: PictureOptions) -> str | None:
             return f"{option} is for films. Write an .mp4, a .gif or numbered frames, such as frame-####.png."
     if suffix == ".gif" and options.fps_for(path) > _FASTEST_GIF:
         return f"a GIF cannot play at an fps of {options.fps}. Use at most {_FASTEST_GIF}, or write an .mp4."
+    if suffix == ".mp4" and (width % 2 or height % 2):
+        return f"an MP4 needs an even width and height. Use {width + width % 2}x{height + height % 2}."
     blocks = math.ceil(width / 16) * math.ceil(height / 16)
     if suffix == ".mp4" and (max(width, height) > _H264_SIDE or blocks > _H264_BLOCKS):
         return (
@@ -122,15 +123,9 @@ def _contradiction(path: Path, options: PictureOptions) -> str | None:
 
 
 def check_request(path: Path, options: PictureOptions) -> None:
-    """All of `check` but OpenGL, for a caller that has a device."""
+    """Everything that can be known without starting OpenGL."""
     if contradiction := _contradiction(path, options):
         raise InputError(f"Cannot write {path}: {contradiction}")
     if path.suffix.lower() == ".mp4" and find_spec("av") is None:
         raise SetupError("An MP4 needs the video extra; install it with: pip install 'sgsandbox[video]'")
     check_writable(numbered(path, 1) if is_film(path) and path.suffix.lower() in PICTURE_SUFFIXES else path)
-
-
-def check(path: Path, options: PictureOptions) -> None:
-    """Raises now what writing would raise after a long run. It opens and closes a device of its own."""
-    check_request(path, options)
-    import_module("sgsandbox.export.picture").check_graphics()

@@ -1,14 +1,15 @@
 """Pictures of any size from a renderer, a tile at a time."""
 
 import math
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from typing import NamedTuple
 
 from PIL import Image
 
 from sgsandbox.export.imaging.staging import Stage
-from sgsandbox.geometry.solids import Floats, Solids, Stain
+from sgsandbox.export.subject import Subject
 from sgsandbox.render.camera import Camera
 from sgsandbox.render.device import Device, offscreen_device
 from sgsandbox.render.lens import Size, Tile
@@ -41,9 +42,11 @@ class Photographer:
         renderer.samples = 1 if renderer.look.pixel_rows else 3 if math.prod(size) <= _SMALL else 2
         renderer.shadow_side = next((side for side in _SHADOW_SIDES if side >= 1.5 * max(size)), _SHADOW_SIDES[-1])
 
-    def show(self, solids: Solids, stains: list[Stain], lit: Floats | None) -> None:
-        self.renderer.scene.show("all", solids, lit=lit)
-        self.renderer.show_stains(stains)
+    def show(self, subject: Subject, stage: Stage) -> None:
+        """Another moment of the staged world, whose templates may have been edited since."""
+        self.renderer.stage(replace(subject.grammar, look=stage.grammar.look, camera=stage.grammar.camera))
+        self.renderer.scene.show("all", subject.solids(), lit=stage.lit)
+        self.renderer.show_stains(subject.stains())
 
     def pieces(self, camera: Camera) -> Iterator[Piece]:
         if self.renderer.look.pixel_rows:
@@ -54,13 +57,11 @@ class Photographer:
         else:
             yield from self._tiled(camera)
 
-    def shoot(self, camera: Camera) -> Generator[float, None, Image.Image]:
-        """Yields the part that is done, and returns the picture."""
-        picture = Image.new(self.mode, self.size)
+    def fill(self, picture: Image.Image, camera: Camera) -> Iterator[float]:
+        """Yields the part that is done."""
         for piece in self.pieces(camera):
             picture.paste(piece.image, piece[:2])
             yield piece.done
-        return picture
 
     @property
     def _sampled_size(self) -> Size:
@@ -102,8 +103,9 @@ def photographer_for(device: Device | None, stage: Stage) -> Iterator[Photograph
     """With no device, it opens one of its own."""
     with (
         nullcontext(device) if device else offscreen_device() as opened,
-        Renderer(opened, stage.grammar, stage.extra_meshes) as renderer,
+        Renderer(opened, stage.grammar) as renderer,
     ):
-        photographer = Photographer(renderer, stage.size, transparent=stage.transparent)
-        photographer.show(stage.solids, stage.stains, stage.lit)
-        yield photographer
+        renderer.scene.set_extra_meshes(stage.extra_meshes)
+        renderer.scene.show("all", stage.solids, lit=stage.lit)
+        renderer.show_stains(stage.stains)
+        yield Photographer(renderer, stage.size, transparent=stage.transparent)

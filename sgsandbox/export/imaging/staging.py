@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from sgsandbox.errors import InputError, WorldWarning
+from sgsandbox.errors import WorldWarning
 from sgsandbox.export.imaging.options import PictureOptions
 from sgsandbox.export.subject import Subject, artefact
 from sgsandbox.geometry.meshes import Mesh
-from sgsandbox.geometry.solids import Floats, Solids, Stain, half_extents
+from sgsandbox.geometry.solids import Floats, Solids, Stain, half_extents, joined
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.schema import look
 from sgsandbox.render.camera import Camera, bounds
@@ -21,16 +21,11 @@ class Stage(NamedTuple):
     grammar: Grammar  # with the look and the view that the options ask for
     solids: Solids
     stains: list[Stain]
-    framed: Solids
     lit: Floats | None  # the box that shadows cover
     camera: Camera
     size: tuple[int, int]
     transparent: bool
     extra_meshes: Sequence[Mesh] = ()
-
-    def refuse_if_empty(self) -> None:
-        if not len(self.solids.shape) and not len(self.framed.shape):
-            raise InputError("There is nothing to draw, because nothing in this world has a shape or has left a scent.")
 
 
 def _styled(grammar: Grammar, options: PictureOptions) -> Grammar:
@@ -40,24 +35,41 @@ def _styled(grammar: Grammar, options: PictureOptions) -> Grammar:
     return replace(grammar, look=name, camera=camera)
 
 
+def _above_ground(grammar: Grammar, solids: Solids) -> Solids:
+    if not grammar.world.ground or grammar.world.wraps or grammar.camera.viewpoint.elevation < 0:
+        return solids
+    return solids.select(solids.center[:, 2] + half_extents(solids)[:, 2] > 0)
+
+
 def _worth_framing(grammar: Grammar, solids: Solids) -> Solids:
     """What was built, unless it is only a perch for a flock, and not what the ground hides."""
     built = artefact(grammar, solids)
     chosen = built if 2 * len(built.shape) >= len(solids.shape) else solids
-    if not grammar.world.ground or grammar.world.wraps or grammar.camera.viewpoint.elevation < 0:
-        return chosen
-    shown = chosen.center[:, 2] + half_extents(chosen)[:, 2] > 0
-    if 4 * (~shown).sum() > len(shown):
-        message = f"The ground hides {(~shown).sum():,} things. To see them, set world.ground to false."
+    shown = _above_ground(grammar, chosen)
+    if 4 * (hidden := len(chosen.shape) - len(shown.shape)) > len(chosen.shape):
+        message = f"The ground hides {hidden:,} things. To see them, set world.ground to false."
         warnings.warn(message, WorldWarning, stacklevel=2)
-    return chosen.select(shown)
+    return shown
 
 
-def staged(subject: Subject, options: PictureOptions, size: tuple[int, int], camera: Camera | None) -> Stage:
-    """A view in the options comes before `camera`, and that before the grammar's."""
+def staged(
+    subject: Subject,
+    options: PictureOptions,
+    size: tuple[int, int],
+    camera: Camera | None,
+    *,
+    also: Subject | None = None,
+    circling: bool = False,
+) -> Stage:
+    """A view in the options comes before `camera`, and that before the grammar's.
+
+    The frame has room for what `also` shows, and with `circling` for every side of the artefact.
+    """
     grammar, solids, stains = _styled(subject.grammar, options), subject.solids(), subject.stains()
     camera = None if options.view else camera
     framed = with_scents(solids if camera else _worth_framing(grammar, solids), stains)
+    if also:
+        framed = joined([framed, _above_ground(grammar, also.solids())])
     lit = bounds(framed) if len(framed.shape) else None
-    camera = camera or Camera.of(grammar, framed, size[0] / size[1])
-    return Stage(grammar, solids, stains, framed, lit, camera, size, options.transparent)
+    camera = camera or Camera.of(grammar, framed, size[0] / size[1], circling=circling)
+    return Stage(grammar, solids, stains, lit, camera, size, options.transparent)

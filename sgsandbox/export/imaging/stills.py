@@ -37,5 +37,6 @@ def write_still(
     if suffix.lower() == ".png":
         yield from _write_png(photographer, camera, recipe(), stream)
     else:
-        picture = yield from photographer.shoot(camera)
+        picture = Image.new(photographer.mode, photographer.size)
+        yield from photographer.fill(picture, camera)
         picture.save(stream, "JPEG", quality=93, subsampling="4:4:4")

@@ -1,0 +1,97 @@
+"""Files that take a film frame by frame, and hold none of it in memory."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from fractions import Fraction
+from importlib import import_module
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import BinaryIO
+
+from PIL import GifImagePlugin, Image
+
+from sgsandbox.export.imaging.options import numbered
+from sgsandbox.export.imaging.photographer import Photographer
+from sgsandbox.export.imaging.stills import write_still
+from sgsandbox.files import check_writable, replacing
+from sgsandbox.render.camera import Camera
+
+# Shoots the next frame, given its camera and its recipe, and yields the part of it that is done.
+Reel = Callable[[Camera, Callable[[], str]], Iterator[float]]
+_Encoder = Callable[[Image.Image], None]
+_BT709 = 1  # FFmpeg's number for these primaries and this matrix
+_SRGB_CURVE = 13
+
+
+@contextmanager
+def _mp4(stream: BinaryIO, size: tuple[int, int], fps: float) -> Iterator[_Encoder]:
+    av = import_module("av")
+    with av.open(stream, "w", format="mp4") as container:
+        video = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), {"crf": "17"})
+        video.width, video.height, video.pix_fmt = *size, "yuv420p"
+        # Untagged, players guess the matrix from the size, and the colours shift.
+        codec = video.codec_context
+        codec.colorspace, codec.color_primaries, codec.color_trc = _BT709, _BT709, _SRGB_CURVE
+
+        def encode(picture: Image.Image) -> None:
+            frame = av.VideoFrame.from_image(picture).reformat(format="yuv420p", dst_colorspace="ITU709")
+            container.mux(video.encode(frame))
+
+        yield encode
+        container.mux(video.encode())
+
+
+@contextmanager
+def _gif(stream: BinaryIO, size: tuple[int, int], fps: float) -> Iterator[_Encoder]:
+    """Pillow's `save_all` would keep every frame until the last."""
+    header, _ = GifImagePlugin.getheader(Image.new("P", size), info={"loop": 0})
+    stream.writelines(header)
+    # Delays are whole hundredths of a second. Rounding the ends of frames keeps the mean rate.
+    delays = (round(100 * (number + 1) / fps) - round(100 * number / fps) for number in count())
+
+    def encode(picture: Image.Image) -> None:
+        frame = picture.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1)
+        stream.writelines(GifImagePlugin.getdata(frame, duration=10 * next(delays), include_color_table=True))
+
+    yield encode
+    stream.write(b";")
+
+
+_ENCODERS = {".mp4": _mp4, ".gif": _gif}
+
+
+@contextmanager
+def _one_file(path: Path, photographer: Photographer, fps: float) -> Iterator[Reel]:
+    with replacing(path) as stream, _ENCODERS[path.suffix.lower()](stream, photographer.size, fps) as encode:
+
+        def shoot(camera: Camera, recipe: Callable[[], str]) -> Iterator[float]:
+            picture = Image.new(photographer.mode, photographer.size)
+            yield from photographer.fill(picture, camera)
+            encode(picture)
+
+        yield shoot
+
+
+@contextmanager
+def _numbered_files(path: Path, photographer: Photographer) -> Iterator[Reel]:
+    """They wait in a hidden folder until the last is drawn, so a cancelled film leaves an earlier one whole."""
+    with TemporaryDirectory(prefix=".sgsandbox-", dir=path.parent) as folder:
+        numbers = count(1)
+
+        def shoot(camera: Camera, recipe: Callable[[], str]) -> Iterator[float]:
+            target = numbered(path, next(numbers))
+            check_writable(target)
+            with Path(folder, target.name).open("wb") as stream:
+                yield from write_still(photographer, camera, path.suffix, recipe, stream)
+
+        yield shoot
+        for number in range(1, next(numbers)):
+            target = numbered(path, number)
+            Path(folder, target.name).replace(target)
+
+
+def reel_for(path: Path, photographer: Photographer, fps: float) -> AbstractContextManager[Reel]:
+    if path.suffix.lower() in _ENCODERS:
+        return _one_file(path, photographer, fps)
+    return _numbered_files(path, photographer)
