@@ -27,5 +27,5 @@ vec3 color_of_stain(vec4 stain) {
 
 vec3 glow_of_stain(vec4 stain) {
     vec3 color = color_of_stain(stain);
-    return scent_glow * color / (peak_of(color) + 0.01) * stain.a * stain.a * (0.35 + 0.65 * stain.a * stain.a);
+    return scent_glow * color / (peak_of(color) + 0.01) * stain.a * sqrt(stain.a) * (0.55 + 0.45 * stain.a);
 }

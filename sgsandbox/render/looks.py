@@ -52,8 +52,8 @@ LOOKS = {
         sun_angles=(-68, 22),
         sun_width=0.015,
         glow=2.2,
-        bloom=0.45,
-        scent_glow=1.0,
+        bloom=0.55,
+        scent_glow=1.3,
         vignette=0.9,
     ),
     "clay": Look(

@@ -105,6 +105,10 @@ class Scene:
                 self._groups[name].append(_Batch(self, self._shapes[number], alike[first : first + _BATCH]))
                 self.changed = True
 
+    @property
+    def count(self) -> int:
+        return sum(len(batch.lengths) for group in self._groups.values() for batch in group)
+
     def simplify(self) -> None:
         """Brings `sketch` up to date: the largest solids keep their meshes, for as long as its triangles last."""
         batches = [batch for group in self._groups.values() for batch in group]

@@ -23,6 +23,7 @@ _UPLOADS_A_FRAME = 6
 _GLIDE = 0.16  # seconds in which the camera covers about two thirds of its way
 _FRAMED_SAMPLE = 3000
 _NEAREST_FRAMING = 40.0
+_CROWD, _CROWDED_SCALE = 50_000, 0.6  # a software driver draws more solids than this with fewer pixels while they move
 # After so many seconds of stillness, the scene is drawn again with this many pixels a side for each.
 _REFINEMENTS = ((0.2, 1.0), (0.9, 2.0))
 
@@ -135,7 +136,8 @@ class Viewport:
         if self.renderer.scene.changed or self._drawn != (self.camera, self.box):
             self._drawn, self._still = (self.camera, self.box), 0.0
             self._refined = int(not self._is_software)
-            self.renderer.schedule(self.camera, size(1), draft=self._is_software, sky=False)
+            scale = _CROWDED_SCALE if self._is_software and self.renderer.scene.count > _CROWD else 1.0
+            self.renderer.schedule(self.camera, size(scale), draft=self._is_software, sky=False)
         elif self._refined < len(_REFINEMENTS) and not imgui.is_any_mouse_down():
             wait, scale = _REFINEMENTS[self._refined]
             if self._still > wait:

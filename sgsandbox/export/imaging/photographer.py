@@ -105,7 +105,6 @@ def photographer_for(device: Device | None, stage: Stage) -> Iterator[Photograph
         nullcontext(device) if device else offscreen_device() as opened,
         Renderer(opened, stage.grammar) as renderer,
     ):
-        renderer.scene.set_extra_meshes(stage.extra_meshes)
         renderer.scene.show("all", stage.solids, lit=stage.lit)
         renderer.show_stains(stage.stains)
         yield Photographer(renderer, stage.size, transparent=stage.transparent)

@@ -51,8 +51,9 @@ def _gif(stream: BinaryIO, size: tuple[int, int], fps: float) -> Iterator[_Encod
     delays = (round(100 * (number + 1) / fps) - round(100 * number / fps) for number in count())
 
     def encode(picture: Image.Image) -> None:
-        frame = picture.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1)
-        stream.writelines(GifImagePlugin.getdata(frame, duration=10 * next(delays), include_color_table=True))
+        stream.writelines(
+            GifImagePlugin.getdata(picture.quantize(), duration=10 * next(delays), include_color_table=True)
+        )
 
     yield encode
     stream.write(b";")

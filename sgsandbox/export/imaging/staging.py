@@ -1,14 +1,12 @@
 """What a picture shows, and from where."""
 
 import warnings
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from sgsandbox.errors import WorldWarning
 from sgsandbox.export.imaging.options import PictureOptions
 from sgsandbox.export.subject import Subject, artefact
-from sgsandbox.geometry.meshes import Mesh
 from sgsandbox.geometry.solids import Floats, Solids, Stain, half_extents, joined
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.schema import look
@@ -25,7 +23,6 @@ class Stage(NamedTuple):
     camera: Camera
     size: tuple[int, int]
     transparent: bool
-    extra_meshes: Sequence[Mesh] = ()
 
 
 def _styled(grammar: Grammar, options: PictureOptions) -> Grammar:
