@@ -71,11 +71,13 @@ def test_the_pixel_look_is_whole_squares_in_a_few_flat_colours():
 
 def test_metal_mirrors_its_neighbour():
     text = """
-    templates: {{ball: {{shape: sphere, size: 4, color: white, material: {}}}, wall: {{size: [1, 6, 6], color: red}}}}
-    start: [{{template: ball, position: [0, 0, 2]}}, {{template: wall, position: [2.6, 0, 3]}}]
+    templates:
+      ball: {{shape: sphere, size: 4, color: white, material: {}}}
+      other: {{shape: sphere, size: 4, color: red}}
+    start: [{{template: ball, position: [0, 0, 2]}}, {{template: other, position: [4, 0, 2]}}]
     camera: {{view: front, target: [0, 0, 2], distance: 16}}
     """
-    matt, metal = (picture(text.format(material))[:, :79] for material in ("matt", "metal"))
+    matt, metal = (picture(text.format(material), size=(240, 180))[:, :158] for material in ("matt", "metal"))
     assert not mostly(matt, 0).any() and mostly(metal, 0).sum() > 30
 
 

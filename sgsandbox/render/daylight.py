@@ -14,6 +14,7 @@ from sgsandbox.render.scene import Scene
 
 _COLUMNS, _ROWS = 8, 4  # of the sky's maps in their texture; shade.frag has the same numbers
 _SKY_SIDE = 320
+_MOST_UNDER_THE_SKY = 200_000  # solids; each map draws them all, which beyond this takes longer than the picture
 _GOLDEN_ANGLE = 137.50776
 
 
@@ -63,7 +64,7 @@ class Daylight:
         self._sun.schedule(side, side)
 
     def schedule_sky(self) -> None:
-        if self._sky_is_drawn:
+        if self._sky_is_drawn or self._scene.count > _MOST_UNDER_THE_SKY:
             return
         self._sky_is_drawn = True
         for axes, root in self._sky_views:

@@ -51,7 +51,8 @@ class Photographer:
     def pieces(self, camera: Camera) -> Iterator[Piece]:
         if self.renderer.look.pixel_rows:
             yield from self._enlarged(camera)
-        elif math.prod(self.size) <= _TILE_SIDE**2 and max(self.size) <= 2 * _TILE_SIDE:
+        elif math.prod(self.size) <= 2 * _TILE_SIDE**2 and max(self.size) <= 2 * _TILE_SIDE:
+            # Every tile draws all the solids, so a picture that fits is much quicker in one piece.
             self.renderer.schedule(camera, self._sampled_size)
             yield Piece(0, 0, self._developed(self.renderer.capture()), 1.0)
         else:
