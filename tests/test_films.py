@@ -111,3 +111,14 @@ def test_what_cannot_be_filmed_is_refused(tmp_path):
         write_film(subject, tmp_path / "a.gif", small(film="growth"))
     with pytest.raises(InputError, match=r"frame-####\.png"):
         write_film(subject, tmp_path / "a.png", small())
+
+
+def test_a_window_can_film_a_little_in_each_of_its_frames(open_window, tmp_path):
+    window = open_window()
+    window.paint(True)
+    subject, growth = growing([])
+    for _ in film_work(subject, tmp_path / "a.gif", small(frames=4), growth, device=window.device):
+        window.studio.viewport.steer(window.studio.viewport.camera.orbited(5, 0))
+        window.frames(1)
+    with Image.open(tmp_path / "a.gif") as film:
+        assert_grows(ImageSequence.Iterator(film))
