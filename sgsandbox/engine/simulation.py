@@ -164,7 +164,7 @@ class Simulation:
                 compiled.plain_recipe(patch.template) if patch.shape is None else compiled.shape_recipe(patch.shape)
             )
             most = self.limit_of(patch.template)[1] + 1
-            cells = np.repeat(patch.cells, min(patch.count, most // max(len(patch.cells), 1) + 1), axis=0)
+            cells = np.repeat(patch.cells, min(patch.copies, most // max(len(patch.cells), 1) + 1), axis=0)
             self._start(recipe, patch.template, np.pad(cells + 0.5, ((0, 0), (0, 1))), ("terrain",), "the terrain")
 
     def _start(self, recipe: int, template: str, positions: Table, path: tuple[str | int, ...], culprit: str) -> None:

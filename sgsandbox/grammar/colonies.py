@@ -23,7 +23,7 @@ def flaws_of(document: Document) -> Iterator[Flaw]:
     yield from landscape.flaws
     for kind, are_agents in (("agents", True), ("blocks", False)):
         alike = {name for name, template in document.templates.items() if template.is_agent == are_agents}
-        total = sum(len(patch.cells) * patch.count for patch in landscape.patches if patch.template in alike)
+        total = sum(len(patch.cells) * patch.copies for patch in landscape.patches if patch.template in alike)
         if total > (limit := getattr(document.world.limits, kind)):
             message = f"the terrain has {total:,} {kind}, beyond the limit of {limit:,}. Raise world.limits.{kind}."
             yield Flaw(("terrain",), message, True)
@@ -60,7 +60,7 @@ def dead_ends_of(document: Document) -> Iterator[Flaw]:
     blocked = landscape.mask_of(*BLOCKING)
     sites: dict[str | None, list[tuple[Cell, Path]]] = {"nest": [], "food": []}
     for patch in landscape.patches:
-        path = ("terrain", "map") if patch.shape is None else ("terrain", "shapes", str(patch.shape))
+        path: Path = ("terrain", "map") if patch.shape is None else ("terrain", "shapes", str(patch.shape))
         if (role := document.templates[patch.template].role) in sites:
             sites[role] += [((x, y), path) for x, y in patch.cells.tolist()]
     for index, entry in enumerate(document.start):

@@ -26,7 +26,7 @@ class Patch(NamedTuple):
     template: str
     shape: int | None
     cells: Integers  # (n, 2) x and y
-    count: int  # on each cell
+    copies: int  # on each cell
 
 
 class Flaw(NamedTuple):
@@ -102,11 +102,11 @@ class Landscape:
                 self.flaws.append(Flaw(path, message, False))
             return np.array(cells, int).reshape(-1, 2)
         if isinstance(shape.at, str):
-            cells = [patch.cells for patch in self.patches if patch.template == shape.at]
-            if not any(map(len, cells)):
+            earlier = [patch.cells for patch in self.patches if patch.template == shape.at]
+            if not any(map(len, earlier)):
                 message = f"the terrain has no {quote(shape.at)} before this shape. Put one there first."
                 self.flaws.append(Flaw(path, message, False))
-            return np.concatenate([np.zeros((0, 2), int), *cells])
+            return np.concatenate([np.zeros((0, 2), int), *earlier])
         if shape.at is None:
             return np.array(shape.cells, int)
         if shape.radii:
@@ -148,7 +148,7 @@ class Landscape:
         if template.on_terrain:
             below = self._priorities[patch.cells[:, 1], patch.cells[:, 0]]
             patch = patch._replace(cells=patch.cells[below < template.rank + (template.role == "trail")])
-        if template.role and patch.count:
+        if template.role and patch.copies:
             self._priorities[patch.cells[:, 1], patch.cells[:, 0]] = template.rank
         self.patches.append(patch)
 

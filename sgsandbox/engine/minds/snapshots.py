@@ -95,7 +95,7 @@ def _homeward(mind: Record, scenery: Scenery, ant: Record, x: float, y: float) -
             turn, is_there = _degrees_of(ahead, left), math.sqrt(ahead * ahead + left * left) < mind.close_match
         is_stuck = ant.walked > _STUBBORNNESS * (mind.every << ant.thinned)
         if ant.pages == 1 or not (is_stuck or (is_there and not ant.lost)):
-            return turn
+            return float(turn)
         ant.pages, ant.walked = ant.pages - 1, 0
 
 
