@@ -47,4 +47,4 @@ terrain:
     - {template: rock, scatter: "random(10, 50)"}
     - {template: ant, at: hill, count: "random(30, 60)"}
 
-camera: {azimuth: 0, elevation: 55}
+camera: {azimuth: 0, elevation: 52}

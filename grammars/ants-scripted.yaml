@@ -46,4 +46,4 @@ terrain:
     #......o.....o...o.....#
     ########################
 
-camera: {azimuth: 0, elevation: 55}
+camera: {azimuth: 0, elevation: 52}

@@ -2,7 +2,7 @@
 name: Desert ant
 description: An ant takes snapshots of the landmarks on its way to the food, and follows them home.
 seed: 1
-steps: 170
+steps: 182
 
 parameters:
   colors: {default: 20, min: 1, max: 20, description: How many colours the twenty landmarks share.}
@@ -36,4 +36,4 @@ terrain:
     - {template: landmark, scatter: 20, gap: 6, set: {number: index, width: "random(2, 5)"}}
     - {template: ant, at: nest}
 
-camera: {azimuth: 0, elevation: 50}
+camera: {azimuth: 0, elevation: 52}

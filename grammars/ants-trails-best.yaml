@@ -33,4 +33,4 @@ terrain:
 start:
   - {template: wall, position: [60, 40, 0], grid: [1, 51, 1], step: wall_step}
 
-camera: {azimuth: 0, elevation: 55}
+camera: {azimuth: 0, elevation: 52}

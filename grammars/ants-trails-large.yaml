@@ -27,4 +27,4 @@ terrain:
     - {template: food, at: [25, 25]}
     - {template: ant, at: nest, count: ants}
 
-camera: {azimuth: 0, elevation: 55}
+camera: {azimuth: 0, elevation: 52}

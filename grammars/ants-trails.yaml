@@ -35,4 +35,4 @@ terrain:
     - {template: nest, at: [75, 75]}
     - {template: food, at: [25, 25]}
 
-camera: {azimuth: 0, elevation: 55}
+camera: {azimuth: 0, elevation: 52}

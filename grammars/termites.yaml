@@ -36,4 +36,4 @@ terrain:
     - {template: chip, scatter: 500}
     - {template: termite, scatter: 60}
 
-camera: {azimuth: 0, elevation: 55}
+camera: {azimuth: 0, elevation: 52}
