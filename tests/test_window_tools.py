@@ -245,7 +245,8 @@ def test_every_panel_shows_every_gallery_grammar_without_changing_it(open_window
         window.frames(2)
     for template, parts in studio.grammar.templates.items():
         studio.edit_template(template)
-        for studio.tab in ("Body", "Flight", "Rules"):
+        for tab in studio.tabs:
+            studio.tab = tab
             window.frames(2)
         for studio.rule in range(len(parts.rules)):
             window.frames(1)

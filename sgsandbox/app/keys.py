@@ -10,7 +10,8 @@ from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.events import Stroke
 from sgsandbox.app.backend.theme import px
 from sgsandbox.app.backend.widgets import button, paragraph
-from sgsandbox.app.panels import filing
+from sgsandbox.app.model.frames import LAYERS
+from sgsandbox.app.panels import colony, filing, minds
 from sgsandbox.app.panels.dialogs import modal
 from sgsandbox.app.studio import Studio
 from sgsandbox.app.view.tools import Tools
@@ -24,6 +25,7 @@ class Binding(NamedTuple):
     triggers: tuple[str, ...] = ()
     action: Callable[[Studio, Tools], object] | None = None
     repeats: bool = False
+    listed: bool = True  # or the row before it speaks for it
 
 
 def run_or_pause(studio: Studio) -> None:
@@ -56,8 +58,21 @@ def _enlarge(studio: Studio, factor: float) -> None:
     studio.home.set("text_size", min(3.0, max(0.7, studio.home.get("text_size", 1.0) * factor)))
 
 
+def _arrow(side: str, studio: Studio, tools: Tools) -> None:
+    if minds.is_steerable(studio):
+        minds.steer(studio, side)
+    else:
+        tools.slide(*_ARROWS[side])
+
+
+def _layer(name: str, studio: Studio, tools: Tools) -> None:
+    colony.toggle_layer(studio, name)
+
+
+_ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, 1), "down": (0, -1)}
 POINTER = (
     Binding("Click", "Place the chosen template"),
+    Binding("Drag on a terrain", "Paint with it"),
     Binding("Right-click", "Open a thing"),
     Binding("Drag a thing", "Move it"),
     Binding("Drag, or Alt+drag", "Orbit"),
@@ -66,6 +81,10 @@ POINTER = (
     Binding("Ctrl+drag", "Place an agent and aim it"),
     Binding("Scroll", "Zoom to the pointer"),
     Binding("W A S D, Q E", "Fly; Shift is faster"),
+    *(
+        Binding("Arrows", "Pan, or steer a desert ant", (f"arrow_{side}",), partial(_arrow, side), True, side == "left")
+        for side in _ARROWS
+    ),
     Binding("F", "Frame all", ("f",), lambda studio, _: frame_all(studio)),
     Binding("Delete", "Remove what is pointed at", ("delete", "backspace"), lambda _, tools: tools.remove_pointed()),
     Binding("-", "The same; elsewhere, slower", ("-",), _minus),
@@ -75,19 +94,11 @@ POINTER = (
 )
 COMMANDS = (
     Binding("Space", "Run or pause", ("space",), lambda studio, _: run_or_pause(studio)),
-    Binding(
-        "Right arrow",
-        "One step on",
-        ("arrow_right",),
-        lambda studio, _: studio.session.go_to(studio.session.step + 1),
-        True,
-    ),
-    Binding(
-        "Left arrow",
-        "One step back",
-        ("arrow_left",),
-        lambda studio, _: studio.session.go_to(studio.session.step - 1),
-        True,
+    Binding("Full stop", "One step on", (".",), lambda studio, _: studio.session.go_to(studio.session.step + 1)),
+    Binding("Comma", "One step back", (",",), lambda studio, _: studio.session.go_to(studio.session.step - 1)),
+    *(
+        Binding(str(number), f"Show the {name}", (str(number),), partial(_layer, name))
+        for number, name in enumerate(LAYERS, start=1)
     ),
     Binding("R", "Restart", ("r",), lambda studio, _: studio.session.restart()),
     Binding("N", "New seed", ("n",), lambda studio, _: studio.session.reseed()),
@@ -131,7 +142,7 @@ def draw_list(studio: Studio) -> None:
             if column:
                 imgui.same_line(px(400))
             imgui.begin_group()
-            for binding in bindings:
+            for binding in (each for each in bindings if each.listed):
                 paragraph(binding.keys, theme.ACCENT)
                 imgui.same_line(px(115 if column else 140))
                 imgui.text_unformatted(binding.meaning)

@@ -88,6 +88,10 @@ class Studio:
         return self.panel == "thing" and self.tab == "Rules" and self.inspected is not None
 
     @property
+    def tabs(self) -> tuple[str, ...]:
+        return "Body", "Mind" if self.grammar.templates[self.template].mind else "Flight", "Rules"
+
+    @property
     def camera_to_keep(self) -> Camera:
         """The view of the scene, not the close-up of an inspected agent."""
         return self._camera_before or self.viewport.goal or self.viewport.camera
@@ -143,9 +147,10 @@ class Studio:
     def edit_template(self, name: str) -> None:
         template = self.grammar.templates[name]
         self.rule = self.rule if name == self.template else 0
-        self.tab = self.tab if template.is_agent or template.rules else "Body"
+        self.tab = "Mind" if template.mind else self.tab if template.is_agent or template.rules else "Body"
         self.panel, self.template = "thing", name
         self.inspected, self.session.focus, self.following = None, None, False
+        self.drop_what_is_gone()
 
     def close_panel(self) -> None:
         if self._camera_before:
@@ -181,11 +186,13 @@ class Studio:
             self.close_panel()
         elif self.panel == "thing":
             self.rule = max(0, min(self.rule, len(templates[self.template].rules) - 1))
+            self.tab = self.tab if self.tab in self.tabs else self.tabs[1]
 
     def _keep_up_with(self, inspection: Inspection | None, asked: Focus | None) -> None:
         focus = self.session.focus
         if inspection and focus and asked and asked.id == focus.id and inspection.template in self.grammar.templates:
             self.inspected, self.template = inspection, inspection.template
+            self.drop_what_is_gone()
             self.session.focus = focus._replace(id=inspection.id)
             if self.following:
                 x, y, z = inspection.position.tolist()

@@ -14,7 +14,7 @@ from sgsandbox.app.backend.theme import px
 from sgsandbox.app.backend.widgets import Box, heading, icon, panel
 from sgsandbox.app.model.document import Document
 from sgsandbox.app.model.home import Home
-from sgsandbox.app.panels import bars, filing, gallery, inspector, palette, world_panel
+from sgsandbox.app.panels import bars, colony, filing, gallery, inspector, palette, world_panel
 from sgsandbox.app.panels.rule_bars import RuleBars
 from sgsandbox.app.panels.yaml_pane import YamlPane
 from sgsandbox.app.studio import Studio
@@ -127,6 +127,7 @@ class Window:
             lambda: bars.top(studio, Box(0, 0, width, bar)),
             lambda: bars.bottom(studio, Box(0, height - bar, width, bar)),
             lambda: self._rule_bars.draw(studio) if studio.editing_rules else None,
+            lambda: colony.draw(studio, scene),
             lambda: bars.notices(studio, scene),
         ]
         for part in parts:

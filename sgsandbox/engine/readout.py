@@ -16,6 +16,7 @@ from sgsandbox.stigmergy.scents import EAST, NORTH, cells_of
 
 _EDGE_TEXELS = 1024  # along a side
 _FLOOR, _FLOOR_COVER = (0.62, 0.5, 0.33), 0.2
+_GRAPH, _GRAPH_COVER = (0.55, 0.6, 0.7), 0.35
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,16 @@ def stains_of(simulation: Simulation) -> dict[str | None, Stain]:
         color = scent.color or parse_color(distinct_color(index))
         stains[name] = Stain(np.array(scent.corners(grammar))[:, :2], amounts / (amounts + 1), color)
     return stains
+
+
+def graph_of(simulation: Simulation) -> Stain:
+    """The edges that ants may walk. One across a corner needs the cells beside it free."""
+    assert simulation.keeper
+    maps = simulation.keeper.survey(simulation.state)
+    ways = np.unpackbits(maps.exits.reshape(1, *maps.passable.shape), axis=0, bitorder="little") & maps.passable
+    ways[1::2] &= ways[0::2] & np.roll(ways[0::2], -1, axis=0)
+    corners = np.array([(0, 0), maps.passable.shape[::-1]], float)
+    return Stain(corners, _drawn_edges(ways) * _GRAPH_COVER, _GRAPH)
 
 
 def things_of(simulation: Simulation, rows: Table) -> Things:

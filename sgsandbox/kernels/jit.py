@@ -35,7 +35,7 @@ def _cache_folder() -> Path:
         "stigmergy/*.py",
         "colony/*.py",
         "engine/stages/*.py",
-        "engine/minds/tables.py",
+        "engine/minds/*.py",
     )
     for pattern in (*patterns, "engine/model.py", "engine/state.py"):
         for path in sorted(package.glob(pattern)):

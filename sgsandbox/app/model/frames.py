@@ -8,6 +8,7 @@ import numpy as np
 
 from sgsandbox.engine import inspection, readout
 from sgsandbox.engine.inspection import Inspection
+from sgsandbox.engine.minds import report
 from sgsandbox.engine.model import NONE
 from sgsandbox.engine.simulation import Simulation
 from sgsandbox.engine.solids import with_loads
@@ -17,6 +18,15 @@ from sgsandbox.grammar.formula import uses
 from sgsandbox.kernels.jit import Table
 
 PREVIEW = "preview"
+DELIVERED = ""  # among the samples of the population; no template has this name
+LAYERS = {
+    "graph": "the edges that ants walk on",
+    "scent": "the scents",
+    "paths": "the paths that ants have planned",
+    "dead": "where ants starved",
+    "ground": "the terrain's floor",
+}
+USUAL_LAYERS = frozenset({"scent", "ground"})
 _MOST_SAMPLES = 600
 
 
@@ -41,6 +51,12 @@ class Focus(NamedTuple):
     rule: int | None = None
 
 
+class ColonyNews(NamedTuple):
+    figures: dict[str, float]
+    routes: list[Floats]  # each (n, 2)
+    graves: Floats  # (n, 2)
+
+
 @dataclass
 class Frame:
     step: int = 0
@@ -50,6 +66,7 @@ class Frame:
     focus: Focus | None = None  # that `inspection` answers
     stains: list[Stain] | None = None  # if they changed
     inspection: Inspection | None = None
+    colony: ColonyNews | None = None
     population: dict[int, dict[str, int]] = field(default_factory=dict)  # by step
 
 
@@ -58,6 +75,7 @@ class Reporter:
         self._versions: dict[Hashable, object] = {}
         self._population: dict[int, dict[str, int]] = {}
         self._stride = 1
+        self._layers = USUAL_LAYERS
 
     def sample(self, simulation: Simulation) -> None:
         """Notes the counts for the plot, ever more thinly, so that a long run holds steady memory."""
@@ -67,12 +85,12 @@ class Reporter:
         if len(self._population) < 2:
             self._stride = 1
         if step % self._stride == 0:
-            self._population[step] = _counts(simulation)
+            self._population[step] = _sample(simulation)
         if len(self._population) > _MOST_SAMPLES:
             self._stride *= 2
             self._population = {at: counts for at, counts in self._population.items() if at % self._stride == 0}
 
-    def frame(self, simulation: Simulation, focus: Focus | None, edits: int) -> Frame:
+    def frame(self, simulation: Simulation, focus: Focus | None, layers: frozenset[str], edits: int) -> Frame:
         compiled, step = simulation.compiled, simulation.read("step")
         acts = compiled.model.templates["is_actor"] != 0
         ageing = any(
@@ -91,7 +109,8 @@ class Reporter:
                 rows = simulation.state.actors["row"][: simulation.read("actors")].copy()
             groups[name] = _group(simulation, rows)
 
-        stains = list(readout.stains_of(simulation).values()) if "actors" in groups else None
+        stains = _stains(simulation, layers) if "actors" in groups or layers != self._layers else None
+        self._layers = layers
         row = NONE if focus is None else int(simulation.rows_of(np.array([focus.id]))[0])
         if row == NONE and focus and focus.template in compiled.names:
             actors = simulation.state.actors["row"][: simulation.read("actors")]
@@ -105,12 +124,35 @@ class Reporter:
         groups |= dict.fromkeys(self._versions.keys() - versions.keys())
         self._versions = versions
         fired = dict(zip(compiled.rules, simulation.state.fired.tolist(), strict=True))
-        counts = _counts(simulation)
-        return Frame(step, counts, fired, groups, focus, stains, inspected, self._population | {step: counts})
+        colony, population = _colony(simulation, layers), self._population | {step: _sample(simulation)}
+        return Frame(step, _counts(simulation), fired, groups, focus, stains, inspected, colony, population)
 
 
 def _counts(simulation: Simulation) -> dict[str, int]:
     return dict(zip(simulation.compiled.names, simulation.state.population.tolist(), strict=True))
+
+
+def _sample(simulation: Simulation) -> dict[str, int]:
+    keeper = simulation.keeper
+    return _counts(simulation) | ({DELIVERED: int(keeper.colony.tally["delivered"][0])} if keeper else {})
+
+
+def _stains(simulation: Simulation, layers: frozenset[str]) -> list[Stain]:
+    scents = readout.stains_of(simulation)
+    floor = scents.pop(None, None)
+    return [
+        *([floor] if floor and "ground" in layers else []),
+        *([readout.graph_of(simulation)] if simulation.keeper and "graph" in layers else []),
+        *(scents.values() if "scent" in layers else []),
+    ]
+
+
+def _colony(simulation: Simulation, layers: frozenset[str]) -> ColonyNews | None:
+    if simulation.keeper is None:
+        return None
+    routes = report.routes_of(simulation) if "paths" in layers else []
+    graves = report.graves_of(simulation) if "dead" in layers else np.zeros((0, 2))
+    return ColonyNews(report.figures_of(simulation), routes, graves)
 
 
 def _narrowed(solids: Solids) -> Solids:

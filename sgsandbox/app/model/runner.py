@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from typing import Any, NamedTuple
 
-from sgsandbox.app.model.frames import Focus, Frame, Reporter
+from sgsandbox.app.model.frames import USUAL_LAYERS, Focus, Frame, Reporter
 from sgsandbox.app.model.timeline import Story, Timeline
 from sgsandbox.world import Snapshot, World
 
@@ -17,6 +17,7 @@ class Wish(NamedTuple):
     story: Story
     step: int
     focus: Focus | None = None
+    layers: frozenset[str] = USUAL_LAYERS
 
     def same_as(self, other: "Wish | None") -> bool:
         return other is not None and self.story is other.story and self[1:] == other[1:]
@@ -111,7 +112,7 @@ class Runner:
             self.steps_per_second = steps / (time.perf_counter() - started)
         world = self.timeline.world
         assert world
-        frame = self._reporter.frame(world._simulation, wish.focus, len(world._log))
+        frame = self._reporter.frame(world._simulation, wish.focus, wish.layers, len(world._log))
         with self._changed:
             frame.groups = (self._frame.groups if self._frame else {}) | frame.groups
             if self._frame and frame.stains is None:

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sgsandbox.app.model.frames import Focus, Frame
+from sgsandbox.app.model.cells import cell_of, clearing
+from sgsandbox.app.model.frames import USUAL_LAYERS, Focus, Frame
 from sgsandbox.app.model.runner import Runner, Wish
 from sgsandbox.app.model.timeline import Story
-from sgsandbox.engine.edits import Clear, Edit, Logged, Move, Place, Remove, Rewrite
+from sgsandbox.engine.edits import Clear, Edit, Logged, Move, Place, Remove, Rewrite, Steer
 from sgsandbox.errors import InputError
 from sgsandbox.geometry.solids import Floats, Integers
 from sgsandbox.grammar import limits
@@ -20,6 +21,7 @@ from sgsandbox.grammar.kinds import Path
 from sgsandbox.grammar.loading import Grammar, from_source
 from sgsandbox.grammar.problems import Problem
 from sgsandbox.grammar.rewriting import REMOVE, rewritten
+from sgsandbox.grammar.schema.terrain import Cell
 from sgsandbox.world import Snapshot
 
 SPEEDS = (1, 2, 5, 10, 20, 30, 60, 120, 500, 5000)  # steps a second
@@ -74,6 +76,7 @@ class Session:
         self.running = False
         self.speed = 20
         self.focus: Focus | None = None
+        self.layers = USUAL_LAYERS
         self.frame = Frame()
         self.draft: str | None = None  # typed in the YAML pane, but not a good grammar yet
         self.ended = False  # has just paused at the grammar's own length
@@ -93,7 +96,7 @@ class Session:
 
     @property
     def wish(self) -> Wish:
-        return Wish(self.version.story, self.step, self.focus)
+        return Wish(self.version.story, self.step, self.focus, self.layers)
 
     def tick(self, seconds: float) -> Frame | None:
         """Lets time pass, and returns the frame that came in, if one did."""
@@ -185,6 +188,18 @@ class Session:
         self.change("New seed", {("seed",): secrets.randbelow(100_000)}, regrow=True)
 
     def place(self, template: str, position: Floats, velocity: Floats | None = None) -> None:
+        where = {"position": as_typed(self.fitted(template, position))}
+        self._start(template, where | ({} if velocity is None else {"velocity": as_typed(velocity)}))
+
+    def paint(self, template: str, cells: Sequence[Cell]) -> None:
+        points = [as_typed((x + 0.5, y + 0.5, 0)) for x, y in cells]
+        self._start(template, {"points": points} if len(points) > 1 else {"position": points[0]})
+
+    def steer(self, ant: int, turn: float, pace: float) -> None:
+        self._become("Steer", self._logged(self.grammar, Steer(ant, turn, pace)))
+        self.go_to(self.step + 1)
+
+    def _start(self, template: str, where: Mapping[str, object]) -> None:
         grammar = self.grammar
         is_agent = grammar.templates[template].is_agent
         alike = sum(
@@ -192,10 +207,7 @@ class Session:
         )
         if alike >= (grammar.world.limits.agents if is_agent else grammar.world.limits.blocks):
             raise InputError("The world is full. Remove something first, or restart.")
-        position = self.fitted(template, position)
-        entry: dict[str, object] = {"template": template, "position": as_typed(position)}
-        entry |= {} if velocity is None else {"velocity": as_typed(velocity)}
-        entry |= {"step": self.step} if self.step else {}
+        entry = {"template": template, **where} | ({"step": self.step} if self.step else {})
         grammar = rewritten(grammar, {("start", str(len(grammar.start))): entry})
         if self._unbegun():
             self.regrow(f"Place {template}", grammar)
@@ -206,6 +218,8 @@ class Session:
         grammar = self.grammar
         if bounds := grammar.world.bounds:
             position = position.clip(bounds.min, bounds.max)
+        if grammar.terrain and template in grammar.templates and grammar.templates[template].on_terrain:
+            return np.append(np.clip(cell_of(position), 0, np.subtract(grammar.terrain.sides, 1)) + 0.5, 0)
         snaps = template in grammar.templates and grammar.templates[template].snap
         return (np.floor(position / grammar.world.lattice) + 0.5) * grammar.world.lattice if snaps else position
 
@@ -236,6 +250,14 @@ class Session:
             alike = [index for index in alike if entries[index] in own][:1]
         return alike[0] if len(alike) == 1 else None
 
+    def _cleared(self, grammar: Grammar, things: Sequence[Thing]) -> Grammar:
+        """Without those of the things that lie where the terrain or a stroke put them."""
+        lying = [
+            each for each in things if each.started and (made := grammar.templates.get(each.template)) and made.role
+        ]
+        changes = clearing(grammar, {(thing.template, cell_of(thing.position)) for thing in lying})
+        return rewritten(grammar, changes) if changes else grammar
+
     def remove(self, label: str, ids: Integers, things: Sequence[Thing]) -> None:
         """Those of `things` that were placed also leave the start entries, so a restart does not bring them back."""
         found = [self._entry_behind(thing) if (entry := self._entry_of(thing)) is None else entry for thing in things]
@@ -244,6 +266,8 @@ class Session:
         grammar = self.grammar
         if entries:
             grammar = rewritten(grammar, {("start", str(index)): REMOVE for index in entries})
+        grammar = self._cleared(grammar, things)
+        if grammar is not self.grammar:
             edits.append(Rewrite(grammar.source))
         if self._unbegun() and len(entries) == len(ids):
             self.regrow(label, grammar)
@@ -257,6 +281,12 @@ class Session:
         edits: list[Edit] = [Move(thing.id, _rounded(position))]
         if entry is not None:
             grammar = rewritten(grammar, {("start", str(entry), "position"): as_typed(position)})
+        elif (cleared := self._cleared(grammar, [thing])) is not grammar:
+            own = {"template": thing.template, "position": as_typed(position)} | (
+                {"step": thing.born} if thing.born else {}
+            )
+            grammar = rewritten(cleared, {("start", str(len(cleared.start))): own})
+        if grammar is not self.grammar:
             edits.append(Rewrite(grammar.source))
         if entry is not None and self._unbegun():
             self.regrow(label, grammar)

@@ -84,7 +84,7 @@ def bottom(studio: Studio, box: Box) -> None:
         if button(label, "Run or pause. (Space)", on=True, width=px(84)):
             keys.run_or_pause(studio)
         for label, help, action in (
-            (f"{icon('forward_step')}  Step", "One step. (Right arrow)", lambda: session.go_to(session.step + 1)),
+            (f"{icon('forward_step')}  Step", "One step. (Full stop)", lambda: session.go_to(session.step + 1)),
             (f"{icon('backward_fast')}  Restart", "Back to step 0 with the same seed, and pause. (R)", session.restart),
             (f"{icon('shuffle')}  New seed", "The same rules with other luck. (N)", session.reseed),
         ):

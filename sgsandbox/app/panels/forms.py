@@ -58,6 +58,11 @@ _FIRST_VALUES: dict[str, Any] = {
     "around": "z",
     "plane": "xy",
     "pattern": {"below": "??? ?*? ???"},
+    "mind": "script",
+    "role": "fixed",
+    "terrain": {"size": [40, 40]},
+    "cells": [[0, 0]],
+    "shapes": [{"scatter": 10}],
     "die": True,
     "drop": True,
     "bounds": {"min": [-25, -25, 0], "max": [25, 25, 50]},
@@ -123,7 +128,7 @@ class Form:
 
     def set(self, path: Path, value: object) -> None:
         named = next(part for part in reversed(path) if not part.isdecimal())
-        self._studio.change(f"Change {named}", {path: value})
+        self._studio.change(f"Change {named}", {path: value}, regrow=path[0] == "terrain")  # it is laid out only once
 
     def fields(self, path: Path, *keys: str, shown: dict[str, object] | None = None) -> None:
         """These keys of a section, whether or not they are written. `shown` replaces defaults."""
@@ -156,6 +161,8 @@ class Form:
             self._studio.tell(
                 "This needs a counter (in the Body tab, under more) or a scent (in the World panel, under Settings)."
             )
+        elif key in ("mind", "role") and self._grammar.terrain is None:
+            self._studio.change(f"Change {key}", {("terrain",): _FIRST_VALUES["terrain"], (*path, key): value})
         else:
             self.set((*path, key), value)
 

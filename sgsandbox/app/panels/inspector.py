@@ -5,7 +5,7 @@ from imgui_bundle import imgui
 from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.theme import px
 from sgsandbox.app.backend.widgets import button, color_of, flow, icon, paragraph
-from sgsandbox.app.panels import templates
+from sgsandbox.app.panels import minds, templates
 from sgsandbox.app.panels.forms import Form, color_field, row, text_field
 from sgsandbox.app.studio import Studio
 from sgsandbox.grammar.explain import explain_rule
@@ -25,7 +25,7 @@ def draw(studio: Studio) -> None:
         templates.copy(studio, name, typed.strip())
     _thing(studio)
     width = (imgui.get_content_region_avail().x - px(12)) / 3
-    for index, tab in enumerate(_TABS):
+    for index, tab in enumerate(studio.tabs):
         if index:
             imgui.same_line()
         if button(tab, on=studio.tab == tab, width=width):
@@ -58,7 +58,20 @@ def _body(studio: Studio, form: Form, name: str, template: Template) -> None:
     if code := color_field("##color", color_of(studio.grammar, name)):
         form.set((*path, "color"), code)
     form.fields(path, "lifespan", "pose", shown={"pose": template.drawn_pose})
-    form.rest(path, besides=["shape", "size", "lifespan", "pose", "view", "flight", "rules", *["color"] * plain])
+    form.rest(
+        path,
+        besides=[
+            "shape",
+            "size",
+            "lifespan",
+            "pose",
+            "view",
+            "flight",
+            "rules",
+            *["color"] * plain,
+            *["mind"] * template.is_agent,
+        ],
+    )
     imgui.separator_text("Make a variant")
     if button("Other colour"):
         templates.color_variant(studio, name)
@@ -133,4 +146,4 @@ def _rules(studio: Studio, form: Form, name: str, template: Template) -> None:
             form.rest(("templates", name, "rules", str(studio.rule)))
 
 
-_TABS = {"Body": _body, "Flight": _flight, "Rules": _rules}
+_TABS = {"Body": _body, "Flight": _flight, "Mind": minds.draw, "Rules": _rules}

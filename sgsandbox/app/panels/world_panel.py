@@ -34,6 +34,8 @@ def draw(studio: Studio) -> None:
         form.fields(("world", "limits"), "agents", "blocks")
         form.rest(("world",), besides=["ground", "limits"])
         form.fields((), "scents")
+        if terrain := studio.grammar.terrain:
+            form.fields(("terrain",), *["size"] * bool(terrain.size), "shapes")
     imgui.end_child()
 
 

@@ -12,6 +12,7 @@ from sgsandbox.app.backend.widgets import draw_template
 from sgsandbox.app.model.session import Thing
 from sgsandbox.app.studio import Studio
 from sgsandbox.app.view import picking
+from sgsandbox.app.view.brush import Brush, draw_colony
 from sgsandbox.app.view.gizmos import Surroundings
 from sgsandbox.app.view.overlay import UP, Action, Handle, Overlay, pointer
 from sgsandbox.app.view.rule_editor import RuleEditor
@@ -21,6 +22,7 @@ from sgsandbox.grammar.formula import VARIABLES, estimate
 LEFT, RIGHT, MIDDLE = range(3)
 _DEGREES_A_PIXEL = 0.3
 _ERASER = 30.0
+_SLIDE = 0.03
 _NEWBORN = dict.fromkeys(VARIABLES, 0.0) | {"scale": 1.0}
 _FLIGHT_KEYS = {"d": (0, 1), "a": (0, -1), "e": (1, 1), "q": (1, -1), "s": (2, 1), "w": (2, -1)}
 
@@ -57,6 +59,7 @@ class Tools:
         self._in_scene = self._reaches_handles and not popup
         if bounds := studio.grammar.world.bounds:
             overlay.box(np.array(bounds.min), np.array(bounds.max), theme.FAINT, 0.45)
+        draw_colony(studio, overlay)
         self._draw_inspected(overlay)
         self.handles = overlay.handles
         self._follow_pointer()
@@ -67,14 +70,16 @@ class Tools:
         self._editing = False
         if studio.panel == "thing" and studio.inspected and self._viewport.depth_of(studio.inspected.position) > 0:
             around = Surroundings(studio, overlay, studio.inspected)
-            if around.template.is_agent or studio.tab != "Body":
+            if studio.tab == "Rules" or (
+                not around.template.mind and (around.template.is_agent or studio.tab != "Body")
+            ):
                 around.draw_senses(with_handles=studio.held is None)
             else:
                 overlay.draw.add_circle(around.center.tolist(), px(10) + around.pixels, packed(theme.ACCENT), 0, px(2))
             if studio.tab == "Rules":
                 self.editor.draw(around)
                 self._editing = True
-            else:
+            elif not around.template.mind:
                 around.draw_lifespan()
             if studio.tab == "Flight" and around.template.flight:
                 around.draw_urges(around.template.flight)
@@ -117,6 +122,8 @@ class Tools:
             draw.add_circle(pointer().tolist(), px(_ERASER), packed(theme.DANGER), 0, px(2))
         elif studio.held and self._editing:
             self.editor.draw_held(studio.held)
+        elif brush := self._brush():
+            brush.draw(self._overlay)
         elif studio.held and studio.held.template and (spot := self._spot_for(studio.held.template)) is not None:
             size = self._size_of(studio.held.template).max() / (self._viewport.pixel * self._viewport.depth_of(spot))
             radius = min(max(px(7), 0.7 * float(size)), px(80))
@@ -139,12 +146,19 @@ class Tools:
             return _Gesture(button, click=self._erase, drag=self._erase)
         if self._editing:
             return _Gesture(button, click=self._put_down, drag=self._orbit)
+        if brush := self._brush():
+            return _Gesture(button, brush.paint, lambda: brush.draw(self._overlay), brush.paint)
         name = held.template if held else ""
         aims = name and studio.grammar.templates[name].is_agent and (studio.aiming or io.key_ctrl)
         if aims and (spot := self._spot_for(name)) is not None:
             return _Gesture(button, self._put_down, lambda: self._aim(name, spot), lambda: self._launch(name, spot))
         hit = self._viewport.pick(pointer())
         return _Gesture(button, click=self._put_down, drag=self._mover(hit) if hit else self._orbit)
+
+    def _brush(self) -> Brush | None:
+        held = self._studio.held
+        paints = held and held.template and self._studio.grammar.templates[held.template].on_terrain
+        return Brush(self._studio, held.template) if held and paints else None
 
     def _size_of(self, template: str) -> Floats:
         size = self._studio.grammar.templates[template].size
@@ -170,6 +184,8 @@ class Tools:
         if held and self._editing:
             self.editor.drop(held)
             studio.hold(None)
+        elif brush := self._brush():
+            self._studio.attempt(brush.paint)
         elif held and held.template:
             if (spot := self._spot_for(held.template)) is None:
                 studio.tell("That is the sky. Click on the ground, or on a thing.")
@@ -221,7 +237,7 @@ class Tools:
         for group in viewport.things:
             places = picking.near_ray(group, viewport.camera.eye, ray, px(_ERASER) * viewport.pixel, padded=False)
             ids.append(group.ids[places].astype(np.int64))
-            things += [picking.thing_at(group, place) for place in places[group.are_started[places]][:200]]
+            things += [picking.thing_at(group, place) for place in places[group.are_started[places]][:2000]]
         if sum(map(len, ids)):
             session.remove("Erase", np.concatenate(ids), things)
 
@@ -251,6 +267,13 @@ class Tools:
         camera = self._viewport.camera
         offset = self._motion() * px(1) * [-1, 1] @ camera.axes[:2] * self._viewport.pixel * camera.distance
         self._viewport.steer(camera.moved(offset))
+        self._studio.following = False
+
+    def slide(self, right: int, ahead: int) -> None:
+        """Over the ground, by a small part of the view."""
+        camera = self._viewport.camera
+        side = camera.axes[0]
+        self._viewport.steer(camera.moved((side * right + np.cross(UP, side) * ahead) * camera.distance * _SLIDE))
         self._studio.following = False
 
     def _zoom(self, notches: float) -> None:

@@ -33,6 +33,18 @@ class Thoughts(NamedTuple):
     views: Views | None = None
 
 
+def figures_of(simulation: Simulation) -> dict[str, float]:
+    """The metrics that cost nothing."""
+    assert simulation.keeper
+    tally = simulation.keeper.colony.tally[0]
+    return {
+        "delivered": int(tally["delivered"]),
+        **{name: int(tally[name]) for name in ("first_found", "first_delivered") if tally[name]},
+        **({"trip_length": float(tally["trips"][: tally["delivered"]].mean())} if tally["delivered"] else {}),
+        "starved": int(tally["starved"]),
+    }
+
+
 def metrics_of(simulation: Simulation) -> dict[str, float]:
     keeper, state, templates = simulation.keeper, simulation.state, simulation.compiled.model.templates
     if keeper is None:
@@ -42,12 +54,9 @@ def metrics_of(simulation: Simulation) -> dict[str, float]:
     made_from, counters = templates[state.things["template"][rows]], state.counters[rows]
     are_ants, are_finite = made_from["mind"] != m.NONE, made_from["declared_counters"] >> column & 1 == 1
     metrics = {
-        "delivered": int(tally["delivered"]),
-        **{name: int(tally[name]) for name in ("first_found", "first_delivered") if tally[name]},
-        **({"trip_length": float(tally["trips"][: tally["delivered"]].mean())} if tally["delivered"] else {}),
+        **figures_of(simulation),
         **({"shortest_path": moves} if (moves := _shortest_path(simulation)) is not None else {}),
         "ants": int(are_ants.sum()),
-        "starved": int(tally["starved"]),
         "stored": counters[made_from["role"] == m.NEST, column].sum(),
         "carried": np.count_nonzero(counters[are_ants, -1]),
         "eaten": tally["eaten"],

@@ -1,0 +1,52 @@
+"""Things on the terrain as the grammar's text has them: painting cells, and clearing them again."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from sgsandbox.geometry.solids import Floats
+from sgsandbox.grammar.kinds import Path
+from sgsandbox.grammar.landscape import Landscape
+from sgsandbox.grammar.loading import Grammar
+from sgsandbox.grammar.rewriting import REMOVE
+from sgsandbox.grammar.schema.common import ZERO
+from sgsandbox.grammar.schema.terrain import Cell
+
+
+def cell_of(position: Sequence[float] | Floats) -> Cell:
+    return int(np.floor(position[0])), int(np.floor(position[1]))
+
+
+def cells_along(start: Cell, end: Cell) -> Iterator[Cell]:
+    """After `start`. Each shares a side with the one before, so that no ant slips through a painted wall."""
+    (x, y), across, up = start, end[0] - start[0], end[1] - start[1]
+    while (x, y) != end:
+        if y == end[1] or (
+            x != end[0] and (2 * abs(x - start[0]) + 1) * abs(up) < (2 * abs(y - start[1]) + 1) * abs(across)
+        ):
+            x += 1 if across > 0 else -1
+        else:
+            y += 1 if up > 0 else -1
+        yield x, y
+
+
+def clearing(grammar: Grammar, gone: set[tuple[str, Cell]]) -> dict[Path, object]:
+    """The changes after which neither the terrain nor a painted stroke puts these templates on these cells."""
+    changes: dict[Path, object] = {}
+    if not gone or grammar.terrain is None:
+        return changes
+    laid = np.zeros(grammar.terrain.sides, bool)
+    for patch in Landscape(grammar, grammar.terrain, grammar.seed).patches:
+        if any(template == patch.template for template, _ in gone):
+            laid[tuple(patch.cells.T)] = True
+    if cells := sorted({cell for _, cell in gone if np.less(cell, laid.shape).all() and min(cell) >= 0 and laid[cell]}):
+        shapes = grammar.terrain.shapes
+        goes_on = bool(shapes) and shapes[-1].template is None and bool(shapes[-1].cells)
+        earlier = shapes[-1].cells if goes_on else ()
+        changes["terrain", "shapes", str(len(shapes) - goes_on)] = {"cells": [[*cell] for cell in (*earlier, *cells)]}
+    for index, entry in reversed(list(enumerate(grammar.start))):
+        kept = [point for point in entry.points if (entry.template, cell_of(point)) not in gone]
+        if len(kept) < len(entry.points) and entry.position == ZERO and entry.count is None:
+            points = [[f"{part:.12g}" for part in point] for point in kept]
+            changes |= {("start", str(index), "points"): points} if kept else {("start", str(index)): REMOVE}
+    return changes

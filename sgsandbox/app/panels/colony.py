@@ -1,0 +1,50 @@
+"""The card over a terrain: what the colony has delivered, and which layers are shown."""
+
+import numpy as np
+from imgui_bundle import imgui, implot
+
+from sgsandbox.app.backend import theme
+from sgsandbox.app.backend.theme import px
+from sgsandbox.app.backend.widgets import Box, button, card, flow, paragraph
+from sgsandbox.app.model.frames import DELIVERED, LAYERS
+from sgsandbox.app.studio import Studio
+
+_PLOT = implot.Flags_.canvas_only | implot.Flags_.no_frame | implot.Flags_.no_inputs
+
+
+def toggle_layer(studio: Studio, layer: str) -> None:
+    studio.session.layers ^= {layer}
+
+
+def draw(studio: Studio, scene: Box) -> None:
+    frame = studio.session.frame
+    if frame.colony is None or studio.editing_rules:
+        return
+    with card("colony", (scene.x + px(10), scene.y + scene.height - px(10)), px(224), pivot=(0, 1)):
+        if any(template.role == "nest" for template in studio.grammar.templates.values()):
+            figures = frame.colony.figures
+            told = [f"{figures['delivered']:,} delivered"]
+            told += [f"trips of {figures['trip_length']:,.0f}"] if "trip_length" in figures else []
+            told += [f"{figures['starved']:,} starved"] if figures["starved"] else []
+            paragraph(", ".join(told))
+            _plot(frame.population)
+        for number, (layer, meaning) in enumerate(LAYERS.items(), start=1):
+            if number > 1:
+                flow(layer)
+            if button(layer, f"Show {meaning}. ({number})", on=layer in studio.session.layers):
+                toggle_layer(studio, layer)
+
+
+def _plot(samples: dict[int, dict[str, int]]) -> None:
+    steps = np.array(list(samples), float)
+    totals = np.array([counts.get(DELIVERED, 0) for counts in samples.values()], float)
+    implot.push_style_var(implot.StyleVar_.plot_padding, imgui.ImVec2(0, 0))
+    if implot.begin_plot("##deliveries", (-1, px(46)), _PLOT):
+        implot.setup_axes("", "", implot.AxisFlags_.no_decorations, implot.AxisFlags_.no_decorations)
+        last, most = max(steps.max(initial=0), 10), max(totals.max(initial=0), 5)
+        implot.setup_axes_limits(0, last, -0.04 * most, 1.05 * most, imgui.Cond_.always)
+        implot.plot_line(
+            "##delivered", steps, totals, implot.Spec(line_color=imgui.ImVec4(*theme.ACCENT, 1), line_weight=px(2))
+        )
+        implot.end_plot()
+    implot.pop_style_var()
