@@ -14,7 +14,6 @@ from sgsandbox.engine import readout
 from sgsandbox.engine.compiler import Compiled
 from sgsandbox.engine.contents import Contents
 from sgsandbox.engine.edits import Add, Edit, Logged, Remove, Set
-from sgsandbox.engine.minds.report import metrics_of
 from sgsandbox.engine.readout import Things
 from sgsandbox.engine.simulation import Simulation
 from sgsandbox.engine.state import FARTHEST, FASTEST
@@ -26,6 +25,7 @@ from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.nodes import from_python, to_plain
 from sgsandbox.grammar.overrides import place_of
 from sgsandbox.grammar.scalars import unknown_template
+from sgsandbox.measures.metrics import measured, names_for
 
 
 class Snapshot(NamedTuple):
@@ -84,15 +84,9 @@ class World:
         cells, scent = readout.scent_of(self._simulation, name), self.grammar.scents[name]
         return np.array(cells[0] if scent.flat and not scent.edges else cells)
 
-    def metrics(self) -> dict[str, float]:
-        read = self._simulation.read
-        return {
-            "agents": read("agents"),
-            "blocks": read("blocks"),
-            "made": read("next_id"),
-            "dropped": read("dropped"),
-            **metrics_of(self._simulation),
-        }
+    def metrics(self, *names: str) -> dict[str, float]:
+        """The measures with these names, or else all."""
+        return measured(self._simulation, names or names_for(self.grammar))
 
     def add(self, template: str, positions: ArrayLike, *, velocities: ArrayLike = (0, 0, 0)) -> NDArray[np.int64]:
         """Starts a thing at each of the positions, and returns their ids."""

@@ -15,10 +15,13 @@ import trimesh
 from PIL import Image
 from support import command, grown, python
 
+import sgsandbox as sg
 from sgsandbox.resources import gallery
 
 
 def test_json_is_all_that_goes_to_standard_output(tmp_path):
+    world = sg.World(sg.load("wall"), 9)
+    world.step(5)
     result = command(
         "run",
         "wall",
@@ -36,7 +39,7 @@ def test_json_is_all_that_goes_to_standard_output(tmp_path):
         "step": 5,
         "seed": 9,
         "counts": {"riser": 1, "mason": 2, "brick": 4},
-        "metrics": {"agents": 3, "blocks": 4, "made": 7, "dropped": 0},
+        "metrics": world.metrics() | {"agents": 3, "blocks": 4, "made": 7, "dropped": 0},
     }
     assert "#ff8800" in (tmp_path / "w.csv").read_text(encoding="utf-8")
 

@@ -45,7 +45,9 @@ def test_things_are_copies():
 
 
 def test_metrics_are_plain_numbers():
-    assert json.dumps(grow(TRAIL, 3).metrics()) == '{"agents": 2, "blocks": 6, "made": 8, "dropped": 0}'
+    counts = '{"agents": 2, "blocks": 6, "made": 8, "dropped": 0}'
+    assert {type(value) for value in grow(TRAIL, 3).metrics().values()} == {int, float}
+    assert json.dumps(grow(TRAIL, 3).metrics("agents", "blocks", "made", "dropped")) == counts
 
 
 def test_add_and_remove():
