@@ -16,6 +16,7 @@ DEFAULTS = (
 )
 DEFAULTS_HASH = "742755328dd9b6ac"
 LAYER_HASHES = {"slime": "a3351440d7676f0c", "termite-mound": "edd8bfb6f0295ddb"}
+COLONIES = {"ants-trails": 1200, "ants-goals": 1800, "ants-scripted": 60, "ants-snapshots": 240}
 
 
 @pytest.mark.parametrize(
@@ -49,6 +50,21 @@ def test_stepped_singly_and_watched_and_saved_and_restored(tmp_path):
             world.restore(snapshot)
         world.step()
     assert fingerprint(world) == SAMPLE_HASH
+
+
+@pytest.mark.parametrize("name", COLONIES)
+def test_a_colony_goes_on_alike_after_saving_and_restoring(name, tmp_path):
+    world = sg.World(sg.load(name))
+    for _ in range(6):
+        world.step(COLONIES[name] // 6)
+        world.save(tmp_path / "now.sgworld")
+        world = sg.World.open(tmp_path / "now.sgworld")
+        snapshot = world.snapshot()
+        world.step(5)
+        world.restore(snapshot)
+    unbroken = sg.World(sg.load(name))
+    unbroken.step(COLONIES[name])
+    assert (fingerprint(world), world.metrics()) == (fingerprint(unbroken), unbroken.metrics())
 
 
 def test_a_world_saved_in_format_1_opens_whole_and_grows_on():

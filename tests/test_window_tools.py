@@ -282,7 +282,8 @@ def test_every_key_that_a_form_offers_can_be_added(open_window):
                     or studio.notice
                     or studio.grammar is not start.grammar
                 )
-    assert refused == ["follow", "ahead", "radius", "deposit"]  # there is no scent, or it is for another urge
+    # It flies, there is no scent, or the key is for another urge.
+    assert refused == ["role", "mind", "follow", "ahead", "radius", "deposit"]
 
 
 def test_undo_waits_until_a_drag_is_over(open_window):

@@ -131,10 +131,14 @@ def _reader_for(root: Node, report: Report) -> Reader:
 
 def _check_scents(document: Document, reader: Reader) -> None:
     total = 0
+    if document.terrain and math.prod(document.terrain.sides) > limits.TERRAIN_CELLS:
+        return  # the terrain is the cause, and has said so
     for name, scent in document.scents.items():
         place, total = reader.places["scents", name], total + math.prod(scent.cells(document))
         if scent.corners(document) is None:
-            reader.report.error(place, "a scent needs room with an end. Give it min and max, or add world.bounds.")
+            reader.report.error(
+                place, "a scent needs room with an end. Give it min and max, or add bounds or a terrain."
+            )
         elif total > limits.SCENT_CELLS:
             most = f"{limits.SCENT_CELLS:,}"
             reader.report.error(

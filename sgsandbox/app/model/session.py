@@ -68,13 +68,18 @@ def as_typed(vector: Sequence[float] | Floats) -> list[str]:
     return [f"{part:.12g}" for part in _rounded(vector)]
 
 
+def _first_speed(steps: int) -> int:
+    """Watchable, yet through a long run in about a minute."""
+    return max(speed for speed in SPEEDS if speed <= min(max(20, steps / 50), 120))
+
+
 class Session:
     def __init__(self, version: Version, step: int = 0, known: Sequence[Snapshot] = ()) -> None:
         self.version = version
         self.step = step
         self.furthest = step
         self.running = False
-        self.speed = 20
+        self.speed = _first_speed(self.version.grammar.steps)
         self.focus: Focus | None = None
         self.layers = USUAL_LAYERS
         self.frame = Frame()

@@ -1,0 +1,47 @@
+"""The desert ant."""
+
+import numpy as np
+import pytest
+
+import sgsandbox as sg
+from sgsandbox.engine.minds.matching import keer
+
+
+def test_the_worked_example():
+    yellow = 0xFFFF00
+    snapshot, view = np.float32([[yellow, 6.256, 3, 7]]), np.float32([[0xFF, 2, 0, 1], [yellow, 5.949, 7, 10]])
+    assert keer(snapshot, view) == pytest.approx((1, 0.8, 0.951, -3.5), abs=5e-4)
+
+
+def at_the_food(grammar, seed):
+    world = sg.World(grammar, seed)
+    while "first_found" not in world.metrics():
+        world.step(20)
+    return world
+
+
+def gets_home(world):
+    """Within three times the steps of the way out."""
+    world.step(4 * world.metrics()["first_found"] - world.step_count)
+    return "first_delivered" in world.metrics()
+
+
+@pytest.mark.parametrize(
+    ("method", "colors", "least", "most"),
+    [("panoramic", 20, 90, 100), ("panoramic", 4, 80, 100), ("keer", 20, 10, 60), ("blind", 20, 0, 20)],
+)
+def test_how_often_it_gets_home_in_100_worlds(method, colors, least, most):
+    grammar = sg.load("ants-snapshots", overrides={"colors": colors, "templates.ant.mind.snapshots.method": method})
+    assert least <= sum(gets_home(at_the_food(grammar, seed)) for seed in range(100)) <= most
+
+
+def test_it_goes_where_the_nest_was_since_it_knows_only_its_snapshots():
+    world = at_the_food(sg.load("ants-snapshots"), 1)
+    nest, food = world.things("nest"), world.things("food").position[0]
+    world.remove(nest.id)
+    world.add("nest", [[*np.where(food[:2] < 50, 0, 99), 0]])
+    distances = []
+    for _ in range(150):
+        world.step()
+        distances.append(np.linalg.norm(world.things("ant").position[0] - nest.position[0]))
+    assert distances[0] > 25 and min(distances) < 3
