@@ -2,9 +2,10 @@
 
 import operator
 import os
+import warnings
 from collections.abc import Set as AbstractSet
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,19 +14,22 @@ from sgsandbox import storage
 from sgsandbox.engine import readout
 from sgsandbox.engine.compiler import Compiled
 from sgsandbox.engine.contents import Contents
-from sgsandbox.engine.edits import Add, Edit, Logged, Remove, Set
+from sgsandbox.engine.edits import Add, Edit, Logged, Remove, Rewrite, Set
 from sgsandbox.engine.minds.report import metrics_of
 from sgsandbox.engine.readout import Things
 from sgsandbox.engine.simulation import Simulation
 from sgsandbox.engine.state import FARTHEST, FASTEST
-from sgsandbox.errors import InputError, suggest
-from sgsandbox.export import formats
-from sgsandbox.export.subject import Subject
+from sgsandbox.errors import InputError, SetupError, WorldWarning, suggest
+from sgsandbox.export import formats, writing
+from sgsandbox.export.subject import Progress, Subject, unreported
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.loading import Grammar
-from sgsandbox.grammar.nodes import from_python, to_plain
+from sgsandbox.grammar.nodes import Plain, from_python, to_plain
 from sgsandbox.grammar.overrides import place_of
+from sgsandbox.grammar.problems import GrammarError
 from sgsandbox.grammar.scalars import unknown_template
+from sgsandbox.storage import replay
+from sgsandbox.storage.subjects import subject_of
 
 
 class Snapshot(NamedTuple):
@@ -113,7 +117,7 @@ class World:
 
     def set(self, path: str, value: object) -> None:
         """Changes a value of the grammar from now on, also for the things that are there."""
-        self._edit(Set({path: to_plain(from_python(value, place_of(path)))}))
+        self._set({path: to_plain(from_python(value, place_of(path)))})
 
     def snapshot(self) -> Snapshot:
         simulation = self._simulation
@@ -124,21 +128,51 @@ class World:
         self._simulation = Simulation.holding(snapshot.compiled, snapshot.contents)
         self._origin, self._log = snapshot.history.origin, list(snapshot.history.log)
 
-    def export(self, path: str | os.PathLike[str]) -> None:
-        """Writes the format that the suffix names."""
-        if formats.suffix_of(Path(path)) == formats.SAVED_WORLD:
+    def export(
+        self, path: str | os.PathLike[str], *, progress: Progress = unreported, **options: Unpack[formats.Options]
+    ) -> list[str]:
+        """Writes the format that the suffix names, and returns notes, such as on a solid's loose pieces.
+
+        `progress` is told the task and the part that is done. If it raises, nothing is written.
+        """
+        [given] = formats.shared_out(options, [Path(path)])
+        if formats.format_of(Path(path)).kind == "world":
             self.save(path)
-        else:
-            formats.write(self._subject(), Path(path))
+            return []
+        return writing.write(self._subject(progress), Path(path), given)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         storage.save(Path(path), *self.snapshot())
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str]) -> "World":
+    def open(cls, path: str | os.PathLike[str], *, progress: Progress = unreported) -> "World":
+        """A saved world, or one grown again from the recipe in a PNG or GLB."""
         world = cls.__new__(cls)
-        world.restore(Snapshot(*storage.read(Path(path))))
+        if not formats.is_exported(os.fspath(path)):
+            world.restore(Snapshot(*storage.read(Path(path))))
+            return world
+        recipe = storage.read_recipe(Path(path))
+        for moment in replay.replay(recipe):
+            progress(replay.TASK, moment.recipe.step / max(recipe.step, 1))
+        world.restore(Snapshot(moment.simulation.compiled, moment.simulation.contents(), recipe.history))
         return world
+
+    def _repr_png_(self) -> bytes | None:
+        """How a notebook shows it. Without graphics, that falls back on the text."""
+        from sgsandbox.export.picture import png_bytes
+
+        try:
+            return png_bytes(self._subject())
+        except SetupError as error:
+            warnings.warn(str(error), WorldWarning, stacklevel=2)
+            return None
+
+    def _set(self, values: dict[str, Plain]) -> None:
+        """A file that the values bring in is logged with them, since growing again reads nothing from disk."""
+        try:
+            self._edit(Set(values))
+        except GrammarError:
+            self._edit(Rewrite(self.grammar.with_overrides(values).source))
 
     def _edit(self, edit: Edit) -> None:
         edit.apply(self._simulation)
@@ -150,13 +184,10 @@ class World:
             raise InputError(unknown_template(str(template), names))
         return np.array([template in (None, name) for name in names], bool)
 
-    def _subject(self) -> Subject:
-        return Subject(
-            self.grammar,
-            lambda: readout.visible_solids(self._simulation),
-            lambda: vars(self.things()),
-            lambda: list(readout.stains_of(self._simulation).values()),
-        )
+    def _subject(self, progress: Progress = unreported) -> Subject:
+        history = storage.History(self._origin, (*self._log,))
+        recipe = storage.Recipe(history, self.seed, self.step_count, self.grammar.source)
+        return subject_of(replay.Moment(self._simulation, recipe), progress)
 
 
 def _points(values: ArrayLike, what: str, most: float) -> NDArray[np.float64]:

@@ -11,7 +11,9 @@ from support import assert_close, grow, python
 
 from sgsandbox.errors import InputError
 from sgsandbox.export import mesh
+from sgsandbox.export.formats import suffixes_of
 from sgsandbox.export.mesh import MeshOptions, parts
+from sgsandbox.export.mesh.glb import recipe_of
 from sgsandbox.export.subject import Track
 from sgsandbox.geometry import SHAPES
 from sgsandbox.geometry.meshes import unit_mesh
@@ -105,7 +107,7 @@ def document_of(path):
     return json.loads(content[20 : 20 + int.from_bytes(content[12:16], "little")])
 
 
-@pytest.mark.parametrize("suffix", mesh.SUFFIXES)
+@pytest.mark.parametrize("suffix", suffixes_of("mesh"))
 def test_blocks_arrive_in_place_facing_outward_with_their_colors_and_names(tmp_path, monkeypatch, suffix):
     monkeypatch.setattr(parts, "_VERTICES_AT_ONCE", 80)
     grow(SCENE).export(tmp_path / f"w{suffix}")
@@ -216,17 +218,17 @@ def test_a_glb_states_its_bounds_and_carries_the_recipe(tmp_path):
     mesh.write(subject_of(SCENE, recipe=lambda: recipe), path, MeshOptions())
     accessor = document_of(path)["accessors"][0]
     assert [accessor["min"], accessor["max"]] == trimesh.load(path).geometry["红"].bounds.tolist()
-    assert mesh.recipe_of(path) == recipe
+    assert recipe_of(path) == recipe
     trimesh.creation.box().export(path)
-    assert mesh.recipe_of(path) is None
+    assert recipe_of(path) is None
     path.write_bytes(path.read_bytes()[:40])
     with pytest.raises(InputError, match="damaged"):
-        mesh.recipe_of(path)
+        recipe_of(path)
     with pytest.raises(InputError, match="Cannot read"):
-        mesh.recipe_of(tmp_path / "absent.glb")
+        recipe_of(tmp_path / "absent.glb")
 
 
-@pytest.mark.parametrize("suffix", mesh.SUFFIXES)
+@pytest.mark.parametrize("suffix", suffixes_of("mesh"))
 def test_tubes_are_closed_and_rounder_than_their_tracks(tmp_path, suffix):
     subject = subject_of(SCENE, tracks=lambda: [HELIX], solids=lambda: joined([]))
     ((surface, colors),) = exported(subject, tmp_path / f"w{suffix}", paths="tubes").values()
@@ -264,7 +266,7 @@ def test_tracks_that_stand_still_or_double_back(tmp_path):
     assert_close(found["bee paths"].surface.bounds[:, 2], [-0.25, 3.25], 0.02)
 
 
-@pytest.mark.parametrize("suffix", mesh.SUFFIXES)
+@pytest.mark.parametrize("suffix", suffixes_of("mesh"))
 def test_cancelling_at_any_moment_leaves_the_old_file(tmp_path, suffix):
     path, told, subject = tmp_path / f"w{suffix}", [], subject_of(SCENE)
     mesh.write(subject._replace(progress=lambda task, part: told.append(part)), path, MeshOptions())
@@ -283,7 +285,7 @@ def test_cancelling_at_any_moment_leaves_the_old_file(tmp_path, suffix):
         assert [each.read_text() for each in tmp_path.iterdir()] == ["precious"]
 
 
-@pytest.mark.parametrize("suffix", mesh.SUFFIXES)
+@pytest.mark.parametrize("suffix", suffixes_of("mesh"))
 def test_too_much_for_the_format_is_refused_beforehand(tmp_path, suffix):
     ball = subject_of("templates: {a: {shape: sphere}}\nstart: a")
     many = ball.solids().select(np.zeros(850_000, int))
@@ -295,7 +297,7 @@ def test_too_much_for_the_format_is_refused_beforehand(tmp_path, suffix):
 @pytest.mark.parametrize(
     ("name", "options", "message"),
     [
-        ("w.fbx", {}, "End its name with one of .glb"),
+        ("w.fbx", {}, "not an output format"),
         ("w.stl", {"paths": "curves"}, "cannot hold curves"),
         ("w.glb", {"templates": ["baem"]}, "Did you mean 'beam'"),
         ("w.glb", {"templates": ["air", "dust"]}, "nothing to make a mesh of.* among air, dust"),

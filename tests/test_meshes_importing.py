@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 from support import assert_close
 
 from sgsandbox.errors import InputError
-from sgsandbox.geometry import importing
+from sgsandbox.geometry import MESH_SUFFIXES, importing
 from sgsandbox.geometry.importing import read_mesh, scatter
 from sgsandbox.geometry.meshes import unit_mesh
 
@@ -69,7 +69,7 @@ def test_an_open_obj_with_a_missing_library_and_an_old_encoding():
     ("content", "suffix", "message"),
     [
         (SQUARE, ".fbx", "Use .glb, .obj, .stl"),
-        *((content, suffix, "damaged") for content in (b"", bytes(range(256))) for suffix in importing.SUFFIXES),
+        *((content, suffix, "damaged") for content in (b"", bytes(range(256))) for suffix in MESH_SUFFIXES),
         (glb_with()[:-9], ".glb", "damaged"),
         (glb_with(accessors=[]), ".glb", "damaged"),
         (glb_with(extensionsRequired=["KHR_draco_mesh_compression"]), ".glb", "without Draco"),

@@ -6,22 +6,28 @@ from PIL import Image
 from support import grow
 
 from sgsandbox.errors import InputError, SetupError
+from sgsandbox.export.drawing import drawing_work
 from sgsandbox.export.imaging import options, photographer, png
 from sgsandbox.export.imaging.options import PictureOptions
 from sgsandbox.export.imaging.png import recipe_of
-from sgsandbox.export.picture import check, picture_work, write_picture
+from sgsandbox.export.writing import check, write
 
-SMALL = PictureOptions(size="64x48")
+SMALL = {"size": "64x48"}
 
 
 @pytest.fixture(scope="module")
-def subject():
-    return grow("templates: {a: {color: red}}\nstart: {template: a, position: [0, 0, 0.5]}")._subject()
+def world():
+    return grow("templates: {a: {color: red}}\nstart: {template: a, position: [0, 0, 0.5]}")
+
+
+@pytest.fixture(scope="module")
+def subject(world):
+    return world._subject()._replace(recipe=str)
 
 
 @pytest.mark.parametrize(("name", "kind"), [("a.png", "PNG"), ("a.JPG", "JPEG")])
 def test_the_name_chooses_the_format(subject, tmp_path, name, kind):
-    write_picture(subject, tmp_path / name, SMALL)
+    write(subject, tmp_path / name, SMALL)
     with Image.open(tmp_path / name) as picture:
         red, green, _ = picture.getpixel((32, 24))
         assert (picture.format, picture.size) == (kind, (64, 48)) and red > green + 80
@@ -35,16 +41,16 @@ def test_a_world_exports_a_jpeg_with_no_options(tmp_path):
 
 @pytest.mark.parametrize("size", [(1, 1), (12_000, 2), (3, 2100)])
 def test_the_extreme_sizes_come_out_exactly(subject, tmp_path, size):
-    write_picture(subject, tmp_path / "a.png", PictureOptions(size=size))
+    write(subject, tmp_path / "a.png", {"size": size})
     with Image.open(tmp_path / "a.png") as picture:
         assert picture.size == size and np.asarray(picture)[..., 0].min() > 40
 
 
 def test_a_png_carries_its_recipe_and_a_damaged_one_is_told_apart(subject, tmp_path, monkeypatch):
     path, recipe = tmp_path / "a.png", "seed: 7\n" * 500
-    write_picture(subject, path, SMALL)
+    write(subject, path, SMALL)
     assert recipe_of(path) is None
-    write_picture(subject._replace(recipe=lambda: recipe), path, SMALL)
+    write(subject._replace(recipe=lambda: recipe), path, SMALL)
     with Image.open(path) as picture:
         assert recipe_of(path) == picture.text["sgsandbox recipe"] == recipe
     whole = path.read_bytes()
@@ -68,7 +74,7 @@ def test_a_png_carries_its_recipe_and_a_damaged_one_is_told_apart(subject, tmp_p
 def test_progress_rises_and_cancelling_leaves_the_old_file(subject, tmp_path, monkeypatch):
     monkeypatch.setattr(photographer, "_TILE_SIDE", 32)
     path = tmp_path / "a.png"
-    parts = [part for _, part in picture_work(subject, path, SMALL)]
+    parts = [part for _, part in drawing_work(subject, path, PictureOptions(**SMALL))]
     assert parts == [0, 0.25, 0.5, 0.75, 1]
     path.write_bytes(b"old")
 
@@ -77,7 +83,7 @@ def test_progress_rises_and_cancelling_leaves_the_old_file(subject, tmp_path, mo
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        write_picture(subject._replace(progress=cancel), path, SMALL)
+        write(subject._replace(progress=cancel), path, SMALL)
     assert list(tmp_path.iterdir()) == [path] and path.read_bytes() == b"old"
 
 
@@ -104,23 +110,23 @@ def test_bad_options_are_refused(given, message):
 @pytest.mark.parametrize(
     ("name", "given", "message"),
     [
-        ("a.bmp", {}, "names no picture or film"),
-        ("a.jpg", {"transparent": True}, "cannot be transparent"),
-        ("a.png", {"frames": 3}, "frames is for films"),
+        ("a.bmp", {}, "not an output format"),
+        ("a.jpg", {"transparent": True}, r"transparent does not apply.*one of: \.png\."),
+        ("a.png", {"frames": 3}, r"frames does not apply.*\.mp4, \.gif, numbered frames"),
         ("a.gif", {"fps": 60}, "at most 50"),
         ("a.mp4", {"size": (101, 50)}, "Use 102x50"),
         ("a.mp4", {"size": (4096, 4096)}, "too large for an MP4"),
         ("nowhere/a-##.png", {}, "there is no folder"),
     ],
 )
-def test_check_refuses_beforehand(tmp_path, name, given, message):
+def test_what_a_format_cannot_do_is_refused(world, tmp_path, name, given, message):
     with pytest.raises(InputError, match=message):
-        check(tmp_path / name, PictureOptions(**given))
+        world.export(tmp_path / name, **given)
 
 
 def test_only_an_mp4_needs_the_video_extra(tmp_path, monkeypatch):
     monkeypatch.setattr(options, "find_spec", lambda name: None)
-    check(tmp_path / "a.gif")
+    check(tmp_path / "a.gif", {})
     with pytest.raises(SetupError, match=r"sgsandbox\[video\]"):
-        check(tmp_path / "a.mp4")
+        check(tmp_path / "a.mp4", {})
     assert not list(tmp_path.iterdir())

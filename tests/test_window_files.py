@@ -105,23 +105,25 @@ def test_the_yaml_pane(window):
     assert window.world.seed == 7 and window.studio.grammar.source.text == TEXT + "seed: 7\n"
 
 
+def export(window, key, name):
+    window.key("control", key)
+    window.click("Export...")
+    name_file(window, name)
+
+
 def test_exports_have_no_gizmos_and_their_own_size(window):
     window.click(window.at(0, 0, 1), "mouse3")
     window.click("Rules")
     window.click("Body")
-    window.key("control", "p")
-    name_file(window, "plain")
+    export(window, "p", "plain")
     window.click("Rules")
     window.drag("template post", window.at(9, 0, 1))
-    window.key("control", "p")
-    name_file(window, "editing.png")
+    export(window, "p", "editing.png")
     plain, editing = Image.open("plain.png"), Image.open("editing.png")
     assert plain.size == (1920, 1080) and np.array_equal(plain, editing)
-    window.key("control", "e")
-    name_file(window, "mesh")
+    export(window, "e", "mesh")
     assert trimesh.load("mesh.glb").geometry["post"].volume == pytest.approx(8)
-    window.key("control", "e")
-    name_file(window, "mesh")
+    export(window, "e", "mesh")
     assert "Replace it" in window.spots
 
 

@@ -10,7 +10,7 @@ from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.events import Stroke
 from sgsandbox.app.backend.theme import px
 from sgsandbox.app.backend.widgets import button, paragraph
-from sgsandbox.app.panels import filing
+from sgsandbox.app.panels import exporting, filing
 from sgsandbox.app.panels.dialogs import modal
 from sgsandbox.app.studio import Studio
 from sgsandbox.app.view.tools import Tools
@@ -105,8 +105,8 @@ FILES = (
     Binding("Ctrl+O", "Open", ("ctrl+o",), lambda studio, _: filing.open_file(studio)),
     Binding("Ctrl+S", "Save", ("ctrl+s",), lambda studio, _: filing.save(studio)),
     Binding("Ctrl+Shift+S", "Save as", ("ctrl+shift+s",), lambda studio, _: filing.save_as(studio)),
-    Binding("Ctrl+P", "Export a picture", ("ctrl+p",), lambda studio, _: filing.export_picture(studio)),
-    Binding("Ctrl+E", "Export a mesh", ("ctrl+e",), lambda studio, _: filing.export(studio, "Save a mesh", ".glb")),
+    Binding("Ctrl+P", "Export a picture", ("ctrl+p",), lambda studio, _: exporting.export(studio, "picture")),
+    Binding("Ctrl+E", "Export a mesh", ("ctrl+e",), lambda studio, _: exporting.export(studio, "mesh")),
     Binding("Ctrl+Q", "Quit", ("ctrl+q",), lambda studio, _: quit_asking(studio)),
 )
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from sgsandbox.app.model.document import EMPTY_GROUND, Document
+from sgsandbox.app.model.export import Export
 from sgsandbox.app.model.frames import Focus
 from sgsandbox.app.model.home import Home
 from sgsandbox.app.model.session import Session, Thing
@@ -46,6 +47,8 @@ class Studio:
         self.dialog: Callable[[Studio], None] | None = None
         self.notice: Notice | None = None
         self.tasks: list[tuple[Future[Any], str, Callable[[], object] | None]] = []  # with what to say and do next
+        self.export: Export | None = None
+        self.forms: dict[str, Callable[[Studio], None]] = {}  # of the exports, with what was entered
         self.quitting = False
         self.is_first_use = is_first_use()
         self.aiming = False
@@ -170,7 +173,10 @@ class Studio:
             self.viewport.receive(frame)
             self.viewport.restage(self.grammar)
             self._keep_up_with(frame.inspection, frame.focus)
-        return self._report() or frame is not None
+        if export := self.export:
+            export.advance()
+            self.export = None if export.outcome.done() else export
+        return self._report() or frame is not None or export is not None
 
     def drop_what_is_gone(self) -> None:
         """Undo, a reload or the YAML pane can take away what is in use."""

@@ -158,6 +158,8 @@ class Window:
                 self._rescue()
 
     def close(self) -> None:
+        if self.studio.export:
+            self.studio.export.close()
         self.studio.session.runner.close()
         self.studio.home.close()
         implot.destroy_context(self._contexts[1])

@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from sgsandbox.cli import sources
+from sgsandbox.cli import flags, sources
+from sgsandbox.cli.outputs import Outputs
 from sgsandbox.cli.progress import grow
 from sgsandbox.errors import InputError
 from sgsandbox.export import formats
@@ -17,13 +18,6 @@ from sgsandbox.grammar.loading import load
 from sgsandbox.resources import gallery
 
 commands = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-
-_SOURCE = "A grammar file, a gallery name or a saved world."
-Seed = Annotated[int | None, typer.Option(metavar="S", help="Use this seed, not the grammar's.")]
-Settings = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="PATH=VALUE", help="Change a parameter or any value, as in start.0.count=3."),
-]
 
 
 @commands.callback(invoke_without_command=True)
@@ -35,54 +29,67 @@ def sgsandbox(context: typer.Context) -> None:
 
 @commands.command("open")
 def open_window(
-    source: Annotated[str | None, typer.Argument(metavar="[SOURCE]", help=_SOURCE)] = None,
-    seed: Seed = None,
-    settings: Settings = None,
+    source: Annotated[str | None, typer.Argument(metavar="[SOURCE]", help=flags.SOURCE)] = None,
+    seed: flags.Seed = None,
+    settings: flags.Settings = None,
 ) -> None:
     """Build and watch in a window. With no SOURCE, start from the gallery."""
     overrides = sources.parse_settings(settings or [])
     if source is None and (overrides or seed is not None):
         raise InputError("--seed and --set need a grammar to change. Name one, as in: sgsandbox open tree --seed 3")
-    sources.refuse_seed_of_saved_world(source or "", seed)
+    sources.refuse_seed_of_grown_world(source or "", seed)
     from sgsandbox.app.model.document import Document
     from sgsandbox.app.window import show
 
     show(None if source is None else Document.open(source, overrides | ({} if seed is None else {"seed": str(seed)})))
 
 
-@commands.command()
+@commands.command(cls=flags.GroupedCommand)
 def run(
-    source: Annotated[str, typer.Argument(metavar="SOURCE", help=_SOURCE)],
+    context: typer.Context,
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help=flags.SOURCE)],
     steps: Annotated[
         int | None,
-        typer.Option(metavar="N", help="How many steps. Default: the grammar's; 0 for a saved world."),
+        typer.Option(metavar="N", help="How many steps. Default: the grammar's; 0 for a grown world."),
     ] = None,
-    seed: Seed = None,
-    settings: Settings = None,
+    seed: flags.Seed = None,
+    settings: flags.Settings = None,
     outputs: Annotated[
         list[Path] | None,
-        typer.Option("--output", "-o", metavar="FILE", help=f"Write a file: {', '.join(formats.SUFFIXES)}."),
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help=f"Write a file: {', '.join(formats.FORMATS)}, or numbered frames such as frame-####.png.",
+        ),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    size: flags.Size = None,
+    look: flags.Look = None,
+    view: flags.View = None,
+    transparent: flags.Transparent = False,
+    film: flags.Film = None,
+    frames: flags.Frames = None,
+    fps: flags.Fps = None,
+    agents: flags.Agents = False,
+    templates: flags.Templates = None,
+    detail: flags.Detail = None,
+    paths: flags.Paths = None,
+    solid: flags.Solid = False,
+    height: flags.Height = None,
+    base: flags.Base = None,
+    thickness: flags.Thickness = None,
+    drop_loose: flags.DropLoose = False,
 ) -> None:
     """Grow a grammar without a window."""
     if steps is not None and not 0 <= steps <= limits.STEPS:
         raise InputError(f"--steps {steps} is out of range. Use a number from 0 to {limits.STEPS:,}.")
-    for path in outputs or []:
-        formats.check(path)
+    files = Outputs(outputs or [], {name: context.params[name] for name in formats.Options.__annotations__})
     world = sources.world_from(source, seed, settings or [])
-    usual = 0 if formats.is_saved_world(source) else world.grammar.steps
+    files.check(world.grammar)
+    usual = 0 if sources.is_grown(source) else world.grammar.steps
     grow(world, usual if steps is None else steps)
-
-    failures = []
-    for path in outputs or []:
-        try:
-            world.export(path)
-            print(f"Wrote {path}", file=sys.stderr)
-        except InputError as error:  # a long run's other files are still worth having
-            failures.append(f"{path} was not written. {error}")
-    if failures:
-        raise InputError("\n".join(failures))
+    files.write(world)
     counts = {name: world.count(name) for name in world.grammar.templates}
     if as_json:
         print(json.dumps({"step": world.step_count, "seed": world.seed, "counts": counts, "metrics": world.metrics()}))
@@ -93,7 +100,7 @@ def run(
 
 @commands.command()
 def check(
-    names: Annotated[list[str], typer.Argument(metavar="SOURCE...", help=_SOURCE)],
+    names: Annotated[list[str], typer.Argument(metavar="SOURCE...", help=flags.SOURCE)],
     explain: Annotated[bool, typer.Option("--explain", help="Put each rule in plain words.")] = False,
 ) -> None:
     """Report errors and warnings, without running."""

@@ -1,40 +1,58 @@
-"""Stepping with a progress bar."""
+"""Progress on standard error: a bar in a terminal, and elsewhere a line now and then."""
 
 import sys
 import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from sgsandbox.export.subject import Progress
     from sgsandbox.world import World
 
-_PATIENCE = 1.0  # seconds before a run counts as long
-_LINE_EVERY = 5.0  # seconds, where there is no terminal to draw a bar in
+_PATIENCE = 1.0  # seconds before work counts as long
+_LINE_EVERY, _BAR_EVERY = 5.0, 0.1  # seconds
+
+
+def _bar(ending: ExitStack) -> Callable[[str, float], None]:
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    bar = ending.enter_context(Progress(console=Console(stderr=True), transient=True))
+    row = bar.add_task("", total=1)
+    return lambda task, part: bar.update(row, completed=part, description=escape(task))
+
+
+def _line(task: str, part: float) -> None:
+    print(f"{task} ({part:.0%})", file=sys.stderr)
+
+
+@contextmanager
+def reporting(prefix: str = "") -> Iterator["Progress"]:
+    """Work that is over within a second of its first report shows nothing."""
+    due: float | None = None
+    show: Progress | None = None
+
+    def report(task: str, part: float) -> None:
+        nonlocal due, show
+        now = time.monotonic()
+        due = due or now + _PATIENCE
+        if now >= due:
+            show = show or (_bar(ending) if sys.stderr.isatty() else _line)
+            show(prefix + task, part)
+            due = now + (_LINE_EVERY if show is _line else _BAR_EVERY)
+
+    with ExitStack() as ending:
+        yield report
 
 
 def grow(world: "World", steps: int) -> None:
     last = world.step_count + steps
     world.step(min(steps, 1))  # may compile, which says nothing about the run's length
-    _step_for(world, last, _PATIENCE)
-    if world.step_count == last:
-        return
-    if not sys.stderr.isatty():
-        while world.step_count < last:
-            print(f"step {world.step_count:,} of {last:,}, {world.count():,} things", file=sys.stderr)
-            _step_for(world, last, _LINE_EVERY)
-        return
-
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True) as progress:
-        task = progress.add_task("", total=steps)
-        while world.step_count < last:
-            text = f"step {world.step_count:,} of {last:,}, {world.count():,} things"
-            progress.update(task, completed=steps - (last - world.step_count), description=text)
-            _step_for(world, last, 0.1)
-
-
-def _step_for(world: "World", last: int, seconds: float) -> None:
-    deadline = time.monotonic() + seconds
-    while world.step_count < last and time.monotonic() < deadline:
-        world.step()
+    with reporting() as report:
+        while (left := last - world.step_count) > 0:
+            report(f"step {world.step_count:,} of {last:,}, {world.count():,} things", 1 - left / steps)
+            deadline = time.monotonic() + _BAR_EVERY
+            while world.step_count < last and time.monotonic() < deadline:
+                world.step()

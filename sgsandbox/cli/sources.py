@@ -1,12 +1,14 @@
-"""What SOURCE names: a grammar file, a gallery grammar or a saved world."""
+"""What SOURCE names: a grammar file, a gallery grammar, a saved world or a file with a recipe."""
 
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sgsandbox.cli.progress import reporting
 from sgsandbox.errors import InputError
-from sgsandbox.export.formats import is_saved_world
+from sgsandbox.export.formats import is_exported, is_saved_world, recipe_in
 from sgsandbox.grammar.advice import warnings_for
-from sgsandbox.grammar.loading import Grammar, load
+from sgsandbox.grammar.loading import Grammar, from_source, load
 from sgsandbox.grammar.nodes import Plain
 from sgsandbox.grammar.overrides import parse_typed
 from sgsandbox.grammar.problems import quote
@@ -33,27 +35,37 @@ def print_warnings(grammar: Grammar) -> int:
     return len(problems)
 
 
-def refuse_seed_of_saved_world(source: str, seed: int | None) -> None:
-    if seed is not None and is_saved_world(source):
-        raise InputError(f"{source} is a saved world, and has its seed already. Leave out --seed.")
+def is_grown(source: str) -> bool:
+    return is_saved_world(source) or is_exported(source)
+
+
+def refuse_seed_of_grown_world(source: str, seed: int | None) -> None:
+    if seed is not None and is_grown(source):
+        what = "is a saved world" if is_saved_world(source) else "holds a grown world"
+        raise InputError(f"{source} {what}, and has its seed already. Leave out --seed.")
 
 
 def world_from(source: str, seed: int | None, settings: list[str]) -> "World":
     overrides = parse_settings(settings)
-    if not is_saved_world(source):
+    if not is_grown(source):
         grammar = load(source, overrides=overrides)
         print_warnings(grammar)
         return _world_class()(grammar, seed)
-    refuse_seed_of_saved_world(source, seed)
-    from sgsandbox.engine.edits import Set
-
-    world = _world_class().open(source)
+    refuse_seed_of_grown_world(source, seed)
+    if is_exported(source):
+        recipe_in(Path(source))  # a file without one should not wait for the engine
+    with reporting() as report:
+        world = _world_class().open(source, progress=report)
     if overrides:
-        world._edit(Set(overrides))
+        world._set(overrides)
     return world
 
 
 def grammar_from(source: str) -> Grammar:
+    if is_exported(source):
+        from sgsandbox.storage import read_recipe
+
+        return from_source(read_recipe(Path(source)).grammar)
     return _world_class().open(source).grammar if is_saved_world(source) else load(source)
 
 

@@ -43,7 +43,7 @@ class Compiled:
     scents: tuple[tuple[str, tuple[int, int, int]], ...]  # name and cells
     test_paths: tuple[str, ...]
     arrivals: dict[int, list[int]]  # start entries by step; then come the templates' plain recipes, and the shapes'
-    shapes: Table  # (templates,) index into SHAPES, or NONE
+    shapes: Table  # (templates,) index into SHAPES and then the grammar's own shapes, or NONE
     layout: object  # equal for two grammars if one's state suits the other as it is
 
     def plain_recipe(self, template: str) -> int:
@@ -158,7 +158,8 @@ class _Compiler:
         )
         parts = grammar.templates.items()
         rules = tuple((name, place) for name, template in parts for place in range(len(_rules_of(name, template))))
-        shapes = [m.NONE if each.drawn_shape == "none" else SHAPES.index(each.drawn_shape) for _, each in parts]
+        known = (*SHAPES, *grammar.shapes)
+        shapes = [m.NONE if each.drawn_shape == "none" else known.index(each.drawn_shape) for _, each in parts]
         lives = [(name, template.is_agent, template.lifespan, template.role) for name, template in parts]
         fields_of_scent = tuple((name, scent.cells(grammar)) for name, scent in grammar.scents.items())
         return Compiled(

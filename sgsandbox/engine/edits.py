@@ -8,8 +8,9 @@ import numpy as np
 from sgsandbox.engine.readout import living_rows
 from sgsandbox.engine.simulation import Simulation
 from sgsandbox.errors import InputError
-from sgsandbox.grammar.loading import from_source
+from sgsandbox.grammar.loading import from_source, overridden
 from sgsandbox.grammar.nodes import Plain
+from sgsandbox.grammar.scalars import unknown_template
 from sgsandbox.grammar.source import Source
 from sgsandbox.kernels.jit import Table
 
@@ -21,6 +22,8 @@ class Add:
     velocities: Table  # (n, 3)
 
     def apply(self, simulation: Simulation) -> None:
+        if self.template not in simulation.compiled.names:
+            raise InputError(unknown_template(self.template, simulation.compiled.names))
         kind, limit = simulation.limit_of(self.template)
         if simulation.read(kind) + len(self.positions) > limit:
             raise InputError(
@@ -46,7 +49,7 @@ class Set:
     def apply(self, simulation: Simulation) -> None:
         if any(path.strip().lower() == "seed" for path in self.values):
             raise InputError("A world keeps the seed that it began with. Start a new one from the grammar.")
-        simulation.change_grammar(simulation.compiled.grammar.with_overrides(self.values))
+        simulation.change_grammar(overridden(simulation.compiled.grammar, self.values))
 
 
 @dataclass(frozen=True)

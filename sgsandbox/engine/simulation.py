@@ -43,9 +43,10 @@ class Simulation:
         self._adopt(compiled, state, colony)
 
     @classmethod
-    def started(cls, grammar: Grammar, seed: int) -> "Simulation":
+    def started(cls, grammar: Grammar, seed: int, *, warn: Callable[[str], None] | None = None) -> "Simulation":
         compiled = compile_grammar(grammar)
         simulation = cls(compiled, memory.empty_state(compiled, seed))
+        simulation.warn = warn or simulation.warn
         simulation._admit_arrivals(0)
         simulation._lay_out_terrain()
         return simulation

@@ -49,7 +49,10 @@ def solids_of(compiled: Compiled, state: State, rows: Table) -> Solids:
         made_from = compiled.model.templates
         standing = np.flatnonzero((made_from["priority"] != NONE)[templates])
         up = np.where((made_from["pose"] == UPRIGHT) | (made_from["mind"] == NONE), 2, 1)[templates[standing]]
-        solids.center[standing, 2] += _undersides()[solids.shape[standing], up] * solids.size[standing, up]
+        undersides = np.vstack(
+            [_undersides(), *(-own.vertices.min(axis=0) for own in compiled.grammar.shapes.values())]
+        )
+        solids.center[standing, 2] += undersides[solids.shape[standing], up] * solids.size[standing, up]
     return solids
 
 

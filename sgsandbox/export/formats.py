@@ -1,47 +1,124 @@
-"""The table of output formats."""
+"""The table of output formats, and the options that each takes."""
 
 import zipfile
-from collections.abc import Callable
+from collections.abc import Collection, Mapping, Sequence
 from importlib import import_module
 from os.path import isfile
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, Literal, NamedTuple, TypedDict
 
-from sgsandbox.errors import InputError
-from sgsandbox.export import mesh
-from sgsandbox.export.subject import Subject
-from sgsandbox.files import check_writable, replacing
+from sgsandbox.errors import InputError, suggest
 
+
+class Options(TypedDict, total=False):
+    """None leaves an option out. `PictureOptions` and `MeshOptions` check the values."""
+
+    size: tuple[int, int] | str | None
+    look: str | None
+    view: str | None
+    transparent: bool | None
+    film: str | None
+    frames: int | None
+    fps: float | None
+    agents: bool | None
+    templates: Collection[str] | None
+    detail: int | None
+    paths: str | None
+    solid: bool | None
+    height: float | None
+    base: float | None
+    thickness: float | None
+    drop_loose: bool | None
+
+
+class Format(NamedTuple):
+    kind: Literal["picture", "film", "mesh", "table", "world"]
+    options: tuple[str, ...] = ()
+    module: str = ""  # that writes it, where its kind has several
+    recipe_reader: str = ""  # the module whose `recipe_of` finds the recipe in it
+
+
+_PICTURE = ("size", "look", "view")
+_FILM = ("film", "frames", "fps")
+_MESH = ("agents", "templates", "detail", "paths", "solid", "height", "base", "thickness", "drop_loose")
 SAVED_WORLD = ".sgworld"
-# Modules with a `write(subject, stream)`. They are imported on use, so that only a picture loads Panda3D.
-_WRITERS = {".png": "picture", ".jpg": "imaging.jpeg", ".jpeg": "imaging.jpeg", ".csv": "table"}
-SUFFIXES = (*_WRITERS, *mesh.SUFFIXES, SAVED_WORLD)
+FORMATS = {
+    ".png": Format("picture", (*_PICTURE, "transparent"), recipe_reader="imaging.png"),
+    ".jpg": Format("picture", _PICTURE),
+    ".jpeg": Format("picture", _PICTURE),
+    ".mp4": Format("film", _PICTURE + _FILM),
+    ".gif": Format("film", _PICTURE + _FILM),
+    ".glb": Format("mesh", _MESH, "mesh.glb", recipe_reader="mesh.glb"),
+    ".obj": Format("mesh", _MESH, "mesh.obj"),
+    ".ply": Format("mesh", _MESH, "mesh.ply"),
+    ".stl": Format("mesh", _MESH, "mesh.stl"),
+    ".3mf": Format("mesh", _MESH, "mesh.three_mf"),
+    ".csv": Format("table", module="table"),
+    SAVED_WORLD: Format("world"),
+}
+WITH_RECIPES = tuple(suffix for suffix, each in FORMATS.items() if each.recipe_reader)
+
+
+def suffixes_of(kind: str) -> tuple[str, ...]:
+    return tuple(suffix for suffix, each in FORMATS.items() if each.kind == kind)
+
+
+def module_of(name: str) -> Any:
+    return import_module(f"{__package__}.{name}")
+
+
+def is_exported(source: str | Path) -> bool:
+    """Whether it is to be opened by its recipe, if it has one."""
+    found = FORMATS.get(Path(source).suffix.lower())
+    return found is not None and found.kind != "world" and not _holds_a_world(source)
 
 
 def is_saved_world(source: str | Path) -> bool:
     """`World.save` takes any name, so the content counts too."""
-    return str(source).lower().endswith(SAVED_WORLD) or (isfile(source) and zipfile.is_zipfile(source))  # noqa: PTH113
+    return str(source).lower().endswith(SAVED_WORLD) or _holds_a_world(source)
 
 
-def suffix_of(path: Path) -> str:
-    if path.suffix.lower() not in SUFFIXES:
+def _holds_a_world(source: str | Path) -> bool:
+    is_3mf = str(source).lower().endswith(".3mf")  # a zip as well
+    return not is_3mf and isfile(source) and zipfile.is_zipfile(source)  # noqa: PTH113
+
+
+def recipe_in(path: Path) -> str:
+    reader = FORMATS[path.suffix.lower()].recipe_reader
+    text: str | None = module_of(reader).recipe_of(path) if reader else None
+    if not text:
+        raise InputError(
+            f"{path} has no recipe, so it cannot be grown again. Use a {' or '.join(WITH_RECIPES)} file "
+            "just as sgsandbox wrote it: other programs drop the recipe when they save."
+        )
+    return text
+
+
+def format_of(path: Path) -> Format:
+    if path.suffix.lower() not in FORMATS:
         problem = f"{path.suffix} is not an output format" if path.suffix else "its name has no suffix"
-        raise InputError(f"Cannot write {path}: {problem}. Use one of {', '.join(SUFFIXES)}.")
-    return path.suffix.lower()
+        raise InputError(f"Cannot write {path}: {problem}. Use one of {', '.join(FORMATS)}.")
+    found = FORMATS[path.suffix.lower()]
+    if found.kind == "picture" and "#" in path.name:  # numbered frames
+        return found._replace(kind="film", options=found.options + _FILM)
+    return found
 
 
-def check(path: Path) -> None:
-    """Raises now what `write` would raise after a long run."""
-    suffix = suffix_of(path)
-    check_writable(path)
-    if suffix in (".png", ".jpg", ".jpeg"):
-        import_module("sgsandbox.export.picture").check(path)
+def is_drawn(path: Path) -> bool:
+    return format_of(path).kind in ("picture", "film")
 
 
-def write(subject: Subject, path: Path) -> None:
-    if suffix_of(path) in mesh.SUFFIXES:
-        mesh.write(subject, path, mesh.MeshOptions())
-        return
-    writer: Callable[[Subject, BinaryIO], None] = import_module(f"{__package__}.{_WRITERS[suffix_of(path)]}").write
-    with replacing(path) as stream:
-        writer(subject, stream)
+def shared_out(options: Mapping[str, Any], paths: Sequence[Path]) -> list[dict[str, Any]]:
+    """The options that suit each path. Every option must suit at least one."""
+    suiting = [format_of(path).options for path in paths]
+    for name in options:
+        if name not in Options.__annotations__:
+            raise InputError(f"There is no option {name!r}. {suggest(name, Options.__annotations__)}")
+    given = {name: value for name, value in options.items() if value is not None and value is not False}
+    for name in given:
+        if not any(name in each for each in suiting):
+            takers = [suffix for suffix, each in FORMATS.items() if name in each.options]
+            listed = ", ".join([*takers, *["numbered frames such as frame-####.png"] * (name in _FILM)])
+            subject = " or ".join(map(str, paths)) or "a run that writes no file"
+            raise InputError(f"The option {name} does not apply to {subject}. Leave it out, or write one of: {listed}.")
+    return [{name: value for name, value in given.items() if name in each} for each in suiting]

@@ -1,7 +1,4 @@
-"""PNG and JPEG.
-
-With no `device`, a function here opens one of its own. A `camera` takes the place of the grammar's.
-"""
+"""PNG and JPEG."""
 
 from io import BytesIO
 from pathlib import Path
@@ -9,8 +6,7 @@ from typing import BinaryIO
 
 from PIL import Image
 
-from sgsandbox.errors import InputError
-from sgsandbox.export.imaging.options import NOTEBOOK_SIZE, PICTURE_SIZE, PictureOptions, check_request, is_film
+from sgsandbox.export.imaging.options import NOTEBOOK_SIZE, PictureOptions
 from sgsandbox.export.imaging.photographer import photographer_for
 from sgsandbox.export.imaging.staging import Stage, staged
 from sgsandbox.export.imaging.stills import write_still
@@ -18,17 +14,10 @@ from sgsandbox.export.imaging.work import Work, finish
 from sgsandbox.export.subject import Subject
 from sgsandbox.files import replacing
 from sgsandbox.render.camera import Camera
-from sgsandbox.render.device import Device, offscreen_device
+from sgsandbox.render.device import Device
 
 _TASK = "Drawing"
 _DEFAULTS = PictureOptions()
-
-
-def check(path: Path, options: PictureOptions = _DEFAULTS) -> None:
-    """Raises now what writing a picture or a film would raise after a long run."""
-    check_request(path, options)
-    with offscreen_device():
-        pass
 
 
 def photograph(
@@ -50,19 +39,12 @@ def _drawing(stage: Stage, subject: Subject, suffix: str, stream: BinaryIO, devi
 
 
 def picture_work(
-    subject: Subject, path: Path, options: PictureOptions, *, device: Device | None = None, camera: Camera | None = None
+    subject: Subject, path: Path, options: PictureOptions, device: Device | None, camera: Camera | None
 ) -> Work:
     """Yields after each tile. The file appears only when it has run to its end."""
-    if is_film(path):
-        raise InputError(f"Cannot write {path} as one picture: its name is that of a film. Use a name like tree.png.")
-    check_request(path, options)
     stage = staged(subject, options, options.size_for(path), camera)
     with replacing(path) as stream:
         yield from _drawing(stage, subject, path.suffix, stream, device)
-
-
-def write_picture(subject: Subject, path: Path, options: PictureOptions = _DEFAULTS) -> None:
-    finish(picture_work(subject, path, options), subject.progress)
 
 
 def png_bytes(subject: Subject, options: PictureOptions = _DEFAULTS) -> bytes:
@@ -70,8 +52,3 @@ def png_bytes(subject: Subject, options: PictureOptions = _DEFAULTS) -> bytes:
     stream, stage = BytesIO(), staged(subject, options, options.size or NOTEBOOK_SIZE, None)
     finish(_drawing(stage, subject, ".png", stream, None), subject.progress)
     return stream.getvalue()
-
-
-def write(subject: Subject, stream: BinaryIO, suffix: str = ".png") -> None:
-    stage = staged(subject, _DEFAULTS, PICTURE_SIZE, None)
-    finish(_drawing(stage, subject, suffix, stream, None), subject.progress)

@@ -1,6 +1,6 @@
 """What a writer is given."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +10,17 @@ from sgsandbox.grammar.loading import Grammar
 
 # Told what is being done, and the part of the whole from 0 to 1. It cancels the work by raising an exception.
 Progress = Callable[[str, float], None]
+
+
+def unreported(task: str, part: float) -> None:
+    pass
+
+
+class Growth(NamedTuple):
+    """Each call of `subjects` grows the world anew, and gives it at every step. One is good until the next comes."""
+
+    subjects: Callable[[], Iterator["Subject"]]
+    last_step: int
 
 
 class Track(NamedTuple):
@@ -30,7 +41,8 @@ class Subject(NamedTuple):
     stains: Callable[[], list[Stain]] = list
     tracks: Callable[[], list[Track]] = list
     recipe: Callable[[], str] = str  # ASCII text from which the world grows again, or nothing
-    progress: Progress = lambda task, part: None
+    growth: Growth | None = None
+    progress: Progress = unreported
 
 
 def artefact(grammar: Grammar, solids: Solids) -> Solids:

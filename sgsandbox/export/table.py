@@ -37,6 +37,7 @@ def write(subject: Subject, stream: BinaryIO) -> None:
     writer = csv.writer(text)
     writer.writerow(columns)
     for first in range(0, len(things["id"]), _ROWS_AT_ONCE):
+        subject.progress("Writing the table", first / len(things["id"]))
         writer.writerows(
             zip(*(column[first : first + _ROWS_AT_ONCE].tolist() for column in columns.values()), strict=True)
         )

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from sgsandbox.errors import InputError
+from sgsandbox.geometry import MESH_SUFFIXES
 from sgsandbox.geometry.gltf import read_document
 from sgsandbox.geometry.meshes import Mesh
 from sgsandbox.geometry.scattering import scatter
 from sgsandbox.geometry.solids import Floats, Integers
 from sgsandbox.geometry.topology import area_vectors, creased, welded
 
-__all__ = ["MOST_BYTES", "MOST_TRIANGLES", "SUFFIXES", "read_mesh", "scatter"]
+__all__ = ["MOST_BYTES", "MOST_TRIANGLES", "read_mesh", "scatter"]
 
-SUFFIXES = (".glb", ".obj", ".stl")
 MOST_BYTES = 100_000_000
 MOST_TRIANGLES = 500_000
 _FARTHEST = 1e15
@@ -28,8 +28,9 @@ def read_mesh(content: bytes, suffix: str) -> Mesh:
     Normals are made anew, and are sharp along creases.
     """
     suffix = suffix.lower()
-    if suffix not in SUFFIXES:
-        raise InputError(f"A mesh cannot be read from a {suffix or 'suffixless'} file. Use {', '.join(SUFFIXES)}.")
+    if suffix not in MESH_SUFFIXES:
+        listed = ", ".join(MESH_SUFFIXES)
+        raise InputError(f"A mesh cannot be read from a {suffix or 'suffixless'} file. Use {listed}.")
     if len(content) > MOST_BYTES:
         raise InputError(f"The mesh is larger than {MOST_BYTES // 10**6} MB. {_SIMPLIFY}")
     corners = _corners(content, suffix)

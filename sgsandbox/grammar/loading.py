@@ -4,7 +4,9 @@ import math
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sgsandbox.grammar import inheritance, limits
 from sgsandbox.grammar import overrides as overriding
@@ -15,6 +17,9 @@ from sgsandbox.grammar.problems import Place, Problem, Report, quote
 from sgsandbox.grammar.schema import DOCUMENT, Document
 from sgsandbox.grammar.source import Assembler, Source, locate, read_text, with_map_file
 
+if TYPE_CHECKING:
+    from sgsandbox.geometry.meshes import Mesh
+
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Grammar(Document):
@@ -24,6 +29,7 @@ class Grammar(Document):
     written: Node = field(compare=False)  # tidy and overridden, with `extends` not yet followed
     effective: Node = field(compare=False)  # with `extends` and presets written out
     places: Mapping[tuple[str, ...], Place] = field(compare=False)
+    shapes: Mapping[str, "Mesh"] = field(compare=False)  # the users' own, numbered on from SHAPES in this order
     doubts: tuple[Problem, ...] = field(compare=False)  # warnings about how values were typed
 
     def __repr__(self) -> str:
@@ -42,7 +48,12 @@ class Grammar(Document):
         return _place_of(self.places, tuple(map(str, path)))
 
     def with_overrides(self, overrides: Mapping[str, object]) -> "Grammar":
-        return _build(self.source, self.written, _plain(overrides), Report(), None)
+        return overridden(self, overrides, Path())
+
+
+def overridden(grammar: Grammar, overrides: Mapping[str, object], folder: Path | None = None) -> Grammar:
+    """Without a `folder`, nothing is read from disk."""
+    return _build(grammar.source, grammar.written, _plain(overrides), Report(), folder)
 
 
 def _place_of(places: Mapping[tuple[str, ...], Place], path: tuple[str, ...]) -> Place:
@@ -92,6 +103,11 @@ def _build(
     reader = _reader_for(root, report)
     source, filled = with_map_file(source, root, folder, report)
     document = reader.read(DOCUMENT, filled, ())
+    shapes: Mapping[str, Mesh] = {}
+    if document is not FAILED and (document.mesh_files or source.meshes):
+        from sgsandbox.grammar.mesh_files import with_meshes  # it loads NumPy, which other grammars can do without
+
+        source, document, shapes = with_meshes(source, document, partial(_place_of, reader.places), folder, report)
     if document is not FAILED:
         _check_start(document, reader)
         _check_scents(document, reader)
@@ -104,6 +120,7 @@ def _build(
         written=written,
         effective=root,
         places=reader.places,
+        shapes=shapes,
         doubts=tuple(report.warnings),
     )
 

@@ -26,6 +26,7 @@ class Source:
     text: str
     includes: Mapping[str, str] = field(default_factory=dict)  # by path from the main file's folder
     overrides: tuple[tuple[str, Plain], ...] = ()
+    meshes: Mapping[str, str] = field(default_factory=dict, repr=False)  # in base64, by the name that is written
 
 
 def locate(name: str | os.PathLike[str]) -> Path:
@@ -51,6 +52,14 @@ def read_text(path: Path) -> str:
     return decode(content, str(path))
 
 
+def named_file(noun: str, name: str, place: Place, folder: Path | None, report: Report) -> Path:
+    """A name that was given on the command line counts from the current folder. With no `folder`, none is found."""
+    path = (folder or Path()) / name if place.line else Path(name)
+    if folder is None or not os.path.isfile(path):  # noqa: PTH113
+        raise report.fatal(place, f"there is no {noun} file {quote(name)}. Check the path.")
+    return path
+
+
 def with_map_file(source: Source, root: Node, folder: Path | None, report: Report) -> tuple[Source, Node]:
     """The source with the file that `terrain.file` names, and the document with its text as `terrain.map`."""
     terrain = root.entries.get("terrain", root.holding({}))
@@ -61,10 +70,7 @@ def with_map_file(source: Source, root: Node, folder: Path | None, report: Repor
         report.error(entry.place, "a terrain cannot have both map and file. Keep one.")
     name = entry.text.replace("\\", "/")
     if name not in source.includes:
-        # A name that was given on the command line counts from the current folder.
-        path = (folder or Path()) / name if entry.place.line else Path(name)
-        if folder is None or not os.path.isfile(path):  # noqa: PTH113
-            raise report.fatal(entry.place, f"there is no map file {quote(name)}. Check the path.")
+        path = named_file("map", name, entry.place, folder, report)
         source = replace(source, includes={**source.includes, name: read_text(path)})
     text = Node(source.includes[name].removeprefix("\ufeff"), Place(name, 1))
     return source, root.holding({**root.entries, "terrain": terrain.holding({**terrain.entries, "map": text})})

@@ -29,7 +29,7 @@ def bounds(solids: Solids) -> Floats:
     return np.array([(solids.center - half).min(axis=0), (solids.center + half).max(axis=0)])
 
 
-def _corner_elevation(solids: Solids) -> float:
+def corner_elevation(solids: Solids) -> float:
     """It rises over a flat artefact, which from near the ground would be a sliver."""
     *sides, height = np.ptp(bounds(solids), axis=0)
     tallness = height / max(min(sides), 1e-9)
@@ -54,8 +54,8 @@ class Camera:
         wanted = grammar.camera
         camera = cls(**wanted.viewpoint._asdict())
         if len(solids.center):
-            if wanted.view == "corner" and wanted.elevation is None:
-                camera = replace(camera, elevation=_corner_elevation(solids))
+            if wanted.tilts:
+                camera = replace(camera, elevation=corner_elevation(solids))
             camera = (camera.circling if circling else camera.framing)(solids, aspect)
         return replace(camera, target=wanted.target or camera.target, distance=wanted.distance or camera.distance)
 

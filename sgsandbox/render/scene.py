@@ -66,13 +66,14 @@ class Scene:
         self.root, self.sketch = NodePath("scene"), NodePath("sketch")
         self._groups: dict[Hashable, list[_Batch]] = {}
         self._extents: dict[Hashable, Floats] = {}
-        self.set_extra_meshes(())
+        self._extra_meshes: Sequence[Mesh] = ()
+        self._shapes: dict[int, Shape] = {}
         self.set_materials([])
 
     def set_extra_meshes(self, meshes: Sequence[Mesh]) -> None:
         """What `Solids.shape` means from len(SHAPES) upward, in groups shown from now on. Each fits the unit cube."""
-        self._extra_meshes = meshes
-        self._shapes: dict[int, Shape] = {}
+        if list(map(id, meshes)) != list(map(id, self._extra_meshes)):
+            self._extra_meshes, self._shapes = meshes, {}
 
     def set_materials(self, materials: list[int]) -> None:
         """One for each template, as a position in `MATERIAL.choices`."""

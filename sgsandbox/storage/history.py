@@ -34,10 +34,11 @@ def source_from_json(record: Json) -> Source:
         text=str(record["text"]),
         includes={str(name): str(text) for name, text in record["includes"].items()},
         overrides=tuple((str(path), value) for path, value in record["overrides"]),
+        meshes={str(name): str(content) for name, content in record.get("meshes", {}).items()},
     )
 
 
-def _difference(old: Source, new: Source) -> Json:
+def difference(old: Source, new: Source) -> Json:
     """Only what changed, since one drag of a slider makes hundreds of rewrites."""
     head = len(commonprefix([old.text, new.text]))  # noqa: RUF071 (these are no paths)
     tail = len(commonprefix([old.text[head:][::-1], new.text[head:][::-1]]))  # noqa: RUF071
@@ -46,7 +47,7 @@ def _difference(old: Source, new: Source) -> Json:
     return {"head": head, "middle": new.text[head : len(new.text) - tail], "tail": tail, "source": rest}
 
 
-def _patched(old: Source, record: Json) -> Source:
+def patched(old: Source, record: Json) -> Source:
     text = old.text[: record["head"]] + record["middle"] + old.text[len(old.text) - record["tail"] :]
     return source_from_json(source_to_json(old) | record["source"] | {"text": text})
 
@@ -67,7 +68,7 @@ def encode(history: History) -> tuple[Json, dict[str, Table]]:
                 records.append({"step": step, "kind": "set", "values": edit.values})
             case Rewrite() | Place():
                 kind = "rewrite" if isinstance(edit, Rewrite) else "place"
-                records.append({"step": step, "kind": kind, **_difference(source, edit.source)})
+                records.append({"step": step, "kind": kind, **difference(source, edit.source)})
                 source = edit.source
             case Move():
                 records.append({"step": step, "kind": "move", "id": edit.id, "position": edit.position})
@@ -100,7 +101,7 @@ def decode(header: Json, arrays: dict[str, Table]) -> History:
             case "set":
                 return Set(dict(record["values"]))
             case "rewrite" | "place":
-                source = _patched(source, record)
+                source = patched(source, record)
                 characters += len(source.text)
                 require_within("the size of its edits", characters, 0, _MOST_CHARACTERS)
                 return Rewrite(source) if record["kind"] == "rewrite" else Place(source)

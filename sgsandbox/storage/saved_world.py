@@ -26,7 +26,7 @@ from sgsandbox.storage import soundness
 from sgsandbox.storage.history import History
 
 FORMAT = 1
-_HEADER_BYTES = 32_000_000
+_HEADER_BYTES = 64_000_000
 _MOST_THINGS = limits.AGENTS + limits.BLOCKS
 _CLOCK = ("seed", "step", "next_id", "dropped")
 _COLUMNS = tuple(name for name in THING.names or () if name not in ("alive", "claimed"))

@@ -10,8 +10,12 @@ from imgui_bundle import icons_fontawesome_6, imgui
 
 from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.theme import Rgb, packed, px
-from sgsandbox.geometry.meshes import unit_mesh
+from sgsandbox.geometry.meshes import Mesh, unit_mesh
+from sgsandbox.geometry.scattering import scatter
 from sgsandbox.geometry.solids import Floats
+from sgsandbox.geometry.topology import area_vectors
+from sgsandbox.grammar import limits
+from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.presets import distinct_color
 from sgsandbox.grammar.scalars import parse_color
 from sgsandbox.grammar.schema import Color, Document
@@ -19,6 +23,8 @@ from sgsandbox.render.camera import axes_toward
 
 Flags = imgui.WindowFlags_
 _FIXED = Flags.no_title_bar | Flags.no_resize | Flags.no_move | Flags.no_focus_on_appearing | Flags.no_saved_settings
+_DOTS = 300
+_stippled: dict[int, tuple[Mesh, list[tuple[Floats, float]]]] = {}  # holding the mesh keeps its id its own
 
 
 class Box(NamedTuple):
@@ -126,8 +132,21 @@ def _facets(shape: str) -> list[tuple[Floats, float]]:
     return facets
 
 
+def _dots(mesh: Mesh) -> list[tuple[Floats, float]]:
+    """A user's mesh may have any number of faces, so it is stippled: from back to front, each with its light."""
+    if id(mesh) not in _stippled:
+        if len(_stippled) > limits.MESHES:
+            _stippled.clear()
+        area = np.linalg.norm(area_vectors(mesh.vertices[mesh.triangles]), axis=1).sum()
+        points, normals = (each @ axes_toward(28, 24).T for each in scatter(mesh, float(area / _DOTS) ** 0.5))
+        shades = 0.72 + 0.42 * (normals * np.sign(normals[:, 2:])) @ [-0.5, 0.75, 0.45]
+        flat = points[:, :2] * [1, -1] / max(np.linalg.norm(points[:, :2], axis=1).max(), 0.1)
+        _stippled[id(mesh)] = mesh, [(flat[row], float(shades[row])) for row in np.argsort(points[:, 2])]
+    return _stippled[id(mesh)][1]
+
+
 def draw_template(
-    draw: imgui.ImDrawList, grammar: Document, name: str, center: Floats, radius: float, alpha: float = 1.0
+    draw: imgui.ImDrawList, grammar: Grammar, name: str, center: Floats, radius: float, alpha: float = 1.0
 ) -> None:
     shape, color = grammar.templates[name].drawn_shape, np.array(color_of(grammar, name))
 
@@ -136,6 +155,9 @@ def draw_template(
 
     if shape == "none":
         draw.add_circle(center.tolist(), radius * 0.8, shaded(1), 0, px(1.5))
+    elif shape in grammar.shapes:
+        for point, shade in _dots(grammar.shapes[shape]):
+            draw.add_circle_filled((center + point * radius * 0.9).tolist(), radius * 0.14, shaded(shade), 6)
     elif shape == "sphere":
         for shift, shade in ((0.0, 0.8), (0.12, 0.95), (0.32, 1.1)):
             draw.add_circle_filled(

@@ -9,18 +9,19 @@ from typing import Any
 
 import numpy as np
 
+from sgsandbox.app.model.carried_files import with_files_in
 from sgsandbox.app.model.home import write_text
 from sgsandbox.app.model.session import Session, Version
 from sgsandbox.app.model.timeline import Story, story_of
 from sgsandbox.engine.edits import Logged, Rewrite
-from sgsandbox.export.formats import SAVED_WORLD, is_saved_world
+from sgsandbox.export.formats import SAVED_WORLD, is_exported, is_saved_world
 from sgsandbox.grammar.kinds import Path as GrammarPath
 from sgsandbox.grammar.loading import Grammar, from_source, load
 from sgsandbox.grammar.problems import GrammarError, Problem
 from sgsandbox.grammar.rewriting import REMOVE, rewritten
 from sgsandbox.grammar.source import Source, locate
 from sgsandbox.resources import ASSETS, GALLERY
-from sgsandbox.storage import history
+from sgsandbox.storage import history, read_recipe
 from sgsandbox.world import World
 
 EMPTY_GROUND = ASSETS / "empty-ground.yaml"
@@ -39,19 +40,27 @@ class Document:
 
     @classmethod
     def open(cls, source: str | Path, overrides: Mapping[str, Any] | None = None) -> "Document":
-        if not is_saved_world(source):
+        if is_exported(source):
+            # It has no path, so that saving never writes over the picture or the mesh.
+            recipe = read_recipe(Path(source))
+            grammar = from_source(recipe.grammar)
+            grammar = rewritten(grammar, {} if grammar.seed == recipe.seed else {("seed",): recipe.seed})
+            version = Version(grammar, Story(recipe.history.origin, recipe.seed, recipe.history.log))
+            document = cls(Session(version, recipe.step), None)
+        elif is_saved_world(source):
+            snapshot = World.open(source).snapshot()
+            version = Version(rewritten(snapshot.compiled.grammar, {}), story_of(snapshot))
+            document = cls(Session(version, snapshot.contents.step, [snapshot]), Path(source))
+        else:
             path = locate(source)
             grammar = rewritten(load(path, overrides=overrides), {})
             built_in = path.resolve().parent in (GALLERY.resolve(), ASSETS.resolve())
             session = Session.of(grammar)
             session.running = bool(grammar.start)
             return cls(session, None if built_in else path)
-        snapshot = World.open(source).snapshot()
-        version = Version(rewritten(snapshot.compiled.grammar, {}), story_of(snapshot))
-        document = cls(Session(version, snapshot.contents.step, [snapshot]), Path(source))
         if overrides:
             changed = rewritten(version.grammar.with_overrides(overrides), {})
-            log = (*version.story.log, Logged(snapshot.contents.step, Rewrite(changed.source)))
+            log = (*version.story.log, Logged(document.session.step, Rewrite(changed.source)))
             document.session.version = Version(changed, version.story._replace(log=log))
         return document
 
@@ -92,7 +101,8 @@ class Document:
         if self.path is None or self.is_world:
             return {}
         stamps: dict[Path, tuple[int, int] | None] = {}
-        for path in (self.path, *(self.path.parent / name for name in self.session.grammar.source.includes)):
+        source = self.session.grammar.source
+        for path in (self.path, *(self.path.parent / name for name in (*source.includes, *source.meshes))):
             stamps[path] = None
             with contextlib.suppress(OSError):
                 stamps[path] = (path.stat().st_mtime_ns, path.stat().st_size)
@@ -147,7 +157,7 @@ class Document:
         else:
             moved = self.path is None or self.is_world or self.path.parent != path.parent
             session.annotate({**view, **({("steps",): session.step} if session.step else {})})
-            grammar = _self_contained(session.grammar) if moved else session.grammar
+            grammar = with_files_in(path.parent, _self_contained(session.grammar) if moved else session.grammar)
             write_text(path, grammar.source.text)
             session.version = Version(grammar, session.version.story)
             if not session.version.is_all_in_the_text:

@@ -12,6 +12,7 @@ from sgsandbox.engine.model import NONE
 from sgsandbox.engine.simulation import Simulation
 from sgsandbox.engine.solids import with_loads
 from sgsandbox.engine.state import CHUNK
+from sgsandbox.geometry.meshes import Mesh
 from sgsandbox.geometry.solids import Floats, Integers, Solids, Stain
 from sgsandbox.grammar.formula import uses
 from sgsandbox.kernels.jit import Table
@@ -31,6 +32,7 @@ class Group(NamedTuple):
     are_agents: Table
     are_started: Table  # not made by a rule
     radii: Floats  # of a ball round each solid
+    shapes: tuple[Mesh, ...] = ()  # the grammar's own
 
 
 class Focus(NamedTuple):
@@ -101,7 +103,9 @@ class Reporter:
         if inspected and focus and focus.rule is not None and focus.rule < len(inspected.obstacles):
             versions[PREVIEW] = (versions["actors"], focus)
             if self._versions.get(PREVIEW) != versions[PREVIEW]:
-                groups[PREVIEW] = _ghosts(inspection.preview(simulation, row, focus.rule))
+                groups[PREVIEW] = _ghosts(inspection.preview(simulation, row, focus.rule))._replace(
+                    shapes=(*compiled.grammar.shapes.values(),)
+                )
         groups |= dict.fromkeys(self._versions.keys() - versions.keys())
         self._versions = versions
         fired = dict(zip(compiled.rules, simulation.state.fired.tolist(), strict=True))
@@ -131,6 +135,7 @@ def _group(simulation: Simulation, rows: Table) -> Group:
         are_agents=compiled.model.templates["is_agent"][solids.template] != 0,
         are_started=things["parent"][rows] == NONE,
         radii=np.linalg.norm(solids.size, axis=1) / 2,
+        shapes=(*compiled.grammar.shapes.values(),),
     )
 
 

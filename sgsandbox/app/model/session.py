@@ -164,7 +164,9 @@ class Session:
 
     def change(self, label: str, changes: Mapping[Path, object], *, regrow: bool = False) -> None:
         """Applies at once to the things that are there, unless the world is to be grown again."""
-        grammar = rewritten(self.grammar, changes)
+        self.adopt(label, rewritten(self.grammar, changes), regrow=regrow)
+
+    def adopt(self, label: str, grammar: Grammar, *, regrow: bool = False) -> None:
         if grammar.source == self.grammar.source:
             return
         if regrow or self._unbegun():

@@ -8,10 +8,12 @@ from sgsandbox.app import keys
 from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.theme import px
 from sgsandbox.app.backend.widgets import Box, button, card, flow, icon, literal, panel, paragraph, tooltip
+from sgsandbox.app.model.export import Export
 from sgsandbox.app.model.session import SPEEDS
-from sgsandbox.app.panels import filing
+from sgsandbox.app.panels import exporting, filing
 from sgsandbox.app.studio import Studio
 from sgsandbox.grammar.advice import is_runaway
+from sgsandbox.grammar.schema.look import LOOK, VIEWS
 
 _LESSONS = {
     "place": "Pick an agent on the left, then click on the ground to put it there.",
@@ -26,6 +28,10 @@ def top(studio: Studio, box: Box) -> None:
         if button(f"{icon('bars')}  File"):
             imgui.open_popup("file")
         _file_menu(studio)
+        imgui.same_line()
+        if button(f"{icon('camera')}  View", "The look, and named views."):
+            imgui.open_popup("view")
+        _view_menu(studio)
         for name, glyph, steps, action in (
             ("Undo", "rotate_left", session.undos, session.undo),
             ("Redo", "rotate_right", session.redos, session.redo),
@@ -65,16 +71,40 @@ def _file_menu(studio: Studio) -> None:
             for index, path in enumerate(studio.home.recent()):
                 item(f"{literal(path.name)}##{index}", lambda path=path: filing.open_source(studio, path))  # type: ignore[misc]
             imgui.end_menu()
+        item("Import a mesh...", lambda: filing.import_mesh(studio))
         imgui.separator()
         item("Save", lambda: filing.save(studio), "Ctrl+S")
         item("Save as...", lambda: filing.save_as(studio), "Ctrl+Shift+S")
         imgui.separator()
-        item("Export a picture...", lambda: filing.export_picture(studio), "Ctrl+P")
-        item("Export a mesh...", lambda: filing.export(studio, "Save a mesh", ".glb"), "Ctrl+E")
-        item("Export a table...", lambda: filing.export(studio, "Save a table", ".csv"))
+        item("Export a picture...", lambda: exporting.export(studio, "picture"), "Ctrl+P")
+        item("Export a film...", lambda: exporting.export(studio, "film"))
+        item("Export a mesh...", lambda: exporting.export(studio, "mesh"), "Ctrl+E")
+        item("Export a table...", lambda: exporting.export(studio, "table"))
         imgui.separator()
         item("Quit", lambda: keys.quit_asking(studio), "Ctrl+Q")
         imgui.end_popup()
+
+
+def _view_menu(studio: Studio) -> None:
+    if imgui.begin_popup("view"):
+        imgui.separator_text("Look")
+        for look in LOOK.choices:
+            if imgui.menu_item_simple(look, "", look == studio.grammar.look):
+                studio.change("Change look", {("look",): look})
+        imgui.separator_text("View")
+        for view in VIEWS:
+            if imgui.menu_item_simple(view):
+                studio.following = False
+                studio.viewport.look_from(view)
+        imgui.end_popup()
+
+
+def _progress(export: Export, box: Box) -> None:
+    with card("export", (box.x + box.width - px(12), box.y + box.height - px(12)), px(300), pivot=(1, 1)):
+        paragraph(f"{export.path.name}: {'Stopping' if export.cancelled else export.task}")
+        imgui.progress_bar(export.part, (-px(76), 0))
+        imgui.same_line()
+        export.cancelled |= button("Cancel##export", width=-1)
 
 
 def bottom(studio: Studio, box: Box) -> None:
@@ -113,6 +143,8 @@ def bottom(studio: Studio, box: Box) -> None:
 
 def notices(studio: Studio, box: Box) -> None:
     """One at a time, the most pressing first."""
+    if studio.export:
+        _progress(studio.export, box)
     document, learned = studio.document, studio.home.get("learned", [])
     warnings = [each for each in studio.session.version.warnings if is_runaway(each)]
     beside_the_point = {

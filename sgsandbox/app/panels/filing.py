@@ -2,24 +2,25 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from sgsandbox.app.model.document import Document
 from sgsandbox.app.model.session import as_typed
 from sgsandbox.app.panels.dialogs import FileChooser, ask
-from sgsandbox.app.studio import Studio
+from sgsandbox.app.studio import Held, Studio
 from sgsandbox.errors import InputError
-from sgsandbox.export.formats import SAVED_WORLD
-from sgsandbox.export.picture import photograph
-from sgsandbox.export.subject import Subject
-from sgsandbox.files import replacing
+from sgsandbox.export.formats import SAVED_WORLD, WITH_RECIPES
+from sgsandbox.geometry import MESH_SUFFIXES
+from sgsandbox.grammar.copying import free_name
+from sgsandbox.grammar.mesh_files import packed
+from sgsandbox.grammar.rewriting import rewritten
 from sgsandbox.grammar.source import SUFFIXES
 
 Then = Callable[[], object] | None
-PICTURE_SIZE = (1920, 1080)
 
 
-def _choose(
+def choose(
     studio: Studio, title: str, suffixes: tuple[str, ...], chosen: Callable[[Path], object], *, saving: bool = True
 ) -> None:
     path = studio.document.path
@@ -47,7 +48,9 @@ def open_source(studio: Studio, source: str | Path) -> None:
 
 
 def open_file(studio: Studio) -> None:
-    _choose(studio, "Open", (*SUFFIXES, SAVED_WORLD), lambda path: open_source(studio, path), saving=False)
+    choose(
+        studio, "Open", (*SUFFIXES, SAVED_WORLD, *WITH_RECIPES), lambda path: open_source(studio, path), saving=False
+    )
 
 
 def save(studio: Studio, then: Then = None) -> None:
@@ -70,7 +73,7 @@ def save_as(studio: Studio, then: Then = None) -> None:
     exact = studio.session.version.is_all_in_the_text and not studio.document.is_world
     suffixes = (*SUFFIXES, SAVED_WORLD) if exact else (SAVED_WORLD, *SUFFIXES)
     title = "Save the grammar" if exact else "Save this exact world (or end the name in .yaml for the grammar)"
-    _choose(studio, title, suffixes, lambda path: _save_to(studio, path, then))
+    choose(studio, title, suffixes, lambda path: _save_to(studio, path, then))
 
 
 def _save_to(studio: Studio, path: Path, then: Then) -> None:
@@ -78,7 +81,7 @@ def _save_to(studio: Studio, path: Path, then: Then) -> None:
         studio.attempt(lambda: _write(studio, path, then))
         return
     answers = {
-        "Save this exact world": lambda: _choose(
+        "Save this exact world": lambda: choose(
             studio, "Save", (SAVED_WORLD,), lambda path: _write(studio, path, then)
         ),
         "Save the grammar and grow it again": lambda: _write(studio, path, then),
@@ -98,25 +101,20 @@ def _write(studio: Studio, path: Path, then: Then) -> None:
     studio.tasks.append((saving, f"Saved {path.name}.", then))
 
 
-def export_picture(studio: Studio) -> None:
-    def write(path: Path) -> None:
-        viewport = studio.viewport
-        subject = Subject(viewport.staged, viewport.solids, dict, lambda: viewport.stains)
-        camera = viewport.framing(PICTURE_SIZE[0] / PICTURE_SIZE[1]) if viewport.keeps_framing else viewport.camera
-        with replacing(path) as stream:
-            photograph(studio.device, subject, PICTURE_SIZE, camera).save(stream, "PNG")
-        studio.tell(f"Saved {path.name}.")
+def import_mesh(studio: Studio) -> None:
+    def take_in(path: Path) -> None:
+        grammar = studio.grammar
+        name, content, meshes = free_name(path.stem, grammar.templates), packed(path), grammar.source.meshes
+        file = path.name if meshes.get(path.name, content) == content else f"{name}{path.suffix}"
+        carrying = replace(grammar, source=replace(grammar.source, meshes={**meshes, file: content}))
+        studio.session.adopt(
+            f"Import {path.name}", rewritten(carrying, {("templates", name): {"shape": file, "size": 4}})
+        )
+        studio.hold(Held(name))
+        studio.carrying = False
+        studio.tell(f"{name} is a template now. Click in the scene to place it.")
 
-    _choose(studio, "Save a picture", (".png",), write)
-
-
-def export(studio: Studio, title: str, suffix: str) -> None:
-    def write(path: Path) -> None:
-        writing = studio.session.runner.do(studio.session.wish, lambda world: world.export(path))
-        studio.tasks.append((writing, f"Saved {path.name}.", None))
-        studio.tell(f"Writing {path.name}...")
-
-    _choose(studio, title, (suffix,), write)
+    choose(studio, "Import a mesh as a template", MESH_SUFFIXES, take_in, saving=False)
 
 
 def offer_crashed_work(studio: Studio) -> None:

@@ -7,7 +7,8 @@ import numpy as np
 
 from sgsandbox.app.model.frames import Group
 from sgsandbox.app.model.session import Thing
-from sgsandbox.geometry.solids import Floats, half_extents, rotation_matrices
+from sgsandbox.geometry import SHAPES
+from sgsandbox.geometry.solids import Floats, Integers, Solids, half_extents, rotation_matrices
 
 
 class Hit(NamedTuple):
@@ -22,8 +23,15 @@ class Hit(NamedTuple):
     @property
     def box(self) -> tuple[Floats, Floats]:
         """Its middle, and half its extent along the world's axes."""
-        solid = self.group.solids.select(slice(self.place, self.place + 1))
+        solid = _boxes(self.group, np.array([self.place]))
         return solid.center[0].astype(float), half_extents(solid)[0].astype(float)
+
+
+def _boxes(group: Group, places: Integers) -> Solids:
+    """A user's mesh fills its size only along its longest side."""
+    solids = group.solids.select(places)
+    sides = np.vstack([np.ones((len(SHAPES), 3)), *(np.ptp(mesh.vertices, axis=0) for mesh in group.shapes)])
+    return solids._replace(size=solids.size * sides[solids.shape])
 
 
 def thing_at(group: Group, place: int) -> Thing:
@@ -55,7 +63,7 @@ def pick(groups: Iterable[Group], eye: Floats, ray: Floats, slack: float) -> Hit
         places = near_ray(group, eye, ray, slack)
         if len(places) == 0:
             continue
-        solids = group.solids.select(places)
+        solids = _boxes(group, places)
         frames = rotation_matrices(solids.orientation)
         origins, directions = np.einsum("nij,ni->nj", frames, eye - solids.center), ray @ frames
         half = np.maximum(solids.size / 2, slack * np.linalg.norm(origins, axis=1, keepdims=True))

@@ -11,10 +11,11 @@ from sgsandbox.app.backend.canvas import Canvas
 from sgsandbox.app.backend.widgets import Box
 from sgsandbox.app.model.frames import PREVIEW, Frame, Group
 from sgsandbox.app.view import picking
-from sgsandbox.geometry.solids import Floats, Solids, Stain, joined
+from sgsandbox.geometry.solids import Floats, Stain, joined
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.schema import Document
-from sgsandbox.render.camera import SLOPE, Camera
+from sgsandbox.grammar.schema.look import VIEWS
+from sgsandbox.render.camera import SLOPE, Camera, corner_elevation
 from sgsandbox.render.device import Device
 from sgsandbox.render.framing import with_scents
 from sgsandbox.render.renderer import Renderer
@@ -34,6 +35,7 @@ class Viewport:
         self.camera = Camera()
         self.goal: Camera | None = None
         self.keeps_framing = False
+        self._tilts = False  # while it keeps framing, it also rises over a flat scene
         self.groups: dict[Hashable, Group] = {}
         self.stains: list[Stain] = []
         self.renderer = Renderer(device, Document())
@@ -52,6 +54,7 @@ class Viewport:
         # Picking and the pointer tools need perspective.
         self.camera, self.goal = replace(Camera.of(grammar, joined([]), self.aspect), orthographic=False), None
         self.keeps_framing = grammar.camera.distance is None and grammar.camera.target is None
+        self._tilts = grammar.camera.tilts
 
     def restage(self, grammar: Grammar) -> None:
         """Follows the grammar, but keeps the sun where it is when the view is saved."""
@@ -86,15 +89,20 @@ class Viewport:
     def frame_all(self) -> None:
         self.goal = self.framing(self.aspect)
 
+    def look_from(self, view: str) -> None:
+        self.camera = replace(self.camera, azimuth=VIEWS[view].azimuth, elevation=VIEWS[view].elevation)
+        self.keeps_framing, self._tilts = True, view == "corner"
+        self.frame_all()
+
     def framing(self, aspect: float) -> Camera:
         built = [(group.solids, ~group.are_agents) for group in self.things]
         any_built = any(blocks.any() for _, blocks in built)
         stride = 1 + sum(len(blocks) for _, blocks in built) // _FRAMED_SAMPLE
         sample = joined([solids.select(np.flatnonzero(blocks == any_built)[::stride]) for solids, blocks in built])
-        return self.camera.framing(with_scents(sample, self.stains), aspect)
-
-    def solids(self) -> Solids:
-        return joined([group.solids for group in self.things])
+        sample, camera = with_scents(sample, self.stains), self.camera
+        if self.keeps_framing and self._tilts and len(sample.shape):
+            camera = replace(camera, elevation=corner_elevation(sample))
+        return camera.framing(sample, aspect)
 
     def draw(self, box: Box, seconds: float) -> None:
         resized, self.box = box != self.box, box
@@ -115,15 +123,22 @@ class Viewport:
             self.renderer.scene.hide(name)
         else:
             self.groups[name] = group
+            self.renderer.scene.set_extra_meshes(group.shapes)
             self.renderer.scene.show(name, group.solids)
 
     def _glide(self, seconds: float) -> None:
         if self.goal:
             camera, goal, part = self.camera, self.goal, 1 - math.exp(-seconds / _GLIDE)
             way, zoom = np.subtract(goal.target, camera.target), goal.distance / camera.distance
-            self.camera = replace(camera.moved(way * part), distance=camera.distance * zoom**part)
-            if np.linalg.norm(way) < 0.004 * goal.distance and abs(zoom - 1) < 0.004:
-                self.camera, self.goal = replace(camera, target=goal.target, distance=goal.distance), None
+            tilt = goal.elevation - camera.elevation if self.keeps_framing else 0.0
+            self.camera = replace(
+                camera.moved(way * part),
+                distance=camera.distance * zoom**part,
+                elevation=camera.elevation + tilt * part,
+            )
+            if np.linalg.norm(way) < 0.004 * goal.distance and abs(zoom - 1) < 0.004 and abs(tilt) < 0.2:
+                arrived = replace(camera, target=goal.target, distance=goal.distance, elevation=camera.elevation + tilt)
+                self.camera, self.goal = arrived, None
 
     def _render(self, seconds: float) -> None:
         def size(scale: float) -> tuple[int, int]:

@@ -1,43 +1,53 @@
 """Films of a world's growth, and turntables."""
 
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Generator, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
-from sgsandbox.errors import InputError
-from sgsandbox.export.imaging.options import PictureOptions, check_request, is_film
+from sgsandbox.export.imaging.options import PictureOptions
 from sgsandbox.export.imaging.photographer import Photographer, photographer_for
 from sgsandbox.export.imaging.reels import reel_for
-from sgsandbox.export.imaging.staging import Stage, staged
-from sgsandbox.export.imaging.work import Work, finish
-from sgsandbox.export.subject import Subject
+from sgsandbox.export.imaging.staging import Stage, outermost, staged
+from sgsandbox.export.imaging.work import Work
+from sgsandbox.export.subject import Growth, Subject
+from sgsandbox.geometry.solids import Solids, joined
 from sgsandbox.render.camera import Camera
 from sgsandbox.render.device import Device
 
-_TASK = "Filming"
+_TASK, _SURVEY = "Filming", "Finding the frame"
 _LONGEST_GROWTH, _ONE_TURN = 10, 6  # seconds, unless the frames are given
+_SURVEY_SHARE = 0.1
+_MOST_SURVEYED = 100  # steps
+
+# Each sets the scene for its frames in turn, and yields the camera and what it sees; None for a step between frames.
+_Shots = Iterator[tuple[Camera, Subject] | None]
 
 
-class Growth(NamedTuple):
-    """`subject_at` is asked for steps from 0 to `last_step` in rising order, so one world that runs forward serves."""
-
-    subject_at: Callable[[int], Subject]
-    last_step: int
+def _steps_of(growth: Growth, frames: int) -> Counter[int]:
+    """How many frames show each step. The last step always has one."""
+    return Counter(np.linspace(growth.last_step, 0, frames).round().astype(int).tolist())
 
 
-# Each sets the scene for its frames in turn, and yields the camera and what it sees.
-_Shots = Iterator[tuple[Camera, Subject]]
+def _survey(growth: Growth, frames: int) -> Generator[tuple[str, float], None, Solids]:
+    """The solids that reach farthest at any time, since a flock may end far from where it has been."""
+    steps, found = _steps_of(growth, min(frames, _MOST_SURVEYED)), []
+    for step, subject in enumerate(growth.subjects()):
+        if step in steps:
+            found.append(outermost(subject))
+        yield _SURVEY, _SURVEY_SHARE * step / max(growth.last_step, 1)
+    return joined(found)
 
 
-def _growing(photographer: Photographer, stage: Stage, growth: Growth, first: Subject, frames: int) -> _Shots:
-    shown, subject = None, first
-    for step in np.linspace(growth.last_step, 0, frames).round().astype(int)[::-1].tolist():
-        if step != shown:
-            shown, subject = step, growth.subject_at(step) if step else first
+def _growing(photographer: Photographer, stage: Stage, growth: Growth, frames: int) -> _Shots:
+    steps = _steps_of(growth, frames)
+    for step, subject in enumerate(growth.subjects()):
+        if step in steps:
             photographer.show(subject, stage)
-        yield stage.camera, subject
+            yield from [(stage.camera, subject)] * steps[step]
+        else:
+            yield None
 
 
 def _turning(photographer: Photographer, stage: Stage, subject: Subject, frames: int) -> _Shots:
@@ -48,42 +58,24 @@ def _turning(photographer: Photographer, stage: Stage, subject: Subject, frames:
 
 
 def film_work(
-    subject: Subject,
-    path: Path,
-    options: PictureOptions,
-    growth: Growth | None = None,
-    *,
-    device: Device | None = None,
-    camera: Camera | None = None,
+    subject: Subject, path: Path, options: PictureOptions, device: Device | None, camera: Camera | None
 ) -> Work:
-    """Yields after each tile of each frame. Nothing appears until it has run to its end.
-
-    `subject` is the grown world. With no `growth`, the film is a turntable.
-    """
-    if not is_film(path):
-        raise InputError(f"Cannot write {path} as a film. Use a name like tree.mp4, tree.gif or frame-####.png.")
-    check_request(path, options)
-    if options.film == "growth" and growth is None:
-        raise InputError("The growth of this world cannot be filmed, since its past is not known. Film a turntable.")
-    growth = None if options.film == "turntable" else growth
-    size, fps = options.size_for(path), options.fps_for(path)
-    yield _TASK, 0.0
+    """Yields after each step, and each tile of each frame. Nothing appears until it has run to its end."""
+    growth = None if options.film == "turntable" else subject.growth
+    size, fps, begun = options.size_for(path), options.fps_for(path), _SURVEY_SHARE if growth else 0.0
     if growth:
         frames = options.frames or min(growth.last_step + 1, round(_LONGEST_GROWTH * fps))
-        first = growth.subject_at(0)
-        stage = staged(subject, options, size, camera, also=first)
+        stage = staged(subject, options, size, camera, also=(yield from _survey(growth, frames)))
     else:
         frames = options.frames or round(_ONE_TURN * fps)
         stage = staged(subject, options, size, camera, circling=True)
+    yield _TASK, begun
     with photographer_for(device, stage) as photographer, reel_for(path, photographer, fps) as shoot:
-        if growth:
-            shots = _growing(photographer, stage, growth, first, frames)
-        else:
-            shots = _turning(photographer, stage, subject, frames)
-        for frame, (viewer, seen) in enumerate(shots):
-            for part in shoot(viewer, seen.recipe):
-                yield _TASK, (frame + part) / frames
-
-
-def write_film(subject: Subject, path: Path, options: PictureOptions, growth: Growth | None = None) -> None:
-    finish(film_work(subject, path, options, growth), subject.progress)
+        shots = (
+            _growing(photographer, stage, growth, frames) if growth else _turning(photographer, stage, subject, frames)
+        )
+        done = 0
+        for shot in shots:
+            for part in shoot(shot[0], shot[1].recipe) if shot else [0.0]:
+                yield _TASK, begun + (1 - begun) * (done + part) / frames
+            done += shot is not None

@@ -9,11 +9,10 @@ from numbers import Integral, Real
 from pathlib import Path
 
 from sgsandbox.errors import InputError, SetupError, suggest
+from sgsandbox.export.formats import format_of, suffixes_of
 from sgsandbox.files import check_writable
 from sgsandbox.grammar.schema.look import LOOK, VIEWS
 
-PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")
-FILM_SUFFIXES = (".mp4", ".gif")
 FILMS = ("growth", "turntable")
 PICTURE_SIZE, NOTEBOOK_SIZE, FILM_SIZE, GIF_SIZE = (1600, 1200), (800, 600), (1280, 720), (640, 480)
 LONGEST_SIDE = 12_000
@@ -89,8 +88,7 @@ class PictureOptions:
 
 
 def is_film(path: Path) -> bool:
-    suffix = path.suffix.lower()
-    return suffix in FILM_SUFFIXES or (suffix in PICTURE_SUFFIXES and "#" in path.name)
+    return format_of(path).kind == "film"
 
 
 def numbered(path: Path, number: int) -> Path:
@@ -101,14 +99,6 @@ def numbered(path: Path, number: int) -> Path:
 
 def _contradiction(path: Path, options: PictureOptions) -> str | None:
     suffix, (width, height) = path.suffix.lower(), options.size_for(path)
-    if suffix not in PICTURE_SUFFIXES + FILM_SUFFIXES:
-        return f"it names no picture or film. End it with one of {', '.join(PICTURE_SUFFIXES + FILM_SUFFIXES)}."
-    if options.transparent and suffix != ".png":
-        remedy = "numbered frames, such as frame-####.png" if is_film(path) else "a .png"
-        return f"a {suffix} file cannot be transparent. Write {remedy}, or leave out transparent."
-    for option in ("film", "frames", "fps"):
-        if getattr(options, option) is not None and not is_film(path):
-            return f"{option} is for films. Write an .mp4, a .gif or numbered frames, such as frame-####.png."
     if suffix == ".gif" and options.fps_for(path) > _FASTEST_GIF:
         return f"a GIF cannot play at an fps of {options.fps}. Use at most {_FASTEST_GIF}, or write an .mp4."
     if suffix == ".mp4" and (width % 2 or height % 2):
@@ -122,10 +112,14 @@ def _contradiction(path: Path, options: PictureOptions) -> str | None:
     return None
 
 
-def check_request(path: Path, options: PictureOptions) -> None:
-    """Everything that can be known without starting OpenGL."""
+def check_options(path: Path, options: PictureOptions) -> None:
     if contradiction := _contradiction(path, options):
         raise InputError(f"Cannot write {path}: {contradiction}")
+
+
+def check_request(path: Path, options: PictureOptions) -> None:
+    """Everything that can be known without starting OpenGL."""
+    check_options(path, options)
     if path.suffix.lower() == ".mp4" and find_spec("av") is None:
         raise SetupError("An MP4 needs the video extra; install it with: pip install 'sgsandbox[video]'")
-    check_writable(numbered(path, 1) if is_film(path) and path.suffix.lower() in PICTURE_SUFFIXES else path)
+    check_writable(numbered(path, 1) if is_film(path) and path.suffix.lower() in suffixes_of("picture") else path)

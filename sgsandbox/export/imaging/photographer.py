@@ -45,6 +45,7 @@ class Photographer:
     def show(self, subject: Subject, stage: Stage) -> None:
         """Another moment of the staged world, whose templates may have been edited since."""
         self.renderer.stage(replace(subject.grammar, look=stage.grammar.look, camera=stage.grammar.camera))
+        self.renderer.scene.set_extra_meshes([*subject.grammar.shapes.values()])
         self.renderer.scene.show("all", subject.solids(), lit=stage.lit)
         self.renderer.show_stains(subject.stains())
 
@@ -106,6 +107,7 @@ def photographer_for(device: Device | None, stage: Stage) -> Iterator[Photograph
         nullcontext(device) if device else offscreen_device() as opened,
         Renderer(opened, stage.grammar) as renderer,
     ):
+        renderer.scene.set_extra_meshes([*stage.grammar.shapes.values()])
         renderer.scene.show("all", stage.solids, lit=stage.lit)
         renderer.show_stains(stage.stains)
         yield Photographer(renderer, stage.size, transparent=stage.transparent)

@@ -2,17 +2,23 @@
 
 import warnings
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
+
+import numpy as np
 
 from sgsandbox.errors import WorldWarning
 from sgsandbox.export.imaging.options import PictureOptions
 from sgsandbox.export.subject import Subject, artefact
+from sgsandbox.geometry.meshes import unit_vectors
 from sgsandbox.geometry.solids import Floats, Solids, Stain, half_extents, joined
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.schema import look
 from sgsandbox.render.camera import Camera, bounds
 from sgsandbox.render.framing import with_scents
 from sgsandbox.render.looks import LOOKS
+
+_DIRECTIONS = unit_vectors(np.array([way for way in product(range(-2, 3), repeat=3) if 2 in np.abs(way)], np.float32))
 
 
 class Stage(NamedTuple):
@@ -38,10 +44,24 @@ def _above_ground(grammar: Grammar, solids: Solids) -> Solids:
     return solids.select(solids.center[:, 2] + half_extents(solids)[:, 2] > 0)
 
 
-def _worth_framing(grammar: Grammar, solids: Solids) -> Solids:
-    """What was built, unless it is only a perch for a flock, and not what the ground hides."""
+def _main_part(grammar: Grammar, solids: Solids) -> Solids:
+    """What was built, unless it is only a perch for a flock."""
     built = artefact(grammar, solids)
-    chosen = built if 2 * len(built.shape) >= len(solids.shape) else solids
+    return built if 2 * len(built.shape) >= len(solids.shape) else solids
+
+
+def outermost(subject: Subject) -> Solids:
+    """A few solids that take about as much room in any view as all that is worth framing."""
+    grammar = subject.grammar
+    solids = with_scents(_above_ground(grammar, _main_part(grammar, subject.solids())), subject.stains())
+    if len(solids.shape) <= len(_DIRECTIONS):
+        return solids
+    centers, radii = solids.center.astype(np.float32), solids.size.max(axis=1).astype(np.float32) / 2
+    return solids.select(np.unique([(centers @ direction + radii).argmax() for direction in _DIRECTIONS]))
+
+
+def _worth_framing(grammar: Grammar, solids: Solids) -> Solids:
+    chosen = _main_part(grammar, solids)
     shown = _above_ground(grammar, chosen)
     if 4 * (hidden := len(chosen.shape) - len(shown.shape)) > len(chosen.shape):
         message = f"The ground hides {hidden:,} things. To see them, set world.ground to false."
@@ -55,18 +75,18 @@ def staged(
     size: tuple[int, int],
     camera: Camera | None,
     *,
-    also: Subject | None = None,
+    also: Solids | None = None,
     circling: bool = False,
 ) -> Stage:
     """A view in the options comes before `camera`, and that before the grammar's.
 
-    The frame has room for what `also` shows, and with `circling` for every side of the artefact.
+    The frame has room for `also`, and with `circling` for every side of the artefact.
     """
     grammar, solids, stains = _styled(subject.grammar, options), subject.solids(), subject.stains()
     camera = None if options.view else camera
     framed = with_scents(solids if camera else _worth_framing(grammar, solids), stains)
-    if also:
-        framed = joined([framed, _above_ground(grammar, also.solids())])
+    if also is not None:
+        framed = joined([framed, also])
     lit = bounds(framed) if len(framed.shape) else None
     camera = camera or Camera.of(grammar, framed, size[0] / size[1], circling=circling)
     return Stage(grammar, solids, stains, lit, camera, size, options.transparent)

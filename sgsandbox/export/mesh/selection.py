@@ -23,7 +23,8 @@ class Selection(NamedTuple):
 
 def template_mesh(grammar: Grammar, name: str, detail: int) -> Mesh:
     """The only place where a mesh file learns what a template looks like. The mesh may be open, or in several parts."""
-    return unit_mesh(grammar.templates[name].drawn_shape, detail)
+    shape = grammar.templates[name].drawn_shape
+    return grammar.shapes[shape] if shape in grammar.shapes else unit_mesh(shape, detail)
 
 
 def check_templates(grammar: Grammar, options: MeshOptions) -> None:

@@ -35,6 +35,7 @@ from sgsandbox.grammar.schema.common import (
 )
 from sgsandbox.grammar.schema.look import CAMERA, LOOK, Camera
 from sgsandbox.grammar.schema.rules import TURN, Turn
+from sgsandbox.grammar.schema.shapes import MeshFile
 from sgsandbox.grammar.schema.templates import Template
 from sgsandbox.grammar.schema.terrain import Terrain
 
@@ -53,6 +54,15 @@ class Parameter(Settings):
             yield "default", f"{self.default:g} is out of this parameter's range. Use {self.min:g} or more."
         if exceeds(self.default, self.max):
             yield "default", f"{self.default:g} is out of this parameter's range. Use {self.max:g} or less."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Surface(Settings):
+    """A mesh with its middle at `position`, which a start entry covers evenly. A bare name is `file`."""
+
+    file: str = setting(MeshFile(), MISSING, "The mesh, from this grammar's folder.")
+    size: float = setting(Number(1e-3, MAGNITUDE, variables=()), 20.0, "Its longest side.")
+    spacing: float = setting(Number(1e-3, MAGNITUDE, variables=()), 1.0, "About how far apart the things are.")
 
 
 _IN_START = Number(-COORDINATE, COORDINATE, variables=IN_START)
@@ -80,6 +90,9 @@ class Start(Settings):
         "Sets so many along x, y and z, from `position`.",
     )
     points: tuple[Point, ...] = setting(ListOf(Triple(FIXED)), (), "Sets one at each of these, from `position`.")
+    surface: Surface | None = setting(
+        Section(lambda: Surface, shorthand=lambda node: ("file",)), None, "Sets them all over a mesh."
+    )
     spacing: Value | Vector = setting(Triple(_IN_START, lone="all"), 1.0, "The distance between grid points.")
     step: int = setting(Number(0, limits.STEPS, variables=(), whole=True), 0, "They enter at the end of this step.")
     scale: Value = setting(Number(0, MAGNITUDE, variables=IN_START), 1.0, "Their scale.")
@@ -100,10 +113,14 @@ class Start(Settings):
         return self.box is not None or isinstance(self.spread, Formula) or self.spread > 0
 
     def conflicts(self) -> Conflicts:
-        yield from one_of(self, ("box", "ring", "line", "grid", "points"), what="a start entry", required=False)
+        yield from one_of(
+            self, ("box", "ring", "line", "grid", "points", "surface"), what="a start entry", required=False
+        )
         yield from one_of(self, ("velocity", "launch"), what="one entry", required=False)
         if self.grid and self.count not in (None, self.grid[0] * self.grid[1] * self.grid[2]):
             yield "count", "the grid already says how many there are. Remove count."
+        if self.surface and self.count is not None:
+            yield "count", "the surface's spacing already says how many there are. Remove count."
         if self.points and self.count not in (None, len(self.points)):
             yield "count", "the points already say how many there are. Remove count."
 
@@ -215,6 +232,19 @@ class Document(Settings):
     world: World = setting(Section(lambda: World), World(), "Ground, bounds and limits.")
     camera: Camera = setting(CAMERA, Camera(), "The point of view.")
     look: str = setting(LOOK, "studio", "The light, ground and sky of pictures and of the window.")
+
+    @property
+    def mesh_files(self) -> dict[tuple[str, ...], str]:
+        """The names of the user's meshes, by the path of each key that has one."""
+        files: dict[tuple[str, ...], str] = {
+            ("templates", name, "shape"): each.drawn_shape
+            for name, each in self.templates.items()
+            if "." in each.drawn_shape
+        }
+        for index, entry in enumerate(self.start):
+            if entry.surface:
+                files["start", str(index), "surface", "file"] = entry.surface.file
+        return files
 
 
 DOCUMENT = Section(lambda: Document)

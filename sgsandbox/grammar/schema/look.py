@@ -56,6 +56,11 @@ class Camera(Settings):
     )
 
     @property
+    def tilts(self) -> bool:
+        """Whether it is free to rise over a flat artefact."""
+        return self.view == "corner" and self.elevation is None
+
+    @property
     def viewpoint(self) -> Viewpoint:
         """The named view, with what the other keys change in it."""
         given = (self.azimuth, self.elevation, self.orthographic)

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from sgsandbox.arithmetic import RADIAN
-from sgsandbox.geometry import SHAPES
 from sgsandbox.grammar import limits, presets
 from sgsandbox.grammar.formula import Value
 from sgsandbox.grammar.kinds import ListOf, Named, NameTable, Section, Settings, setting
@@ -42,6 +41,7 @@ from sgsandbox.grammar.schema.common import (
 from sgsandbox.grammar.schema.look import MATERIAL
 from sgsandbox.grammar.schema.minds import MIND, Mind
 from sgsandbox.grammar.schema.rules import Rule
+from sgsandbox.grammar.schema.shapes import Shape
 from sgsandbox.grammar.schema.terrain import ANT_PRIORITY, PRIORITIES, ROLES
 
 
@@ -170,12 +170,13 @@ class Template(Settings):
     extends: str | None = setting(TemplateName(), None, "Starts as a copy of this template.")
     description: str = setting(Text(), "", "One line on what it is.")
     shape: str | None = setting(
-        Word(*SHAPES, "none"), None, "Its solid.", default_text="`cube`; `tetrahedron` for an agent, `ant` with a mind"
+        Shape(), None, "Its solid.", default_text="`cube`; `tetrahedron` for an agent, `ant` with a mind"
     )
     size: Value | Vector = setting(
         Triple(DISTANCE, lone="all"),
         1.0,
-        "A cube's edge, a cylinder's or cone's width and length, another shape's circumscribed diameter.",
+        "A cube's edge, a cylinder's or cone's width and length, a mesh file's longest side, "
+        "another shape's circumscribed diameter.",
     )
     color: Color | None = setting(
         Section(lambda: Color, shorthand=lambda node: ("base",)),

@@ -1,0 +1,80 @@
+"""A file being written while the window goes on."""
+
+import time
+from collections.abc import Callable, Generator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from sgsandbox.app.model.session import Session
+from sgsandbox.export.imaging.work import Work
+from sgsandbox.export.subject import Subject
+from sgsandbox.world import World
+
+_SLICE = 0.05  # seconds of drawing between two of the window's frames
+
+
+class _Cancelled(Exception):
+    pass
+
+
+def _copy_of(world: World) -> World:
+    copy = World.__new__(World)
+    copy.restore(world.snapshot())
+    return copy
+
+
+class Export:
+    """It works on a copy of the world. OpenGL keeps `draw` on the window's thread; other files get their own."""
+
+    def __init__(
+        self, session: Session, path: Path, options: dict[str, Any], draw: Callable[[Subject], Work] | None
+    ) -> None:
+        self.path = path
+        self.task, self.part = "Growing", 0.0
+        self.cancelled = False
+        self.outcome: Future[str] = Future()  # what to tell the user
+        self._slices = self._work(session.runner.do(session.wish, _copy_of), options, draw)
+
+    def advance(self) -> None:
+        deadline = time.monotonic() + _SLICE
+        try:
+            while next(self._slices) and time.monotonic() < deadline:
+                pass
+        except StopIteration as end:
+            self.outcome.set_result(" ".join([f"Saved {self.path.name}.", *end.value]))
+        except _Cancelled:
+            self.outcome.set_result(f"Cancelled: {self.path.name} was not written.")
+        except Exception as error:  # noqa: BLE001 (the window shows it, and the user's work stays)
+            self.outcome.set_exception(error)
+
+    def close(self) -> None:
+        """Cancels it, and waits until nothing half-written is left."""
+        self.cancelled = True
+        self._slices.close()
+
+    def _report(self, task: str, part: float) -> None:
+        if self.cancelled:
+            raise _Cancelled
+        self.task, self.part = task, part
+
+    def _work(
+        self, copy: Future[World], options: dict[str, Any], draw: Callable[[Subject], Work] | None
+    ) -> Generator[bool, None, list[str]]:
+        """Yields whether there is more to do on this thread right away, and returns the notes."""
+        while not copy.done():
+            self._report(self.task, 0.0)
+            yield False
+        if draw:
+            with closing(draw(copy.result()._subject())) as work:
+                for task, part in work:
+                    self._report(task, part)
+                    yield True
+            return []
+        self._report("Writing", 0.0)
+        with ThreadPoolExecutor(1, "sgsandbox-export") as thread:
+            writing = thread.submit(copy.result().export, self.path, progress=self._report, **options)
+            while not writing.done():
+                yield False
+        return writing.result()

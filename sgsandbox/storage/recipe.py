@@ -1,0 +1,92 @@
+"""The recipe in a PNG or GLB: JSON text from which a world grows again."""
+
+import json
+import warnings
+from base64 import b64decode, b64encode
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from sgsandbox.engine import ENGINE_VERSION
+from sgsandbox.engine.state import FARTHEST
+from sgsandbox.errors import InputError, WorldWarning
+from sgsandbox.export import formats
+from sgsandbox.grammar import limits
+from sgsandbox.grammar.source import Source
+from sgsandbox.storage import history as histories
+from sgsandbox.storage.history import History
+from sgsandbox.storage.soundness import require_within
+
+FORMAT = 1
+MOST_BYTES = 48_000_000  # leaves room for the escapes that a GLB's own JSON adds
+_ARRAYS = {"edits.points": ("<f8", (-1, 6)), "edits.ids": ("<i8", (-1,))}
+
+
+class Recipe(NamedTuple):
+    history: History
+    seed: int
+    step: int
+    grammar: Source  # as it is at that step, so that it can be known without growing
+
+
+def recipe_text(recipe: Recipe) -> str:
+    """Empty, with a warning, if it would be too large to read back."""
+    header, arrays = histories.encode(recipe.history)
+    header = {"format": FORMAT, "engine": ENGINE_VERSION, "seed": recipe.seed, "step": recipe.step} | header
+    header["grammar"] = histories.difference(recipe.history.origin, recipe.grammar)
+    header["arrays"] = {
+        name: b64encode(arrays[name].astype(dtype).tobytes()).decode() for name, (dtype, _) in _ARRAYS.items()
+    }
+    text = json.dumps(header, separators=(",", ":"))
+    if len(text) <= MOST_BYTES:
+        return text
+    message = f"The file has no recipe, since that would take over {MOST_BYTES // 10**6} MB. Save the world to keep it."
+    warnings.warn(message, WorldWarning, stacklevel=2)
+    return ""
+
+
+def read_recipe(path: Path) -> Recipe:
+    text = formats.recipe_in(path)
+    if len(text) > MOST_BYTES:
+        raise InputError(f"The recipe in {path} is larger than {MOST_BYTES // 10**6} MB, so it is not read.")
+    try:
+        return _decoded(json.loads(text), path)
+    except InputError:
+        raise
+    except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError) as error:
+        reason = str(error).strip("\"'")[:200]
+        raise InputError(f"The recipe in {path} is damaged ({reason}). Use another copy of the file.") from error
+
+
+def _whole(header: histories.Json, name: str, most: int) -> int:
+    number = header[name]
+    if not isinstance(number, int) or not 0 <= number <= most:
+        raise ValueError(f"its {name} is out of range")
+    return number
+
+
+def _decoded(header: histories.Json, path: Path) -> Recipe:
+    if _whole(header, "format", limits.STEPS) > FORMAT:
+        raise InputError(
+            f"The recipe in {path} has format {header['format']}, which is newer than this sgsandbox reads "
+            f"({FORMAT}). Upgrade sgsandbox."
+        )
+    seed, step = _whole(header, "seed", limits.SEED), _whole(header, "step", limits.STEPS)
+    arrays = {
+        name: np.frombuffer(b64decode(header["arrays"][name], validate=True), dtype).reshape(shape)
+        for name, (dtype, shape) in _ARRAYS.items()
+    }
+    require_within("an added thing's position", arrays["edits.points"], -FARTHEST, FARTHEST)
+    history = histories.decode(header, arrays)
+    if any(first > second for first, second in pairwise([0, *(logged.step for logged in history.log), step])):
+        raise ValueError("its edits are out of order")
+    if _whole(header, "engine", limits.STEPS) != ENGINE_VERSION:
+        warnings.warn(
+            f"{path} was grown by engine version {header['engine']}, and this is version {ENGINE_VERSION}. "
+            "It may grow differently.",
+            WorldWarning,
+            stacklevel=2,
+        )
+    return Recipe(history, seed, step, histories.patched(history.origin, header["grammar"]))
