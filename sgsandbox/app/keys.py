@@ -12,7 +12,7 @@ from sgsandbox.app.backend.theme import px
 from sgsandbox.app.backend.widgets import button, paragraph
 from sgsandbox.app.model.frames import LAYERS
 from sgsandbox.app.panels import colony, exporting, filing, minds
-from sgsandbox.app.panels.dialogs import modal
+from sgsandbox.app.panels.dialogs import ask, modal
 from sgsandbox.app.studio import Studio
 from sgsandbox.app.view.tools import Tools
 
@@ -39,7 +39,14 @@ def frame_all(studio: Studio) -> None:
 
 
 def quit_asking(studio: Studio) -> None:
-    filing.leave(studio, lambda: setattr(studio, "quitting", True))
+    def leave() -> None:
+        filing.leave(studio, lambda: setattr(studio, "quitting", True))
+
+    if studio.export:
+        text = f"{studio.export.path.name} is still being written, and would be lost."
+        ask(studio, "Quit now?", text, {"Keep writing": None, "Quit anyway": leave})
+    else:
+        leave()
 
 
 def _minus(studio: Studio, tools: Tools) -> None:

@@ -13,9 +13,8 @@ from sgsandbox.geometry.scattering import scatter
 from sgsandbox.geometry.solids import Floats, Integers
 from sgsandbox.geometry.topology import area_vectors, creased, welded
 
-__all__ = ["MOST_BYTES", "MOST_TRIANGLES", "read_mesh", "scatter"]
+__all__ = ["MOST_TRIANGLES", "read_mesh", "scatter"]
 
-MOST_BYTES = 100_000_000
 MOST_TRIANGLES = 500_000
 _FARTHEST = 1e15
 _SIMPLIFY = "Simplify it, for instance with Blender's Decimate modifier."
@@ -31,8 +30,6 @@ def read_mesh(content: bytes, suffix: str) -> Mesh:
     if suffix not in MESH_SUFFIXES:
         listed = ", ".join(MESH_SUFFIXES)
         raise InputError(f"A mesh cannot be read from a {suffix or 'suffixless'} file. Use {listed}.")
-    if len(content) > MOST_BYTES:
-        raise InputError(f"The mesh is larger than {MOST_BYTES // 10**6} MB. {_SIMPLIFY}")
     corners = _corners(content, suffix)
     if not (np.abs(corners) <= _FARTHEST).all():
         raise InputError(f"The mesh has a vertex that is not a number, or is beyond {_FARTHEST:g}. Delete that vertex.")

@@ -82,6 +82,8 @@ def _parts() -> Iterator[str]:
         "Keys and values, with aliases, `<<` and `extends` written out": limits.VALUES,
         "Levels of nesting": limits.NESTING,
         "Included files": limits.INCLUDES,
+        "Mesh files": limits.MESHES,
+        "Bytes of all mesh files together": limits.MESH_BYTES,
         "Templates, or parameters": limits.TEMPLATES,
         "Rules or urges of a template, or options of a rule": limits.RULES,
         "Counters": limits.COUNTERS,

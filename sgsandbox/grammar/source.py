@@ -7,12 +7,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sgsandbox.errors import suggest
+from sgsandbox.geometry import MESH_SUFFIXES
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.nodes import Node, Plain
 from sgsandbox.grammar.parsing import Parser, decode
 from sgsandbox.grammar.problems import Place, Report, quote
 from sgsandbox.grammar.schema import DOCUMENT
-from sgsandbox.resources import gallery
+from sgsandbox.resources import GALLERY, gallery
 
 SUFFIXES = (".yaml", ".yml")
 _TOO_LARGE = f"a grammar may have {limits.FILE_BYTES:,} bytes, with all that it includes. Make it smaller."
@@ -53,11 +54,31 @@ def read_text(path: Path) -> str:
 
 
 def named_file(noun: str, name: str, place: Place, folder: Path | None, report: Report) -> Path:
-    """A name that was given on the command line counts from the current folder. With no `folder`, none is found."""
-    path = (folder or Path()) / name if place.line else Path(name)
-    if folder is None or not os.path.isfile(path):  # noqa: PTH113
-        raise report.fatal(place, f"there is no {noun} file {quote(name)}. Check the path.")
-    return path
+    """From `folder`, else from the gallery's, so that a copy of a gallery grammar works. With no `folder`, nowhere.
+
+    A name that was given on the command line counts from the current folder.
+    """
+    for each in () if folder is None else (folder if place.line else Path(), GALLERY):
+        if os.path.isfile(each / name):  # noqa: PTH113
+            return each / name
+    raise report.fatal(place, f"there is no {noun} file {quote(name)}. Check the path.")
+
+
+def _with_meshes_from(folder: str, document: Node) -> Node:
+    """An included file names its meshes from its own folder, and a source from the main file's."""
+
+    def moved(template: Node) -> Node:
+        shape = template.entries.get("shape")
+        if shape is None or not shape.text.lower().endswith(MESH_SUFFIXES):
+            return template
+        name = posixpath.normpath(posixpath.join(folder, shape.text.replace("\\", "/")))
+        return template.holding({**template.entries, "shape": Node(name, shape.place)})
+
+    templates = document.entries.get("templates")
+    if not folder or templates is None or not templates.entries:
+        return document
+    each_moved = {name: moved(template) for name, template in templates.entries.items()}
+    return document.holding({**document.entries, "templates": templates.holding(each_moved)})
 
 
 def with_map_file(source: Source, root: Node, folder: Path | None, report: Report) -> tuple[Source, Node]:
@@ -101,7 +122,7 @@ class Assembler:
         if not isinstance(root.value, dict):
             raise self._report.fatal(root.place, "this is not a grammar. One has templates: and start:.")
         self._refuse_newer_format(root)
-        document = DOCUMENT.tidy(root, (), self._report)
+        document = _with_meshes_from(posixpath.dirname(chain[-1]), DOCUMENT.tidy(root, (), self._report))
         entries = dict(document.entries)
         for entry in reversed(entries["include"].items if "include" in entries else []):
             included = self._include(entry, chain)

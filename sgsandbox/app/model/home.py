@@ -11,8 +11,10 @@ from urllib.parse import quote, unquote
 from filelock import FileLock, Timeout
 from platformdirs import user_data_path
 
+from sgsandbox.app.model.carried_files import with_files_in
 from sgsandbox.errors import InputError
 from sgsandbox.files import replacing
+from sgsandbox.grammar.loading import Grammar
 
 _MOST_RECENT = 8
 
@@ -61,9 +63,10 @@ class Home:
     def kits(self) -> dict[str, Path]:
         return {unquote(path.stem): path for path in sorted((self.folder / "templates").glob("*.yaml"))}
 
-    def keep_kit(self, name: str, text: str) -> None:
+    def keep_kit(self, name: str, kit: Grammar) -> None:
         safe = "".join(letter if letter.isalnum() or letter == " " else quote(letter, safe="") for letter in name)
-        write_text(self.folder / "templates" / f"{safe}.yaml", text)
+        folder = self.folder / "templates"
+        write_text(folder / f"{safe}.yaml", with_files_in(folder, kit).source.text)
 
     def keep_unsaved(self, work: dict[str, Any] | None) -> None:
         with contextlib.suppress(InputError, OSError):

@@ -1,20 +1,18 @@
-"""Opening, saving and exporting, with the questions that keep work from being lost."""
+"""Opening, saving and importing, with the questions that keep work from being lost."""
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
+from sgsandbox.app.model.carried_files import kit_of_mesh
 from sgsandbox.app.model.document import Document
 from sgsandbox.app.model.session import as_typed
 from sgsandbox.app.panels.dialogs import FileChooser, ask
-from sgsandbox.app.studio import Held, Studio
+from sgsandbox.app.panels.templates import add_kit
+from sgsandbox.app.studio import Studio
 from sgsandbox.errors import InputError
 from sgsandbox.export.formats import SAVED_WORLD, WITH_RECIPES
 from sgsandbox.geometry import MESH_SUFFIXES
-from sgsandbox.grammar.copying import free_name
-from sgsandbox.grammar.mesh_files import packed
-from sgsandbox.grammar.rewriting import rewritten
 from sgsandbox.grammar.source import SUFFIXES
 
 Then = Callable[[], object] | None
@@ -103,15 +101,7 @@ def _write(studio: Studio, path: Path, then: Then) -> None:
 
 def import_mesh(studio: Studio) -> None:
     def take_in(path: Path) -> None:
-        grammar = studio.grammar
-        name, content, meshes = free_name(path.stem, grammar.templates), packed(path), grammar.source.meshes
-        file = path.name if meshes.get(path.name, content) == content else f"{name}{path.suffix}"
-        carrying = replace(grammar, source=replace(grammar.source, meshes={**meshes, file: content}))
-        studio.session.adopt(
-            f"Import {path.name}", rewritten(carrying, {("templates", name): {"shape": file, "size": 4}})
-        )
-        studio.hold(Held(name))
-        studio.carrying = False
+        name = add_kit(studio, kit_of_mesh(path))
         studio.tell(f"{name} is a template now. Click in the scene to place it.")
 
     choose(studio, "Import a mesh as a template", MESH_SUFFIXES, take_in, saving=False)

@@ -4,9 +4,10 @@ import colorsys
 from pathlib import Path
 
 from sgsandbox.app.backend.widgets import color_of
+from sgsandbox.app.model.carried_files import kit_of, with_kit
 from sgsandbox.app.studio import Held, Studio
 from sgsandbox.grammar import copying
-from sgsandbox.grammar.loading import load, loads
+from sgsandbox.grammar.loading import Grammar, load
 from sgsandbox.grammar.nodes import to_plain
 from sgsandbox.grammar.rewriting import REMOVE, node_at
 from sgsandbox.grammar.scalars import color_code
@@ -49,20 +50,20 @@ def size_variant(studio: Studio, name: str, factor: float) -> None:
 
 
 def keep(studio: Studio, name: str) -> None:
-    if studio.attempt(lambda: studio.home.keep_kit(name, copying.kit_text(studio.grammar, name))):
+    if studio.attempt(lambda: studio.home.keep_kit(name, kit_of(studio.grammar, name))):
         studio.tell(f"{name} is now under New, in every scene.")
 
 
 def take_in(studio: Studio, path: Path, name: str | None = None) -> None:
     """A kept template, or with `name` one template of a whole grammar."""
+    studio.attempt(lambda: add_kit(studio, load(path) if name is None else kit_of(load(path), name)))
 
-    def take() -> None:
-        kit = load(path) if name is None else loads(copying.kit_text(load(path), name))
-        first, changes = copying.changes_to_take_in(studio.grammar, kit)
-        studio.session.change(f"Add {first}", changes)
-        studio.held, studio.erasing = Held(first), False
 
-    studio.attempt(take)
+def add_kit(studio: Studio, kit: Grammar) -> str:
+    first, grammar = with_kit(studio.grammar, kit)
+    studio.session.adopt(f"Add {first}", grammar)
+    studio.held, studio.erasing = Held(first), False
+    return first
 
 
 def delete(studio: Studio, name: str) -> None:

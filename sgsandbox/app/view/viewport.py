@@ -17,7 +17,7 @@ from sgsandbox.grammar.schema import Document
 from sgsandbox.grammar.schema.look import VIEWS
 from sgsandbox.render.camera import SLOPE, Camera, corner_elevation
 from sgsandbox.render.device import Device
-from sgsandbox.render.framing import with_scents
+from sgsandbox.render.framing import boxes_to_frame
 from sgsandbox.render.renderer import Renderer
 
 _UPLOADS_A_FRAME = 6
@@ -99,7 +99,8 @@ class Viewport:
         any_built = any(blocks.any() for _, blocks in built)
         stride = 1 + sum(len(blocks) for _, blocks in built) // _FRAMED_SAMPLE
         sample = joined([solids.select(np.flatnonzero(blocks == any_built)[::stride]) for solids, blocks in built])
-        sample, camera = with_scents(sample, self.stains), self.camera
+        meshes = next((group.shapes for group in self.things), ())
+        sample, camera = boxes_to_frame(sample, meshes, self.stains), self.camera
         if self.keeps_framing and self._tilts and len(sample.shape):
             camera = replace(camera, elevation=corner_elevation(sample))
         return camera.framing(sample, aspect)

@@ -2,7 +2,6 @@
 
 import warnings
 from dataclasses import replace
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -10,15 +9,12 @@ import numpy as np
 from sgsandbox.errors import WorldWarning
 from sgsandbox.export.imaging.options import PictureOptions
 from sgsandbox.export.subject import Subject, artefact
-from sgsandbox.geometry.meshes import unit_vectors
 from sgsandbox.geometry.solids import Floats, Solids, Stain, half_extents, joined
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.schema import look
 from sgsandbox.render.camera import Camera, bounds
-from sgsandbox.render.framing import with_scents
+from sgsandbox.render.framing import DIRECTIONS, boxes_to_frame
 from sgsandbox.render.looks import LOOKS
-
-_DIRECTIONS = unit_vectors(np.array([way for way in product(range(-2, 3), repeat=3) if 2 in np.abs(way)], np.float32))
 
 
 class Stage(NamedTuple):
@@ -53,11 +49,12 @@ def _main_part(grammar: Grammar, solids: Solids) -> Solids:
 def outermost(subject: Subject) -> Solids:
     """A few solids that take about as much room in any view as all that is worth framing."""
     grammar = subject.grammar
-    solids = with_scents(_above_ground(grammar, _main_part(grammar, subject.solids())), subject.stains())
-    if len(solids.shape) <= len(_DIRECTIONS):
+    shown = _above_ground(grammar, _main_part(grammar, subject.solids()))
+    solids = boxes_to_frame(shown, grammar.shapes.values(), subject.stains())
+    if len(solids.shape) <= len(DIRECTIONS):
         return solids
     centers, radii = solids.center.astype(np.float32), solids.size.max(axis=1).astype(np.float32) / 2
-    return solids.select(np.unique([(centers @ direction + radii).argmax() for direction in _DIRECTIONS]))
+    return solids.select(np.unique([(centers @ direction + radii).argmax() for direction in DIRECTIONS]))
 
 
 def _worth_framing(grammar: Grammar, solids: Solids) -> Solids:
@@ -84,7 +81,7 @@ def staged(
     """
     grammar, solids, stains = _styled(subject.grammar, options), subject.solids(), subject.stains()
     camera = None if options.view else camera
-    framed = with_scents(solids if camera else _worth_framing(grammar, solids), stains)
+    framed = boxes_to_frame(solids if camera else _worth_framing(grammar, solids), grammar.shapes.values(), stains)
     if also is not None:
         framed = joined([framed, also])
     lit = bounds(framed) if len(framed.shape) else None
