@@ -29,6 +29,7 @@ from sgsandbox.grammar.overrides import place_of
 from sgsandbox.grammar.problems import GrammarError
 from sgsandbox.grammar.scalars import unknown_template
 from sgsandbox.storage import replay
+from sgsandbox.storage.recipe import styled
 from sgsandbox.storage.subjects import subject_of
 
 
@@ -136,10 +137,13 @@ class World:
         `progress` is told the task and the part that is done. If it raises, nothing is written.
         """
         [given] = formats.shared_out(options, [Path(path)])
-        if formats.format_of(Path(path)).kind == "world":
+        kind = formats.format_of(Path(path)).kind
+        if kind == "world":
             self.save(path)
             return []
-        return writing.write(self._subject(progress), Path(path), given)
+        subject = self._subject(progress, look=given.get("look", ""), camera=given.get("view", ""))
+        notes = writing.write(subject, Path(path), given)
+        return notes if self.count() or kind == "film" else [*notes, "The world is empty, so no thing is in this file."]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         storage.save(Path(path), *self.snapshot())
@@ -184,10 +188,14 @@ class World:
             raise InputError(unknown_template(str(template), names))
         return np.array([template in (None, name) for name in names], bool)
 
-    def _subject(self, progress: Progress = unreported) -> Subject:
+    def _subject(self, progress: Progress = unreported, *, look: str = "", camera: Plain = "") -> Subject:
+        """The look and the camera that a picture is taken with go into its recipe."""
         history = storage.History(self._origin, (*self._log,))
         recipe = storage.Recipe(history, self.seed, self.step_count, self.grammar.source)
-        return subject_of(replay.Moment(self._simulation, recipe), progress)
+        given = {"look": look, "camera": camera}
+        # As a path, a parameter's name comes before a key's.
+        style = {key: value for key, value in given.items() if value and key not in self.grammar.parameters}
+        return subject_of(replay.Moment(self._simulation, styled(recipe, style)), progress)
 
 
 def _points(values: ArrayLike, what: str, most: float) -> NDArray[np.float64]:

@@ -53,6 +53,18 @@ def test_a_saved_world_is_a_source(tmp_path):
     assert command("check", "w.sgworld", folder=tmp_path).returncode == 0
 
 
+def test_each_flag_goes_to_the_files_that_it_suits_and_a_picture_is_a_source(tmp_path):
+    files = "-o a.png -o a.gif -o a.stl --size 48x36 --look pixel --view top --transparent --frames 3 --fps 10"
+    solid = "--templates brick,mason --solid --height 30 --base 2 --thickness 1 --drop-loose"
+    first = command(*f"run wall --steps 20 --seed 4 --json {files} {solid}".split(), folder=tmp_path)
+    assert first.returncode == 0, first.stderr
+    with Image.open(tmp_path / "a.png") as picture, Image.open(tmp_path / "a.gif") as gif:
+        assert (picture.size, picture.mode, gif.n_frames, gif.info["duration"]) == ((48, 36), "RGBA", 3, 100)
+    assert trimesh.load(tmp_path / "a.stl").extents[2] == pytest.approx(30)
+    assert command("run", "a.png", "--json", folder=tmp_path).stdout == first.stdout
+    assert "has its seed already" in command("run", "a.png", "--seed", 1, folder=tmp_path).stderr
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -64,6 +76,10 @@ def test_a_saved_world_is_a_source(tmp_path):
         ("run tree --set forks=99", "out of this parameter's range"),
         ("run flock --steps 99999999 -o a.xyz", ".xyz is not an output format"),
         ("run flock --steps 99999999 -o absent/a.csv", "there is no folder absent"),
+        ("run flock --steps 99999999 -o a.png --size 12001x9", "from 1 to 12,000"),
+        ("run flock --steps 99999999 -o a.png --solid", "solid does not apply to a.png"),
+        ("run flock --steps 99999999 -o a.glb --templates birb", "Did you mean 'bird'?"),
+        ("run a.stl", "a.stl has no recipe"),
     ],
 )
 def test_bad_input(tmp_path, arguments, message):
@@ -87,8 +103,10 @@ def test_check(tmp_path):
     assert command("check", "elm.yaml", folder=tmp_path).returncode == 0
 
 
-def test_check_does_not_load_the_compiler():
-    assert "numba" not in python("-X", "importtime", "-m", "sgsandbox", "check", "tree").stderr
+@pytest.mark.parametrize("arguments", ["check tree", "list", "run --help"])
+def test_quick_commands_load_nothing_heavy(arguments):
+    imports = python("-X", "importtime", "-m", "sgsandbox", *arguments.split()).stderr
+    assert [name for name in ("typer", "numba", "panda3d", "trimesh", "scipy") if name in imports] == ["typer"]
 
 
 def test_list():

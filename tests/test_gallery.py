@@ -152,3 +152,12 @@ def test_termites_raise_pillars_and_arches_only_by_scent():
     mound, joined = solid(grown("termite-mound")), np.ones((3, 3, 3))
     assert ndimage.label(mound[:, :, 8:14], joined)[1] > ndimage.label(mound[:, :, 8:], joined)[1] + 1
     assert not solid(grown("termite-mound", keenness=0))[:, :, 2:].any()
+
+
+def test_vines_reach_the_dome_by_clinging_to_the_mesh():
+    def gaps(world):
+        return cKDTree(world.things("hold").position).query(world.things("stem").position)[0]
+
+    vines = grown("vines")
+    assert np.quantile(gaps(vines), 0.95) < 1.5 and vines.things("stem").position[:, 2].max() > 28
+    assert np.median(gaps(grown("vines", grip=0))) > 3

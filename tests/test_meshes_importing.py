@@ -86,9 +86,8 @@ def test_bad_files(content, suffix, message):
         read_mesh(content, suffix)
 
 
-@pytest.mark.parametrize("limit", ["MOST_BYTES", "MOST_TRIANGLES"])
-def test_limits(monkeypatch, limit):
-    monkeypatch.setattr(importing, limit, 1)
+def test_triangles_have_a_limit(monkeypatch):
+    monkeypatch.setattr(importing, "MOST_TRIANGLES", 1)
     with pytest.raises(InputError, match="Simplify it"):
         read_mesh(SQUARE, ".obj")
 

@@ -14,7 +14,7 @@ from sgsandbox.errors import InputError
 from sgsandbox.export import formats
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.explain import explain_grammar
-from sgsandbox.grammar.loading import load
+from sgsandbox.grammar.source import caption_of
 from sgsandbox.resources import gallery
 
 commands = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -134,4 +134,4 @@ def list_gallery() -> None:
     """List the gallery's grammars."""
     width = max(map(len, gallery()))
     for name, path in gallery().items():
-        print(f"{name:{width}}  {load(path).description}")
+        print(f"{name:{width}}  {caption_of(path)[1]}")

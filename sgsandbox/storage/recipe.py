@@ -3,6 +3,7 @@
 import json
 import warnings
 from base64 import b64decode, b64encode
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -10,10 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from sgsandbox.engine import ENGINE_VERSION
+from sgsandbox.engine.edits import Logged, Set
 from sgsandbox.engine.state import FARTHEST
 from sgsandbox.errors import InputError, WorldWarning
 from sgsandbox.export import formats
 from sgsandbox.grammar import limits
+from sgsandbox.grammar.nodes import Plain
 from sgsandbox.grammar.source import Source
 from sgsandbox.storage import history as histories
 from sgsandbox.storage.history import History
@@ -29,6 +32,17 @@ class Recipe(NamedTuple):
     seed: int
     step: int
     grammar: Source  # as it is at that step, so that it can be known without growing
+
+
+def styled(recipe: Recipe, style: dict[str, Plain]) -> Recipe:
+    """With a picture's look and camera as a last edit, so that it opens as it was taken."""
+    if not style:
+        return recipe
+    (origin, log), source = recipe.history, recipe.grammar
+    return recipe._replace(
+        history=History(origin, (*log, Logged(recipe.step, Set(style)))),
+        grammar=replace(source, overrides=(*source.overrides, *style.items())),
+    )
 
 
 def recipe_text(recipe: Recipe) -> str:

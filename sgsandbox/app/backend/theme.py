@@ -29,7 +29,7 @@ _COLORS = {
     _HOVER: "frame_bg_hovered frame_bg_active button_hovered header_hovered tab_hovered",
     _CHOSEN: "button_active header_active tab_selected text_selected_bg",
     _LINE: "border separator scrollbar_grab",
-    _GRIP: "slider_grab slider_grab_active scrollbar_grab_hovered scrollbar_grab_active",
+    _GRIP: "plot_histogram slider_grab slider_grab_active scrollbar_grab_hovered scrollbar_grab_active",
 }
 CHOSEN = _CHOSEN
 

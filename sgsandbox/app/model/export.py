@@ -9,7 +9,6 @@ from typing import Any
 
 from sgsandbox.app.model.session import Session
 from sgsandbox.export.imaging.work import Work
-from sgsandbox.export.subject import Subject
 from sgsandbox.world import World
 
 _SLICE = 0.05  # seconds of drawing between two of the window's frames
@@ -29,7 +28,7 @@ class Export:
     """It works on a copy of the world. OpenGL keeps `draw` on the window's thread; other files get their own."""
 
     def __init__(
-        self, session: Session, path: Path, options: dict[str, Any], draw: Callable[[Subject], Work] | None
+        self, session: Session, path: Path, options: dict[str, Any], draw: Callable[[World], Work] | None
     ) -> None:
         self.path = path
         self.task, self.part = "Growing", 0.0
@@ -60,14 +59,14 @@ class Export:
         self.task, self.part = task, part
 
     def _work(
-        self, copy: Future[World], options: dict[str, Any], draw: Callable[[Subject], Work] | None
+        self, copy: Future[World], options: dict[str, Any], draw: Callable[[World], Work] | None
     ) -> Generator[bool, None, list[str]]:
         """Yields whether there is more to do on this thread right away, and returns the notes."""
         while not copy.done():
             self._report(self.task, 0.0)
             yield False
         if draw:
-            with closing(draw(copy.result()._subject())) as work:
+            with closing(draw(copy.result())) as work:
                 for task, part in work:
                     self._report(task, part)
                     yield True

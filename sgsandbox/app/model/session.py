@@ -12,7 +12,7 @@ from sgsandbox.app.model.cells import cell_of, clearing
 from sgsandbox.app.model.frames import USUAL_LAYERS, Focus, Frame
 from sgsandbox.app.model.runner import Runner, Wish
 from sgsandbox.app.model.timeline import Story
-from sgsandbox.engine.edits import Clear, Edit, Logged, Move, Place, Remove, Rewrite, Steer
+from sgsandbox.engine.edits import Clear, Edit, Logged, Move, Place, Remove, Rewrite, Set, Steer
 from sgsandbox.errors import InputError
 from sgsandbox.geometry.solids import Floats, Integers
 from sgsandbox.grammar import limits
@@ -41,8 +41,11 @@ class Version:
 
     @property
     def is_all_in_the_text(self) -> bool:
-        """Whether the grammar alone grows this world: nothing but placing happened during the run."""
-        return all(isinstance(logged.edit, Place) for logged in self.story.log)
+        """Whether the grammar alone grows this world: during the run, things were only placed or styled."""
+        return all(
+            isinstance(edit, Place) or (isinstance(edit, Set) and edit.values.keys() <= {"look", "camera"})
+            for _, edit in self.story.log
+        )
 
 
 class Undo(NamedTuple):

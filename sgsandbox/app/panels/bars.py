@@ -1,6 +1,7 @@
 """The bars above and below the scene, and the notices on it."""
 
 from collections.abc import Callable
+from functools import partial
 
 from imgui_bundle import imgui
 
@@ -90,7 +91,8 @@ def _view_menu(studio: Studio) -> None:
         imgui.separator_text("Look")
         for look in LOOK.choices:
             if imgui.menu_item_simple(look, "", look == studio.grammar.look):
-                studio.change("Change look", {("look",): look})
+                studio.attempt(partial(studio.session.annotate, {("look",): look}))
+                studio.viewport.restage(studio.grammar)
         imgui.separator_text("View")
         for view in VIEWS:
             if imgui.menu_item_simple(view):

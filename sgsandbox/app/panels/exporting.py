@@ -21,9 +21,9 @@ from sgsandbox.export.drawing import drawing_work
 from sgsandbox.export.imaging.options import FILMS, PictureOptions, check_options
 from sgsandbox.export.imaging.work import Work
 from sgsandbox.export.mesh import MeshOptions, check_format
-from sgsandbox.export.subject import Subject
 from sgsandbox.geometry.meshes import SIDES, USUAL_DETAIL
 from sgsandbox.grammar.schema import look
+from sgsandbox.world import World
 
 _AS_SHOWN = "as in the window"
 _NUMBERED = "-####"
@@ -34,14 +34,16 @@ _SOLID_LENGTHS = {
 }
 
 
-def _drawer(studio: Studio, path: Path, options: dict[str, Any]) -> Callable[[Subject], Work]:
+def _drawer(studio: Studio, path: Path, options: dict[str, Any]) -> Callable[[World], Work]:
     """It keeps the look and the view of this moment."""
     viewport, staged = studio.viewport, studio.viewport.staged
     camera, wanted = None if viewport.keeps_framing else viewport.camera, staged.camera
     if camera is None:
         wanted = look.Camera(azimuth=viewport.camera.azimuth, elevation=(viewport.goal or viewport.camera).elevation)
+    written = viewport.written(camera or viewport.goal or viewport.camera)
 
-    def draw(subject: Subject) -> Work:
+    def draw(world: World) -> Work:
+        subject = world._subject(look=options.get("look", staged.look), camera=options.get("view", written))
         subject = subject._replace(grammar=replace(subject.grammar, look=staged.look, camera=wanted))
         return drawing_work(subject, path, PictureOptions(**options), device=studio.device, camera=camera)
 
@@ -131,11 +133,13 @@ class ExportForm:
         self._switch("agents", "Includes the agents.")
         row("templates", "Takes only the marked ones. With none marked, it takes all.")
         chosen = self._entered.setdefault("templates", set())
+        imgui.begin_group()
         for index, name in enumerate(studio.grammar.templates):
             if index:
                 flow(name)
             if button(f"{literal(name)}##only {index}", on=name in chosen):
                 chosen ^= {name}
+        imgui.end_group()
         self._options["templates"] = sorted(chosen)
         self._options["detail"] = int(self._word("detail", "Of spheres and all that is round.", map(str, SIDES)))
         if self._word("paths", "The ways that the agents went.", ("none", "curves", "tubes")) == "none":

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from sgsandbox.app.model.carried_files import kit_of_mesh
 from sgsandbox.app.model.document import Document
-from sgsandbox.app.model.session import as_typed
 from sgsandbox.app.panels.dialogs import FileChooser, ask
 from sgsandbox.app.panels.templates import add_kit
 from sgsandbox.app.studio import Studio
@@ -90,11 +89,7 @@ def _save_to(studio: Studio, path: Path, then: Then) -> None:
 
 
 def _write(studio: Studio, path: Path, then: Then) -> None:
-    camera = studio.camera_to_keep
-    view: dict[str, object] = {"azimuth": f"{camera.azimuth:.4g}", "elevation": f"{camera.elevation:.3g}"}
-    if not studio.viewport.keeps_framing:
-        view |= {"target": as_typed([round(part, 2) for part in camera.target]), "distance": f"{camera.distance:.4g}"}
-    saving = studio.document.save(path, {("camera",): view})
+    saving = studio.document.save(path, {("camera",): studio.viewport.written(studio.camera_to_keep)})
     studio.home.note_recent(path)
     studio.tasks.append((saving, f"Saved {path.name}.", then))
 

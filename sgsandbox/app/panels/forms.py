@@ -269,7 +269,8 @@ class Form:
         """Returns the new value, or None."""
         numbers, label = _numbers(value), f"##{path[-1]}"
         if isinstance(kind, scalars.Word):
-            return choice(label, str(value), ((word, "") for word in kind.choices))
+            words = (*kind.choices, *(self._grammar.shapes if path[-1] == "shape" else ()))
+            return choice(label, str(value), ((word, "") for word in words))
         if isinstance(kind, scalars.TemplateName):
             return choice(
                 label, str(value), ((name, each.description) for name, each in self._grammar.templates.items())

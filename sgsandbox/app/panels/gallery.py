@@ -13,7 +13,7 @@ from sgsandbox.app.backend.widgets import Box, button, flow, heading, icon, lite
 from sgsandbox.app.model.document import EMPTY_GROUND
 from sgsandbox.app.panels import filing
 from sgsandbox.app.studio import Studio
-from sgsandbox.grammar.loading import load
+from sgsandbox.grammar.source import caption_of
 from sgsandbox.resources import ASSETS, gallery
 
 _LEAST_TILE = 170.0
@@ -23,9 +23,8 @@ _LEAST_TILE = 170.0
 def _tiles(canvas: Canvas) -> list[tuple[Path, str, str, imgui.ImTextureRef]]:
     tiles = []
     for path in (EMPTY_GROUND, *gallery().values()):
-        grammar = load(path)
         with Image.open(ASSETS / "thumbnails" / f"{path.stem}.jpg") as image:
-            tiles.append((path, grammar.title, grammar.description, canvas.picture(image)))
+            tiles.append((path, *caption_of(path), canvas.picture(image)))
     return tiles
 
 

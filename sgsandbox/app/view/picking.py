@@ -8,13 +8,17 @@ import numpy as np
 from sgsandbox.app.model.frames import Group
 from sgsandbox.app.model.session import Thing
 from sgsandbox.geometry import SHAPES
+from sgsandbox.geometry.meshes import Mesh
 from sgsandbox.geometry.solids import Floats, Integers, Solids, half_extents, rotation_matrices
+
+_LARGE = 0.1  # a radius, per unit of distance, from which a user's mesh is picked by its triangles
 
 
 class Hit(NamedTuple):
     depth: float
     group: Group
     place: int
+    touched: Floats | None = None  # the point on a large mesh, whose box says little about its form
 
     @property
     def thing(self) -> Thing:
@@ -23,6 +27,8 @@ class Hit(NamedTuple):
     @property
     def box(self) -> tuple[Floats, Floats]:
         """Its middle, and half its extent along the world's axes."""
+        if self.touched is not None:
+            return self.touched, np.zeros(3)
         solid = _boxes(self.group, np.array([self.place]))
         return solid.center[0].astype(float), half_extents(solid)[0].astype(float)
 
@@ -34,6 +40,24 @@ def _boxes(group: Group, places: Integers) -> Solids:
     return solids._replace(size=solids.size * sides[solids.shape])
 
 
+def _depth_of(mesh: Mesh, origin: Floats, direction: Floats) -> float:
+    """How far along a ray its first triangle is, in lengths of `direction`; infinite if it meets none."""
+    axes = _axes_along(direction)
+    across, up, ahead = axes @ (mesh.vertices - origin).T
+    first, second = np.roll(mesh.triangles, 1, axis=1), np.roll(mesh.triangles, 2, axis=1)
+    shares = across[first] * up[second] - across[second] * up[first]
+    met = ((shares >= 0).all(axis=1) | (shares <= 0).all(axis=1)) & shares.any(axis=1)
+    depths = np.average(ahead[mesh.triangles[met]], 1, shares[met]) / np.linalg.norm(direction)
+    return float(depths[depths > 0].min(initial=np.inf))
+
+
+def _axes_along(ray: Floats) -> Floats:
+    direction = ray / np.linalg.norm(ray)
+    side = np.cross(direction, np.eye(3)[np.abs(direction).argmin()])
+    side /= np.linalg.norm(side)
+    return np.array([side, np.cross(direction, side), direction])
+
+
 def thing_at(group: Group, place: int) -> Thing:
     template = group.names[group.solids.template[place]]
     return Thing(
@@ -43,10 +67,7 @@ def thing_at(group: Group, place: int) -> Thing:
 
 def near_ray(group: Group, eye: Floats, ray: Floats, spread: float, *, padded: bool = True) -> Floats:
     """The places of the things within a cone round the ray, whose radius is `spread` at depth 1."""
-    direction = ray / np.linalg.norm(ray)
-    side = np.cross(direction, np.eye(3)[np.abs(direction).argmin()])
-    side /= np.linalg.norm(side)
-    axes = np.array([side, np.cross(direction, side), direction])
+    axes = _axes_along(ray)
     across, up, ahead = axes.astype(np.float32) @ group.solids.center.T - (axes @ eye).astype(np.float32)[:, None]
     reach = ahead * np.float32(spread) + (group.radii if padded else 0)
     return np.flatnonzero((across * across + up * up <= reach * reach) & (ahead > 0))
@@ -70,9 +91,14 @@ def pick(groups: Iterable[Group], eye: Floats, ray: Floats, slack: float) -> Hit
         directions = np.where(directions == 0, 1e-12, directions)
         walls = np.array([(-half - origins) / directions, (half - origins) / directions])
         entry, leaving = walls.min(axis=0).max(axis=1), walls.max(axis=0).min(axis=1)
-        ranks = np.where(
-            (entry <= leaving) & (entry > 0), entry - group.are_agents[places] * 2 * group.radii[places], np.inf
-        )
+        is_met = (entry <= leaving) & (leaving > 0)
+        is_large = group.radii[places] > _LARGE * np.linalg.norm(origins, axis=1)
+        traced = is_met & is_large & (solids.shape >= len(SHAPES)) & (solids.size > 0).all(axis=1)
+        for at in np.flatnonzero(traced):
+            mesh, size = group.shapes[solids.shape[at] - len(SHAPES)], group.solids.size[places[at]]
+            entry[at] = _depth_of(mesh, origins[at] / size, directions[at] / size)
+        ranks = np.where(is_met & (entry > 0), entry - group.are_agents[places] * 2 * group.radii[places], np.inf)
         if ranks.min() < least:
-            least, best = ranks.min(), Hit(float(entry[ranks.argmin()]), group, int(places[ranks.argmin()]))
+            at, least = ranks.argmin(), ranks.min()
+            best = Hit(float(entry[at]), group, int(places[at]), eye + ray * entry[at] if traced[at] else None)
     return best

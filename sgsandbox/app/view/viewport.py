@@ -10,9 +10,11 @@ from imgui_bundle import imgui
 from sgsandbox.app.backend.canvas import Canvas
 from sgsandbox.app.backend.widgets import Box
 from sgsandbox.app.model.frames import PREVIEW, Frame, Group
+from sgsandbox.app.model.session import as_typed
 from sgsandbox.app.view import picking
 from sgsandbox.geometry.solids import Floats, Stain, joined
 from sgsandbox.grammar.loading import Grammar
+from sgsandbox.grammar.nodes import Plain
 from sgsandbox.grammar.schema import Document
 from sgsandbox.grammar.schema.look import VIEWS
 from sgsandbox.render.camera import SLOPE, Camera, corner_elevation
@@ -88,6 +90,14 @@ class Viewport:
 
     def frame_all(self) -> None:
         self.goal = self.framing(self.aspect)
+
+    def written(self, camera: Camera) -> dict[str, Plain]:
+        """As a grammar's `camera`. While the view keeps framing, that leaves the target and the distance open."""
+        view: dict[str, Plain] = {"azimuth": f"{camera.azimuth:.4g}", "elevation": f"{camera.elevation:.3g}"}
+        if not self.keeps_framing:
+            view["target"] = [*as_typed([round(part, 2) for part in camera.target])]
+            view["distance"] = f"{camera.distance:.4g}"
+        return view
 
     def look_from(self, view: str) -> None:
         self.camera = replace(self.camera, azimuth=VIEWS[view].azimuth, elevation=VIEWS[view].elevation)

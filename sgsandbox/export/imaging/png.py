@@ -12,6 +12,7 @@ from PIL import Image
 from sgsandbox.errors import InputError
 
 MOST_RECIPE_BYTES = 64_000_000
+_TEXT_BYTES = 1_000_000  # in one chunk; Pillow refuses a whole picture for a longer one
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _RECIPE = b"sgsandbox recipe\0\0"  # the chunk's keyword, its end, and the compression method
 _COLOR_TYPES = {"RGB": 2, "RGBA": 6}
@@ -28,8 +29,8 @@ class PngWriter:
         stream.write(_SIGNATURE)
         self._chunk(b"IHDR", struct.pack(">IIBBBBB", *size, 8, _COLOR_TYPES[mode], 0, 0, 0))
         self._chunk(b"sRGB", b"\0")
-        if recipe:
-            self._chunk(b"zTXt", _RECIPE + zlib.compress(recipe.encode("ascii")))
+        for start in range(0, len(recipe), _TEXT_BYTES):
+            self._chunk(b"zTXt", _RECIPE + zlib.compress(recipe[start : start + _TEXT_BYTES].encode("ascii")))
 
     def add(self, band: Image.Image) -> None:
         """The next rows."""
@@ -67,24 +68,24 @@ def _damaged(path: object) -> InputError:
 
 def _find_recipe(stream: BinaryIO, path: object) -> str | None:
     """Goes on to the last chunk, so that a file which was cut short is noticed."""
-    recipe, kind = None, b""
+    recipe, kind = bytearray(), b""
     while kind != b"IEND":
         length, kind = struct.unpack(">I4s", stream.read(8))
         if not kind.isalpha():
             raise _damaged(path)
         start = stream.read(min(length, len(_RECIPE)))
-        if kind == b"zTXt" and start == _RECIPE and recipe is None:
-            recipe = _read_recipe(stream, length - len(start), path)
+        if kind == b"zTXt" and start == _RECIPE:
+            recipe += _read_piece(stream, length - len(start), MOST_RECIPE_BYTES - len(recipe), path)
         else:
             stream.seek(length - len(start) + 4, os.SEEK_CUR)
-    return recipe
+    return recipe.decode("ascii") or None
 
 
-def _read_recipe(stream: BinaryIO, length: int, path: object) -> str:
+def _read_piece(stream: BinaryIO, length: int, room: int, path: object) -> bytes:
     packed, inflate = stream.read(min(length, MOST_RECIPE_BYTES)), zlib.decompressobj()
-    text = inflate.decompress(packed, MOST_RECIPE_BYTES + 1)
-    if len(text) > MOST_RECIPE_BYTES:
+    text = inflate.decompress(packed, room + 1)
+    if len(text) > room:
         raise InputError(f"The recipe in {path} is larger than {MOST_RECIPE_BYTES // 10**6} MB, so it is not read.")
     if not inflate.eof or struct.unpack(">I", stream.read(4))[0] != zlib.crc32(packed, zlib.crc32(b"zTXt" + _RECIPE)):
         raise _damaged(path)
-    return text.decode("ascii")
+    return text
