@@ -11,8 +11,8 @@ from sgsandbox.app.backend.events import Stroke
 from sgsandbox.app.backend.theme import px
 from sgsandbox.app.backend.widgets import button, paragraph
 from sgsandbox.app.model.frames import LAYERS
-from sgsandbox.app.panels import colony, filing, minds
-from sgsandbox.app.panels.dialogs import modal
+from sgsandbox.app.panels import colony, exporting, filing, minds
+from sgsandbox.app.panels.dialogs import ask, modal
 from sgsandbox.app.studio import Studio
 from sgsandbox.app.view.tools import Tools
 
@@ -39,7 +39,14 @@ def frame_all(studio: Studio) -> None:
 
 
 def quit_asking(studio: Studio) -> None:
-    filing.leave(studio, lambda: setattr(studio, "quitting", True))
+    def leave() -> None:
+        filing.leave(studio, lambda: setattr(studio, "quitting", True))
+
+    if studio.export:
+        text = f"{studio.export.path.name} is still being written, and would be lost."
+        ask(studio, "Quit now?", text, {"Keep writing": None, "Quit anyway": leave})
+    else:
+        leave()
 
 
 def _minus(studio: Studio, tools: Tools) -> None:
@@ -116,8 +123,8 @@ FILES = (
     Binding("Ctrl+O", "Open", ("ctrl+o",), lambda studio, _: filing.open_file(studio)),
     Binding("Ctrl+S", "Save", ("ctrl+s",), lambda studio, _: filing.save(studio)),
     Binding("Ctrl+Shift+S", "Save as", ("ctrl+shift+s",), lambda studio, _: filing.save_as(studio)),
-    Binding("Ctrl+P", "Export a picture", ("ctrl+p",), lambda studio, _: filing.export_picture(studio)),
-    Binding("Ctrl+E", "Export a mesh", ("ctrl+e",), lambda studio, _: filing.export(studio, "Save a mesh", ".glb")),
+    Binding("Ctrl+P", "Export a picture", ("ctrl+p",), lambda studio, _: exporting.export(studio, "picture")),
+    Binding("Ctrl+E", "Export a mesh", ("ctrl+e",), lambda studio, _: exporting.export(studio, "mesh")),
     Binding("Ctrl+Q", "Quit", ("ctrl+q",), lambda studio, _: quit_asking(studio)),
 )
 
