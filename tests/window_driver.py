@@ -75,7 +75,7 @@ class Driver:
         """Until the world has caught up and the camera has arrived."""
         self.frames(2)
         while (
-            self.session.runner.busy or self.studio.tasks or (self.studio.viewport.goal and not self.studio.in_gallery)
+            self.session.runner.busy or self.studio.tasks or (self.studio.viewport.goal and not self.studio.hides_scene)
         ):
             time.sleep(0.002)
             self.frames(1, 0.15 if self.studio.viewport.goal else 0.001)

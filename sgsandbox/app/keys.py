@@ -133,7 +133,7 @@ def handle(studio: Studio, tools: Tools, strokes: list[Stroke]) -> None:
     # A drag holds on to things that a key could take away.
     if studio.dialog or imgui.is_any_mouse_down() or imgui.is_mouse_released(0):
         return
-    bindings = FILES if imgui.get_io().want_text_input or studio.in_gallery else (*POINTER, *COMMANDS, *FILES)
+    bindings = FILES if imgui.get_io().want_text_input or studio.hides_scene else (*POINTER, *COMMANDS, *FILES)
     for name, repeated in strokes:
         for binding in bindings:
             if binding.action and name in binding.triggers and (binding.repeats or not repeated):

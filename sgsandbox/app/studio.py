@@ -10,6 +10,7 @@ from sgsandbox.app.model.document import EMPTY_GROUND, Document
 from sgsandbox.app.model.export import Export
 from sgsandbox.app.model.frames import Focus
 from sgsandbox.app.model.home import Home
+from sgsandbox.app.model.nursery import Nursery
 from sgsandbox.app.model.session import Session, Thing
 from sgsandbox.app.view.viewport import Viewport
 from sgsandbox.engine.inspection import Inspection
@@ -52,6 +53,8 @@ class Studio:
         self.quitting = False
         self.is_first_use = is_first_use()
         self.aiming = False
+        self.nursery: Nursery | None = None
+        self.is_breeding = False
         self.sliders_regrow = True
         self._begin(document or Document.open(EMPTY_GROUND))
         self.in_gallery = document is None
@@ -76,7 +79,17 @@ class Studio:
 
     def show(self, document: Document) -> None:
         self.session.runner.close()
+        self.stop_breeding()
         self._begin(document)
+
+    def stop_breeding(self) -> None:
+        self.is_breeding = False
+        if self.nursery:
+            self.nursery.rest()
+
+    @property
+    def hides_scene(self) -> bool:
+        return self.in_gallery or self.is_breeding
 
     @property
     def session(self) -> Session:
@@ -181,7 +194,9 @@ class Studio:
         if export := self.export:
             export.advance()
             self.export = None if export.outcome.done() else export
-        return self._report() or frame is not None or export is not None
+        return (
+            self._report() | bool(self.nursery and self.nursery.has_news()) or frame is not None or export is not None
+        )
 
     def drop_what_is_gone(self) -> None:
         """Undo, a reload or the YAML pane can take away what is in use."""

@@ -15,6 +15,7 @@ from sgsandbox.app.backend.widgets import Box, heading, icon, panel
 from sgsandbox.app.model.document import Document
 from sgsandbox.app.model.home import Home
 from sgsandbox.app.panels import bars, colony, filing, gallery, inspector, palette, world_panel
+from sgsandbox.app.panels.breeding import BreedingView
 from sgsandbox.app.panels.rule_bars import RuleBars
 from sgsandbox.app.panels.yaml_pane import YamlPane
 from sgsandbox.app.studio import Studio
@@ -40,6 +41,7 @@ class Window:
         self.studio = Studio(device, Viewport(device, self._canvas), home, document)
         self.tools = Tools(self.studio)
         self._rule_bars = RuleBars(self.tools.editor)
+        self._breeding = BreedingView(self._canvas)
         self._scale = 0.0
         self._lively = _AFTERGLOW
         self._unkept = self._unrescued = 0.0
@@ -56,7 +58,7 @@ class Window:
             self._yaml.hand_over(studio, now=True)
             keys.quit_asking(studio)
         self._lively -= min(seconds, 0.1)
-        drawing = self._lively > 0 or self._yaml.is_typing or not (studio.in_gallery or studio.viewport.is_settled)
+        drawing = self._lively > 0 or self._yaml.is_typing or not (studio.hides_scene or studio.viewport.is_settled)
         if drawing:
             self._draw(seconds)
         self._device.output.set_active(drawing)
@@ -97,6 +99,9 @@ class Window:
         self.events.strokes = []
         if studio.in_gallery:
             gallery.draw(studio, self._canvas, Box(0, 0, width, height))
+            bars.notices(studio, Box(0, 0, width, height))
+        elif studio.is_breeding:
+            self._breeding.draw(studio, Box(0, 0, width, height))
             bars.notices(studio, Box(0, 0, width, height))
         else:
             self._draw_scene(width, height, seconds)
@@ -162,6 +167,7 @@ class Window:
         if self.studio.export:
             self.studio.export.close()
         self.studio.session.runner.close()
+        self.studio.stop_breeding()
         self.studio.home.close()
         implot.destroy_context(self._contexts[1])
         imgui.destroy_context(self._contexts[0])

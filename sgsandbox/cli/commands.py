@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from sgsandbox.cli import flags, sources
+from sgsandbox.cli import exploring, flags, sources
 from sgsandbox.cli.outputs import Outputs
-from sgsandbox.cli.progress import grow
+from sgsandbox.cli.progress import reporting
 from sgsandbox.errors import InputError
 from sgsandbox.export import formats
 from sgsandbox.grammar import limits
@@ -64,6 +64,11 @@ def run(
         ),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    until: flags.Until = None,
+    table: flags.Record = None,
+    measures: flags.Measures = None,
+    trajectories: flags.Trajectories = None,
+    every: flags.Every = 1,
     size: flags.Size = None,
     look: flags.Look = None,
     view: flags.View = None,
@@ -85,10 +90,26 @@ def run(
     if steps is not None and not 0 <= steps <= limits.STEPS:
         raise InputError(f"--steps {steps} is out of range. Use a number from 0 to {limits.STEPS:,}.")
     files = Outputs(outputs or [], {name: context.params[name] for name in formats.Options.__annotations__})
+    for path in (path for path in outputs or [] if path in (table, trajectories)):
+        raise InputError(f"{path} cannot be both an output and a record. Name two files.")
     world = sources.world_from(source, seed, settings or [])
     files.check(world.grammar)
     usual = 0 if sources.is_grown(source) else world.grammar.steps
-    grow(world, usual if steps is None else steps)
+    from sgsandbox.explore import record
+
+    with reporting() as report:
+        is_met = record(
+            world,
+            usual if steps is None else steps,
+            until=until,
+            table=table,
+            measures=[name.strip() for name in measures.split(",")] if measures else (),
+            trajectories=trajectories,
+            every=every,
+            progress=report,
+        )
+    if until and not is_met:
+        print(f"Warning: {until} did not come true by step {world.step_count:,}. Raise --steps.", file=sys.stderr)
     files.write(world)
     counts = {name: world.count(name) for name in world.grammar.templates}
     if as_json:
@@ -96,6 +117,10 @@ def run(
     else:
         listed = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
         print(f"{world.grammar.title}, seed {world.seed}, step {world.step_count}: {listed or 'nothing'}")
+
+
+commands.command(cls=flags.GroupedCommand)(exploring.sweep)
+commands.command(cls=flags.GroupedCommand)(exploring.evolve)
 
 
 @commands.command()

@@ -1,5 +1,6 @@
 """The arguments and flags that the commands declare, and their groups in the help."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -9,6 +10,7 @@ from sgsandbox.grammar.schema.look import LOOK, VIEWS
 
 SOURCE = "A grammar file, a gallery name, a saved world, or a PNG or GLB that sgsandbox wrote."
 PICTURES, FILMS, MESHES, SOLIDS = "Pictures and films", "Films", "Meshes", "Solids, for printing"
+RECORDS = "Records"
 
 
 class GroupedCommand(TyperCommand):
@@ -25,7 +27,7 @@ class GroupedCommand(TyperCommand):
                 formatter.write_dl(records)
 
 
-def _flag(group: str, usage: str, help: str) -> Any:
+def flag(group: str, usage: str, help: str) -> Any:
     name, _, metavar = usage.partition(" ")
     return typer.Option(name, metavar=metavar or None, help=help, rich_help_panel=group)
 
@@ -36,22 +38,31 @@ Settings = Annotated[
     typer.Option("--set", metavar="PATH=VALUE", help="Change a parameter or any value, as in start.0.count=3."),
 ]
 
-Size = Annotated[str | None, _flag(PICTURES, "--size WxH", "In pixels, up to 12,000 a side.")]
-Look = Annotated[str | None, _flag(PICTURES, "--look NAME", f"One of {', '.join(LOOK.choices)}.")]
-View = Annotated[str | None, _flag(PICTURES, "--view NAME", f"One of {', '.join(VIEWS)}.")]
-Transparent = Annotated[bool, _flag(PICTURES, "--transparent", "Leave the sky and ground out of a PNG.")]
+Until = Annotated[
+    str | None, typer.Option(metavar="FORMULA", help="Stop once this holds, as in 'agents == 0' or 'height > 50'.")
+]
 
-Film = Annotated[str | None, _flag(FILMS, "--film KIND", "growth (the default) or turntable.")]
-Frames = Annotated[int | None, _flag(FILMS, "--frames N", "How many frames.")]
-Fps = Annotated[float | None, _flag(FILMS, "--fps N", "Frames a second. Default: 30, or 25 for a GIF.")]
+Record = Annotated[Path | None, flag(RECORDS, "--record FILE", "Write the measures of each step to a CSV.")]
+Measures = Annotated[str | None, flag(RECORDS, "--measures NAME,...", "Record only these, which is faster.")]
+Trajectories = Annotated[Path | None, flag(RECORDS, "--trajectories FILE", "Write each step's agents to a CSV.")]
+Every = Annotated[int, flag(RECORDS, "--every N", "Record only every so many steps.")]
 
-Agents = Annotated[bool, _flag(MESHES, "--agents", "Include the agents.")]
-Templates = Annotated[list[str] | None, _flag(MESHES, "--templates NAME,...", "Take only these templates.")]
-Detail = Annotated[int | None, _flag(MESHES, "--detail N", "Of what is round, from 1 to 5. Default: 3.")]
-Paths = Annotated[str | None, _flag(MESHES, "--paths KIND", "Add the agents' paths, as curves or tubes.")]
+Size = Annotated[str | None, flag(PICTURES, "--size WxH", "In pixels, up to 12,000 a side.")]
+Look = Annotated[str | None, flag(PICTURES, "--look NAME", f"One of {', '.join(LOOK.choices)}.")]
+View = Annotated[str | None, flag(PICTURES, "--view NAME", f"One of {', '.join(VIEWS)}.")]
+Transparent = Annotated[bool, flag(PICTURES, "--transparent", "Leave the sky and ground out of a PNG.")]
 
-Solid = Annotated[bool, _flag(SOLIDS, "--solid", "Fuse a mesh into one watertight body.")]
-Height = Annotated[float | None, _flag(SOLIDS, "--height MM", "Scale it to this height.")]
-Base = Annotated[float | None, _flag(SOLIDS, "--base MM", "Stand it on a plate of this thickness.")]
-Thickness = Annotated[float | None, _flag(SOLIDS, "--thickness MM", "Widen the blocks that are thinner than this.")]
-DropLoose = Annotated[bool, _flag(SOLIDS, "--drop-loose", "Leave out loose pieces.")]
+Film = Annotated[str | None, flag(FILMS, "--film KIND", "growth (the default) or turntable.")]
+Frames = Annotated[int | None, flag(FILMS, "--frames N", "How many frames.")]
+Fps = Annotated[float | None, flag(FILMS, "--fps N", "Frames a second. Default: 30, or 25 for a GIF.")]
+
+Agents = Annotated[bool, flag(MESHES, "--agents", "Include the agents.")]
+Templates = Annotated[list[str] | None, flag(MESHES, "--templates NAME,...", "Take only these templates.")]
+Detail = Annotated[int | None, flag(MESHES, "--detail N", "Of what is round, from 1 to 5. Default: 3.")]
+Paths = Annotated[str | None, flag(MESHES, "--paths KIND", "Add the agents' paths, as curves or tubes.")]
+
+Solid = Annotated[bool, flag(SOLIDS, "--solid", "Fuse a mesh into one watertight body.")]
+Height = Annotated[float | None, flag(SOLIDS, "--height MM", "Scale it to this height.")]
+Base = Annotated[float | None, flag(SOLIDS, "--base MM", "Stand it on a plate of this thickness.")]
+Thickness = Annotated[float | None, flag(SOLIDS, "--thickness MM", "Widen the blocks that are thinner than this.")]
+DropLoose = Annotated[bool, flag(SOLIDS, "--drop-loose", "Leave out loose pieces.")]

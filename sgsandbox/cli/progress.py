@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from sgsandbox.export.subject import Progress
-    from sgsandbox.world import World
 
 _PATIENCE = 1.0  # seconds before work counts as long
 _LINE_EVERY, _BAR_EVERY = 5.0, 0.1  # seconds
@@ -45,14 +44,3 @@ def reporting(prefix: str = "") -> Iterator["Progress"]:
 
     with ExitStack() as ending:
         yield report
-
-
-def grow(world: "World", steps: int) -> None:
-    last = world.step_count + steps
-    world.step(min(steps, 1))  # may compile, which says nothing about the run's length
-    with reporting() as report:
-        while (left := last - world.step_count) > 0:
-            report(f"step {world.step_count:,} of {last:,}, {world.count():,} things", 1 - left / steps)
-            deadline = time.monotonic() + _BAR_EVERY
-            while world.step_count < last and time.monotonic() < deadline:
-                world.step()

@@ -69,11 +69,16 @@ def grammar_from(source: str) -> Grammar:
     return _world_class().open(source).grammar if is_saved_world(source) else load(source)
 
 
-def _world_class() -> "type[World]":
-    """Imported late: numba takes longer to load than a grammar takes to check."""
+def announce_first_use() -> None:
     from sgsandbox.kernels.jit import is_first_use
-    from sgsandbox.world import World
 
     if is_first_use():
         print("Compiling the engine. This happens once and takes about half a minute.", file=sys.stderr)
+
+
+def _world_class() -> "type[World]":
+    """Imported late: numba takes longer to load than a grammar takes to check."""
+    from sgsandbox.world import World
+
+    announce_first_use()
     return World

@@ -53,7 +53,7 @@ def _spots() -> Floats:
 class Form:
     """Of at least one solid. Each measure is worked out when it is first asked for."""
 
-    def __init__(self, solids: Solids, own_shapes: Sequence[Mesh] = ()) -> None:
+    def __init__(self, solids: Solids, own_shapes: Sequence[Mesh]) -> None:
         used, outline_of = np.unique(solids.shape, return_inverse=True)
         outlines = [
             _built_in(SHAPES[shape]) if shape < len(SHAPES) else _hull(own_shapes[shape - len(SHAPES)])

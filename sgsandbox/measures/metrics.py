@@ -64,7 +64,7 @@ def _form(simulation: Simulation, names: list[str]) -> dict[str, float]:
     rows = readout.living_rows(simulation, built if built.any() else visible)
     if len(rows) == 0:
         return dict.fromkeys(names, 0)
-    form = Form(solids_of(compiled, simulation.state, rows))
+    form = Form(solids_of(compiled, simulation.state, rows), [*compiled.grammar.shapes.values()])
     return {name: _rounded(getattr(form, name)) for name in names}
 
 

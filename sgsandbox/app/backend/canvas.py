@@ -59,6 +59,9 @@ class Canvas:
     def picture(self, image: Image.Image) -> imgui.ImTextureRef:
         return self.reference(_upload(Texture(), image.convert("RGBA").tobytes(), *image.size))
 
+    def forget(self, picture: imgui.ImTextureRef) -> None:
+        del self._textures[picture.get_tex_id()]
+
     def submit(self, data: imgui.ImDrawData) -> None:
         self._update_fonts()
         self._root.node().remove_all_children()

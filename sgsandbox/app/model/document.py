@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from sgsandbox.app.model.carried_files import with_files_in
 from sgsandbox.app.model.home import write_text
 from sgsandbox.app.model.session import Session, Version
 from sgsandbox.app.model.timeline import Story, story_of
 from sgsandbox.engine.edits import Logged, Rewrite
 from sgsandbox.export.formats import SAVED_WORLD, is_exported, is_saved_world
+from sgsandbox.grammar.carried_files import with_files_in
 from sgsandbox.grammar.kinds import Path as GrammarPath
 from sgsandbox.grammar.loading import Grammar, from_source, load
 from sgsandbox.grammar.problems import GrammarError, Problem

@@ -11,9 +11,9 @@ from urllib.parse import quote, unquote
 from filelock import FileLock, Timeout
 from platformdirs import user_data_path
 
-from sgsandbox.app.model.carried_files import with_files_in
 from sgsandbox.errors import InputError
 from sgsandbox.files import replacing
+from sgsandbox.grammar.carried_files import with_files_in
 from sgsandbox.grammar.loading import Grammar
 
 _MOST_RECENT = 8

@@ -11,7 +11,7 @@ from sgsandbox.app.backend.theme import px
 from sgsandbox.app.backend.widgets import Box, button, card, flow, icon, literal, panel, paragraph, tooltip
 from sgsandbox.app.model.export import Export
 from sgsandbox.app.model.session import SPEEDS
-from sgsandbox.app.panels import exporting, filing
+from sgsandbox.app.panels import breeding, exporting, filing
 from sgsandbox.app.studio import Studio
 from sgsandbox.grammar.advice import is_runaway
 from sgsandbox.grammar.schema.look import LOOK, VIEWS
@@ -45,7 +45,10 @@ def top(studio: Studio, box: Box) -> None:
         if studio.document.unsaved:
             imgui.same_line()
             imgui.text_disabled("(not saved)")
-        imgui.same_line(box.width - px(318))
+        imgui.same_line(box.width - px(400))
+        if button(f"{icon('dna')}  Breed", "Grow variants of this scene, and pick the ones that you like."):
+            studio.attempt(lambda: breeding.begin(studio))
+        imgui.same_line()
         if button(f"{icon('expand')}  Frame all", "Show everything that was built. (F)"):
             keys.frame_all(studio)
         for name, label, help in (
@@ -158,7 +161,7 @@ def notices(studio: Studio, box: Box) -> None:
     answers: dict[str, Callable[[], object]] = {}
     if studio.notice and (studio.notice.is_bad or not document.changed_outside):
         text, color = studio.notice.text, theme.DANGER if studio.notice.is_bad else theme.ACCENT
-    elif studio.in_gallery:
+    elif studio.hides_scene:
         return
     elif not studio.session.frame.counts and studio.grammar.templates and studio.is_first_use:
         text, color = "Getting ready. This takes half a minute, and only the first time.", theme.INK

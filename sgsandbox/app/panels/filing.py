@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from sgsandbox.app.model.carried_files import kit_of_mesh
 from sgsandbox.app.model.document import Document
 from sgsandbox.app.panels.dialogs import FileChooser, ask
 from sgsandbox.app.panels.templates import add_kit
@@ -12,6 +11,7 @@ from sgsandbox.app.studio import Studio
 from sgsandbox.errors import InputError
 from sgsandbox.export.formats import SAVED_WORLD, WITH_RECIPES
 from sgsandbox.geometry import MESH_SUFFIXES
+from sgsandbox.grammar.carried_files import kit_of_mesh
 from sgsandbox.grammar.source import SUFFIXES
 
 Then = Callable[[], object] | None

@@ -4,9 +4,9 @@ import colorsys
 from pathlib import Path
 
 from sgsandbox.app.backend.widgets import color_of
-from sgsandbox.app.model.carried_files import kit_of, with_kit
 from sgsandbox.app.studio import Held, Studio
 from sgsandbox.grammar import copying
+from sgsandbox.grammar.carried_files import kit_of, with_kit
 from sgsandbox.grammar.loading import Grammar, load
 from sgsandbox.grammar.nodes import to_plain
 from sgsandbox.grammar.rewriting import REMOVE, node_at

@@ -1,0 +1,94 @@
+"""Offspring of grammars: crossed, mutated, checked and grown."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from random import Random
+from typing import NamedTuple
+
+from sgsandbox.errors import InputError
+from sgsandbox.explore.mutations import Mutation, mutation_of
+from sgsandbox.explore.runs import Ceiling, Job, Outcome, perform
+from sgsandbox.grammar.advice import warnings_for
+from sgsandbox.grammar.kinds import Path
+from sgsandbox.grammar.loading import Grammar, from_source
+from sgsandbox.grammar.nodes import Plain, to_plain
+from sgsandbox.grammar.rewriting import REMOVE, rewritten
+from sgsandbox.grammar.source import Source
+
+_ATTEMPTS = 40
+_MUTATIONS = (2, 4)  # in a child of one parent; a cross gets one
+
+
+class Brood(NamedTuple):
+    """What a worker needs to make one variant. With no `seed`, that is the first parent as it is."""
+
+    parents: Sequence[Source]
+    seed: int | None
+    boldness: float
+    ceiling: Ceiling
+
+
+class Variant(NamedTuple):
+    source: Source  # to breed from; that of the outcome has fewer steps if it was cut short
+    stories: Sequence[str]  # how it differs from its parent
+    outcome: Outcome
+
+
+def grown_variant(brood: Brood) -> Variant:
+    parents = [from_source(source) for source in brood.parents]
+    child, stories = (parents[0], []) if brood.seed is None else offspring(parents, Random(brood.seed), brood.boldness)
+    outcome = perform(Job(source=child.source, seed=child.seed, ceiling=brood.ceiling, pictured=True))
+    return Variant(child.source, stories, outcome)
+
+
+def offspring(parents: Sequence[Grammar], chance: Random, boldness: float = 1) -> tuple[Grammar, list[str]]:
+    """A valid grammar that differs from its parents, and how. A change that brings a new warning is not taken."""
+    child, *others = chance.sample(parents, min(2, len(parents)))
+    stories: list[str] = []
+    touched: set[Path] = set()
+    warnings = max(len(warnings_for(parent)) for parent in (child, *others))
+
+    def take(mutation: Mutation | None) -> bool:
+        nonlocal child
+        if mutation and mutation.changes and touched.isdisjoint(mutation.changes):
+            with suppress(InputError):
+                changed = rewritten(child, mutation.changes)
+                if changed != child and len(warnings_for(changed)) <= warnings:
+                    child = changed
+                    stories.append(mutation.story)
+                    touched.update(mutation.changes)
+                    return True
+        return False
+
+    is_crossed = any(take(_crossing(child, other, chance)) for other in others * 3)
+    wanted = 2 if is_crossed else chance.randint(*_MUTATIONS)
+    for _ in range(_ATTEMPTS):
+        if len(stories) < wanted:
+            take(mutation_of(child, chance, boldness))
+    if not stories:
+        take(Mutation("new seed", {("seed",): (child.seed + chance.randrange(1, 100_000)) % 100_000}))
+    return child, stories
+
+
+def _crossing(own: Grammar, other: Grammar, chance: Random) -> Mutation:
+    """Takes about half of what differs, and never all of it."""
+    differences = list(_differences(to_plain(own.written), to_plain(other.written), ()))
+    taken = chance.sample(differences, (len(differences) + chance.randrange(2)) // 2 if len(differences) > 1 else 0)
+    return Mutation("a cross of two favourites", dict(taken))
+
+
+def _differences(own: Plain, other: Plain, path: Path) -> Iterator[tuple[Path, object]]:
+    """A colour is passed on whole, and so are lists that differ in length."""
+    if own == other:
+        return
+    if isinstance(own, dict) and isinstance(other, dict) and path[2:] != ("color",):
+        for key in own | other:
+            if key in own and key in other:
+                yield from _differences(own[key], other[key], (*path, key))
+            else:
+                yield (*path, key), other.get(key, REMOVE)
+    elif isinstance(own, list) and isinstance(other, list) and len(own) == len(other):
+        for index, pair in enumerate(zip(own, other, strict=True)):
+            yield from _differences(*pair, (*path, str(index)))
+    else:
+        yield path, other

@@ -1,0 +1,59 @@
+"""What can be read off a world by name, and formulas over that."""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from sgsandbox.errors import InputError, suggest
+from sgsandbox.grammar import formula
+from sgsandbox.grammar.problems import Unreadable, quote
+from sgsandbox.grammar.schema import Document
+from sgsandbox.measures import metrics
+from sgsandbox.world import World
+
+_COUNT = "count_"
+
+
+def names_for(grammar: Document) -> tuple[str, ...]:
+    return "step", *metrics.names_for(grammar), *(_COUNT + name for name in grammar.templates)
+
+
+def check_names(names: Collection[str], grammar: Document) -> None:
+    known = names_for(grammar)
+    for name in (name for name in names if name not in known):
+        raise InputError(f"There is no measure {quote(name)}. {suggest(name, known)}")
+
+
+def read(world: World, names: Collection[str]) -> dict[str, float]:
+    counts = {name: world.count(name.removeprefix(_COUNT)) for name in names if name.startswith(_COUNT)}
+    others = [name for name in names if name != "step" and name not in counts]
+    values = {"step": world.step_count, **counts, **(world.metrics(*others) if others else {})}
+    return {name: values[name] for name in names if name in values}
+
+
+class Gauge(NamedTuple):
+    """A formula over measures, such as `height / blocks` or `agents == 0`."""
+
+    text: str
+    needs: tuple[str, ...]
+
+    @classmethod
+    def of(cls, text: str, known: Collection[str]) -> "Gauge":
+        try:
+            code = formula.code_of(formula.parse(text, formula.Scope({}, counters=known)))
+        except Unreadable as problem:
+            reason = str(problem).replace("parameter, counter or built-in name", "measure")
+            raise InputError(f"The formula {quote(text)} {reason}") from problem
+        needs = tuple(dict.fromkeys(name for _, name in code if isinstance(name, str)))
+        if not needs:
+            raise InputError(f"The formula {quote(text)} names no measure. Write one like height or agents == 0.")
+        return cls(text.strip(), needs)
+
+    def value(self, measures: Mapping[str, float]) -> float | None:
+        """None if it divides by zero, or needs a measure that has no value."""
+        try:
+            return formula.estimate(formula.parse(self.text, formula.Scope(measures)), {})
+        except Unreadable:
+            return None
+
+    def holds(self, world: World) -> bool:
+        return bool(self.value(read(world, self.needs)))

@@ -1,0 +1,70 @@
+"""The static page. It is built as a tree of elements, so users' text cannot become markup."""
+
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from sgsandbox.explore.exhibit import Exhibit, Tile, figure
+from sgsandbox.explore.folder import Folder
+from sgsandbox.explore.sheet import BLANK, DANGER, FAINT, INK, PAPER
+from sgsandbox.explore.study import shown
+
+_STYLE = f"""
+body {{ margin: 28px; font: 14px/1.4 system-ui, sans-serif; color: {INK}; background: {PAPER}; }}
+h1 {{ margin: 0; font-weight: 500; }}
+a {{ color: #1b7f79; }}
+main {{ display: grid; gap: 16px 12px; margin-top: 20px; }}
+figure {{ margin: 0; overflow-wrap: anywhere; }}
+img, .blank {{ display: block; width: 100%; aspect-ratio: 4 / 3; border-radius: 6px; background: {BLANK}; }}
+.blank {{ align-self: start; }}
+.axis {{ text-align: center; align-self: center; }}
+.error {{ color: {DANGER}; }}
+p, details {{ margin: 0; color: {FAINT}; }}
+summary {{ cursor: pointer; }}
+"""
+
+
+def write_page(folder: Folder, exhibit: Exhibit) -> None:
+    page = Element("html", lang="en")
+    head, body = SubElement(page, "head"), SubElement(page, "body")
+    SubElement(head, "meta", charset="utf-8")
+    SubElement(head, "meta", name="viewport", content="width=device-width")
+    _add(head, "title", exhibit.title)
+    _add(head, "style", _STYLE)
+    _add(body, "h1", exhibit.title)
+    _add(_add(body, "p", f"{exhibit.subtitle} Each run leads to its grammar. "), "a", "All runs", href="results.csv")
+    columns = f"{'max-content ' if exhibit.axes else ''}repeat({exhibit.columns}, minmax(130px, 400px))"
+    grid = SubElement(body, "main", style=f"grid-template-columns: {columns}")
+    if exhibit.axes:
+        across, down = exhibit.axes
+        for label in (f"{down.name} ↑ {across.name} →", *across.labels):
+            _add(grid, "b", label, "axis")
+    for index, tile in enumerate(exhibit.tiles):
+        if exhibit.axes and index % exhibit.columns == 0:
+            _add(grid, "b", down.labels[index // exhibit.columns], "axis")
+        if tile:
+            _add_tile(SubElement(grid, "figure"), tile, folder)
+        else:
+            _add(grid, "div", "", "blank" if exhibit.axes else "")
+    folder.write("index.html", b"<!doctype html>\n" + tostring(page, "utf-8", "html") + b"\n")
+
+
+def _add(parent: Element, tag: str, text: str, style: str = "", **attributes: str) -> Element:
+    element = SubElement(parent, tag, {"class": style} if style else {}, **attributes)
+    element.text = text
+    return element
+
+
+def _add_tile(card: Element, tile: Tile, folder: Folder) -> None:
+    run = tile.run
+    grammar, picture = folder.link(run.number, ".yaml"), folder.link(run.number, ".png")
+    link = SubElement(card, "a", href=grammar) if grammar else SubElement(card, "div")
+    if picture:
+        SubElement(link, "img", src=picture, alt=f"Run {run.number}", loading="lazy")
+    _add(link, "span", tile.title)
+    _add(card, "p", " · ".join(tile.lines))
+    if run.error:
+        _add(card, "p", run.error, "error")
+    details = SubElement(card, "details")
+    _add(details, "summary", "Values and measures")
+    facts = {**{path: shown(value) for path, value in run.values.items()}, "seed": str(run.seed)}
+    for name, text in (*facts.items(), *((name, figure(value)) for name, value in run.measures.items())):
+        _add(details, "div", f"{name}: {text}")

@@ -1,0 +1,88 @@
+"""Growing a world until a condition holds, and writing down what happens on the way."""
+
+import os
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+
+from sgsandbox.errors import InputError
+from sgsandbox.explore import gauges
+from sgsandbox.explore.gauges import Gauge
+from sgsandbox.explore.tables import Cell, writing_table
+from sgsandbox.export.subject import Progress, unreported
+from sgsandbox.world import World
+
+_REPORT_EVERY = 0.05  # seconds; a report takes as long as a small world's step
+_OF_AN_AGENT = ("step", "id", "template", "x", "y", "z", "velocity_x", "velocity_y", "velocity_z")
+
+
+def record(
+    world: World,
+    steps: int,
+    *,
+    until: str | None = None,
+    table: str | os.PathLike[str] | None = None,
+    measures: Sequence[str] = (),
+    trajectories: str | os.PathLike[str] | None = None,
+    every: int = 1,
+    progress: Progress = unreported,
+) -> bool:
+    """Takes up to `steps` steps, and returns whether the formula `until` came true.
+
+    `table` gets the `measures`, or all of them, and `trajectories` each agent: at the first step, at each multiple of
+    `every`, and at the last.
+    """
+    _check(steps, table, measures, trajectories, every)
+    known = gauges.names_for(world.grammar)
+    gauges.check_names(measures, world.grammar)
+    names = list(dict.fromkeys(["step", *(measures or known)]))
+    goal = None if until is None else Gauge.of(until, known)
+    first, last, report_due = world.step_count, world.step_count + steps, 0.0
+    with ExitStack() as files:
+        add_measures = files.enter_context(writing_table(Path(table), names)) if table else None
+        add_agents = files.enter_context(writing_table(Path(trajectories), _OF_AN_AGENT)) if trajectories else None
+        while True:
+            step, is_met = world.step_count, goal is not None and goal.holds(world)
+            if is_met or step in (first, last) or step % every == 0:
+                if add_measures:
+                    add_measures([map(gauges.read(world, names).get, names)])
+                if add_agents:
+                    add_agents(_agents(world))
+            if is_met or step == last:
+                return is_met
+            world.step()
+            if time.monotonic() >= report_due:
+                progress(f"step {step + 1:,} of {last:,}, {world.count():,} things", (step + 1 - first) / steps)
+                report_due = time.monotonic() + _REPORT_EVERY
+
+
+def _check(
+    steps: int,
+    table: str | os.PathLike[str] | None,
+    measures: Sequence[str],
+    trajectories: str | os.PathLike[str] | None,
+    every: int,
+) -> None:
+    if steps < 0 or steps % 1:
+        raise InputError(f"Cannot take {steps} steps. Give a whole number from 0 up.")
+    if every < 1:
+        raise InputError(f"Cannot record every {every} steps. Give a whole number from 1 up.")
+    if measures and not table:
+        raise InputError("There is no file to record these measures in. Name one.")
+    paths = [Path(path) for path in (table, trajectories) if path]
+    for path in (path for path in paths if path.suffix.lower() != ".csv"):
+        raise InputError(f"Cannot record to {path}: a record is a table. End its name in .csv.")
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise InputError(f"{paths[0]} cannot hold both the measures and the trajectories. Name two files.")
+
+
+def _agents(world: World) -> Sequence[Sequence[Cell]]:
+    step, rows = world.step_count, []
+    for name in (name for name, template in world.grammar.templates.items() if template.is_agent):
+        things = world.things(name)
+        motions = np.hstack([things.position, things.velocity]).tolist()
+        rows += [(step, number, name, *motion) for number, motion in zip(things.id.tolist(), motions, strict=True)]
+    return sorted(rows)

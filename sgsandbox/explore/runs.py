@@ -1,0 +1,106 @@
+"""One run, as a worker does it. A job holds all that it needs, so a worker reads and writes no file."""
+
+import math
+import time
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sgsandbox.engine import ENGINE_VERSION
+from sgsandbox.errors import InputError, SetupError, WorldWarning
+from sgsandbox.explore import gauges
+from sgsandbox.explore.gauges import Gauge
+from sgsandbox.explore.texts import standalone
+from sgsandbox.grammar.loading import from_source
+from sgsandbox.grammar.source import Source
+from sgsandbox.world import World
+
+PICTURE_SIZE = (400, 300)
+Measures = Mapping[str, Callable[[World], float]]
+
+
+class Ceiling(NamedTuple):
+    """Above this, a run counts as a runaway and is cut short."""
+
+    agents: float = math.inf
+    blocks: float = math.inf
+    seconds: float = math.inf
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    source: Source
+    seed: int
+    until: Gauge | None = None
+    ceiling: Ceiling = field(default_factory=Ceiling)
+    measures: Measures | None = None  # the user's own, besides those built in; with None, nothing is measured
+    pictured: bool = False
+
+
+@dataclass(kw_only=True)
+class Outcome:
+    measures: dict[str, float] = field(default_factory=dict)
+    error: str = ""
+    source: Source | None = None  # of a grammar that grows this very world
+    picture: bytes | None = None  # a PNG
+
+
+def check_worker(engine: int, pictures: bool) -> None:
+    if engine != ENGINE_VERSION:
+        raise SetupError(f"A worker has engine version {ENGINE_VERSION}, not {engine}. Install one sgsandbox on all.")
+    if pictures:
+        try:
+            from sgsandbox.render.device import offscreen_device
+
+            with offscreen_device():
+                pass
+        except (ImportError, SetupError) as error:
+            raise SetupError(f"{error}\nTo go without pictures, add --no-pictures.") from error
+
+
+def perform(job: Job) -> Outcome:
+    """What goes wrong with this run is its error. What is wrong with the worker is raised."""
+    # The measure `dropped` tells of a limit, and nobody reads a worker's output.
+    warnings.simplefilter("ignore", WorldWarning)
+    outcome = Outcome()
+    try:
+        _fill(outcome, job)
+    except SetupError:
+        raise
+    except (Exception, SystemExit) as error:  # noqa: BLE001 (a user's measure may raise anything)
+        outcome.error = described(error)
+    return outcome
+
+
+def described(error: BaseException) -> str:
+    return " ".join((str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}").split())[:500]
+
+
+def _fill(outcome: Outcome, job: Job) -> None:
+    world = World(from_source(job.source), job.seed)
+    outcome.error = _grow(world, job)
+    outcome.source = standalone(world.grammar, {("seed",): job.seed, ("steps",): world.step_count}).source
+    if job.pictured:
+        from sgsandbox.export.imaging.options import PictureOptions
+        from sgsandbox.export.picture import png_bytes
+
+        outcome.picture = png_bytes(world._subject(), PictureOptions(size=PICTURE_SIZE))
+    if job.measures is not None:
+        outcome.measures = gauges.read(world, gauges.names_for(world.grammar))
+        for name, measure in job.measures.items():
+            if math.isfinite(value := float(measure(world))):
+                outcome.measures[name] = value
+
+
+def _grow(world: World, job: Job) -> str:
+    """Returns why it was cut short, if it was."""
+    began = math.inf
+    while world.step_count < world.grammar.steps and not (job.until and job.until.holds(world)):
+        world.step()
+        began = min(began, time.monotonic())  # the first step may compile the engine
+        spent = {**world.metrics("agents", "blocks"), "seconds": time.monotonic() - began}
+        for name, most in job.ceiling._asdict().items():
+            if spent[name] > most:
+                return f"Cut short at step {world.step_count:,}: over {most:,} {name}."
+    return ""

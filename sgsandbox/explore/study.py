@@ -1,0 +1,232 @@
+"""What sweeps and searches share: doing the runs that a folder lacks, and their table."""
+
+import hashlib
+import os
+import pickle
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from types import CodeType
+from typing import Any
+
+import cloudpickle
+
+from sgsandbox.engine import ENGINE_VERSION
+from sgsandbox.errors import InputError
+from sgsandbox.explore import gauges
+from sgsandbox.explore.folder import Folder, Run, folder_for
+from sgsandbox.explore.gauges import Gauge
+from sgsandbox.explore.runs import Ceiling, Job, Measures, Outcome, check_worker, described, perform
+from sgsandbox.explore.tables import Cell, writing_table
+from sgsandbox.explore.variations import MOST_RUNS
+from sgsandbox.explore.workers import WorkerLost, Workers, as_finished, workers_for
+from sgsandbox.grammar import limits, writing
+from sgsandbox.grammar.loading import Grammar, from_source
+from sgsandbox.grammar.nodes import Plain
+from sgsandbox.grammar.problems import GrammarError, quote
+from sgsandbox.storage.history import source_from_json, source_to_json
+
+Row = dict[str, Cell]
+_OWN_COLUMNS = ("run", "seed", "score", "grammar", "picture", "error")
+_TABLE_SHARE = 50  # the table is kept up to date in at most one part in so many of the time
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    """What all the runs have in common."""
+
+    grammar: Grammar
+    paths: tuple[str, ...]  # that are varied
+    seeds: range
+    until: Gauge | None
+    measures: Measures
+    ceiling: Ceiling = Ceiling()  # noqa: RUF009 (a tuple)
+
+    @classmethod
+    def of(
+        cls, grammar: Grammar, paths: Iterable[str], seeds: int, steps: int | None, until: str | None, own: Measures
+    ) -> "Setup":
+        if not isinstance(grammar, Grammar):
+            raise TypeError("This takes a Grammar. Get one from sgsandbox.load or sgsandbox.loads.")
+        if not 1 <= seeds <= min(MOST_RUNS, limits.SEED - grammar.seed + 1):
+            raise InputError(f"There cannot be {seeds:,} seeds. Use a number from 1 to {MOST_RUNS:,}.")
+        grammar = grammar if steps is None else grammar.with_overrides({"steps": steps})
+        known = gauges.names_for(grammar)
+        _check_own_measures(own, (*known, *_OWN_COLUMNS))
+        return cls(
+            # Without the name of its folder, so that an error reads the same wherever the work is begun.
+            grammar=from_source(source_from_json(source_to_json(grammar.source))),
+            paths=tuple(paths),
+            seeds=range(grammar.seed, grammar.seed + seeds),
+            until=None if until is None else Gauge.of(until, known),
+            measures=own,
+        )
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return *gauges.names_for(self.grammar), *self.measures
+
+    def check_some_work(self, trials: Iterable[Mapping[str, Plain]]) -> None:
+        """A value that some runs cannot take is their error. What none can take, such as a wrong path, is raised."""
+        first = None
+        for values in trials:
+            try:
+                self.grammar.with_overrides(values)
+            except GrammarError as error:
+                first = first or error
+            else:
+                return
+        if first:
+            raise first
+
+    def plan(self) -> dict[str, Any]:
+        return {
+            "engine": ENGINE_VERSION,
+            "grammar": source_to_json(self.grammar.source) | {"overrides": self._overrides()},
+            "steps": self.grammar.steps,
+            "seeds": [self.seeds[0], self.seeds[-1]],
+            "until": self.until and self.until.text,
+            "measures": {name: _digest_of(measure) for name, measure in self.measures.items()},
+        }
+
+    def _overrides(self) -> list[tuple[str, Plain]]:
+        return [(path, value) for path, value in self.grammar.source.overrides if path not in ("steps", "seed")]
+
+
+def _check_own_measures(own: Measures, taken: Sequence[str]) -> None:
+    if not isinstance(own, Mapping) or not all(isinstance(name, str) and callable(own[name]) for name in own):
+        raise InputError("Give measures as names with functions, as in {'leaves': lambda world: world.count('leaf')}.")
+    for name, measure in own.items():
+        if name in taken:
+            raise InputError(f"There is a column {quote(name)} already. Give your measure another name.")
+        try:
+            cloudpickle.dumps(measure)
+        except (pickle.PicklingError, TypeError) as error:
+            raise InputError(f"The measure {quote(name)} cannot be sent to a worker: {error}.") from error
+
+
+def _digest_of(measure: Callable[..., object]) -> str:
+    """Changes with a function's own code, but not with its place in a file."""
+
+    def parts(value: object) -> object:
+        if isinstance(value, CodeType):
+            return value.co_code, value.co_names, [parts(constant) for constant in value.co_consts]
+        return sorted(map(repr, value)) if isinstance(value, frozenset) else value
+
+    code = getattr(measure, "__code__", type(measure).__qualname__)
+    return hashlib.sha256(repr(parts(code)).encode()).hexdigest()[:16]
+
+
+def shown(value: Plain) -> str:
+    return value if isinstance(value, str) else writing.inline(value)
+
+
+def _cell(value: Plain) -> Cell:
+    """A number stays one, so that a spreadsheet does not take -1 for a formula or for text."""
+    text = shown(value)
+    for kind in (int, float):
+        try:
+            return kind(text) if text.strip("+-.0123456789eE") == "" and abs(float(text)) < 1e300 else text
+        except ValueError:
+            continue
+    return text
+
+
+class Study:
+    def __init__(self, setup: Setup, folder: Folder, workers: Workers, score: Gauge | None) -> None:
+        self.setup, self.folder = setup, folder
+        self._workers, self._score = workers, score
+        self._table_due = 0.0
+
+    def complete(self, runs: Iterable[Run], *, pictured: bool) -> Iterator[Run]:
+        """Stores what the folder lacks of these runs, and yields each when it has all of it, in any order."""
+        missing = []
+        for run in runs:
+            stored = self.folder.runs.get(run.number)
+            if stored and (stored.error or not pictured or self.folder.link(run.number, ".png")):
+                yield stored
+            else:
+                missing.append(stored or run)
+        for run, outcome in self._outcomes(missing, pictured):
+            self.folder.store(replace(run, measures=outcome.measures, error=outcome.error), outcome)
+            if (began := time.monotonic()) >= self._table_due:
+                self.write_table()
+                self._table_due = began + _TABLE_SHARE * (time.monotonic() - began)
+            yield self.folder.runs[run.number]
+
+    def rows(self) -> list[Row]:
+        return [self.row(run) for _, run in sorted(self.folder.runs.items())]
+
+    def row(self, run: Run) -> Row:
+        return {
+            "run": run.number,
+            **{self._column(path): _cell(run.values.get(path, "")) for path in self.setup.paths},
+            "seed": run.seed,
+            **({"score": None if run.error else self._score.value(run.measures)} if self._score else {}),
+            **{name: run.measures.get(name) for name in self.setup.names},
+            "grammar": self.folder.link(run.number, ".yaml"),
+            "picture": self.folder.link(run.number, ".png"),
+            "error": run.error,
+        }
+
+    def write_table(self) -> None:
+        with writing_table(self.folder.path / "results.csv", self.row(Run(number=0, values={}, seed=0))) as add:
+            add(row.values() for row in self.rows())
+
+    def _column(self, path: str) -> str:
+        return f"parameters.{path}" if path in (*self.setup.names, *_OWN_COLUMNS) else path
+
+    def _outcomes(self, runs: list[Run], pictured: bool) -> Iterator[tuple[Run, Outcome]]:
+        refused: list[tuple[Run, Outcome]] = []
+
+        def jobs() -> Iterator[tuple[Run, Job]]:
+            for run in runs:
+                try:
+                    yield run, self._job(run, pictured)
+                except GrammarError as error:
+                    refused.append((run, Outcome(error=described(error))))
+
+        for run, future in as_finished(self._workers, perform, jobs()):
+            try:
+                outcome = future.result()
+            except WorkerLost as error:
+                outcome = Outcome(error=f"The run failed: {error}")
+            yield run, outcome
+        yield from refused
+
+    def _job(self, run: Run, pictured: bool) -> Job:
+        """The values are put in here, since one may name a file that only this computer has."""
+        setup = self.setup
+        return Job(
+            source=setup.grammar.with_overrides(run.values).source,
+            seed=run.seed,
+            until=setup.until,
+            ceiling=setup.ceiling,
+            measures=None if run.number in self.folder.runs else setup.measures,
+            pictured=pictured,
+        )
+
+
+@contextmanager
+def studying(
+    setup: Setup,
+    plan: dict[str, Any],
+    out: str | os.PathLike[str],
+    *,
+    pictures: bool,
+    workers: int | None,
+    scheduler: str | None,
+    score: Gauge | None = None,
+) -> Iterator[Study]:
+    """The folder is touched only once the workers are known to be fit. However this ends, its table is up to date."""
+    with closing(workers_for(workers, scheduler)) as hands:
+        hands.check(check_worker, ENGINE_VERSION, pictures)
+        with folder_for(Path(out), plan | setup.plan()) as folder:
+            study = Study(setup, folder, hands, score)
+            try:
+                yield study
+            finally:
+                hands.close()
+                study.write_table()

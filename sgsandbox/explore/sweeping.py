@@ -1,0 +1,88 @@
+"""Every combination of some values, with some seeds."""
+
+import math
+import os
+import random
+from collections.abc import Mapping, Sequence
+from itertools import product
+
+from sgsandbox.errors import InputError
+from sgsandbox.explore.exhibit import Exhibit, Tile, figure, value_lines
+from sgsandbox.explore.folder import Run
+from sgsandbox.explore.page import write_page
+from sgsandbox.explore.runs import Measures
+from sgsandbox.explore.sheet import write_sheets
+from sgsandbox.explore.study import Row, Setup, Study, studying
+from sgsandbox.explore.variations import MOST_RUNS, Varied, check_paths, values_of
+from sgsandbox.export.subject import Progress, unreported
+from sgsandbox.grammar.loading import Grammar
+
+_TRIALS = 100
+_MOST_COLUMNS, _USUAL_COLUMNS = 12, 6
+
+
+def sweep(
+    grammar: Grammar,
+    vary: Mapping[str, Varied],
+    *,
+    out: str | os.PathLike[str],
+    seeds: int = 1,
+    steps: int | None = None,
+    until: str | None = None,
+    measures: Measures | None = None,
+    pictures: bool = True,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = unreported,
+) -> list[Row]:
+    """Does the runs that the folder `out` lacks, and returns the rows of its results.csv."""
+    check_paths(vary, steps)
+    setup = Setup.of(grammar, vary, seeds, steps, until, measures or {})
+    axes = {path: values_of(path, varied) for path, varied in vary.items()}
+    sizes = [*map(len, axes.values()), seeds]
+    if (count := math.prod(sizes)) > MOST_RUNS:
+        raise InputError(
+            f"That is {' × '.join(f'{size:,}' for size in sizes)} = {count:,} runs, and a sweep may have "
+            f"{MOST_RUNS:,}. Take fewer values or seeds, or let evolve search."
+        )
+    choices = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+    setup.check_some_work([choices[0], *random.Random(0).sample(choices, min(len(choices), _TRIALS))])
+    runs = [
+        Run(number=number, values=values, seed=seed)
+        for number, (values, seed) in enumerate(product(choices, setup.seeds), 1)
+    ]
+    plan = {"command": "sweep", "vary": list(axes.items())}
+    with studying(setup, plan, out, pictures=pictures, workers=workers, scheduler=scheduler) as study:
+        try:
+            for done, _ in enumerate(study.complete(runs, pictured=pictures), 1):
+                progress(f"run {done:,} of {count:,}", done / count)
+        finally:
+            exhibit = _exhibit(study, sizes)
+            write_page(study.folder, exhibit)
+        if pictures:
+            write_sheets(study.folder, exhibit, "contact-sheet")
+        return study.rows()
+
+
+def _columns(sizes: Sequence[int]) -> int:
+    """A row has whole turns of what changes fastest, so that a column has one value of it."""
+    count, columns = math.prod(sizes), 1
+    for size in reversed(sizes):
+        if columns * size > (_MOST_COLUMNS if columns == 1 else _USUAL_COLUMNS) or 1 < columns >= count // columns:
+            break
+        columns *= size
+    return columns if columns > 1 and not count == columns > _USUAL_COLUMNS else min(8, math.ceil(count**0.5))
+
+
+def _exhibit(study: Study, sizes: Sequence[int]) -> Exhibit:
+    setup, runs, count = study.setup, study.folder.runs, math.prod(sizes)
+
+    def tile(run: Run) -> Tile:
+        # Each picture fills its frame, so only a figure can tell how large the artefact is.
+        height = f" · height {figure(run.measures['height'], 3)}" if "height" in run.measures else ""
+        return Tile(run, f"Run {run.number} · seed {run.seed}{height}", value_lines(run))
+
+    done = f"{len(runs):,} of {count:,}" if len(runs) < count else f"{count:,}"
+    varying = f", varying {', '.join(setup.paths)}" if setup.paths else ""
+    tiles = [tile(runs[number]) if number in runs else None for number in range(1, max(runs, default=0) + 1)]
+    return Exhibit(setup.grammar.title, f"{done} run{'s' * (count > 1)}{varying}.", _columns(sizes), tiles)
