@@ -1,3 +1,5 @@
+from concurrent.futures import Future
+
 import pytest
 from hypothesis import settings
 
@@ -29,3 +31,32 @@ def open_window(tmp_path, monkeypatch):
 
         yield open_source
         drivers.pop().window.close()
+
+
+class _SameProcess:
+    """Workers that do each job as it is handed in, which spares a test the start of processes."""
+
+    count = 1
+
+    def __init__(self):
+        self.jobs = []
+
+    def check(self, function, *arguments):
+        function(*arguments)
+
+    def submit(self, function, job):
+        self.jobs.append(job)
+        future = Future()
+        future.set_result(function(job))
+        return future
+
+    def close(self):
+        pass
+
+
+@pytest.fixture
+def jobs(monkeypatch):
+    """Has sweeps and searches run in this process, and lists the jobs that they hand out."""
+    workers = _SameProcess()
+    monkeypatch.setattr("sgsandbox.explore.study.workers_for", lambda count, scheduler: workers)
+    return workers.jobs

@@ -1,5 +1,6 @@
 """What many tests share."""
 
+import csv
 import hashlib
 import os
 import subprocess
@@ -60,3 +61,8 @@ def python(*arguments, folder=None, **environment):
 
 def command(*arguments, **options):
     return python("-m", "sgsandbox", *arguments, **options)
+
+
+def rows_of(path):
+    with path.open(encoding="utf-8-sig", newline="") as stream:
+        return list(csv.DictReader(stream))

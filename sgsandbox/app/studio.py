@@ -194,9 +194,8 @@ class Studio:
         if export := self.export:
             export.advance()
             self.export = None if export.outcome.done() else export
-        return (
-            self._report() | bool(self.nursery and self.nursery.has_news()) or frame is not None or export is not None
-        )
+        has_grown = self.is_breeding and self.nursery is not None and self.nursery.tend()
+        return self._report() or frame is not None or export is not None or has_grown
 
     def drop_what_is_gone(self) -> None:
         """Undo, a reload or the YAML pane can take away what is in use."""

@@ -1,6 +1,8 @@
 """The commands that do many runs: sweep and evolve."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,6 +16,7 @@ from sgsandbox.grammar.problems import quote
 
 if TYPE_CHECKING:
     from sgsandbox.explore.study import Row
+    from sgsandbox.export.subject import Progress
 
 _RUNS, _WHERE = "Each run", "Where it runs"
 
@@ -52,7 +55,7 @@ def sweep(
     grammar = _grammar(source, seed, settings or [])
     from sgsandbox import explore
 
-    with reporting() as progress:
+    with _working() as progress:
         rows = explore.sweep(
             grammar,
             varied,
@@ -110,7 +113,7 @@ def evolve(
     from sgsandbox import explore
     from sgsandbox.explore.variations import split
 
-    with reporting() as progress:
+    with _working() as progress:
         rows = explore.evolve(
             grammar,
             varied,
@@ -134,6 +137,16 @@ def evolve(
     if score := maximise or minimise:
         print(f"The best is {out / str(rows[0]['grammar'])}, whose {score} is {rows[0]['score']:.6g}.")
     print(f"See {out / 'index.html'} and {out / 'results.csv'}")
+
+
+@contextmanager
+def _working() -> Iterator["Progress"]:
+    try:
+        with reporting() as progress:
+            yield progress
+    except KeyboardInterrupt:
+        print("The runs that are done are kept, and the same command goes on from there.", file=sys.stderr)
+        raise
 
 
 def _varied(typed: list[str]) -> dict[str, str | None]:

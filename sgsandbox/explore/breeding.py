@@ -4,19 +4,28 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from random import Random
 from typing import NamedTuple
+from zlib import crc32
 
 from sgsandbox.errors import InputError
 from sgsandbox.explore.mutations import Mutation, mutation_of
-from sgsandbox.explore.runs import Ceiling, Job, Outcome, perform
+from sgsandbox.explore.runs import Ceiling, Job, Outcome, grown, outcome_of
 from sgsandbox.grammar.advice import warnings_for
 from sgsandbox.grammar.kinds import Path
 from sgsandbox.grammar.loading import Grammar, from_source
 from sgsandbox.grammar.nodes import Plain, to_plain
 from sgsandbox.grammar.rewriting import REMOVE, rewritten
 from sgsandbox.grammar.source import Source
+from sgsandbox.world import World
 
 _ATTEMPTS = 40
+_DRAWS = 3
+_STUNTED = 30  # with so many times fewer things than its parents
 _MUTATIONS = (2, 4)  # in a child of one parent; a cross gets one
+
+
+class Glance(NamedTuple):
+    things: int
+    looks: int  # a checksum
 
 
 class Brood(NamedTuple):
@@ -26,19 +35,35 @@ class Brood(NamedTuple):
     seed: int | None
     boldness: float
     ceiling: Ceiling
+    glances: Sequence[Glance]  # at the worlds of the parents
 
 
 class Variant(NamedTuple):
     source: Source  # to breed from; that of the outcome has fewer steps if it was cut short
     stories: Sequence[str]  # how it differs from its parent
     outcome: Outcome
+    glance: Glance
 
 
 def grown_variant(brood: Brood) -> Variant:
-    parents = [from_source(source) for source in brood.parents]
-    child, stories = (parents[0], []) if brood.seed is None else offspring(parents, Random(brood.seed), brood.boldness)
-    outcome = perform(Job(source=child.source, seed=child.seed, ceiling=brood.ceiling, pictured=True))
-    return Variant(child.source, stories, outcome)
+    """A child that is stunted, or looks just like a parent, is drawn again a few times."""
+    parents, chance = [from_source(source) for source in brood.parents], Random(brood.seed)
+    for _ in range(_DRAWS):
+        child, stories = (parents[0], []) if brood.seed is None else offspring(parents, chance, brood.boldness)
+        job = Job(source=child.source, seed=child.seed, ceiling=brood.ceiling, pictured=True)
+        world, cut_short = grown(job)
+        own = _glance_at(world)
+        is_stunted = all(own.things * _STUNTED < parent.things for parent in brood.glances)
+        if brood.seed is None or cut_short or not (is_stunted or own in brood.glances):
+            break
+    return Variant(child.source, stories, outcome_of(world, job, cut_short), own)
+
+
+def _glance_at(world: World) -> Glance:
+    things = world.things()
+    shapes = [world.grammar.templates[name].drawn_shape for name in world.grammar.templates if world.count(name)]
+    columns = (things.position, things.size, things.color, things.orientation)
+    return Glance(len(things), crc32(b"".join([repr(shapes).encode(), *(column.tobytes() for column in columns)])))
 
 
 def offspring(parents: Sequence[Grammar], chance: Random, boldness: float = 1) -> tuple[Grammar, list[str]]:
@@ -74,7 +99,7 @@ def _crossing(own: Grammar, other: Grammar, chance: Random) -> Mutation:
     """Takes about half of what differs, and never all of it."""
     differences = list(_differences(to_plain(own.written), to_plain(other.written), ()))
     taken = chance.sample(differences, (len(differences) + chance.randrange(2)) // 2 if len(differences) > 1 else 0)
-    return Mutation("a cross of two favourites", dict(taken))
+    return Mutation("A cross", dict(taken))
 
 
 def _differences(own: Plain, other: Plain, path: Path) -> Iterator[tuple[Path, object]]:

@@ -97,7 +97,7 @@ def _value(grammar: Grammar, chance: Random, boldness: float) -> Mutation | None
 
 def _colors(grammar: Grammar, chance: Random, boldness: float) -> Mutation | None:
     """All the colours of a template turn together, so that a ramp stays in tune."""
-    name = chance.choice(used_templates(grammar))
+    name = chance.choice(_blocks(grammar) or used_templates(grammar))
     paints = {trait.path: trait.text for trait in traits_of(grammar) if isinstance(trait.kind, Paint)}
     paints = {path: text for path, text in paints.items() if path[1] == name}
     paints = paints or {("templates", name, "color"): distinct_color(list(grammar.templates).index(name))}

@@ -23,8 +23,8 @@ Measures = Mapping[str, Callable[[World], float]]
 class Ceiling(NamedTuple):
     """Above this, a run counts as a runaway and is cut short."""
 
-    agents: float = math.inf
-    blocks: float = math.inf
+    agents: int
+    blocks: int
     seconds: float = math.inf
 
 
@@ -33,7 +33,7 @@ class Job:
     source: Source
     seed: int
     until: Gauge | None = None
-    ceiling: Ceiling = field(default_factory=Ceiling)
+    ceiling: Ceiling | None = None
     measures: Measures | None = None  # the user's own, besides those built in; with None, nothing is measured
     pictured: bool = False
 
@@ -61,11 +61,13 @@ def check_worker(engine: int, pictures: bool) -> None:
 
 def perform(job: Job) -> Outcome:
     """What goes wrong with this run is its error. What is wrong with the worker is raised."""
-    # The measure `dropped` tells of a limit, and nobody reads a worker's output.
-    warnings.simplefilter("ignore", WorldWarning)
     outcome = Outcome()
     try:
-        _fill(outcome, job)
+        world, cut_short = grown(job)
+        outcome = outcome_of(world, job, cut_short)
+        for name, measure in (job.measures or {}).items():
+            if math.isfinite(value := float(measure(world))):
+                outcome.measures[name] = value
     except SetupError:
         raise
     except (Exception, SystemExit) as error:  # noqa: BLE001 (a user's measure may raise anything)
@@ -77,30 +79,29 @@ def described(error: BaseException) -> str:
     return " ".join((str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}").split())[:500]
 
 
-def _fill(outcome: Outcome, job: Job) -> None:
-    world = World(from_source(job.source), job.seed)
-    outcome.error = _grow(world, job)
-    outcome.source = standalone(world.grammar, {("seed",): job.seed, ("steps",): world.step_count}).source
+def grown(job: Job) -> tuple[World, str]:
+    """With why it was cut short, if it was."""
+    # The measure `dropped` tells of a limit, and nobody reads a worker's output.
+    warnings.simplefilter("ignore", WorldWarning)
+    world, began = World(from_source(job.source), job.seed), math.inf
+    while world.step_count < world.grammar.steps and not (job.until and job.until.holds(world)):
+        world.step()
+        began = min(began, time.monotonic())  # the first step may compile the engine
+        if job.ceiling:
+            spent = {**world.metrics("agents", "blocks"), "seconds": time.monotonic() - began}
+            for name in (name for name, most in job.ceiling._asdict().items() if spent[name] > most):
+                return world, f"Cut short at step {world.step_count:,}: over {getattr(job.ceiling, name):,} {name}."
+    return world, ""
+
+
+def outcome_of(world: World, job: Job, error: str) -> Outcome:
+    grammar = standalone(world.grammar, {("seed",): job.seed, ("steps",): world.step_count})
+    outcome = Outcome(error=error, source=grammar.source)
+    if job.measures is not None:
+        outcome.measures = gauges.read(world, gauges.names_for(grammar))
     if job.pictured:
         from sgsandbox.export.imaging.options import PictureOptions
         from sgsandbox.export.picture import png_bytes
 
         outcome.picture = png_bytes(world._subject(), PictureOptions(size=PICTURE_SIZE))
-    if job.measures is not None:
-        outcome.measures = gauges.read(world, gauges.names_for(world.grammar))
-        for name, measure in job.measures.items():
-            if math.isfinite(value := float(measure(world))):
-                outcome.measures[name] = value
-
-
-def _grow(world: World, job: Job) -> str:
-    """Returns why it was cut short, if it was."""
-    began = math.inf
-    while world.step_count < world.grammar.steps and not (job.until and job.until.holds(world)):
-        world.step()
-        began = min(began, time.monotonic())  # the first step may compile the engine
-        spent = {**world.metrics("agents", "blocks"), "seconds": time.monotonic() - began}
-        for name, most in job.ceiling._asdict().items():
-            if spent[name] > most:
-                return f"Cut short at step {world.step_count:,}: over {most:,} {name}."
-    return ""
+    return outcome

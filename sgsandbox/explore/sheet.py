@@ -91,8 +91,10 @@ class _Sheet:
                 self.image.paste(picture.resize((self._width, self._height), Image.Resampling.LANCZOS), (x, y))
         for index, line in enumerate(_wrapped(tile.run.error.split(), " ", self._width - 2 * _GAP)):
             self._write(line, (x + _GAP, y + _GAP + index * _LINE), 15, DANGER, self._width - 2 * _GAP)
-        for index, line in enumerate([tile.title, *self._caption(tile)]):
-            self._write(line, (x, y + self._height + 4 + index * _LINE), 15, FAINT if index else INK, self._width)
+        caption = self._caption(tile)
+        for index, line in enumerate([*caption, tile.title]):
+            color = INK if index < len(caption) else FAINT
+            self._write(line, (x, y + self._height + 4 + index * _LINE), 15, color, self._width)
 
     def _draw_axes(self, across: Axis, down: Axis) -> None:
         left, top = self._corner

@@ -42,7 +42,7 @@ class Setup:
     seeds: range
     until: Gauge | None
     measures: Measures
-    ceiling: Ceiling = Ceiling()  # noqa: RUF009 (a tuple)
+    ceiling: Ceiling | None = None
 
     @classmethod
     def of(

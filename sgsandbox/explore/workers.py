@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
 from itertools import islice
@@ -91,6 +92,8 @@ class LocalWorkers:
     """Each process is a pool of its own, since a pool breaks as a whole when one of its processes dies."""
 
     def __init__(self, count: int) -> None:
+        # It renews a worker that has grown by 300 MB, as one does by drawing. That loses nothing.
+        warnings.filterwarnings("ignore", "A worker", UserWarning, "loky")
         self.count = count
         self._minders = ThreadPoolExecutor(count, thread_name_prefix="sgsandbox-worker")
         self._pools: dict[int, Any] = {}  # by the thread that minds it

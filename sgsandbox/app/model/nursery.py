@@ -20,43 +20,48 @@ _SECONDS, _AGENTS, _BLOCKS, _ROOM = 20, 5_000, 200_000, 3  # a runaway has that 
 
 @dataclass(eq=False)
 class Cradle:
-    brood: Brood
-    growing: Future[Variant]
+    seed: int | None  # none for the original
+    growing: Future[Variant] | None = None
+
+    @property
+    def is_done(self) -> bool:
+        return self.growing is not None and self.growing.done()
 
     @property
     def variant(self) -> Variant | None:
-        is_grown = self.growing.done() and not self.growing.cancelled() and self.growing.exception() is None
-        return self.growing.result() if is_grown else None
+        return self.growing.result() if self.growing and self.is_done and not self.growing.exception() else None
 
     @property
     def problem(self) -> str:
-        if not self.growing.done() or self.growing.cancelled():
-            return ""
-        return self.variant.outcome.error if self.variant else f"It could not be grown: {self.growing.exception()}"
+        if self.variant:
+            return self.variant.outcome.error
+        return f"It could not be grown: {self.growing.exception()}" if self.growing and self.is_done else ""
 
 
 @dataclass
 class Generation:
-    cradles: list[Cradle]
-    kept: int  # how many of the first are its parents
+    parents: list[Cradle]
+    boldness: float
+    cradles: list[Cradle] = field(init=False)  # the parents come first
     favourites: list[Cradle] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.cradles = [*self.parents, *(Cradle(secrets.randbits(32)) for _ in range(SIZE - len(self.parents)))]
 
 
 class Nursery:
-    """Only the generation that is looked at grows."""
-
     def __init__(self, grammar: Grammar, step: int, counts: Mapping[str, int]) -> None:
         """`counts` are of the things that the grammar has grown by this step."""
         self.boldness = 1.0
+        self.generations = [Generation([Cradle(None)], self.boldness)]
         self.place = 0
-        self._relatives = [grammar.source]
+        self._scene = grammar.source
+        self._original = standalone(grammar, {("steps",): step} if step > grammar.steps else {}).source
         agents = sum(counts.get(name, 0) for name, template in grammar.templates.items() if template.is_agent)
         started, blocks = sum(entry.copies for entry in grammar.start), sum(counts.values()) - agents
         self._ceiling = Ceiling(max(_AGENTS, _ROOM * max(agents, started)), max(_BLOCKS, _ROOM * blocks), _SECONDS)
         self._workers: LocalWorkers | None = None
-        self._seen = 0
-        original = standalone(grammar, {("steps",): step} if step > grammar.steps else {}).source
-        self.generations = [self._generation([self._cradle([original], None)], [original])]
+        self._busy: list[Cradle] = []
 
     @property
     def generation(self) -> Generation:
@@ -64,7 +69,7 @@ class Nursery:
 
     def knows(self, source: Source) -> bool:
         variants = (cradle.variant for generation in self.generations for cradle in generation.cradles)
-        return source in self._relatives or any(each and source == each.outcome.source for each in variants)
+        return source == self._scene or any(each and source == each.outcome.source for each in variants)
 
     def toggle(self, cradle: Cradle) -> None:
         """One too many pushes out the first that was picked."""
@@ -76,42 +81,29 @@ class Nursery:
 
     def breed(self) -> None:
         """The new generation comes last, so none is ever lost."""
-        favourites = list(self.generation.favourites)
-        self._stop_growing()
-        self.generations.append(
-            self._generation(favourites, [each.variant.source for each in favourites if each.variant])
-        )
+        self.generations.append(Generation(list(self.generation.favourites), self.boldness))
         self.place = len(self.generations) - 1
 
-    def go_to(self, place: int) -> None:
-        self._stop_growing()
-        self.place = place
-        for cradle in self.generation.cradles:
-            if cradle.growing.cancelled() or (cradle.growing.done() and not cradle.variant):
-                cradle.growing = self._grow(cradle.brood)
-
-    def has_news(self) -> bool:
-        seen, self._seen = self._seen, sum(cradle.growing.done() for cradle in self.generation.cradles)
-        return seen != self._seen
+    def tend(self) -> bool:
+        """Gives idle workers what the generation in view lacks. Returns whether a variant has come in."""
+        # One core is left to the window.
+        self._workers = self._workers or LocalWorkers(min(max(1, cores() - 1), _MOST_WORKERS))
+        before, self._busy = self._busy, [cradle for cradle in self._busy if not cradle.is_done]
+        has_news, generation = before != self._busy, self.generation
+        parents = [cradle.variant for cradle in generation.parents if cradle.variant]
+        sources = [parent.source for parent in parents] or [self._original]
+        is_ready = all(parent.is_done for parent in generation.parents)
+        waiting = [each for each in (generation.cradles if is_ready else generation.parents) if each.growing is None]
+        for cradle in waiting[: self._workers.count - len(self._busy)]:
+            brood = Brood(sources, cradle.seed, generation.boldness, self._ceiling, [each.glance for each in parents])
+            cradle.growing = self._workers.submit(grown_variant, brood)
+            self._busy.append(cradle)
+        return has_news
 
     def rest(self) -> None:
-        """Ends its processes. `go_to` takes up what was not done."""
+        """Ends its processes. `tend` takes up what was not done."""
+        for cradle in (cradle for cradle in self._busy if not cradle.is_done):
+            cradle.growing = None
         if self._workers:
             self._workers.close()
-        self._workers = None
-
-    def _stop_growing(self) -> None:
-        for cradle in self.generation.cradles:
-            cradle.growing.cancel()
-
-    def _grow(self, brood: Brood) -> Future[Variant]:
-        self._workers = self._workers or LocalWorkers(min(max(1, cores() - 1), _MOST_WORKERS))  # one is the window's
-        return self._workers.submit(grown_variant, brood)
-
-    def _cradle(self, parents: list[Source], seed: int | None) -> Cradle:
-        brood = Brood(parents, seed, self.boldness, self._ceiling)
-        return Cradle(brood, self._grow(brood))
-
-    def _generation(self, kept: list[Cradle], parents: list[Source]) -> Generation:
-        young = [self._cradle(parents, secrets.randbits(32)) for _ in range(SIZE - len(kept))]
-        return Generation([*kept, *young], len(kept))
+        self._workers, self._busy = None, []

@@ -9,14 +9,15 @@ from PIL import Image
 from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.canvas import Canvas
 from sgsandbox.app.backend.theme import packed, px
-from sgsandbox.app.backend.widgets import Box, button, heading, icon, panel, paragraph, tooltip
+from sgsandbox.app.backend.widgets import Box, button, heading, icon, panel, tooltip
 from sgsandbox.app.model.nursery import MOST_FAVOURITES, SIZE, Cradle, Nursery
 from sgsandbox.app.studio import Studio
 from sgsandbox.errors import InputError
+from sgsandbox.explore.runs import PICTURE_SIZE
 from sgsandbox.grammar.loading import from_source
 from sgsandbox.grammar.source import Source
 
-_ASPECT = 0.75
+_ASPECT = PICTURE_SIZE[1] / PICTURE_SIZE[0]
 _CAPTION_LINES = 2
 
 
@@ -27,9 +28,7 @@ def begin(studio: Studio) -> None:
     if not studio.grammar.start and not studio.grammar.terrain:
         raise InputError("There is nothing to breed from yet. First place an agent, or open something.")
     session.running = False
-    if nursery and nursery.knows(studio.grammar.source):
-        nursery.go_to(nursery.place)
-    else:
+    if not (nursery and nursery.knows(studio.grammar.source)):
         studio.nursery = Nursery(studio.grammar, session.step, session.frame.counts)
     studio.is_breeding = True
 
@@ -68,37 +67,34 @@ class BreedingView:
         (left, top), room = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail()
         gap, caption = px(10), _CAPTION_LINES * imgui.get_text_line_height() + px(6)
 
-        def size_with(columns: int) -> tuple[float, float]:
-            """Pictures may be cropped a little to fill the room."""
+        def width_with(columns: int) -> float:
             width, height = (room.x + gap) / columns - gap, (room.y + gap) / math.ceil(SIZE / columns) - gap - caption
-            return max(min(width, height / _ASPECT * 1.15), 1), max(min(height, width), 1)
+            return max(min(width, height / _ASPECT), 1)
 
-        columns = max((2, 3, 4, 6), key=lambda columns: math.prod(size_with(columns)))
-        width, height = size_with(columns)
-        left += (room.x + gap - columns * (width + gap)) / 2
+        columns = max((2, 3, 4, 6), key=width_with)
+        width = width_with(columns)
+        height, pitch = width * _ASPECT, (room.x + gap) / columns
         for index, cradle in enumerate(nursery.generation.cradles):
             row, column = divmod(index, columns)
-            box = Box(left + column * (width + gap), top + row * (height + caption + gap), width, height)
-            self._tile(studio, nursery, cradle, index, box)
+            x, y = left + column * pitch + (pitch - gap - width) / 2, top + row * (height + caption + gap)
+            self._tile(studio, nursery, cradle, index, Box(x, y, width, height), (pitch + width - gap) / 2)
 
     def _picture(self, cradle: Cradle) -> imgui.ImTextureRef | None:
         if cradle not in self._pictures and cradle.variant and (content := cradle.variant.outcome.picture):
             self._pictures[cradle] = self._canvas.picture(Image.open(BytesIO(content)))
         return self._pictures.get(cradle)
 
-    def _tile(self, studio: Studio, nursery: Nursery, cradle: Cradle, index: int, box: Box) -> None:
+    def _tile(self, studio: Studio, nursery: Nursery, cradle: Cradle, index: int, box: Box, text_room: float) -> None:
         (x, y, width, height), draw = box, imgui.get_window_draw_list()
         corner, variant = (x + width, y + height), cradle.variant
-        lines = _caption(nursery, cradle, index)
+        lines = _caption(nursery, cradle)
         imgui.set_cursor_screen_pos((x, y))
         imgui.set_next_item_allow_overlap()
         if imgui.invisible_button(f"variant {index + 1}", (width, height)):
             nursery.toggle(cradle)
         tooltip("\n".join(lines) if variant or cradle.problem else "")
         if picture := self._picture(cradle):
-            across, down = min(1, width / height * _ASPECT) / 2, min(1, height / width / _ASPECT) / 2
-            crop = (0.5 - across, 0.5 - down), (0.5 + across, 0.5 + down)
-            draw.add_image_rounded(picture, (x, y), corner, *crop, packed(theme.WHITE), px(9))
+            draw.add_image_rounded(picture, (x, y), corner, (0, 0), (1, 1), packed(theme.WHITE), px(9))
         else:
             draw.add_rect_filled((x, y), corner, packed(theme.FAINT, 0.12), px(9))
         if cradle in nursery.generation.favourites:
@@ -110,7 +106,7 @@ class BreedingView:
             color = theme.DANGER if line == cradle.problem else theme.FAINT
             more = f" (+{len(lines) - _CAPTION_LINES})" if row + 1 == _CAPTION_LINES < len(lines) else ""
             spot = (x + px(2), corner[1] + px(4) + row * imgui.get_text_line_height())
-            draw.add_text(spot, packed(color), _fitted(line, more, width - px(4)))
+            draw.add_text(spot, packed(color), _fitted(line, more, text_room))
         if variant and (source := variant.outcome.source):
             imgui.set_cursor_screen_pos((corner[0] - px(58), corner[1] - px(32)))
             if button(f"Open##{index + 1}", "Take this one into the sandbox.", width=px(52)):
@@ -124,11 +120,11 @@ def _fitted(line: str, ending: str, width: float) -> str:
     return line + ending
 
 
-def _caption(nursery: Nursery, cradle: Cradle, index: int) -> list[str]:
+def _caption(nursery: Nursery, cradle: Cradle) -> list[str]:
     if not cradle.variant:
         return [cradle.problem or "Growing..."]
-    is_kept = index < nursery.generation.kept
-    stories = ["A parent" if nursery.place else "The original"] if is_kept else cradle.variant.stories
+    is_parent = cradle in nursery.generation.parents
+    stories = ["A parent" if nursery.place else "The original"] if is_parent else cradle.variant.stories
     return [*filter(None, [cradle.problem]), *stories]
 
 
@@ -138,12 +134,16 @@ def _header(studio: Studio, nursery: Nursery) -> None:
         studio.stop_breeding()
     imgui.same_line(spacing=px(24))
     if button(icon("chevron_left") + "##earlier", "The generation before.", enabled=place > 0):
-        nursery.go_to(place - 1)
+        nursery.place -= 1
     imgui.same_line()
     heading(f"Generation {place + 1} of {len(nursery.generations)}", 17)
     imgui.same_line()
     if button(icon("chevron_right") + "##later", "The next.", enabled=place + 1 < len(nursery.generations)):
-        nursery.go_to(place + 1)
+        nursery.place += 1
+    imgui.same_line(spacing=px(24))
+    hints = (f"Click up to {MOST_FAVOURITES} that you like.", "Breed it, or pick another to cross it with.")
+    hint = hints[picked] if picked < len(hints) else f"These {picked} will be crossed."
+    imgui.text_disabled(_fitted(hint, "", imgui.get_content_region_avail().x - px(350)))
     imgui.same_line()
     imgui.set_cursor_pos_x(max(imgui.get_cursor_pos_x(), imgui.get_window_width() - px(356)))
     imgui.set_next_item_width(px(170))
@@ -154,8 +154,4 @@ def _header(studio: Studio, nursery: Nursery) -> None:
     imgui.same_line()
     if button(f"{icon('dna')}  Breed favourites", on=bool(picked), enabled=bool(picked), width=px(160)):
         nursery.breed()
-    hints = (
-        f"Click up to {MOST_FAVOURITES} that you like, then breed them.",
-        "Its offspring will be changed copies. Pick another to cross the two.",
-    )
-    paragraph(hints[picked] if picked < len(hints) else f"These {picked} will be crossed in pairs.", theme.FAINT)
+    imgui.spacing()
