@@ -11,7 +11,7 @@ from statistics import median
 import sgsandbox as sg
 from sgsandbox.explore import evolve
 
-RUNS, SEEDS = 180, range(1, 6)
+RUNS, SEEDS = 160, range(1, 6)
 SHOOT, SEARCHER = "templates.shoot", "templates.searcher"
 TREE = {
     "angle": None,
@@ -45,7 +45,7 @@ def found(name, overrides, vary, aim, seed, batch):
 
 for title, case in CASES.items():
     if all(word in title for word in sys.argv[1:]):
-        searched, by_chance = ([found(*case, seed, batch) for seed in SEEDS] for batch in (12, RUNS))
+        searched, by_chance = ([found(*case, seed, batch) for seed in SEEDS] for batch in (8, RUNS))
         wins = sum(first > second for first, second in zip(searched, by_chance, strict=True))
         print(f"{title}: evolve wins with {wins} of {len(SEEDS)} seeds")
         for method, results in (("evolve", searched), ("random", by_chance)):

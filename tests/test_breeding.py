@@ -18,7 +18,7 @@ SHOOT = """# my shoot
 steps: 12
 parameters: {lean: {default: 0.1, min: 0, max: 0.2}, girth: {default: 1, min: 0.5, max: 3}}
 templates:
-  shoot: {flight: {preset: plain, random: lean}, rules: [{produce: wood}]}
+  shoot: {lifespan: 20, flight: {preset: plain, random: lean}, rules: [{produce: wood}]}
   wood: {size: girth, color: teal}
   unused: {size: 2}
 start: [shoot]
@@ -66,7 +66,7 @@ def test_awkward_grammars_still_have_children(text):
 
 def test_a_runaway_is_cut_short_but_keeps_its_steps_for_breeding():
     runaway = sg.loads("steps: 90\ntemplates: {a: {rules: {produce: a}}}\nstart: a")
-    variant = grown_variant(Brood([runaway.source], None, 1, Ceiling(agents=0, blocks=50)))
+    variant = grown_variant(Brood([runaway.source], None, 1, Ceiling(agents=0, blocks=50), ()))
     assert variant.outcome.error == "Cut short at step 6: over 50 blocks." and variant.outcome.picture
     assert (from_source(variant.source).steps, from_source(variant.outcome.source).steps) == (90, 6)
 

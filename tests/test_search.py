@@ -24,7 +24,7 @@ def box(out, vary=None, **options):
     return evolve(BOX, vary, out=out, **{"runs": 24, "batch": 6, "pictures": False, **options})
 
 
-def searched(search, judge, candidates=180):
+def searched(search, judge, candidates=160):
     while len(search.tried) < candidates:
         search.tried += [Candidate(genome, *judge(genome)) for genome in search.ask()]
     return search
@@ -45,7 +45,7 @@ def test_both_searches_beat_chance_with_as_many_tries(seed):
     def cells(batch):
         return len(searched(Spread(genes=6, batch=batch, seed=seed, cells=10, fixed=[(0, 1)] * 2), skewed).elites())
 
-    assert best(12) > best(180) / 2 and cells(12) > cells(180)
+    assert best(8) > best(160) / 2 and cells(8) > cells(160)
 
 
 def test_it_finds_the_least_and_goes_on_as_if_it_had_never_stopped(tmp_path, jobs):

@@ -98,7 +98,7 @@ def evolve(
         typer.Option(metavar="PATH[=LOW..HIGH]", help="What may change. Default: the parameters, within their ranges."),
     ] = None,
     runs: Annotated[int, typer.Option(metavar="N", help="How many runs in all. Raise it later to go on.")] = 240,
-    batch: Annotated[int, typer.Option(metavar="N", help="How many candidates are tried at once.")] = 12,
+    batch: Annotated[int, typer.Option(metavar="N", help="How many candidates are tried at once.")] = 8,
     settings: flags.Settings = None,
     seeds: Seeds = 1,
     seed: FirstSeed = None,

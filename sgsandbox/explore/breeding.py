@@ -75,7 +75,7 @@ def offspring(parents: Sequence[Grammar], chance: Random, boldness: float = 1) -
 
     def take(mutation: Mutation | None) -> bool:
         nonlocal child
-        if mutation and mutation.changes and touched.isdisjoint(mutation.changes):
+        if mutation and mutation.changes and mutation.story not in stories and touched.isdisjoint(mutation.changes):
             with suppress(InputError):
                 changed = rewritten(child, mutation.changes)
                 if changed != child and len(warnings_for(changed)) <= warnings:

@@ -96,7 +96,7 @@ def evolve(
     map: Sequence[str] = (),
     cells: int = 8,
     runs: int = 240,
-    batch: int = 12,
+    batch: int = 8,
     seeds: int = 1,
     steps: int | None = None,
     until: str | None = None,

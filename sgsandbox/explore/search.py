@@ -14,7 +14,7 @@ from sgsandbox.geometry.solids import Floats
 Ends = tuple[float, float]
 _FAILED = -1e30  # pyribs needs a finite score
 _OVERHANG = 0.05  # of the range at each end, all of which stands for that end, so that the end itself gets tried
-_FIRST_REACH = 0.25
+_FIRST_REACH = 0.15  # a wider one takes more runs to narrow down than most searches have
 _MUTATION, _CROSSING = 0.15, 0.5
 
 
