@@ -1,5 +1,7 @@
 """The commands that do many runs: sweep and evolve."""
 
+import logging
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -141,6 +143,8 @@ def evolve(
 
 @contextmanager
 def _working() -> Iterator["Progress"]:
+    if not os.environ.get("SGSANDBOX_DEBUG"):
+        logging.disable()  # Dask logs a traceback for each connection that Ctrl-C or a lost scheduler breaks
     try:
         with reporting() as progress:
             yield progress

@@ -1,7 +1,5 @@
 """Workers on a Dask cluster."""
 
-import logging
-import os
 import warnings
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future
@@ -25,8 +23,6 @@ class ClusterWorkers:
         self._distributed, self._address = distributed, address
         if not address.strip():  # Dask would start a cluster of its own
             raise InputError("The scheduler's address is empty. Give one like tcp://10.0.0.1:8786.")
-        if not os.environ.get("SGSANDBOX_DEBUG"):  # it logs a traceback for what is told here in a sentence
-            logging.getLogger("distributed.client").setLevel(logging.CRITICAL + 1)
         try:
             self._client = distributed.Client(address, timeout=_CONNECTING_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
