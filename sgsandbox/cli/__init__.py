@@ -1,5 +1,7 @@
 """The command line. Failures end here as one message and an exit status."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -16,6 +18,9 @@ def _show_warning(message: Warning | str, *origin: object, **options: object) ->
 
 
 def main() -> None:
+    # Loading numba makes many objects that all stay. Searching them for cycles would take a quarter of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     warnings.showwarning = _show_warning

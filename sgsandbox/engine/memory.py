@@ -6,19 +6,18 @@ from sgsandbox.engine import model as m
 from sgsandbox.engine.compiler import Compiled
 from sgsandbox.engine.contents import Contents
 from sgsandbox.engine.stages.census import register_rows
-from sgsandbox.engine.state import ACTOR, CHUNK, ENTRY, HEADER, MEMO_SIZE, THING, Desk, Plan, State
+from sgsandbox.engine.state import ACTOR, CHUNK, COLUMNS, HEADER, MEMO, OWNER, QUEUE, THING, Desk, Plan, State
 from sgsandbox.kernels.jit import Table
+from sgsandbox.kernels.machine import LANES
 from sgsandbox.stigmergy.cells import SLOT, rehash, table_size
 
 
-def new_desk(room: int = 1024) -> Desk:
-    # An odd width keeps the six rows from competing for the same lines of the CPU's cache.
-    return Desk(
-        np.zeros(m.SLATE_SIZE),
-        np.empty((6, room + 24)),
-        np.empty(room, np.int64),
-        np.zeros(MEMO_SIZE, np.int64),
-    )
+def new_desk(room: int = 2048) -> Desk:
+    # Each column starts on a line of the CPU's cache, and an odd number of lines keeps them from evicting each other.
+    width = (room // LANES | 1) * LANES
+    spare = np.zeros(COLUMNS * width + LANES)
+    found = spare[-spare.ctypes.data // 8 % LANES :][: COLUMNS * width].reshape(COLUMNS, width)
+    return Desk(np.zeros(m.SLATE_SIZE), found, np.full((COLUMNS, LANES), 1e200), np.zeros(1, MEMO), np.zeros(1, QUEUE))
 
 
 def empty_state(compiled: Compiled, seed: int) -> State:
@@ -54,7 +53,7 @@ def with_room(state: State, rows: int, actors: int) -> State:
     used, acting = int(header["rows"]), int(header["actors"])
     if used + rows > len(state.things):
         capacity = (used + rows) * 3 // 2 + 256
-        state = state._replace(
+        state = state.replaced(
             things=_grown(state.things, used, capacity),
             counters=_grown(state.counters, used, capacity),
             links=_grown(state.links, used, capacity),
@@ -63,7 +62,7 @@ def with_room(state: State, rows: int, actors: int) -> State:
         )
     if acting + actors > len(state.actors):
         capacity = (acting + actors) * 3 // 2 + 64
-        state = state._replace(
+        state = state.replaced(
             actors=_grown(state.actors, acting, capacity), anchors=_grown(state.anchors, acting, capacity)
         )
     return _with_slots(state, rows)
@@ -77,7 +76,7 @@ def _with_slots(state: State, blocks: int) -> State:
     header, slots = state.header.copy(), np.zeros(table_size(len(occupied) * 3 // 2 + cells), SLOT)
     header["block_cells"] = len(occupied)
     rehash(occupied, slots)
-    return state._replace(header=header, block_slots=slots)
+    return state.replaced(header=header, block_slots=slots)
 
 
 def new_plan(compiled: Compiled, state: State) -> Plan:
@@ -88,8 +87,9 @@ def new_plan(compiled: Compiled, state: State) -> Plan:
     return Plan(
         agent_slots=np.zeros(table_size(entries), SLOT),
         slot_sizes=np.zeros(table_size(entries), np.int32),
-        entry_slots=np.zeros(entries, np.int32),
-        entries=np.zeros(entries, ENTRY),
+        unsorted=np.zeros(entries, OWNER),
+        owners=np.zeros(entries, OWNER),
+        entries=np.zeros((COLUMNS, entries + LANES)),
         order=np.arange(actors, dtype=np.int32),
         readings=np.zeros((actors, int(np.diff(templates["readings"]).max(initial=0)))),
         verdicts=np.zeros((actors, rules), np.int32),
@@ -111,7 +111,7 @@ def grown_plan(compiled: Compiled, state: State, plan: Plan) -> Plan:
 def install(compiled: Compiled, contents: Contents) -> State:
     rows, acting = len(contents.things), len(contents.actor_rows)
     state = empty_state(compiled, contents.seed)
-    state = with_room(state, rows, acting)._replace(block_slots=state.block_slots)
+    state = with_room(state, rows, acting).replaced(block_slots=state.block_slots)
     state.things[:rows].view(np.uint8)[...] = contents.things.view(np.uint8)
     state.counters[:rows] = contents.counters
     actors = state.actors[:acting]

@@ -4,13 +4,14 @@ Fields declared with `_values` hold where a formula starts in `code`, or NONE. F
 hold a first and a one-past-last row of another table.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
 from sgsandbox import arithmetic
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.formula import VARIABLES
+from sgsandbox.kernels.bundles import Bundle
 from sgsandbox.kernels.jit import Table
 
 NONE = -1
@@ -103,7 +104,8 @@ URGE = np.dtype([*_integers("kind probe nearest"), *_values("weight amount withi
 PROBE = np.dtype([*_values("near far cosine"), *_spans("grids")])
 
 
-class Model(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Model(Bundle):
     space: Table  # (1,) SPACE
     code: Table
     templates: Table

@@ -71,7 +71,7 @@ class Simulation:
     def step(self) -> None:
         model, state, plan = self.compiled.model, self.state, self.plan
         actors = self.read("actors")
-        if len(plan.entries):
+        if len(plan.owners):
             survey(model, state, plan)
         if len(model.readings):
             self._for_all_actors(sense, actors)
@@ -120,7 +120,7 @@ class Simulation:
 
     def verdicts_for(self, actor: int) -> Table:
         """What its rules would do in the next step. This changes nothing."""
-        if len(self.plan.entries):
+        if len(self.plan.owners):
             survey(self.compiled.model, self.state, self.plan)
         turn = int(np.argmax(self.plan.order == actor))
         if len(self.compiled.model.readings):

@@ -4,10 +4,11 @@ All things share one table, in id order; the removed stay as gaps until there ar
 with flight or rules, are visited in a step, so a block without rules costs nothing.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
+from sgsandbox.kernels.bundles import Bundle
 from sgsandbox.kernels.jit import Table
 
 CHUNK_BITS = 14  # rows are redrawn in chunks of 16,384
@@ -27,6 +28,8 @@ HEADER = np.dtype(
         ("expiring", "i8"),  # used entries of `expiry`
         ("block_cells", "i8"),  # used slots of `block_slots`
         ("agent_slots", "i8"),  # size of this step's table of agents
+        ("agent_cells", "i8"),  # its used slots
+        ("homeless", "i8"),  # actors with no home grid, whose turns come first
         ("dropped", "i8"),  # products and becomings that did not fit
         ("dropped_by", "i8"),  # the first rule that this happened to, or -1
         ("dropped_template", "i8"),
@@ -70,8 +73,36 @@ ACTOR = np.dtype(
     ],
     align=True,
 )
-# An agent as others perceive it. `actor` is -1 except in its template's home grid.
-ENTRY = np.dtype([("position", "f8", 3), ("velocity", "f8", 3), ("row", "i4"), ("actor", "i4")], align=True)
+# An entry is a thing as others perceive it, in seven columns: its position, its velocity plus ROUNDER, and its row.
+ROUNDER = 1.5 * 2.0**28  # adding it leaves a number's multiple of 2^-24 in the low bits
+ROW, COLUMNS = 6, 7
+OWNER = np.dtype([("slot", "i4"), ("row", "i4"), ("actor", "i4"), ("at_home", "i4")])  # in its home grid
+SLABS = 20
+MEMO = np.dtype(
+    [
+        ("probe", "i8"),
+        ("low", "i8", 3),  # the first and last cell
+        ("high", "i8", 3),
+        ("starts", "i8", SLABS + 1),  # where each slab of cells along x begins, and the last ends
+        ("first", "i8"),  # the stretch that the present observer must look through
+        ("last", "i8"),
+        ("wraps", "i8"),  # whether some lie across the edge of a wrapping world
+        ("wanted", "i8"),  # room, if they did not fit
+    ]
+)
+
+SEATS = 32
+QUEUE = np.dtype(  # of agents that wait to fly, in columns
+    [
+        *((name, "f8", (3, SEATS)) for name in ("urge", "velocity", "normal")),
+        ("frame", "f8", (4, SEATS)),
+        ("max_acceleration", "f8", SEATS),
+        ("max_velocity", "f8", SEATS),
+        ("actor", "i8", SEATS),
+        ("taken", "i8"),
+        ("has_planes", "i8"),
+    ]
+)
 
 # The fourth number of an anchor says where the other three come from.
 BIRTHPLACE, INHERITED, LAID = 0.0, 1.0, 2.0
@@ -79,7 +110,8 @@ BIRTHPLACE, INHERITED, LAID = 0.0, 1.0, 2.0
 NOT_REACHED, NO_PREY, NO_WEIGHT, HELD_BACK = -1, -2, -3, -4
 
 
-class State(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class State(Bundle):
     header: Table  # (1,) HEADER
     things: Table  # (rows,) THING
     counters: Table  # (rows, counters) float64
@@ -94,13 +126,15 @@ class State(NamedTuple):
     revisions: Table  # (chunks,) int64: goes up when a chunk's resting blocks change
 
 
-class Plan(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Plan(Bundle):
     """What the stages of one step hand on. Nothing in it outlasts the step."""
 
-    agent_slots: Table  # from `survey`: SLOT, whose `first` is a row of `entries`
+    agent_slots: Table  # from `survey`: SLOT, whose `first` is one of the `entries`
     slot_sizes: Table  # from `survey`: (slots,) int32
-    entry_slots: Table  # within `survey`: (entries,) int32
-    entries: Table  # from `survey`: ENTRY, grouped by cell
+    unsorted: Table  # within `survey`: (entries,) OWNER
+    owners: Table  # within `survey`: (entries,) OWNER
+    entries: Table  # from `survey`: (COLUMNS, entries + LANES) float64, grouped by cell
     order: Table  # from `survey`: (actors,) int32, neighbours together
     readings: Table  # from `sense`: (actors, readings) float64
     verdicts: Table  # from `judge` and `claim`: (actors, rules) int32
@@ -108,13 +142,12 @@ class Plan(NamedTuple):
     counters: Table  # from `move`: (actors, counters) float64
 
 
-class Desk(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Desk(Bundle):
     """One thread's scratch space."""
 
     slate: Table  # (SLATE_SIZE,) float64
-    found: Table  # (6, n) float64: position and velocity of the things round an observer
-    found_rows: Table  # (n,) int64
-    memo: Table  # (MEMO_SIZE,) int64: what `found` holds, so that the next observer in the cell can reuse it
-
-
-MEMO_PROBE, MEMO_COUNT, MEMO_WANTED, MEMO_LOW, MEMO_HIGH, MEMO_SIZE = 0, 1, 2, 3, 6, 9
+    found: Table  # (COLUMNS, n) float64: the things round an observer
+    nowhere: Table  # (COLUMNS, LANES) float64: entries that nothing perceives
+    memo: Table  # (1,) MEMO: what `found` holds, so that the next observer in the cell can reuse it
+    queue: Table  # (1,) QUEUE

@@ -69,6 +69,11 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
 
 
+def merged(function: Function) -> Function:
+    """The inlined twin of a helper that is too large to inline everywhere."""
+    return inlined(cast(Any, function).py_func)  # type: ignore[no-any-return]
+
+
 for _function in (
     arithmetic.clamp,
     arithmetic.floor,

@@ -11,6 +11,7 @@ from sgsandbox.kernels.vectors import Vec
 Cell = tuple[int, int, int]
 
 AXIS_CELLS = 1 << 20  # cells this far apart share a key; the distance test tells their things apart
+LEAST_SLOTS = 128
 GRID = np.dtype(
     [
         ("origin", "f8", 3),
@@ -22,7 +23,7 @@ GRID = np.dtype(
 )
 SLOT = np.dtype([("key", "i8"), ("grid", "i4"), ("first", "i4")], align=True)  # grid counts from 1; 0 is free
 
-_WITHIN_TILE = 3 | 3 << 20 | 3 << 40
+_WITHIN_TILE = 15 | 1 << 20 | 1 << 40
 _STRIDE = 67  # odd, and longer than a tile, so that colliding tiles pass each other at once
 
 
@@ -48,9 +49,9 @@ def key_of(grid: Record, cell: Cell) -> int:
 
 @inlined
 def find_slot(slots: Table, size: int, grid_index: int, key: int) -> int:
-    """The cell's slot, or the free one that it would take. Cells of a 4×4×4 tile lie together in memory."""
+    """The cell's slot, or the free one that it would take. Cells of a 16×2×2 tile lie together in memory."""
     tile = scramble(np.uint64(key & ~_WITHIN_TILE) ^ np.uint64(grid_index) << np.uint64(48))
-    index = np.int64(tile >> np.uint64(8)) + ((key & 3) | (key >> 18 & 12) | (key >> 36 & 48))
+    index = np.int64(tile >> np.uint64(8)) + ((key & 15) | (key >> 16 & 16) | (key >> 35 & 32))
     while True:
         index &= size - 1
         slot = slots[index]
@@ -61,7 +62,7 @@ def find_slot(slots: Table, size: int, grid_index: int, key: int) -> int:
 
 def table_size(cells: int) -> int:
     """A power of two that leaves half of the slots free."""
-    return 1 << max(6, (2 * cells).bit_length())
+    return max(LEAST_SLOTS, 1 << (2 * cells).bit_length())
 
 
 @kernel

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from sgsandbox.engine.minds.tables import FOOD, GRAVES, NEST, OPEN, TRIPS, Colony
 from sgsandbox.engine.model import NEST as NEST_ROLE
 from sgsandbox.engine.model import NONE, Model
@@ -10,9 +12,10 @@ from sgsandbox.engine.stages.lattice import lattice_of
 from sgsandbox.engine.stages.stacks import top_of
 from sgsandbox.engine.state import CHUNK_BITS, Plan, State
 from sgsandbox.kernels.draws import derive, key_of_seed, uniform
-from sgsandbox.kernels.frames import store_frame
+from sgsandbox.kernels.frames import Frame
 from sgsandbox.kernels.jit import Record, Table, helper, inlined, kernel
 from sgsandbox.kernels.vectors import store
+from sgsandbox.stigmergy.scents import EAST, NORTH
 
 _HALF = math.sqrt(0.5)
 _LANE = 1 << 40  # a salt that no formula has
@@ -83,15 +86,24 @@ def lane(key: float, width: float) -> tuple[float, float]:
     return 0.5 + width * (uniform(key, _LANE) - 0.5), 0.5 + width * (uniform(key, _LANE + 1) - 0.5)
 
 
-@inlined
-def face(actor: Record, east: float, north: float) -> None:
+def _facing(east: float, north: float) -> Frame:
     """Level, with its back up."""
     # The quaternion of a quarter turn about x, and then a turn about z by a quarter more than its heading.
     cosine, sine = math.sqrt(east * east + north * north) - north, east
     if cosine < 1e-9:
         cosine, sine = 0.0, 1.0
     factor = _HALF / math.sqrt(cosine * cosine + sine * sine)
-    store_frame(actor.next_orientation, (cosine * factor, sine * factor, sine * factor, cosine * factor))
+    return cosine * factor, sine * factor, sine * factor, cosine * factor
+
+
+facing = inlined(_facing)
+_FACINGS = np.array([_facing(east, north) for east, north in zip(EAST, NORTH, strict=True)])
+
+
+@inlined
+def face(actor: Record, way: int) -> None:
+    for index in range(4):
+        actor.next_orientation[index] = _FACINGS[way, index]
 
 
 @inlined

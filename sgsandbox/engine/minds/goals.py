@@ -191,7 +191,7 @@ def think(model: Model, state: State, plan: Plan, colony: Colony, slate: Table, 
         ant.at[1] = ant.node // width + up + NORTH[way & 7] * ant.progress
         ants.put(actor, thing, ant.at[0], ant.at[1])
         if way != NONE:
-            ants.face(actor, EAST[way] * 1.0, NORTH[way] * 1.0)
+            ants.face(actor, way)
 
         ant.hunger += 1.0 / (mind.hunger_every * (0.65 + 0.7 * uniform(own_key, _APPETITE)))
         if ant.hunger >= mind.starves_past + 1 and ants.load_of(plan, index):

@@ -82,9 +82,9 @@ class Keeper:
         if len(self.colony.ants) < len(state.actors):
             ants = np.zeros(len(state.actors), t.ANT)
             ants[: len(self.colony.ants)] = self.colony.ants
-            self.colony = self.colony._replace(ants=ants)
+            self.colony = self.colony.replaced(ants=ants)
         if len(self._scripts.deeds) < len(state.actors):
-            self._scripts = self._scripts._replace(deeds=np.zeros(len(state.actors), np.int8))
+            self._scripts = self._scripts.replaced(deeds=np.zeros(len(state.actors), np.int8))
         if t.SNAPSHOTS in self.kinds:
             wanted = min(int(state.population[self.colony.minds["kind"] == t.SNAPSHOTS].sum()), t.ALBUMS)
             if wanted > len(self.albums):
@@ -95,7 +95,7 @@ class Keeper:
         """The maps, drawn anew if the terrain has changed."""
         if self._mapped != (changes := state.header["terrain_changes"][0]):
             self._maps = maps = _maps_of(self._compiled, state)
-            self.colony = self.colony._replace(ground=maps.ground, exits=maps.exits)
+            self.colony = self.colony.replaced(ground=maps.ground, exits=maps.exits)
             if t.GOALS in self.kinds:
                 self._chart(maps)
             if t.SNAPSHOTS in self.kinds:

@@ -5,11 +5,12 @@ from sgsandbox.engine.minds import ants
 from sgsandbox.engine.minds import tables as t
 from sgsandbox.engine.minds.tables import Colony, Scripts
 from sgsandbox.engine.model import NONE, Model
+from sgsandbox.engine.stages.candidates import clear
 from sgsandbox.engine.stages.formulas import attend_actor
 from sgsandbox.engine.stages.lattice import lattice_of
 from sgsandbox.engine.stages.rules import follow_chart
 from sgsandbox.engine.stages.stacks import cell_under, top_of
-from sgsandbox.engine.state import MEMO_PROBE, MEMO_WANTED, Desk, Plan, State
+from sgsandbox.engine.state import Desk, Plan, State
 from sgsandbox.kernels.draws import uniform
 from sgsandbox.kernels.frames import load_frame, to_world
 from sgsandbox.kernels.jit import Record, helper, kernel
@@ -87,7 +88,7 @@ def _mark(model: Model, state: State, scripts: Scripts, present: bool) -> None:
 def decide(model: Model, state: State, plan: Plan, desk: Desk, colony: Colony, scripts: Scripts) -> int:
     """Writes the deeds, from the world as the step found it. Returns 0, or the room that the desk lacks."""
     header = state.header[0]
-    desk.memo[MEMO_PROBE], desk.memo[MEMO_WANTED] = NONE, 0
+    clear(desk)
     _mark(model, state, scripts, True)
     for index in range(header.actors):
         actor = state.actors[index]
@@ -102,7 +103,7 @@ def decide(model: Model, state: State, plan: Plan, desk: Desk, colony: Colony, s
             deed = _run(model, state, plan, desk, scripts, actor, task)
             scripts.deeds[index] = int(uniform(desk.slate[m.FRESH_KEY], _WHIM) * t.RANDOM) if deed == t.RANDOM else deed
     _mark(model, state, scripts, False)
-    return int(desk.memo[MEMO_WANTED])
+    return int(desk.memo[0].wanted)
 
 
 @helper
@@ -158,7 +159,7 @@ def think(model: Model, state: State, plan: Plan, colony: Colony, scripts: Scrip
             x, y = x + EAST[way], y + NORTH[way]
             scripts.occupants[y * width + x] = thing.template + 1
         ants.put(actor, thing, x + 0.5, y + 0.5)
-        ants.face(actor, EAST[way] * 1.0, NORTH[way] * 1.0)
+        ants.face(actor, way)
     _mark(model, state, scripts, False)
     for index in range(header.actors):
         x, y = cell_under(space, load(state.actors[index].next_position))

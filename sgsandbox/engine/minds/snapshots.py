@@ -11,7 +11,7 @@ from sgsandbox.engine.minds.tables import Colony, Scenery
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.state import Plan, State
 from sgsandbox.kernels.draws import uniform
-from sgsandbox.kernels.frames import load_frame, to_world
+from sgsandbox.kernels.frames import load_frame, store_frame, to_world
 from sgsandbox.kernels.jit import Record, Table, helper, kernel
 from sgsandbox.kernels.vectors import UP
 
@@ -175,4 +175,4 @@ def think(model: Model, state: State, plan: Plan, colony: Colony, slate: Table, 
         ant.heading -= 360.0 * math.floor(ant.heading / 360.0)
         north, east = sine_and_cosine(ant.heading)
         ants.put(actor, thing, x, y)
-        ants.face(actor, east, north)
+        store_frame(actor.next_orientation, ants.facing(east, north))

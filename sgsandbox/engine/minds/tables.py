@@ -1,10 +1,11 @@
 """The arrays that minds read and write, beside the model and the state. A cell is y × width + x."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
 from sgsandbox.grammar import limits
+from sgsandbox.kernels.bundles import Bundle
 from sgsandbox.kernels.jit import Table
 
 TRAILS, GOALS, SCRIPT, SNAPSHOTS = range(4)
@@ -97,7 +98,8 @@ ANT = np.dtype(
 CACHED = np.dtype([("key", "i8"), ("layout", "i8"), ("length", "i8"), ("route", "u1", ROUTE)])
 
 
-class Colony(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Colony(Bundle):
     minds: Table  # (templates,) MIND
     clock: Table  # (1,) CLOCK
     tally: Table  # (1,) TALLY
@@ -106,7 +108,8 @@ class Colony(NamedTuple):
     exits: Table  # (cells,) uint8: a bit for each direction whose neighbour is no rock
 
 
-class Planner(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Planner(Bundle):
     """What the goals mind needs. None of it changes what happens, so none is saved."""
 
     passable: Table  # (height, width) bool
@@ -117,7 +120,8 @@ class Planner(NamedTuple):
     heap: Table
 
 
-class Scripts(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Scripts(Bundle):
     lists: Table  # (n, 2) spans of `lines`
     lines: Table  # LINE
     occupants: Table  # (cells,) int32: 1 more than the template of the ant there, or 0
@@ -125,7 +129,8 @@ class Scripts(NamedTuple):
     deeds: Table  # (actors,) int8
 
 
-class Scenery(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Scenery(Bundle):
     landmarks: Table  # LANDMARK
     sites: Table  # SITE
     albums: Table  # (albums, PAGES, OBJECTS, 4) float32; a height of 0 ends the objects

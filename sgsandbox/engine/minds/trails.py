@@ -1,5 +1,7 @@
 """Panait and Luke's foraging: each ant climbs one scent and tops up the other."""
 
+import numpy as np
+
 from sgsandbox.engine.minds.ants import (
     begin,
     deliver,
@@ -23,31 +25,38 @@ from sgsandbox.stigmergy.scents import EAST, NORTH
 
 _TIE, _STRAY, _OFFSET = range(3)
 _SCATTER = 0.9
+# For each set of ways, as bits: its members and then NONE, and how many it has.
+_WAYS = np.array([([way for way in range(8) if bits >> way & 1] + [NONE] * 8)[:8] for bits in range(256)], np.int8)
+_COUNTS = (_WAYS != NONE).sum(axis=1)
+
+
+@inlined
+def _beside(scents: Table, place: int, width: int, exits: int, way: int) -> float:
+    """The neighbour's scent, or -1 if the way is not free. No branch is taken, since none could be predicted."""
+    is_free = exits >> way & 1
+    amount = scents[np.uint64(place + ((NORTH[way] * width + EAST[way]) & -is_free))] * 1.0
+    return float(amount if is_free else -1.0)
 
 
 @inlined
 def _topped_up(mind: Record, scents: Table, place: int, width: int, exits: int) -> float:
-    best = scents[place] * mind.cut_down
-    for way in range(8):
-        if exits >> way & 1:
-            part = mind.diagonal_cut_down if way & 1 else mind.cut_down
-            best = max(best, scents[place + NORTH[way] * width + EAST[way]] * part)
-    return float(best)
+    straight, diagonal = scents[place] * 1.0, 0.0
+    for way in range(0, 8, 2):
+        straight = max(straight, _beside(scents, place, width, exits, way))
+        diagonal = max(diagonal, _beside(scents, place, width, exits, way + 1))
+    return float(max(straight * mind.cut_down, diagonal * mind.diagonal_cut_down))
 
 
 @inlined
 def _strongest(scents: Table, place: int, width: int, exits: int, key: float) -> tuple[int, float]:
     """The way to the free neighbour with the most scent, drawn among equals, and that amount."""
-    most, equals, count = -1.0, 0, 0
+    most, equals = -1.0, 0
     for way in range(8):
-        if exits >> way & 1:
-            amount = scents[place + NORTH[way] * width + EAST[way]] * 1.0
-            if amount > most:
-                most, equals, count = amount, 0, 0
-            if amount == most:
-                equals, count = equals | way << 3 * count, count + 1
-    chosen = int(uniform(key, _TIE) * count) if count > 1 else 0
-    return equals >> 3 * chosen & 7 if count else NONE, most
+        most = max(most, _beside(scents, place, width, exits, way))
+    for way in range(8):
+        equals |= (_beside(scents, place, width, exits, way) == most) << way
+    count = _COUNTS[equals & exits]
+    return int(_WAYS[equals & exits, int(uniform(key, _TIE) * count) if count > 1 else 0]), most
 
 
 @inlined
@@ -100,7 +109,7 @@ def think(model: Model, state: State, plan: Plan, colony: Colony, slate: Table) 
         across, up = lane(key, _SCATTER)
         put(actor, thing, x + across, y + up)
         if way != NONE:
-            face(actor, EAST[way] * 1.0, NORTH[way] * 1.0)
+            face(actor, way)
         cell, ant.rewarded = y * width + x, False
         if laden and colony.ground[cell] == NEST:
             ant.rewarded = deliver(model, state, plan, colony, index, cell)

@@ -1,101 +1,171 @@
 """Copying the things round an observer into one buffer, over which perception is a straight loop."""
 
-from sgsandbox.engine.model import NONE, Model
+from sgsandbox.engine.model import NONE, WRAP, Model
 from sgsandbox.engine.stages.space import wrapped
-from sgsandbox.engine.state import MEMO_COUNT, MEMO_HIGH, MEMO_LOW, MEMO_PROBE, MEMO_WANTED, Desk, Plan, State
+from sgsandbox.engine.state import COLUMNS, ROUNDER, ROW, SLABS, Desk, Plan, State
 from sgsandbox.kernels.jit import Record, Table, helper, inlined
-from sgsandbox.kernels.vectors import ORIGIN, Vec, load, minus, plus
+from sgsandbox.kernels.machine import LANES, copy_lanes, prefetch
+from sgsandbox.kernels.vectors import Vec, load, minus, plus
 from sgsandbox.stigmergy.block_index import NEXT
-from sgsandbox.stigmergy.cells import AXIS_CELLS, Cell, cell_of, find_slot, key_of
+from sgsandbox.stigmergy.cells import AXIS_CELLS, LEAST_SLOTS, Cell, cell_of, find_slot, key_of
 
-_LANES = 16  # the buffer is padded to a multiple of this, so that the vector loop has no tail
-_NOWHERE = (1e200, 1e200, 1e200)
+Box = tuple[Cell, Cell]  # the first and last cell on each axis
 
 
 @inlined
-def _note(found: Table, rows: Table, count: int, row: int, position: Vec, velocity: Vec) -> int:
-    if count < len(rows):
+def clear(desk: Desk) -> None:
+    desk.memo[0].probe, desk.memo[0].wanted = NONE, 0
+
+
+@inlined
+def _note_still(found: Table, count: int, row: int, position: Vec) -> int:
+    if count < found.shape[1]:
         found[0, count], found[1, count], found[2, count] = position
-        found[3, count], found[4, count], found[5, count] = velocity
-        rows[count] = row
+        found[3, count] = found[4, count] = found[5, count] = ROUNDER
+        found[ROW, count] = row
     return count + 1
 
 
-@helper
-def _cells_round(grid: Record, position: Vec, radius: float) -> tuple[Cell, Cell]:
-    """The first and last cell on each axis. Round a wrapping world no cell is met twice."""
+@inlined
+def _note_agents(found: Table, count: int, entries: Table, first: int, size: int) -> int:
+    """In whole vectors. What is copied beyond the last agent is overwritten next."""
+    if count + size + LANES <= found.shape[1]:
+        for done in range(0, size, LANES):
+            for column in range(COLUMNS):
+                copy_lanes(column, found, count + done, entries, first + done)
+    for column in range(COLUMNS):  # the next cell along x mostly comes next
+        prefetch(entries[column], first + size + LANES)
+    return count + size
+
+
+@inlined
+def _cells_round(grid: Record, position: Vec, radius: float) -> Box:
     reach = (radius, radius, radius)
-    low, high = cell_of(grid, minus(position, reach)), cell_of(grid, plus(position, reach))
-    if grid.cells[0]:
+    return cell_of(grid, minus(position, reach)), cell_of(grid, plus(position, reach))
+
+
+@helper
+def _collect(model: Model, state: State, plan: Plan, desk: Desk, grid_index: int, box: Box, count: int) -> int:
+    """Adds the things in these cells to so many, and returns how many there are then."""
+    grid, found, (low, high) = model.grids[grid_index], desk.found, box
+    if grid.cells[0]:  # round a wrapping world no cell may be met twice
         high = (
             min(high[0], low[0] + grid.cells[0] - 1),
             min(high[1], low[1] + grid.cells[1] - 1),
             min(high[2], low[2] + grid.cells[2] - 1),
         )
-    return low, high
-
-
-@helper
-def _remembered(memo: Table, probe_index: int, low: Cell, high: Cell) -> bool:
-    """Whether the buffer holds these cells already. From now on it is taken to."""
-    same: bool = memo[MEMO_PROBE] == probe_index
-    memo[MEMO_PROBE] = probe_index
-    for axis in range(3):
-        same = same and memo[MEMO_LOW + axis] == low[axis] and memo[MEMO_HIGH + axis] == high[axis]
-        memo[MEMO_LOW + axis], memo[MEMO_HIGH + axis] = low[axis], high[axis]
-    return same
-
-
-@helper
-def gather(model: Model, state: State, plan: Plan, desk: Desk, probe_index: int, position: Vec, radius: float) -> int:
-    """Fills `desk.found` with at least the probe's things within `radius`, and returns how many there are.
-
-    If they do not fit, the memo says how much room is wanted, and the stage has to be run again.
-    """
-    header, space, probe = state.header[0], model.space[0], model.probes[probe_index]
-    found, rows = desk.found, desk.found_rows
-    count = 0
-    for listed in range(probe.grids[0], probe.grids[1]):
-        grid_index = model.grid_lists[listed]
-        grid = model.grids[grid_index]
-        low, high = _cells_round(grid, position, radius)
-        if probe.grids[1] - probe.grids[0] > 1:
-            desk.memo[MEMO_PROBE] = NONE
-        elif _remembered(desk.memo, probe_index, low, high):
-            return int(desk.memo[MEMO_COUNT])
-        of_agents = grid.layer == NONE
-        slots = plan.agent_slots if of_agents else state.block_slots
-        size = header.agent_slots if of_agents else len(slots)
-        wide, deep, tall = high[0] - low[0] + 1, high[1] - low[1] + 1, high[2] - low[2] + 1
-        # A radius that varies can span far more cells than the table has slots.
-        scan = float(wide) * deep * tall > size or max(wide, deep, tall) > AXIS_CELLS
-        x, y, z = low
-        for visit in range(size if scan else wide * deep * tall):
-            index = visit
-            if not scan:
-                index = find_slot(slots, size, grid_index, key_of(grid, (x, y, z)))
-                x += 1
-                if x > high[0]:
-                    x, y = low[0], y + 1
-                    if y > high[1]:
-                        y, z = low[1], z + 1
-            slot = slots[index]
-            if slot.grid != grid_index + 1:
-                continue
-            if of_agents:
-                for entry_index in range(slot.first, slot.first + plan.slot_sizes[index]):
-                    entry = plan.entries[entry_index]
-                    count = _note(found, rows, count, entry.row + 0, load(entry.position), load(entry.velocity))
-            else:
-                row = slot.first + 0
-                while row >= 0:
-                    place = wrapped(space, load(state.things[row].position))
-                    count = _note(found, rows, count, row, place, ORIGIN)
-                    row = state.links[row, grid.layer, NEXT] + 0
-    while count % _LANES:
-        count = _note(found, rows, count, NONE, _NOWHERE, ORIGIN)
-    if count > len(rows):
-        desk.memo[MEMO_WANTED] = count
-        count = 0
-    desk.memo[MEMO_COUNT] = count
+    of_agents = grid.layer == NONE
+    slots = plan.agent_slots if of_agents else state.block_slots
+    size = state.header[0].agent_slots if of_agents else len(slots)
+    scan = _is_vast((low, high), size)
+    x, y, z = low
+    for visit in range(size if scan else (high[0] - x + 1) * (high[1] - y + 1) * (high[2] - z + 1)):
+        index = visit
+        if not scan:
+            index = find_slot(slots, size, grid_index, key_of(grid, (x, y, z)))
+            y += 1
+            if y > high[1]:
+                y, z = low[1], z + 1
+                if z > high[2]:
+                    z, x = low[2], x + 1
+        slot = slots[index]
+        if slot.grid != grid_index + 1:
+            continue
+        if of_agents:
+            count = _note_agents(found, count, plan.entries, slot.first + 0, plan.slot_sizes[index] + 0)
+        else:
+            row = slot.first + 0
+            while row >= 0:
+                count = _note_still(found, count, row, wrapped(model.space[0], load(state.things[row].position)))
+                row = state.links[row, grid.layer, NEXT] + 0
     return count
+
+
+@inlined
+def _is_vast(box: Box, slots: int) -> bool:
+    """A radius that varies can span far more cells than the table has slots. Then all slots are read instead."""
+    low, high = box
+    wide, deep, tall = high[0] - low[0] + 1, high[1] - low[1] + 1, high[2] - low[2] + 1
+    return float(wide) * deep * tall > slots or max(wide, deep, tall) > AXIS_CELLS
+
+
+@inlined
+def _crosses_an_edge(grid: Record, box: Box) -> bool:
+    crosses = False
+    for axis in range(3):
+        crosses |= (box[0][axis] < 0) | (box[1][axis] >= grid.cells[axis]) | (grid.cells[axis] == 1)
+    return bool(crosses & (grid.cells[0] != 0))
+
+
+@inlined
+def _lines_up(memo: Record, grid: Record, box: Box) -> bool:
+    """Whether the buffer's slabs, with a few more at the end, hold these cells and not many others."""
+    low, high = box
+    fits = (memo.low[0] <= low[0]) & (low[0] <= memo.high[0]) & (high[0] - memo.low[0] < SLABS)
+    for axis in (1, 2):
+        below, above = low[axis] - memo.low[axis], memo.high[axis] - high[axis]
+        fits &= (below >= 0) & (above >= 0) & (below + above <= 1)
+    return bool(fits & ((grid.cells[0] == 0) | (high[0] - memo.low[0] < grid.cells[0])))
+
+
+@inlined
+def _close(desk: Desk, count: int) -> int:
+    """Pads the buffer, so that the loop over it needs no tail. Returns the count, or 0 if there is no room."""
+    if count + LANES > desk.found.shape[1]:
+        desk.memo[0].wanted, desk.memo[0].probe, count = count + LANES, NONE, 0
+    for column in range(COLUMNS):
+        copy_lanes(column, desk.found, count, desk.nowhere, 0)
+    return count
+
+
+@helper
+def _add_slabs(model: Model, state: State, plan: Plan, desk: Desk, grid_index: int, last_x: int) -> None:
+    memo = desk.memo[0]
+    count = memo.starts[memo.high[0] + 1 - memo.low[0]]
+    for x in range(memo.high[0] + 1, last_x + 1):
+        slab = (x, memo.low[1], memo.low[2]), (x, memo.high[1], memo.high[2])
+        count = memo.starts[x + 1 - memo.low[0]] = _collect(model, state, plan, desk, grid_index, slab, count)
+    memo.high[0] = last_x
+    _close(desk, count)
+
+
+@helper
+def _gather_afresh(
+    model: Model, state: State, plan: Plan, desk: Desk, probe: Record, position: Vec, radius: float
+) -> None:
+    memo, count = desk.memo[0], 0
+    memo.probe, memo.wraps = NONE, model.space[0].edge == WRAP
+    for listed in range(probe.grids[0], probe.grids[1]):
+        box = _cells_round(model.grids[model.grid_lists[listed]], position, radius)
+        count = _collect(model, state, plan, desk, model.grid_lists[listed], box, count)
+    memo.first, memo.last = 0, _close(desk, count)
+
+
+@helper
+def gather(model: Model, state: State, plan: Plan, desk: Desk, probe_index: int, position: Vec, radius: float) -> None:
+    """Makes the memo's stretch of `desk.found` hold at least the probe's things within `radius`.
+
+    Observers come cell by cell along x, so the next one mostly needs the same slabs of cells, or one more.
+    If the things do not fit, the memo says how much room is wanted, and the stage has to be run again.
+    """
+    probe, memo = model.probes[probe_index], desk.memo[0]
+    slides = probe.grids[1] - probe.grids[0] == 1
+    if slides:
+        grid_index = model.grid_lists[probe.grids[0]]
+        grid = model.grids[grid_index]
+        low, high = box = _cells_round(grid, position, radius)
+        if memo.probe != probe_index or not _lines_up(memo, grid, box):
+            slides = not _is_vast(box, LEAST_SLOTS) and high[0] - low[0] < min(grid.cells[0] or SLABS, SLABS)
+            memo.probe, memo.starts[0] = probe_index, 0
+            memo.low[0], memo.low[1], memo.low[2] = low
+            memo.high[0], memo.high[1], memo.high[2] = low[0] - 1, high[1], high[2]
+    if not slides:
+        _gather_afresh(model, state, plan, desk, probe, position, radius)
+    else:
+        if high[0] > memo.high[0]:
+            _add_slabs(model, state, plan, desk, grid_index, high[0])
+        memo.wraps = _crosses_an_edge(grid, box)
+        memo.first, memo.last = memo.starts[low[0] - memo.low[0]], memo.starts[high[0] + 1 - memo.low[0]]
+    if memo.wanted:
+        memo.first = memo.last = 0
+    memo.last += (memo.first - memo.last) % LANES

@@ -3,15 +3,16 @@
 from sgsandbox.arithmetic import LARGEST, clamp
 from sgsandbox.engine import model as m
 from sgsandbox.engine.model import NONE, Model
+from sgsandbox.engine.stages.candidates import clear
+from sgsandbox.engine.stages.flight import board, fly
 from sgsandbox.engine.stages.formulas import attend_actor, value, vector
-from sgsandbox.engine.stages.lattice import Lattice, hop, lattice_of
 from sgsandbox.engine.stages.perception import look, perceive
-from sgsandbox.engine.stages.space import confined
+from sgsandbox.engine.stages.survey import actor_in_turn
 from sgsandbox.engine.stages.urges import flocking, listed_urge, wandering_and_heading
-from sgsandbox.engine.state import MEMO_PROBE, MEMO_WANTED, Desk, Plan, State
-from sgsandbox.kernels.frames import IDENTITY, Frame, carried, leveled, load_frame, store_frame, swung, turned
-from sgsandbox.kernels.jit import Record, Table, helper, kernel
-from sgsandbox.kernels.vectors import Vec, flattened, load, plus, shortened, store, times, unit
+from sgsandbox.engine.state import SEATS, Desk, Plan, State
+from sgsandbox.kernels.frames import IDENTITY, carried, load_frame, store_frame, turned
+from sgsandbox.kernels.jit import Table, helper, kernel
+from sgsandbox.kernels.vectors import load, plus, store, times
 
 
 @helper
@@ -22,39 +23,14 @@ def change_counters(changes: Table, code: Table, slate: Table, span: Table, coun
         counters[change.counter] = clamp(before + value(code, slate, change.amount), -LARGEST, LARGEST)
 
 
-@helper
-def _fly(
-    lattice: Lattice, code: Table, slate: Table, template: Record, actor: Record, urge: Vec, frame: Frame
-) -> Frame:
-    velocity, normal = load(actor.next_velocity), (0.0, 0.0, 0.0)
-    in_plane = template.plane[0] != NONE
-    if in_plane:
-        normal = unit(vector(code, slate, template.plane))
-        urge, velocity = flattened(urge, normal), flattened(velocity, normal)
-    velocity = plus(velocity, shortened(urge, value(code, slate, template.max_acceleration)))
-    velocity = shortened(velocity, value(code, slate, template.max_velocity))
-    position, gone, landed = load(actor.next_position), False, False
-    if template.hops == NONE:
-        position, velocity, gone, landed = confined(
-            lattice.space[0], template.ground, plus(position, velocity), velocity
-        )
-    else:
-        position, velocity = hop(lattice, template.hops, position, velocity)
-    store(actor.next_position, position)
-    store(actor.next_velocity, velocity)
-    actor.leaving |= gone
-    actor.next_landed = landed
-    frame = swung(frame, velocity)
-    return leveled(frame, normal) if in_plane else frame
-
-
 @kernel
 def move(model: Model, state: State, plan: Plan, desk: Desk, first: int, last: int) -> int:
     """Writes the `next` fields of these actors. Returns 0, or the room that the desk lacks."""
     header, code, slate = state.header[0], model.code, desk.slate
-    desk.memo[MEMO_PROBE], desk.memo[MEMO_WANTED] = NONE, 0
+    queue = desk.queue[0]
+    clear(desk)
     for turn in range(first, last):
-        actor_index = plan.order[turn]
+        actor_index = actor_in_turn(state, plan, turn, last)
         actor = state.actors[actor_index]
         thing = state.things[actor.row]
         template = model.templates[thing.template]
@@ -74,22 +50,26 @@ def move(model: Model, state: State, plan: Plan, desk: Desk, first: int, last: i
                 if outcome.turn[0] != NONE:
                     before, frame = frame, turned(frame, vector(code, slate, outcome.turn))
                     velocity = carried(velocity, before, frame)
-        store(actor.next_position, load(thing.position))
-        store(actor.next_velocity, velocity)
 
         if template.is_agent and template.mind == NONE and not actor.landed:
             total = wandering_and_heading(code, slate, template)
             if template.flock_probe != NONE:
                 sight = look(model, state, plan, desk, template.flock_probe, actor)
-                percept = perceive(sight, desk.found, desk.found_rows)
+                percept = perceive(sight, desk)
                 total = plus(total, flocking(code, slate, template, percept, sight.velocity))
             for index in range(template.urges[0], template.urges[1]):
                 urge = model.urges[index]
                 weight = value(code, slate, urge.weight)
                 if weight != 0.0:
                     total = plus(total, times(listed_urge(model, state, plan, desk, urge, actor), weight))
-            frame = _fly(lattice_of(model, state), code, slate, template, actor, total, frame)
-        store_frame(actor.next_orientation, frame)
-        if desk.memo[MEMO_WANTED]:
+            queue.actor[board(queue, code, slate, template, total, velocity, frame)] = actor_index
+            if queue.taken == SEATS:
+                fly(model, state, queue)
+        else:
+            store(actor.next_position, load(thing.position))
+            store(actor.next_velocity, velocity)
+            store_frame(actor.next_orientation, frame)
+        if desk.memo[0].wanted:
             break
-    return int(desk.memo[MEMO_WANTED])
+    fly(model, state, queue)
+    return int(desk.memo[0].wanted)

@@ -4,7 +4,7 @@ Offsets are rounded to multiples of 2^-24 and summed as integers. Such a sum is 
 loop can be vectorised, and the result does not depend on the CPU or on how things are indexed.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,20 +12,19 @@ from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.candidates import gather
 from sgsandbox.engine.stages.formulas import value
 from sgsandbox.engine.stages.space import shortest, wrapped
-from sgsandbox.engine.state import Desk, Plan, State
+from sgsandbox.engine.state import ROUNDER, ROW, Desk, Plan, State
 from sgsandbox.kernels.jit import Record, Table, helper, inlined
-from sgsandbox.kernels.vectors import Vec, dot, load, times
+from sgsandbox.kernels.vectors import Vec, dot, load, minus
 
 _QUANTUM = 2.0**-24
-_ROUNDER = 1.5 * 2.0**28  # adding it leaves a number's multiple of the quantum in the low bits
-_ROUNDER_BITS = int(np.float64(_ROUNDER).view(np.int64))
+_ROUNDER_BITS = int(np.float64(ROUNDER).view(np.int64))
 # A block laid exactly min_distance behind must be near, whichever way the last bit was rounded.
 _SLACK = 1e-9
 
 
 class Sight(NamedTuple):
     row: int
-    candidates: int
+    itself: int  # 1 if it is among the things that it looks for
     position: Vec
     velocity: Vec
     period: Vec
@@ -43,7 +42,7 @@ class Percept(NamedTuple):
     other_velocities: Vec
 
 
-@helper
+@inlined
 def look(model: Model, state: State, plan: Plan, desk: Desk, probe_index: int, actor: Record) -> Sight:
     probe, space = model.probes[probe_index], model.space[0]
     near = value(model.code, desk.slate, probe.near) * (1.0 + _SLACK)
@@ -51,65 +50,84 @@ def look(model: Model, state: State, plan: Plan, desk: Desk, probe_index: int, a
     cosine = value(model.code, desk.slate, probe.cosine)
     position, velocity = wrapped(space, load(state.things[actor.row].position)), load(actor.velocity)
     cone = (cosine * abs(cosine) - _SLACK) * dot(velocity, velocity)
-    candidates = gather(model, state, plan, desk, probe_index, position, far * (1.0 + _SLACK))
-    return Sight(actor.row, candidates, position, velocity, load(space.period), near * near, far * far, cone)
-
-
-@helper
-def _quanta(number: float) -> np.int64:
-    return np.float64(number + _ROUNDER).view(np.int64) - _ROUNDER_BITS
+    gather(model, state, plan, desk, probe_index, position, far * (1.0 + _SLACK))
+    listed, itself = model.templates[state.things[actor.row].template].grids, 0
+    for own in range(listed[0], listed[1]):
+        for sought in range(probe.grids[0], probe.grids[1]):
+            itself += model.grid_lists[own] == model.grid_lists[sought]
+    return Sight(actor.row, itself, position, velocity, load(space.period), near * near, far * far, cone)
 
 
 @inlined
-def _candidate(sight: Sight, found: Table, rows: Table, index: int) -> tuple[Vec, float, bool, bool]:
+def _bits(number: float) -> np.int64:
+    return np.float64(number).view(np.int64)
+
+
+@inlined
+def _total(rounded: np.int64, count: np.int64) -> float:
+    """Of so many rounded numbers. Their sum may have overflowed, which cancels here."""
+    return float(rounded - count * _ROUNDER_BITS) * _QUANTUM
+
+
+@inlined
+def _candidate(sight: Sight, found: Table, index: int, wraps: bool) -> tuple[Vec, float, bool, bool]:
     """Its offset and squared distance, whether it is near, and whether it is seen beyond that."""
-    offset = (
-        shortest(found[0, index] - sight.position[0], sight.period[0]),
-        shortest(found[1, index] - sight.position[1], sight.period[1]),
-        shortest(found[2, index] - sight.position[2], sight.period[2]),
-    )
-    squared, ahead = dot(offset, offset), dot(offset, sight.velocity)
-    near = (squared <= sight.near_squared) & (rows[index] != sight.row)
+    x, y, z = minus((found[0, index], found[1, index], found[2, index]), sight.position)
+    if wraps:
+        x, y, z = shortest(x, sight.period[0]), shortest(y, sight.period[1]), shortest(z, sight.period[2])
+    squared, ahead = x * x + y * y + z * z, dot((x, y, z), sight.velocity)
+    near = squared <= sight.near_squared
     in_range = (squared > sight.near_squared) & (squared <= sight.far_squared)
-    return offset, squared, near, in_range & (ahead * abs(ahead) >= sight.cone * squared)
+    return (x, y, z), squared, near, in_range & (ahead * abs(ahead) >= sight.cone * squared)
 
 
-@helper
-def perceive(sight: Sight, found: Table, rows: Table) -> Percept:
-    near_count = others = coincident = 0
+@inlined
+def _summed(sight: Sight, found: Table, first: int, last: int, wraps: bool) -> Percept:
+    near_count = others = coincident = np.int64(0)
+    one = np.int64(last > first)  # as a plain 1 it would be added in two instructions
     near_x = near_y = near_z = other_x = other_y = other_z = speed_x = speed_y = speed_z = np.int64(0)
-    for index in range(sight.candidates):
-        offset, squared, near, other = _candidate(sight, found, rows, index)
-        x, y, z = _quanta(offset[0]), _quanta(offset[1]), _quanta(offset[2])
+    for place in range(last - first):
+        index: Any = np.uint64(first + place)  # one that might count from the end would scatter the loads
+        offset, squared, near, other = _candidate(sight, found, index, wraps)
+        x, y, z = _bits(offset[0] + ROUNDER), _bits(offset[1] + ROUNDER), _bits(offset[2] + ROUNDER)
         near_mask, other_mask = -np.int64(near), -np.int64(other)
-        near_count += near
-        others += other
-        coincident += near & (squared == 0.0)
+        near_count += one & near_mask
+        others += one & other_mask
+        coincident += one & -np.int64(squared == 0.0)
         near_x += x & near_mask
         near_y += y & near_mask
         near_z += z & near_mask
         other_x += x & other_mask
         other_y += y & other_mask
         other_z += z & other_mask
-        speed_x += _quanta(found[3, index]) & other_mask
-        speed_y += _quanta(found[4, index]) & other_mask
-        speed_z += _quanta(found[5, index]) & other_mask
+        speed_x += _bits(found[3, index]) & other_mask
+        speed_y += _bits(found[4, index]) & other_mask
+        speed_z += _bits(found[5, index]) & other_mask
     return Percept(
-        near_count,
-        others,
-        coincident,
-        times((float(near_x), float(near_y), float(near_z)), _QUANTUM),
-        times((float(other_x), float(other_y), float(other_z)), _QUANTUM),
-        times((float(speed_x), float(speed_y), float(speed_z)), _QUANTUM),
+        int(near_count - sight.itself * one),
+        int(others),
+        int(coincident - sight.itself * one),
+        (_total(near_x, near_count), _total(near_y, near_count), _total(near_z, near_count)),
+        (_total(other_x, others), _total(other_y, others), _total(other_z, others)),
+        (_total(speed_x, others), _total(speed_y, others), _total(speed_z, others)),
     )
 
 
 @helper
-def nearest(sight: Sight, found: Table, rows: Table) -> int:
+def perceive(sight: Sight, desk: Desk) -> Percept:
+    memo = desk.memo[0]
+    if memo.wraps:
+        return _summed(sight, desk.found, memo.first, memo.last, True)
+    return _summed(sight, desk.found, memo.first, memo.last, False)
+
+
+@helper
+def nearest(sight: Sight, desk: Desk) -> int:
     """The row of the nearest thing seen, the oldest among equals, or NONE."""
     best, least = NONE, np.inf
-    for index in range(sight.candidates):
-        _, squared, near, other = _candidate(sight, found, rows, index)
-        if (near or other) and (squared < least or (squared == least and rows[index] < best)):
-            best, least = rows[index], squared
+    for index in range(desk.memo[0].first, desk.memo[0].last):
+        _, squared, near, other = _candidate(sight, desk.found, index, True)
+        row = int(desk.found[ROW, index]) if near or other else sight.row
+        if row != sight.row and (squared < least or (squared == least and row < best)):
+            best, least = row, squared
     return best

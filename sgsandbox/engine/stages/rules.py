@@ -2,13 +2,13 @@
 
 from sgsandbox.engine import model as m
 from sgsandbox.engine.model import NONE, Model
+from sgsandbox.engine.stages.candidates import clear
 from sgsandbox.engine.stages.formulas import attend_actor, value
 from sgsandbox.engine.stages.lattice import lattice_of, matches
 from sgsandbox.engine.stages.perception import look, nearest, perceive
+from sgsandbox.engine.stages.survey import actor_in_turn
 from sgsandbox.engine.state import (
     HELD_BACK,
-    MEMO_PROBE,
-    MEMO_WANTED,
     NO_PREY,
     NO_WEIGHT,
     NOT_REACHED,
@@ -56,7 +56,7 @@ def follow_chart(model: Model, state: State, plan: Plan, desk: Desk, actor: Reco
     while following >= 0:
         test = model.tests[following]
         if test.kind == m.SENSED:
-            percept = perceive(look(model, state, plan, desk, test.probe, actor), desk.found, desk.found_rows)
+            percept = perceive(look(model, state, plan, desk, test.probe, actor), desk)
             subject = float(percept.near + percept.others)
         elif test.kind == m.PATTERN:
             position = load(state.things[actor.row].position)
@@ -72,9 +72,9 @@ def follow_chart(model: Model, state: State, plan: Plan, desk: Desk, actor: Reco
 def judge(model: Model, state: State, plan: Plan, desk: Desk, first: int, last: int) -> int:
     """Writes the verdicts of these actors. Returns 0, or the room that the desk lacks."""
     header, code, slate = state.header[0], model.code, desk.slate
-    desk.memo[MEMO_PROBE], desk.memo[MEMO_WANTED] = NONE, 0
+    clear(desk)
     for turn in range(first, last):
-        actor_index = plan.order[turn]
+        actor_index = actor_in_turn(state, plan, turn, last)
         actor = state.actors[actor_index]
         thing = state.things[actor.row]
         rules = model.templates[thing.template].rules
@@ -90,13 +90,13 @@ def judge(model: Model, state: State, plan: Plan, desk: Desk, first: int, last: 
                     verdict = _draw_outcome(model.outcomes, code, slate, rule)
             if verdict >= 0 and rule.prey_probe != NONE:
                 sight = look(model, state, plan, desk, rule.prey_probe, actor)
-                plan.victims[actor_index, place] = nearest(sight, desk.found, desk.found_rows)
+                plan.victims[actor_index, place] = nearest(sight, desk)
             elif verdict >= 0 and not rule.handles_load:
                 ended = _ends(model.outcomes[verdict])
             plan.verdicts[actor_index, place] = verdict
-        if desk.memo[MEMO_WANTED]:
+        if desk.memo[0].wanted:
             break
-    return int(desk.memo[MEMO_WANTED])
+    return int(desk.memo[0].wanted)
 
 
 @kernel

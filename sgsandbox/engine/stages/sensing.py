@@ -2,10 +2,12 @@
 
 from sgsandbox.engine import model as m
 from sgsandbox.engine.model import NONE, Model
+from sgsandbox.engine.stages.candidates import clear
 from sgsandbox.engine.stages.formulas import attend_actor, value
 from sgsandbox.engine.stages.perception import look, perceive
 from sgsandbox.engine.stages.space import wrapped
-from sgsandbox.engine.state import MEMO_PROBE, MEMO_WANTED, Desk, Plan, State
+from sgsandbox.engine.stages.survey import actor_in_turn
+from sgsandbox.engine.state import Desk, Plan, State
 from sgsandbox.kernels.frames import load_frame, to_world
 from sgsandbox.kernels.jit import kernel
 from sgsandbox.kernels.vectors import load, plus
@@ -17,9 +19,9 @@ def sense(model: Model, state: State, plan: Plan, desk: Desk, first: int, last: 
     """Writes the readings of these actors. Returns 0, or the room that the desk lacks."""
     header = state.header[0]
     scents = state.scents[header.step & 1]
-    desk.memo[MEMO_PROBE], desk.memo[MEMO_WANTED] = NONE, 0
+    clear(desk)
     for turn in range(first, last):
-        actor_index = plan.order[turn]
+        actor_index = actor_in_turn(state, plan, turn, last)
         actor = state.actors[actor_index]
         thing = state.things[actor.row]
         readings = model.templates[thing.template].readings
@@ -27,7 +29,7 @@ def sense(model: Model, state: State, plan: Plan, desk: Desk, first: int, last: 
         for place in range(readings[1] - readings[0]):
             reading, result = model.readings[readings[0] + place], 0.0
             if reading.kind == m.COUNTED:
-                percept = perceive(look(model, state, plan, desk, reading.source, actor), desk.found, desk.found_rows)
+                percept = perceive(look(model, state, plan, desk, reading.source, actor), desk)
                 result = float(percept.near + percept.others)
             else:
                 field, spot = model.scents[reading.source], load(thing.position)
@@ -40,6 +42,6 @@ def sense(model: Model, state: State, plan: Plan, desk: Desk, first: int, last: 
                 elif cell != NONE:
                     result = uphill(field, scents, cell)[reading.axis]
             plan.readings[actor_index, place] = result
-        if desk.memo[MEMO_WANTED]:
+        if desk.memo[0].wanted:
             break
-    return int(desk.memo[MEMO_WANTED])
+    return int(desk.memo[0].wanted)

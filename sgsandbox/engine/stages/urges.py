@@ -9,7 +9,7 @@ from sgsandbox.engine.stages.space import offset_to
 from sgsandbox.engine.state import FARTHEST, Desk, Plan, State
 from sgsandbox.kernels.draws import key_of_seed, on_sphere, swirl
 from sgsandbox.kernels.frames import load_frame, to_world
-from sgsandbox.kernels.jit import Record, Table, helper
+from sgsandbox.kernels.jit import Record, Table, helper, inlined
 from sgsandbox.kernels.vectors import (
     ORIGIN,
     UP,
@@ -28,7 +28,7 @@ from sgsandbox.kernels.vectors import (
 _WANDER, _PART = 1, 2  # salts
 
 
-@helper
+@inlined
 def flocking(code: Table, slate: Table, template: Record, percept: Percept, velocity: Vec) -> Vec:
     total = ORIGIN
     if percept.near:
@@ -44,7 +44,7 @@ def flocking(code: Table, slate: Table, template: Record, percept: Percept, velo
     return total
 
 
-@helper
+@inlined
 def wandering_and_heading(code: Table, slate: Table, template: Record) -> Vec:
     total = times(unit(vector(code, slate, template.heading)), value(code, slate, template.direction))
     restlessness = value(code, slate, template.random)
@@ -88,12 +88,12 @@ def listed_urge(model: Model, state: State, plan: Plan, desk: Desk, urge: Record
     else:
         sight = look(model, state, plan, desk, urge.probe, actor)
         if urge.nearest:
-            row = nearest(sight, desk.found, desk.found_rows)
+            row = nearest(sight, desk)
             if row == NONE:
                 return ORIGIN
             offset = offset_to(space, load(state.things[row].position), position)
         else:
-            percept = perceive(sight, desk.found, desk.found_rows)
+            percept = perceive(sight, desk)
             if percept.near + percept.others == 0:
                 return ORIGIN
             offset = times(plus(percept.near_offsets, percept.other_offsets), 1.0 / (percept.near + percept.others))

@@ -1,0 +1,108 @@
+"""Named arrays that reach a kernel as one pointer.
+
+A named tuple would be taken apart on every call from Python, and copied, seven words for each array, on every call
+within a kernel. That costs more than a small world's whole step.
+"""
+
+from dataclasses import dataclass, fields, replace
+from functools import cache, cached_property
+from typing import Any, Self
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.core import types
+from numba.core.imputils import lower_getattr_generic
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import NativeValue, infer_getattr, models, register_model, unbox
+from numba.np.arrayobj import populate_array
+
+from sgsandbox.kernels.jit import Table
+
+_WORD = ir.IntType(64)
+_WORDS = 5  # for each array: its address and up to four lengths
+
+
+class _BundleType(types.Type):
+    def __init__(self, name: str, arrays: tuple[tuple[str, Any], ...]) -> None:
+        self.arrays = arrays
+        super().__init__(name)
+
+    @property
+    def key(self) -> object:
+        return self.name, self.arrays
+
+
+@cache
+def _type_of(name: str, layout: tuple[tuple[str, np.dtype[Any], int], ...]) -> _BundleType:
+    arrays = ((field, types.Array(numba.from_dtype(dtype), axes, "C")) for field, dtype, axes in layout)
+    return _BundleType(name, tuple(arrays))
+
+
+@dataclass(frozen=True, eq=False)
+class Bundle:
+    """Every field of a subclass is a contiguous array."""
+
+    def replaced(self, **arrays: Table) -> Self:
+        return replace(self, **arrays)
+
+    def _arrays(self) -> dict[str, Table]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def __reduce__(self) -> tuple[type, tuple[Table, ...]]:
+        # A copy must not keep the original's addresses.
+        return type(self), tuple(self._arrays().values())
+
+    @cached_property
+    def _numba_type_(self) -> _BundleType:
+        layout = tuple((name, array.dtype, array.ndim) for name, array in self._arrays().items())
+        return _type_of(type(self).__name__, layout)
+
+    @cached_property
+    def _directory(self) -> Table:
+        arrays = self._arrays().values()
+        assert all(array.flags.c_contiguous for array in arrays)
+        return np.array([(array.ctypes.data, *array.shape, 0, 0, 0)[:_WORDS] for array in arrays], np.uint64)
+
+    @cached_property
+    def _address(self) -> int:
+        return int(self._directory.ctypes.data)
+
+
+class _Pointer(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: _BundleType) -> None:
+        super().__init__(manager, kind, _WORD.as_pointer())
+
+
+class _Fields(AttributeTemplate):  # type: ignore[misc]
+    key = _BundleType
+
+    def generic_resolve(self, kind: _BundleType, name: str) -> Any:
+        return dict(kind.arrays).get(name)
+
+
+def _from_python(kind: _BundleType, bundle: Any, call: Any) -> Any:
+    address = call.pyapi.object_getattr_string(bundle, "_address")
+    pointer = call.builder.bitcast(call.pyapi.long_as_voidptr(address), _WORD.as_pointer())
+    call.pyapi.decref(address)
+    return NativeValue(pointer, is_error=call.pyapi.c_api_error())
+
+
+def _array_in(context: Any, builder: Any, kind: _BundleType, directory: Any, name: str) -> Any:
+    names = [field for field, _ in kind.arrays]
+    array_type, first = dict(kind.arrays)[name], names.index(name) * _WORDS
+    words = [builder.load(builder.gep(directory, [_WORD(first + word)])) for word in range(1 + array_type.ndim)]
+    for word in words:
+        word.set_metadata("invariant.load", builder.module.add_metadata([]))
+    strides = [_WORD(context.get_abi_sizeof(context.get_data_type(array_type.dtype)))]
+    for length in reversed(words[2:]):
+        strides.insert(0, builder.mul(strides[0], length))
+    array = context.make_array(array_type)(context, builder)
+    populate_array(array, builder.inttoptr(words[0], array.data.type), words[1:], strides, strides[-1], None)
+    return array._getvalue()
+
+
+register_model(_BundleType)(_Pointer)
+infer_getattr(_Fields)
+unbox(_BundleType)(_from_python)
+lower_getattr_generic(_BundleType)(_array_in)
