@@ -3,24 +3,26 @@ name: Ants from boids
 description: Ants that carry food home drop fading marks, and searchers flock with the marks.
 seed: 1
 steps: 420
+look: dusk
 
 parameters:
   trust: {default: 0.12, min: 0, max: 0.5, description: A searcher's cohesion toward the marks.}
   lasting: {default: 160, min: 10, max: 600, description: How many steps a mark lasts.}
 
 templates:
-  nest: {shape: cone, size: [9, 9, 6], color: "#8a5a36"}
-  food: {shape: icosahedron, size: 3.2, color: {ramp: ["#3f9b2b", "#a8d63a"]}}
+  nest: {shape: cone, size: [9, 9, 6], color: "#b5763f"}
+  food: {shape: icosahedron, size: 4.2, color: {ramp: ["#3f9b2b", "#a8d63a"]}}
   mark:
     shape: sphere
+    material: glowing
     lifespan: lasting
-    size: 0.6 - 0.5 * age / lasting
-    color: {ramp: autumn, over: age, from: lasting, to: 0}
+    size: 0.5 - 0.45 * age / lasting
+    color: {ramp: ["#ffab2e", "#c2301e"], over: age, to: lasting}
   crumb: {shape: icosahedron, size: 0.7, color: "#7cc43a"}
   searcher:
-    shape: cone
-    size: [1.2, 1, 2.6]
-    color: "#2b2f36"
+    shape: ant
+    size: 3.4
+    color: "#d9c3ae"
     view: {max_distance: 7, min_distance: 2, max_angle: 50}
     flight:
       preset: coast
@@ -36,7 +38,7 @@ templates:
         become: carrier
   carrier:
     extends: searcher
-    color: "#d1352b"
+    color: "#a6e85a"
     view: {max_distance: 200, max_angle: 180}
     flight: {flocks_with: nest, cohesion: 0.01}
     rules:
@@ -55,4 +57,4 @@ start:
   - {template: searcher, count: 140, position: [0, 0, 0.6], turn: {pitch: 90, yaw: 360 * index / count}}
 
 world: {bounds: {min: [-60, -45, 0], max: [60, 45, 4]}}
-camera: {azimuth: 0, elevation: 52, target: [0, -4, 0], distance: 128}
+camera: {azimuth: 0, elevation: 46, target: [0, -7, 0], distance: 122}

@@ -1,7 +1,7 @@
 # Canfield's Ant Simulator. Each seed is another world. A step is one of its ticks, so 60 a second is its pace.
 name: Ants with goals
 description: Ants plan paths, remember piles, mark edges, eat from the store, starve and are born.
-seed: 1
+seed: 7
 steps: 6000
 look: dusk
 
@@ -10,7 +10,7 @@ parameters:
   side: {default: 30, min: 10, max: 300, description: The width of the world.}
 
 scents:
-  marks: {edges: true, evaporation: 0, fading: 0.01, color: "#ffab2e", full: 4}
+  marks: {edges: true, evaporation: 0, fading: 0.01, color: "#ffab2e", full: 2}
 
 templates:
   rock:
@@ -18,12 +18,12 @@ templates:
     shape: dodecahedron
     size: [1.25, 1.25, 0.8 + 0.5 * random()]
     spin: random(0, 360)
-    color: {ramp: ["#5d5a63", "#8b8790"]}
+    color: {ramp: ["#3f4660", "#7a809a"]}
   food:
     role: food
     shape: icosahedron
     counters: {food: 300}
-    size: 0.25 + 0.16 * food ^ (1 / 3)
+    size: 0.25 + 0.2 * food ^ (1 / 3)
     color: "#8be03a"
   hill:
     role: nest
@@ -35,7 +35,7 @@ templates:
         produce: {template: ant, count: "max(1, floor(food / 10))"}
         add: {food: "-max(1, floor(food / 10))"}
   ant:
-    size: 0.9
+    size: 1.1
     color: "#d9c3ae"
     mind: {goals: {scent: marks, mark: mark}}
 
@@ -47,4 +47,4 @@ terrain:
     - {template: rock, scatter: "random(10, 50)"}
     - {template: ant, at: hill, count: "random(30, 60)"}
 
-camera: {azimuth: 0, elevation: 52}
+camera: {azimuth: 0, elevation: 46, target: [side / 2, 0.47 * side, 0], distance: 1.55 * side}

@@ -8,7 +8,7 @@ parameters:
   duration: {default: 14, min: 1, max: 60, description: How many steps a trail lasts.}
 
 templates:
-  wall: {role: fixed, size: [1, 1, 0.8], color: {ramp: ["#8a8078", "#a59a8e"]}}
+  wall: {role: fixed, size: [1, 1, 0.8], color: {ramp: ["#8f5a40", "#b98260"]}}
   seed: {role: movable, shape: icosahedron, size: 0.7, color: "#f2b632"}
   trail:
     role: trail
@@ -16,7 +16,7 @@ templates:
     size: [0.7, 0.7, 0.12 - 0.1 * age / duration]
     color: {inherit: gray, saturation: 0.75 - 0.6 * age / duration, brightness: 1.5}
   ant:
-    size: 1.2
+    size: 1.6
     color: {palette: ["#b8322a", "#1f5fa8", "#2c7a3f", "#6d3a9c"]}
     mind:
       script:
@@ -30,6 +30,7 @@ templates:
       - produce: trail
 
 terrain:
+  key: {"#": wall, o: seed, A: ant}
   map: |
     ########################
     #......................#
@@ -46,4 +47,4 @@ terrain:
     #......o.....o...o.....#
     ########################
 
-camera: {azimuth: 0, elevation: 52}
+camera: {azimuth: 0, elevation: 62, target: [12, 6.5, 0], distance: 36}

@@ -2,7 +2,7 @@
 name: Desert ant
 description: An ant takes snapshots of the landmarks on its way to the food, and follows them home.
 seed: 1
-steps: 182
+steps: 160
 
 parameters:
   colors: {default: 20, min: 1, max: 20, description: How many colours the twenty landmarks share.}
@@ -15,14 +15,14 @@ templates:
     shape: cylinder
     counters: {number: 0, width: 3}
     size: [width, width, "random(4, 12)"]
-    color: {base: "#e0563f", hue: 360 * (number % colors) / colors}
+    color: {base: "#c9705a", hue: 360 * (number % colors) / colors}
   footprint:
     shape: sphere
-    size: 0.7
+    size: 1
     lifespan: 400
     color: {inherit: black}
   ant:
-    size: 4
+    size: 8
     color: {palette: ["#2b2f36", "#d1352b"], over: laden}
     mind: {snapshots: {method: panoramic}}
     rules:
@@ -36,4 +36,4 @@ terrain:
     - {template: landmark, scatter: 20, gap: 6, set: {number: index, width: "random(2, 5)"}}
     - {template: ant, at: nest}
 
-camera: {azimuth: 0, elevation: 52}
+camera: {azimuth: -10, elevation: 42}

@@ -12,15 +12,15 @@ parameters:
   wall_step: {default: 5000, min: 0, max: 20000, description: The step at which a wall is drawn across the trail.}
 
 scents:
-  to-home: {evaporation: evaporation, color: "#2f8fff", full: 0.01, contrast: 0.12}
-  to-food: {evaporation: evaporation, color: "#ffab2e", full: 0.0001, contrast: 0.12}
+  to-home: {evaporation: evaporation, color: "#19c8b0", full: 0.3, contrast: 0.2}
+  to-food: {evaporation: evaporation, color: "#ff7a30", full: 0.0001, contrast: 0.12}
 
 templates:
   ant:
-    size: 1.6
-    color: "#d9c3ae"
+    size: 2
+    color: "#40201a"
     mind: {trails: {diagonal_cut_down: 0.9, laden_stray: 0}}
-  wall: {role: fixed, size: [1, 1, 3], color: "#c2453a"}
+  wall: {role: fixed, size: [1, 1, 4], color: "#c2453a"}
 
 terrain:
   size: [100, 100]
@@ -33,4 +33,4 @@ terrain:
 start:
   - {template: wall, position: [60, 40, 0], grid: [1, 51, 1], step: wall_step}
 
-camera: {azimuth: 0, elevation: 52}
+camera: {azimuth: 35, elevation: 45, target: [53, 50, 0], distance: 125}

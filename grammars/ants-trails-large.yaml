@@ -10,13 +10,13 @@ parameters:
   ants: {default: 100, min: 1, max: 3000, description: How many start on the nest.}
 
 scents:
-  to-home: {evaporation: evaporation, color: "#2f8fff", full: 0.01, contrast: 0.16}
+  to-home: {evaporation: evaporation, color: "#9a5cff", full: 0.01, contrast: 0.16}
   to-food: {evaporation: evaporation, color: "#ffab2e", full: 0.001, contrast: 0.16}
 
 templates:
-  food: {role: food, shape: icosahedron, size: 7, color: "#8be03a"}
+  food: {role: food, shape: icosahedron, size: 11, color: "#6fc02a", material: glowing}
   nest: {role: nest, shape: cone, size: [12, 12, 7], color: "#b5763f"}
-  ant: {size: 3.5, color: "#d9c3ae", mind: trails}
+  ant: {size: 7, color: "#40201a", mind: trails}
 
 terrain:
   size: [200, 200]
@@ -27,4 +27,4 @@ terrain:
     - {template: food, at: [25, 25]}
     - {template: ant, at: nest, count: ants}
 
-camera: {azimuth: 0, elevation: 52}
+camera: {azimuth: 45, elevation: 42, target: [112, 88, 0], distance: 315}

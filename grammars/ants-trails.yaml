@@ -16,16 +16,18 @@ scents:
 templates:
   rock:
     role: fixed
-    size: [1, 1, 1 + random()]
-    color: {ramp: ["#5d5a63", "#8b8790"]}
-  food: {role: food, shape: icosahedron, size: 4, color: "#8be03a"}
+    shape: dodecahedron
+    size: [1.9, 1.9, 1.5 + 3 * random() ^ 2]
+    spin: random(0, 360)
+    color: {ramp: ["#3f4660", "#7a809a"]}
+  food: {role: food, shape: icosahedron, size: 6, color: "#6fc02a", material: glowing}
   nest:
     role: nest
     shape: cone
     size: [7, 7, 4]
     color: "#b5763f"
     rules: {when: {age: {max: ants}}, produce: ant}
-  ant: {size: 1.6, color: "#d9c3ae", mind: trails}
+  ant: {size: 2.2, color: "#40201a", mind: trails}
 
 terrain:
   size: [100, 100]
@@ -35,4 +37,4 @@ terrain:
     - {template: nest, at: [75, 75]}
     - {template: food, at: [25, 25]}
 
-camera: {azimuth: 0, elevation: 52}
+camera: {azimuth: -25, elevation: 42, target: [48, 46, 0], distance: 115}

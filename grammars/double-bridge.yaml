@@ -2,7 +2,7 @@
 # chance that grows with the square of its scent. A trip has six legs, and `way` is 1 toward the food and -1 back.
 name: Double bridge
 description: Two branches lead to the food. The colony settles on one, and mostly on the shorter.
-seed: 1
+seed: 2
 steps: 3000
 look: dusk
 
@@ -11,10 +11,10 @@ parameters:
   marking: {default: 0.3, min: 0, max: 2, description: The scent that an ant lays in a step.}
 
 scents:
-  trail: {cell: 2, evaporation: 0.001, color: "#ffab2e", full: 40}
+  trail: {cell: 2, evaporation: 0.001, color: "#ffab2e", full: 170, contrast: 2}
 
 templates:
-  post: {shape: cylinder, size: [0.35, 0.35, 1.4], color: "#8b8790"}
+  post: {shape: cylinder, size: [0.7, 0.7, 0.3], color: "#8b8790"}
   food: {shape: icosahedron, size: 4, color: "#8be03a"}
   nest:
     shape: cone
@@ -23,7 +23,7 @@ templates:
     rules: {when: {every: 12, age: {max: 960}}, produce: {template: ant, offset: [0, 0, 0.4]}}
   ant:
     shape: ant
-    size: 1.8
+    size: 2.3
     color: {palette: ["#d9c3ae", "#a6e85a"], over: way < 0}
     counters: {way: 1, leg: 0, side: 0, smelled: 0, to_x: -13, to_y: 3}
     flight:

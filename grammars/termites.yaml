@@ -1,39 +1,42 @@
-# No termite knows of a pile. Each takes chips that lie alone, and drops its own where it bumps into others.
+# No termite knows of a pile. Each likes to take a chip that lies among few others, and to drop it among many.
 name: Termites
 description: A short script gathers scattered wood chips into piles.
 seed: 1
-steps: 6000
+steps: 4000
 
 parameters:
-  choosiness: {default: 3, min: 0, max: 6, description: How strongly a chip's neighbours keep it from being taken.}
+  choosiness: {default: 3, min: 0, max: 6, description: How much the chips round about matter. At 0 no piles form.}
 
 templates:
   chip:
     role: movable
     shape: dodecahedron
-    size: [1.2, 1.2, 0.9]
+    counters: {crowd: 0}
+    size: [1.6, 1.6, 0.8 + (crowd / 27) ^ 3]
     spin: random(0, 360)
-    color: {ramp: ["#c9812f", "#efc06a"]}
+    color: {ramp: ["#8a4a22", "#d98a32", "#f7d27a"], over: crowd + 14 * random(), from: 15, to: 60}
+    view: {min_distance: 4}
+    rules: {when: {every: 100}, set: {crowd: near(chip)}}
   termite:
-    size: 1.8
-    color: "#7a2418"
-    view: {min_distance: 2.3}
+    size: 2.4
+    color: "#5a1a14"
+    view: {min_distance: 4}
     mind:
       script:
         movable:
-          - {when: {carrying: chip, near: {chip: 2}}, do: drop}
-          - {when: {carrying: [], chance: (2 / (1 + near(chip))) ^ choosiness}, do: take}
+          - {when: {carrying: chip, chance: (near(chip) / 22) ^ choosiness}, do: drop}
+          - {ahead: chip, when: {carrying: [], chance: (11 / near(chip)) ^ choosiness}, do: take}
           - turn aside
         agent: turn aside
-        fixed: turn aside
+        fixed: back
         nothing: {when: {chance: 0.15}, do: turn aside}
         routines:
           turn aside: [{when: {chance: 0.5}, do: left}, right]
 
 terrain:
-  size: [60, 60]
+  size: [60, 48]
   shapes:
     - {template: chip, scatter: 500}
-    - {template: termite, scatter: 60}
+    - {template: termite, scatter: 70}
 
-camera: {azimuth: 0, elevation: 52}
+camera: {azimuth: 0, elevation: 44, target: [30, 22, 0], distance: 84}
