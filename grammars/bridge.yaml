@@ -1,3 +1,4 @@
+# Nothing knows the span beforehand: the scout counts it, and hands the length to the builder.
 name: Bridge
 description: A scout measures the way to the far pier, and a builder comes back laying deck and arch.
 steps: 400

@@ -1,8 +1,8 @@
 # No rules and no blocks: only separation, alignment and cohesion, and a pull that keeps the birds at home.
 name: Flock
 description: Thousands of birds, scattered at random, order themselves into a murmuration.
-seed: 1
-steps: 400
+seed: 2
+steps: 250
 
 parameters:
   birds: {default: 5000, min: 10, max: 50000, description: The size of the flock.}

@@ -3,6 +3,7 @@ name: Slime
 description: Cells that follow each other's scent draw a network of veins.
 seed: 1
 steps: 90
+look: dusk
 
 parameters:
   appetite: {default: 0.24, min: 0, max: 0.5, description: How keenly a cell follows the scent.}
@@ -10,7 +11,14 @@ parameters:
   fading: {default: 0.06, min: 0.005, max: 0.3, description: The part of the scent that is lost each step.}
 
 scents:
-  slime: {min: [-70, -70, 0], max: [70, 70, 0], cell: 0.5, evaporation: fading, diffusion: 0.7, color: "#5a1478", full: 1.5}
+  slime:
+    min: [-70, -70, 0]
+    max: [70, 70, 0]
+    cell: 0.5
+    evaporation: fading
+    diffusion: 0.7
+    color: "#d9a91f"
+    full: 9
 
 templates:
   cell:

@@ -1,3 +1,4 @@
+# A crane rolls a little in each step and its products inherit the turn, so the floors twist.
 name: Tower
 description: Cranes rise and turn, raising columns and laying a floor every few steps.
 steps: 190

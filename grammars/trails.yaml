@@ -29,7 +29,8 @@ templates:
   pearl:
     shape: sphere
     size: 2.2 - parent_age / 80
-    color: {ramp: ["#b9770e", gold], over: height, to: 50}
+    material: metal
+    color: {ramp: ["#e09a2e", "#ffd257"], over: height, to: 50}
   jade:
     size: 0.9 - parent_age / 220
     spin: 9 * parent_age

@@ -1,3 +1,4 @@
+# A twig has one urge, downward, and it grows with age.
 name: Willow
 description: Limbs arch outward, and their twigs droop more the older they get.
 seed: 6
