@@ -2,13 +2,13 @@
 name: Filigree
 description: Golden scrolls bud smaller scrolls, and each winds up round a glowing bead.
 seed: 1
-steps: 215
+steps: 255
 look: dusk
 
 parameters:
   pairs: {default: 2, min: 1, max: 3, description: How many pairs of scrolls spring from the foot.}
   curl: {default: 1, min: 0, max: 2, description: How tightly a scroll winds up.}
-  levels: {default: 3, min: 0, max: 4, description: How many times a scroll buds smaller ones.}
+  levels: {default: 3, min: 1, max: 4, description: How many times a scroll buds smaller ones.}
 
 templates:
   scroll:

@@ -6,13 +6,13 @@ steps: 300
 look: dusk
 parameters: {appetite: {default: 9, min: 0, max: 60, description: The energy in one fish.}}
 templates:
+  swimmer: {shape: cone, flight: {preset: fish, plane: xy, flocks_with: fish, separation: 0.3, cohesion: 0.008}}
   fish:
-    shape: cone
+    extends: swimmer
     size: [0.9, 0.5, 1.8]
     color: {ramp: ["#1f6fb0", "#6fe0e8"]}
     view: {max_distance: 4, min_distance: 1.4, max_angle: 140}
     flight:
-      <<: {preset: fish, plane: xy, flocks_with: fish, max_velocity: 0.5, separation: 0.3, cohesion: 0.008}
       urges:
         - {pace: 0.4}
         - {away: hunter, pick: mean, within: 7, weight: 0.2}
@@ -21,11 +21,11 @@ templates:
       - {when: {chance: 0.006 / (1 + sees(hunter)), near: {fish: {max: 14, within: 4}}}, produce: fish}
       - {when: {every: 2}, produce: wake}
   hunter:
-    shape: cone
+    extends: swimmer
     size: [1.9, 1.4, 4.5]
     color: "#e03a1e"
     counters: {energy: 100}
-    flight: {preset: coast, plane: xy, max_velocity: 0.65, urges: {toward: fish, within: 25, weight: 0.06}}
+    flight: {max_velocity: 0.55, flocks_with: [], urges: [{pace: 0.55}, {toward: fish, within: 25}]}
     rules:
       - {add: {energy: -1}, produce: streak}
       - {consume: {template: fish, within: 2}, add: {energy: appetite}}

@@ -1,7 +1,10 @@
 """What makes each gallery grammar itself."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
+from PIL import Image
 from scipy import ndimage
 from scipy.spatial import cKDTree
 from support import assert_close, grown, headings
@@ -9,7 +12,7 @@ from support import assert_close, grown, headings
 import sgsandbox as sg
 from sgsandbox.geometry.solids import rotation_matrices
 from sgsandbox.grammar.advice import warnings_for
-from sgsandbox.resources import gallery
+from sgsandbox.resources import ASSETS, gallery
 
 
 def width(points):
@@ -21,6 +24,23 @@ def test_is_described_and_draws_no_warning(name):
     grammar = sg.load(name)
     assert grammar.description and grammar.parameters
     assert warnings_for(grammar) == []
+
+
+@pytest.mark.parametrize("name", gallery())
+def test_has_a_comment_a_thumbnail_and_a_row(name):
+    assert gallery()[name].read_text(encoding="utf-8").startswith("# ")
+    with Image.open(ASSETS / "thumbnails" / f"{name}.jpg") as thumbnail:
+        assert thumbnail.size == (400, 300)
+    page = (Path(__file__).parents[1] / "docs" / "gallery.md").read_text(encoding="utf-8")
+    assert f"/{name}.jpg) | [{name}](../grammars/{name}.yaml) |" in page
+
+
+@pytest.mark.parametrize("name", gallery())
+def test_takes_both_ends_of_each_parameter(name):
+    for key, parameter in sg.load(name).parameters.items():
+        assert parameter.description
+        for end in (parameter.min, parameter.max):
+            assert sg.load(name, overrides={key: end}).parameters[key].default == end
 
 
 @pytest.mark.parametrize("name", ["willow", "tower", "bridge", "predator"])
@@ -152,3 +172,27 @@ def test_termites_raise_pillars_and_arches_only_by_scent():
     mound, joined = solid(grown("termite-mound")), np.ones((3, 3, 3))
     assert ndimage.label(mound[:, :, 8:14], joined)[1] > ndimage.label(mound[:, :, 8:], joined)[1] + 1
     assert not solid(grown("termite-mound", keenness=0))[:, :, 2:].any()
+
+
+def test_termites_gather_chips_into_piles_only_by_counting_them():
+    def share_in_piles(world):
+        cells = np.zeros((60, 48), bool)
+        cells[tuple(world.things("chip").position[:, :2].astype(int).T)] = True
+        assert cells.sum() + world.metrics()["carried"] == 500
+        sizes = np.bincount(ndimage.label(cells)[0][cells])
+        return sizes[sizes >= 30].sum() / sizes.sum()
+
+    assert share_in_piles(grown("termites")) > 0.9
+    assert share_in_piles(grown("termites", choosiness=0)) < 0.2
+
+
+def test_arches_rise_over_all_roads_of_the_city_only_by_their_scent():
+    city, unmarked = grown("ant-city"), grown("ant-city", marking=0)
+    crowns = city.things("lamp").position[:, :2]
+    assert city.scent("road")[tuple(crowns.astype(int).T[::-1])].min() > 0.5
+    assert np.bincount((crowns > [40, 35]) @ [1, 2], minlength=4).min() >= 6
+    stones = city.things("stone").position
+    feet = stones[stones[:, 2] < 0.3].astype(int)
+    assert len(feet) >= len(crowns) and np.median(city.scent("road")[feet[:, 1], feet[:, 0]]) < 0.5
+    assert unmarked.metrics()["delivered"] > 5000 and unmarked.count("flier") > 0
+    assert unmarked.count("stone") == unmarked.count("house") == 0
