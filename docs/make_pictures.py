@@ -1,6 +1,7 @@
-"""Draws the gallery's thumbnails and the grown pictures of the docs."""
+"""Draws the gallery's thumbnails and the grown pictures of the docs, or only the thumbnails that are named."""
 
 import re
+import sys
 from pathlib import Path
 
 from PIL import Image
@@ -21,29 +22,57 @@ FIRST_STEPS = {
         {"template": "leaf", "position": [4.5, 0, 0.8]},
     ],
 }
+TILE, GAP = 400, 6
+# For each grammar of the README's picture: its column, row, width and height, in tiles.
+SHOWCASE = {
+    "filigree": (0, 0, 2, 2),
+    "shell": (2, 0, 1, 1),
+    "vortex": (3, 0, 1, 1),
+    "snowflake": (2, 1, 1, 1),
+    "tree": (3, 1, 1, 1),
+    "braid": (0, 2, 1, 1),
+    "vault": (1, 2, 1, 1),
+    "dandelion": (2, 2, 1, 1),
+    "coral": (3, 2, 1, 1),
+}
 
 
 def picture_of(device: Device, grammar: sg.Grammar, width: int, height: int) -> Image.Image:
     world = sg.World(grammar)
     world.step(grammar.steps)
-    return photograph(device, world._subject(), (2 * width, 2 * height) if width < 800 else (width, height)).resize(
+    return photograph(device, world._subject(), (2 * width, 2 * height)).resize(
         (width, height), Image.Resampling.LANCZOS
     )
 
 
-def main() -> None:
+def showcase(device: Device) -> Image.Image:
+    sheet = Image.new("RGB", (4 * TILE - GAP, 3 * TILE - GAP), "white")
+    for name, (column, row, width, height) in SHOWCASE.items():
+        picture = picture_of(device, sg.load(name), width * TILE - GAP, height * TILE - GAP)
+        sheet.paste(picture, (column * TILE, row * TILE))
+    return sheet
+
+
+def tutorial_strip(device: Device) -> Image.Image:
+    lessons = re.findall("```yaml\n(.*?)```", (DOCS / "tutorial.md").read_text(encoding="utf-8"), re.S)[1:]
+    strip = Image.new("RGB", (360 * len(lessons), 360))
+    for index, text in enumerate(lessons):
+        strip.paste(picture_of(device, sg.loads(text), 360, 360), (360 * index, 0))
+    return strip
+
+
+def main(names: list[str]) -> None:
+    grammars = {name: sg.load(name) for name in gallery()}
+    grammars["empty-ground"] = sg.load(ASSETS / "empty-ground.yaml", overrides=FIRST_STEPS)
+    if unknown := [name for name in names if name not in grammars]:
+        sys.exit(f"Not in the gallery: {', '.join(unknown)}.")
     with offscreen_device() as device:
-        grammars = {name: sg.load(name) for name in gallery()}
-        grammars["empty-ground"] = sg.load(ASSETS / "empty-ground.yaml", overrides=FIRST_STEPS)
-        for name, grammar in grammars.items():
-            picture_of(device, grammar, 400, 300).save(ASSETS / "thumbnails" / f"{name}.jpg", quality=88)
-        picture_of(device, sg.load("tree"), 1500, 1000).save(DOCS / "images" / "tree.jpg", quality=90)
-        lessons = re.findall("```yaml\n(.*?)```", (DOCS / "tutorial.md").read_text(encoding="utf-8"), re.S)[1:]
-        strip = Image.new("RGB", (360 * len(lessons), 360))
-        for index, text in enumerate(lessons):
-            strip.paste(picture_of(device, sg.loads(text), 360, 360), (360 * index, 0))
-        strip.save(DOCS / "images" / "tutorial.jpg", quality=88)
+        for name in names or grammars:
+            picture_of(device, grammars[name], 400, 300).save(ASSETS / "thumbnails" / f"{name}.jpg", quality=88)
+        if not names:
+            showcase(device).save(DOCS / "images" / "showcase.jpg", quality=90, subsampling=0)
+            tutorial_strip(device).save(DOCS / "images" / "tutorial.jpg", quality=88)
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])
