@@ -358,3 +358,13 @@ def test_a_formula_in_braces_needs_no_quotes():
         "{size: ['random(1, 2)', 1, 2], spin: 2}",
     )
     assert len({fingerprint(grow(f"templates: {{a: {text}}}\nstart: a", 3)) for text in texts}) == 1
+
+
+def test_pace_pushes_the_way_that_a_rule_has_just_turned():
+    flight = "{preset: coast, max_velocity: 0.25, urges: {pace: 2}}"
+    world = grow(
+        f"templates: {{a: {{flight: {flight}, rules: {{turn: {{yaw: 10}}}}}}}}\n"
+        "start: {template: a, position: [0, 0, 5], velocity: [0.25, 0, 0]}",
+        9,
+    )
+    assert_close(world.things().velocity, [0, 0.25, 0])

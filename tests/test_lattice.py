@@ -98,3 +98,8 @@ def test_a_free_hopper_needs_no_hold_and_stays_inside():
 def test_errors(template, message):
     (error,) = errors_of(f"templates: {{a: {template}, b: {{snap: true}}}}")
     assert message in error
+
+
+def test_scattered_blocks_go_on_past_a_taken_cell():
+    world = grow("templates: {a: {snap: true}}\nstart: {template: a, count: 500, box: [50, 50, 0]}")
+    assert 440 < world.count("a") < 470  # 2,500 × (1 − e^−0.2) = 453

@@ -15,7 +15,7 @@ from sgsandbox.kernels.jit import Table
 from sgsandbox.stigmergy.scents import EAST, NORTH, cells_of
 
 _EDGE_TEXELS = 1024  # along a side
-_FLOOR, _FLOOR_COVER = (0.62, 0.5, 0.33), 0.2
+_FLOOR, _FLOOR_COVER = (0.46, 0.44, 0.42), 0.14
 _GRAPH, _GRAPH_COVER = (0.55, 0.6, 0.7), 0.35
 
 

@@ -130,11 +130,14 @@ def enter(model: Model, state: State, slates: Table, recipe_index: int, position
         header.step,
         len(positions),
     )
+    missed = False
     for copy in range(len(positions)):
         if room_for(space, header, template) == 0:
             return len(positions) - copy
         slate[m.INDEX] = copy
         slate[m.OWN_KEY] = derive(key_of_seed(header.seed), header.next_id)
+        if missed:  # a copy whose cell was taken used no id, and the next must not draw the same cell
+            slate[m.OWN_KEY] = derive(slate[m.OWN_KEY], copy)
         slate[m.FRESH_KEY] = derive(slate[m.OWN_KEY], 0)
         velocity = load(velocities[copy]) if recipe.velocity[0] == NONE else vector(code, slate, recipe.velocity)
         facing = velocity if length(velocity) > 0.0 else vector(code, slate, template.heading)
@@ -146,5 +149,5 @@ def enter(model: Model, state: State, slates: Table, recipe_index: int, position
                 header.next_id += 1
                 continue
             pose = Pose(position, pose.frame, velocity, pose.scale)
-        create(model, state, slates, recipe, pose, NONE)
+        missed = create(model, state, slates, recipe, pose, NONE) == NONE
     return 0

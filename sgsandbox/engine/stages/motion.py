@@ -61,7 +61,9 @@ def move(model: Model, state: State, plan: Plan, desk: Desk, first: int, last: i
                 urge = model.urges[index]
                 weight = value(code, slate, urge.weight)
                 if weight != 0.0:
-                    total = plus(total, times(listed_urge(model, state, plan, desk, urge, actor), weight))
+                    total = plus(
+                        total, times(listed_urge(model, state, plan, desk, urge, actor, (velocity, frame)), weight)
+                    )
             queue.actor[board(queue, code, slate, template, total, velocity, frame)] = actor_index
             if queue.taken == SEATS:
                 fly(model, state, queue)

@@ -8,7 +8,7 @@ from sgsandbox.engine.stages.perception import Percept, look, nearest, perceive
 from sgsandbox.engine.stages.space import offset_to
 from sgsandbox.engine.state import FARTHEST, Desk, Plan, State
 from sgsandbox.kernels.draws import key_of_seed, on_sphere, swirl
-from sgsandbox.kernels.frames import load_frame, to_world
+from sgsandbox.kernels.frames import Frame, to_world
 from sgsandbox.kernels.jit import Record, Table, helper, inlined
 from sgsandbox.kernels.vectors import (
     ORIGIN,
@@ -66,8 +66,10 @@ def _circling(code: Table, slate: Table, urge: Record, position: Vec) -> Vec:
 
 
 @helper
-def listed_urge(model: Model, state: State, plan: Plan, desk: Desk, urge: Record, actor: Record) -> Vec:
-    """Before its weight."""
+def listed_urge(
+    model: Model, state: State, plan: Plan, desk: Desk, urge: Record, actor: Record, turned: tuple[Vec, Frame]
+) -> Vec:
+    """Before its weight. `turned` is its velocity and orientation after the turns of its rules."""
     code, slate, space, thing = model.code, desk.slate, model.space[0], state.things[actor.row]
     position, velocity = load(thing.position), load(actor.velocity)
     if urge.kind == m.AROUND:
@@ -75,7 +77,7 @@ def listed_urge(model: Model, state: State, plan: Plan, desk: Desk, urge: Record
     if urge.kind == m.ALONG:
         return vector(code, slate, urge.axis)
     if urge.kind == m.PACE:
-        ahead = unit(velocity) if slate[m.SPEED] > 0.0 else to_world(load_frame(thing.orientation), UP)
+        ahead = unit(turned[0]) if slate[m.SPEED] > 0.0 else to_world(turned[1], UP)
         return times(ahead, value(code, slate, urge.amount) - slate[m.SPEED])
     if urge.kind == m.NOISE:
         point = bounded(times(position, 1.0 / value(code, slate, urge.amount)), FARTHEST)
