@@ -70,6 +70,16 @@ def artists_panels(window: Driver) -> None:
     shoot(window, "yaml")
 
 
+def exporting(window: Driver) -> None:
+    window.studio.show(Document.open("vines"))
+    window.run_to(300)
+    window.key("control", "e")
+    window.click("##solid")
+    window.click("##height")
+    window.type("120")
+    shoot(window, "export")
+
+
 def main() -> None:
     spots = record_widgets(setattr)
     with offscreen_device((1280, 720)) as device, tempfile.TemporaryDirectory() as folder:
@@ -83,6 +93,7 @@ def main() -> None:
         window.studio.show(Document.open("tree"))
         window.run_to(0)
         artists_panels(window)
+        exporting(window)
         window.window.close()
 
 

@@ -34,6 +34,13 @@ def test_a_shape_keeps_its_proportions_and_its_formats_up_axis(name, sides):
     assert surface.volume == pytest.approx(64)
 
 
+def test_both_sides_of_a_users_mesh_show_in_a_glb():
+    world = grow("templates: {plank: {shape: plank.stl}, brick: }\nstart: [plank, brick]")
+    world.export("a.glb")
+    sides = {name: part.visual.material.doubleSided for name, part in trimesh.load("a.glb").geometry.items()}
+    assert sides == {"plank": True, "brick": False}
+
+
 def test_a_picture_is_filled_by_the_mesh_and_not_by_its_box():
     grow(PLANK).export("a.png", size=(100, 40), view="front")
     pixels = np.asarray(Image.open("a.png"), int)

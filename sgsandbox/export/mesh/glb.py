@@ -145,7 +145,9 @@ def _document(model: Model, extents: list[Floats], picture_bytes: int, recipe: s
         "scenes": [{"nodes": list(range(len(meshes)))}],
         "nodes": [{"name": part.name, "mesh": number} | to_metres for number, part in enumerate(model.parts)],
         "meshes": meshes,
-        "materials": [{"name": part.name} | _MATERIALS[part.material] for part in model.parts],
+        "materials": [
+            {"name": part.name, "doubleSided": part.is_two_sided} | _MATERIALS[part.material] for part in model.parts
+        ],
         "accessors": accessors,
         "bufferViews": views,
     }

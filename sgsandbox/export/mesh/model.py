@@ -58,6 +58,7 @@ class Part(NamedTuple):
     element_count: int
     colors: Integers  # each that it uses, at least once
     patches: Callable[[Floats], Iterator[Patch]]  # given the rotation from the world's axes to the file's
+    is_two_sided: bool = False  # a user's mesh may be an open sheet
 
 
 class Demand(NamedTuple):

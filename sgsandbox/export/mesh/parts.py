@@ -34,7 +34,9 @@ def model_of(subject: Subject, options: MeshOptions) -> tuple[Model, list[str]]:
         whole, in_millimetres = _of_body("solid", material, body), options.height is not None
         return Model([whole], in_millimetres, subject.recipe, portion(writing, _FUSING_SHARE, 1)), notes + remarks
     parts = [
-        _of_solids(name, materials[name], template_mesh(grammar, name, options.detail), solids)
+        _of_solids(name, materials[name], template_mesh(grammar, name, options.detail), solids)._replace(
+            is_two_sided=grammar.templates[name].shape in grammar.shapes
+        )
         for name, solids in chosen.solids.items()
     ]
     of_strands = partial(_of_tubes, sides=SIDES[options.detail]) if options.paths == "tubes" else _of_curves
