@@ -196,3 +196,12 @@ def test_arches_rise_over_all_roads_of_the_city_only_by_their_scent():
     assert len(feet) >= len(crowns) and np.median(city.scent("road")[feet[:, 1], feet[:, 0]]) < 0.5
     assert unmarked.metrics()["delivered"] > 5000 and unmarked.count("flier") > 0
     assert unmarked.count("stone") == unmarked.count("house") == 0
+
+
+def test_vines_reach_the_dome_by_clinging_to_the_mesh():
+    def gaps(world):
+        return cKDTree(world.things("hold").position).query(world.things("stem").position)[0]
+
+    vines = grown("vines")
+    assert np.quantile(gaps(vines), 0.95) < 1.5 and vines.things("stem").position[:, 2].max() > 28
+    assert np.median(gaps(grown("vines", grip=0))) > 3

@@ -1,25 +1,23 @@
-"""Opening, saving and exporting, with the questions that keep work from being lost."""
+"""Opening, saving and importing, with the questions that keep work from being lost."""
 
 import re
 from collections.abc import Callable
 from pathlib import Path
 
+from sgsandbox.app.model.carried_files import kit_of_mesh
 from sgsandbox.app.model.document import Document
-from sgsandbox.app.model.session import as_typed
 from sgsandbox.app.panels.dialogs import FileChooser, ask
+from sgsandbox.app.panels.templates import add_kit
 from sgsandbox.app.studio import Studio
 from sgsandbox.errors import InputError
-from sgsandbox.export.formats import SAVED_WORLD
-from sgsandbox.export.picture import photograph
-from sgsandbox.export.subject import Subject
-from sgsandbox.files import replacing
+from sgsandbox.export.formats import SAVED_WORLD, WITH_RECIPES
+from sgsandbox.geometry import MESH_SUFFIXES
 from sgsandbox.grammar.source import SUFFIXES
 
 Then = Callable[[], object] | None
-PICTURE_SIZE = (1920, 1080)
 
 
-def _choose(
+def choose(
     studio: Studio, title: str, suffixes: tuple[str, ...], chosen: Callable[[Path], object], *, saving: bool = True
 ) -> None:
     path = studio.document.path
@@ -47,7 +45,9 @@ def open_source(studio: Studio, source: str | Path) -> None:
 
 
 def open_file(studio: Studio) -> None:
-    _choose(studio, "Open", (*SUFFIXES, SAVED_WORLD), lambda path: open_source(studio, path), saving=False)
+    choose(
+        studio, "Open", (*SUFFIXES, SAVED_WORLD, *WITH_RECIPES), lambda path: open_source(studio, path), saving=False
+    )
 
 
 def save(studio: Studio, then: Then = None) -> None:
@@ -70,7 +70,7 @@ def save_as(studio: Studio, then: Then = None) -> None:
     exact = studio.session.version.is_all_in_the_text and not studio.document.is_world
     suffixes = (*SUFFIXES, SAVED_WORLD) if exact else (SAVED_WORLD, *SUFFIXES)
     title = "Save the grammar" if exact else "Save this exact world (or end the name in .yaml for the grammar)"
-    _choose(studio, title, suffixes, lambda path: _save_to(studio, path, then))
+    choose(studio, title, suffixes, lambda path: _save_to(studio, path, then))
 
 
 def _save_to(studio: Studio, path: Path, then: Then) -> None:
@@ -78,7 +78,7 @@ def _save_to(studio: Studio, path: Path, then: Then) -> None:
         studio.attempt(lambda: _write(studio, path, then))
         return
     answers = {
-        "Save this exact world": lambda: _choose(
+        "Save this exact world": lambda: choose(
             studio, "Save", (SAVED_WORLD,), lambda path: _write(studio, path, then)
         ),
         "Save the grammar and grow it again": lambda: _write(studio, path, then),
@@ -89,34 +89,17 @@ def _save_to(studio: Studio, path: Path, then: Then) -> None:
 
 
 def _write(studio: Studio, path: Path, then: Then) -> None:
-    camera = studio.camera_to_keep
-    view: dict[str, object] = {"azimuth": f"{camera.azimuth:.4g}", "elevation": f"{camera.elevation:.3g}"}
-    if not studio.viewport.keeps_framing:
-        view |= {"target": as_typed([round(part, 2) for part in camera.target]), "distance": f"{camera.distance:.4g}"}
-    saving = studio.document.save(path, {("camera",): view})
+    saving = studio.document.save(path, {("camera",): studio.viewport.written(studio.camera_to_keep)})
     studio.home.note_recent(path)
     studio.tasks.append((saving, f"Saved {path.name}.", then))
 
 
-def export_picture(studio: Studio) -> None:
-    def write(path: Path) -> None:
-        viewport = studio.viewport
-        subject = Subject(viewport.staged, viewport.solids, dict, lambda: viewport.stains)
-        camera = viewport.framing(PICTURE_SIZE[0] / PICTURE_SIZE[1]) if viewport.keeps_framing else viewport.camera
-        with replacing(path) as stream:
-            photograph(studio.device, subject, PICTURE_SIZE, camera).save(stream, "PNG")
-        studio.tell(f"Saved {path.name}.")
+def import_mesh(studio: Studio) -> None:
+    def take_in(path: Path) -> None:
+        name = add_kit(studio, kit_of_mesh(path))
+        studio.tell(f"{name} is a template now. Click in the scene to place it.")
 
-    _choose(studio, "Save a picture", (".png",), write)
-
-
-def export(studio: Studio, title: str, suffix: str) -> None:
-    def write(path: Path) -> None:
-        writing = studio.session.runner.do(studio.session.wish, lambda world: world.export(path))
-        studio.tasks.append((writing, f"Saved {path.name}.", None))
-        studio.tell(f"Writing {path.name}...")
-
-    _choose(studio, title, (suffix,), write)
+    choose(studio, "Import a mesh as a template", MESH_SUFFIXES, take_in, saving=False)
 
 
 def offer_crashed_work(studio: Studio) -> None:
