@@ -48,6 +48,7 @@ def opened(text):
 def seconds_outside_drawing(frames=300):
     """CPU time for each frame while the world grows by a step: of the window's thread, and of all threads."""
     with opened(GROWING) as driver:
+        driver.run_to(2)
         driver.point((700, 350))
         driver.session.speed, driver.session.running = 60, True
         driver.frames(10)

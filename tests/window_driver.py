@@ -71,14 +71,16 @@ class Driver:
         for _ in range(count):
             self.window.frame(seconds)
 
+    def _is_camera_on_its_way(self):
+        viewport = self.studio.viewport
+        return (viewport.goal or viewport._is_unframed or viewport._waiting) and not self.studio.in_gallery
+
     def settle(self):
         """Until the world has caught up and the camera has arrived."""
         self.frames(2)
-        while (
-            self.session.runner.busy or self.studio.tasks or (self.studio.viewport.goal and not self.studio.in_gallery)
-        ):
+        while self.session.runner.busy or self.studio.tasks or self._is_camera_on_its_way():
             time.sleep(0.002)
-            self.frames(1, 0.15 if self.studio.viewport.goal else 0.001)
+            self.frames(1, 0.15 if self._is_camera_on_its_way() else 0.001)
         self.frames(1)
 
     def run_to(self, step):

@@ -11,7 +11,7 @@ import numpy as np
 from sgsandbox.kernels.bundles import Bundle
 from sgsandbox.kernels.jit import Table
 
-CHUNK_BITS = 14  # rows are redrawn in chunks of 16,384
+CHUNK_BITS = 11  # changes are noted for chunks of 2,048 rows
 CHUNK = 1 << CHUNK_BITS
 FARTHEST = 1e9
 FASTEST = 1e8

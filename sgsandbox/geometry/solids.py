@@ -36,7 +36,7 @@ def joined(parts: list[Solids]) -> Solids:
 
 def rotation_matrices(quaternions: Floats) -> Floats:
     """(n, 3, 3), whose columns are the turned axes."""
-    x, y, z, w = quaternions.T
+    x, y, z, w = np.ascontiguousarray(quaternions.T)
     rows = [
         [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)],
         [2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)],
@@ -47,8 +47,9 @@ def rotation_matrices(quaternions: Floats) -> Floats:
 
 def half_extents(solids: Solids) -> Floats:
     """(n, 3): half the sides of an upright box round each solid."""
-    extents: Floats = np.einsum("nij,nj->ni", np.abs(rotation_matrices(solids.orientation)), solids.size) / 2
-    return extents
+    turns = np.abs(rotation_matrices(solids.orientation).transpose(1, 2, 0))
+    extents: Floats = (turns * np.ascontiguousarray(solids.size.T)).sum(axis=1) / 2
+    return extents.T
 
 
 def to_linear(srgb: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
@@ -15,18 +16,20 @@ SLOPE = math.tan(math.radians(32 / 2))  # half the view's height, per unit of de
 _FILL = 0.88
 
 
+@lru_cache(64)
 def axes_toward(azimuth: float, elevation: float) -> Floats:
     """The rows are right, up and back for someone who looks from this direction."""
     around, above = math.radians(azimuth), math.radians(elevation)
-    right = np.array([math.cos(around), math.sin(around), 0.0])
-    back = np.array([math.sin(around) * math.cos(above), -math.cos(around) * math.cos(above), math.sin(above)])
-    return np.array([right, np.cross(back, right), back])
+    east, north, level, high = math.cos(around), math.sin(around), math.cos(above), math.sin(above)
+    axes = np.array([(east, north, 0.0), (-north * high, east * high, level), (north * level, -east * level, high)])
+    axes.flags.writeable = False
+    return axes
 
 
 def bounds(solids: Solids) -> Floats:
     """The lowest and the highest corner."""
-    half = half_extents(solids)
-    return np.array([(solids.center - half).min(axis=0), (solids.center + half).max(axis=0)])
+    center, half = np.ascontiguousarray(solids.center.T), half_extents(solids).T  # NumPy reduces rows far faster
+    return np.array([(center - half).min(axis=1), (center + half).max(axis=1)])
 
 
 def corner_elevation(solids: Solids) -> float:

@@ -21,7 +21,9 @@ class Tile(NamedTuple):
 
 
 def _view(axes: Floats, origin: Floats) -> Floats:
-    return np.block([[axes, -(axes @ origin)[:, None]], [np.array([[0.0, 0.0, 0.0, 1.0]])]])
+    view = np.eye(4)
+    view[:3, :3], view[:3, 3] = axes, -(axes @ origin)
+    return view
 
 
 def from_afar(axes: Floats, middle: Floats, radius: float, side: int) -> dict[str, ArrayLike]:

@@ -47,8 +47,9 @@ class _Layers:
 
     def schedule(self, camera: Camera, size: Size, tile: Tile, pixels: Size, *, draft: bool = False) -> None:
         self._surfaces.draw(self._scene.sketch if draft else self._scene.root)
+        view = lens.through(camera, size, tile, self._scene.ball())
         for drawing in self.passes:
-            feed(drawing.root, **lens.through(camera, size, tile, self._scene.ball()))
+            feed(drawing.root, **view)
         self._surfaces.schedule(*pixels)
         self._staining.schedule(*(pixels if self._stains.shown else _UNUSED))
 
@@ -131,6 +132,7 @@ class Renderer:
     def schedule_overview(self, camera: Camera, size: Size) -> None:
         """Must be drawn before the tiles of a picture of this size."""
         self._schedule_whole(camera, size, _within(size, _OVERVIEW_SIDE))
+        self._aim(self._whole, camera, size, Tile(0, 0, *size))
 
     def schedule_tile(self, camera: Camera, size: Size, tile: Tile) -> None:
         """Has the next frame draw a tile as `picture`. Its numbers must be multiples of TILE_MARGIN."""
@@ -152,7 +154,6 @@ class Renderer:
         if self._blooms:
             for drawing in (self._emission, self._bloom):
                 drawing.schedule(*_within(size, _BLOOM_SIDE // (1 + draft)))
-        self._aim(self._whole, camera, size, Tile(0, 0, *size))
 
     def _schedule_light(self, layers: _Layers, camera: Camera, size: Size, tile: Tile, *, draft: bool = False) -> None:
         flat = bool(self.look.pixel_rows)

@@ -15,12 +15,18 @@ from sgsandbox.render.shapes import Shape, attach, points, shape_of
 _BATCH = 16384  # at four texels each, the least that OpenGL allows in a buffer texture
 _SKETCH_TRIANGLES = 120_000
 _NEVER_SPECKS = 1 / 25  # solids larger than this part of the scene
+_LADDER = 1e10 * 0.8 ** np.arange(160)  # the lengths at which solids may turn into specks
+
+
+def _lengths(sizes: Floats) -> Floats:
+    longest: Floats = np.maximum(np.maximum(sizes[:, 0], sizes[:, 1]), sizes[:, 2])
+    return longest
 
 
 def _buffer(texels: Floats) -> Any:
     texture = Texture("buffer")
     texture.setup_buffer_texture(texels.size // 4, Texture.T_float, Texture.F_rgba32, GeomEnums.UH_static)
-    texture.set_ram_image(texels.astype(np.float32).tobytes())
+    texture.set_ram_image(np.asarray(texels, np.float32).tobytes())
     return texture
 
 
@@ -28,7 +34,9 @@ class _Batch:
     """Solids of one shape, the largest first."""
 
     def __init__(self, scene: "Scene", shape: Shape, texels: Floats) -> None:
-        self.shape, self.lengths = shape, texels[:, 2, :3].max(axis=1)
+        self.shape, self.count = shape, len(texels)
+        # How many are longer than each rung of the ladder.
+        self.longer = np.searchsorted(-_lengths(texels[:, 2]), -_LADDER)
         self._fine, self._coarse = attach(scene.root, shape.fine), attach(scene.sketch, shape.coarse)
         self._specks = attach(scene.sketch, points(0, 1))
         self._whole = -1
@@ -45,10 +53,10 @@ class _Batch:
         for node in (self._fine, self._coarse, self._specks):
             node.set_shader_inputs(instances=instances, breadth=shape.breadth)
 
-    def simplify(self, speck_length: float) -> None:
-        whole = int((self.lengths > speck_length).sum())
+    def simplify(self, rung: int) -> None:
+        whole = int(self.longer[rung])
         if whole != self._whole:
-            self._whole, specks = whole, len(self.lengths) - whole
+            self._whole, specks = whole, self.count - whole
             self._coarse.set_instance_count(whole)
             self._specks.node().set_geom(0, points(whole, max(specks, 1)))
             for node, count in ((self._coarse, whole), (self._specks, specks)):
@@ -66,6 +74,9 @@ class Scene:
         self.root, self.sketch = NodePath("scene"), NodePath("sketch")
         self._groups: dict[Hashable, list[_Batch]] = {}
         self._extents: dict[Hashable, Floats] = {}
+        self.count = 0
+        self._triangles = np.zeros(len(_LADDER), np.int64)  # of the solids above each rung
+        self._ball: tuple[Floats, float] | None = None
         self._extra_meshes: Sequence[Mesh] = ()
         self._shapes: dict[int, Shape] = {}
         self.set_materials([])
@@ -85,8 +96,9 @@ class Scene:
     def hide(self, name: Hashable) -> None:
         for batch in self._groups.pop(name, ()):
             batch.remove()
-            self.changed = True
+            self._tally(batch, -1)
         self._extents.pop(name, None)
+        self._ball = None
 
     def show(self, name: Hashable, solids: Solids, *, lit: Floats | None = None) -> None:
         """`lit` is the box that shadows must cover, if not that of the solids."""
@@ -96,7 +108,7 @@ class Scene:
         texels = np.zeros((len(solids.shape), 4, 4), np.float32)
         texels[:, 0, :3], texels[:, 1], texels[:, 2, :3] = solids.center, solids.orientation, solids.size
         texels[:, 3, :3], texels[:, 3, 3] = solids.color, solids.template
-        largest_first = np.argsort(-solids.size.max(axis=1), kind="stable")
+        largest_first = np.argsort(-_lengths(texels[:, 2]), kind="stable")
         self._groups[name] = []
         for number in np.unique(solids.shape).tolist():
             if number not in self._shapes:
@@ -104,26 +116,25 @@ class Scene:
             alike = texels[largest_first[solids.shape[largest_first] == number]]
             for first in range(0, len(alike), _BATCH):
                 self._groups[name].append(_Batch(self, self._shapes[number], alike[first : first + _BATCH]))
-                self.changed = True
+                self._tally(self._groups[name][-1], 1)
 
-    @property
-    def count(self) -> int:
-        return sum(len(batch.lengths) for group in self._groups.values() for batch in group)
+    def _tally(self, batch: _Batch, sign: int) -> None:
+        self.count += sign * batch.count
+        self._triangles += sign * batch.longer * batch.shape.coarse_triangles
+        self.changed = True
 
     def simplify(self) -> None:
         """Brings `sketch` up to date: the largest solids keep their meshes, for as long as its triangles last."""
-        batches = [batch for group in self._groups.values() for batch in group]
-        longest = 2 * self.ball()[1] * _NEVER_SPECKS
-        lengths = longest * 0.8 ** np.arange(40)
-        triangles = np.zeros(len(lengths))
-        for batch in batches:
-            triangles += np.searchsorted(-batch.lengths, -lengths) * batch.shape.coarse_triangles
-        speck_length = lengths[triangles <= _SKETCH_TRIANGLES].min(initial=longest)
-        for batch in batches:
-            batch.simplify(speck_length)
+        allowed = (self._triangles <= _SKETCH_TRIANGLES) | (2 * self.ball()[1] * _NEVER_SPECKS <= _LADDER)
+        rung = max(int(allowed.sum()) - 1, 0)
+        for group in self._groups.values():
+            for batch in group:
+                batch.simplify(rung)
 
     def ball(self) -> tuple[Floats, float]:
         """The middle and radius of a ball round what casts shadows."""
-        corners = np.concatenate(list(self._extents.values()) or [np.array([[-1.0] * 3, [1.0] * 3])])
-        low, high = corners.min(axis=0), corners.max(axis=0)
-        return (low + high) / 2, max(float(np.linalg.norm(high - low)) * 0.51, 1e-3)
+        if self._ball is None:
+            corners = np.concatenate(list(self._extents.values()) or [np.array([[-1.0] * 3, [1.0] * 3])])
+            low, high = corners.min(axis=0), corners.max(axis=0)
+            self._ball = (low + high) / 2, max(float(np.linalg.norm(high - low)) * 0.51, 1e-3)
+        return self._ball

@@ -4,7 +4,6 @@ import ctypes
 from itertools import count
 from typing import Any
 
-import numpy as np
 from imgui_bundle import imgui
 from panda3d.core import (
     Geom,
@@ -69,7 +68,9 @@ class Canvas:
             size = commands.vtx_buffer.size() * imgui.VERTEX_SIZE
             vertices.modify_array_handle(0).copy_data_from(ctypes.string_at(commands.vtx_buffer.data_address(), size))
             for command in commands.cmd_buffer:
-                left, top, right, bottom = np.clip(np.divide([*command.clip_rect], [width, height] * 2), 0, 1).tolist()
+                clip = command.clip_rect
+                left, top = max(clip.x / width, 0), max(clip.y / height, 0)
+                right, bottom = min(clip.z / width, 1), min(clip.w / height, 1)
                 if command.elem_count == 0 or left >= right or top >= bottom:
                     continue
                 address = commands.idx_buffer.data_address() + command.idx_offset * imgui.INDEX_SIZE

@@ -29,6 +29,7 @@ LAYERS = {
 }
 USUAL_LAYERS = frozenset({"scent", "ground"})
 _MOST_SAMPLES = 600
+_GROUP_CHUNKS = 8
 
 
 class Group(NamedTuple):
@@ -78,6 +79,7 @@ class Reporter:
         self._population: dict[int, dict[str, int]] = {}
         self._stride = 1
         self._layers = USUAL_LAYERS
+        self._epoch, self._ageing = NONE, False
 
     def sample(self, simulation: Simulation) -> None:
         """Notes the counts for the plot, ever more thinly, so that a long run holds steady memory."""
@@ -95,20 +97,25 @@ class Reporter:
     def frame(self, simulation: Simulation, focus: Focus | None, layers: frozenset[str], edits: int) -> Frame:
         compiled, step = simulation.compiled, simulation.read("step")
         acts = compiled.model.templates["is_actor"] != 0
-        ageing = any(
-            uses((each.size, each.color, each.spin), "age", "step") for each in compiled.grammar.templates.values()
-        )
+        if self._epoch != simulation.epoch:
+            resting = (each for each, does in zip(compiled.grammar.templates.values(), acts, strict=True) if not does)
+            self._ageing = any(uses((each.size, each.color, each.spin), "age", "step") for each in resting)
+            self._epoch = simulation.epoch
         groups: dict[Hashable, Group | None] = {}
         versions: dict[Hashable, object] = {"actors": (simulation.epoch, step, edits)}
-        for chunk in range(-(-simulation.read("rows") // CHUNK)):
-            versions[chunk] = (simulation.epoch, int(simulation.state.revisions[chunk]), ageing and step)
+        # The newest blocks go with the actors, so that growth seldom touches a large group.
+        full = simulation.read("rows") // CHUNK
+        revisions = simulation.state.revisions[:full].tolist()
+        for first in range(0, full, _GROUP_CHUNKS):
+            versions[first] = (simulation.epoch, revisions[first : first + _GROUP_CHUNKS], self._ageing and step)
         for name, version in versions.items():
             if self._versions.get(name) == version:
                 continue
             if isinstance(name, int):
-                rows = readout.living_rows(simulation, ~acts, name * CHUNK, (name + 1) * CHUNK)
+                rows = readout.living_rows(simulation, ~acts, name * CHUNK, min(name + _GROUP_CHUNKS, full) * CHUNK)
             else:
-                rows = simulation.state.actors["row"][: simulation.read("actors")].copy()
+                rows = simulation.state.actors["row"][: simulation.read("actors")]
+                rows = np.concatenate([rows, readout.living_rows(simulation, ~acts, full * CHUNK)])
             groups[name] = _group(simulation, rows)
 
         stains = _stains(simulation, layers) if "actors" in groups or layers != self._layers else None

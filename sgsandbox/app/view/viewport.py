@@ -25,6 +25,7 @@ from sgsandbox.render.renderer import Renderer
 _UPLOADS_A_FRAME = 6
 _GLIDE = 0.16  # seconds in which the camera covers about two thirds of its way
 _FRAMED_SAMPLE = 3000
+_FRAMING_PACE = 2_000_000  # solids a second, so a large scene is framed less often
 _NEAREST_FRAMING = 40.0
 _CROWD, _CROWDED_SCALE = 50_000, 0.6  # a software driver draws more solids than this with fewer pixels while they move
 # After so many seconds of stillness, the scene is drawn again with this many pixels a side for each.
@@ -46,7 +47,8 @@ class Viewport:
         self._is_software = any(word in device.driver.lower() for word in ("llvmpipe", "software", "softpipe"))
         self._waiting: dict[Hashable, Group | None] = {}
         self._drawn: object = None
-        self._still = 0.0
+        self._is_unframed = False
+        self._still = self._since_framing = 0.0
         self._refined = 0
 
     def reset(self, grammar: Grammar) -> None:
@@ -69,7 +71,7 @@ class Viewport:
 
     @property
     def is_settled(self) -> bool:
-        return not self._waiting and self.goal is None and self._refined == len(_REFINEMENTS)
+        return not (self._waiting or self._is_unframed or self.goal) and self._refined == len(_REFINEMENTS)
 
     @property
     def things(self) -> list[Group]:
@@ -120,7 +122,10 @@ class Viewport:
         arrivals = list(self._waiting)[:_UPLOADS_A_FRAME]
         for name in arrivals:
             self._show(name, self._waiting.pop(name))
-        if self.keeps_framing and (arrivals or resized):
+        self._is_unframed = self.keeps_framing and (self._is_unframed or bool(arrivals) or resized)
+        self._since_framing += seconds
+        if self._is_unframed and (resized or self._since_framing * _FRAMING_PACE > self.renderer.scene.count):
+            self._is_unframed, self._since_framing = False, 0.0
             framing = self.framing(self.aspect)
             self.goal = replace(framing, distance=max(framing.distance, _NEAREST_FRAMING))
         self._glide(seconds)
