@@ -64,7 +64,8 @@ class User:
         self.do("mouseup", 1)
 
     def save(self, keys, name):
-        self.do("key", keys)
+        if "Export..." in self.do("key", keys)["spots"]:
+            self.do("key", "Return")
         self.until(lambda state: "##file name" in state["spots"])
         self.do("type", name)
         self.do("key", "Return")

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sgsandbox as sg
-from sgsandbox.grammar import copying
+from sgsandbox.app.model.carried_files import kit_of, with_kit
 from sgsandbox.grammar.nodes import to_plain
 from sgsandbox.grammar.rewriting import REMOVE, node_at, rewritten
 from sgsandbox.resources import gallery
@@ -102,8 +102,8 @@ def test_any_edit_of_a_gallery_grammar_keeps_its_comments_and_means_what_was_ask
 def test_every_gallery_template_can_be_kept_and_taken_into_another_scene(name):
     grammar, scene = sg.load(name), sg.loads("templates: {wood: {size: 9}, shoot: {size: 9}}")
     for template in grammar.templates:
-        first, changes = copying.changes_to_take_in(scene, sg.loads(copying.kit_text(grammar, template)))
-        merged = rewritten(scene, changes).templates
+        first, richer = with_kit(scene, kit_of(grammar, template))
+        merged = richer.templates
         assert (merged["wood"].size, merged["shoot"].size) == (9, 9)
         assert merged[first].size == grammar.templates[template].size
         assert len(merged[first].rules) == len(grammar.templates[template].rules)

@@ -123,7 +123,7 @@ def test_products_are_previewed_and_the_blocking_condition_is_named(editor):
     assert window.session.frame.inspection.obstacles == ("waits until its age is a multiple of 20",)
     window.run_to(19)
     assert window.session.frame.inspection.obstacles == ("waits until it sees at least 1 gem",)
-    assert len(window.studio.viewport.solids().center) == window.world.count() == 1
+    assert sum(len(group.ids) for group in window.studio.viewport.things) == window.world.count() == 1
     window.key("escape")
     assert PREVIEW not in window.studio.viewport.groups
 
