@@ -8,9 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 
+import numpy as np
+from drawing import heap
+from timing import resident_bytes, row, seconds
+
 from sgsandbox.app.model.document import Document
 from sgsandbox.app.model.home import Home
 from sgsandbox.render.device import offscreen_device
+from sgsandbox.resources import gallery
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 from window_driver import Driver
@@ -25,18 +30,11 @@ start:
 """
 
 
-def heap(shape, count):
-    return f"""
-    templates: {{a: {{shape: {shape}, color: {{ramp: forest, over: height, to: 100}}}}}}
-    start: {{template: a, count: {count}, spread: {count ** (1 / 3) * 1.1}, position: [0, 0, {count ** (1 / 3) * 1.1}]}}
-    """
-
-
 @contextmanager
-def opened(text):
+def opened(text, overrides=None):
     with tempfile.TemporaryDirectory() as name, offscreen_device((1280, 720)) as device:
         (path := Path(name) / "scene.yaml").write_text(text)
-        document = Document.open(path)
+        document = Document.open(path, overrides=overrides)
         document.session.running = False
         driver = Driver(device, Home(path.parent / "home"), document, {})
         try:
@@ -74,6 +72,34 @@ def orbiting(text, frames=40):
         return device.driver, mean(times[5:])
 
 
-if __name__ == "__main__":
-    print("{}: a million cubes, {:.4f} s a frame".format(*orbiting(heap("cube", 1_000_000), 100)))
-    print("{}: a million spheres, {:.4f} s a frame".format(*orbiting(heap("sphere", 1_000_000), 100)))
+def picking_time():
+    """The slowest of twenty rays into a million cubes that lie in no order."""
+    with opened(heap("cube", 1_000_000)) as driver:
+        pick = driver.studio.viewport.pick
+        return max(min(seconds(pick, np.array([x, 350.0])) for _ in range(3)) for x in range(500, 900, 20))
+
+
+def window():
+    own, every = seconds_outside_drawing()
+    note = f"{every * 1e3:.1f} ms with the thread that steps the world"
+    row("window's CPU outside drawing, 1,000,000 blocks and growing", own * 1e3, "ms", most=4, note=note)
+    for shape in ("cube", "sphere"):
+        driver, time_taken = orbiting(heap(shape, 100_000))
+        row(f"window, camera moving over 100,000 {shape}s", 1 / time_taken, "a second", least=10, note=driver)
+    row("picking among 1,000,000 blocks", picking_time() * 1e3, "ms")
+
+
+def hour():
+    """`predator` at 120 steps a second, with the plots open. Only some frames are painted, as that is slow."""
+    with opened(gallery()["predator"].read_text(encoding="utf-8"), {"steps": 100_000_000}) as driver:
+        driver.click("World")
+        driver.session.speed, driver.session.running = 120, True
+        for minutes in range(5, 61, 5):
+            end = time.monotonic() + 300
+            while time.monotonic() < end:
+                for frame in range(100):
+                    driver.paint(frame == 0)
+                    driver.frames(1, 0.1)
+                    time.sleep(0.1)
+            note = f"step {driver.session.step:,}, {sum(driver.session.frame.counts.values()):,} things"
+            row(f"the window after {minutes} minutes", resident_bytes() / 1e6, "MB", note=note)

@@ -1,0 +1,86 @@
+"""Every gallery grammar against ten of it side by side."""
+
+import json
+import time
+import tracemalloc
+import warnings
+from copy import deepcopy
+
+from timing import row
+
+import sgsandbox as sg
+from sgsandbox.grammar.nodes import to_plain
+from sgsandbox.resources import gallery
+
+TIMES = 10
+ENDLESS_GAP = 400
+
+
+def shifted(point, by):
+    return [f"({point[0]}) + {by}", *point[1:]] if isinstance(point, list) else point
+
+
+def copies(entries, width, shift):
+    return [shift(deepcopy(entry), copy * width) for copy in range(TIMES) for entry in entries]
+
+
+def shift_start(entry, by):
+    return entry | {key: shifted(entry.get(key, [0, 0, 0]), by) for key in {"position", *({"line"} & entry.keys())}}
+
+
+def shift_shape(shape, by):
+    if by and isinstance(shape.get("at"), str):  # the first of these comes last, and serves all copies
+        shape["count"] = 0
+    cells = {"cells": [shifted(cell, by) for cell in shape["cells"]]} if "cells" in shape else {}
+    return shape | cells | {key: shifted(shape[key], by) for key in ("at", "to") if key in shape}
+
+
+def widened(name):
+    """Its bounds, scents and terrain are ten times as wide, and what it starts with is repeated along them."""
+    grammar = sg.load(name)
+    tree, bounds, terrain = to_plain(grammar.effective), grammar.world.bounds, grammar.terrain
+    width = terrain.sides[0] if terrain else bounds.max[0] - bounds.min[0] if bounds else ENDLESS_GAP
+    changes = {"world.limits": {"agents": 2e6, "blocks": 2e7}}
+    if bounds:
+        changes["world.bounds.max"] = shifted(list(bounds.max), (TIMES - 1) * width)
+    for key, scent in grammar.scents.items():
+        if scent.max:
+            width = width if bounds else scent.max[0] - scent.min[0]
+            changes[f"scents.{key}.max"] = shifted(list(scent.max), (TIMES - 1) * width)
+    if terrain and terrain.map:
+        changes["terrain.map"] = [cells * TIMES for cells in terrain.map.rows]
+    elif terrain:
+        shapes = copies(tree["terrain"]["shapes"], width, shift_shape)
+        changes["terrain.size"] = [width * TIMES, terrain.sides[1]]
+        changes["terrain.shapes"] = sorted(shapes, key=lambda shape: isinstance(shape.get("at"), str))
+    changes["start"] = copies(tree.get("start", []), width, shift_start)
+    return sg.load(name, overrides=json.loads(json.dumps(changes)))
+
+
+def grown(grammar):
+    """Seconds, and the job: the steps of things that move or have rules, and the things that were made."""
+    world, job, taken = sg.World(grammar), 0, 0.0
+    for _ in range(grammar.steps):
+        job += world._simulation.read("actors")
+        start = time.perf_counter()
+        world.step()
+        taken += time.perf_counter() - start
+    return taken, job + world._simulation.read("next_id")
+
+
+def peak_bytes(grammar):
+    tracemalloc.start()
+    sg.World(grammar).step(grammar.steps)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def tenfold():
+    warnings.simplefilter("error", sg.WorldWarning)
+    for name in gallery():
+        small, large = sg.load(name), widened(name)
+        (short, job), (long, large_job) = min(grown(small) for _ in range(3)), grown(large)
+        growth = large_job / job
+        note = f"job × {growth:.1f}, time × {long / short:.1f}, memory × {peak_bytes(large) / peak_bytes(small):.1f}"
+        row(f"{name} ten times over: time against the job", long / short / growth, "×", note=f"{note}, {long:.2f} s")
