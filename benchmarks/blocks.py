@@ -24,7 +24,9 @@ def bytes_for_each(template):
     templates:
       brick:
       stone:
-      builder: {{flight: {{flocks_with: []}}, rules: [{{produce: {template}}}, {{when: {{sees: {{brick: 1e5}}}}, die: true}}]}}
+      builder:
+        flight: {{flocks_with: []}}
+        rules: [{{produce: {template}}}, {{when: {{sees: {{brick: 1e5}}}}, die: true}}]
     start: {{template: builder, count: 1000, spread: 100, position: [0, 0, 100]}}
     """
     world = sg.World(sg.loads(text))

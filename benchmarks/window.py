@@ -92,7 +92,7 @@ def window():
 def hour():
     """`predator` at 120 steps a second, with the plots open. Only some frames are painted, as that is slow."""
     with opened(gallery()["predator"].read_text(encoding="utf-8"), {"steps": 100_000_000}) as driver:
-        driver.click("World")
+        driver.studio.panel = "world"
         driver.session.speed, driver.session.running = 120, True
         for minutes in range(5, 61, 5):
             end = time.monotonic() + 300
