@@ -51,7 +51,7 @@ def goals():
 
 def gets_home(grammar, seed):
     world = sg.World(grammar, seed)
-    while "first_found" not in (metrics := world.metrics()):
+    while "first_found" not in (metrics := world.metrics("first_found")):
         world.step(20)
     world.step(4 * metrics["first_found"] - world.step_count)
     return "first_delivered" in world.metrics()

@@ -2,11 +2,13 @@
 
 import re
 import sys
+import tempfile
 from pathlib import Path
 
 from PIL import Image
 
 import sgsandbox as sg
+from sgsandbox.explore import evolve, sweep
 from sgsandbox.export.picture import photograph
 from sgsandbox.render.device import Device, offscreen_device
 from sgsandbox.resources import ASSETS, gallery
@@ -61,6 +63,21 @@ def tutorial_strip(device: Device) -> Image.Image:
     return strip
 
 
+def explorations() -> None:
+    flight = "templates.shoot.flight"
+    shapes = {"angle": None, "taper": None, f"{flight}.direction": "0..0.08", f"{flight}.urges.0.pace": "0.2..1.2"}
+    with tempfile.TemporaryDirectory() as folder:
+        sheet, chart = Path(folder, "sheet", "contact-sheet.png"), Path(folder, "map", "map.png")
+        sweep(sg.load("tree"), {"angle": "10,30,50", "forks": "4..10:2"}, out=sheet.parent)
+        evolve(
+            sg.load("tree", overrides={"forks": 7}), shapes, map=["width", "height"], cells=4, runs=80, out=chart.parent
+        )
+        for path in (sheet, chart):
+            with Image.open(path) as picture:
+                picture.thumbnail((1400, 1400), Image.Resampling.LANCZOS)
+                picture.save(DOCS / "images" / f"{path.stem}.jpg", quality=86)
+
+
 def main(names: list[str]) -> None:
     grammars = {name: sg.load(name) for name in gallery()}
     grammars["empty-ground"] = sg.load(ASSETS / "empty-ground.yaml", overrides=FIRST_STEPS)
@@ -72,6 +89,8 @@ def main(names: list[str]) -> None:
         if not names:
             showcase(device).save(DOCS / "images" / "showcase.jpg", quality=90, subsampling=0)
             tutorial_strip(device).save(DOCS / "images" / "tutorial.jpg", quality=88)
+    if not names:
+        explorations()  # its workers' check opens a device of its own
 
 
 if __name__ == "__main__":

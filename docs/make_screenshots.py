@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -80,6 +81,18 @@ def exporting(window: Driver) -> None:
     shoot(window, "export")
 
 
+def breeding(window: Driver) -> None:
+    window.studio.show(Document.open("coral"))
+    window.settle()
+    window.click("Breed")
+    while not all(cradle.is_done for cradle in window.studio.nursery.generation.cradles):
+        time.sleep(0.1)
+        window.frames(1)
+    window.click("variant 3")
+    window.click("variant 6")
+    shoot(window, "breeding")
+
+
 def main() -> None:
     spots = record_widgets(setattr)
     with offscreen_device((1280, 720)) as device, tempfile.TemporaryDirectory() as folder:
@@ -93,6 +106,7 @@ def main() -> None:
         window.studio.show(Document.open("tree"))
         window.run_to(0)
         artists_panels(window)
+        breeding(window)
         exporting(window)
         window.window.close()
 

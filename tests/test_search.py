@@ -1,11 +1,15 @@
 """Searching toward a score, and for a map."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PIL import Image
 from support import rows_of
+from typer.testing import CliRunner
 
 import sgsandbox as sg
+from sgsandbox.cli.commands import commands
 from sgsandbox.explore import evolve
 from sgsandbox.explore.genes import genes_for
 from sgsandbox.explore.search import Candidate, Climb, Spread
@@ -113,6 +117,15 @@ def test_bad_input_is_told_before_work_starts(tmp_path, options, message):
     with pytest.raises(ValueError, match=message):
         box(tmp_path / "out", **options)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_from_the_command_line(tmp_path, jobs, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SGSANDBOX_DEBUG", "1")
+    flags = "tower --steps 30 --vary waist --maximize width --map height,max(width,1) --runs 10 --no-pictures -o out"
+    result = CliRunner().invoke(commands, ["evolve", *flags.split()], catch_exceptions=False)
+    best = max(rows_of(tmp_path / "out/results.csv"), key=lambda row: float(row["width"]))
+    assert len(jobs) == 10 and f"{Path('out', best['grammar'])}, whose width is" in result.stdout
 
 
 def test_a_score_that_never_has_a_value(tmp_path, jobs):

@@ -120,9 +120,9 @@ def test_users_text_stays_text(tmp_path, jobs):
 
 
 def test_a_failing_run_is_a_row_with_its_error(tmp_path, jobs):
-    rows = pole(
-        tmp_path, {"pace": [0, 1, 7]}, measures={"slowness": lambda world: 1 / world.grammar.start[0].velocity[2]}
-    )
+    measures = {"slowness": lambda world: 1 / world.grammar.start[0].velocity[2]}
+    with pytest.warns(sg.WorldWarning, match="Some runs will fail.*7 is out of"):
+        rows = pole(tmp_path, {"pace": [0, 1, 7]}, measures=measures)
     assert [row["slowness"] for row in rows] == [None, 1, None]
     assert rows[0]["error"].startswith("ZeroDivisionError") and rows[1]["error"] == "" and "range" in rows[2]["error"]
     assert "ZeroDivisionError" in Page(tmp_path / "index.html").text

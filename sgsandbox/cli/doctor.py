@@ -25,6 +25,7 @@ def _engine() -> str:
 
     world = World(loads(_EXERCISE))
     world.step(5)
+    world.metrics()
     world.remove([0])
     world.restore(world.snapshot())
     return f"compiled; grew {len(world.things())} things; threads: {thread_count()}"

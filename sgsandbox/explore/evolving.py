@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from sgsandbox.explore.search import Ends, Search
 
 _SHOWN, _COLUMNS = 12, 4  # of the best
-_TRIALS = 100
+_TRIALS = 60
 _CELLS = range(2, 21)
 _LEAST_BATCH = 4
 _AGENTS, _BLOCKS = 20_000, 500_000  # more than a run starts with, above which it is a runaway
@@ -114,7 +114,7 @@ def evolve(
         raise InputError(f"A search cannot have {runs:,} runs. Use a number from {seeds:,} to {MOST_RUNS:,}.")
     if not _LEAST_BATCH <= batch <= MOST_RUNS:
         raise InputError(f"A batch cannot have {batch:,} candidates. Use from {_LEAST_BATCH} to {MOST_RUNS:,}.")
-    setup.check_some_work(_values(genes, genome) for genome in np.random.default_rng(0).random((_TRIALS, len(genes))))
+    setup.check_values(_values(genes, genome) for genome in np.random.default_rng(0).random((_TRIALS, len(genes))))
     started = sum(entry.copies for entry in setup.grammar.start)
     ceiling = Ceiling(agents=_AGENTS + 10 * started, blocks=_BLOCKS + 10 * started)
     setup = replace(setup, paths=tuple(gene.path for gene in genes), ceiling=ceiling)

@@ -4,6 +4,7 @@ import hashlib
 import os
 import pickle
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
@@ -14,7 +15,7 @@ from typing import Any
 import cloudpickle
 
 from sgsandbox.engine import ENGINE_VERSION
-from sgsandbox.errors import InputError
+from sgsandbox.errors import InputError, WorldWarning
 from sgsandbox.explore import gauges
 from sgsandbox.explore.folder import Folder, Run, folder_for
 from sgsandbox.explore.gauges import Gauge
@@ -68,18 +69,19 @@ class Setup:
     def names(self) -> tuple[str, ...]:
         return *gauges.names_for(self.grammar), *self.measures
 
-    def check_some_work(self, trials: Iterable[Mapping[str, Plain]]) -> None:
-        """A value that some runs cannot take is their error. What none can take, such as a wrong path, is raised."""
-        first = None
+    def check_values(self, trials: Iterable[Mapping[str, Plain]]) -> None:
+        """What no trial can take, such as a wrong path, is an error. What only some cannot take is a warning."""
+        first, does_any_work = None, False
         for values in trials:
             try:
                 self.grammar.with_overrides(values)
+                does_any_work = True
             except GrammarError as error:
                 first = first or error
-            else:
-                return
-        if first:
+        if first and not does_any_work:
             raise first
+        if first:
+            warnings.warn(f"Some runs will fail. {described(first)}", WorldWarning, stacklevel=3)
 
     def plan(self) -> dict[str, Any]:
         return {

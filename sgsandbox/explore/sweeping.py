@@ -17,7 +17,7 @@ from sgsandbox.explore.variations import MOST_RUNS, Varied, check_paths, values_
 from sgsandbox.export.subject import Progress, unreported
 from sgsandbox.grammar.loading import Grammar
 
-_TRIALS = 100
+_TRIALS = 60
 _MOST_COLUMNS, _USUAL_COLUMNS = 12, 6
 
 
@@ -46,7 +46,7 @@ def sweep(
             f"{MOST_RUNS:,}. Take fewer values or seeds, or let evolve search."
         )
     choices = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
-    setup.check_some_work([choices[0], *random.Random(0).sample(choices, min(len(choices), _TRIALS))])
+    setup.check_values([choices[0], *random.Random(0).sample(choices, min(len(choices), _TRIALS)), choices[-1]])
     runs = [
         Run(number=number, values=values, seed=seed)
         for number, (values, seed) in enumerate(product(choices, setup.seeds), 1)
