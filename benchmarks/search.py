@@ -21,7 +21,11 @@ TREE = {
     f"{SHOOT}.flight.separation": "0..0.1",
     f"{SHOOT}.flight.urges.0.pace": "0.1..1.2",
 }
-ANTS = {
+TRAILS = {
+    "evaporation": None,
+    **{f"templates.ant.mind.trails.{key}": "0..1" for key in ("cut_down", "momentum", "stray", "laden_stray")},
+}
+BOIDS = {
     "trust": None,
     "lasting": "10..200",
     f"{SEARCHER}.flight.random": "0..0.5",
@@ -31,7 +35,8 @@ ANTS = {
 }
 CASES = {
     "tree, best height / blocks": ("tree", {"forks": 5}, TREE, {"maximise": "height / blocks"}),
-    "ants-boids, best count_crumb": ("ants-boids", {}, ANTS, {"maximise": "count_crumb"}),
+    "ants-trails, best delivered": ("ants-trails", {"ants": 200, "steps": 1500}, TRAILS, {"maximise": "delivered"}),
+    "ants-boids, best count_crumb": ("ants-boids", {}, BOIDS, {"maximise": "count_crumb"}),
     "tree, cells of a map": ("tree", {"forks": 5}, TREE, {"map": ["width=0..100", "height=0..100"], "cells": 12}),
 }
 

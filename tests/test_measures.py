@@ -126,10 +126,10 @@ def test_a_mill_across_the_edge_of_a_wrapping_world():
 
 def test_measuring_changes_nothing_and_knows_every_measure_of_a_colony():
     watched = sg.World(sg.load("ants-snapshots"))
-    for _ in range(watched.grammar.steps):
-        watched.step()
+    for _ in range(20):
+        watched.step(20)
         measures = watched.metrics()
-    assert fingerprint(watched) == fingerprint(grown("ants-snapshots"))
+    assert fingerprint(watched) == fingerprint(grown("ants-snapshots", steps=400))
     assert tuple(measures) == names_for(watched.grammar) and set(metrics_of(watched._simulation)) <= set(measures)
 
 

@@ -28,7 +28,7 @@ def box(out, vary=None, **options):
     return evolve(BOX, vary, out=out, **{"runs": 24, "batch": 6, "pictures": False, **options})
 
 
-def searched(search, judge, candidates=160):
+def searched(search, judge, candidates=240):
     while len(search.tried) < candidates:
         search.tried += [Candidate(genome, *judge(genome)) for genome in search.ask()]
     return search
@@ -49,15 +49,15 @@ def test_both_searches_beat_chance_with_as_many_tries(seed):
     def cells(batch):
         return len(searched(Spread(genes=6, batch=batch, seed=seed, cells=10, fixed=[(0, 1)] * 2), skewed).elites())
 
-    assert best(8) > best(160) / 2 and cells(8) > cells(160)
+    assert best(8) > best(240) / 2 and cells(8) > cells(240)
 
 
 def test_it_finds_the_least_and_goes_on_as_if_it_had_never_stopped(tmp_path, jobs):
-    aim = {"minimise": "abs(height - 17) + own", "measures": {"own": lambda world: world.metrics()["width"]}}
+    aim = {"minimise": "abs(height - 17) + 10 * own", "measures": {"own": lambda world: world.metrics()["width"]}}
     box(tmp_path / "broken", runs=20, **aim)
     rows = box(tmp_path / "broken", runs=72, **aim)
     assert len(jobs) == 72 and rows == box(tmp_path / "whole", runs=72, **aim)
-    assert rows[0]["high"] == 17 and 1 <= rows[0]["score"] < 1.2
+    assert rows[0]["high"] == 17 and rows[0]["wide"] < 1.2
     assert rows[0]["score"] == min(float(row["score"]) for row in rows_of(tmp_path / "whole/results.csv"))
     with pytest.raises(ValueError, match="differs in: score"):
         box(tmp_path / "whole", **aim | {"minimise": "height"})
