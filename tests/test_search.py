@@ -25,7 +25,7 @@ start: {template: box, position: [0, 0, high / 2]}
 
 
 def box(out, vary=None, **options):
-    return evolve(BOX, vary, out=out, **{"runs": 24, "batch": 6, "pictures": False, **options})
+    return evolve(BOX, vary, out=out, **{"runs": 24, "pictures": False, **options})
 
 
 def searched(search, judge, candidates=240):
@@ -53,11 +53,11 @@ def test_both_searches_beat_chance_with_as_many_tries(seed):
 
 
 def test_it_finds_the_least_and_goes_on_as_if_it_had_never_stopped(tmp_path, jobs):
-    aim = {"minimise": "abs(height - 17) + 10 * own", "measures": {"own": lambda world: world.metrics()["width"]}}
+    aim = {"minimise": "abs(height - 17) + own", "measures": {"own": lambda world: world.metrics()["width"]}}
     box(tmp_path / "broken", runs=20, **aim)
-    rows = box(tmp_path / "broken", runs=72, **aim)
-    assert len(jobs) == 72 and rows == box(tmp_path / "whole", runs=72, **aim)
-    assert rows[0]["high"] == 17 and rows[0]["wide"] < 1.2
+    rows = box(tmp_path / "broken", runs=160, **aim)
+    assert len(jobs) == 160 and rows == box(tmp_path / "whole", runs=160, **aim)
+    assert rows[0]["high"] == 17 and 1 <= rows[0]["score"] < 1.2
     assert rows[0]["score"] == min(float(row["score"]) for row in rows_of(tmp_path / "whole/results.csv"))
     with pytest.raises(ValueError, match="differs in: score"):
         box(tmp_path / "whole", **aim | {"minimise": "height"})
