@@ -30,7 +30,8 @@ COLONIES = {"ants-trails": 1200, "ants-goals": 1800, "ants-scripted": 60, "ants-
     ids=str,
 )
 def test_on_any_cpu_and_threads(environment):
-    script = f"from support import *; print(fingerprint(grown({str(SAMPLE)!r})), fingerprint(grow({DEFAULTS!r}, 300)))"
+    script = "from sgsandbox.kernels import threads; threads.WORTH_SHARING = 0; "  # however little the work
+    script += f"from support import *; print(fingerprint(grown({str(SAMPLE)!r})), fingerprint(grow({DEFAULTS!r}, 300)))"
     script += f"; print(*(fingerprint(grown(name, steps=60)) for name in {list(LAYER_HASHES)}))"
     result = python("-c", script, folder=TESTS, **environment)
     assert result.stdout.split() == [SAMPLE_HASH, DEFAULTS_HASH, *LAYER_HASHES.values()], result.stderr

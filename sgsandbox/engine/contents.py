@@ -37,6 +37,7 @@ class Contents:
     next_id: int
     dropped: int
     things: Table  # (n,) THING, the living, in id order
+    trims: Table  # (n,) TRIM
     counters: Table  # (n, counters)
     actor_rows: Table  # (actors,) int64
     velocities: Table  # (actors, 3)
@@ -61,6 +62,7 @@ def extract(state: State, colony: Recollections | None) -> Contents:
         next_id=int(header["next_id"]),
         dropped=int(header["dropped"]),
         things=state.things.take(living),
+        trims=state.trims.take(living),
         counters=state.counters[living],
         actor_rows=np.searchsorted(living, actors["row"]),
         velocities=actors["velocity"].copy(),
@@ -119,7 +121,8 @@ def translate(contents: Contents, old: Compiled, new: Compiled) -> Contents:
         if np.array_equal(old.model.space["terrain"], new.model.space["terrain"]):
             ants[present] = colony.ants[former]
         colony = colony._replace(ants=ants)
-    return Contents(*clock, things, counters, actor_rows, velocities, landed, anchors, fired, scents, colony)
+    trims = contents.trims.take(kept)
+    return Contents(*clock, things, trims, counters, actor_rows, velocities, landed, anchors, fired, scents, colony)
 
 
 def _first_counters(compiled: Compiled) -> Table:

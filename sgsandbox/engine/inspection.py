@@ -99,6 +99,7 @@ def preview(simulation: Simulation, row: int, place: int) -> Solids:
         next_id=simulation.read("next_id"),
         dropped=1,  # as if warned already
         things=state.things[[row]],
+        trims=state.trims[[row]],
         counters=state.counters[[row]],
         actor_rows=np.array([0]),
         velocities=state.actors["velocity"][[actor]],

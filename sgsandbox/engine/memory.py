@@ -6,7 +6,7 @@ from sgsandbox.engine import model as m
 from sgsandbox.engine.compiler import Compiled
 from sgsandbox.engine.contents import Contents
 from sgsandbox.engine.stages.census import register_rows
-from sgsandbox.engine.state import ACTOR, CHUNK, COLUMNS, HEADER, MEMO, OWNER, QUEUE, THING, Desk, Plan, State
+from sgsandbox.engine.state import ACTOR, CHUNK, COLUMNS, HEADER, MEMO, OWNER, QUEUE, THING, TRIM, Desk, Plan, State
 from sgsandbox.kernels.jit import Table
 from sgsandbox.kernels.machine import LANES
 from sgsandbox.stigmergy.cells import SLOT, rehash, table_size
@@ -26,6 +26,7 @@ def empty_state(compiled: Compiled, seed: int) -> State:
     return State(
         header=header,
         things=np.zeros(0, THING),
+        trims=np.zeros(0, TRIM),
         counters=np.zeros((0, len(compiled.counters))),
         actors=np.zeros(0, ACTOR),
         anchors=np.zeros((0, len(compiled.strands), 4)),
@@ -39,11 +40,15 @@ def empty_state(compiled: Compiled, seed: int) -> State:
     )
 
 
+def _copy_onto_zeros(target: Table, source: Table) -> None:
+    """Pages that are never written take no memory, so spare capacity and unused columns are free."""
+    if source.view(np.uint8).any():
+        target[: len(source)].view(np.uint8)[...] = source.view(np.uint8)  # far faster than field by field
+
+
 def _grown(array: Table, used: int, capacity: int) -> Table:
-    """Pages that are never written take no memory, so spare capacity is free."""
     larger = np.zeros((capacity, *array.shape[1:]), array.dtype)
-    used = min(used, len(array))
-    larger[:used].view(np.uint8)[...] = array[:used].view(np.uint8)  # far faster than field by field
+    _copy_onto_zeros(larger, array[:used])
     return larger
 
 
@@ -55,6 +60,7 @@ def with_room(state: State, rows: int, actors: int) -> State:
         capacity = (used + rows) * 3 // 2 + 256
         state = state.replaced(
             things=_grown(state.things, used, capacity),
+            trims=_grown(state.trims, used, capacity),
             counters=_grown(state.counters, used, capacity),
             links=_grown(state.links, used, capacity),
             expiry=_grown(state.expiry, int(header["expiring"]), capacity),
@@ -112,7 +118,8 @@ def install(compiled: Compiled, contents: Contents) -> State:
     rows, acting = len(contents.things), len(contents.actor_rows)
     state = empty_state(compiled, contents.seed)
     state = with_room(state, rows, acting).replaced(block_slots=state.block_slots)
-    state.things[:rows].view(np.uint8)[...] = contents.things.view(np.uint8)
+    _copy_onto_zeros(state.things, contents.things)
+    _copy_onto_zeros(state.trims, contents.trims)
     state.counters[:rows] = contents.counters
     actors = state.actors[:acting]
     actors["row"], actors["velocity"], actors["landed"] = (

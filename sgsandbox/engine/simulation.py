@@ -1,6 +1,7 @@
 """A model and its state, and the order of a step."""
 
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import count
@@ -39,6 +40,7 @@ class Simulation:
     def __init__(self, compiled: Compiled, state: State, colony: Recollections | None = None) -> None:
         self._desks = [memory.new_desk() for _ in range(threads.thread_count())]
         self.warn: Callable[[str], None] = partial(warnings.warn, category=WorldWarning, stacklevel=2)
+        self._workloads: dict[object, threads.Workload] = defaultdict(threads.Workload)
         self._slates = np.zeros((2, SLATE_SIZE))
         self._adopt(compiled, state, colony)
 
@@ -110,10 +112,7 @@ class Simulation:
             self._commit()
 
     def _for_all_actors(self, stage: Callable[..., int], actors: int) -> None:
-        if actors < threads.THRESHOLD:
-            self._work(stage, 0, 0, actors)
-        else:
-            threads.share(actors, partial(self._work, stage))
+        self._workloads[stage].do(partial(self._work, stage), actors)
 
     def _work(self, stage: Callable[..., int], thread: int, first: int, last: int) -> None:
         while wanted := stage(self.compiled.model, self.state, self.plan, self._desks[thread], first, last):

@@ -45,15 +45,20 @@ THING = np.dtype(
         ("position", "f8", 3),
         ("orientation", "f4", 4),  # quaternion
         ("scale", "f4"),
-        ("reach", "f4"),  # how far a joined block stretches back
         ("born", "i4"),  # the step at which its age was 0
         ("generation", "i4"),
         ("parent_age", "i4"),
         ("template", "i2"),
-        ("tint", "u2", 3),  # its producer's colour, if `tinted`
-        ("tinted", "u1"),
         ("alive", "u1"),
         ("claimed", "u1"),  # set only within the `claim` stage
+    ]
+)
+# What only some grammars write. It lies apart, since pages that are never written take no memory.
+TRIM = np.dtype(
+    [
+        ("reach", "f4"),  # how far a joined block stretches back
+        ("tint", "u2", 3),  # its producer's colour, if `tinted`
+        ("tinted", "u1"),
     ],
     align=True,
 )
@@ -114,6 +119,7 @@ NOT_REACHED, NO_PREY, NO_WEIGHT, HELD_BACK = -1, -2, -3, -4
 class State(Bundle):
     header: Table  # (1,) HEADER
     things: Table  # (rows,) THING
+    trims: Table  # (rows,) TRIM
     counters: Table  # (rows, counters) float64
     actors: Table  # (actors,) ACTOR, in id order
     anchors: Table  # (actors, strands, 4) float64: where its last joined blocks are

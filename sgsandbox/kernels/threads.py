@@ -5,14 +5,14 @@ or after a fork.
 """
 
 import os
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 
 import numba
 
-# Below this many actors, waking a thread costs more than it saves.
-THRESHOLD = 1024
+WORTH_SHARING = 300e-6  # seconds of work; for less, waking a thread costs more than it saves
 _LARGEST_PIECE = 4096
 
 
@@ -26,25 +26,46 @@ def _pool(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(thread_count(), thread_name_prefix=f"sgsandbox-{process}")
 
 
-def share(count: int, work: Callable[[int, int, int], None]) -> None:
-    """Calls `work(thread, first, last)` until the pieces cover `count`."""
+Work = Callable[[int, int, int], None]
+
+
+def _share(count: int, work: Work) -> float:
+    """Returns the seconds that the threads worked, together."""
     threads = thread_count()
-    size = min(_LARGEST_PIECE, count // (2 * threads) + 1)
+    size = min(_LARGEST_PIECE, count // (4 * threads) + 1)
     pending = list(range(0, count, size))
 
-    def drain(thread: int) -> None:
+    def drain(thread: int) -> float:
+        start = time.perf_counter()
         while True:
             try:
                 first = pending.pop()
             except IndexError:
-                return
+                return time.perf_counter() - start
             work(thread, first, min(first + size, count))
 
     others = [_pool(os.getpid()).submit(drain, thread) for thread in range(1, threads)]
     try:
-        drain(0)
+        seconds = drain(0)
     finally:
         pending.clear()
-        wait(others)
-    for other in others:
-        other.result()
+        started = [other for other in others if not other.cancel()]
+        wait(started)
+    return seconds + sum(other.result() for other in started)
+
+
+class Workload:
+    """One stage's work. It is shared if that would have paid the last time, which never changes the result."""
+
+    def __init__(self) -> None:
+        self._seconds_each = 1e-7
+
+    def do(self, work: Work, count: int) -> None:
+        """Calls `work(thread, first, last)` until the pieces cover `count`."""
+        if count * self._seconds_each >= WORTH_SHARING and thread_count() > 1:
+            seconds = _share(count, work)
+        else:
+            start = time.perf_counter()
+            work(0, 0, count)
+            seconds = time.perf_counter() - start
+        self._seconds_each = seconds / max(count, 1)

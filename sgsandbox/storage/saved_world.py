@@ -15,7 +15,7 @@ from sgsandbox.engine import ENGINE_VERSION
 from sgsandbox.engine.compiler import Compiled, compile_grammar
 from sgsandbox.engine.contents import Contents, Recollections
 from sgsandbox.engine.minds.tables import ALBUMS, ANT, OBJECTS, PAGES, TALLY
-from sgsandbox.engine.state import FARTHEST, THING
+from sgsandbox.engine.state import FARTHEST, THING, TRIM
 from sgsandbox.errors import InputError, WorldWarning
 from sgsandbox.files import replacing
 from sgsandbox.grammar import limits
@@ -30,6 +30,7 @@ _HEADER_BYTES = 64_000_000
 _MOST_THINGS = limits.AGENTS + limits.BLOCKS
 _CLOCK = ("seed", "step", "next_id", "dropped")
 _COLUMNS = tuple(name for name in THING.names or () if name not in ("alive", "claimed"))
+_TRIMS = TRIM.names or ()
 
 
 def save(path: Path, compiled: Compiled, contents: Contents, history: History) -> None:
@@ -43,6 +44,7 @@ def save(path: Path, compiled: Compiled, contents: Contents, history: History) -
         **{name: getattr(contents, name) for name in _CLOCK},
     }
     arrays |= {f"things.{name}": contents.things[name] for name in _COLUMNS}
+    arrays |= {f"things.{name}": contents.trims[name] for name in _TRIMS}
     arrays |= {
         "things.counters": contents.counters,
         "actors.row": contents.actor_rows.astype(np.int64),
@@ -113,6 +115,7 @@ class _Opener:
         contents = Contents(
             **{name: _whole(header[name]) for name in _CLOCK},
             things=things,
+            trims=self._table("things", TRIM, count, _TRIMS),
             counters=self._array("things.counters", "f8", (count, len(compiled.counters))),
             actor_rows=self._array("actors.row", "i8", (acting,)),
             velocities=self._array("actors.velocity", "f8", (acting, 3)),

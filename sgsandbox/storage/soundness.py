@@ -35,7 +35,7 @@ def check(compiled: Compiled, contents: Contents) -> None:
         "a position": (things["position"], -FARTHEST, FARTHEST),
         "an orientation": (np.abs(things["orientation"]).max(axis=1), 0.4, 1.01),
         "a scale": (things["scale"], 0, LARGEST),
-        "a joined block's length": (things["reach"], 0, LARGEST),
+        "a joined block's length": (contents.trims["reach"], 0, LARGEST),
         "a counter": (contents.counters, -LARGEST, LARGEST),
         "a velocity": (contents.velocities, -FASTEST, FASTEST),
         "a scent": (contents.scents, 0, 2 * LARGEST),

@@ -84,8 +84,7 @@ def create(model: Model, state: State, slates: Table, recipe: Record, pose: Pose
         header.step,
         pose.scale,
     )
-    thing.alive, thing.claimed, thing.tinted, thing.reach = True, False, False, 0.0
-    thing.tint[0] = thing.tint[1] = thing.tint[2] = 0
+    thing.alive, thing.claimed = True, False
     thing.parent, thing.generation, thing.parent_age = NONE, 0, 0
     if producer_row != NONE:
         producer = state.things[producer_row]

@@ -42,11 +42,11 @@ def _shifted(color: Vec, hue: float, saturation: float, brightness: float) -> Ve
 
 
 @helper
-def color_of(colors: Table, code: Table, slate: Table, template: Record, thing: Record) -> Vec:
+def color_of(colors: Table, code: Table, slate: Table, template: Record, trim: Record) -> Vec:
     first, count = template.colors[0], template.colors[1] - template.colors[0]
     color = load(colors[first])
-    if template.coloring == m.INHERIT and thing.tinted:
-        color = (thing.tint[0] / TINT_STEPS, thing.tint[1] / TINT_STEPS, thing.tint[2] / TINT_STEPS)
+    if template.coloring == m.INHERIT and trim.tinted:
+        color = (trim.tint[0] / TINT_STEPS, trim.tint[1] / TINT_STEPS, trim.tint[2] / TINT_STEPS)
     elif template.coloring == m.PALETTE:
         color = load(colors[first + int(floor(value(code, slate, template.color_position))) % count])
     elif template.coloring == m.RAMP and count > 1:
@@ -65,16 +65,16 @@ def appraise(model: Model, state: State, slate: Table, rows: Table, speeds: Tabl
     """Fills in the solids of these rows."""
     header, code = state.header[0], model.code
     for index in range(len(rows)):
-        thing = state.things[rows[index]]
+        thing, trim = state.things[rows[index]], state.trims[rows[index]]
         template = model.templates[thing.template]
         attend(slate, header, thing, state.counters[rows[index]], header.step, speeds[index])
         center, size = load(thing.position), times(vector(code, slate, template.size), slate[m.SCALE])
         frame = IDENTITY if template.pose == m.UPRIGHT else load_frame(thing.orientation)
-        if template.pose == m.JOINED and thing.reach > 0.0:
-            center = minus(center, to_world(frame, (0.0, 0.0, 0.5 * thing.reach)))
+        if template.pose == m.JOINED and trim.reach > 0.0:
+            center = minus(center, to_world(frame, (0.0, 0.0, 0.5 * trim.reach)))
             # The overlap closes the wedge that would open on the outside of a bend.
-            size = (size[0], size[1], thing.reach + 0.5 * size[2])
+            size = (size[0], size[1], trim.reach + 0.5 * size[2])
         store(solids.center[index], center)
         store(solids.size[index], size)
         store_frame(solids.orientation[index], turned(frame, (value(code, slate, template.spin), 0.0, 0.0)))
-        store(solids.color[index], color_of(model.colors, code, slate, template, thing))
+        store(solids.color[index], color_of(model.colors, code, slate, template, trim))

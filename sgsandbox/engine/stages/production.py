@@ -22,12 +22,12 @@ def note_dropped(header: Record, number: int, rule_index: int, template_index: i
 
 
 @helper
-def _join(space: Record, recipe: Record, anchor: Table, block: Record) -> None:
+def _join(space: Record, recipe: Record, anchor: Table, block: Record, trim: Record) -> None:
     """A strand beside the producer's path starts at its first block, not with a spoke from the birthplace."""
     position = load(block.position)
     if anchor[3] != BIRTHPLACE or not recipe.displaced:
         link = offset_to(space, position, load(anchor))
-        block.reach = length(link)
+        trim.reach = length(link)
         store_frame(block.orientation, swung(load_frame(block.orientation), link))
     store(anchor, position)
     anchor[3] = LAID
@@ -72,14 +72,14 @@ def produce(model: Model, state: State, plan: Plan, slates: Table, actors: int) 
                     row = create(model, state, slates, recipe, pose, actor.row)
                     if row == m.NONE:
                         continue
-                    product = state.things[row]
+                    product, trim = state.things[row], state.trims[row]
                     if recipe.strands[0] + copy < recipe.strands[1]:
-                        _join(space, recipe, state.anchors[actor_index, recipe.strands[0] + copy], product)
+                        _join(space, recipe, state.anchors[actor_index, recipe.strands[0] + copy], product, trim)
                     if made.coloring == m.INHERIT:
-                        color = color_of(model.colors, code, slate, template, thing)
+                        color = color_of(model.colors, code, slate, template, state.trims[actor.row])
                         for channel in range(3):
-                            product.tint[channel] = int(color[channel] * TINT_STEPS + 0.5)
-                        product.tinted = True
+                            trim.tint[channel] = int(color[channel] * TINT_STEPS + 0.5)
+                        trim.tinted = True
                 if recipe.is_load and count and header.rows == rows_before:  # no room to put it down
                     plan.counters[actor_index, plan.counters.shape[1] - 1] = recipe.template + 1
         _hand_down_anchors(state.anchors, actor_index, first_child, header.actors)
