@@ -65,6 +65,45 @@ def test_an_open_obj_with_a_missing_library_and_an_old_encoding():
     assert_close(found.normals, (0, 0, 1))
 
 
+@pytest.mark.parametrize("way", [1, -1])
+@pytest.mark.parametrize("first", range(4))
+@pytest.mark.parametrize(
+    ("outline", "area"),
+    [([(0, 0), (2, 0), (2, 1), (1, 1), (1, 2), (0, 2)], 3 / 4), ([(0, 0), (1, 1), (2, 0), (1, 2)], 1 / 4)],
+)
+def test_a_concave_face_keeps_its_outline_and_its_side(outline, area, first, way):
+    corners = np.roll(outline, first, axis=0)[::way]
+    text = "".join(f"v {x} 0 {-y}\n" for x, y in corners) + "f " + " ".join(map(str, range(1, len(corners) + 1)))
+    found = read_mesh(text.encode(), ".obj")
+    assert trimesh.Trimesh(found.vertices, found.triangles).area == pytest.approx(area)
+    assert_close(found.normals, (0, 0, way))
+
+
+def test_negative_indices_count_back_from_their_own_face():
+    text = "".join(f"o part{z}\nv 0 0 {z}\nv 1 0 {z}\nv 0 1 {z}\nf -3 -2 -1\n" for z in (0, 5))
+    assert_close(np.ptp(read_mesh(text.encode(), ".obj").vertices, axis=0), (0.2, 1, 0.2))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (b" ", b"\t"),
+        (b"\n", b"\n  "),
+        (b"\n", b" # C:\\meshes\\\r\n"),
+        (b"\n", b"\r"),
+        (b"2 3", b"2 \\\r\n3"),
+        (b"1 2 3 4", b"1/1/1 2//1 3/2 4"),
+        (b"-2\n", b"-2 1 0.5 0\n"),
+    ],
+)
+def test_an_obj_may_be_laid_out_in_any_way(old, new):
+    assert_close(read_mesh(SQUARE.replace(old, new), ".obj").vertices, read_mesh(SQUARE, ".obj").vertices)
+
+
+def test_a_binary_stl_may_be_padded():
+    assert len(read_mesh(content_of(trimesh.creation.box(), "stl") + bytes(2), ".stl").triangles) == 12
+
+
 @pytest.mark.parametrize(
     ("content", "suffix", "message"),
     [
@@ -75,7 +114,7 @@ def test_an_open_obj_with_a_missing_library_and_an_old_encoding():
         (glb_with(extensionsRequired=["KHR_draco_mesh_compression"]), ".glb", "without Draco"),
         (glb_with(buffers=[{"uri": "other.bin"}]), ".glb", "another file"),
         (glb_with(accessors=[{"count": 3 * 10**9}] * 2), ".glb", "the limit is 500,000"),
-        (SQUARE + b"f 1 2 99\n", ".obj", "damaged"),
+        *((SQUARE + b"f 1 2 %d\n" % corner, ".obj", "damaged") for corner in (99, 0, -5)),
         (SQUARE.replace(b"v 2 0 0", b"v nan 0 0"), ".obj", "not a number"),
         (b"v 0 0 0\nv 1 0 0\nv 2 0 0\nf 1 2 3\n", ".obj", "no triangle in it has an area"),
     ],
@@ -106,6 +145,11 @@ def test_scattered_points_lie_evenly_on_the_surface():
 def test_scattering_gives_the_same_bits_everywhere():
     points, _ = scatter(read_mesh(SQUARE + b"v 1 3 0\nf 1 2 5\n", ".obj"), 0.05)
     assert hashlib.sha256(points.astype("<f8").tobytes()).hexdigest()[:16] == "f3072fe7aa44af58"
+
+
+def test_a_concave_face_is_cut_alike_everywhere():
+    found = read_mesh(b"v 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\nv 0 0 0\nv 2 0 0\nf 1 2 3 4 5 6", ".obj")
+    assert hashlib.sha256(scatter(found, 0.05)[0].astype("<f8").tobytes()).hexdigest()[:16] == "20cb19e2348e9e4c"
 
 
 def test_spacings_at_the_extremes():

@@ -12,6 +12,7 @@ from sgsandbox.geometry.meshes import Mesh
 from sgsandbox.geometry.scattering import scatter
 from sgsandbox.geometry.solids import Floats, Integers
 from sgsandbox.geometry.topology import area_vectors, creased, welded
+from sgsandbox.geometry.wavefront import read_obj, triangulated
 
 __all__ = ["MOST_TRIANGLES", "read_mesh", "scatter"]
 
@@ -49,30 +50,46 @@ def read_mesh(content: bytes, suffix: str) -> Mesh:
 
 def _corners(content: bytes, suffix: str) -> Floats:
     """(t, 3, 3) in the file's own axes."""
-    import trimesh  # it takes longer to import than a grammar takes to check
-
     try:
-        if suffix == ".glb":
-            _check_glb(read_document(io.BytesIO(content), "The mesh"))
-        elif suffix == ".obj" or not _is_binary_stl(content):
-            content = content.decode("utf-8-sig", "replace").encode()  # names and comments come in any encoding
         with np.errstate(all="ignore"):
-            # A stream without a name gives trimesh no folder in which to look for other files.
-            scene = trimesh.load_scene(io.BytesIO(content), file_type=suffix[1:], skip_materials=True, process=False)
-            nodes = [scene.graph[node] for node in sorted(scene.graph.nodes_geometry, key=str)]
-            meshes = [(matrix, scene.geometry[name]) for matrix, name in nodes]
-            meshes = [(matrix, mesh) for matrix, mesh in meshes if isinstance(mesh, trimesh.Trimesh)]
-            _check_count(sum(len(mesh.faces) for _, mesh in meshes))
-            placed = [_placed(mesh.vertices, mesh.faces, matrix) for matrix, mesh in meshes if len(mesh.faces)]
+            return _of_obj(content) if suffix == ".obj" else _of_scene(content, suffix)
     except (InputError, MemoryError):
         raise
     except Exception as error:  # trimesh has no error class of its own: damage shows as whatever it trips over
         raise InputError(f"The mesh is damaged, or is not a {suffix} file. Export it again.") from error
+
+
+def _text(content: bytes) -> str:
+    return content.decode("utf-8-sig", "replace")  # names and comments come in any encoding
+
+
+def _of_obj(content: bytes) -> Floats:
+    vertices, faces = read_obj(_text(content))
+    _check_count(sum(len(face) - 2 for face in faces))
+    return vertices[triangulated(vertices, faces)] if faces else np.zeros((0, 3, 3))
+
+
+def _of_scene(content: bytes, suffix: str) -> Floats:
+    import trimesh  # it takes longer to import than a grammar takes to check
+
+    if suffix == ".glb":
+        _check_glb(read_document(io.BytesIO(content), "The mesh"))
+    else:
+        content = _binary_stl(content) or _text(content).encode()
+    # A stream without a name gives trimesh no folder in which to look for other files.
+    scene = trimesh.load_scene(io.BytesIO(content), file_type=suffix[1:], skip_materials=True, process=False)
+    nodes = [scene.graph[node] for node in sorted(scene.graph.nodes_geometry, key=str)]
+    meshes = [(matrix, scene.geometry[name]) for matrix, name in nodes]
+    meshes = [(matrix, mesh) for matrix, mesh in meshes if isinstance(mesh, trimesh.Trimesh)]
+    _check_count(sum(len(mesh.faces) for _, mesh in meshes))
+    placed = [_placed(mesh.vertices, mesh.faces, matrix) for matrix, mesh in meshes if len(mesh.faces)]
     return np.concatenate([np.zeros((0, 3, 3)), *placed])
 
 
-def _is_binary_stl(content: bytes) -> bool:
-    return len(content) == 84 + 50 * int.from_bytes(content[80:84], "little")
+def _binary_stl(content: bytes) -> bytes | None:
+    """Without the padding that some programs add. Text, read as a count of triangles, is far too many."""
+    length = 84 + 50 * int.from_bytes(content[80:84], "little")
+    return content[:length] if length <= len(content) else None
 
 
 def _check_count(triangles: int) -> None:
