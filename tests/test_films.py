@@ -125,3 +125,12 @@ def test_a_window_films_a_little_in_each_of_its_frames(open_window, tmp_path):
         window.frames(task == "Filming")
     with Image.open(tmp_path / "a.gif") as gif:
         assert_grows(ImageSequence.Iterator(gif))
+
+
+@pytest.mark.parametrize(
+    ("name", "files"),
+    [("Tree #2.png", {"Tree #2.png"}), ("C# in red.jpg", {"C# in red.jpg"}), ("#2 ##.png", {"#2 01.png", "#2 02.png"})],
+)
+def test_only_a_name_that_ends_in_a_hash_is_numbered(tmp_path, name, files):
+    film(grow(COLUMN, 1), tmp_path / name, look="pixel")
+    assert {path.name for path in tmp_path.iterdir()} == files

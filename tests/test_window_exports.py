@@ -93,6 +93,14 @@ def test_a_film_and_a_solid_take_their_options(window):
     assert "loose piece" in window.studio.notice.text
 
 
+def test_earlier_frames_are_replaced_only_on_request(window):
+    Path("a-0001.png").write_text("precious")
+    export(window, "film", "a", format="-####.png", size="48x36", look="pixel")
+    assert Path("a-0001.png").read_text() == "precious"
+    window.click("Replace it")
+    assert np.shape(Image.open("a-0001.png")) == (36, 48, 3)
+
+
 def test_a_bad_option_holds_the_dialog(window):
     fill_in(window, "picture", size="huge")
     window.click("Export...")

@@ -94,12 +94,17 @@ def recipe_in(path: Path) -> str:
     return text
 
 
+def is_numbered(path: Path) -> bool:
+    """A # elsewhere is only part of a name, as in "Tree #2.png"."""
+    return path.stem.endswith("#")
+
+
 def format_of(path: Path) -> Format:
     if path.suffix.lower() not in FORMATS:
         problem = f"{path.suffix} is not an output format" if path.suffix else "its name has no suffix"
         raise InputError(f"Cannot write {path}: {problem}. Use one of {', '.join(FORMATS)}.")
     found = FORMATS[path.suffix.lower()]
-    if found.kind == "picture" and "#" in path.name:  # numbered frames
+    if found.kind == "picture" and is_numbered(path):
         return found._replace(kind="film", options=found.options + _FILM)
     return found
 

@@ -58,6 +58,11 @@ def ask(studio: Studio, title: str, text: str, answers: Answers) -> None:
     studio.dialog = draw
 
 
+def ask_to_replace(studio: Studio, path: Path, replace: Callable[[], object], rename: Callable[[], object]) -> None:
+    answers = {"Replace it": replace, "Choose another name": rename}
+    ask(studio, f"Replace {path.name}?", "A file of that name is there already.", answers)
+
+
 class FileChooser:
     """Opens a file if `name` is None, and otherwise saves under that name. The first suffix is the default."""
 
@@ -132,11 +137,7 @@ class FileChooser:
         studio.dialog = None
         studio.home.set("folder", str(path.parent))
         if self._saving and path.exists():
-            answers = {
-                "Replace it": lambda: self._chosen(path),
-                "Choose another name": lambda: setattr(studio, "dialog", self),
-            }
-            ask(studio, f"Replace {path.name}?", "A file of that name is there already.", answers)
+            ask_to_replace(studio, path, lambda: self._chosen(path), lambda: setattr(studio, "dialog", self))
         else:
             self._chosen(path)
 

@@ -11,14 +11,14 @@ from imgui_bundle import imgui
 from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.widgets import button, flow, literal, paragraph
 from sgsandbox.app.model.export import Export
-from sgsandbox.app.panels.dialogs import modal
+from sgsandbox.app.panels.dialogs import ask_to_replace, modal
 from sgsandbox.app.panels.filing import choose
 from sgsandbox.app.panels.forms import choice, row
 from sgsandbox.app.studio import Studio
 from sgsandbox.errors import InputError
 from sgsandbox.export import formats, writing
 from sgsandbox.export.drawing import drawing_work
-from sgsandbox.export.imaging.options import FILMS, PictureOptions, check_options
+from sgsandbox.export.imaging.options import FILMS, PictureOptions, check_options, first_file
 from sgsandbox.export.imaging.work import Work
 from sgsandbox.export.mesh import MeshOptions, check_format
 from sgsandbox.geometry.meshes import SIDES, USUAL_DETAIL
@@ -110,9 +110,13 @@ class ExportForm:
         numbered = ending.startswith(_NUMBERED)
 
         def start(path: Path) -> None:
-            _start(
-                studio, options, path.with_stem(path.stem + _NUMBERED) if numbered and "#" not in path.name else path
-            )
+            if numbered and not formats.is_numbered(path):
+                path = path.with_stem(path.stem + _NUMBERED)
+            write, first = partial(_start, studio, options, path), first_file(path)
+            if first != path and first.exists():  # the chooser has asked only about the name as it was typed
+                ask_to_replace(studio, first, write, lambda: self._choose_file(studio, ending))
+            else:
+                write()
 
         others = () if numbered else formats.suffixes_of(self._kind)
         choose(studio, f"Save a {self._kind}", (suffix, *others), start)

@@ -20,7 +20,6 @@ MOST_FRAMES = 100_000
 _FASTEST = 240
 _FPS, _GIF_FPS, _FASTEST_GIF = 30, 25, 50  # a GIF counts in hundredths of a second, and browsers slow down a delay of 1
 _H264_SIDE, _H264_BLOCKS = 4096, 36_864  # of 16 by 16 pixels, at the highest level that players commonly support
-_DIGITS = re.compile("#+")
 
 
 def _shown(value: object) -> str:
@@ -92,9 +91,13 @@ def is_film(path: Path) -> bool:
 
 
 def numbered(path: Path, number: int) -> Path:
-    """The name with its last run of # as a number of at least that many digits."""
-    *_, run = _DIGITS.finditer(path.name)
-    return path.with_name(f"{path.name[: run.start()]}{number:0{len(run[0])}}{path.name[run.end() :]}")
+    """The name with the run of # before its suffix as a number of at least that many digits."""
+    start = path.stem.rstrip("#")
+    return path.with_stem(f"{start}{number:0{len(path.stem) - len(start)}}")
+
+
+def first_file(path: Path) -> Path:
+    return numbered(path, 1) if is_film(path) and path.suffix.lower() in suffixes_of("picture") else path
 
 
 def _contradiction(path: Path, options: PictureOptions) -> str | None:
@@ -122,4 +125,4 @@ def check_request(path: Path, options: PictureOptions) -> None:
     check_options(path, options)
     if path.suffix.lower() == ".mp4" and find_spec("av") is None:
         raise SetupError("An MP4 needs the video extra; install it with: pip install 'sgsandbox[video]'")
-    check_writable(numbered(path, 1) if is_film(path) and path.suffix.lower() in suffixes_of("picture") else path)
+    check_writable(first_file(path))
