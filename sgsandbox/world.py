@@ -192,10 +192,8 @@ class World:
         """The look and the camera that a picture is taken with go into its recipe."""
         history = storage.History(self._origin, (*self._log,))
         recipe = storage.Recipe(history, self.seed, self.step_count, self.grammar.source)
-        given = {"look": look, "camera": camera}
-        # As a path, a parameter's name comes before a key's.
-        style = {key: value for key, value in given.items() if value and key not in self.grammar.parameters}
-        return subject_of(replay.Moment(self._simulation, styled(recipe, style)), progress)
+        recipe = styled(recipe, {"look": look, "camera": camera}, self.grammar)
+        return subject_of(replay.Moment(self._simulation, recipe), progress)
 
 
 def _points(values: ArrayLike, what: str, most: float) -> NDArray[np.float64]:

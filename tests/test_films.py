@@ -134,3 +134,14 @@ def test_a_window_films_a_little_in_each_of_its_frames(open_window, tmp_path):
 def test_only_a_name_that_ends_in_a_hash_is_numbered(tmp_path, name, files):
     film(grow(COLUMN, 1), tmp_path / name, look="pixel")
     assert {path.name for path in tmp_path.iterdir()} == files
+
+
+@pytest.mark.parametrize(("kind", "view"), [("growth", "front"), ("turntable", "aerial")])
+def test_a_frame_grows_again_with_the_films_look_and_camera(tmp_path, kind, view):
+    world = grow(COLUMN, 9)
+    world.add("brick", [5, 0, 1])
+    film(world, tmp_path / "#.png", film=kind, frames=3, look="pixel", view=view)
+    again = sg.World.open(tmp_path / "2.png")
+    film(again, tmp_path / "again.png")
+    was, now = (mostly(Image.open(tmp_path / name), 0) for name in ("2.png", "again.png"))
+    assert again.grammar.look == "pixel" and was.any() and np.array_equal(was, now)

@@ -7,6 +7,7 @@ import numpy as np
 
 from sgsandbox.geometry.solids import Floats, Solids, Stain
 from sgsandbox.grammar.loading import Grammar
+from sgsandbox.grammar.nodes import Plain
 
 # Told what is being done, and the part of the whole from 0 to 1. It cancels the work by raising an exception.
 Progress = Callable[[str, float], None]
@@ -42,6 +43,7 @@ class Subject(NamedTuple):
     tracks: Callable[[], list[Track]] = list
     recipe: Callable[[], str] = str  # ASCII text from which the world grows again, or nothing
     growth: Growth | None = None
+    styled_recipe: Callable[[dict[str, Plain]], str] = lambda style: ""  # with this `look` and `camera`
     progress: Progress = unreported
 
 

@@ -16,6 +16,7 @@ from sgsandbox.engine.state import FARTHEST
 from sgsandbox.errors import InputError, WorldWarning
 from sgsandbox.export import formats
 from sgsandbox.grammar import limits
+from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.nodes import Plain
 from sgsandbox.grammar.source import Source
 from sgsandbox.storage import history as histories
@@ -34,8 +35,10 @@ class Recipe(NamedTuple):
     grammar: Source  # as it is at that step, so that it can be known without growing
 
 
-def styled(recipe: Recipe, style: dict[str, Plain]) -> Recipe:
+def styled(recipe: Recipe, style: dict[str, Plain], grammar: Grammar) -> Recipe:
     """With a picture's look and camera as a last edit, so that it opens as it was taken."""
+    # As a path, a parameter's name comes before a key's.
+    style = {key: value for key, value in style.items() if value and key not in grammar.parameters}
     if not style:
         return recipe
     (origin, log), source = recipe.history, recipe.grammar

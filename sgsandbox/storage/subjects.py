@@ -2,7 +2,7 @@
 
 from sgsandbox.engine import readout
 from sgsandbox.export.subject import Growth, Progress, Subject, unreported
-from sgsandbox.storage.recipe import Recipe, recipe_text
+from sgsandbox.storage.recipe import Recipe, recipe_text, styled
 from sgsandbox.storage.replay import Moment, replay
 from sgsandbox.storage.tracks import tracks_of
 
@@ -19,6 +19,7 @@ def subject_of(moment: Moment, progress: Progress = unreported) -> Subject:
         tracks=lambda: tracks_of(recipe, compiled.names, progress),
         recipe=lambda: recipe_text(recipe),
         growth=_growth_of(recipe),
+        styled_recipe=lambda style: recipe_text(styled(recipe, style, compiled.grammar)),
         progress=progress,
     )
 

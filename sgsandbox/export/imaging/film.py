@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Generator, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,8 @@ from sgsandbox.export.imaging.staging import Stage, outermost, staged
 from sgsandbox.export.imaging.work import Work
 from sgsandbox.export.subject import Growth, Subject
 from sgsandbox.geometry.solids import Solids, joined
+from sgsandbox.grammar.limits import COORDINATE
+from sgsandbox.grammar.nodes import Plain
 from sgsandbox.render.camera import Camera
 from sgsandbox.render.device import Device
 
@@ -57,6 +60,18 @@ def _turning(photographer: Photographer, stage: Stage, subject: Subject, frames:
         yield stage.camera.orbited(turn, 0), subject
 
 
+def _recipe_of(stage: Stage, camera: Camera, subject: Subject) -> str:
+    """A film's camera is not the one that would frame this moment, so the recipe spells it out."""
+    view: dict[str, Plain] = {
+        "azimuth": str(camera.azimuth),
+        "elevation": str(camera.elevation),
+        "orthographic": str(camera.orthographic).lower(),
+    }
+    if max(camera.distance, *map(abs, camera.target)) <= COORDINATE:
+        view |= {"target": [*map(str, camera.target)], "distance": str(camera.distance)}
+    return subject.styled_recipe({"look": stage.grammar.look, "camera": view})
+
+
 def film_work(
     subject: Subject, path: Path, options: PictureOptions, device: Device | None, camera: Camera | None
 ) -> Work:
@@ -76,6 +91,6 @@ def film_work(
         )
         done = 0
         for shot in shots:
-            for part in shoot(shot[0], shot[1].recipe) if shot else [0.0]:
+            for part in shoot(shot[0], partial(_recipe_of, stage, *shot)) if shot else [0.0]:
                 yield _TASK, begun + (1 - begun) * (done + part) / frames
             done += shot is not None
