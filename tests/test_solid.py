@@ -68,7 +68,8 @@ def test_overlaps_leave_no_inner_faces(fuse, tolerance):
 @pytest.mark.parametrize("distance", [0, 1e6])
 def test_cubes_that_only_touch_become_one_body(fuse, step, distance):
     surface, notes = fuse(blocks(np.outer(range(4), step) + distance))
-    assert surface.body_count == 1 and surface.volume == pytest.approx(4, rel=1e-3) and notes == ""
+    assert surface.body_count == 1 and surface.volume == pytest.approx(4, rel=1e-3)
+    assert notes == "The solid is {} mm wide, {} mm deep and {} mm high.".format(*3 * np.abs(step) + 1)
 
 
 def test_a_random_lattice_stays_manifold(fuse, tolerance):

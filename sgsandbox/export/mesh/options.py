@@ -45,7 +45,9 @@ class MeshOptions:
             if length is None:
                 continue
             if isinstance(length, bool) or not isinstance(length, Real) or not least <= float(length) <= most:
-                raise InputError(f"{name} cannot be {length!r}. Give millimetres, from {least} to {most:,}.")
+                raise InputError(
+                    f"{name} cannot be {length!r}. Give millimetres as a number from {least} to {most:,}, with no unit."
+                )
             if name != "height" and self.height is not None and float(length) >= self.height:
                 raise InputError(f"A {name} of {length} mm does not fit in a height of {self.height} mm. Lessen it.")
         for name in (*lengths, "drop_loose"):

@@ -1,5 +1,7 @@
 """Fuses what was selected, and says what a user should know before printing it."""
 
+import numpy as np
+
 from sgsandbox.export.mesh.options import MeshOptions
 from sgsandbox.export.mesh.selection import Selection, template_mesh
 from sgsandbox.geometry import SHAPES
@@ -37,14 +39,16 @@ def _triangle_count(groups: list[Group]) -> int:
 
 
 def _notes(fusion: Fusion, options: MeshOptions) -> list[str]:
-    notes = []
+    sides = np.ptp(fusion.body.vertices, axis=0)
+    width, depth, height = (np.format_float_positional(side, 4, fractional=False, trim="-") for side in sides)
+    notes = [f"The solid is {width} mm wide, {depth} mm deep and {height} mm high."]
     if fusion.cell:
-        notes.append(f"The artefact is too large to fuse exactly, so it was traced in steps of {fusion.cell:.2g} mm.")
+        notes.append(f"It is too large to fuse exactly, so it was traced in steps of {fusion.cell:.2g} mm.")
     share = "under 1%" if fusion.loose_share < 0.01 else f"{fusion.loose_share:.0%}"
     pieces = f"{fusion.loose:,} loose piece{'s' * (fusion.loose > 1)} ({share} of the volume)"
     if fusion.loose and options.drop_loose:
         notes.append(f"Dropped {pieces}.")
     elif fusion.loose:
         remedy = "a greater thickness" if options.base else "a base or a greater thickness"
-        notes.append(f"The solid has {pieces}. Drop what is loose, or join it with {remedy}.")
+        notes.append(f"It has {pieces}. Drop what is loose, or join it with {remedy}.")
     return notes
