@@ -138,6 +138,31 @@ def test_a_long_run_shows_progress_and_ctrl_c_spares_the_old_file(tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="sends signals")
+@pytest.mark.parametrize(
+    ("name", "output"),
+    [
+        ("SIGINT", "a.stl --solid"),
+        ("SIGTERM", "a.gif --film turntable --frames 99999 --size 16x16"),
+        ("SIGHUP", "a-#.png --film turntable --frames 99999 --size 16x16"),
+    ],
+)
+def test_a_stopped_export_says_one_word_and_leaves_nothing(tmp_path, name, output):
+    (tmp_path / "heap.yaml").write_text("templates: {a: {shape: sphere}}\nstart: {template: a, count: 600, spread: 1}")
+    number = signal.Signals[name]
+    with subprocess.Popen(
+        [sys.executable, "-m", "sgsandbox", "run", "heap.yaml", "--set", "world.ground=false", "-o", *output.split()],
+        cwd=tmp_path,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
+    ) as process:
+        assert any(line.startswith(output.split()[0]) for line in process.stderr)
+        process.send_signal(number)
+        assert process.stderr.read().splitlines()[-1] == "Stopped."
+    assert [path.name for path in tmp_path.iterdir()] == ["heap.yaml"]
+
+
 def test_the_wheel_does_the_main_job_outside_the_checkout(tmp_path):
     uv = os.environ.get("UV") or shutil.which("uv")
     subprocess.run([uv, "build", "-q", "--wheel", "-o", tmp_path, Path(__file__).parent.parent], check=True)

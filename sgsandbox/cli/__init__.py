@@ -29,6 +29,7 @@ def main() -> None:
         commands(prog_name="sgsandbox")
     except SystemExit as ending:
         if ending.code == _INTERRUPTED:
+            atexit.unregister(gc.freeze)  # Manifold complains at length of objects that the traceback keeps alive
             sys.exit("Stopped.")
         raise
     except InputError as error:

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from sgsandbox.cli import flags, sources
-from sgsandbox.cli.outputs import Outputs
+from sgsandbox.cli.outputs import Outputs, stop_as_on_ctrl_c
 from sgsandbox.cli.progress import grow
 from sgsandbox.errors import InputError
 from sgsandbox.export import formats
@@ -89,6 +89,7 @@ def run(
     files.check(world.grammar)
     usual = 0 if sources.is_grown(source) else world.grammar.steps
     grow(world, usual if steps is None else steps)
+    stop_as_on_ctrl_c()
     files.write(world)
     counts = {name: world.count(name) for name in world.grammar.templates}
     if as_json:
