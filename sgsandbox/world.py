@@ -5,7 +5,7 @@ import os
 import warnings
 from collections.abc import Set as AbstractSet
 from pathlib import Path
-from typing import NamedTuple, Unpack
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -130,26 +130,26 @@ class World:
         self._origin, self._log = snapshot.history.origin, list(snapshot.history.log)
 
     def export(
-        self, path: str | os.PathLike[str], *, progress: Progress = unreported, **options: Unpack[formats.Options]
+        self, path: str | os.PathLike[str], *, progress: Progress | None = None, **options: Unpack[formats.Options]
     ) -> list[str]:
         """Writes the format that the suffix names, and returns notes, such as on a solid's loose pieces.
 
         `progress` is told the task and the part that is done. If it raises, nothing is written.
         """
         [given] = formats.shared_out(options, [Path(path)])
-        kind = formats.format_of(Path(path)).kind
-        if kind == "world":
+        if formats.format_of(Path(path)).kind == "world":
             self.save(path)
             return []
-        subject = self._subject(progress, look=given.get("look", ""), camera=given.get("view", ""))
-        notes = writing.write(subject, Path(path), given)
-        return notes if self.count() or kind == "film" else [*notes, "The world is empty, so no thing is in this file."]
+        subject = self._subject(progress or unreported, look=given.get("look", ""), camera=given.get("view", ""))
+        return writing.write(subject, Path(path), given) + self._note_if_empty(Path(path), given)
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        if formats.is_exported(os.fspath(path)):
+            raise InputError(f"A saved world cannot be named {path}. End it in {formats.SAVED_WORLD}, or use export.")
         storage.save(Path(path), *self.snapshot())
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str], *, progress: Progress = unreported) -> "World":
+    def open(cls, path: str | os.PathLike[str], *, progress: Progress | None = None) -> "World":
         """A saved world, or one grown again from the recipe in a PNG or GLB."""
         world = cls.__new__(cls)
         if not formats.is_exported(os.fspath(path)):
@@ -157,7 +157,7 @@ class World:
             return world
         recipe = storage.read_recipe(Path(path))
         for moment in replay.replay(recipe):
-            progress(replay.TASK, moment.recipe.step / max(recipe.step, 1))
+            (progress or unreported)(replay.TASK, moment.recipe.step / max(recipe.step, 1))
         world.restore(Snapshot(moment.simulation.compiled, moment.simulation.contents(), recipe.history))
         return world
 
@@ -170,6 +170,11 @@ class World:
         except SetupError as error:
             warnings.warn(str(error), WorldWarning, stacklevel=2)
             return None
+
+    def _note_if_empty(self, path: Path, options: dict[str, Any]) -> list[str]:
+        shows_the_past = formats.format_of(path).kind == "film" and options.get("film") != "turntable"
+        shown = self.metrics()["made"] if shows_the_past else self.count()
+        return [] if shown or options.get("paths") else ["The world is empty, so no thing is in this file."]
 
     def _set(self, values: dict[str, Plain]) -> None:
         """A file that the values bring in is logged with them, since growing again reads nothing from disk."""

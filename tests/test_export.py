@@ -46,6 +46,22 @@ def test_a_failed_export_leaves_the_old_file(tmp_path, monkeypatch, failure):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
 
 
+@pytest.mark.parametrize("name", ["w.png", "w.STL", "w.3mf"])
+def test_saving_never_passes_a_world_off_as_another_format(tmp_path, name):
+    with pytest.raises(ValueError, match="or use export"):
+        grow("templates: [a]").save(tmp_path / name)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("start", "film", "is_empty"), [("[]", "growth", True), ("a", "growth", False), ("a", "turntable", True)]
+)
+def test_a_film_of_nothing_says_so(tmp_path, start, film, is_empty):
+    world = grow(f"templates: {{a: {{lifespan: 1}}}}\nstart: {start}", 3)
+    notes = world.export(tmp_path / "w.gif", size="16x16", look="pixel", frames=2, film=film, progress=None)
+    assert notes == ["The world is empty, so no thing is in this file."] * is_empty
+
+
 def picture_of(text):
     with offscreen_device() as device:
         return np.asarray(photograph(device, grow(text)._subject(), (240, 180)), float)

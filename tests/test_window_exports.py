@@ -101,6 +101,16 @@ def test_earlier_frames_are_replaced_only_on_request(window):
     assert np.shape(Image.open("a-0001.png")) == (36, 48, 3)
 
 
+@pytest.mark.parametrize(
+    ("start", "note"), [("[]", "The world is empty"), ("{template: a, position: [0, 0, -5]}", "The ground hides 1")]
+)
+def test_a_picture_that_shows_nothing_says_why(open_window, start, note):
+    Path("mine.yaml").write_text(f"templates: [a]\nstart: {start}")
+    window = open_window("mine.yaml")
+    export(window, "picture", "a", size="48x36", look="pixel")
+    assert window.studio.notice.text.startswith(f"Saved a.png. {note}")
+
+
 def test_a_bad_option_holds_the_dialog(window):
     fill_in(window, "picture", size="huge")
     window.click("Export...")

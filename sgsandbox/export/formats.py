@@ -70,17 +70,13 @@ def module_of(name: str) -> Any:
 def is_exported(source: str | Path) -> bool:
     """Whether it is to be opened by its recipe, if it has one."""
     found = FORMATS.get(Path(source).suffix.lower())
-    return found is not None and found.kind != "world" and not _holds_a_world(source)
+    return found is not None and found.kind != "world"
 
 
 def is_saved_world(source: str | Path) -> bool:
-    """`World.save` takes any name, so the content counts too."""
-    return str(source).lower().endswith(SAVED_WORLD) or _holds_a_world(source)
-
-
-def _holds_a_world(source: str | Path) -> bool:
-    is_3mf = str(source).lower().endswith(".3mf")  # a zip as well
-    return not is_3mf and isfile(source) and zipfile.is_zipfile(source)  # noqa: PTH113
+    """`World.save` takes any name but an export's, so the content counts too."""
+    is_zip = not is_exported(source) and isfile(source) and zipfile.is_zipfile(source)  # noqa: PTH113
+    return is_zip or str(source).lower().endswith(SAVED_WORLD)
 
 
 def recipe_in(path: Path) -> str:

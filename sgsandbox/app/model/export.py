@@ -1,6 +1,7 @@
 """A file being written while the window goes on."""
 
 import time
+import warnings
 from collections.abc import Callable, Generator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from sgsandbox.app.model.session import Session
+from sgsandbox.errors import WorldWarning
 from sgsandbox.export.imaging.work import Work
 from sgsandbox.world import World
 
@@ -33,16 +35,19 @@ class Export:
         self.path = path
         self.task, self.part = "Growing", 0.0
         self.cancelled = False
+        self._warnings: list[str] = []
         self.outcome: Future[str] = Future()  # what to tell the user
         self._slices = self._work(session.runner.do(session.wish, _copy_of), options, draw)
 
     def advance(self) -> None:
         deadline = time.monotonic() + _SLICE
         try:
-            while next(self._slices) and time.monotonic() < deadline:
-                pass
+            with warnings.catch_warnings(action="always", category=WorldWarning):
+                warnings.showwarning = self._note
+                while next(self._slices) and time.monotonic() < deadline:
+                    pass
         except StopIteration as end:
-            self.outcome.set_result(" ".join([f"Saved {self.path.name}.", *end.value]))
+            self.outcome.set_result(" ".join([f"Saved {self.path.name}.", *end.value, *self._warnings]))
         except _Cancelled:
             self.outcome.set_result(f"Cancelled: {self.path.name} was not written.")
         except Exception as error:  # noqa: BLE001 (the window shows it, and the user's work stays)
@@ -52,6 +57,11 @@ class Export:
         """Cancels it, and waits until nothing half-written is left."""
         self.cancelled = True
         self._slices.close()
+
+    def _note(self, message: Warning | str, *origin: object, **more: object) -> None:
+        """The window may have no terminal to show a warning in."""
+        if isinstance(message, WorldWarning) and str(message) not in self._warnings:
+            self._warnings.append(str(message))
 
     def _report(self, task: str, part: float) -> None:
         if self.cancelled:
@@ -70,7 +80,7 @@ class Export:
                 for task, part in work:
                     self._report(task, part)
                     yield True
-            return []
+            return copy.result()._note_if_empty(self.path, options)
         self._report("Writing", 0.0)
         with ThreadPoolExecutor(1, "sgsandbox-export") as thread:
             writing = thread.submit(copy.result().export, self.path, progress=self._report, **options)
