@@ -10,6 +10,7 @@ from PIL import Image
 from support import assert_close, fingerprint
 
 import sgsandbox as sg
+from sgsandbox.app.backend.widgets import literal
 from sgsandbox.app.panels import templates
 
 TEXT = """\
@@ -95,7 +96,7 @@ def test_a_film_and_a_solid_take_their_options(window):
 
 def test_earlier_frames_are_replaced_only_on_request(window):
     Path("a-0001.png").write_text("precious")
-    export(window, "film", "a", format="-####.png", size="48x36", look="pixel")
+    export(window, "film", "a", format="numbered .png", size="48x36", look="pixel")
     assert Path("a-0001.png").read_text() == "precious"
     window.click("Replace it")
     assert np.shape(Image.open("a-0001.png")) == (36, 48, 3)
@@ -190,3 +191,7 @@ def test_a_grammar_saved_elsewhere_takes_its_includes_map_and_meshes_along(open_
     shutil.rmtree("old")
     assert fingerprint(sg.World(sg.load("new.yaml"))) == fingerprint(window.world)
     assert window.world.count() == 26
+
+
+def test_no_part_of_a_name_with_hashes_is_hidden():
+    assert literal("a-###.png") == "a-# # #.png"

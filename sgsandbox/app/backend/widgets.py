@@ -1,5 +1,6 @@
 """The few widgets that all panels share."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -40,7 +41,7 @@ def icon(name: str) -> str:
 
 def literal(text: str) -> str:
     """Users' text as a label, in which ImGui would hide what follows ##."""
-    return text.replace("##", "# #")
+    return re.sub("#(?=#)", "# ", text)
 
 
 @contextmanager

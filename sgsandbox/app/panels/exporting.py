@@ -26,7 +26,7 @@ from sgsandbox.grammar.schema import look
 from sgsandbox.world import World
 
 _AS_SHOWN = "as in the window"
-_NUMBERED = "-####"
+_NUMBERED, _DIGITS = "numbered ", "-####"
 _SOLID_LENGTHS = {
     "height": ("a unit is 1 mm", "In millimetres, with the base."),
     "base": ("none", "The thickness in millimetres of a plate underneath."),
@@ -77,7 +77,7 @@ class ExportForm:
     def __call__(self, studio: Studio) -> None:
         with modal(studio, f"Export a {self._kind}", 440):
             self._options = {}
-            ending = self._word("format", "The kind of file.", self._endings)
+            ending = self._word("format", "The kind of file.", self._endings).replace(_NUMBERED, _DIGITS)
             del self._options["format"]
             if self._kind == "mesh":
                 self._mesh(studio)
@@ -107,11 +107,11 @@ class ExportForm:
 
     def _choose_file(self, studio: Studio, ending: str) -> None:
         options, suffix = self._options, Path(f"a{ending}").suffix
-        numbered = ending.startswith(_NUMBERED)
+        numbered = ending.startswith(_DIGITS)
 
         def start(path: Path) -> None:
             if numbered and not formats.is_numbered(path):
-                path = path.with_stem(path.stem + _NUMBERED)
+                path = path.with_stem(path.stem + _DIGITS)
             write, first = partial(_start, studio, options, path), first_file(path)
             if first != path and first.exists():  # the chooser has asked only about the name as it was typed
                 ask_to_replace(studio, first, write, lambda: self._choose_file(studio, ending))
