@@ -15,11 +15,17 @@ from timing import resident_bytes, row, seconds
 from sgsandbox.app.model.document import Document
 from sgsandbox.app.model.home import Home
 from sgsandbox.render.device import offscreen_device
-from sgsandbox.resources import gallery
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 from window_driver import Driver
 
+FADING = """
+templates:
+  trace: {lifespan: 200, size: 1 - age / 200}
+  bird: {flight: , rules: [{produce: trace}, {when: {age: 500}, produce: bird, die: true}]}
+start: {template: bird, count: 50, spread: 20, position: [0, 0, 30]}
+world: {bounds: {min: [-40, -40, 0], max: [40, 40, 60]}}
+"""
 GROWING = """
 templates:
   brick: {color: {ramp: forest, over: height, to: 200}}
@@ -31,10 +37,10 @@ start:
 
 
 @contextmanager
-def opened(text, overrides=None):
+def opened(text):
     with tempfile.TemporaryDirectory() as name, offscreen_device((1280, 720)) as device:
         (path := Path(name) / "scene.yaml").write_text(text)
-        document = Document.open(path, overrides=overrides)
+        document = Document.open(path)
         document.session.running = False
         driver = Driver(device, Home(path.parent / "home"), document, {})
         try:
@@ -90,14 +96,14 @@ def window():
 
 
 def hour():
-    """`predator` at 120 steps a second, with the plots open. Only some frames are painted, as that is slow."""
-    with opened(gallery()["predator"].read_text(encoding="utf-8"), {"steps": 100_000_000}) as driver:
+    """120 steps a second, with the plots open. Only some frames are painted, as that is slow."""
+    with opened(FADING) as driver:
         driver.studio.panel = "world"
         driver.session.speed, driver.session.running = 120, True
         for minutes in range(5, 61, 5):
             end = time.monotonic() + 300
             while time.monotonic() < end:
-                for frame in range(100):
+                for frame in range(300):
                     driver.paint(frame == 0)
                     driver.frames(1, 0.1)
                     time.sleep(0.1)

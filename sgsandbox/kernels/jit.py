@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.extending import register_jitable
 from platformdirs import user_cache_path
 
@@ -59,14 +61,37 @@ def kernel(function: Function) -> Function:
         numba.config.CACHE_DIR = users_folder
 
 
+class _HelperLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """Each kernel optimises and assembles the helpers that it calls. Doing so for each on its own would be wasted."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_specific(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()  # keeps a copy for the callers
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"
+        super()._finalize_specific()
+
+
+class _HelperCompiler(Compiler):  # type: ignore[misc]
+    def __init__(self, typing: Any, target: Any, library: None, *others: Any) -> None:
+        super().__init__(typing, target, _HelperLibrary(target.codegen(), "helper"), *others)
+
+
+_HELPER_OPTIONS = {"no_cpython_wrapper": True, "pipeline_class": _HelperCompiler, **_OPTIONS}
+
+
 def helper(function: Function) -> Function:
     """Called from kernels only."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, numba.njit(**_HELPER_OPTIONS)(function))
 
 
 def inlined(function: Function) -> Function:
     """A helper in a hot loop, which must be merged into it for the loop to be fast."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    return cast(Function, numba.njit(forceinline=True, **_HELPER_OPTIONS)(function))
 
 
 def merged(function: Function) -> Function:

@@ -67,6 +67,6 @@ def value(code: Table, slate: Table, start: int) -> float:
     return first.number if first.operator == m.CONSTANT else _run(code, slate, start)
 
 
-@inlined
+@helper
 def vector(code: Table, slate: Table, starts: Table) -> Vec:
     return value(code, slate, starts[0]), value(code, slate, starts[1]), value(code, slate, starts[2])
