@@ -23,6 +23,7 @@ from sgsandbox.render.camera import Camera
 from sgsandbox.render.device import Device
 
 INSPECTING_DISTANCE = 36.0
+_LETTERS_A_SECOND = 8  # that a child reads
 _NOTICE_SECONDS = 6.0
 
 
@@ -100,7 +101,8 @@ class Studio:
         return self._camera_before or self.viewport.goal or self.viewport.camera
 
     def tell(self, text: str, *, is_bad: bool = False) -> None:
-        self.notice = Notice(text, is_bad, time.monotonic() + _NOTICE_SECONDS * (1 + is_bad))
+        seconds = max(_NOTICE_SECONDS * (1 + is_bad), len(text) / _LETTERS_A_SECOND)
+        self.notice = Notice(text, is_bad, time.monotonic() + seconds)
 
     def attempt(self, action: Callable[[], object]) -> bool:
         """A refusal becomes a notice."""

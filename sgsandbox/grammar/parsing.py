@@ -23,9 +23,8 @@ def decode(content: bytes, file: str) -> str:
     except yaml.reader.ReaderError as error:
         before = content[: error.position]
         place = Place(file, before.count(b"\n") + 1, len(before) - before.rfind(b"\n"))
-        raise Report().fatal(
-            place, "this is not plain text in UTF-8. Save the grammar with the encoding UTF-8."
-        ) from error
+        remedy = "Save the grammar with the encoding UTF-8. For a picture, mesh or saved world, Python has World.open."
+        raise Report().fatal(place, f"this is not plain text in UTF-8. {remedy}") from error
 
 
 def _ends(event: yaml.Event) -> tuple[int, int]:
