@@ -43,7 +43,15 @@ def test_corners_are_not_cut_by_default():
 
 
 @pytest.mark.parametrize(
-    ("grid", "goal", "message"), [([[1, 1]], (0, 1), "outside the grid"), ([1, 1], (0, 0), "rows")]
+    ("grid", "goal", "message"),
+    [
+        ([[1, 1]], (0, 1), "outside the grid"),
+        ([1, 1], (0, 0), "rows of equal length"),
+        ([[1, 1], [1]], (0, 0), "rows of equal length"),
+        ([list(".#.")], (2, 0), "not characters"),
+        ([[1, 1]], (1.5, 0.5), "two whole numbers"),
+        ([[1, 1]], (1, 0, 0), "two whole numbers"),
+    ],
 )
 def test_bad_input(grid, goal, message):
     with pytest.raises(ValueError, match=message):

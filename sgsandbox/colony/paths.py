@@ -104,17 +104,30 @@ def moves_from(passable: Table, starts: Table, diagonals: int) -> Table:
     return moves
 
 
+def _grid_of(passable: ArrayLike) -> Table:
+    try:
+        grid = np.asarray(passable)
+    except ValueError:  # ragged
+        grid = np.zeros(0)
+    if grid.dtype.kind in "US":  # every character would count as true
+        raise InputError('passable must hold booleans, not characters. Compare them first, as in cells == ".".')
+    if grid.ndim != 2 or grid.size > MOST_CELLS:
+        raise InputError(f"passable must be rows of equal length, with at most {MOST_CELLS:,} cells in all.")
+    return np.array(grid, bool, order="C")
+
+
 def find_path(
     passable: ArrayLike, start: Cell, goal: Cell, *, heuristic: str = "octile", cut_corners: bool = False
 ) -> list[Cell]:
     """The cells (x, y) from start to goal, both included, or none. `passable` is indexed [y, x]."""
-    grid = np.array(passable, bool, order="C")
-    if grid.ndim != 2 or grid.size > MOST_CELLS:
-        raise InputError(f"passable must be rows of equal length, with at most {MOST_CELLS:,} cells in all.")
+    grid = _grid_of(passable)
     if heuristic not in HEURISTICS:
         raise InputError(f"There is no heuristic {heuristic!r}. {suggest(heuristic, HEURISTICS)}")
     height, width = grid.shape
-    ends = [(operator.index(x), operator.index(y)) for x, y in (start, goal)]
+    try:
+        ends = [(operator.index(x), operator.index(y)) for x, y in (start, goal)]
+    except (TypeError, ValueError):
+        raise InputError(f"A cell is two whole numbers, (x, y). Check {start!r} and {goal!r}.") from None
     for x, y in ends:
         if not (0 <= x < width and 0 <= y < height):
             raise InputError(f"The cell ({x}, {y}) is outside the grid, which is {width} wide and {height} high.")
