@@ -28,7 +28,13 @@ def gets_home(world):
 
 @pytest.mark.parametrize(
     ("method", "colors", "least", "most"),
-    [("panoramic", 20, 90, 100), ("panoramic", 4, 80, 100), ("keer", 20, 10, 60), ("blind", 20, 0, 20)],
+    [
+        ("panoramic", 20, 90, 100),
+        ("panoramic", 4, 80, 100),
+        ("keer", 20, 37, 60),
+        ("keer", 4, 10, 25),
+        ("blind", 20, 0, 20),
+    ],
 )
 def test_how_often_it_gets_home_in_100_worlds(method, colors, least, most):
     grammar = sg.load("ants-snapshots", overrides={"colors": colors, "templates.ant.mind.snapshots.method": method})

@@ -24,27 +24,43 @@ _LANE = 1 << 40  # a salt that no formula has
 @helper
 def _forget(ant: Record, identity: int, kind: int) -> None:
     ant.id, ant.kind, ant.way, ant.rewarded = identity, kind, NONE, False
-    ant.goal = ant.errand = ant.remembered = ant.steered = ant.lost = ant.found_at = 0
+    ant.goal = ant.errand = ant.remembered = ant.steered = ant.lost = 0
     ant.node = ant.target = ant.album = NONE
     ant.searched = ant.route_next = ant.route_end = ant.pages = ant.thinned = ant.walked = ant.layout = 0
     ant.progress = ant.hunger = ant.heading = ant.at[0] = ant.at[1] = 0.0
 
 
+@inlined
+def write_off(tally: Record, ant: Record) -> None:
+    """Food that it took and will never deliver counts as eaten, whoever ate it."""
+    if ant.found_at:
+        tally.eaten, ant.found_at = tally.eaten + 1.0, 0
+
+
 @helper
 def match_records(templates: Table, state: State, colony: Colony) -> None:
     """Both tables are in id order, and actors only leave or join at the end, so records only move up."""
-    clock, ants, actors = colony.clock[0], colony.ants, state.header[0].actors
+    clock, tally, ants, actors = colony.clock[0], colony.tally[0], colony.ants, state.header[0].actors
     known = 0
     for index in range(actors):
-        thing = state.things[state.actors[index].row]
+        row = state.actors[index].row
+        thing, ant = state.things[row], ants[index]
         while known < clock.ants and ants[known].id < thing.id:
+            write_off(tally, ants[known])
             known += 1
         is_known = known < clock.ants and ants[known].id == thing.id
         if is_known and known != index:
             ants[index] = ants[known]
         known += is_known
-        if not is_known or ants[index].kind != templates[thing.template].mind:
-            _forget(ants[index], thing.id, templates[thing.template].mind)
+        kind = templates[thing.template].mind
+        if not is_known:
+            ant.found_at = 0
+        if not is_known or ant.kind != kind:
+            _forget(ant, thing.id, kind)
+        if ant.found_at and (kind == NONE or not state.counters[row, state.counters.shape[1] - 1]):
+            write_off(tally, ant)
+    for gone in range(known, clock.ants):
+        write_off(tally, ants[gone])
     clock.ants = actors
 
 
@@ -169,6 +185,16 @@ def take_food(model: Model, state: State, plan: Plan, colony: Colony, slate: Tab
 
 
 @helper
+def pick_up(state: State, plan: Plan, colony: Colony, index: int, load: int) -> bool:
+    """Has the ant carry what `take_food` gave, if anything."""
+    if load:
+        write_off(colony.tally[0], colony.ants[index])  # what a rule has just had it drop
+        set_load(plan, index, load)
+        colony.ants[index].found_at = state.header[0].step + 1
+    return load != 0
+
+
+@helper
 def deliver(model: Model, state: State, plan: Plan, colony: Colony, index: int, cell: int) -> bool:
     """Adds the ant's load to the store of the nest in this cell, if there is one."""
     if colony.ground[cell] != NEST:
@@ -177,7 +203,7 @@ def deliver(model: Model, state: State, plan: Plan, colony: Colony, index: int, 
     change_stock(model, state, plan, colony.clock[0].food, site_at(model, state, cell), 1.0)
     set_load(plan, index, 0)
     tally.trips[tally.delivered % TRIPS] = step - colony.ants[index].found_at
-    tally.delivered += 1
+    tally.delivered, colony.ants[index].found_at = tally.delivered + 1, 0
     tally.first_delivered = tally.first_delivered or step
     return True
 

@@ -56,9 +56,7 @@ def _settle(model: Model, state: State, plan: Plan, colony: Colony, slate: Table
         morsel = ants.take_food(model, state, plan, colony, slate, node)
         if colony.ground[node] == t.FOOD:
             _remember(mind, ant)
-        if morsel and ant.goal == t.FORAGE:
-            ants.set_load(plan, index, morsel)
-            ant.found_at = state.header[0].step + 1
+        if ant.goal == t.FORAGE and ants.pick_up(state, plan, colony, index, morsel):
             _take_up(ant, t.FORAGE, t.GO_HOME)
         elif morsel:
             tally.eaten, ant.hunger = tally.eaten + 1.0, 0.0
@@ -196,6 +194,7 @@ def think(model: Model, state: State, plan: Plan, colony: Colony, slate: Table, 
         ant.hunger += 1.0 / (mind.hunger_every * (0.65 + 0.7 * uniform(own_key, _APPETITE)))
         if ant.hunger >= mind.starves_past + 1 and ants.load_of(plan, index):
             ants.set_load(plan, index, 0)
-            tally.eaten, ant.hunger = tally.eaten + 1.0, 0.0
+            ants.write_off(tally, ant)
+            ant.hunger = 0.0
         elif ant.hunger >= mind.starves_past + 1:
             ants.starve(tally, actor)

@@ -70,7 +70,11 @@ class Keeper:
         self._planning = (np.zeros(t.CACHED_ROUTES, t.CACHED), *paths.workspace(cells * (t.GOALS in self.kinds)))
 
     def recollections(self, state: State) -> Recollections:
-        return Recollections(self.colony.tally.copy(), self.records(state).copy(), self.albums.copy())
+        return Recollections(self.tally(state).copy(), self.records(state).copy(), self.albums.copy())
+
+    def tally(self, state: State) -> Table:
+        self.records(state)  # which writes off the loads of ants that are gone
+        return self.colony.tally
 
     def records(self, state: State) -> Table:
         """One for each actor."""

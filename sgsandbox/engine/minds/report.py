@@ -49,7 +49,7 @@ def metrics_of(simulation: Simulation) -> dict[str, float]:
     keeper, state, templates = simulation.keeper, simulation.state, simulation.compiled.model.templates
     if keeper is None:
         return {}
-    tally, column = keeper.colony.tally[0], keeper.colony.clock["food"][0]
+    tally, column = keeper.tally(state)[0], keeper.colony.clock["food"][0]
     rows = np.flatnonzero(state.things["alive"][: simulation.read("rows")])
     made_from, counters = templates[state.things["template"][rows]], state.counters[rows]
     are_ants, are_finite = made_from["mind"] != m.NONE, made_from["declared_counters"] >> column & 1 == 1

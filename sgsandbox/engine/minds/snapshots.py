@@ -88,7 +88,7 @@ def _homeward(mind: Record, scenery: Scenery, ant: Record, x: float, y: float) -
         if mind.method == t.KEER:
             matches, width, height, bars = keer(snapshot, scenery.seen)
             ant.lost = matches == 0 or min(width, height) < mind.good_match
-            turn, is_there = bars * mind.field / mind.rays, height > 1.0 - mind.close_match
+            turn, is_there = bars * mind.field / mind.rays, height >= mind.height_match
         else:
             matches, ahead, left = panoramic(mind, snapshot, scenery.seen)
             ant.lost = matches < 2
@@ -170,8 +170,8 @@ def think(model: Model, state: State, plan: Plan, colony: Colony, slate: Table, 
                 ants.deliver(model, state, plan, colony, index, site)
                 ant.pages = ant.thinned = ant.lost = 0
             else:
-                ants.set_load(plan, index, ants.take_food(model, state, plan, colony, slate, site))
-            ant.heading, ant.walked, ant.found_at = ant.heading + 180.0, 0, header.step + 1
+                ants.pick_up(state, plan, colony, index, ants.take_food(model, state, plan, colony, slate, site))
+            ant.heading, ant.walked = ant.heading + 180.0, 0
         ant.heading -= 360.0 * math.floor(ant.heading / 360.0)
         north, east = sine_and_cosine(ant.heading)
         ants.put(actor, thing, x, y)

@@ -28,7 +28,7 @@ COLOR, HEIGHT, FIRST_BAR, LAST_BAR = range(4)  # of an object
 _WHOLE = "kind to_home to_food scent heuristic hungry_at starves_past patience memories method rays every"
 _REAL = (
     "reward cut_down diagonal_cut_down momentum stray laden_stray mark edge_steps hunger_every explore "
-    "field pace reach pull wander good_match close_match"
+    "field pace reach pull wander good_match height_match close_match"
 )
 MIND = np.dtype(
     [
@@ -72,7 +72,7 @@ ANT = np.dtype(
         ("remembered", "u1"),  # used entries of `places`
         ("steered", "u1"),  # for the next step
         ("lost", "u1"),
-        ("found_at", "i8"),  # the step at which it took up its load
+        ("found_at", "i8"),  # the step at which it took food from a pile; 0 once that is accounted for
         ("steer", "f8", 2),  # degrees to the left, and part of a pace
         # Goals
         ("at", "f8", 2),  # where it last put itself; anywhere else, it has been moved

@@ -10,8 +10,8 @@ from sgsandbox.engine.minds.ants import (
     lane,
     load_of,
     own_key,
+    pick_up,
     put,
-    set_load,
     take_food,
 )
 from sgsandbox.engine.minds.tables import FOOD, NEST, TRAILS, Colony
@@ -114,5 +114,4 @@ def think(model: Model, state: State, plan: Plan, colony: Colony, slate: Table) 
         if laden and colony.ground[cell] == NEST:
             ant.rewarded = deliver(model, state, plan, colony, index, cell)
         elif not laden and colony.ground[cell] == FOOD:
-            set_load(plan, index, take_food(model, state, plan, colony, slate, cell))
-            ant.rewarded, ant.found_at = load_of(plan, index) != 0, header.step + 1
+            ant.rewarded = pick_up(state, plan, colony, index, take_food(model, state, plan, colony, slate, cell))

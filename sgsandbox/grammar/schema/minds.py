@@ -121,8 +121,11 @@ class Snapshots(Settings):
     pull: float = setting(_PART, 0.12, "How strongly the nearest food draws it on the way out.")
     wander: float = setting(Angle(0, 180, variables=()), 35.0, "The most that it turns by chance in a step.")
     good_match: float = setting(_PART, 0.3, "For `keer`: it is lost if width or height match less than this.")
+    height_match: float = setting(
+        Number(0, 2, variables=()), 1.05, "For `keer`: it takes the next snapshot once heights match this well."
+    )
     close_match: float = setting(
-        _PART, 0.15, "It goes on to the next snapshot once the view differs by less than this part."
+        _PART, 0.15, "For `panoramic`: it takes the next snapshot once it is this near, in landmark heights."
     )
 
     @property
