@@ -4,6 +4,7 @@ import pytest
 from support import errors_of, grow, headings
 
 import sgsandbox as sg
+from sgsandbox.grammar.advice import warnings_for
 
 
 def yard(rows, script, ants=((1, 1, 1, 0),), extra=""):
@@ -138,3 +139,13 @@ def test_the_original_example_loses_no_seed_and_no_two_ants_share_a_cell():
         ants = cells(world, "ant")
         assert len(set(ants) - walls) == len(ants) and world.count("seed") + world.metrics()["carried"] == seeds
     assert world.metrics()["carried"] >= 5
+
+
+@pytest.mark.parametrize(
+    ("lines", "warnings"),
+    [("[left, go, go]", 1), ("[{when: {chance: 0.5}, do: left}, go]", 0), ("[maybe, go]", 0)],
+)
+def test_lines_written_as_steps_draw_a_warning(lines, warnings):
+    script = f"{{fixed: {lines}, routines: {{maybe: {{when: {{chance: 0.5}}, do: left}}}}}}"
+    grammar = sg.loads(f"templates: {{ant: {{mind: {{script: {script}}}}}}}\nterrain: {{size: [5, 5]}}")
+    assert ["'go' is never done" in warning.message for warning in warnings_for(grammar)] == [True] * warnings

@@ -159,5 +159,5 @@ def _dead_ends(grammar: Grammar) -> Iterator[Problem]:
 
 
 def _empty_start(grammar: Grammar) -> Iterator[Problem]:
-    if not grammar.start and not grammar.terrain:
+    if grammar.is_empty:
         yield Problem(grammar.place(), "nothing is started, so the world is empty. Add start: with a template.")

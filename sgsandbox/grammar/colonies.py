@@ -2,11 +2,15 @@
 
 import math
 from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
 
 from sgsandbox.grammar.kinds import Path
 from sgsandbox.grammar.landscape import Flaw, Landscape
 from sgsandbox.grammar.problems import quote
 from sgsandbox.grammar.schema import Document, Start
+from sgsandbox.grammar.schema.minds import Line
 from sgsandbox.grammar.schema.terrain import BLOCKING, Cell
 
 _MOST_TOLD = 3
@@ -51,9 +55,33 @@ def _cells_of(entry: Start) -> list[Cell]:
     return [(math.floor(x), math.floor(y)) for x, y, _ in spots if isinstance(x, float) and isinstance(y, float)]
 
 
+def _idle_lines(document: Document) -> Iterator[Flaw]:
+    """Lines look like steps that are taken one after the other."""
+    for name, template in document.templates.items():
+        script = template.mind and template.mind.script
+        for place, lines in script.lists().items() if script else ():
+            for index, (before, line) in enumerate(pairwise(lines), start=1):
+                if script and script.action_of(before) and before == Line(do=before.do):
+                    message = f"{quote(line.do)} is never done, as only the first line that applies decides."
+                    path = ("templates", name, "mind", "script", *place, str(index))
+                    yield Flaw(path, f"{message} Give {quote(before.do)} a when.", False)
+                    break
+
+
+def _strays(document: Document, width: int, height: int) -> Iterator[Flaw]:
+    for index, entry in enumerate(document.start):
+        beside = [(x, y) for x, y in _cells_of(entry) if not (0 <= x < width and 0 <= y < height)]
+        for x, y in beside[:1] if document.templates[entry.template].on_terrain else ():
+            message = f"the cell [{x}, {y}] is outside the terrain, so no {quote(entry.template)} is put there."
+            yield Flaw(("start", str(index)), f"{message} Use one from [0, 0] to [{width - 1}, {height - 1}].", False)
+
+
 def dead_ends_of(document: Document) -> Iterator[Flaw]:
-    """Warnings about ants that could never bring food home."""
-    minds = [each.mind.kind for each in document.templates.values() if each.mind and not each.mind.script]
+    """Warnings about what would never happen, such as bringing food home."""
+    yield from _idle_lines(document)
+    if document.terrain:
+        yield from _strays(document, *document.terrain.sides)
+    minds = [each.mind for each in document.templates.values() if each.mind and not each.mind.script]
     if document.terrain is None or not minds:
         return
     landscape = Landscape(document, document.terrain, document.seed)
@@ -75,12 +103,12 @@ def dead_ends_of(document: Document) -> Iterator[Flaw]:
     if not sites["nest"]:
         if not any(document.templates[entry.template].role == "nest" for entry in document.start):
             yield Flaw(("terrain",), "there is no nest, so ants have nowhere to bring food. Put one on it.", False)
-    elif sites["food"] and blocked.any() and "snapshots" not in minds:
+    elif sites["food"] and blocked.any():
         from scipy import ndimage  # slow to load, and only terrains need it
 
-        regions = ndimage.label(~blocked, [[1] * 3] * 3 if "trails" in minds else None)[0]
-        homes = {regions[y, x] for (x, y), _ in sites["nest"]} - {0}
-        for (x, y), path in [site for site in sites["food"] if homes and regions[site[0][::-1]] not in homes][
-            :_MOST_TOLD
-        ]:
+        regions = ndimage.label(~blocked, None if all(mind.goals for mind in minds) else [[1] * 3] * 3)[0]
+        homes = list({regions[y, x] for (x, y), _ in sites["nest"]} - {0})
+        reach = max(min(int(mind.snapshots.reach), max(blocked.shape)) if mind.snapshots else 0 for mind in minds)
+        in_reach = ndimage.maximum_filter(np.isin(regions, homes), 2 * reach + 1)
+        for (x, y), path in [site for site in sites["food"] if homes and not in_reach[site[0][::-1]]][:_MOST_TOLD]:
             yield Flaw(path, f"the food at [{x}, {y}] cannot be reached from a nest. Open a way to it.", False)

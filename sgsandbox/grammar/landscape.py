@@ -10,12 +10,12 @@ from sgsandbox.arithmetic import sine_and_cosine
 from sgsandbox.geometry.solids import Integers
 from sgsandbox.grammar.formula import Value, estimate
 from sgsandbox.grammar.kinds import Path
-from sgsandbox.grammar.maps import Rows
+from sgsandbox.grammar.maps import FREE, Rows
 from sgsandbox.grammar.problems import Place, quote
 from sgsandbox.grammar.schema import Document
 from sgsandbox.grammar.schema.terrain import BLOCKING, Cell, Shape, Terrain
 
-_FREE = ".GS"
+_USUALLY_FREE = ".GS"
 _USUAL = {"fixed": "#@OTW", "nest": "N", "food": "F", "movable": "o", "ant": "A"}
 _TRIES = 200  # for each scattered thing
 
@@ -57,7 +57,7 @@ class Landscape:
         return mask
 
     def _key(self, terrain: Terrain) -> dict[str, str]:
-        key: dict[str, str] = {}
+        key = dict.fromkeys(_USUALLY_FREE, FREE)
         for name, template in reversed(list(self._templates.items())):
             key |= dict.fromkeys(_USUAL.get("ant" if template.mind else template.role or "", ""), name)
         return key | dict(terrain.key)
@@ -66,9 +66,9 @@ class Landscape:
         codes = np.frombuffer("".join(text.rows).encode("utf-32-le", "replace"), "<u4").reshape(self.height, -1)
         for character in map(chr, np.unique(codes)):
             rows, columns = np.nonzero(codes == ord(character))
-            if character in key:
+            if key.get(character, FREE) != FREE:
                 self._put(Patch(key[character], None, np.stack([columns, self.height - 1 - rows], axis=1), 1))
-            elif character not in _FREE:
+            elif character not in key:
                 message = f"row {rows[0] + 1}, column {columns[0] + 1} of the map has {quote(character)}"
                 self.flaws.append(Flaw(text.places[rows[0]], f"{message}, {_remedy(character, key)}", True))
 
@@ -92,6 +92,9 @@ class Landscape:
             message = f"this would put a nest and a rock in one cell, [{x}, {y}]. Move one of them."
             self.flaws.append(Flaw(path, message, True))
         self._put(Patch(shape.template, index, cells, _drawn(shape.count, dice)))
+        if len(cells) and not len(self.patches[-1].cells):
+            message = f"no {quote(shape.template)} is put down, as the cell {cells[0].tolist()} is taken. Use another."
+            self.flaws.append(Flaw(path, message, False))
 
     def _cells_of(self, shape: Shape, dice: random.Random, path: Path) -> Integers:
         if shape.scatter is not None:
@@ -162,4 +165,4 @@ def _remedy(character: str, key: dict[str, str]) -> str:
         if character in characters:
             wanted = "a mind" if role == "ant" else f"role: {role}"
             return f"but no template has {wanted}. Add one."
-    return f"which stands for nothing. Use one of {' '.join(['.', *key])}, or add it to the terrain's key."
+    return f"which stands for nothing. Use one of {' '.join(key)}, or give it a template or . in the terrain's key."

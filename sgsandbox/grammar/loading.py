@@ -15,6 +15,7 @@ from sgsandbox.grammar.nodes import Node, Plain, from_python, to_plain
 from sgsandbox.grammar.parsing import decode
 from sgsandbox.grammar.problems import Place, Problem, Report, quote
 from sgsandbox.grammar.schema import DOCUMENT, Document
+from sgsandbox.grammar.schema.look import OVER_A_TERRAIN
 from sgsandbox.grammar.source import Assembler, Source, locate, read_text, with_map_file
 
 if TYPE_CHECKING:
@@ -113,6 +114,8 @@ def _build(
         _check_scents(document, reader)
         _check_lattice(document, reader)
         _check_colony(document, reader)
+        if document.terrain and "camera" not in root.entries:
+            document = replace(document, camera=OVER_A_TERRAIN)
     report.raise_errors()
     return Grammar(
         **vars(document),

@@ -15,6 +15,10 @@ _BARE_COLOR = re.compile(
     re.IGNORECASE,
 )
 _COLOR_AHEAD = re.compile(r"[ \t]*(#(?:[0-9a-fA-F]{3}){1,2})[ \t]*(?:#|\r|\n|$)")
+# Without its bar, YAML would take a map's rows that begin with a rock for comments.
+_BARLESS_MAP = re.compile(
+    r"^( *)map: *\r?\n(?:\1 +[^\s:#\"'-][^:\n]*\n)*\1 +#(?:[^\s:]{2,}|(?: \S)+) *\r?$", re.MULTILINE
+)
 
 
 def decode(content: bytes, file: str) -> str:
@@ -46,6 +50,9 @@ class Parser:
 
     def parse(self, text: str, file: str) -> Node:
         self._file = file
+        if barless := _BARLESS_MAP.search(text):
+            place = Place(file, text.count("\n", 0, barless.start()) + 1, len(barless[1]) + 1)
+            raise self._report.fatal(place, 'rows that begin with # would be lost as comments. Write "map: |".')
         try:
             return self._document(text)
         except yaml.MarkedYAMLError as error:

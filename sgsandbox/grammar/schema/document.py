@@ -230,8 +230,12 @@ class Document(Settings):
         ListOf(Section(lambda: Start, shorthand=lambda node: ("template",))), (), "What is there at first."
     )
     world: World = setting(Section(lambda: World), World(), "Ground, bounds and limits.")
-    camera: Camera = setting(CAMERA, Camera(), "The point of view.")
+    camera: Camera = setting(CAMERA, Camera(), "The point of view.", default_text="`corner`; from above for a terrain")
     look: str = setting(LOOK, "studio", "The light, ground and sky of pictures and of the window.")
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.start and not self.terrain
 
     @property
     def mesh_files(self) -> dict[tuple[str, ...], str]:

@@ -70,4 +70,5 @@ class Camera(Settings):
         return Viewpoint(float(azimuth), float(elevation), bool(orthographic))
 
 
+OVER_A_TERRAIN = Camera(azimuth=0.0, elevation=55.0)  # so that a map reads as it was typed
 CAMERA = Section(lambda: Camera, shorthand=lambda node: ("view",))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.formula import Value
 from sgsandbox.grammar.kinds import ListOf, Named, NameTable, Section, Settings, setting
-from sgsandbox.grammar.maps import MapText, Rows
+from sgsandbox.grammar.maps import MapText, Meaning, Rows
 from sgsandbox.grammar.scalars import IN_START, Angle, CounterName, NewName, Number, Target, TemplateName, Text, Triple
 from sgsandbox.grammar.schema.common import Conflicts, one_of
 
@@ -67,7 +67,7 @@ class Terrain(Settings):
     map: Rows | None = setting(MapText(), None, "A character for each cell. The last row is y = 0.")
     file: str | None = setting(Text(), None, "A Moving AI `.map` file or a text map, from the grammar's folder.")
     key: Mapping[str, str] = setting(
-        Named(NewName(), TemplateName()), NameTable(), "The template of each character, besides the usual ones."
+        Named(NewName(), Meaning()), NameTable(), "The template of each further character, or `.` for a free cell."
     )
     shapes: tuple[Shape, ...] = setting(ListOf(Section(lambda: Shape)), (), "What is put on it, in this order.")
 
