@@ -8,6 +8,7 @@ from support import fingerprint
 
 import sgsandbox as sg
 from sgsandbox.app.model.cells import cells_along
+from sgsandbox.app.model.document import Document
 from sgsandbox.app.model.frames import DELIVERED
 from sgsandbox.app.model.session import Thing
 
@@ -58,6 +59,12 @@ def test_a_stroke_has_no_gap_at_a_corner(start, end):
     assert np.abs(np.diff(cells, axis=0)).sum(axis=1).tolist() == [1] * np.abs(np.subtract(end, start)).sum()
 
 
+def test_a_colony_runs_once_it_is_opened():
+    session = Document.open("ants-goals").session
+    session.runner.close()
+    assert session.running
+
+
 def test_a_wall_painted_during_the_run_is_walked_round_and_is_in_the_text(yard):
     yard.run_to(300)
     assert yard.world.metrics()["shortest_path"] == 15
@@ -87,6 +94,15 @@ def test_food_nests_and_ants_are_painted_too_and_only_on_the_terrain(yard):
         assert cells_of(yard.world, name) >= {(9, row), (10, row), (11, row), (14, row)}
     yard.click(yard.at(15, -1.5, 0))
     assert "needs the terrain" in yard.studio.notice.text
+
+
+def test_a_stroke_spares_the_nest_and_a_taken_cell_says_so(yard):
+    yard.click("##template rock")
+    yard.drag(yard.at(1.5, 5.5, 0), yard.at(3.5, 5.5, 0))
+    assert {(x, y) for x, y in cells_of(yard.world, "rock") if y == 5} == {(1, 5), (3, 5)}
+    yard.click("##template food")
+    yard.click(yard.at(7.5, 9.5, 0))
+    assert "taken" in yard.studio.notice.text and len(yard.world.grammar.start) == 1
 
 
 def test_what_is_erased_or_moved_stays_so_after_a_restart(yard):
@@ -169,6 +185,25 @@ def test_a_script_is_edited_while_it_runs(open_window):
     places = window.world.things("ant").position
     window.run_to(15)
     assert (window.world.things("ant").position == places).all()
+
+
+def test_the_lines_of_a_script_change_places(open_window):
+    window = open_window("ants-scripted")
+    window.studio.edit_template("ant")
+    window.settle()
+    first, second = window.world.grammar.templates["ant"].mind.script.movable
+    window.click("##raise movable 1")
+    assert window.world.grammar.templates["ant"].mind.script.movable == (second, first)
+    assert regrown(window).grammar.templates["ant"].mind.script.movable == (second, first)
+
+
+def test_a_small_terrain_fills_the_view(open_window, tmp_path):
+    (tmp_path / "strip.yaml").write_text(
+        "templates: {rock: {role: fixed}}\nterrain: {map: ['#...........', '............']}"
+    )
+    window = open_window(tmp_path / "strip.yaml")
+    (left, level), (right, other) = window.at(0, 1, 0), window.at(12, 1, 0)
+    assert right - left > 600 and level == pytest.approx(other)
 
 
 def test_the_desert_ant_is_steered_and_shows_both_views(open_window):

@@ -56,7 +56,7 @@ class Document:
             grammar = rewritten(load(path, overrides=overrides), {})
             built_in = path.resolve().parent in (GALLERY.resolve(), ASSETS.resolve())
             session = Session.of(grammar)
-            session.running = bool(grammar.start)
+            session.running = not grammar.is_empty
             return cls(session, None if built_in else path)
         if overrides:
             changed = rewritten(version.grammar.with_overrides(overrides), {})

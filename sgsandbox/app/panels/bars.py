@@ -150,7 +150,7 @@ def notices(studio: Studio, box: Box) -> None:
     document, learned = studio.document, studio.home.get("learned", [])
     warnings = [each for each in studio.session.version.warnings if is_runaway(each)]
     beside_the_point = {
-        "place": bool(studio.grammar.start),
+        "place": not studio.grammar.is_empty,
         "run": studio.session.step > 0,
         "inspect": bool(studio.panel),
     }

@@ -130,6 +130,11 @@ class Form:
         named = next(part for part in reversed(path) if not part.isdecimal())
         self._studio.change(f"Change {named}", {path: value}, regrow=path[0] == "terrain")  # it is laid out only once
 
+    def move_up(self, path: Path) -> None:
+        """Swaps an entry of a list with the one before it."""
+        before = (*path[:-1], str(int(path[-1]) - 1))
+        self._studio.change(f"Reorder {path[-2]}", {before: self._value(path), path: self._value(before)})
+
     def fields(self, path: Path, *keys: str, shown: dict[str, object] | None = None) -> None:
         """These keys of a section, whether or not they are written. `shown` replaces defaults."""
         section = self._kind(path)

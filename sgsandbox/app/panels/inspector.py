@@ -46,7 +46,9 @@ def _thing(studio: Studio) -> None:
         return
     studio.following = imgui.checkbox("Follow", studio.following)[1]
     imgui.same_line(px(122))
-    facts = {"age": thing.variables["age"], "generation": thing.variables["generation"], **thing.counters}
+    template = studio.grammar.templates.get(thing.template)
+    own = {name: value for name, value in thing.counters.items() if value or (template and name in template.counters)}
+    facts = {"age": thing.variables["age"], "generation": thing.variables["generation"], **own}
     paragraph(", ".join(f"{key} {value:.6g}" for key, value in facts.items()), theme.FAINT)
 
 

@@ -112,15 +112,21 @@ def _script(studio: Studio, form: Form, path: Path, script: Script) -> None:
 
 def _line(form: Form, path: Path, deed: str, script: Script) -> None:
     imgui.push_id(path[-1])
-    imgui.set_next_item_width(px(150))
+    imgui.set_next_item_width(px(130))
     options = [*((action, "") for action in ACTIONS), *((name, "Calls this routine.") for name in script.routines)]
     if chosen := choice(f"##do {path[-2]} {path[-1]}", deed, options):
         form.set((*path, "do"), chosen)
     imgui.same_line()
     removed = button(f"{icon('trash')}##{path[-2]} {path[-1]}", "Remove this line.")
     imgui.same_line()
+    imgui.begin_disabled(path[-1] == "0")
+    raised = button(f"{icon('arrow_up')}##raise {path[-2]} {path[-1]}", "Try this line before the one above.")
+    imgui.end_disabled()
+    imgui.same_line()
     if imgui.tree_node_ex("only if", imgui.TreeNodeFlags_.no_tree_push_on_open):
         form.rest(path, besides=["do"])
     if removed:
         form.set(path, REMOVE)
+    elif raised:
+        form.move_up(path)
     imgui.pop_id()

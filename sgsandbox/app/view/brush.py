@@ -8,7 +8,7 @@ from sgsandbox.app.backend.widgets import color_of
 from sgsandbox.app.model.cells import cell_of, cells_along
 from sgsandbox.app.studio import Studio
 from sgsandbox.app.view.overlay import UP, Overlay, pointer
-from sgsandbox.grammar.schema.terrain import Cell
+from sgsandbox.grammar.schema.terrain import BLOCKING, Cell
 
 _CORNERS = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])
 _ROUTE = (0.3, 0.75, 0.95)
@@ -48,11 +48,31 @@ class Brush:
                 overlay.draw.add_convex_poly_filled(overlay.viewport.project(corners[::-1]).tolist(), ink)
                 overlay.curve(corners[[0, 1, 2, 3, 0]], theme.WHITE, 0.5, 1)
 
+    def _taken(self) -> set[Cell]:
+        """A rock could cover a nest, but a stray stroke must not end a colony."""
+        templates = self._studio.grammar.templates
+        own = templates[self._template]
+        in_the_way = [
+            name
+            for name, other in templates.items()
+            if other.role not in (None, "trail")
+            and (other.rank >= own.rank or (other.role == "nest" and own.role in BLOCKING))
+        ]
+        cells: set[Cell] = set()
+        for group in self._studio.viewport.things:
+            spots = group.positions[np.isin(group.names, in_the_way)[group.solids.template]]
+            cells.update(map(tuple, np.floor(spots[:, :2]).astype(int).tolist()))
+        return cells
+
     def paint(self) -> None:
         if not self._cells:
             self._studio.tell(f"A {self._template} needs the terrain. Click on that.")
             return
-        self._studio.session.paint(self._template, list(self._cells))
+        taken = self._taken()
+        if not (cells := [cell for cell in self._cells if cell not in taken]):
+            self._studio.tell("That place is taken. Erase what is there, or choose another.")
+            return
+        self._studio.session.paint(self._template, cells)
         self._studio.learned("place")
         self._studio.viewport.keeps_framing = False
 

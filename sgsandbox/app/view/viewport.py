@@ -127,7 +127,9 @@ class Viewport:
         if self._is_unframed and (resized or self._since_framing * _FRAMING_PACE > self.renderer.scene.count):
             self._is_unframed, self._since_framing = False, 0.0
             framing = self.framing(self.aspect)
-            self.goal = replace(framing, distance=max(framing.distance, _NEAREST_FRAMING))
+            terrain = self.staged.terrain  # which is all the room that its colony needs
+            nearest = min(_NEAREST_FRAMING, max(terrain.sides)) if terrain else _NEAREST_FRAMING
+            self.goal = replace(framing, distance=max(framing.distance, nearest))
         self._glide(seconds)
         self._render(seconds)
         corner = (box.x + box.width, box.y + box.height)
