@@ -22,6 +22,21 @@ def metrics_at(name, seed, *steps):
         yield world.metrics()
 
 
+@pytest.mark.parametrize(("evaporation", "least", "most"), [(0.1, 200, 200), (0.001, 100, 130)])
+def test_ants_leave_an_emptied_pile_once_its_scent_is_gone(evaporation, least, most):
+    text = f"""
+    scents: {{to-home: {{evaporation: {evaporation}}}, to-food: {{evaporation: {evaporation}}}}}
+    templates: {{nest: {{role: nest}}, pile: {{role: food, counters: {{food: 100}}}}, ant: {{mind: trails}}}}
+    terrain:
+      size: [40, 40]
+      shapes:
+        - {{template: nest, at: [20, 20]}}
+        - {{template: pile, cells: [[14, 20], [38, 35]]}}
+        - {{template: ant, at: nest, count: 30}}
+    """
+    assert least <= grow(text, 3000).metrics()["delivered"] <= most
+
+
 def test_one_ant_lays_both_scents_by_the_rule():
     world = grow(CORRIDOR, 8)
     assert_close(world.scent("to-home")[0], [1, 0.9, 0.81, 0.729, 0])
