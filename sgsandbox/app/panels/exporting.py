@@ -11,14 +11,14 @@ from imgui_bundle import imgui
 from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.widgets import button, flow, literal, paragraph
 from sgsandbox.app.model.export import Export
-from sgsandbox.app.panels.dialogs import modal
+from sgsandbox.app.panels.dialogs import ask_to_replace, modal
 from sgsandbox.app.panels.filing import choose
 from sgsandbox.app.panels.forms import choice, row
 from sgsandbox.app.studio import Studio
 from sgsandbox.errors import InputError
 from sgsandbox.export import formats, writing
 from sgsandbox.export.drawing import drawing_work
-from sgsandbox.export.imaging.options import FILMS, PictureOptions, check_options
+from sgsandbox.export.imaging.options import FILMS, PictureOptions, check_options, first_file
 from sgsandbox.export.imaging.work import Work
 from sgsandbox.export.mesh import MeshOptions, check_format
 from sgsandbox.geometry.meshes import SIDES, USUAL_DETAIL
@@ -26,7 +26,7 @@ from sgsandbox.grammar.schema import look
 from sgsandbox.world import World
 
 _AS_SHOWN = "as in the window"
-_NUMBERED = "-####"
+_NUMBERED, _DIGITS = "numbered ", "-####"
 _SOLID_LENGTHS = {
     "height": ("a unit is 1 mm", "In millimetres, with the base."),
     "base": ("none", "The thickness in millimetres of a plate underneath."),
@@ -77,7 +77,7 @@ class ExportForm:
     def __call__(self, studio: Studio) -> None:
         with modal(studio, f"Export a {self._kind}", 440):
             self._options = {}
-            ending = self._word("format", "The kind of file.", self._endings)
+            ending = self._word("format", "The kind of file.", self._endings).replace(_NUMBERED, _DIGITS)
             del self._options["format"]
             if self._kind == "mesh":
                 self._mesh(studio)
@@ -107,12 +107,16 @@ class ExportForm:
 
     def _choose_file(self, studio: Studio, ending: str) -> None:
         options, suffix = self._options, Path(f"a{ending}").suffix
-        numbered = ending.startswith(_NUMBERED)
+        numbered = ending.startswith(_DIGITS)
 
         def start(path: Path) -> None:
-            _start(
-                studio, options, path.with_stem(path.stem + _NUMBERED) if numbered and "#" not in path.name else path
-            )
+            if numbered and not formats.is_numbered(path):
+                path = path.with_stem(path.stem + _DIGITS)
+            write, first = partial(_start, studio, options, path), first_file(path)
+            if first != path and first.exists():  # the chooser has asked only about the name as it was typed
+                ask_to_replace(studio, first, write, lambda: self._choose_file(studio, ending))
+            else:
+                write()
 
         others = () if numbered else formats.suffixes_of(self._kind)
         choose(studio, f"Save a {self._kind}", (suffix, *others), start)
