@@ -121,7 +121,8 @@ def test_bad_input_is_told_before_work_starts(tmp_path, options, message):
 
 def test_from_the_command_line(tmp_path, jobs, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("SGSANDBOX_DEBUG", "1")
+    monkeypatch.setenv("SGSANDBOX_DEBUG", "1")  # these two leave the logging and the signals of this process alone
+    monkeypatch.setattr("signal.signal", lambda number, handler: None)
     flags = "tower --steps 30 --vary waist --maximize width --map height,max(width,1) --runs 10 --no-pictures -o out"
     result = CliRunner().invoke(commands, ["evolve", *flags.split()], catch_exceptions=False)
     best = max(rows_of(tmp_path / "out/results.csv"), key=lambda row: float(row["width"]))

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from sgsandbox.cli import exploring, flags, sources
-from sgsandbox.cli.outputs import Outputs
+from sgsandbox.cli.outputs import Outputs, stop_as_on_ctrl_c
 from sgsandbox.cli.progress import reporting
 from sgsandbox.errors import InputError
 from sgsandbox.export import formats
@@ -97,6 +97,8 @@ def run(
     usual = 0 if sources.is_grown(source) else world.grammar.steps
     from sgsandbox.explore import record
 
+    if table or trajectories:  # these are written during the run
+        stop_as_on_ctrl_c()
     with reporting() as report:
         is_met = record(
             world,
@@ -110,6 +112,7 @@ def run(
         )
     if until and not is_met:
         print(f"Warning: {until} did not come true by step {world.step_count:,}. Raise --steps.", file=sys.stderr)
+    stop_as_on_ctrl_c()
     files.write(world)
     counts = {name: world.count(name) for name in world.grammar.templates}
     if as_json:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sgsandbox.cli import flags, sources
+from sgsandbox.cli.outputs import stop_as_on_ctrl_c
 from sgsandbox.cli.progress import reporting
 from sgsandbox.errors import InputError
 from sgsandbox.grammar.loading import Grammar
@@ -145,6 +146,7 @@ def evolve(
 def _working() -> Iterator["Progress"]:
     if not os.environ.get("SGSANDBOX_DEBUG"):
         logging.disable()  # Dask logs a traceback for each connection that Ctrl-C or a lost scheduler breaks
+    stop_as_on_ctrl_c()
     try:
         with reporting() as progress:
             yield progress

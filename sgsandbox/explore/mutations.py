@@ -91,8 +91,9 @@ def _value(grammar: Grammar, chance: Random, boldness: float) -> Mutation | None
         twin = (*path[:-1], "max" if path[-1] == "min" else "min")
         changes |= {twin: changed} if Trait(twin, kind, text) in traits else {}
     keys = [key for key in path[2:] if not key.isdecimal() and key not in ("min", "max")]
+    label = " ".join(keys[-2:] if keys[-1] in grammar.templates else keys[-1:]).replace("_", " ")
     owner = path[1] if path[0] == "templates" else "start"
-    return None if changed == text else Mutation(f"{owner}: {keys[-1].replace('_', ' ')} {text} to {changed}", changes)
+    return None if changed == text else Mutation(f"{owner}: {label} {text} to {changed}", changes)
 
 
 def _colors(grammar: Grammar, chance: Random, boldness: float) -> Mutation | None:

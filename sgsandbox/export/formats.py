@@ -70,17 +70,13 @@ def module_of(name: str) -> Any:
 def is_exported(source: str | Path) -> bool:
     """Whether it is to be opened by its recipe, if it has one."""
     found = FORMATS.get(Path(source).suffix.lower())
-    return found is not None and found.kind != "world" and not _holds_a_world(source)
+    return found is not None and found.kind != "world"
 
 
 def is_saved_world(source: str | Path) -> bool:
-    """`World.save` takes any name, so the content counts too."""
-    return str(source).lower().endswith(SAVED_WORLD) or _holds_a_world(source)
-
-
-def _holds_a_world(source: str | Path) -> bool:
-    is_3mf = str(source).lower().endswith(".3mf")  # a zip as well
-    return not is_3mf and isfile(source) and zipfile.is_zipfile(source)  # noqa: PTH113
+    """`World.save` takes any name but an export's, so the content counts too."""
+    is_zip = not is_exported(source) and isfile(source) and zipfile.is_zipfile(source)  # noqa: PTH113
+    return is_zip or str(source).lower().endswith(SAVED_WORLD)
 
 
 def recipe_in(path: Path) -> str:
@@ -94,12 +90,17 @@ def recipe_in(path: Path) -> str:
     return text
 
 
+def is_numbered(path: Path) -> bool:
+    """A # elsewhere is only part of a name, as in "Tree #2.png"."""
+    return path.stem.endswith("#")
+
+
 def format_of(path: Path) -> Format:
     if path.suffix.lower() not in FORMATS:
         problem = f"{path.suffix} is not an output format" if path.suffix else "its name has no suffix"
         raise InputError(f"Cannot write {path}: {problem}. Use one of {', '.join(FORMATS)}.")
     found = FORMATS[path.suffix.lower()]
-    if found.kind == "picture" and "#" in path.name:  # numbered frames
+    if found.kind == "picture" and is_numbered(path):
         return found._replace(kind="film", options=found.options + _FILM)
     return found
 
