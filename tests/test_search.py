@@ -53,7 +53,7 @@ def test_both_searches_beat_chance_with_as_many_tries(seed):
 
 
 def test_it_finds_the_least_and_goes_on_as_if_it_had_never_stopped(tmp_path, jobs):
-    aim = {"minimise": "abs(height - 17) + own", "measures": {"own": lambda world: world.metrics()["width"]}}
+    aim = {"minimise": "abs(height - 17) / 10 + own", "measures": {"own": lambda world: world.metrics()["width"]}}
     box(tmp_path / "broken", runs=20, **aim)
     rows = box(tmp_path / "broken", runs=160, **aim)
     assert len(jobs) == 160 and rows == box(tmp_path / "whole", runs=160, **aim)
