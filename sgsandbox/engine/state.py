@@ -29,6 +29,7 @@ HEADER = np.dtype(
         ("block_cells", "i8"),  # used slots of `block_slots`
         ("agent_slots", "i8"),  # size of this step's table of agents
         ("agent_cells", "i8"),  # its used slots
+        ("agent_heights", "f8", 2),  # the least and the greatest in it
         ("homeless", "i8"),  # actors with no home grid, whose turns come first
         ("dropped", "i8"),  # products and becomings that did not fit
         ("dropped_by", "i8"),  # the first rule that this happened to, or -1

@@ -5,7 +5,7 @@ from sgsandbox.engine.stages.space import wrapped
 from sgsandbox.engine.state import COLUMNS, ROUNDER, ROW, SLABS, Desk, Plan, State
 from sgsandbox.kernels.jit import Record, Table, helper, inlined
 from sgsandbox.kernels.machine import LANES, copy_lanes, prefetch
-from sgsandbox.kernels.vectors import Vec, load, minus, plus
+from sgsandbox.kernels.vectors import Vec, load
 from sgsandbox.stigmergy.block_index import NEXT
 from sgsandbox.stigmergy.cells import AXIS_CELLS, LEAST_SLOTS, Cell, cell_of, find_slot, key_of
 
@@ -39,9 +39,22 @@ def _note_agents(found: Table, count: int, entries: Table, first: int, size: int
 
 
 @inlined
-def _cells_round(grid: Record, position: Vec, radius: float) -> Box:
-    reach = (radius, radius, radius)
-    return cell_of(grid, minus(position, reach)), cell_of(grid, plus(position, reach))
+def _cells_round(model: Model, state: State, grid: Record, position: Vec, radius: float) -> Box:
+    """Without the layers that have no agents, which for a flock in a plane are most."""
+    space, heights, (x, y, z) = model.space[0], state.header[0].agent_heights, position
+    bottom, top = z - radius, z + radius
+    if grid.layer == NONE and (space.edge != WRAP or (space.low[2] < bottom and top < space.high[2])):
+        bottom, top = min(max(bottom, heights[0]), z), max(min(top, heights[1]), z)
+    return cell_of(grid, (x - radius, y - radius, bottom)), cell_of(grid, (x + radius, y + radius, top))
+
+
+@inlined
+def _for_its_cell(grid: Record, box: Box, position: Vec) -> Box:
+    """With the one more layer that others in the same cell may need, where cells are larger than the radius."""
+    (low, high), own = box, cell_of(grid, position)
+    if high[0] - low[0] < 1 or high[1] - low[1] < 1 or 0 < grid.cells[0] < 4 or 0 < grid.cells[1] < 4:
+        return box
+    return (min(low[0], own[0] - 1), min(low[1], own[1] - 1), low[2]), (high[0], max(high[1], own[1] + 1), high[2])
 
 
 @helper
@@ -136,7 +149,7 @@ def _gather_afresh(
     memo, count = desk.memo[0], 0
     memo.probe, memo.wraps = NONE, model.space[0].edge == WRAP
     for listed in range(probe.grids[0], probe.grids[1]):
-        box = _cells_round(model.grids[model.grid_lists[listed]], position, radius)
+        box = _cells_round(model, state, model.grids[model.grid_lists[listed]], position, radius)
         count = _collect(model, state, plan, desk, model.grid_lists[listed], box, count)
     memo.first, memo.last = 0, _close(desk, count)
 
@@ -153,12 +166,14 @@ def gather(model: Model, state: State, plan: Plan, desk: Desk, probe_index: int,
     if slides:
         grid_index = model.grid_lists[probe.grids[0]]
         grid = model.grids[grid_index]
-        low, high = box = _cells_round(grid, position, radius)
+        low, high = box = _cells_round(model, state, grid, position, radius)
         if memo.probe != probe_index or not _lines_up(memo, grid, box):
-            slides = not _is_vast(box, LEAST_SLOTS) and high[0] - low[0] < min(grid.cells[0] or SLABS, SLABS)
+            first, last = _for_its_cell(grid, box, position)
+            is_narrow = last[0] - first[0] < min(grid.cells[0] or SLABS, SLABS)
+            slides = is_narrow and not _is_vast((first, last), LEAST_SLOTS)
             memo.probe, memo.starts[0] = probe_index, 0
-            memo.low[0], memo.low[1], memo.low[2] = low
-            memo.high[0], memo.high[1], memo.high[2] = low[0] - 1, high[1], high[2]
+            memo.low[0], memo.low[1], memo.low[2] = first
+            memo.high[0], memo.high[1], memo.high[2] = first[0] - 1, last[1], last[2]
     if not slides:
         _gather_afresh(model, state, plan, desk, probe, position, radius)
     else:

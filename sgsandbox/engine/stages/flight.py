@@ -4,13 +4,13 @@ This is a long chain of roots and quotients, so agents are queued and then flown
 """
 
 from sgsandbox.engine.model import NONE, Model
-from sgsandbox.engine.stages.formulas import value, vector
+from sgsandbox.engine.stages.formulas import direction, value
 from sgsandbox.engine.stages.lattice import hop, lattice_of
 from sgsandbox.engine.stages.space import confined
 from sgsandbox.engine.state import SEATS, State
 from sgsandbox.kernels.frames import Frame, leveled, store_frame, swung
 from sgsandbox.kernels.jit import Record, Table, helper, inlined, merged
-from sgsandbox.kernels.vectors import ORIGIN, Vec, flattened, load, plus, shortened, store, unit
+from sgsandbox.kernels.vectors import ORIGIN, Vec, flattened, load, plus, shortened, store
 
 _swung, _leveled = merged(swung), merged(leveled)
 
@@ -40,7 +40,7 @@ def board(queue: Record, code: Table, slate: Table, template: Record, urge: Vec,
     """Returns the seat."""
     seat, normal = queue.taken + 0, ORIGIN
     if template.plane[0] != NONE:
-        normal, queue.has_planes = unit(vector(code, slate, template.plane)), True
+        normal, queue.has_planes = direction(code, slate, template.plane), True
         urge, velocity = flattened(urge, normal), flattened(velocity, normal)
     _put_vector(queue.urge, seat, urge)
     _put_vector(queue.velocity, seat, velocity)

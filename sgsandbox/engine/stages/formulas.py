@@ -5,7 +5,7 @@ from sgsandbox.engine import model as m
 from sgsandbox.engine.state import Plan, State
 from sgsandbox.kernels.draws import derive, key_of_seed, uniform
 from sgsandbox.kernels.jit import Record, Table, helper, inlined
-from sgsandbox.kernels.vectors import Vec, length, load
+from sgsandbox.kernels.vectors import Vec, dot, length, load, unit
 
 
 @helper
@@ -70,3 +70,10 @@ def value(code: Table, slate: Table, start: int) -> float:
 @helper
 def vector(code: Table, slate: Table, starts: Table) -> Vec:
     return value(code, slate, starts[0]), value(code, slate, starts[1]), value(code, slate, starts[2])
+
+
+@inlined
+def direction(code: Table, slate: Table, starts: Table) -> Vec:
+    """Of unit length. Most are so already, which saves a root."""
+    given = value(code, slate, starts[0]), value(code, slate, starts[1]), value(code, slate, starts[2])
+    return given if dot(given, given) == 1.0 else unit(given)

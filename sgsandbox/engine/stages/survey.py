@@ -1,5 +1,7 @@
 """Sorting the agents that anything looks for into cells."""
 
+import math
+
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.space import wrapped
 from sgsandbox.engine.state import ROUNDER, ROW, Plan, State
@@ -80,6 +82,7 @@ def survey(model: Model, state: State, plan: Plan) -> None:
         plan.owners[slot.first] = owner
 
     columns, ordered = plan.entries, header.homeless + 0
+    lowest, highest = math.inf, -math.inf
     for index in range(entries):
         coming, owner = plan.owners[min(index + _AHEAD, entries - 1)], plan.owners[index]
         prefetch(state.things, coming.row)
@@ -89,6 +92,8 @@ def survey(model: Model, state: State, plan: Plan) -> None:
         columns[0, index], columns[1, index], columns[2, index] = position
         columns[3, index], columns[4, index], columns[5, index] = velocity
         columns[ROW, index] = owner.row
+        lowest, highest = min(lowest, position[2]), max(highest, position[2])
         if owner.at_home:
             plan.order[ordered] = owner.actor
             ordered += 1
+    header.agent_heights[0], header.agent_heights[1] = lowest, highest

@@ -3,7 +3,7 @@
 from sgsandbox.arithmetic import clamp
 from sgsandbox.engine import model as m
 from sgsandbox.engine.model import NONE, Model
-from sgsandbox.engine.stages.formulas import value, vector
+from sgsandbox.engine.stages.formulas import direction, value, vector
 from sgsandbox.engine.stages.perception import Percept, look, nearest, perceive
 from sgsandbox.engine.stages.space import offset_to
 from sgsandbox.engine.state import FARTHEST, Desk, Plan, State
@@ -46,7 +46,7 @@ def flocking(code: Table, slate: Table, template: Record, percept: Percept, velo
 
 @inlined
 def wandering_and_heading(code: Table, slate: Table, template: Record) -> Vec:
-    total = times(unit(vector(code, slate, template.heading)), value(code, slate, template.direction))
+    total = times(direction(code, slate, template.heading), value(code, slate, template.direction))
     restlessness = value(code, slate, template.random)
     if restlessness != 0.0:
         total = plus(total, times(on_sphere(slate[m.FRESH_KEY], _WANDER), restlessness))
