@@ -92,6 +92,7 @@ def new_plan(compiled: Compiled, state: State) -> Plan:
     consumes = (compiled.model.rules["prey_probe"] != m.NONE).any()
     return Plan(
         agent_slots=np.zeros(table_size(entries), SLOT),
+        strides=np.zeros((len(compiled.model.grids), 3), np.int64),
         slot_sizes=np.zeros(table_size(entries), np.int32),
         unsorted=np.zeros(entries, OWNER),
         owners=np.zeros(entries, OWNER),

@@ -29,7 +29,8 @@ HEADER = np.dtype(
         ("block_cells", "i8"),  # used slots of `block_slots`
         ("agent_slots", "i8"),  # size of this step's table of agents
         ("agent_cells", "i8"),  # its used slots
-        ("agent_heights", "f8", 2),  # the least and the greatest in it
+        ("agent_low", "f8", 3),  # the corners of the box round its agents
+        ("agent_high", "f8", 3),
         ("homeless", "i8"),  # actors with no home grid, whose turns come first
         ("dropped", "i8"),  # products and becomings that did not fit
         ("dropped_by", "i8"),  # the first rule that this happened to, or -1
@@ -138,6 +139,7 @@ class Plan(Bundle):
     """What the stages of one step hand on. Nothing in it outlasts the step."""
 
     agent_slots: Table  # from `survey`: SLOT, whose `first` is one of the `entries`
+    strides: Table  # from `survey`: (grids, 3) int64, for stigmergy.cells.row_by_row
     slot_sizes: Table  # from `survey`: (slots,) int32
     unsorted: Table  # within `survey`: (entries,) OWNER
     owners: Table  # within `survey`: (entries,) OWNER

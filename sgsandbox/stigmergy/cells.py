@@ -24,7 +24,6 @@ GRID = np.dtype(
 SLOT = np.dtype([("key", "i8"), ("grid", "i4"), ("first", "i4")], align=True)  # grid counts from 1; 0 is free
 
 _WITHIN_TILE = 15 | 1 << 20 | 1 << 40
-_STRIDE = 67  # odd, and longer than a tile, so that colliding tiles pass each other at once
 
 
 @helper
@@ -48,16 +47,29 @@ def key_of(grid: Record, cell: Cell) -> int:
 
 
 @inlined
-def find_slot(slots: Table, size: int, grid_index: int, key: int) -> int:
-    """The cell's slot, or the free one that it would take. Cells of a 16×2×2 tile lie together in memory."""
-    tile = scramble(np.uint64(key & ~_WITHIN_TILE) ^ np.uint64(grid_index) << np.uint64(48))
-    index = np.int64(tile >> np.uint64(8)) + ((key & 15) | (key >> 16 & 16) | (key >> 35 & 32))
+def probe_from(slots: Table, size: int, grid_index: int, key: int, index: int) -> int:
+    """The cell's slot, or the free one that it would take."""
     while True:
         index &= size - 1
         slot = slots[index]
         if slot.grid == 0 or (slot.key == key and slot.grid == grid_index + 1):
-            return index  # type: ignore[return-value]
-        index += _STRIDE
+            return index
+        index += int(np.int64(scramble(np.uint64(key)) >> np.uint64(8))) | 1
+
+
+@inlined
+def row_by_row(key: int, strides: Table) -> int:
+    """A first slot to try. Where the strides suit the cells that are in use, they lie in order and never collide."""
+    mask = AXIS_CELLS - 1
+    return int((key & mask) + (key >> 20 & mask) * strides[0] + (key >> 40) * strides[1] + strides[2])
+
+
+@inlined
+def find_slot(slots: Table, size: int, grid_index: int, key: int) -> int:
+    """In a table that lasts, wherever its things may spread. Cells of a 16×2×2 tile lie together in memory."""
+    tile = scramble(np.uint64(key & ~_WITHIN_TILE) ^ np.uint64(grid_index) << np.uint64(48))
+    within = (key & 15) | (key >> 16 & 16) | (key >> 35 & 32)
+    return probe_from(slots, size, grid_index, key, int(np.int64(tile >> np.uint64(8)) + within))
 
 
 def table_size(cells: int) -> int:

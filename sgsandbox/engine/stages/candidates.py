@@ -2,6 +2,7 @@
 
 from sgsandbox.engine.model import NONE, WRAP, Model
 from sgsandbox.engine.stages.space import wrapped
+from sgsandbox.engine.stages.survey import agent_slot
 from sgsandbox.engine.state import COLUMNS, ROUNDER, ROW, SLABS, Desk, Plan, State
 from sgsandbox.kernels.jit import Record, Table, helper, inlined
 from sgsandbox.kernels.machine import LANES, copy_lanes, prefetch
@@ -35,16 +36,17 @@ def _note_agents(found: Table, count: int, entries: Table, first: int, size: int
                 copy_lanes(column, found, count + done, entries, first + done)
     for column in range(COLUMNS):  # the next cell along x mostly comes next
         prefetch(entries[column], first + size + LANES)
+        prefetch(entries[column], first + size + 2 * LANES)
     return count + size
 
 
 @inlined
 def _cells_round(model: Model, state: State, grid: Record, position: Vec, radius: float) -> Box:
     """Without the layers that have no agents, which for a flock in a plane are most."""
-    space, heights, (x, y, z) = model.space[0], state.header[0].agent_heights, position
+    space, header, (x, y, z) = model.space[0], state.header[0], position
     bottom, top = z - radius, z + radius
     if grid.layer == NONE and (space.edge != WRAP or (space.low[2] < bottom and top < space.high[2])):
-        bottom, top = min(max(bottom, heights[0]), z), max(min(top, heights[1]), z)
+        bottom, top = min(max(bottom, header.agent_low[2]), z), max(min(top, header.agent_high[2]), z)
     return cell_of(grid, (x - radius, y - radius, bottom)), cell_of(grid, (x + radius, y + radius, top))
 
 
@@ -75,7 +77,8 @@ def _collect(model: Model, state: State, plan: Plan, desk: Desk, grid_index: int
     for visit in range(size if scan else (high[0] - x + 1) * (high[1] - y + 1) * (high[2] - z + 1)):
         index = visit
         if not scan:
-            index = find_slot(slots, size, grid_index, key_of(grid, (x, y, z)))
+            key = key_of(grid, (x, y, z))
+            index = agent_slot(plan, size, grid_index, key) if of_agents else find_slot(slots, size, grid_index, key)
             y += 1
             if y > high[1]:
                 y, z = low[1], z + 1
