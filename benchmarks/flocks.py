@@ -86,7 +86,8 @@ def mesa_time(agents, side, steps):
 
 
 def large():
-    (two, _), (one, _) = (apart("flocks", "time_and_peak(100_000)", NUMBA_NUM_THREADS=threads) for threads in "21")
+    times = [apart("flocks", "time_and_peak(100_000)", NUMBA_NUM_THREADS=threads)[0] for threads in "212121"]
+    two, one = min(times[::2]), min(times[1::2])
     peer = scipy_time(100_000)
     row("100,000 agents against SciPy", peer / two, "×", least=40, note=f"{two * 1e3:.1f} and {peer * 1e3:.0f} ms")
     row("the same, 2 threads against 1", one / two, "×", least=1.6, note=f"{one * 1e3:.1f} ms on one")

@@ -2,11 +2,10 @@
 
 import json
 import time
-import tracemalloc
 import warnings
 from copy import deepcopy
 
-from timing import row
+from timing import apart, resident_bytes, row
 
 import sgsandbox as sg
 from sgsandbox.grammar.nodes import to_plain
@@ -68,12 +67,15 @@ def grown(grammar):
     return taken, job + world._simulation.read("next_id")
 
 
-def peak_bytes(grammar):
-    tracemalloc.start()
-    sg.World(grammar).step(grammar.steps)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak
+def megabytes(name):
+    """What the process gains by growing it once, and ten times over. Both stay, so neither reuses the other's."""
+    grammars, worlds, gains = (sg.load(name), sg.load(name), widened(name)), [], []
+    for grammar in grammars:
+        before = resident_bytes()
+        worlds.append(sg.World(grammar))
+        worlds[-1].step(grammar.steps)
+        gains.append((resident_bytes() - before) / 1e6)
+    return gains[1:]  # the first also loads the kernels
 
 
 def tenfold():
@@ -82,5 +84,6 @@ def tenfold():
         small, large = sg.load(name), widened(name)
         (short, job), (long, large_job) = min(grown(small) for _ in range(3)), grown(large)
         growth = large_job / job
-        note = f"job × {growth:.1f}, time × {long / short:.1f}, memory × {peak_bytes(large) / peak_bytes(small):.1f}"
-        row(f"{name} ten times over: time against the job", long / short / growth, "×", note=f"{note}, {long:.2f} s")
+        memory = "{:.1f} and {:.1f} MB".format(*apart("tenfold", f"megabytes({name!r})"))
+        note = f"job × {growth:.1f}, {short:.2f} and {long:.2f} s, {memory}"
+        row(f"{name} ten times over: time against the job", long / short / growth, "×", note=note)

@@ -19,7 +19,7 @@ def _show_warning(message: Warning | str, *origin: object, **options: object) ->
 
 def main() -> None:
     # Loading numba makes many objects that all stay. Searching them for cycles would take a quarter of a short run.
-    gc.set_threshold(100_000)
+    gc.set_threshold(20_000)
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -11,6 +11,8 @@ from sgsandbox.kernels.jit import Table
 from sgsandbox.kernels.machine import LANES
 from sgsandbox.stigmergy.cells import SLOT, rehash, table_size
 
+_STRIDE_ROWS = 1 << 21
+
 
 def new_desk(room: int = 2048) -> Desk:
     # Each column starts on a line of the CPU's cache, and an odd number of lines keeps them from evicting each other.
@@ -57,7 +59,8 @@ def with_room(state: State, rows: int, actors: int) -> State:
     header = state.header[0]
     used, acting = int(header["rows"]), int(header["actors"])
     if used + rows > len(state.things):
-        capacity = (used + rows) * 3 // 2 + 256
+        # Long strides at first: the allocator keeps outgrown tables of a few megabytes, and does not give them back.
+        capacity = max((used + rows) * 3 // 2 + 256, min(8 * used, _STRIDE_ROWS))
         state = state.replaced(
             things=_grown(state.things, used, capacity),
             trims=_grown(state.trims, used, capacity),
@@ -78,10 +81,10 @@ def _with_slots(state: State, blocks: int) -> State:
     cells = blocks * state.links.shape[1]
     if 2 * (state.header["block_cells"][0] + cells) <= len(state.block_slots):
         return state
-    occupied = state.block_slots[(state.block_slots["grid"] != 0) & (state.block_slots["first"] >= 0)]
-    header, slots = state.header.copy(), np.zeros(table_size(len(occupied) * 3 // 2 + cells), SLOT)
-    header["block_cells"] = len(occupied)
-    rehash(occupied, slots)
+    occupied = np.count_nonzero((state.block_slots["grid"] != 0) & (state.block_slots["first"] >= 0))
+    header, slots = state.header.copy(), np.zeros(table_size(int(occupied) * 3 // 2 + cells), SLOT)
+    header["block_cells"] = occupied
+    rehash(state.block_slots, slots)
     return state.replaced(header=header, block_slots=slots)
 
 

@@ -45,7 +45,7 @@ def feed(root: Any, **inputs: ArrayLike) -> None:
     values = {}
     for name, value in inputs.items():
         numbers = np.asarray(value, float)
-        listed = numbers.T.ravel().tolist()
+        listed = numbers.ravel("F").tolist()
         values[name] = LMatrix4f(*listed) if numbers.ndim == 2 else tuple(listed)
     root.set_shader_inputs(**values)
 
@@ -65,6 +65,7 @@ class Pass:
     def __init__(self, device: Device, order: int, content: Any, *planes: str, cleared: bool = False) -> None:
         self._device = device
         self.root = NodePath("pass")
+        self._content = None
         self.draw(content)
         formats = FrameBufferProperties()
         if "color" in planes:
@@ -103,8 +104,10 @@ class Pass:
 
     def draw(self, content: Any) -> None:
         """In place of what it drew before."""
-        self.root.node().remove_all_children()
-        content.instance_to(self.root)
+        if content is not self._content:
+            self._content = content
+            self.root.node().remove_all_children()
+            content.instance_to(self.root)
 
     def schedule(self, width: int, height: int) -> None:
         """Draws in the next frame."""
@@ -114,3 +117,5 @@ class Pass:
 
     def close(self) -> None:
         self._device.engine.remove_window(self.buffer)
+        for texture in self.textures.values():
+            texture.release_all()  # Panda3D's cache of states may hold on to it for long

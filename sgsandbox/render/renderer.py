@@ -3,6 +3,7 @@
 The ground and the sky have no geometry. They are worked out for each pixel.
 """
 
+from functools import cache
 from typing import Any
 
 from panda3d.core import NodePath, RenderState, SamplerState, TransformState
@@ -78,6 +79,7 @@ class Renderer:
         self._shade = Pass(device, 9, screen_filler("shade.frag"), "numbers")
         self._smoothing = Pass(device, 10, screen_filler("smooth.frag"), "numbers")
         self._light = Pass(device, 11, screen_filler("light.frag"), "color")
+        self._lighting = cache(screen_filler)
         self._fillers = (self._emission, self._bloom, self._shade, self._smoothing, self._light)
         self._passes = (*self._daylight.passes, *self._whole.passes, *self._part.passes, *self._fillers)
         self.picture = self._light.textures["color"]
@@ -165,7 +167,7 @@ class Renderer:
             "GRID": self.grid,
             "TRANSPARENT": self.transparent,
         }
-        self._light.draw(screen_filler("flat.frag" if flat else "light.frag", *filter(switches.get, switches)))
+        self._light.draw(self._lighting("flat.frag" if flat else "light.frag", *filter(switches.get, switches)))
         self._aim(layers, camera, size, tile)
         if not draft and not flat:
             for drawing in (self._shade, self._smoothing):

@@ -33,25 +33,27 @@ def _buffer(texels: Floats) -> Any:
 class _Batch:
     """Solids of one shape, the largest first."""
 
-    def __init__(self, scene: "Scene", shape: Shape, texels: Floats) -> None:
-        self.shape, self.count = shape, len(texels)
-        # How many are longer than each rung of the ladder.
-        self.longer = np.searchsorted(-_lengths(texels[:, 2]), -_LADDER)
+    def __init__(self, scene: "Scene", shape: Shape) -> None:
+        self.shape = shape
         self._fine, self._coarse = attach(scene.root, shape.fine), attach(scene.sketch, shape.coarse)
         self._specks = attach(scene.sketch, points(0, 1))
-        self._whole = -1
         for meshes in (self._fine, self._coarse):
             meshes.set_shader(program("solid.vert", "sphere.frag" if shape.is_sphere else "polyhedron.frag"))
-            meshes.set_instance_count(len(texels))
             if shape.is_sphere:  # the far side, so that it stays visible when the camera is inside its cube
                 meshes.set_attrib(CullFaceAttrib.make_reverse())
             if shape.is_two_sided:
                 meshes.set_two_sided(True)
         specks = ShaderAttrib.make(program("speck.vert", "speck.frag"))
         self._specks.set_attrib(specks.set_flag(ShaderAttrib.F_shader_point_size, True))
+
+    def fill(self, texels: Floats) -> None:
+        self.count, self._whole = len(texels), -1
+        # How many are longer than each rung of the ladder.
+        self.longer = np.searchsorted(-_lengths(texels[:, 2]), -_LADDER)
+        self._fine.set_instance_count(self.count)
         instances = _buffer(texels)
         for node in (self._fine, self._coarse, self._specks):
-            node.set_shader_inputs(instances=instances, breadth=shape.breadth)
+            node.set_shader_inputs(instances=instances, breadth=self.shape.breadth)
 
     def simplify(self, rung: int) -> None:
         whole = int(self.longer[rung])
@@ -74,7 +76,8 @@ class Scene:
         self.root, self.sketch = NodePath("scene"), NodePath("sketch")
         self._groups: dict[Hashable, list[_Batch]] = {}
         self._extents: dict[Hashable, Floats] = {}
-        self.count = 0
+        self.count = self._rung = 0
+        self._unsimplified: set[Hashable] = set()
         self._triangles = np.zeros(len(_LADDER), np.int64)  # of the solids above each rung
         self._ball: tuple[Floats, float] | None = None
         self._extra_meshes: Sequence[Mesh] = ()
@@ -94,15 +97,21 @@ class Scene:
         self.changed = True
 
     def hide(self, name: Hashable) -> None:
-        for batch in self._groups.pop(name, ()):
+        for batch in self._take_out(name):
             batch.remove()
-            self._tally(batch, -1)
+
+    def _take_out(self, name: Hashable) -> list[_Batch]:
         self._extents.pop(name, None)
-        self._ball = None
+        self._unsimplified.discard(name)
+        self._ball, batches = None, self._groups.pop(name, [])
+        for batch in batches:
+            self._tally(batch, -1)
+        return batches
 
     def show(self, name: Hashable, solids: Solids, *, lit: Floats | None = None) -> None:
         """`lit` is the box that shadows must cover, if not that of the solids."""
-        self.hide(name)
+        spare = self._take_out(name)
+        self._unsimplified.add(name)
         if lit is not None or len(solids.shape):
             self._extents[name] = bounds(solids) if lit is None else lit
         texels = np.zeros((len(solids.shape), 4, 4), np.float32)
@@ -115,8 +124,13 @@ class Scene:
                 self._shapes[number] = shape_of(number, self._extra_meshes)
             alike = texels[largest_first[solids.shape[largest_first] == number]]
             for first in range(0, len(alike), _BATCH):
-                self._groups[name].append(_Batch(self, self._shapes[number], alike[first : first + _BATCH]))
-                self._tally(self._groups[name][-1], 1)
+                shape = self._shapes[number]
+                batch = spare.pop(0) if spare and spare[0].shape is shape else _Batch(self, shape)
+                batch.fill(alike[first : first + _BATCH])
+                self._groups[name].append(batch)
+                self._tally(batch, 1)
+        for batch in spare:
+            batch.remove()
 
     def _tally(self, batch: _Batch, sign: int) -> None:
         self.count += sign * batch.count
@@ -127,9 +141,10 @@ class Scene:
         """Brings `sketch` up to date: the largest solids keep their meshes, for as long as its triangles last."""
         allowed = (self._triangles <= _SKETCH_TRIANGLES) | (2 * self.ball()[1] * _NEVER_SPECKS <= _LADDER)
         rung = max(int(allowed.sum()) - 1, 0)
-        for group in self._groups.values():
-            for batch in group:
+        for name in self._unsimplified if rung == self._rung else self._groups:
+            for batch in self._groups[name]:
                 batch.simplify(rung)
+        self._rung, self._unsimplified = rung, set()
 
     def ball(self) -> tuple[Floats, float]:
         """The middle and radius of a ball round what casts shadows."""

@@ -78,7 +78,7 @@ def table_size(cells: int) -> int:
 
 
 @kernel
-def rehash(occupied: Table, slots: Table) -> None:
-    for old in occupied:
-        slot = slots[find_slot(slots, len(slots), old.grid - 1, old.key)]
-        slot.key, slot.grid, slot.first = old.key, old.grid, old.first
+def rehash(outgrown: Table, slots: Table) -> None:
+    for old in outgrown:
+        if old.grid and old.first >= 0:
+            slots[find_slot(slots, len(slots), old.grid - 1, old.key)] = old

@@ -2,7 +2,7 @@
 
 import ctypes
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 from imgui_bundle import imgui
 from panda3d.core import (
@@ -33,6 +33,27 @@ def _upload(texture: Any, pixels: bytes, width: int, height: int) -> Any:
     return texture
 
 
+class _Sheet(NamedTuple):
+    """One of ImGui's draw lists. A part is its indices, its scissors and its texture's number."""
+
+    vertices: bytes
+    parts: tuple[tuple[bytes, tuple[float, float, float, float], int], ...]
+
+
+def _sheet_of(commands: imgui.ImDrawList, width: float, height: float) -> _Sheet:
+    parts = []
+    for command in commands.cmd_buffer:
+        clip = command.clip_rect
+        left, top = max(clip.x / width, 0), max(clip.y / height, 0)
+        right, bottom = min(clip.z / width, 1), min(clip.w / height, 1)
+        if command.elem_count and left < right and top < bottom:
+            address = commands.idx_buffer.data_address() + command.idx_offset * imgui.INDEX_SIZE
+            indices = ctypes.string_at(address, command.elem_count * imgui.INDEX_SIZE)
+            parts.append((indices, (left, right, 1 - bottom, 1 - top), command.tex_ref.get_tex_id()))
+    size = commands.vtx_buffer.size() * imgui.VERTEX_SIZE
+    return _Sheet(ctypes.string_at(commands.vtx_buffer.data_address(), size), tuple(parts))
+
+
 class Canvas:
     def __init__(self, device: Device) -> None:
         imgui.get_io().backend_flags |= imgui.BackendFlags_.renderer_has_textures
@@ -48,6 +69,7 @@ class Canvas:
         columns.add_column("color", 4, Geom.NT_uint8, Geom.C_color)
         self._format = GeomVertexFormat.register_format(columns)
         self._textures: dict[int, Any] = {}
+        self._nodes: dict[_Sheet, Any] = {}
         self._ids = count(1)
 
     def reference(self, texture: Any) -> imgui.ImTextureRef:
@@ -66,26 +88,25 @@ class Canvas:
         self._root.node().remove_all_children()
         width, height = data.display_size.x, data.display_size.y
         self._root.set_shader_input("screen", (width, height))
-        for commands in data.cmd_lists:
-            vertices = GeomVertexData("gui", self._format, Geom.UH_stream)
-            size = commands.vtx_buffer.size() * imgui.VERTEX_SIZE
-            vertices.modify_array_handle(0).copy_data_from(ctypes.string_at(commands.vtx_buffer.data_address(), size))
-            for command in commands.cmd_buffer:
-                clip = command.clip_rect
-                left, top = max(clip.x / width, 0), max(clip.y / height, 0)
-                right, bottom = min(clip.z / width, 1), min(clip.w / height, 1)
-                if command.elem_count == 0 or left >= right or top >= bottom:
-                    continue
-                address = commands.idx_buffer.data_address() + command.idx_offset * imgui.INDEX_SIZE
-                triangles = GeomTriangles(Geom.UH_stream)
-                triangles.set_index_type(GeomEnums.NT_uint32 if imgui.INDEX_SIZE == 4 else GeomEnums.NT_uint16)
-                indices = ctypes.string_at(address, command.elem_count * imgui.INDEX_SIZE)
-                triangles.modify_vertices().modify_handle().copy_data_from(indices)
-                geom = Geom(vertices)
-                geom.add_primitive(triangles)
-                part = attach(self._root, geom)
-                part.set_attrib(ScissorAttrib.make(left, right, 1 - bottom, 1 - top))
-                part.set_shader_input("image", self._textures[command.tex_ref.get_tex_id()])
+        # Most panels are as they were a frame ago.
+        sheets = [_sheet_of(commands, width, height) for commands in data.cmd_lists]
+        self._nodes = {sheet: self._nodes.get(sheet) or self._node_of(sheet) for sheet in sheets}
+        for sheet in sheets:
+            self._root.node().add_child(self._nodes[sheet].node())
+
+    def _node_of(self, sheet: _Sheet) -> Any:
+        root, vertices = NodePath("sheet"), GeomVertexData("gui", self._format, Geom.UH_stream)
+        vertices.modify_array_handle(0).copy_data_from(sheet.vertices)
+        for indices, scissors, texture in sheet.parts:
+            triangles = GeomTriangles(Geom.UH_stream)
+            triangles.set_index_type(GeomEnums.NT_uint32 if imgui.INDEX_SIZE == 4 else GeomEnums.NT_uint16)
+            triangles.modify_vertices().modify_handle().copy_data_from(indices)
+            geom = Geom(vertices)
+            geom.add_primitive(triangles)
+            part = attach(root, geom)
+            part.set_attrib(ScissorAttrib.make(*scissors))
+            part.set_shader_input("image", self._textures[texture])
+        return root
 
     def _update_fonts(self) -> None:
         for atlas in imgui.get_platform_io().textures:

@@ -53,7 +53,7 @@ class Viewport:
 
     def reset(self, grammar: Grammar) -> None:
         self._waiting = dict.fromkeys(self.groups)
-        self.staged = grammar
+        self.staged = self._followed = grammar
         self.renderer.stage(grammar)
         # Picking and the pointer tools need perspective.
         self.camera, self.goal = replace(Camera.of(grammar, joined([]), self.aspect), orthographic=False), None
@@ -62,8 +62,9 @@ class Viewport:
 
     def restage(self, grammar: Grammar) -> None:
         """Follows the grammar, but keeps the sun where it is when the view is saved."""
-        self.staged = replace(grammar, camera=self.staged.camera)
-        self.renderer.stage(self.staged)
+        if grammar is not self._followed:
+            self._followed, self.staged = grammar, replace(grammar, camera=self.staged.camera)
+            self.renderer.stage(self.staged)
 
     @property
     def aspect(self) -> float:
