@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.types import unliteral
 from numba.extending import register_jitable
 from platformdirs import user_cache_path
 
@@ -81,17 +82,18 @@ class _HelperCompiler(Compiler):  # type: ignore[misc]
         super().__init__(typing, target, _HelperLibrary(target.codegen(), "helper"), *others)
 
 
-_HELPER_OPTIONS = {"no_cpython_wrapper": True, "pipeline_class": _HelperCompiler, **_OPTIONS}
-
-
-def helper(function: Function) -> Function:
+def helper(function: Function, **options: bool) -> Function:
     """Called from kernels only."""
-    return cast(Function, numba.njit(**_HELPER_OPTIONS)(function))
+    compiled = numba.njit(no_cpython_wrapper=True, pipeline_class=_HelperCompiler, **_OPTIONS, **options)(function)
+    template_for = compiled.get_call_template
+    # Or numba would compile it again for each constant that it is called with.
+    compiled.get_call_template = lambda kinds, named: template_for(tuple(map(unliteral, kinds)), named)
+    return cast(Function, compiled)
 
 
 def inlined(function: Function) -> Function:
     """A helper in a hot loop, which must be merged into it for the loop to be fast."""
-    return cast(Function, numba.njit(forceinline=True, **_HELPER_OPTIONS)(function))
+    return helper(function, forceinline=True)
 
 
 def merged(function: Function) -> Function:
