@@ -18,6 +18,6 @@ def timed(workers, seeds):
 
 
 timed(2, 1)  # compiles whatever is not yet
-(alone, table), (together, same_table) = timed(1, 5), timed(2, 5)
+(alone, table), (together, same_table) = timed(1, 10), timed(2, 10)
 assert table == same_table
-print(f"250 runs: {alone:.1f} s with one worker, {together:.1f} s with two, {alone / together:.2f} times as fast")
+print(f"500 runs: {alone:.1f} s with one worker, {together:.1f} s with two, {alone / together:.2f} times as fast")
