@@ -1,14 +1,16 @@
 """The compiled stages against plain versions, one step at a time."""
 
 import colorsys
+import copy
 import json
 import math
 
 import numpy as np
 import plain_engine
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.spatial import cKDTree
 from scipy.spatial.transform import Rotation
 from support import assert_close, grow
 
@@ -189,3 +191,28 @@ def test_color_shifts(color, hue, saturation, brightness):
     old = colorsys.rgb_to_hsv(*(channel / 255 for channel in color))
     new = (old[0] + hue / 360) % 1, min(1, old[1] * saturation), min(1, old[2] * brightness)
     assert_close(things.color, colorsys.hsv_to_rgb(*new))
+
+
+@settings(max_examples=40)
+@given(
+    st.lists(st.sampled_from([0.5, 7, 13, 19, 31, 170]), min_size=3, max_size=3), st.booleans(), st.booleans(), seeds
+)
+def test_a_crowd_is_counted_rightly_across_many_cells(sides, wraps, is_flat, seed):
+    bounds = {"bounds": {"min": [0, 0, 0], "max": sides, "edge": "wrap"}} if wraps else {}
+    rules = {"set": {"seen": "sees(a)"}}
+    template = {"view": {"max_angle": 180}, "flight": {}, "counters": {"seen": 0}, "rules": rules}
+    world = grow(json.dumps({"templates": {"a": template}, "world": bounds}))
+    world.add("a", np.random.default_rng(seed).random((1500, 3)) * [1, 1, not is_flat] * sides)
+    for _ in range(2):  # the second step lays its cells out by the first
+        points = world.things().position % sides if wraps else world.things().position
+        others = cKDTree(points, boxsize=sides if wraps else None).query_ball_point(points, 6, return_length=True) - 1
+        world.step()
+        assert (world.things().counters["seen"] == others).all()
+
+
+def test_a_copied_bundle_points_at_its_own_arrays():
+    world = grow("templates: {a: {flight: }}\nstart: {template: a, count: 9, spread: 3}", 1)
+    simulation = world._simulation
+    original, simulation.state = simulation.state, copy.deepcopy(simulation.state)
+    world.step()
+    assert (original.header["step"][0], world.step_count) == (1, 2)
