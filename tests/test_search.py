@@ -106,6 +106,8 @@ def test_genes_keep_to_their_ranges_and_to_whole_numbers():
         ({"maximise": "height", "minimise": "width"}, "one score"),
         ({"maximise": "delivered"}, "no measure"),
         ({"map": ["height"]}, "two measures"),
+        ({"map": ["height=0-80", "width"]}, "'0-80' is no list or range"),
+        ({"maximise": "height", "vary": {"wide": "9-2"}}, "'9-2' is no list or range"),
         ({"map": ["height", "width"], "cells": 500}, "500 cells"),
         ({"maximise": "height", "runs": 10**9}, "1,000,000,000 runs"),
         ({"maximise": "height", "batch": 1}, "1 candidates"),

@@ -61,6 +61,7 @@ class Page(HTMLParser):
         ("100..350:100", ["100", "200", "300"]),
         ("#f80,teal,'a,b',min(1, 2)", ["#f80", "teal", "a,b", "min(1, 2)"]),
         ("[0,0,1],{max: 2, min: 1}", [["0", "0", "1"], {"max": "2", "min": "1"}]),
+        ("1e-3,age - 1,age==2,'1-2'", ["1e-3", "age - 1", "age==2", "1-2"]),
         (np.arange(2), ["0", "1"]),
     ],
 )
@@ -195,6 +196,11 @@ def test_a_folder_of_format_1_goes_on_and_a_newer_one_is_refused(tmp_path, jobs,
         ({"vary": {"pace": "0.1..0.5"}}, "needs a step"),
         ({"vary": {"pace": "2..1"}}, "does not go upward"),
         ({"vary": {"pace": "1,,2"}}, "empty value"),
+        *(
+            ({"vary": {"pace": typed}}, "is no list or range")
+            for typed in ("1-2", "0,1 - 2", "0:2:1", "0-2:1", "1...2", "0..2..1", "1 to 2", "0 1 2", "1;2")
+        ),
+        ({"vary": {"pace": "1,2,height=1,2"}}, "its own --vary"),
         ({"vary": {"pace": []}}, "no values"),
         ({"vary": {"seed": [1, 2]}}, "number of seeds"),
         ({"seeds": 0}, "cannot be 0 seeds"),

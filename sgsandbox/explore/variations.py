@@ -13,6 +13,9 @@ from sgsandbox.grammar.problems import quote
 MOST_RUNS = 100_000
 _NUMBER = r"\s*([-+]?(?:[0-9]{1,20}(?:\.[0-9]{1,20})?|\.[0-9]{1,20})(?:[eE][-+]?[0-9]{1,2})?)\s*"
 _RANGE = re.compile(rf"{_NUMBER}\.\.(?!\.){_NUMBER}(?::{_NUMBER})?")
+# These slips can pass for a formula, and so for one value: 10-50 is -40, and forks=3 is a comparison.
+_OTHER_NOTATION = re.compile(rf"(?>{_NUMBER})(?:(?:[-–:;…]|\.\.+|to|(?<=\s))(?>{_NUMBER}))++")
+_OTHER_PATH = re.compile(r"[^\W\d][\w.-]*=(?!=)")
 _TOKEN = re.compile(r""""[^"]*"|'[^']*'|.""", re.DOTALL)
 
 # Text as on the command line, or the values themselves.
@@ -43,8 +46,11 @@ def split(text: str) -> list[str]:
 
 
 def range_in(varied: Varied) -> Range | None:
-    found = _RANGE.fullmatch(varied) if isinstance(varied, str) else None
-    if found is None:
+    if not isinstance(varied, str):
+        return None
+    if (found := _RANGE.fullmatch(varied)) is None:
+        if _OTHER_NOTATION.fullmatch(varied):
+            raise InputError(f"{quote(varied)} is no list or range. Write one like 1,2,5 or 1..5 or 0..1:0.25.")
         return None
     low, high, step = Decimal(found[1]), Decimal(found[2]), Decimal(found[3]) if found[3] else None
     if low >= high or (step is not None and step <= 0):
@@ -83,6 +89,8 @@ def _typed(path: str, text: str) -> Iterator[Plain]:
     for part in split(text):
         if not part:
             raise InputError(f"{quote(path)} has an empty value. Write values like 1,2,5 or a range like 0..1:0.25.")
+        if _OTHER_PATH.match(part):
+            raise InputError(f"{quote(part)} is among the values of {quote(path)}. Give each path its own --vary.")
         if (span := range_in(part)) is None:
             yield parse_typed(path, part)
             continue
