@@ -49,6 +49,7 @@ def test_a_run_stops_at_the_first_step_where_the_condition_holds(until, step):
         ({"until": "height.real"}, "not plain arithmetic"),
         ({"table": "m.csv", "measures": ["widht"]}, "Did you mean 'width'"),
         ({"measures": ["width"]}, "no file to record"),
+        ({"every": 2}, "no file to record"),
         ({"table": "m.yaml"}, "End its name in .csv"),
         ({"table": "m.csv", "trajectories": "m.csv"}, "Name two files"),
         ({"table": "m.csv", "trajectories": "absent/t.csv"}, "no folder absent"),

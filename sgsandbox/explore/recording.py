@@ -73,6 +73,8 @@ def _check(
     if measures and not table:
         raise InputError("There is no file to record these measures in. Name one.")
     paths = [Path(path) for path in (table, trajectories) if path]
+    if every > 1 and not paths:
+        raise InputError(f"There is no file to record every {every} steps in. Name one.")
     for path in (path for path in paths if path.suffix.lower() != ".csv"):
         raise InputError(f"Cannot record to {path}: a record is a table. End its name in .csv.")
     if len({path.resolve() for path in paths}) < len(paths):
