@@ -16,6 +16,13 @@ class WorldWarning(UserWarning):
     """The world goes on, but perhaps not as its author meant."""
 
 
+def missing_extra(what: str, extra: str) -> SetupError:
+    return SetupError(
+        f"{what} needs the {extra} extra. In the clone, install it with uv tool install '.[{extra}]', "
+        f"or pip install '.[{extra}]'."
+    )
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A sentence that offers the closest choice, or else lists the choices."""
     by_folded = {choice.casefold(): choice for choice in choices}

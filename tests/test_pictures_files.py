@@ -127,6 +127,6 @@ def test_what_a_format_cannot_do_is_refused(world, tmp_path, name, given, messag
 def test_only_an_mp4_needs_the_video_extra(tmp_path, monkeypatch):
     monkeypatch.setattr(options, "find_spec", lambda name: None)
     check(tmp_path / "a.gif", {})
-    with pytest.raises(SetupError, match=r"sgsandbox\[video\]"):
+    with pytest.raises(SetupError, match=r"uv tool install '\.\[video\]'"):
         check(tmp_path / "a.mp4", {})
     assert not list(tmp_path.iterdir())

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError, Future
 from typing import Any
 
-from sgsandbox.errors import InputError, SetupError, WorldWarning
+from sgsandbox.errors import InputError, SetupError, WorldWarning, missing_extra
 from sgsandbox.explore.workers import Result, WorkerLost
 from sgsandbox.grammar.problems import quote
 
@@ -17,9 +17,7 @@ class ClusterWorkers:
         try:
             import distributed
         except ImportError as error:
-            raise SetupError(
-                "A scheduler needs the cluster extra; install it with: pip install 'sgsandbox[cluster]'"
-            ) from error
+            raise missing_extra("A scheduler", "cluster") from error
         self._distributed, self._address = distributed, address
         if not address.strip():  # Dask would start a cluster of its own
             raise InputError("The scheduler's address is empty. Give one like tcp://10.0.0.1:8786.")

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from numbers import Integral, Real
 from pathlib import Path
 
-from sgsandbox.errors import InputError, SetupError, suggest
+from sgsandbox.errors import InputError, missing_extra, suggest
 from sgsandbox.export.formats import format_of, suffixes_of
 from sgsandbox.files import check_writable
 from sgsandbox.grammar.schema.look import LOOK, VIEWS
@@ -124,5 +124,5 @@ def check_request(path: Path, options: PictureOptions) -> None:
     """Everything that can be known without starting OpenGL."""
     check_options(path, options)
     if path.suffix.lower() == ".mp4" and find_spec("av") is None:
-        raise SetupError("An MP4 needs the video extra; install it with: pip install 'sgsandbox[video]'")
+        raise missing_extra("An MP4", "video")
     check_writable(first_file(path))
