@@ -41,9 +41,20 @@ def test_a_run_stops_at_the_first_step_where_the_condition_holds(until, step):
     assert record(world, 50, until=until) and world.step_count == step
 
 
+def test_a_formula_counts_templates_with_any_name():
+    world = grow("templates: {red ant: {rules: {produce: dead-leaf}}, dead-leaf: , old_wood: , old wood: }")
+    world.add("red ant", [[0, 0, 0]])
+    world.add("old wood", [[0, 0, 0]])
+    assert record(world, 9, until="count_dead_leaf >= 3 * count_red_ant + count_old_wood") and world.step_count == 3
+    with pytest.raises(ValueError, match="Did you mean 'count_dead_leaf'"):
+        record(world, 9, until="count_dead-leaf > 3")
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
+        ({"until": lambda world: True}, "a formula in text"),
+        ({"table": "m.csv", "measures": "height"}, "as a list"),
         ({"until": "hieght > 3"}, "which is no measure. Did you mean 'height'"),
         ({"until": "1 > 0"}, "names no measure"),
         ({"until": "height.real"}, "not plain arithmetic"),

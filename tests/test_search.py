@@ -105,6 +105,7 @@ def test_genes_keep_to_their_ranges_and_to_whole_numbers():
         ({}, "needs an aim"),
         ({"maximise": "height", "minimise": "width"}, "one score"),
         ({"maximise": "delivered"}, "no measure"),
+        ({"maximise": len}, "a formula in text"),
         ({"map": ["height"]}, "two measures"),
         ({"map": ["height=0-80", "width"]}, "'0-80' is no list or range"),
         ({"maximise": "height", "vary": {"wide": "9-2"}}, "'9-2' is no list or range"),

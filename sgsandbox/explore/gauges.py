@@ -1,5 +1,6 @@
 """What can be read off a world by name, and formulas over that."""
 
+import re
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
@@ -30,6 +31,10 @@ def read(world: World, names: Collection[str]) -> dict[str, float]:
     return {name: values[name] for name in names if name in values}
 
 
+def _in_a_formula(name: str) -> str:
+    return re.sub(r"\W", "_", name)
+
+
 class Gauge(NamedTuple):
     """A formula over measures, such as `height / blocks` or `agents == 0`."""
 
@@ -38,20 +43,25 @@ class Gauge(NamedTuple):
 
     @classmethod
     def of(cls, text: str, known: Collection[str]) -> "Gauge":
+        if not isinstance(text, str):
+            raise InputError("A condition or score is a formula in text, such as 'agents == 0' or 'height / blocks'.")
+        # A name that needs no change comes last, and so keeps its meaning.
+        meanings = {_in_a_formula(name): name for name in sorted(known, key=str.isidentifier)}
         try:
-            code = formula.code_of(formula.parse(text, formula.Scope({}, counters=known)))
+            code = formula.code_of(formula.parse(text, formula.Scope({}, counters=meanings)))
         except Unreadable as problem:
             reason = str(problem).replace("parameter, counter or built-in name", "measure")
             raise InputError(f"The formula {quote(text)} {reason}") from problem
-        needs = tuple(dict.fromkeys(name for _, name in code if isinstance(name, str)))
+        needs = tuple(dict.fromkeys(meanings[name] for _, name in code if isinstance(name, str)))
         if not needs:
             raise InputError(f"The formula {quote(text)} names no measure. Write one like height or agents == 0.")
         return cls(text.strip(), needs)
 
     def value(self, measures: Mapping[str, float]) -> float | None:
         """None if it divides by zero, or needs a measure that has no value."""
+        values = {_in_a_formula(name): measures[name] for name in self.needs if name in measures}
         try:
-            return formula.estimate(formula.parse(self.text, formula.Scope(measures)), {})
+            return formula.estimate(formula.parse(self.text, formula.Scope(values)), {})
         except Unreadable:
             return None
 

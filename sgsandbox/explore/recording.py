@@ -70,6 +70,8 @@ def _check(
         raise InputError(f"Cannot take {steps} steps. Give a whole number from 0 up.")
     if every < 1:
         raise InputError(f"Cannot record every {every} steps. Give a whole number from 1 up.")
+    if isinstance(measures, str):
+        raise InputError("Give the measures as a list, such as ['height', 'blocks'].")
     if measures and not table:
         raise InputError("There is no file to record these measures in. Name one.")
     paths = [Path(path) for path in (table, trajectories) if path]

@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from numbers import Integral
 from pathlib import Path
 from types import CodeType
 from typing import Any
@@ -51,6 +52,8 @@ class Setup:
     ) -> "Setup":
         if not isinstance(grammar, Grammar):
             raise TypeError("This takes a Grammar. Get one from sgsandbox.load or sgsandbox.loads.")
+        if not isinstance(seeds, Integral):
+            raise InputError("Give the number of seeds, such as 3. They count up from the grammar's seed.")
         if not 1 <= seeds <= min(MOST_RUNS, limits.SEED - grammar.seed + 1):
             raise InputError(f"There cannot be {seeds:,} seeds. Use a number from 1 to {MOST_RUNS:,}.")
         grammar = grammar if steps is None else grammar.with_overrides({"steps": steps})

@@ -74,6 +74,8 @@ def values_of(path: str, varied: Varied) -> list[Plain]:
 
 
 def check_paths(vary: Mapping[str, object], steps: int | None) -> None:
+    if not isinstance(vary, Mapping):
+        raise InputError("Give what is varied as paths with their values, as in {'angle': '10..50'}.")
     paths = [path.strip().lower() for path in vary]
     if "seed" in paths:
         raise InputError("The seed is not varied like a value. Give the number of seeds, and the first seed.")
