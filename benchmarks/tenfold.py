@@ -67,6 +67,12 @@ def grown(grammar):
     return taken, job + world._simulation.read("next_id")
 
 
+def best_of(grammar):
+    """A short run is repeated, since the first one waits mostly for fresh pages of memory."""
+    first = grown(grammar)
+    return min([first, *(grown(grammar) for _ in range(2 if first[0] < 2 else 0))])
+
+
 def megabytes(name):
     """What the process gains by growing it once, and ten times over. Both stay, so neither reuses the other's."""
     grammars, worlds, gains = (sg.load(name), sg.load(name), widened(name)), [], []
@@ -82,7 +88,7 @@ def tenfold():
     warnings.simplefilter("error", sg.WorldWarning)
     for name in gallery():
         small, large = sg.load(name), widened(name)
-        (short, job), (long, large_job) = min(grown(small) for _ in range(3)), grown(large)
+        (short, job), (long, large_job) = best_of(small), best_of(large)
         growth = large_job / job
         memory = "{:.1f} and {:.1f} MB".format(*apart("tenfold", f"megabytes({name!r})"))
         note = f"job × {growth:.1f}, {short:.2f} and {long:.2f} s, {memory}"

@@ -12,7 +12,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
-from numba.core.types import unliteral
+from numba.core.types.misc import unliteral
 from numba.extending import register_jitable
 from platformdirs import user_cache_path
 
