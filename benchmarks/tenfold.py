@@ -69,6 +69,7 @@ def grown(grammar):
 
 def best_of(grammar):
     """A short run is repeated, since the first one waits mostly for fresh pages of memory."""
+    sg.World(grammar).step()  # may compile
     first = grown(grammar)
     return min([first, *(grown(grammar) for _ in range(2 if first[0] < 2 else 0))])
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from sgsandbox.errors import InputError, SetupError
-from sgsandbox.grammar.loading import loads
+from sgsandbox.grammar.loading import load, loads
 
 # Calls on every kernel.
 _EXERCISE = """
@@ -28,6 +28,8 @@ def _engine() -> str:
     world.metrics()
     world.remove([0])
     world.restore(world.snapshot())
+    for colony in ("ants-trails", "ants-goals", "ants-scripted", "ants-snapshots"):
+        World(load(colony)).step()
     return f"compiled; grew {len(world.things())} things; threads: {thread_count()}"
 
 
@@ -69,7 +71,7 @@ def examine() -> bool:
         "Files": _own_folder,
     }
     healthy = True
-    print("The first check takes about half a minute on a new computer.")
+    print("The first check takes about a minute on a new computer.")
     for name, check in checks.items():
         try:
             print(f"{name}: ok, {check()}", flush=True)
