@@ -78,3 +78,10 @@ def test_a_world_saved_in_format_1_opens_whole_and_grows_on():
 
 def test_another_seed_grows_another_world():
     assert len({fingerprint(grow(DEFAULTS, 5, seed=seed)) for seed in (0, 1, 2, 2**53, 2**53 + 1, 2**64 - 1)}) == 6
+
+
+def test_a_colony_of_all_minds_saved_in_format_1_opens_whole_and_goes_on():
+    world = sg.World.open(TESTS / "samples" / "colony-1.sgworld")
+    assert (fingerprint(world), world.metrics()["delivered"]) == ("579bb2f132c637e5", 15)
+    world.step(60)
+    assert (fingerprint(world), world.metrics()["delivered"]) == ("742b0220324abaad", 31)
