@@ -1,23 +1,21 @@
 """Measures the ant colonies over many seeds, and prints the figures of docs/colony.md."""
 
+import sys
+from pathlib import Path
 from statistics import median
 
 import sgsandbox as sg
+
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+from colony_trials import gets_home, metrics_at, share_of_near_branch
 
 
 def spread(values):
     return f"{median(values):,.1f} [{min(values):,.1f} to {max(values):,.1f}]"
 
 
-def metrics_at(name, seed, steps, **overrides):
-    world = sg.World(sg.load(name, overrides=overrides), seed)
-    for step in steps:
-        world.step(step - world.step_count)
-        yield world.metrics()
-
-
 def trails(name):
-    halves, ends = zip(*(metrics_at(name, seed, (5000, 10_000)) for seed in range(10)), strict=True)
+    halves, ends = zip(*(metrics_at(name, seed, 5000, 10_000) for seed in range(10)), strict=True)
     print(f"{name}: shortest path {ends[0]['shortest_path']}")
     print("  first found", spread([each["first_found"] for each in ends]))
     print("  delivered by 5,000", spread([each["delivered"] for each in halves]))
@@ -30,7 +28,7 @@ def wall():
     before, pauses, after = [], [], []
     for seed in range(10):
         steps = (4999, *range(5200, 7001, 10), 10_000)
-        first, *later, last = metrics_at("ants-trails-best", seed, steps)
+        first, *later, last = metrics_at("ants-trails-best", seed, *steps)
         pauses.append(200 + 10 * sum(each["delivered"] == later[0]["delivered"] for each in later))
         before.append(first["trip_length"])
         after.append(last["trip_length"])
@@ -42,19 +40,11 @@ def wall():
 
 def goals():
     totals = {
-        mark: [next(metrics_at("ants-goals", seed, [6000], mark=mark))["delivered"] for seed in range(20)]
+        mark: [next(metrics_at("ants-goals", seed, 6000, mark=mark))["delivered"] for seed in range(20)]
         for mark in (10, 0)
     }
     wins = sum(with_scent > without for with_scent, without in zip(totals[10], totals[0], strict=True))
     print(f"ants-goals by step 6,000: with scent {spread(totals[10])}, without {spread(totals[0])}; more in {wins}/20")
-
-
-def gets_home(grammar, seed):
-    world = sg.World(grammar, seed)
-    while "first_found" not in (metrics := world.metrics("first_found")):
-        world.step(20)
-    world.step(4 * metrics["first_found"] - world.step_count)
-    return "first_delivered" in world.metrics()
 
 
 def snapshots():
@@ -63,17 +53,6 @@ def snapshots():
             changes = {"colors": colors, "templates.ant.mind.snapshots.method": method}
             grammar = sg.load("ants-snapshots", overrides=changes)
             print(f"ants-snapshots, {method}, {colors} colours: {sum(gets_home(grammar, s) for s in range(100))}/100")
-
-
-def share_of_near_branch(seed, **parameters):
-    world = sg.World(sg.load("double-bridge", overrides=parameters), seed)
-    world.step(2500)
-    sides = []
-    for _ in range(10):
-        world.step(50)
-        ants = world.things("ant").counters
-        sides += ants["side"][ants["leg"] == 5].tolist()
-    return sides.count(-1) / len(sides)
 
 
 def bridge():

@@ -145,14 +145,17 @@ class World:
     @classmethod
     def open(cls, path: str | os.PathLike[str], *, progress: Progress | None = None) -> "World":
         """A saved world, or one grown again from the recipe in a PNG or GLB."""
-        world = cls.__new__(cls)
         if not formats.is_exported(os.fspath(path)):
-            world.restore(Snapshot(*storage.read(Path(path))))
-            return world
+            return cls._restored(Snapshot(*storage.read(Path(path))))
         recipe = storage.read_recipe(Path(path))
         for moment in replay.replay(recipe):
             (progress or unreported)(replay.TASK, moment.recipe.step / max(recipe.step, 1))
-        world.restore(Snapshot(moment.simulation.compiled, moment.simulation.contents(), recipe.history))
+        return cls._restored(Snapshot(moment.simulation.compiled, moment.simulation.contents(), recipe.history))
+
+    @classmethod
+    def _restored(cls, snapshot: Snapshot) -> "World":
+        world = cls.__new__(cls)
+        world.restore(snapshot)
         return world
 
     def _repr_png_(self) -> bytes | None:

@@ -43,6 +43,10 @@ def errors_of(text, **options):
     return str(caught.value).splitlines()
 
 
+def cells(world, template):
+    return sorted((int(x), int(y)) for x, y, _ in world.things(template).position)
+
+
 def headings(things):
     return rotation_matrices(things.orientation)[:, :, 2]
 

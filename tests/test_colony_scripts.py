@@ -1,7 +1,7 @@
 """Scripted ants: situations, actions, routines, priorities and trails."""
 
 import pytest
-from support import errors_of, grow, headings
+from support import cells, errors_of, grow, headings
 
 import sgsandbox as sg
 from sgsandbox.grammar.advice import warnings_for
@@ -30,10 +30,6 @@ def poses(world):
         (int(x), int(y), round(east), round(north))
         for (x, y, _), (east, north, _) in zip(ants.position, headings(ants), strict=True)
     ]
-
-
-def cells(world, template):
-    return [(int(x), int(y)) for x, y, _ in world.things(template).position]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from colony_trials import at_the_food, gets_home
 
 import sgsandbox as sg
 from sgsandbox.engine.minds.matching import keer
@@ -11,19 +12,6 @@ def test_the_worked_example():
     yellow = 0xFFFF00
     snapshot, view = np.float32([[yellow, 6.256, 3, 7]]), np.float32([[0xFF, 2, 0, 1], [yellow, 5.949, 7, 10]])
     assert keer(snapshot, view) == pytest.approx((1, 0.8, 0.951, -3.5), abs=5e-4)
-
-
-def at_the_food(grammar, seed):
-    world = sg.World(grammar, seed)
-    while "first_found" not in world.metrics():
-        world.step(20)
-    return world
-
-
-def gets_home(world):
-    """Within three times the steps of the way out."""
-    world.step(4 * world.metrics()["first_found"] - world.step_count)
-    return "first_delivered" in world.metrics()
 
 
 @pytest.mark.parametrize(
@@ -38,7 +26,7 @@ def gets_home(world):
 )
 def test_how_often_it_gets_home_in_100_worlds(method, colors, least, most):
     grammar = sg.load("ants-snapshots", overrides={"colors": colors, "templates.ant.mind.snapshots.method": method})
-    assert least <= sum(gets_home(at_the_food(grammar, seed)) for seed in range(100)) <= most
+    assert least <= sum(gets_home(grammar, seed) for seed in range(100)) <= most
 
 
 def test_it_goes_where_the_nest_was_since_it_knows_only_its_snapshots():

@@ -4,6 +4,7 @@ from statistics import median
 
 import numpy as np
 import pytest
+from colony_trials import metrics_at, share_of_near_branch
 from support import assert_close, grow
 
 import sgsandbox as sg
@@ -13,13 +14,6 @@ scents: {to-home: {evaporation: 0}, to-food: {evaporation: 0}}
 templates: {nest: {role: nest}, food: {role: food}, ant: {mind: {trails: {momentum: 1, stray: 0}}}}
 terrain: {map: [N...F], shapes: {template: ant, at: nest}}
 """
-
-
-def metrics_at(name, seed, *steps):
-    world = sg.World(sg.load(name), seed)
-    for step in steps:
-        world.step(step - world.step_count)
-        yield world.metrics()
 
 
 @pytest.mark.parametrize(("evaporation", "least", "most"), [(0.1, 200, 200), (0.001, 100, 130)])
@@ -70,17 +64,6 @@ def test_the_tuned_colony_finds_the_shortest_path_and_finds_it_again():
     assert (before["shortest_path"], last["shortest_path"]) == (85, 96)
     assert before["trip_length"] < 85 * 1.03 and 96 <= last["trip_length"] < 96 * 1.03
     assert recovered["delivered"] > cut_off["delivered"] + 1000
-
-
-def share_of_near_branch(seed, **parameters):
-    world = sg.World(sg.load("double-bridge", overrides=parameters), seed)
-    world.step(2500)
-    sides = []
-    for _ in range(10):
-        world.step(50)
-        ants = world.things("ant").counters
-        sides += ants["side"][ants["leg"] == 5].tolist()
-    return sides.count(-1) / len(sides)
 
 
 def test_the_double_bridge_settles_on_either_branch_or_mostly_on_the_short_one():

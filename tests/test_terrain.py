@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import errors_of, fingerprint, grow
+from support import cells, errors_of, fingerprint, grow
 
 import sgsandbox as sg
 from sgsandbox.grammar.advice import warnings_for
@@ -21,10 +21,6 @@ def mapped(*rows):
 
 def shaped(*shapes, size="[9, 9]"):
     return KINDS + f"terrain:\n  size: {size}\n  shapes:\n" + "".join(f"    - {{{shape}}}\n" for shape in shapes)
-
-
-def cells(world, template):
-    return sorted((int(x), int(y)) for x, y, _ in world.things(template).position)
 
 
 def test_the_last_row_of_a_map_is_at_the_origin():

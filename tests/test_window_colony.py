@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import fingerprint
+from support import cells, fingerprint
 
 import sgsandbox as sg
 from sgsandbox.app.model.cells import cells_along
@@ -37,7 +37,7 @@ def yard(open_window, tmp_path):
 
 
 def cells_of(world, template):
-    return {(int(x), int(y)) for x, y, _ in world.things(template).position}
+    return set(cells(world, template))
 
 
 def regrown(window):
@@ -54,9 +54,9 @@ def inspect(window, template):
 
 @given(*[st.tuples(st.integers(-9, 9), st.integers(-9, 9))] * 2)
 def test_a_stroke_has_no_gap_at_a_corner(start, end):
-    cells = np.array([start, *cells_along(start, end)])
-    assert tuple(cells[-1]) == end
-    assert np.abs(np.diff(cells, axis=0)).sum(axis=1).tolist() == [1] * np.abs(np.subtract(end, start)).sum()
+    stroke = np.array([start, *cells_along(start, end)])
+    assert tuple(stroke[-1]) == end
+    assert np.abs(np.diff(stroke, axis=0)).sum(axis=1).tolist() == [1] * np.abs(np.subtract(end, start)).sum()
 
 
 def test_a_colony_runs_once_it_is_opened():

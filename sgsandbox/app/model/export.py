@@ -20,12 +20,6 @@ class _Cancelled(Exception):
     pass
 
 
-def _copy_of(world: World) -> World:
-    copy = World.__new__(World)
-    copy.restore(world.snapshot())
-    return copy
-
-
 class Export:
     """It works on a copy of the world. OpenGL keeps `draw` on the window's thread; other files get their own."""
 
@@ -37,7 +31,8 @@ class Export:
         self.cancelled = False
         self._warnings: list[str] = []
         self.outcome: Future[str] = Future()  # what to tell the user
-        self._slices = self._work(session.runner.do(session.wish, _copy_of), options, draw)
+        copy = session.runner.do(session.wish, lambda world: World._restored(world.snapshot()))
+        self._slices = self._work(copy, options, draw)
 
     def advance(self) -> None:
         deadline = time.monotonic() + _SLICE

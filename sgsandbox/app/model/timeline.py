@@ -73,8 +73,7 @@ class Timeline:
             usable = [each for each in self.checkpoints if _leads_to(story_of(each), each.contents.step, story, step)]
             best = max(usable, key=lambda each: (each.contents.step, len(each.history.log)), default=None)
             if best and (world is None or best.contents.step > world.step_count):
-                world = World.__new__(World)
-                world.restore(best)
+                world = World._restored(best)
         if world is None:
             world = World(from_source(story.origin), story.seed)
             world._origin = story.origin
