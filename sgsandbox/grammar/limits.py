@@ -1,6 +1,7 @@
 """How large a grammar may be. The reference page lists these."""
 
 FORMAT = 1
+ENGINE = 2  # goes up whenever a correction changes what a grammar and seed grow
 
 FILE_BYTES = 2_000_000
 VALUES = 120_000

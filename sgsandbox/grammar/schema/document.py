@@ -205,6 +205,11 @@ class Document(Settings):
     format: int = setting(
         Number(1, limits.FORMAT, variables=(), whole=True), limits.FORMAT, "The version of this language."
     )
+    engine: int = setting(
+        Number(1, limits.ENGINE, variables=(), whole=True),
+        limits.ENGINE,
+        "Grows it as this version of the engine did, without the later corrections.",
+    )
     name: str = setting(Text(), "", "Its title.")
     description: str = setting(Text(), "", "What it grows.")
     seed: int = setting(Number(0, limits.SEED, variables=(), whole=True), 0, "Decides every random draw.")
