@@ -3,8 +3,11 @@
 import csv
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
+import textwrap
+from contextlib import contextmanager
 from functools import cache
 
 import numpy as np
@@ -58,9 +61,18 @@ def assert_close(actual, expected, tolerance=1e-5):
 
 def python(*arguments, folder=None, **environment):
     """Runs with no display unless one is given."""
-    inherited = {name: value for name, value in os.environ.items() if name not in ("DISPLAY", "SGSANDBOX_DEBUG")}
+    left_out = ("SGSANDBOX_DEBUG", *["DISPLAY"] * (sys.platform == "linux"))
+    inherited = {name: value for name, value in os.environ.items() if name not in left_out} | {"PYTHONUTF8": "1"}
     command = [sys.executable, *map(str, arguments)]
-    return subprocess.run(command, cwd=folder, env=inherited | environment, capture_output=True, encoding="utf-8")
+    return subprocess.run(
+        command, cwd=folder, env=inherited | environment, input="", capture_output=True, encoding="utf-8"
+    )
+
+
+def needs(*programs):
+    """Skips a test where they are missing, but never in CI."""
+    is_missing = not all(map(shutil.which, programs)) and not os.environ.get("CI")
+    return pytest.mark.skipif(is_missing, reason=f"needs {' and '.join(programs)}")
 
 
 def command(*arguments, **options):
@@ -70,3 +82,18 @@ def command(*arguments, **options):
 def rows_of(path):
     with path.open(encoding="utf-8-sig", newline="") as stream:
         return list(csv.DictReader(stream))
+
+
+@contextmanager
+def started(patch, *arguments, folder, **options):
+    """The command line, after the Python in `patch` has run in it. Its standard error is a pipe."""
+    script = f"import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n{textwrap.dedent(patch)}\n"
+    script += "from sgsandbox.cli import main; main()"
+    with subprocess.Popen(
+        [sys.executable, "-c", script, *map(str, arguments)], cwd=folder, stderr=subprocess.PIPE, text=True, **options
+    ) as process:
+        try:
+            yield process
+        except BaseException:
+            process.kill()
+            raise
