@@ -16,6 +16,17 @@ class WorldWarning(UserWarning):
     """The world goes on, but perhaps not as its author meant."""
 
 
+def described(error: BaseException) -> str:
+    """Any failure, as a message for the user."""
+    if isinstance(error, InputError | SetupError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "The computer ran out of memory. Grow fewer steps, or lower world.limits."
+    if isinstance(error, OSError):
+        return f"{error.filename or 'A file could not be used'}: {error.strerror or error}."
+    return f"sgsandbox failed ({type(error).__name__}: {error}). Set SGSANDBOX_DEBUG=1 for the details."
+
+
 def missing_extra(what: str, extra: str) -> SetupError:
     return SetupError(
         f"{what} needs the {extra} extra. In the clone, install it with uv tool install '.[{extra}]', "

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 import trimesh
 from PIL import Image
-from support import command, grown, python
+from support import command, grown, python, started
 
 import sgsandbox as sg
 from sgsandbox.resources import gallery
@@ -146,8 +146,8 @@ def test_a_long_run_shows_progress_and_ctrl_c_spares_the_old_file(tmp_path):
     ("name", "output"),
     [
         ("SIGINT", "a.stl --solid"),
-        ("SIGTERM", "a.gif --film turntable --frames 99999 --size 16x16"),
-        ("SIGHUP", "a-#.png --film turntable --frames 99999 --size 16x16"),
+        ("SIGTERM", "a.gif --film turntable --frames 9 --size 16x16"),
+        ("SIGHUP", "a-#.png --film turntable --frames 9 --size 16x16"),
     ],
 )
 def test_a_stopped_export_says_one_word_and_leaves_nothing(tmp_path, name, output):
@@ -155,14 +155,20 @@ def test_a_stopped_export_says_one_word_and_leaves_nothing(tmp_path, name, outpu
         "templates: {a: {shape: sphere}}\nstart: {template: a, count: 2000, spread: 1.5}"
     )
     number = signal.Signals[name]
-    with subprocess.Popen(
-        [sys.executable, "-m", "sgsandbox", "run", "heap.yaml", "--set", "world.ground=false", "-o", *output.split()],
-        cwd=tmp_path,
-        stderr=subprocess.PIPE,
-        text=True,
-        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
-    ) as process:
-        assert any(line.startswith(output.split()[0]) for line in process.stderr)
+    wait_midway = f"""
+    import sys, time, contextlib
+    from sgsandbox.cli import outputs
+    if {number:d} != signal.SIGINT:
+        signal.signal({number:d}, signal.SIG_DFL)
+    def report(task, part):
+        if part > 0.3:
+            print("midway", file=sys.stderr)
+            time.sleep(3600)
+    outputs.reporting = lambda prefix: contextlib.nullcontext(report)
+    """
+    arguments = ["run", "heap.yaml", "--set", "world.ground=false", "-o", *output.split()]
+    with started(wait_midway, *arguments, folder=tmp_path) as process:
+        assert "midway\n" in process.stderr
         process.send_signal(number)
         assert process.stderr.read().splitlines()[-1] == "Stopped."
     assert [path.name for path in tmp_path.iterdir()] == ["heap.yaml"]

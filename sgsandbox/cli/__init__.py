@@ -2,13 +2,13 @@
 
 import atexit
 import gc
-import io
 import os
 import sys
 import warnings
 
 from sgsandbox.cli.commands import commands
-from sgsandbox.errors import InputError, SetupError, WorldWarning
+from sgsandbox.cli.streams import tolerant
+from sgsandbox.errors import InputError, SetupError, WorldWarning, described
 
 _INTERRUPTED = 130  # what typer makes of Ctrl-C
 
@@ -17,31 +17,30 @@ def _show_warning(message: Warning | str, *origin: object, **options: object) ->
     print(f"Warning: {message}", file=sys.stderr)
 
 
-def main() -> None:
-    # Loading numba makes many objects that all stay. Searching them for cycles would take a quarter of a short run.
-    gc.set_threshold(20_000)
-    atexit.register(gc.freeze)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    warnings.showwarning = _show_warning
-    warnings.simplefilter("always", WorldWarning)
+def _run_command() -> None:
     try:
         commands(prog_name="sgsandbox")
     except SystemExit as ending:
         if ending.code == _INTERRUPTED:
             atexit.unregister(gc.freeze)  # Manifold complains at length of objects that the traceback keeps alive
             sys.exit("Stopped.")
-        raise
-    except InputError as error:
-        print(error, file=sys.stderr)
-        sys.exit(2)
-    except SetupError as error:
-        sys.exit(str(error))
-    except MemoryError:
-        sys.exit("The computer ran out of memory. Grow fewer steps, or lower world.limits.")
-    except OSError as error:
-        sys.exit(f"{error.filename or 'A file could not be used'}: {error.strerror or error}.")
-    except Exception as error:
-        if os.environ.get("SGSANDBOX_DEBUG"):
+        if ending.code:
             raise
-        sys.exit(f"sgsandbox failed ({type(error).__name__}: {error}). Set SGSANDBOX_DEBUG=1 for the details.")
+    except Exception as error:
+        if os.environ.get("SGSANDBOX_DEBUG") and not isinstance(error, InputError | SetupError | OSError):
+            raise
+        print(described(error), file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)
+
+
+def main() -> None:
+    # Loading numba makes many objects that all stay. Searching them for cycles would take a quarter of a short run.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
+    sys.stdout = output = tolerant(sys.stdout)
+    sys.stderr = tolerant(sys.stderr)
+    warnings.showwarning = _show_warning
+    warnings.simplefilter("always", WorldWarning)
+    _run_command()
+    output.flush()
+    sys.exit(f"Standard output could not be written: {output.failure.strerror}." if output.failure else 0)

@@ -90,17 +90,18 @@ def run(
     if steps is not None and not 0 <= steps <= limits.STEPS:
         raise InputError(f"--steps {steps} is out of range. Use a number from 0 to {limits.STEPS:,}.")
     files = Outputs(outputs or [], {name: context.params[name] for name in formats.Options.__annotations__})
-    for path in (path for path in outputs or [] if path in (table, trajectories)):
+    records = [path.resolve() for path in (table, trajectories) if path]
+    for path in (path for path in outputs or [] if path.resolve() in records):
         raise InputError(f"{path} cannot be both an output and a record. Name two files.")
     world = sources.world_from(source, seed, settings or [])
     files.check(world.grammar)
     usual = 0 if sources.is_grown(source) else world.grammar.steps
-    from sgsandbox.explore import record
+    from sgsandbox.explore.recording import run_recording
 
     if table or trajectories:  # these are written during the run
         stop_as_on_ctrl_c()
     with reporting() as report:
-        is_met = record(
+        is_met, failures = run_recording(
             world,
             usual if steps is None else steps,
             until=until,
@@ -110,6 +111,8 @@ def run(
             every=every,
             progress=report,
         )
+    for path, error in failures.items():
+        files.note_failure(path, error)
     if until and not is_met:
         print(f"Warning: {until} did not come true by step {world.step_count:,}. Raise --steps.", file=sys.stderr)
     stop_as_on_ctrl_c()
@@ -120,6 +123,7 @@ def run(
     else:
         listed = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
         print(f"{world.grammar.title}, seed {world.seed}, step {world.step_count}: {listed or 'nothing'}")
+    raise typer.Exit(files.status)
 
 
 commands.command(cls=flags.GroupedCommand)(exploring.sweep)

@@ -1,6 +1,7 @@
 """The folder of a sweep or a search: what was asked, and a file for each run that is done."""
 
 import json
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
@@ -9,9 +10,9 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from sgsandbox.errors import InputError
+from sgsandbox.errors import InputError, WorldWarning
 from sgsandbox.explore.runs import Outcome
-from sgsandbox.files import replacing
+from sgsandbox.files import FileSet, clear_leftovers
 from sgsandbox.grammar.carried_files import with_files_in
 from sgsandbox.grammar.loading import from_source
 from sgsandbox.grammar.nodes import Plain
@@ -52,8 +53,20 @@ class Folder:
             self.runs[run.number] = run
 
     def write(self, name: str, content: bytes) -> None:
-        with replacing(self.path / name) as stream:
-            stream.write(content)
+        with FileSet() as files:
+            files.write(self.path / name, content)
+
+    def write_summary(self, name: str, content: bytes, *, is_final: bool = True) -> None:
+        """A file that is made from the runs, and that the user may well have open."""
+        try:
+            self.write(name, content)
+        except PermissionError:
+            if is_final:
+                message = (
+                    f"{self.path / name} is open in another program, so it is out of date. "
+                    "Close it and give the same command again; no run is repeated."
+                )
+                warnings.warn(message, WorldWarning, stacklevel=2)
 
 
 @contextmanager
@@ -72,8 +85,7 @@ def folder_for(path: Path, plan: dict[str, Any]) -> Iterator[Folder]:
     try:
         _check_is_free_or_has(path, plan)
         for place in (path, path / _RUNS):
-            for unfinished in place.glob(".sgsandbox-*.part"):
-                unfinished.unlink()
+            clear_leftovers(place)
         folder = Folder(path)
         if not (path / _PLAN).exists():
             folder.write(_PLAN, _encoded(plan))

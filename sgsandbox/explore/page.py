@@ -44,7 +44,7 @@ def write_page(folder: Folder, exhibit: Exhibit) -> None:
             _add_tile(SubElement(grid, "figure"), tile, folder)
         else:
             _add(grid, "div", "", "blank" if exhibit.axes else "")
-    folder.write("index.html", b"<!doctype html>\n" + tostring(page, "utf-8", "html") + b"\n")
+    folder.write_summary("index.html", b"<!doctype html>\n" + tostring(page, "utf-8", "html") + b"\n")
 
 
 def _add(parent: Element, tag: str, text: str, style: str = "", **attributes: str) -> Element:

@@ -2,9 +2,10 @@
 
 import os
 import time
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -33,30 +34,84 @@ def record(
     """Takes up to `steps` steps, and returns whether the formula `until` came true.
 
     `table` gets the `measures`, or all of them, and `trajectories` each agent: at the first step, at each multiple of
-    `every`, and at the last.
+    `every`, and at the last. If one file cannot be written, the run and the other are finished before that is raised.
     """
+    is_met, failures = run_recording(world, steps, until, table, measures, trajectories, every, progress)
+    for error in failures.values():
+        raise error
+    return is_met
+
+
+class _Record:
+    """A table that notes a failure to write it, and then takes no more rows."""
+
+    def __init__(self, path: Path, header: Iterable[str], rows: Callable[[], Iterable[Iterable[Cell]]]) -> None:
+        self.path, self._header, self._rows = path, header, rows
+        self.failure: OSError | None = None
+        self._file = ExitStack()
+
+    def __enter__(self) -> "_Record":
+        with self._noting_failure():
+            self._add = self._file.enter_context(writing_table(self.path, self._header))
+        return self
+
+    def __exit__(self, *failure: Any) -> None:
+        with self._noting_failure():
+            self._file.__exit__(*failure)
+
+    def add_step(self) -> None:
+        if not self.failure:
+            try:
+                self._add(self._rows())
+            except OSError as error:
+                self.failure = error
+                self.__exit__(type(error), error, error.__traceback__)
+
+    @contextmanager
+    def _noting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self.failure = error
+
+
+def run_recording(
+    world: World,
+    steps: int,
+    until: str | None,
+    table: str | os.PathLike[str] | None,
+    measures: Sequence[str],
+    trajectories: str | os.PathLike[str] | None,
+    every: int,
+    progress: Progress,
+) -> tuple[bool, dict[Path, OSError]]:
+    """As `record`, but it returns the files that could not be written too."""
     _check(steps, table, measures, trajectories, every)
     known = gauges.names_for(world.grammar)
     gauges.check_names(measures, world.grammar)
     names = list(dict.fromkeys(["step", *(measures or known)]))
     goal = None if until is None else Gauge.of(until, known)
     first, last, report_due = world.step_count, world.step_count + steps, 0.0
+    records = []
+    if table:
+        records.append(_Record(Path(table), names, lambda: [map(gauges.read(world, names).get, names)]))
+    if trajectories:
+        records.append(_Record(Path(trajectories), _OF_AN_AGENT, lambda: _agents(world)))
     with ExitStack() as files:
-        add_measures = files.enter_context(writing_table(Path(table), names)) if table else None
-        add_agents = files.enter_context(writing_table(Path(trajectories), _OF_AN_AGENT)) if trajectories else None
+        for each in records:
+            files.enter_context(each)
         while True:
             step, is_met = world.step_count, goal is not None and goal.holds(world)
             if is_met or step in (first, last) or step % every == 0:
-                if add_measures:
-                    add_measures([map(gauges.read(world, names).get, names)])
-                if add_agents:
-                    add_agents(_agents(world))
+                for each in records:
+                    each.add_step()
             if is_met or step == last:
-                return is_met
+                break
             world.step()
             if time.monotonic() >= report_due:
                 progress(f"step {step + 1:,} of {last:,}, {world.count():,} things", (step + 1 - first) / steps)
                 report_due = time.monotonic() + _REPORT_EVERY
+    return is_met, {each.path: each.failure for each in records if each.failure}
 
 
 def _check(

@@ -27,7 +27,7 @@ def write_sheets(folder: Folder, exhibit: Exhibit, name: str) -> None:
         tiles, stream = exhibit.tiles[first : first + length], BytesIO()
         if any(tiles):
             _Sheet(folder, exhibit._replace(tiles=tiles)).image.save(stream, "PNG", compress_level=3)
-            folder.write(f"{name}.png" if number == 1 else f"{name}-{number}.png", stream.getvalue())
+            folder.write_summary(f"{name}.png" if number == 1 else f"{name}-{number}.png", stream.getvalue())
 
 
 @cache

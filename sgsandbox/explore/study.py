@@ -21,7 +21,7 @@ from sgsandbox.explore import gauges
 from sgsandbox.explore.folder import Folder, Run, folder_for
 from sgsandbox.explore.gauges import Gauge
 from sgsandbox.explore.runs import Ceiling, Job, Measures, Outcome, check_worker, described, perform
-from sgsandbox.explore.tables import Cell, writing_table
+from sgsandbox.explore.tables import Cell, table_bytes
 from sgsandbox.explore.variations import MOST_RUNS
 from sgsandbox.explore.workers import WorkerLost, Workers, as_finished, workers_for
 from sgsandbox.grammar import limits, writing
@@ -157,7 +157,7 @@ class Study:
         for run, outcome in self._outcomes(missing, pictured):
             self.folder.store(replace(run, measures=outcome.measures, error=outcome.error), outcome)
             if (began := time.monotonic()) >= self._table_due:
-                self.write_table()
+                self.write_table(is_final=False)
                 self._table_due = began + _TABLE_SHARE * (time.monotonic() - began)
             yield self.folder.runs[run.number]
 
@@ -176,9 +176,9 @@ class Study:
             "error": run.error,
         }
 
-    def write_table(self) -> None:
-        with writing_table(self.folder.path / "results.csv", self.row(Run(number=0, values={}, seed=0))) as add:
-            add(row.values() for row in self.rows())
+    def write_table(self, *, is_final: bool = True) -> None:
+        table = table_bytes(self.row(Run(number=0, values={}, seed=0)), (row.values() for row in self.rows()))
+        self.folder.write_summary("results.csv", table, is_final=is_final)
 
     def _column(self, path: str) -> str:
         return f"parameters.{path}" if path in (*self.setup.names, *_OWN_COLUMNS) else path

@@ -1,5 +1,6 @@
 """CSV files in which users' text stays text."""
 
+import codecs
 import csv
 import io
 from collections.abc import Callable, Iterable, Iterator
@@ -10,19 +11,21 @@ from sgsandbox.export.table import as_text
 from sgsandbox.files import replacing
 
 Cell = str | float | None
-AddRows = Callable[[Iterable[Iterable[Cell]]], None]
+AddRows = Callable[[Iterable[Iterable[Cell]]], object]
+
+
+def _encoded(rows: Iterable[Iterable[Cell]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows([as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    return text.getvalue().encode(errors="replace")
+
+
+def table_bytes(header: Iterable[str], rows: Iterable[Iterable[Cell]] = ()) -> bytes:
+    return codecs.BOM_UTF8 + _encoded([header, *rows])  # the byte-order mark makes Excel read names as UTF-8
 
 
 @contextmanager
 def writing_table(path: Path, header: Iterable[str]) -> Iterator[AddRows]:
     with replacing(path) as stream:
-        # The byte-order mark makes Excel read names as UTF-8.
-        text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace", newline="", write_through=True)
-        writer = csv.writer(text)
-
-        def add(rows: Iterable[Iterable[Cell]]) -> None:
-            writer.writerows([as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-
-        add([header])
-        yield add
-        text.detach()
+        stream.write(table_bytes(header))
+        yield lambda rows: stream.write(_encoded(rows))

@@ -1,5 +1,6 @@
 """The table of output formats, and the options that each takes."""
 
+import re
 import zipfile
 from collections.abc import Collection, Mapping, Sequence
 from importlib import import_module
@@ -42,6 +43,7 @@ _PICTURE = ("size", "look", "view")
 _FILM = ("film", "frames", "fps")
 _MESH = ("agents", "templates", "detail", "paths", "solid", "height", "base", "thickness", "drop_loose")
 SAVED_WORLD = ".sgworld"
+OBJ_COLORS = ".colors.png"
 FORMATS = {
     ".png": Format("picture", (*_PICTURE, "transparent"), recipe_reader="imaging.png"),
     ".jpg": Format("picture", _PICTURE),
@@ -103,6 +105,15 @@ def format_of(path: Path) -> Format:
     if found.kind == "picture" and is_numbered(path):
         return found._replace(kind="film", options=found.options + _FILM)
     return found
+
+
+def includes(path: Path, name: str) -> bool:
+    """Whether an export to `path` also writes a file of this name: a numbered frame, or an OBJ's colours."""
+    if format_of(path).kind == "film" and is_numbered(path):
+        start = path.stem.rstrip("#")
+        pattern = f"{re.escape(start)}[0-9]{{{len(path.stem) - len(start)},}}{re.escape(path.suffix)}"
+        return re.fullmatch(pattern, name) is not None
+    return path.suffix.lower() == ".obj" and name == f"{path.stem}{OBJ_COLORS}"
 
 
 def is_drawn(path: Path) -> bool:

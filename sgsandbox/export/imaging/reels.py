@@ -1,12 +1,11 @@
 """Files that take a film frame by frame, and hold none of it in memory."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from fractions import Fraction
 from importlib import import_module
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from PIL import GifImagePlugin, Image
@@ -14,7 +13,7 @@ from PIL import GifImagePlugin, Image
 from sgsandbox.export.imaging.options import numbered
 from sgsandbox.export.imaging.photographer import Photographer
 from sgsandbox.export.imaging.stills import write_still
-from sgsandbox.files import check_writable, replacing
+from sgsandbox.files import file_set_in, replacing
 from sgsandbox.render.camera import Camera
 
 # Shoots the next frame, given its camera and its recipe, and yields the part of it that is done.
@@ -27,7 +26,8 @@ _SRGB_CURVE = 13
 @contextmanager
 def _mp4(stream: BinaryIO, size: tuple[int, int], fps: float) -> Iterator[_Encoder]:
     av = import_module("av")
-    with av.open(stream, "w", format="mp4") as container:
+    container = av.open(stream, "w", format="mp4")
+    try:
         video = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), {"crf": "17"})
         video.width, video.height, video.pix_fmt = *size, "yuv420p"
         # Untagged, players guess the matrix from the size, and the colours shift.
@@ -40,6 +40,10 @@ def _mp4(stream: BinaryIO, size: tuple[int, int], fps: float) -> Iterator[_Encod
 
         yield encode
         container.mux(video.encode())
+        container.close()
+    finally:
+        with suppress(av.FFmpegError, OSError):  # after a full disk, its error would hide the cause
+            container.close()
 
 
 @contextmanager
@@ -76,20 +80,15 @@ def _one_file(path: Path, photographer: Photographer, fps: float) -> Iterator[Re
 
 @contextmanager
 def _numbered_files(path: Path, photographer: Photographer) -> Iterator[Reel]:
-    """They wait in a hidden folder until the last is drawn, so a cancelled film leaves an earlier one whole."""
-    with TemporaryDirectory(prefix=".sgsandbox-", dir=path.parent) as folder:
+    """They get their names only once the last is drawn, so a cancelled film leaves an earlier one whole."""
+    with file_set_in(path.parent) as files:
         numbers = count(1)
 
         def shoot(camera: Camera, recipe: Callable[[], str]) -> Iterator[float]:
-            target = numbered(path, next(numbers))
-            check_writable(target)
-            with Path(folder, target.name).open("wb") as stream:
+            with files.writing(numbered(path, next(numbers))) as stream:
                 yield from write_still(photographer, camera, path.suffix, recipe, stream)
 
         yield shoot
-        for number in range(1, next(numbers)):
-            target = numbered(path, number)
-            Path(folder, target.name).replace(target)
 
 
 def reel_for(path: Path, photographer: Photographer, fps: float) -> AbstractContextManager[Reel]:

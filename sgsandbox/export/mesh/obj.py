@@ -3,15 +3,21 @@
 Some readers take a material's own colour as linear and others as sRGB, but all agree on a picture.
 """
 
+import contextlib
+import re
+from itertools import chain, count
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 
+from sgsandbox.errors import InputError
+from sgsandbox.export.formats import OBJ_COLORS
+from sgsandbox.export.imaging.png import recipe_of
 from sgsandbox.export.mesh.model import SEGMENT, Y_UP, Demand, Model, plain
 from sgsandbox.export.mesh.palette import Palette
 from sgsandbox.export.mesh.streams import write_lines
-from sgsandbox.files import replacing
+from sgsandbox.files import file_set_in
 from sgsandbox.geometry.topology import welded
 
 # These end a name, begin a comment or join two lines.
@@ -28,16 +34,48 @@ def demand(model: Model) -> Demand:
     return Demand(sum(part.vertex_count for part in model.parts), 2**31 - 1, "vertices")
 
 
-def write(model: Model, path: Path) -> None:
+def _library_of(path: Path) -> str | None:
+    """The MTL file that an OBJ names near its top."""
+    with contextlib.suppress(OSError), path.open("rb") as stream:
+        if found := re.search(rb"^mtllib[ \t]+(.*\S)", stream.read(4096), re.MULTILINE):
+            return found[1].decode(errors="replace").casefold()
+    return None
+
+
+def _is_taken(library: Path, picture: Path, path: Path) -> bool:
+    """Whether they belong to another OBJ, or the picture is an export of its own."""
+    if not library.exists():
+        return picture.exists()
+    with contextlib.suppress(InputError):
+        if recipe_of(picture):
+            return True
+    others = (each for each in path.parent.iterdir() if each.suffix.lower() == ".obj" and each.is_file())
+    return any(
+        _library_of(other) == library.name.casefold() and not (path.exists() and other.samefile(path))
+        for other in others
+    )
+
+
+def _companions(path: Path) -> tuple[Path, Path]:
     stem = plain(path.stem.lstrip("-"), _SYNTAX)  # a dash would begin a picture's options
+    stems = chain([stem], (f"{stem}-{number}" for number in count(2)))
+    pairs = ((path.with_name(f"{each}.mtl"), path.with_name(each + OBJ_COLORS)) for each in stems)
+    return next(pair for pair in pairs if not _is_taken(*pair, path))
+
+
+def write(model: Model, path: Path) -> None:
     names, palette = model.names(_SYNTAX), Palette(model.parts)
-    library, picture = path.with_name(f"{stem}.mtl"), path.with_name(f"{stem}.colors.png")
-    with replacing(path) as stream, replacing(library) as materials, replacing(picture) as pixels:
-        pixels.write(palette.png())
-        for name, part in zip(names, model.parts, strict=True):
-            materials.write(f"newmtl {name}\n{_MATERIALS[part.material].format(picture=picture.name)}\n\n".encode())
-        stream.write(f"# sgsandbox\nmtllib {library.name}\n".encode())
-        _write_parts(stream, model, names, palette)
+    library, picture = _companions(path)
+    materials = (
+        f"newmtl {name}\n{_MATERIALS[part.material].format(picture=picture.name)}\n\n"
+        for name, part in zip(names, model.parts, strict=True)
+    )
+    with file_set_in(path.parent) as files:
+        files.write(picture, palette.png())
+        files.write(library, "".join(materials).encode())
+        with files.writing(path) as stream:
+            stream.write(f"# sgsandbox\nmtllib {library.name}\n".encode())
+            _write_parts(stream, model, names, palette)
 
 
 def _write_parts(stream: BinaryIO, model: Model, names: list[str], palette: Palette) -> None:
