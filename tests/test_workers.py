@@ -1,20 +1,20 @@
 """Sweeps in real processes, on this computer and on a cluster, and what becomes of them when those die."""
 
+import contextlib
 import os
 import signal
 import socket
-import subprocess
 import sys
 import time
 
+import psutil
 import pytest
 from distributed import LocalCluster
-from support import rows_of
+from support import rows_of, started
 
 import sgsandbox as sg
 from sgsandbox.explore import sweep
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends signals")
 WALL = sg.load("wall", overrides={"steps": 30})
 VARY = {"sway": [0, 0.1, 0.2]}
 
@@ -71,25 +71,30 @@ def test_an_unreachable_scheduler_is_told_before_work_starts(tmp_path, monkeypat
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="sends signals")
 def test_after_ctrl_c_and_a_kill_the_same_command_goes_on_and_repeats_nothing(tmp_path):
     flags = "sweep wall --vary sway=0..0.3:0.1 --seeds 12 --no-pictures --workers 1 --out out"
 
     def stamps():
         return {path.name: path.stat().st_mtime_ns for path in tmp_path.glob("out/runs/*.json")}
 
+    wait_after_two = """
+    import sys, time
+    from sgsandbox.explore.folder import Folder
+    stored = []
+    def store(*arguments, store=Folder.store):
+        if len(stored) == 2:
+            print("midway", file=sys.stderr)
+            time.sleep(3600)
+        stored.append(store(*arguments))
+    Folder.store = store
+    """
+
     def run(ending=None):
         before = stamps()
-        with subprocess.Popen(
-            [sys.executable, "-m", "sgsandbox", *flags.split()],
-            cwd=tmp_path,
-            stderr=subprocess.PIPE,
-            text=True,
-            start_new_session=True,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        ) as process:
-            while ending and len(stamps()) < len(before) + 2 and process.poll() is None:
-                time.sleep(0.005)
+        with started(wait_after_two * bool(ending), *flags.split(), folder=tmp_path, start_new_session=True) as process:
             if ending:
+                assert "midway\n" in process.stderr
                 ending(process.pid)
             told = process.stderr.read()  # this ends only once the workers are gone too
         assert before.items() <= stamps().items() and len(before) < len(stamps())
@@ -101,3 +106,22 @@ def test_after_ctrl_c_and_a_kill_the_same_command_goes_on_and_repeats_nothing(tm
     assert run(lambda leader: os.kill(leader, signal.SIGKILL))[0] == -signal.SIGKILL
     assert run()[0] == 0
     assert [row["run"] for row in rows_of(tmp_path / "out/results.csv")] == [str(number) for number in range(1, 49)]
+
+
+def test_workers_end_with_a_killed_parent_although_its_process_number_stays_as_on_windows(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import os\nos.getppid = lambda first=os.getppid(): first")
+    script = """
+    import os, sys, time
+    from sgsandbox.explore.workers import LocalWorkers
+    workers = LocalWorkers(1)
+    print(workers.submit(os.getpid).result(), file=sys.stderr, flush=True)
+    workers.submit(time.sleep, 3600).result()
+    """
+    with started(script, folder=tmp_path, env=os.environ | {"PYTHONPATH": str(tmp_path)}) as process:
+        worker = psutil.Process(int(process.stderr.readline()))
+        process.kill()
+        with contextlib.suppress(psutil.NoSuchProcess):
+            deadline = time.monotonic() + 600
+            while worker.is_running() and worker.status() != psutil.STATUS_ZOMBIE:
+                assert time.monotonic() < deadline
+                time.sleep(0.01)

@@ -1,9 +1,10 @@
 """Where runs are done: in processes on this computer, or on a cluster."""
 
+import contextlib
+import multiprocessing
 import os
 import signal
 import threading
-import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
@@ -76,12 +77,13 @@ def as_finished(
             yield running.pop(future), future
 
 
-def _serve(parent: int) -> None:
+def _serve(parent: Any) -> None:
     """A worker leaves Ctrl-C to its parent, and does not outlive a parent that was killed."""
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
+        # Nothing is ever sent. The pipe closes with the parent, whereas on Windows its process number stays.
+        with contextlib.suppress(EOFError, OSError):
+            parent.recv_bytes()
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -98,6 +100,7 @@ class LocalWorkers:
         self._minders = ThreadPoolExecutor(count, thread_name_prefix="sgsandbox-worker")
         self._pools: dict[int, Any] = {}  # by the thread that minds it
         self._lock = threading.Lock()
+        self._pipe = multiprocessing.Pipe(duplex=False)
         self._is_closed = False
 
     def check(self, function: Callable[..., None], *arguments: object) -> None:
@@ -128,7 +131,7 @@ class LocalWorkers:
                 raise BrokenExecutor
             if threading.get_ident() not in self._pools:
                 self._pools[threading.get_ident()] = loky.ProcessPoolExecutor(
-                    1, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD
+                    1, initializer=_serve, initargs=(self._pipe[0],), env=_ONE_THREAD
                 )
                 if hasattr(signal, "pthread_sigmask"):  # inherited, so that Ctrl-C spares a worker while it starts
                     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
