@@ -5,6 +5,7 @@ import copy
 import json
 import math
 
+import numba
 import numpy as np
 import plain_engine
 import pytest
@@ -12,9 +13,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial import cKDTree
 from scipy.spatial.transform import Rotation
-from support import assert_close, grow
+from support import assert_close, grow, python
 
 from sgsandbox import arithmetic
+from sgsandbox.kernels import draws
 
 
 def tenths(low, high):
@@ -216,3 +218,19 @@ def test_a_copied_bundle_points_at_its_own_arrays():
     original, simulation.state = simulation.state, copy.deepcopy(simulation.state)
     world.step()
     assert (original.header["step"][0], world.step_count) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "del numba.core.types.misc.unliteral",
+        "numba.core.codegen.JITCodeLibrary._finalize_specific = lambda library, old=JITCodeLibrary._finalize_specific: "
+        "old(library)",
+    ],
+)
+def test_helpers_are_compiled_plainly_if_numbas_inner_interfaces_have_moved(change):
+    script = f"import numba; from numba.core.codegen import JITCodeLibrary; numba.njit(lambda: 0)(); {change}\n"
+    script += "from sgsandbox.kernels import jit, draws\n"
+    script += "print(jit.compile_helper, numba.njit(lambda: draws.uniform(5.0, 7))())"
+    result = python("-c", script)
+    assert result.stdout.split() == ["None", str(numba.njit(lambda: draws.uniform(5.0, 7))())], result.stderr

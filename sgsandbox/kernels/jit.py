@@ -10,13 +10,16 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
-from numba.core.types.misc import unliteral
 from numba.extending import register_jitable
 from platformdirs import user_cache_path
 
 from sgsandbox import arithmetic
+
+compile_helper: Callable[..., Any] | None
+try:
+    from sgsandbox.kernels.helper_compiler import compile_helper
+except ImportError:
+    compile_helper = None
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 # Inside kernels these have attributes that NumPy's own types lack.
@@ -62,33 +65,11 @@ def kernel(function: Function) -> Function:
         numba.config.CACHE_DIR = users_folder
 
 
-class _HelperLibrary(JITCodeLibrary):  # type: ignore[misc]
-    """Each kernel optimises and assembles the helpers that it calls. Doing so for each on its own would be wasted."""
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_specific(self) -> None:
-        self._finalized = True
-        self._get_module_for_linking()  # keeps a copy for the callers
-        for function in self._final_module.functions:
-            if not function.is_declaration:
-                function.linkage = "available_externally"
-        super()._finalize_specific()
-
-
-class _HelperCompiler(Compiler):  # type: ignore[misc]
-    def __init__(self, typing: Any, target: Any, library: None, *others: Any) -> None:
-        super().__init__(typing, target, _HelperLibrary(target.codegen(), "helper"), *others)
-
-
 def helper(function: Function, **options: bool) -> Function:
     """Called from kernels only."""
-    compiled = numba.njit(no_cpython_wrapper=True, pipeline_class=_HelperCompiler, **_OPTIONS, **options)(function)
-    template_for = compiled.get_call_template
-    # Or numba would compile it again for each constant that it is called with.
-    compiled.get_call_template = lambda kinds, named: template_for(tuple(map(unliteral, kinds)), named)
-    return cast(Function, compiled)
+    if compile_helper is None:
+        return cast(Function, numba.njit(**_OPTIONS, **options)(function))
+    return cast(Function, compile_helper(function, **_OPTIONS, **options))
 
 
 def inlined(function: Function) -> Function:
