@@ -7,6 +7,7 @@ from imgui_bundle import imgui
 from PIL import Image
 
 from sgsandbox.app.window import Window
+from sgsandbox.render.renderer import _collect_garbage
 
 _WIDGETS = (
     "button small_button invisible_button selectable menu_item_simple checkbox slider_float slider_int drag_float "
@@ -45,6 +46,7 @@ def spot_of(spots, ending, along=0.5):
 class Driver:
     def __init__(self, device, home, document, spots):
         self.device, self.spots = device, spots
+        home.set("system_dialogs", False)
         self.window = Window(device, home, document)
         self.studio, self.events = self.window.studio, self.window.events
         self.paint(False)
@@ -56,7 +58,7 @@ class Driver:
         vars(renderer).pop("draw_frame", None)
         renderer.scene.changed = True
         if not on:
-            renderer.draw_frame = renderer._rest
+            renderer.draw_frame = _collect_garbage
 
     @property
     def session(self):
@@ -76,11 +78,11 @@ class Driver:
         return (viewport.goal or viewport._is_unframed or viewport._waiting) and not self.studio.hides_scene
 
     def settle(self):
-        """Until the world has caught up and the camera has arrived."""
+        """Until the world has caught up and the camera has arrived. No time passes while another thread works."""
         self.frames(2)
         while self.session.runner.busy or self.studio.tasks or self._is_camera_on_its_way():
             time.sleep(0.002)
-            self.frames(1, 0.15 if self._is_camera_on_its_way() else 0.001)
+            self.frames(1, 0.0 if self.session.runner.busy or self.studio.tasks else 0.15)
         self.frames(1)
 
     def run_to(self, step):

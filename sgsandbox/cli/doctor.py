@@ -1,11 +1,18 @@
-"""Making sure, before a lesson, that this computer is ready."""
+"""Making sure, before a lesson, that this computer is ready, and saying what a bug report needs."""
 
-import tempfile
+import platform
+import sys
 from collections.abc import Callable
-from pathlib import Path
+from importlib import metadata
+from typing import TYPE_CHECKING
 
-from sgsandbox.errors import InputError, SetupError
+from sgsandbox.errors import described
 from sgsandbox.grammar.loading import load, loads
+
+if TYPE_CHECKING:
+    from sgsandbox.render.device import Device
+
+_LIBRARIES = ("sgsandbox", "numba", "llvmlite", "numpy", "panda3d", "imgui-bundle", "pillow")
 
 # Calls on every kernel.
 _EXERCISE = """
@@ -17,6 +24,13 @@ templates:
 scents: {air: {min: [-9, -9, 0], max: [9, 9, 0]}}
 start: {template: moth, count: 3}
 """
+
+
+def _system() -> str:
+    from llvmlite.binding import get_host_cpu_name
+
+    versions = ", ".join(f"{name} {metadata.version(name)}" for name in _LIBRARIES)
+    return f"{platform.platform()}, {get_host_cpu_name()}; Python {sys.version.split()[0]}; {versions}"
 
 
 def _engine() -> str:
@@ -33,24 +47,39 @@ def _engine() -> str:
     return f"compiled; grew {len(world.things())} things; threads: {thread_count()}"
 
 
+def _checked(device: "Device") -> str:
+    from sgsandbox.cli.known_scene import check_pixels
+
+    check_pixels(device)
+    return f"drawn by {device.driver}"
+
+
 def _pictures() -> str:
     from sgsandbox.render.device import offscreen_device
-    from sgsandbox.world import World
 
-    with tempfile.TemporaryDirectory() as folder:
-        World(loads(_EXERCISE)).export(Path(folder) / "trial.png")
     with offscreen_device() as device:
-        return f"drawn by {device.driver}"
+        return _checked(device)
 
 
 def _window() -> str:
+    from panda3d.core import NodePath, Texture
+
     from sgsandbox.app.window import SIZE
     from sgsandbox.render.device import window_device
+    from sgsandbox.render.passes import draw_into
+    from sgsandbox.render.shaders import program
+    from sgsandbox.render.shapes import attach, points
 
     device = window_device("sgsandbox doctor", SIZE)
-    driver = device.driver
-    device.close()
-    return f"opens, drawn by {driver}"
+    try:
+        panels = NodePath("panels")  # so that the driver is given their shader too
+        attach(panels, points(0, 1)).set_shader(program("gui.vert", "gui.frag"))
+        panels.set_shader_inputs(screen=SIZE, image=Texture())
+        draw_into(device.output, panels)
+        width, height = device.output.get_size()
+        return f"opens at {width}x{height}, zoom {device.zoom:g}, {_checked(device)}"
+    finally:
+        device.close()
 
 
 def _own_folder() -> str:
@@ -72,10 +101,11 @@ def examine() -> bool:
     }
     healthy = True
     print("The first check takes about a minute on a new computer.")
+    print(f"System: {_system()}")
     for name, check in checks.items():
         try:
             print(f"{name}: ok, {check()}", flush=True)
-        except (InputError, SetupError) as error:
-            print(f"{name}: FAILED. {error}", flush=True)
+        except Exception as error:  # noqa: BLE001 (a broken installation may raise anything)
+            print(f"{name}: FAILED. {described(error)}", flush=True)
             healthy = False
     return healthy

@@ -1,10 +1,13 @@
 """An OpenGL context, in a window or with no display at all."""
 
+import atexit
+import ctypes
 import os
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, NamedTuple
 
 from panda3d.core import (
@@ -12,83 +15,139 @@ from panda3d.core import (
     GraphicsEngine,
     GraphicsPipe,
     GraphicsPipeSelection,
+    Notify,
+    StringStream,
     WindowProperties,
     load_prc_file_data,
 )
 
 from sgsandbox.errors import SetupError
+from sgsandbox.render import screen
+
+OPENGL = (3, 3)
 
 load_prc_file_data(
     "sgsandbox",
     "\n".join(
         [
-            "gl-version 3 2",  # a core profile, which is all that macOS offers
+            # Many drivers give exactly the version that is asked for. This one is a core profile, as macOS needs.
+            "gl-version {} {}".format(*OPENGL),
+            "cache-generated-shaders false",  # or one that was rejected would never be tried again
             "textures-power-2 none",
             "model-cache-dir",
-            "notify-level fatal",
+            "notify-level error",
             "print-pipe-types false",
             "sync-video true",
         ]
     ),
 )
 
+# Panda3D reports a driver's errors only in its log, and goes on.
+_LOG = StringStream()
+Notify.ptr().set_ostream_ptr(_LOG, False)
+
+
+@atexit.register
+def _release_log() -> None:
+    """Panda3D outlives Python's objects, and complains as it takes down what is left."""
+    load_prc_file_data("sgsandbox at exit", "notify-level fatal")
+    Notify.ptr().set_ostream_ptr(None, False)
+
+
 _LINUX_REMEDY = "on Debian or Ubuntu, run: sudo apt install libegl1 libgl1 libgl1-mesa-dri libx11-6 libxext6"
+_SOFTWARE = ("llvmpipe", "softpipe", "software", "basic render")
+_LOG_LINES = 20
 _ONE_AT_A_TIME = threading.Lock()
+
+
+def take_log() -> str:
+    """The errors that were logged since the last call, each once."""
+    text = _LOG.data.decode(errors="replace")
+    _LOG.clear_data()
+    return "\n".join(list(dict.fromkeys(filter(None, text.splitlines())))[:_LOG_LINES])
+
+
+@cache
+def _opengl() -> Any:
+    if sys.platform == "win32":
+        return ctypes.windll.opengl32
+    return ctypes.CDLL(
+        "/System/Library/Frameworks/OpenGL.framework/OpenGL" if sys.platform == "darwin" else "libGL.so.1"
+    )
+
+
+def take_error() -> int:
+    """OpenGL's own error code, while a frame is being drawn. Panda3D asks only once a second, and does not say which."""
+    return int(_opengl().glGetError())
 
 
 class Device(NamedTuple):
     engine: Any
     output: Any  # the window, or a tiny buffer that only holds the context
+    driver: str  # its name, maker and OpenGL version
 
     @property
-    def driver(self) -> str:
-        return str(self.output.get_gsg().get_driver_renderer())
+    def is_software(self) -> bool:
+        return any(word in self.driver.lower() for word in _SOFTWARE)
 
     @property
     def zoom(self) -> float:
         """How much denser than an ordinary screen this one is."""
         return float(self.output.get_pipe().get_display_zoom())
 
+    @property
+    def largest_texture(self) -> int:
+        return int(self.output.get_gsg().get_max_texture_dimension())
+
+    def failure(self, problem: str, log: str) -> SetupError:
+        return SetupError(
+            f"Drawing failed: {problem}. Update the graphics driver, and if that does not help, "
+            f"report this with what `sgsandbox doctor` prints.\nDriver: {self.driver}\nLog: {log or 'empty'}"
+        )
+
     def close(self) -> None:
         self.engine.remove_all_windows()
 
 
-def _open(module: str, properties: Any, flags: int) -> Device | None:
-    pipe = GraphicsPipeSelection.get_global_ptr().make_module_pipe(module)
-    if pipe is None or not pipe.is_valid():
-        return None
-    if flags == GraphicsPipe.BF_require_window and pipe.get_display_zoom() > 1:
-        wanted = [side * pipe.get_display_zoom() for side in properties.size]
-        properties.size = (int(min(wanted[0], pipe.display_width)), int(min(wanted[1], pipe.display_height)))
-    engine = GraphicsEngine(pipe)
-    colors = FrameBufferProperties()
-    colors.set_rgba_bits(8, 8, 8, 0)
-    colors.set_rgb_color(True)
-    colors.set_back_buffers(int(flags == GraphicsPipe.BF_require_window))
-    output = engine.make_output(pipe, "sgsandbox", 100, colors, properties, flags)
-    engine.open_windows()
-    context = output and output.is_valid() and output.get_gsg()
-    if context and (context.get_driver_version_major(), context.get_driver_version_minor()) >= (3, 3):
-        return Device(engine, output)
-    engine.remove_all_windows()
-    return None
-
-
-def _no_opengl() -> SetupError:
+def _open(modules: tuple[str, ...], size: tuple[int, int], title: str | None = None) -> Device:
+    """From the first of Panda3D's display modules that works. With a title, it is a window."""
+    too_old = ""
+    take_log()
+    for module in modules:
+        pipe = GraphicsPipeSelection.get_global_ptr().make_module_pipe(module)
+        if pipe is None or not pipe.is_valid():
+            continue
+        colors = FrameBufferProperties()
+        colors.set_rgba_bits(8, 8, 8, 0)
+        colors.set_rgb_color(True)
+        colors.set_back_buffers(int(title is not None))
+        if title is None:
+            properties, flags = WindowProperties(size=size), GraphicsPipe.BF_refuse_window
+        else:
+            zoom = max(pipe.get_display_zoom(), 1.0)
+            box = screen.fitted(size, zoom, screen.work_area(pipe.display_width, pipe.display_height, zoom))
+            properties, flags = WindowProperties(title=title, size=box[2:]), GraphicsPipe.BF_require_window
+            if sys.platform == "win32":  # elsewhere the window manager picks a place, and knows of other screens
+                properties.origin = box[:2]
+        engine = GraphicsEngine(pipe)
+        output = engine.make_output(pipe, "sgsandbox", 100, colors, properties, flags)
+        engine.open_windows()
+        if context := output and output.is_valid() and output.get_gsg():
+            driver = f"{context.driver_renderer}, {context.driver_vendor}, OpenGL {context.driver_version}"
+            if (context.driver_version_major, context.driver_version_minor) >= OPENGL:
+                take_log()  # of the modules that did not work
+                return Device(engine, output, driver)
+            too_old = f"\nDriver: {driver}"
+        engine.remove_all_windows()
     remedy = _LINUX_REMEDY if sys.platform == "linux" else "update the graphics driver."
-    return SetupError(f"Drawing needs OpenGL 3.3, which could not be started; {remedy}")
+    log = f"\nLog: {logged}" if (logged := take_log()) else ""
+    raise SetupError(f"Drawing needs OpenGL 3.3, which could not be started; {remedy}{too_old}{log}")
 
 
 @contextmanager
 def offscreen_device(size: tuple[int, int] = (16, 16)) -> Iterator[Device]:
     with _ONE_AT_A_TIME:
-        properties = WindowProperties(size=size)
-        # EGL needs no display, but only Linux has it.
-        device = _open("p3headlessgl", properties, GraphicsPipe.BF_refuse_window) or _open(
-            "pandagl", properties, GraphicsPipe.BF_refuse_window
-        )
-        if device is None:
-            raise _no_opengl()
+        device = _open(("p3headlessgl", "pandagl"), size)  # EGL needs no display, but only Linux has it
         try:
             yield device
         finally:
@@ -96,9 +155,7 @@ def offscreen_device(size: tuple[int, int] = (16, 16)) -> Iterator[Device]:
 
 
 def window_device(title: str, size: tuple[int, int]) -> Device:
+    """`size` is for an ordinary screen that has room for it."""
     if sys.platform == "linux" and not os.environ.get("DISPLAY"):
         raise SetupError("There is no display for a window; to grow without one, use: sgsandbox run tree -o tree.png")
-    device = _open("pandagl", WindowProperties(title=title, size=size), GraphicsPipe.BF_require_window)
-    if device is None:
-        raise _no_opengl()
-    return device
+    return _open(("pandagl",), size, title)

@@ -11,14 +11,14 @@ from panda3d.core import (
     GraphicsPipe,
     LMatrix4f,
     NodePath,
+    PythonCallbackObject,
     SamplerState,
     Texture,
     WindowProperties,
 )
 
-from sgsandbox.errors import SetupError
 from sgsandbox.geometry.meshes import Mesh
-from sgsandbox.render.device import Device
+from sgsandbox.render.device import Device, take_error, take_log
 from sgsandbox.render.shaders import program
 from sgsandbox.render.shapes import attach, drawable
 
@@ -90,7 +90,7 @@ class Pass:
             host,
         )
         if self.buffer is None:
-            raise SetupError("The graphics driver cannot draw into textures. Update it.")
+            raise device.failure("the driver cannot draw into textures", take_log())
         self.textures = {plane: Texture(plane) for plane in planes}
         for plane, texture in self.textures.items():
             texture.wrap_u = texture.wrap_v = SamplerState.WM_clamp
@@ -102,6 +102,12 @@ class Pass:
         self.buffer.set_active(False)
         draw_into(self.buffer, self.root)
 
+        # Panda3D reaches a buffer's regions only if its framebuffer is complete.
+        self._errors: list[int] = []
+        self.buffer.make_display_region().set_draw_callback(
+            PythonCallbackObject(lambda data, errors=self._errors: errors.append(take_error()))
+        )
+
     def draw(self, content: Any) -> None:
         """In place of what it drew before."""
         if content is not self._content:
@@ -112,8 +118,17 @@ class Pass:
     def schedule(self, width: int, height: int) -> None:
         """Draws in the next frame."""
         if tuple(self.buffer.get_size()) != (width, height):
+            if max(width, height) > (most := self._device.largest_texture):  # Panda3D would shrink it without a word
+                raise self._device.failure(f"it needs {width}x{height} pixels, and textures end at {most}", "")
             self.buffer.set_size(width, height)
         self.buffer.set_active(True)
+
+    def settle(self) -> int:
+        """After a frame: it rests if it was drawn. Returns OpenGL's error code from drawing it, or 0."""
+        if not self._errors:
+            return 0
+        self.buffer.set_active(False)
+        return self._errors.pop()
 
     def close(self) -> None:
         self._device.engine.remove_window(self.buffer)

@@ -16,6 +16,7 @@ from sgsandbox.render import lens
 from sgsandbox.render.camera import Camera
 from sgsandbox.render.daylight import Daylight
 from sgsandbox.render.device import Device
+from sgsandbox.render.faults import CheckedFrames
 from sgsandbox.render.lens import Size, Tile
 from sgsandbox.render.looks import LOOKS
 from sgsandbox.render.passes import Pass, feed, screen_filler
@@ -31,6 +32,12 @@ _UNUSED = (16, 16)
 def _within(size: Size, side: int) -> Size:
     scale = min(1.0, side / max(size))
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def _collect_garbage() -> None:
+    """Panda3D keeps every state, and the buffers that it names, until asked to let go."""
+    RenderState.garbage_collect()
+    TransformState.garbage_collect()
 
 
 class _Layers:
@@ -82,6 +89,7 @@ class Renderer:
         self._lighting = cache(screen_filler)
         self._fillers = (self._emission, self._bloom, self._shade, self._smoothing, self._light)
         self._passes = (*self._daylight.passes, *self._whole.passes, *self._part.passes, *self._fillers)
+        self._frames = CheckedFrames(device, self._passes)
         self.picture = self._light.textures["color"]
         emission, bloom, rough_shade, shade = (drawing.textures["numbers"] for drawing in self._fillers[:4])
         emission.minfilter = SamplerState.FT_linear_mipmap_linear
@@ -98,6 +106,7 @@ class Renderer:
     def __exit__(self, *failure: object) -> None:
         for drawing in self._passes:
             drawing.close()
+        self._frames.close()
 
     def stage(self, grammar: Document) -> None:
         """The sun keeps to the left of the grammar's own camera, which is the best light for it."""
@@ -148,7 +157,7 @@ class Renderer:
             self.scene.simplify()
             self._daylight.forget()
             self.scene.changed = False
-        side = min(self.shadow_side, self._device.output.get_gsg().get_max_texture_dimension())
+        side = min(self.shadow_side, self._device.largest_texture)
         self._daylight.schedule_sun(self._sun_azimuth + self.sun_turn, self.look.sun_angles[1], side, draft=draft)
         if sky and not self.look.pixel_rows:
             self._daylight.schedule_sky()
@@ -184,20 +193,18 @@ class Renderer:
 
     def draw_frame(self) -> None:
         """Draws what is scheduled, and then the window if there is one."""
-        self._device.engine.render_frame()
-        self._rest()
+        self._frames.draw()
+        _collect_garbage()
 
-    def _rest(self) -> None:
-        for drawing in self._passes:
-            drawing.buffer.set_active(False)
-        # Panda3D keeps every state, and the buffers that it names, until asked to let go.
-        RenderState.garbage_collect()
-        TransformState.garbage_collect()
+    def finish_frame(self) -> None:
+        """The same, for what later passes or a file depend on."""
+        self._frames.finish()
+        _collect_garbage()
 
     def capture(self) -> Image.Image:
         """Draws what is scheduled, and fetches `picture`, with premultiplied alpha if it is transparent."""
-        self.draw_frame()
-        self._device.engine.extract_texture_data(self.picture, self._device.output.get_gsg())
-        size, pixels = (self.picture.get_x_size(), self.picture.get_y_size()), bytes(self.picture.get_ram_image())
+        self.finish_frame()
+        pixels = self._frames.read(self._light, "color")
+        self._frames.check_context()
         mode, packing = ("RGBa", "BGRa") if self.transparent else ("RGB", "BGRX")
-        return Image.frombytes(mode, size, pixels, "raw", packing, 0, -1)
+        return Image.frombytes(mode, (self.picture.x_size, self.picture.y_size), pixels, "raw", packing, 0, -1)

@@ -1,12 +1,13 @@
 """The GLSL programs in assets/shaders."""
 
 import re
-from functools import cache
 from typing import Any
 
 from panda3d.core import Shader
 
 from sgsandbox.resources import ASSETS
+
+_programs: dict[tuple[str, ...], Any] = {}
 
 
 def _source(name: str) -> str:
@@ -15,8 +16,22 @@ def _source(name: str) -> str:
     return re.sub(r'^#include "(.+)"$', lambda line: _source(line[1]), text, flags=re.MULTILINE)
 
 
-@cache
-def program(vertex: str, fragment: str, *switches: str) -> Any:
+def stage_source(name: str, *switches: str) -> str:
     """Switches are macros, not uniforms, because a software driver runs both sides of every branch."""
-    start = "".join(["#version 330\n", *(f"#define {switch}\n" for switch in switches), _source("common.glsl")])
-    return Shader.make(Shader.SL_GLSL, start + _source(vertex), start + _source(fragment))
+    defines = (f"#define {switch}\n" for switch in switches)
+    return "".join(["#version 330\n", *defines, _source("common.glsl"), _source(name)])
+
+
+def program(vertex: str, fragment: str, *switches: str) -> Any:
+    if (key := (vertex, fragment, *switches)) not in _programs:
+        sources = (stage_source(name, *switches) for name in (vertex, fragment))
+        _programs[key] = Shader.make(Shader.SL_GLSL, *sources)
+    return _programs[key]
+
+
+def take_rejected() -> list[str]:
+    """The names of the programs that a driver could not compile or link, since they were last asked for."""
+    rejected = [key for key, shader in _programs.items() if shader.get_error_flag()]
+    for key in rejected:
+        del _programs[key]
+    return ["+".join(key) for key in rejected]

@@ -44,7 +44,7 @@ class Viewport:
         self.renderer = Renderer(device, Document())
         self.renderer.grid = True
         self._picture = canvas.reference(self.renderer.picture)
-        self._is_software = any(word in device.driver.lower() for word in ("llvmpipe", "software", "softpipe"))
+        self._is_software = device.is_software
         self._waiting: dict[Hashable, Group | None] = {}
         self._drawn: object = None
         self._is_unframed = False

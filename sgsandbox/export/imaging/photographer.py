@@ -76,7 +76,7 @@ class Photographer:
     def _tiled(self, camera: Camera) -> Iterator[Piece]:
         (width, height), samples, margin = self.size, self.renderer.samples, TILE_MARGIN
         self.renderer.schedule_overview(camera, self._sampled_size)
-        self.renderer.draw_frame()
+        self.renderer.finish_frame()
         across, down = _even_step(width), _even_step(height)
         corners = [(left, bottom) for bottom in reversed(range(0, height, down)) for left in range(0, width, across)]
         for number, (left, bottom) in enumerate(corners, 1):
