@@ -79,6 +79,7 @@ def test_breeding_in_the_window(open_window, tmp_path, monkeypatch):
         window.frames(2)
 
     monkeypatch.setattr("sgsandbox.app.model.nursery.SIZE", 3)
+    monkeypatch.setattr("sgsandbox.app.model.nursery._SECONDS", 10**6)
     (tmp_path / "shoot.yaml").write_text(SHOOT)
     window = open_window(tmp_path / "shoot.yaml")
     window.click("Breed")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from imgui_bundle import imgui
 
 from sgsandbox.app.backend import theme
-from sgsandbox.app.backend.events import Stroke
+from sgsandbox.app.backend.events import Stroke, key_label
 from sgsandbox.app.backend.theme import px
 from sgsandbox.app.backend.widgets import button, paragraph
 from sgsandbox.app.model.frames import LAYERS
@@ -101,8 +101,8 @@ POINTER = (
 )
 COMMANDS = (
     Binding("Space", "Run or pause", ("space",), lambda studio, _: run_or_pause(studio)),
-    Binding("Full stop", "One step on", (".",), lambda studio, _: studio.session.go_to(studio.session.step + 1)),
-    Binding("Comma", "One step back", (",",), lambda studio, _: studio.session.go_to(studio.session.step - 1)),
+    Binding("Full stop", "One step on", (".",), lambda studio, _: studio.session.go_to(studio.session.step + 1), True),
+    Binding("Comma", "One step back", (",",), lambda studio, _: studio.session.go_to(studio.session.step - 1), True),
     *(
         Binding(str(number), f"Show the {name}", (str(number),), partial(_layer, name))
         for number, name in enumerate(LAYERS, start=1)
@@ -147,11 +147,11 @@ def draw_list(studio: Studio) -> None:
     with modal(studio, "Keys and pointer", 700):
         for column, bindings in enumerate((POINTER, (*COMMANDS, *FILES))):
             if column:
-                imgui.same_line(px(400))
+                imgui.same_line(px(410))
             imgui.begin_group()
             for binding in (each for each in bindings if each.listed):
-                paragraph(binding.keys, theme.ACCENT)
-                imgui.same_line(px(115 if column else 140))
+                paragraph(key_label(binding.keys), theme.ACCENT)
+                imgui.same_line(px(115 if column else 155))
                 imgui.text_unformatted(binding.meaning)
             imgui.end_group()
         if button("Close", on=True):

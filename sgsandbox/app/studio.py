@@ -1,11 +1,11 @@
 """What the parts of the window share: the open document, the view, and what the user is doing."""
 
-import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from sgsandbox.app.backend.system_dialog import SystemDialog
 from sgsandbox.app.model.document import EMPTY_GROUND, Document
 from sgsandbox.app.model.export import Export
 from sgsandbox.app.model.frames import Focus
@@ -14,7 +14,7 @@ from sgsandbox.app.model.nursery import Nursery
 from sgsandbox.app.model.session import Session, Thing
 from sgsandbox.app.view.viewport import Viewport
 from sgsandbox.engine.inspection import Inspection
-from sgsandbox.errors import InputError, SetupError
+from sgsandbox.errors import InputError, SetupError, described
 from sgsandbox.geometry.solids import Floats
 from sgsandbox.grammar.kinds import Path
 from sgsandbox.grammar.loading import Grammar
@@ -27,6 +27,8 @@ INSPECTING_DISTANCE = 36.0
 _LETTERS_A_SECOND = 8  # that a child reads
 _NOTICE_SECONDS = 6.0
 
+Dialog = Callable[["Studio"], None]  # draws it
+
 
 class Held(NamedTuple):
     """What the next click in the scene puts down: a template, or else one of the rule editor's badges."""
@@ -38,7 +40,7 @@ class Held(NamedTuple):
 class Notice(NamedTuple):
     text: str
     is_bad: bool
-    until: float
+    until: float  # on the studio's clock
 
 
 class Studio:
@@ -46,11 +48,13 @@ class Studio:
         self.device = device
         self.viewport = viewport
         self.home = home
-        self.dialog: Callable[[Studio], None] | None = None
+        self._dialog: Dialog | None = None
+        self.system_dialog: SystemDialog | None = None  # that `dialog` is waiting for
         self.notice: Notice | None = None
         self.tasks: list[tuple[Future[Any], str, Callable[[], object] | None]] = []  # with what to say and do next
         self.export: Export | None = None
         self.forms: dict[str, Callable[[Studio], None]] = {}  # of the exports, with what was entered
+        self.clock = 0.0  # the seconds that `tick` has let pass
         self.quitting = False
         self.is_first_use = is_first_use()
         self.aiming = False
@@ -89,6 +93,16 @@ class Studio:
             self.nursery.rest()
 
     @property
+    def dialog(self) -> Dialog | None:
+        return self._dialog
+
+    @dialog.setter
+    def dialog(self, dialog: Dialog | None) -> None:
+        if self.system_dialog:
+            self.system_dialog.close()
+        self._dialog, self.system_dialog = dialog, None
+
+    @property
     def hides_scene(self) -> bool:
         return self.in_gallery or self.is_breeding
 
@@ -115,7 +129,7 @@ class Studio:
 
     def tell(self, text: str, *, is_bad: bool = False) -> None:
         seconds = max(_NOTICE_SECONDS * (1 + is_bad), len(text) / _LETTERS_A_SECOND)
-        self.notice = Notice(text, is_bad, time.monotonic() + seconds)
+        self.notice = Notice(text, is_bad, self.clock + seconds)
 
     def attempt(self, action: Callable[[], object]) -> bool:
         """A refusal becomes a notice."""
@@ -124,7 +138,7 @@ class Studio:
         except GrammarError as error:
             self.tell(error.problems[0].message, is_bad=True)
         except (InputError, SetupError, OSError) as error:
-            self.tell(str(error), is_bad=True)
+            self.tell(described(error), is_bad=True)
         else:
             return True
         return False
@@ -185,6 +199,7 @@ class Studio:
 
     def tick(self, seconds: float) -> bool:
         """Lets time pass. Returns whether there is something new to see."""
+        self.clock += seconds
         self.drop_what_is_gone()
         session = self.session
         if session.focus:
@@ -197,7 +212,8 @@ class Studio:
             export.advance()
             self.export = None if export.outcome.done() else export
         has_grown = self.is_breeding and self.nursery is not None and self.nursery.tend()
-        return self._report() or frame is not None or export is not None or has_grown
+        is_answered = self.system_dialog is not None and not self.system_dialog.is_open
+        return self._report() or frame is not None or export is not None or has_grown or is_answered
 
     def drop_what_is_gone(self) -> None:
         """Undo, a reload or the YAML pane can take away what is in use."""
@@ -222,7 +238,7 @@ class Studio:
 
     def _report(self) -> bool:
         notice, runner = self.notice, self.session.runner
-        if notice and time.monotonic() > notice.until:
+        if notice and self.clock > notice.until:
             self.notice = None
         if self.session.ended:
             self.session.ended = False
@@ -240,7 +256,7 @@ class Studio:
         for task in [task for task in self.tasks if task[0].done()]:
             self.tasks.remove(task)
             error = task[0].exception()
-            self.tell(str(error) if error else task[1], is_bad=error is not None)
+            self.tell(described(error) if error else task[1], is_bad=error is not None)
             if task[2] and not error:
                 self.attempt(task[2])
         return self.notice is not notice

@@ -9,6 +9,7 @@ from panda3d.core import GraphicsWindow
 from sgsandbox.app import keys
 from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.canvas import Canvas
+from sgsandbox.app.backend.clipboard import Clipboard
 from sgsandbox.app.backend.events import Events
 from sgsandbox.app.backend.theme import px
 from sgsandbox.app.backend.widgets import Box, heading, icon, panel
@@ -37,6 +38,7 @@ class Window:
         imgui.get_io().set_ini_filename("")
         self._yaml = YamlPane(theme.load_fonts())
         self._canvas = Canvas(device)
+        Clipboard()
         self.events = Events(device.output)
         self.studio = Studio(device, Viewport(device, self._canvas), home, document)
         self.tools = Tools(self.studio)
@@ -51,7 +53,7 @@ class Window:
     def frame(self, seconds: float) -> bool:
         """Lets time pass. Returns whether anything had to be drawn."""
         studio = self.studio
-        if self.events.poll() | studio.tick(seconds) | self._keep_house(seconds):
+        if self.events.poll(seconds) | studio.tick(seconds) | self._keep_house(seconds):
             self._lively = _AFTERGLOW
         if self.events.close_requested:
             self.events.close_requested = False
@@ -166,6 +168,7 @@ class Window:
     def close(self) -> None:
         if self.studio.export:
             self.studio.export.close()
+        self.studio.dialog = None
         self.studio.session.runner.close()
         self.studio.stop_breeding()
         self.studio.home.close()

@@ -6,7 +6,8 @@ from functools import partial
 from imgui_bundle import imgui
 
 from sgsandbox.app import keys
-from sgsandbox.app.backend import theme
+from sgsandbox.app.backend import system_dialog, theme
+from sgsandbox.app.backend.events import key_label
 from sgsandbox.app.backend.theme import px
 from sgsandbox.app.backend.widgets import Box, button, card, flow, icon, literal, panel, paragraph, tooltip
 from sgsandbox.app.model.export import Export
@@ -65,7 +66,7 @@ def top(studio: Studio, box: Box) -> None:
 
 def _file_menu(studio: Studio) -> None:
     def item(label: str, action: Callable[[], object], shortcut: str = "") -> None:
-        if imgui.menu_item_simple(label, shortcut):
+        if imgui.menu_item_simple(label, key_label(shortcut)):
             action()
 
     if imgui.begin_popup("file"):
@@ -85,6 +86,10 @@ def _file_menu(studio: Studio) -> None:
         item("Export a mesh...", lambda: exporting.export(studio, "mesh"), "Ctrl+E")
         item("Export a table...", lambda: exporting.export(studio, "table"))
         imgui.separator()
+        if system_dialog.is_available():
+            is_on = studio.home.get("system_dialogs", True)
+            if imgui.menu_item_simple("Use the system's file dialogs", "", is_on):
+                studio.home.set("system_dialogs", not is_on)
         item("Quit", lambda: keys.quit_asking(studio), "Ctrl+Q")
         imgui.end_popup()
 

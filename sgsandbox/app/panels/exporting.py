@@ -9,6 +9,7 @@ from typing import Any
 from imgui_bundle import imgui
 
 from sgsandbox.app.backend import theme
+from sgsandbox.app.backend.events import is_enter_struck
 from sgsandbox.app.backend.widgets import button, flow, literal, paragraph
 from sgsandbox.app.model.export import Export
 from sgsandbox.app.panels.dialogs import ask_to_replace, modal
@@ -87,7 +88,7 @@ class ExportForm:
             if problem:
                 paragraph(problem, theme.DANGER)
             imgui.spacing()
-            entered = imgui.is_key_pressed(imgui.Key.enter, False) and not problem
+            entered = is_enter_struck() and not problem
             if button("Export...", on=True, enabled=not problem) or entered:
                 self._choose_file(studio, ending)
             imgui.same_line()

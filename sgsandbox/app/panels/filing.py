@@ -5,7 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from sgsandbox.app.model.document import Document
-from sgsandbox.app.panels.dialogs import FileChooser, ask
+from sgsandbox.app.panels.dialogs import ask
+from sgsandbox.app.panels.file_chooser import FileChooser
 from sgsandbox.app.panels.templates import add_kit
 from sgsandbox.app.studio import Studio
 from sgsandbox.errors import InputError
@@ -23,7 +24,7 @@ def choose(
     path = studio.document.path
     stem = path.stem if path else re.sub(r"\W+", "-", studio.grammar.title.lower()).strip("-")
     folder = path.parent if path else Path(studio.home.get("folder", str(Path.cwd())))
-    studio.dialog = FileChooser(title, folder, suffixes, stem + suffixes[0] if saving else None, chosen)
+    FileChooser(title, folder, suffixes, stem + suffixes[0] if saving else None, chosen).show(studio)
 
 
 def leave(studio: Studio, then: Callable[[], object]) -> None:

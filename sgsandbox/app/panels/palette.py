@@ -7,6 +7,7 @@ import numpy as np
 from imgui_bundle import imgui
 
 from sgsandbox.app.backend import theme
+from sgsandbox.app.backend.events import key_label
 from sgsandbox.app.backend.theme import packed, px
 from sgsandbox.app.backend.widgets import Box, button, draw_template, icon, literal, panel, tooltip
 from sgsandbox.app.model.document import EMPTY_GROUND
@@ -47,7 +48,7 @@ def _tools(studio: Studio) -> None:
     if button(icon("eraser") + "##eraser", "Eraser: rub over things to remove them.", on=studio.erasing, width=width):
         studio.held, studio.erasing = None, not studio.erasing
     imgui.same_line()
-    aim = "Aim: press where an agent should start, and drag the way that it should fly. (Or hold Ctrl.)"
+    aim = key_label("Aim: press where an agent should start, and drag the way that it should fly. (Or hold Ctrl.)")
     if button(icon("location_arrow") + "##aim", aim, on=studio.aiming, width=width):
         studio.aiming = not studio.aiming
 

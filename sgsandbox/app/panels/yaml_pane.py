@@ -1,7 +1,5 @@
 """The grammar's text, with its errors at their lines."""
 
-import time
-
 from imgui_bundle import imgui
 from imgui_bundle.imgui_color_text_edit import TextEditor
 
@@ -35,7 +33,7 @@ class YamlPane:
 
     def hand_over(self, studio: Studio, *, now: bool = False) -> None:
         """Gives what was typed to the document, once the typing has paused."""
-        if self._typed_at is not None and (now or time.monotonic() - self._typed_at > _PAUSE):
+        if self._typed_at is not None and (now or studio.clock - self._typed_at > _PAUSE):
             self._typed_at = None
             self._known = self._shown.replace("\n", "\r\n") if "\r\n" in self._known else self._shown
             studio.document.type_text(self._known)
@@ -53,7 +51,7 @@ class YamlPane:
         editor.render("yaml", (0, -px(130) if problems else 0))
         imgui.pop_font()
         if editor.get_text() != self._shown:
-            self._shown, self._typed_at = editor.get_text(), time.monotonic()
+            self._shown, self._typed_at = editor.get_text(), studio.clock
         if problems:
             imgui.begin_child("problems")
             if document.draft is not None and button("Take back what I typed"):

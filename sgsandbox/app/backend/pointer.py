@@ -1,0 +1,49 @@
+"""Where the pointer was when each button changed.
+
+Panda3D hands over a frame's moves and its buttons as two lists, with nothing that orders one against the other. But X11
+reports the pointer's place again with each press and release, and Windows with each press. So a place that is in the
+list twice running marks a button.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+_CLICK = 0.2  # seconds from press to release
+
+
+class Position(NamedTuple):
+    x: float
+    y: float
+    in_window: bool = True
+
+
+class ButtonChange(NamedTuple):
+    is_press: bool
+    time: float
+
+
+def _marks(path: Sequence[Position], wanted: int) -> list[int]:
+    """Entering the window and taking hold of the pointer also repeat a place. Those are the first to be left out."""
+    repeats = [index for index in range(1, len(path)) if path[index] == path[index - 1]]
+
+    def doubt(index: int) -> int:
+        return 0 if index < 2 else 2 if not path[index - 2].in_window else int(path[index - 2] == path[index])
+
+    return sorted(sorted(repeats, key=doubt)[:wanted])
+
+
+def positions_at(changes: Sequence[ButtonChange], path: Sequence[Position], platform: str) -> list[Position]:
+    """`path` begins where the pointer was before this frame."""
+    are_marked = [platform == "linux" or (platform == "win32" and change.is_press) for change in changes]
+    marks, index, positions = _marks(path, sum(are_marked)), 0, []
+    for number, (change, is_marked) in enumerate(zip(changes, are_marked, strict=True)):
+        before = changes[number - 1] if number else None
+        if is_marked and marks:
+            index = marks.pop(0)
+        elif not (before and before.is_press and change.time - before.time < _CLICK):
+            # Windows and macOS merge the moves that wait between two buttons, so the last of several came afterward.
+            end = marks[0] - 1 if marks else len(path) - 1
+            moves = [at for at in range(index + 1, end + 1) if path[at] != path[at - 1]]
+            index = (moves[:-1] or moves or [index])[-1]
+        positions.append(path[index])
+    return positions
