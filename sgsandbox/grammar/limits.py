@@ -4,6 +4,7 @@ FORMAT = 1
 ENGINE = 2  # goes up whenever a correction changes what a grammar and seed grow
 
 FILE_BYTES = 2_000_000
+MAP_BYTES = 42_000_000  # ten for each cell: in UTF-16, any character with a space and CR LF after it
 VALUES = 120_000
 NESTING = 40
 INCLUDES = 32

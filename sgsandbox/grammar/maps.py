@@ -3,16 +3,20 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
+from sgsandbox.grammar import limits
 from sgsandbox.grammar.kinds import FAILED, Json, Kind, Path, Reader
 from sgsandbox.grammar.nodes import Node
+from sgsandbox.grammar.parsing import with_plain_line_ends
 from sgsandbox.grammar.problems import Place, Unreadable
 from sgsandbox.grammar.scalars import TemplateName
 
-_HEADER = re.compile(r"\s*type\s+\S+\s+((?:(?:height|width)\s+\d{1,9}\s+){2})map[ \t]*\r?\n", re.IGNORECASE)
+_HEADER = re.compile(r"\s*type\s+\S+\s+((?:(?:height|width)\s+\d{1,9}\s+){2})map[ \t]*\n", re.IGNORECASE)
 _FILE_NAME = re.compile(r".*\.(?:map|txt)", re.IGNORECASE)
-_SPACED = re.compile(r"\S(?:\s\S)*")
+_ROW = re.compile(r"\S(?:.*\S)?")
+_SPACED = re.compile(r"\S(?:\s\S)*+")
 _HOW = 'Write "map: |" and, indented below it, rows such as #..N..F#.'
 FREE = "."
 
@@ -22,33 +26,50 @@ class Rows:
     """All of one length, from the top down."""
 
     rows: tuple[str, ...]
-    places: tuple[Place, ...] = field(compare=False)
+    written: Node = field(compare=False, repr=False)
+
+    def place_of(self, row: int) -> Place:
+        """Found when it is asked for, since a map may have millions of rows."""
+        node = self.written
+        if not isinstance(node.value, str):
+            return node.items[row].place
+        if not node.place.line or _is_folded(node):  # an override has no lines
+            return node.place
+        found = next(islice(_ROW.finditer(node.value, _header_length(node.value)), row, None))
+        # A block of text begins below its key. A whole file has column 0.
+        first = node.place.line + (node.place.column > 0)
+        return Place(node.place.file, first + node.value.count("\n", 0, found.start()), 1)
 
 
-def _lines_of(node: Node) -> list[tuple[str, Place]]:
+def _header_length(text: str) -> int:
+    header = _HEADER.match(text)
+    return header.end() if header else 0
+
+
+def _is_folded(node: Node) -> bool:
+    """Whether YAML has joined the rows into one line."""
+    return "\n" not in node.text and not (_SPACED.fullmatch(node.text) and len(node.text) > 1)
+
+
+def _rows_in(node: Node) -> list[str]:
     if not isinstance(node.value, str):
-        return [(item.text, item.place) for item in node.items]
+        return [item.text for item in node.items]
     if _FILE_NAME.fullmatch(node.text):
         raise Unreadable("map takes the rows themselves. For a file, write file: in place of map:.")
-    if "\n" not in node.text:  # YAML has folded the rows into one line
-        if not (_SPACED.fullmatch(node.text) and len(node.text) > 1):
-            return [(row, node.place) for row in node.text.split()]
-        if "\n" not in node.value:
-            raise Unreadable(f"nothing shows where the rows of this map end. {_HOW}")
-    header = _HEADER.match(node.value)
-    skipped = header[0].count("\n") if header else 0
-    # A block of text begins below its key. A whole file has column 0, and an override has no lines.
-    first = node.place.line + (node.place.column > 0)
-    return [
-        (line.strip(), Place(node.place.file, first + index, 1) if node.place.line else node.place)
-        for index, line in enumerate(node.value.split("\n"))
-        if index >= skipped and line.strip()
-    ]
+    start = _header_length(node.value)
+    cells = len(node.value) - start - sum(node.value.count(each, start) for each in set(node.value) if each.isspace())
+    if cells > limits.TERRAIN_CELLS:
+        raise Unreadable(f"a map of {cells:,} cells is too large for memory. It may have {limits.TERRAIN_CELLS:,}.")
+    if _is_folded(node):
+        return node.text.split()
+    if "\n" not in node.value:
+        raise Unreadable(f"nothing shows where the rows of this map end. {_HOW}")
+    return _ROW.findall(node.value, start)
 
 
 def _closed_up(rows: tuple[str, ...]) -> tuple[str, ...]:
     """Some type a space after each cell, to make the map look square."""
-    return tuple(row[::2] for row in rows) if all(map(_SPACED.fullmatch, rows)) else rows
+    return tuple(row[::2] for row in rows) if all(map(_SPACED.fullmatch, set(rows))) else rows
 
 
 def _fault_of(row: str, width: int) -> str | None:
@@ -68,20 +89,23 @@ class Meaning(TemplateName):
 
 class MapText(Kind):
     def read(self, node: Node, path: Path, reader: Reader) -> Any:
-        lines = _lines_of(node)
-        rows = _closed_up(tuple(row for row, _ in lines))
+        if isinstance(node.value, str):
+            node = node.holding(with_plain_line_ends(node.value))
+        rows = _closed_up(tuple(_rows_in(node)))
         if not any(rows):
-            raise Unreadable(f"the map has no rows. {_HOW}")
+            is_file = node.place.line and not node.place.column
+            raise Unreadable(f"the map has no rows. {'Put some in it, such as #..N..F#.' if is_file else _HOW}")
         header = _HEADER.match(node.text)
         stated = {side.lower(): int(size) for side, size in re.findall(r"(\w+)\s+(\d+)", header[1] if header else "")}
         width = stated.get("width", Counter(map(len, rows)).most_common(1)[0][0])
-        for number, (row, (_, place)) in enumerate(zip(rows, lines, strict=True), start=1):
+        for row in dict.fromkeys(rows):
             if fault := _fault_of(row, width):
-                reader.report.error(place, f"row {number} of the map {fault}")
+                index = rows.index(row)
+                reader.report.error(Rows(rows, node).place_of(index), f"row {index + 1} of the map {fault}")
                 return FAILED
         if stated.get("height", len(rows)) != len(rows):
             raise Unreadable(f"the map has {len(rows)} rows, but its header says {stated['height']}. Is it cut off?")
-        return Rows(rows, tuple(place for _, place in lines))
+        return Rows(rows, node)
 
     def describe(self) -> str:
         return "rows of characters"

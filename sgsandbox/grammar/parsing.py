@@ -16,19 +16,21 @@ _BARE_COLOR = re.compile(
 )
 _COLOR_AHEAD = re.compile(r"[ \t]*(#(?:[0-9a-fA-F]{3}){1,2})[ \t]*(?:#|\r|\n|$)")
 # Without its bar, YAML would take a map's rows that begin with a rock for comments.
-_BARLESS_MAP = re.compile(
-    r"^( *)map: *\r?\n(?:\1 +[^\s:#\"'-][^:\n]*\n)*\1 +#(?:[^\s:]{2,}|(?: \S)+) *\r?$", re.MULTILINE
-)
+_BARLESS_MAP = re.compile(r"^( *)map: *\n(?:\1 +[^\s:#\"'-][^:\n]*\n)*+\1 +#(?:[^\s:]{2,}|(?: \S)++) *$", re.MULTILINE)
 
 
 def decode(content: bytes, file: str) -> str:
     try:
         return str(yaml.reader.Reader(content).buffer)[:-1].removeprefix("\ufeff")
     except yaml.reader.ReaderError as error:
-        before = content[: error.position]
+        before = content[: error.position].replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         place = Place(file, before.count(b"\n") + 1, len(before) - before.rfind(b"\n"))
         remedy = "Save the grammar with the encoding UTF-8. For a picture, mesh or saved world, Python has World.open."
         raise Report().fatal(place, f"this is not plain text in UTF-8. {remedy}") from error
+
+
+def with_plain_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _ends(event: yaml.Event) -> tuple[int, int]:
@@ -49,15 +51,15 @@ class Parser:
 
     def parse(self, text: str, file: str) -> Node:
         self._file = file
-        if barless := _BARLESS_MAP.search(text):
-            place = Place(file, text.count("\n", 0, barless.start()) + 1, len(barless[1]) + 1)
+        if barless := _BARLESS_MAP.search(with_plain_line_ends(text)):
+            place = Place(file, barless.string.count("\n", 0, barless.start()) + 1, len(barless[1]) + 1)
             raise self._report.fatal(place, 'rows that begin with # would be lost as comments. Write "map: |".')
         try:
             return self._document(text)
         except yaml.MarkedYAMLError as error:
             failure = error
         # YAML points at where it gave up, which is seldom where the slip is.
-        mended = self._report_slips(text)
+        mended = self._report_slips(text) if len(text) <= limits.FILE_BYTES else None
         if mended is None:
             raise self._explain(failure) from failure
         for tab in (2, 4, 8) if "\t" in mended else (2,):  # to find the file's other problems as well
@@ -195,7 +197,7 @@ class Parser:
 
     def _report_slips(self, text: str) -> str | None:
         """Reports tabs and bare colours. If there are any, returns the text without those colours."""
-        lines, found = text.split("\n"), False
+        lines, found = with_plain_line_ends(text).split("\n"), False
         for number, line in enumerate(lines):
             indent = line[: len(line) - len(line.lstrip(" \t-"))]
             if "\t" in indent and line.strip():

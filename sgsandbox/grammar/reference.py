@@ -78,7 +78,8 @@ def _parts() -> Iterator[str]:
     yield _table(("Name", "Value"), ((f"`{name}`", text) for name, text in formula.VARIABLES.items()))
     yield "## Size limits\n\nA grammar past one of these is refused before it is expanded.\n"
     most = {
-        "Bytes, with all included files": limits.FILE_BYTES,
+        "Bytes, with all included files, apart from a map": limits.FILE_BYTES,
+        "Further bytes for a map": limits.MAP_BYTES,
         "Keys and values, with aliases, `<<` and `extends` written out": limits.VALUES,
         "Levels of nesting": limits.NESTING,
         "Included files": limits.INCLUDES,

@@ -9,6 +9,7 @@ from pathlib import Path
 from sgsandbox.errors import suggest
 from sgsandbox.geometry import MESH_SUFFIXES
 from sgsandbox.grammar import limits
+from sgsandbox.grammar.kinds import fold
 from sgsandbox.grammar.nodes import Node, Plain
 from sgsandbox.grammar.parsing import Parser, decode
 from sgsandbox.grammar.problems import Place, Report, quote
@@ -16,7 +17,11 @@ from sgsandbox.grammar.schema import DOCUMENT
 from sgsandbox.resources import GALLERY, gallery
 
 SUFFIXES = (".yaml", ".yml")
-_TOO_LARGE = f"a grammar may have {limits.FILE_BYTES:,} bytes, with all that it includes. Make it smaller."
+_MOST_BYTES = limits.FILE_BYTES + limits.MAP_BYTES  # of one file, since a map may be typed into a grammar
+_TOO_LARGE = (
+    f"a grammar may have {limits.FILE_BYTES:,} bytes, with all that it includes, "
+    f"and {limits.MAP_BYTES:,} more for a map. Make it smaller."
+)
 
 
 @dataclass(frozen=True)
@@ -45,10 +50,10 @@ def locate(name: str | os.PathLike[str]) -> Path:
 def read_text(path: Path) -> str:
     try:
         with path.open("rb") as stream:
-            content = stream.read(limits.FILE_BYTES + 1)
+            content = stream.read(_MOST_BYTES + 1)
     except OSError as error:
         raise Report().fatal(Place(str(path)), f"cannot read this file: {error.strerror}.") from error
-    if len(content) > limits.FILE_BYTES:
+    if len(content) > _MOST_BYTES:
         raise Report().fatal(Place(str(path), 1, 1), _TOO_LARGE)
     return decode(content, str(path))
 
@@ -103,6 +108,20 @@ def with_map_file(source: Source, root: Node, folder: Path | None, report: Repor
     return source, root.holding({**root.entries, "terrain": terrain.holding({**terrain.entries, "map": text})})
 
 
+def _map_length(root: Node) -> int:
+    """How many characters of a file, as it was parsed, are its map."""
+    terrains = (node for key, node in root.entries.items() if fold(key) == "terrain")
+    maps = (node.extent for terrain in terrains for key, node in terrain.entries.items() if fold(key) == "map")
+    return sum(extent.end - extent.start for extent in maps if extent)
+
+
+def _first_and_last_uses(entries: list[Node]) -> list[Node]:
+    """Of a file that is included again and again, these decide the order of the names and their values."""
+    last = {entry.text: index for index, entry in enumerate(entries)}
+    first = {entry.text: index for index, entry in reversed(list(enumerate(entries)))}
+    return [entries[index] for index in sorted({*first.values(), *last.values()})]
+
+
 class Assembler:
     """Without a `folder`, nothing is read from disk: the source must already hold what it includes."""
 
@@ -113,16 +132,19 @@ class Assembler:
         self._report = report
         self._parser = Parser(report)
         self._documents: dict[str, Node] = {}
-        self._length = 0
+        self._length = self._map_length = 0
 
     def document(self) -> Node:
         return self._assemble(self._source.text, self._source.file, (Path(self._source.file).name,))
 
     def _assemble(self, text: str, file: str, chain: tuple[str, ...]) -> Node:
         self._length += len(text)
-        if self._length > limits.FILE_BYTES:
+        if self._length > _MOST_BYTES:
             raise self._report.fatal(Place(file, 1, 1), _TOO_LARGE)
         root = self._parser.parse(text.removeprefix("\ufeff"), file)
+        self._map_length += _map_length(root)
+        if self._length - self._map_length > limits.FILE_BYTES:
+            raise self._report.fatal(Place(file, 1, 1), _TOO_LARGE)
         if root.blank:
             raise self._report.fatal(root.place, "this file is empty. A grammar has templates: and start:.")
         if not isinstance(root.value, dict):
@@ -130,7 +152,7 @@ class Assembler:
         self._refuse_newer_format(root)
         document = _with_meshes_from(posixpath.dirname(chain[-1]), DOCUMENT.tidy(root, (), self._report))
         entries = dict(document.entries)
-        for entry in reversed(entries["include"].items if "include" in entries else []):
+        for entry in reversed(_first_and_last_uses(entries["include"].items) if "include" in entries else []):
             included = self._include(entry, chain)
             for key in ("parameters", "templates", "scents"):
                 if included and key in included.entries:
