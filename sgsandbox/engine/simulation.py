@@ -25,7 +25,7 @@ from sgsandbox.engine.stages.survey import survey
 from sgsandbox.engine.state import State
 from sgsandbox.errors import WorldWarning
 from sgsandbox.grammar.advice import rule_name
-from sgsandbox.grammar.landscape import Landscape
+from sgsandbox.grammar.landscape import patches_for
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.problems import Place
 from sgsandbox.kernels import threads
@@ -158,8 +158,8 @@ class Simulation:
             self._start(index, entry.template, positions, ("start", index), "this start entry")
 
     def _lay_out_terrain(self) -> None:
-        compiled, terrain = self.compiled, self.compiled.grammar.terrain
-        for patch in Landscape(compiled.grammar, terrain, self.read("seed")).patches if terrain else ():
+        compiled = self.compiled
+        for patch in patches_for(compiled.grammar, self.read("seed")):
             recipe = (
                 compiled.plain_recipe(patch.template) if patch.shape is None else compiled.shape_recipe(patch.shape)
             )

@@ -2,18 +2,22 @@
 
 import math
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 
+from sgsandbox.geometry.solids import Integers
 from sgsandbox.grammar.kinds import Path
 from sgsandbox.grammar.landscape import Flaw, Landscape
+from sgsandbox.grammar.outlines import Mask
 from sgsandbox.grammar.problems import quote
 from sgsandbox.grammar.schema import Document, Start
 from sgsandbox.grammar.schema.minds import Line
 from sgsandbox.grammar.schema.terrain import BLOCKING, Cell
 
 _MOST_TOLD = 3
+
+_Sites = list[tuple[Integers, Path]]  # (n, 2) x and y, and what puts them there
 
 
 def flaws_of(document: Document) -> Iterator[Flaw]:
@@ -25,12 +29,8 @@ def flaws_of(document: Document) -> Iterator[Flaw]:
         yield Flaw(("world", "bounds", "edge"), "a world with a terrain cannot wrap. Use bounce or remove.", True)
     landscape = Landscape(document, document.terrain, document.seed)
     yield from landscape.flaws
-    for kind, are_agents in (("agents", True), ("blocks", False)):
-        alike = {name for name, template in document.templates.items() if template.is_agent == are_agents}
-        total = sum(len(patch.cells) * patch.copies for patch in landscape.patches if patch.template in alike)
-        if total > (limit := getattr(document.world.limits, kind)):
-            message = f"the terrain has {total:,} {kind}, beyond the limit of {limit:,}. Raise world.limits.{kind}."
-            yield Flaw(("terrain",), message, True)
+    if landscape.excess:
+        yield landscape.excess
 
 
 def _of_templates(document: Document) -> Iterator[Flaw]:
@@ -70,10 +70,27 @@ def _idle_lines(document: Document) -> Iterator[Flaw]:
 
 def _strays(document: Document, width: int, height: int) -> Iterator[Flaw]:
     for index, entry in enumerate(document.start):
-        beside = [(x, y) for x, y in _cells_of(entry) if not (0 <= x < width and 0 <= y < height)]
-        for x, y in beside[:1] if document.templates[entry.template].on_terrain else ():
+        cells = _cells_of(entry) if document.templates[entry.template].on_terrain else []
+        for x, y in [(x, y) for x, y in cells if not (0 <= x < width and 0 <= y < height)][:1]:
             message = f"the cell [{x}, {y}] is outside the terrain, so no {quote(entry.template)} is put there."
             yield Flaw(("start", str(index)), f"{message} Use one from [0, 0] to [{width - 1}, {height - 1}].", False)
+
+
+def _first_sites(sites: _Sites, mask: Mask) -> Iterator[tuple[int, int, Path]]:
+    found = ((x, y, path) for cells, path in sites for x, y in cells[mask[cells[:, 1], cells[:, 0]]])
+    return islice(found, _MOST_TOLD)
+
+
+def _placed(document: Document, landscape: Landscape) -> Iterator[tuple[str, Integers, Path]]:
+    """The role, the cells and the path of all that has a role."""
+    for template, shape, cells, _ in landscape.patches():
+        if role := document.templates[template].role:
+            yield role, cells, ("terrain", "map") if shape is None else ("terrain", "shapes", str(shape))
+    for index, entry in enumerate(document.start):
+        if role := document.templates[entry.template].role:
+            inside = [(x, y) for x, y in _cells_of(entry) if 0 <= x < landscape.width and 0 <= y < landscape.height]
+            if inside:
+                yield role, np.array(inside), ("start", str(index))
 
 
 def dead_ends_of(document: Document) -> Iterator[Flaw]:
@@ -85,20 +102,15 @@ def dead_ends_of(document: Document) -> Iterator[Flaw]:
     if document.terrain is None or not minds:
         return
     landscape = Landscape(document, document.terrain, document.seed)
-    blocked = landscape.mask_of(*BLOCKING)
-    sites: dict[str | None, list[tuple[Cell, Path]]] = {"nest": [], "food": []}
-    for patch in landscape.patches:
-        path: Path = ("terrain", "map") if patch.shape is None else ("terrain", "shapes", str(patch.shape))
-        if (role := document.templates[patch.template].role) in sites:
-            sites[role] += [((x, y), path) for x, y in patch.cells.tolist()]
-    for index, entry in enumerate(document.start):
-        role = document.templates[entry.template].role
-        for x, y in _cells_of(entry):
-            if 0 <= x < landscape.width and 0 <= y < landscape.height:
-                blocked[y, x] |= role in BLOCKING
-                sites.get(role, []).append(((x, y), ("start", str(index))))
+    blocked = np.zeros((landscape.height, landscape.width), bool)
+    sites: dict[str, _Sites] = {"nest": [], "food": []}
+    for role, cells, path in _placed(document, landscape):
+        if role in BLOCKING:
+            blocked[cells[:, 1], cells[:, 0]] = True
+        elif role in sites:
+            sites[role].append((cells, path))
 
-    for (x, y), path in [site for site in sites["nest"] if blocked[site[0][::-1]]][:_MOST_TOLD]:
+    for x, y, path in _first_sites(sites["nest"], blocked):
         yield Flaw(path, f"the nest at [{x}, {y}] shares its cell with a rock. Move one of them.", False)
     if not sites["nest"]:
         if not any(document.templates[entry.template].role == "nest" for entry in document.start):
@@ -107,8 +119,11 @@ def dead_ends_of(document: Document) -> Iterator[Flaw]:
         from scipy import ndimage  # slow to load, and only terrains need it
 
         regions = ndimage.label(~blocked, None if all(mind.goals for mind in minds) else [[1] * 3] * 3)[0]
-        homes = list({regions[y, x] for (x, y), _ in sites["nest"]} - {0})
+        homes = np.zeros(regions.max() + 1, bool)
+        for cells, _ in sites["nest"]:
+            homes[regions[cells[:, 1], cells[:, 0]]] = True
+        homes[0] = False  # the rocks
         reach = max(min(int(mind.snapshots.reach), max(blocked.shape)) if mind.snapshots else 0 for mind in minds)
-        in_reach = ndimage.maximum_filter(np.isin(regions, homes), 2 * reach + 1)
-        for (x, y), path in [site for site in sites["food"] if homes and not in_reach[site[0][::-1]]][:_MOST_TOLD]:
+        in_reach = ndimage.maximum_filter(homes[regions], 2 * reach + 1)
+        for x, y, path in _first_sites(sites["food"], ~in_reach) if homes.any() else ():
             yield Flaw(path, f"the food at [{x}, {y}] cannot be reached from a nest. Open a way to it.", False)

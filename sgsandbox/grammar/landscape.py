@@ -1,23 +1,31 @@
-"""Where the terrain's map and shapes put things, for one seed."""
+"""Where the terrain's map and shapes put things, for one seed.
+
+Things are counted before any are listed. A later shape may clear what an earlier one put down, so the first step is
+to find when each cell is last cleared. What is put there afterwards stays, and counting can stop at a limit.
+"""
 
 import random
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from sgsandbox.arithmetic import sine_and_cosine
 from sgsandbox.geometry.solids import Integers
-from sgsandbox.grammar.formula import Value, estimate
+from sgsandbox.grammar import limits
+from sgsandbox.grammar.formula import Value, draws, estimate
+from sgsandbox.grammar.ground import Ground
 from sgsandbox.grammar.kinds import Path
+from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.maps import FREE, Rows
-from sgsandbox.grammar.problems import Place, quote
+from sgsandbox.grammar.outlines import Spots, outline
+from sgsandbox.grammar.problems import GrammarError, Place, Problem, quote
 from sgsandbox.grammar.schema import Document
-from sgsandbox.grammar.schema.terrain import BLOCKING, Cell, Shape, Terrain
+from sgsandbox.grammar.schema.terrain import Shape, Terrain
+from sgsandbox.grammar.strewing import strewn
 
 _USUALLY_FREE = ".GS"
 _USUAL = {"fixed": "#@OTW", "nest": "N", "food": "F", "movable": "o", "ant": "A"}
-_TRIES = 200  # for each scattered thing
 
 
 class Patch(NamedTuple):
@@ -35,125 +43,197 @@ class Flaw(NamedTuple):
     is_error: bool
 
 
+class _Layer(NamedTuple):
+    """A patch that is counted but not yet listed."""
+
+    template: str
+    turn: int  # 0 for the map, and one more for each shape
+    copies: int
+    length: int = 0
+    cells: Integers | None = None  # only where the shape alone does not give them
+
+    @property
+    def path(self) -> Path:
+        return _path_of(self.turn)
+
+
 class Landscape:
-    def __init__(self, document: Document, terrain: Terrain, seed: int) -> None:
-        self.patches: list[Patch] = []
-        self.flaws: list[Flaw] = []
-        self._templates = document.templates
-        self._seed = seed
+    """With an `excess`, the terrain has more than the world's limits and `spare`, and there are no patches."""
+
+    def __init__(self, document: Document, terrain: Terrain, seed: int, *, spare: int = 0) -> None:
+        self._document, self._terrain, self._seed = document, terrain, seed
         self.width, self.height = terrain.sides
-        self._priorities = np.zeros((self.height, self.width), np.int16)  # of the top block in each cell
-        if terrain.map:
-            self._read(terrain.map, self._key(terrain))
-        for index, shape in enumerate(terrain.shapes):
-            self._draw(index, shape)
+        self._shapes = dict(enumerate(terrain.shapes, start=1))
+        self._last_named = {shape.at: turn for turn, shape in self._shapes.items() if isinstance(shape.at, str)}
+        self.flaws: list[Flaw] = []
+        self._room: dict[str, int] = {}  # for agents and for blocks, once counting has begun
+        self._cleared = self._last_clearings()
+        self.flaws.clear()  # counting finds them again
+        self._layers: list[_Layer] = []
+        self.excess = self._count(spare) or self._drop_idle_layers()
 
-    def mask_of(self, *roles: str) -> Integers:
-        """Indexed [y, x]."""
-        mask = np.zeros((self.height, self.width), bool)
-        for patch in self.patches:
-            if self._templates[patch.template].role in roles:
-                mask[patch.cells[:, 1], patch.cells[:, 0]] = True
-        return mask
+    def patches(self) -> Iterator[Patch]:
+        ground = Ground(self._terrain.sides, self._document.templates, {})
+        earlier: dict[str, list[Integers]] = defaultdict(lambda: [np.zeros(0, np.int32)])
+        for template, turn, copies, _, cells in () if self.excess else self._layers:
+            if cells is None:
+                shape = self._shapes[turn]
+                if isinstance(shape.at, str):
+                    cells = np.concatenate(earlier[shape.at])
+                    earlier[shape.at] = [cells]
+                else:
+                    cells = self._lasting(outline(shape, self._terrain.sides), turn).cells
+                if shape.to:  # a rectangle's things get their ids column by column
+                    cells = cells[np.argsort(cells % self.width, kind="stable")]
+            cells = ground.put(template, Spots.once(cells), copies, turn).cells
+            if turn < self._last_named.get(template, 0):
+                earlier[template].append(cells)
+            if copies:
+                y, x = np.divmod(cells, self.width)
+                yield Patch(template, turn - 1 if turn else None, np.stack([x, y], axis=1), copies)
 
-    def _key(self, terrain: Terrain) -> dict[str, str]:
+    def _bare_ground(self) -> Ground:
+        return Ground(self._terrain.sides, self._document.templates, self._last_named)
+
+    def _last_clearings(self) -> Integers:
+        """For each cell a turn, or 0. Only what `at: template` clears takes a rehearsal to know."""
+        clearing = {turn: shape for turn, shape in self._shapes.items() if shape.template is None}
+        rehearsed = max((turn for turn, shape in clearing.items() if isinstance(shape.at, str)), default=0)
+        ground = self._bare_ground()
+        for _ in self._draw(ground, rehearsed) if rehearsed else ():
+            pass
+        for turn, shape in clearing.items():
+            if turn > rehearsed and shape.scatter is None and self._is_inside(shape, turn):
+                outline(shape, self._terrain.sides).write(ground.cleared, turn)
+        return ground.cleared
+
+    def _lasting(self, spots: Spots, turn: int) -> Spots:
+        return spots.where(spots.read(self._cleared) <= turn)
+
+    def _kind_of(self, template: str) -> str:
+        return "agents" if self._document.templates[template].is_agent else "blocks"
+
+    def _count(self, spare: int) -> Flaw | None:
+        most = vars(self._document.world.limits)
+        self._room = {kind: limit + spare for kind, limit in most.items()}
+        for layer, put in self._draw(self._bare_ground(), len(self._shapes)):
+            cells, times, _ = self._lasting(put, layer.turn)
+            is_outlined = layer.turn and self._shapes[layer.turn].scatter is None
+            layer = layer._replace(length=int(times.sum(dtype=np.int64)), cells=None if is_outlined else cells)
+            self._layers.append(layer)
+            kind = self._kind_of(layer.template)
+            self._room[kind] -= layer.length * layer.copies
+            if self._room[kind] < 0:
+                total = most[kind] + spare - self._room[kind]
+                message = f"the terrain has {total:,} {kind} or more, beyond the limit of {most[kind]:,}."
+                return Flaw(layer.path, f"{message} Put down fewer, or raise world.limits.{kind}.", True)
+        return None
+
+    def _worth_scattering(self, shape: Shape, turn: int, wanted: int) -> int:
+        """No more than it takes to be sure that a limit is passed."""
+        copies = 0 if draws(shape.count) else int(estimate(shape.count, {"step": 0}) or 0)
+        if not (self._room and shape.template and copies):
+            return wanted
+        too_many = self._room[self._kind_of(shape.template)] // copies + 1
+        return wanted if wanted <= too_many else min(wanted, too_many + int(np.count_nonzero(self._cleared > turn)))
+
+    def _drop_idle_layers(self) -> Flaw | None:
+        """A count of 0 makes nothing, so no limit holds it. Yet a later `at: template` needs its cells listed."""
+        needed: list[_Layer] = []
+        named: set[object] = set()
+        marked = 0
+        for layer in reversed(self._layers):
+            if layer.length and (layer.copies or layer.template in named):
+                needed.append(layer)
+                named.add(layer.turn and self._shapes[layer.turn].at)
+                marked += 0 if layer.copies else layer.length
+                if marked > limits.BLOCKS:
+                    message = f"shapes with a count of 0 name over {limits.BLOCKS:,} cells. Remove some of them."
+                    return Flaw(layer.path, message, True)
+        self._layers = needed[::-1]
+        return None
+
+    def _draw(self, ground: Ground, last_turn: int) -> Iterator[tuple[_Layer, Spots]]:
+        """Yields what is put down, once it is on the ground."""
+        for template, cells in self._read(self._terrain.map) if self._terrain.map else ():
+            yield _Layer(template, 0, 1), ground.put(template, Spots.once(cells), 1, 0)
+        for turn, shape in enumerate(self._terrain.shapes[:last_turn], start=1):
+            if not self._is_inside(shape, turn):
+                continue
+            # Each shape draws apart, so that changing one leaves the others' numbers as they were.
+            dice = random.Random(self._seed << 20 | turn - 1)
+            spots = self._spots_of(shape, turn, ground, dice)
+            if shape.template is None:
+                ground.clear(spots, turn)
+                continue
+            for cell in ground.opposed(shape.template, spots)[:1]:
+                message = f"this would put a nest and a rock in one cell, {self._shown(cell)}. Move one of them."
+                self.flaws.append(Flaw(_path_of(turn), message, True))
+            copies = _drawn(shape.count, dice)
+            put = ground.put(shape.template, spots, copies, turn)
+            if len(spots.cells) and not len(put.cells):
+                message = f"no {quote(shape.template)} is put down, as the cell {self._shown(spots.cells[0])} is taken."
+                self.flaws.append(Flaw(_path_of(turn), f"{message} Use another.", False))
+            yield _Layer(shape.template, turn, copies), put
+
+    def _read(self, text: Rows) -> Iterator[tuple[str, Integers]]:
         key = dict.fromkeys(_USUALLY_FREE, FREE)
-        for name, template in reversed(list(self._templates.items())):
+        for name, template in reversed(list(self._document.templates.items())):
             key |= dict.fromkeys(_USUAL.get("ant" if template.mind else template.role or "", ""), name)
-        return key | dict(terrain.key)
+        key |= self._terrain.key
+        typed = "".join(text.rows)
+        characters = sorted(set(typed))
+        for character in [character for character in characters if character not in key][: limits.PROBLEMS]:
+            row, column = divmod(typed.index(character), self.width)
+            message = f"row {row + 1}, column {column + 1} of the map has {quote(character)}"
+            self.flaws.append(Flaw(text.place_of(row), f"{message}, {_remedy(character, key)}", True))
+        codes = np.frombuffer(typed.encode("utf-32-le", "surrogatepass"), "<u4")
+        for character in (character for character in characters if key.get(character, FREE) != FREE):
+            rows, columns = np.divmod(np.flatnonzero(codes == ord(character)).astype(np.int32), self.width)
+            yield key[character], (self.height - 1 - rows) * self.width + columns
 
-    def _read(self, text: Rows, key: dict[str, str]) -> None:
-        codes = np.frombuffer("".join(text.rows).encode("utf-32-le", "replace"), "<u4").reshape(self.height, -1)
-        for character in map(chr, np.unique(codes)):
-            rows, columns = np.nonzero(codes == ord(character))
-            if key.get(character, FREE) != FREE:
-                self._put(Patch(key[character], None, np.stack([columns, self.height - 1 - rows], axis=1), 1))
-            elif character not in key:
-                message = f"row {rows[0] + 1}, column {columns[0] + 1} of the map has {quote(character)}"
-                self.flaws.append(Flaw(text.places[rows[0]], f"{message}, {_remedy(character, key)}", True))
-
-    def _draw(self, index: int, shape: Shape) -> None:
-        # Each shape draws apart, so that changing one leaves the others' numbers as they were.
-        dice = random.Random(self._seed << 20 | index)
-        path = ("terrain", "shapes", str(index))
+    def _is_inside(self, shape: Shape, turn: int) -> bool:
         for x, y in (cell for cell in (shape.at, shape.to, *shape.cells) if isinstance(cell, tuple)):
             if x >= self.width or y >= self.height:
                 last = f"[{self.width - 1}, {self.height - 1}]"
                 message = f"the cell [{x}, {y}] is outside the terrain. Use one from [0, 0] to {last}."
-                self.flaws.append(Flaw(path, message, True))
-                return
-        cells = self._cells_of(shape, dice, path)
-        if shape.template is None:
-            self._clear(cells)
-            return
-        role = self._templates[shape.template].role
-        opposed = BLOCKING if role == "nest" else ("nest",) if role in BLOCKING else ()
-        for x, y in cells[self.mask_of(*opposed)[cells[:, 1], cells[:, 0]]][:1] if opposed else ():
-            message = f"this would put a nest and a rock in one cell, [{x}, {y}]. Move one of them."
-            self.flaws.append(Flaw(path, message, True))
-        self._put(Patch(shape.template, index, cells, _drawn(shape.count, dice)))
-        if len(cells) and not len(self.patches[-1].cells):
-            message = f"no {quote(shape.template)} is put down, as the cell {cells[0].tolist()} is taken. Use another."
-            self.flaws.append(Flaw(path, message, False))
+                self.flaws.append(Flaw(_path_of(turn), message, True))
+                return False
+        return True
 
-    def _cells_of(self, shape: Shape, dice: random.Random, path: Path) -> Integers:
+    def _spots_of(self, shape: Shape, turn: int, ground: Ground, dice: random.Random) -> Spots:
         if shape.scatter is not None:
             wanted = _drawn(shape.scatter, dice)
-            cells = list(self._scattered(wanted, shape.gap, dice))
-            if len(cells) < wanted:
+            sought = self._worth_scattering(shape, turn, wanted)
+            cells = strewn(ground.taken, sought, shape.gap, dice)
+            if len(cells) < sought:
                 message = f"there is room for only {len(cells):,} of these {wanted:,}. Scatter fewer, or lower the gap."
-                self.flaws.append(Flaw(path, message, False))
-            return np.array(cells, int).reshape(-1, 2)
+                self.flaws.append(Flaw(_path_of(turn), message, False))
+            return Spots.once(cells)
         if isinstance(shape.at, str):
-            earlier = [patch.cells for patch in self.patches if patch.template == shape.at]
-            if not any(map(len, earlier)):
+            spots = ground.spots_of(shape.at, turn)
+            if not len(spots.cells):
                 message = f"the terrain has no {quote(shape.at)} before this shape. Put one there first."
-                self.flaws.append(Flaw(path, message, False))
-            return np.concatenate([np.zeros((0, 2), int), *earlier])
-        if shape.at is None:
-            return np.array(shape.cells, int)
-        if shape.radii:
-            sine, cosine = sine_and_cosine(shape.angle)
-            across, up = np.arange(self.width) - shape.at[0], np.arange(self.height)[:, None] - shape.at[1]
-            along, aside = (
-                (across * cosine + up * sine) / shape.radii[0],
-                (up * cosine - across * sine) / shape.radii[1],
-            )
-            return np.argwhere(along * along + aside * aside <= 1 + 1e-12)[:, ::-1]
-        low, high = np.sort([shape.at, shape.to or shape.at], axis=0)
-        corner_first: Integers = np.indices(tuple(high - low + 1)).reshape(2, -1).T + low
-        return corner_first
+                self.flaws.append(Flaw(_path_of(turn), message, False))
+            return spots
+        spots = outline(shape, self._terrain.sides)
+        return Spots(*np.unique(spots.cells, return_counts=True)) if shape.cells else spots
 
-    def _scattered(self, wanted: int, gap: float, dice: random.Random) -> Iterator[Cell]:
-        taken = np.zeros((self.height, self.width), bool)
-        for patch in self.patches:
-            taken[patch.cells[:, 1], patch.cells[:, 0]] = True
-        reach, failures = int(gap), 0
-        while wanted and failures < _TRIES:
-            y, x = divmod(int(dice.random() * taken.size), self.width)
-            left, bottom = max(x - reach, 0), max(y - reach, 0)
-            rows, columns = np.nonzero(taken[bottom : y + reach + 1, left : x + reach + 1])
-            if taken[y, x] or ((rows + bottom - y) ** 2 + (columns + left - x) ** 2 < gap * gap).any():
-                failures += 1
-            else:
-                taken[y, x], wanted, failures = True, wanted - 1, 0
-                yield x, y
+    def _shown(self, cell: int) -> str:
+        return f"[{cell % self.width}, {cell // self.width}]"
 
-    def _clear(self, cells: Integers) -> None:
-        kept = np.ones((self.height, self.width), bool)
-        kept[cells[:, 1], cells[:, 0]] = self._priorities[cells[:, 1], cells[:, 0]] = False
-        self.patches = [
-            patch._replace(cells=patch.cells[kept[patch.cells[:, 1], patch.cells[:, 0]]]) for patch in self.patches
-        ]
 
-    def _put(self, patch: Patch) -> None:
-        template = self._templates[patch.template]
-        if template.on_terrain:
-            below = self._priorities[patch.cells[:, 1], patch.cells[:, 0]]
-            patch = patch._replace(cells=patch.cells[below < template.rank + (template.role == "trail")])
-        if template.role and patch.copies:
-            self._priorities[patch.cells[:, 1], patch.cells[:, 0]] = template.rank
-        self.patches.append(patch)
+def patches_for(grammar: Grammar, seed: int) -> Iterator[Patch]:
+    """Another seed than the grammar's own may draw more than fits. The world drops the rest, up to a point."""
+    if grammar.terrain:
+        landscape = Landscape(grammar, grammar.terrain, seed, spare=limits.TERRAIN_CELLS)
+        if excess := landscape.excess:
+            raise GrammarError([Problem(grammar.place(*excess.where), f"with the seed {seed}, {excess.message}")])
+        yield from landscape.patches()
+
+
+def _path_of(turn: int) -> Path:
+    return ("terrain", "shapes", str(turn - 1)) if turn else ("terrain",)
 
 
 def _drawn(value: Value, dice: random.Random) -> int:

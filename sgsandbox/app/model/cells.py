@@ -36,7 +36,7 @@ def clearing(grammar: Grammar, gone: set[tuple[str, Cell]]) -> dict[Path, object
     if not gone or grammar.terrain is None:
         return changes
     laid = np.zeros(grammar.terrain.sides, bool)
-    for patch in Landscape(grammar, grammar.terrain, grammar.seed).patches:
+    for patch in Landscape(grammar, grammar.terrain, grammar.seed).patches():
         if any(template == patch.template for template, _ in gone):
             laid[tuple(patch.cells.T)] = True
     if cells := sorted({cell for _, cell in gone if np.less(cell, laid.shape).all() and min(cell) >= 0 and laid[cell]}):
