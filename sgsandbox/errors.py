@@ -1,7 +1,9 @@
 """The failures and warnings that users are meant to read."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
+from difflib import SequenceMatcher
+from functools import lru_cache
+from heapq import nlargest
 
 
 class InputError(ValueError):
@@ -34,12 +36,29 @@ def missing_extra(what: str, extra: str) -> SetupError:
     )
 
 
+def _resembles(word: str, choice: str) -> bool:
+    """Whether a slip or two in typing would explain the word, or one is the start or a whole part of the other."""
+    short, long = sorted((word, choice), key=len)
+    if len(short) >= 3 and (long.startswith(short) or f"_{short}_" in f"_{long}_".replace("-", "_")):
+        return True
+    shared = sum(block.size for block in SequenceMatcher(None, word, choice).get_matching_blocks())
+    unshared = len(word) + len(choice) - 2 * shared  # 2 for a wrong letter or a swapped pair
+    return shared >= min(len(long), 2) and unshared <= min(max(len(word) // 2, 2), 6)
+
+
+@lru_cache(maxsize=128)  # aliases can repeat one mistake very often
+def _closest(word: str, choices: tuple[str, ...]) -> str | None:
+    # A full comparison is slow, so only those with much the same letters get one.
+    likely = nlargest(8, choices, key=lambda choice: SequenceMatcher(None, word, choice).quick_ratio())
+    close = [choice for choice in likely if _resembles(word, choice)]
+    return max(close, key=lambda choice: SequenceMatcher(None, word, choice).ratio(), default=None)
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
-    """A sentence that offers the closest choice, or else lists the choices."""
+    """A sentence that offers a choice that is close, or else lists the choices."""
     by_folded = {choice.casefold(): choice for choice in choices}
-    close = get_close_matches(word.casefold()[:100], by_folded, n=1)
-    if close:
-        return f"Did you mean '{by_folded[close[0]]}'?"
+    if close := _closest(word.casefold()[:100], tuple(by_folded)):
+        return f"Did you mean '{by_folded[close]}'?"
     if not by_folded:
         return "There are none yet."
     listed = list(by_folded.values())

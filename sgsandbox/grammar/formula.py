@@ -119,6 +119,13 @@ def uses(value: object, *variables: str) -> bool:
     return any(uses(part, *variables) for part in parts)
 
 
+def instructions_in(value: object) -> int:
+    """Of a formula, or of all those that a vector or section holds."""
+    if isinstance(value, Formula):
+        return len(value.code)
+    return sum(map(instructions_in, value if isinstance(value, tuple) else getattr(value, "__dict__", {}).values()))
+
+
 def readings_in(value: Value) -> set[Instruction]:
     return {instruction for instruction in code_of(value) if instruction.operator in _SENSES.values()}
 
@@ -233,10 +240,8 @@ class _Translator:
                 return self._comparison(node)
             case ast.IfExp(test=test, body=then, orelse=otherwise):
                 return _combine(op.SELECT, self.code(test), self.code(then), self.code(otherwise))
-            case ast.Call(func=ast.Name(id=name), args=[sensed], keywords=[]) if name.lower() in _SENSES:
-                return self._reading(name.lower(), sensed)
-            case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]):
-                return self._call(name.lower(), [self.code(argument) for argument in arguments])
+            case ast.Call(func=ast.Name(id=name)):
+                return self._call(name.lower(), node)
         raise Unreadable("is not plain arithmetic. Use numbers, names, + - * / % ^, comparisons and functions.")
 
     def _name(self, name: str) -> Code:
@@ -255,19 +260,36 @@ class _Translator:
         usable = [*scope.parameters, *scope.counters, *scope.variables]
         if built_in in VARIABLES:
             raise Unreadable(f"cannot use {name} here. Use {', '.join([*usable, 'a number'])}.")
+        if built_in in FUNCTIONS:
+            raise Unreadable(f"gives {built_in} no values. Write {FUNCTIONS[built_in]}.")
+        if name in (scope.templates or ()):
+            raise Unreadable(f"uses the template {quote(name)} as a number. To count them, write sees({name}).")
+        if scope.templates is not None and name in scope.scents:
+            raise Unreadable(f"uses the scent {quote(name)} as a number. For its amount, write scent({name}).")
         remedy = suggest(name, usable) if usable else "Write a number, or add it under parameters."
         raise Unreadable(f"uses {quote(name)}, which is no parameter, counter or built-in name. {remedy}")
 
-    def _reading(self, sense: str, sensed: ast.expr) -> Code:
+    def _reading(self, sense: str, arguments: list[ast.expr]) -> Code:
         if self._scope.templates is None:
             raise Unreadable(f"cannot use {sense} here. Use it in a rule or in flight, and keep it in a counter.")
         known = self._scope.scents if sense == "scent" else self._scope.templates
+        noun = "scent" if sense == "scent" else "template"
+        one_name = f"It takes one {noun}'s name. Write {FUNCTIONS[sense]}, and compare outside the brackets."
+        if len(arguments) != 1:
+            raise Unreadable(f"gives {sense} the wrong number of values. {one_name}")
+        (sensed,) = arguments
         typed = str(sensed.value) if isinstance(sensed, ast.Constant) else ast.unparse(sensed)
         for name in known:
             if typed in (name, unicodedata.normalize("NFKC", name)):
                 return (Instruction(_SENSES[sense], name),)
-        noun = "scent" if sense == "scent" else "template"
-        raise Unreadable(f"names {quote(typed)}, which is no {noun}. {suggest(typed, known)}")
+        remedy = suggest(typed, known)
+        if typed in (self._scope.templates if sense == "scent" else self._scope.scents):
+            remedy = f"Write {'sees' if sense == 'scent' else 'scent'}({typed})."
+        elif "-" in typed and isinstance(sensed, ast.BinOp) and typed.replace(" ", "") in known:
+            remedy = f'Put it in quotes, as in {sense}("{typed.replace(" ", "")}").'
+        elif not isinstance(sensed, ast.Name) and not isinstance(getattr(sensed, "value", None), str):
+            remedy = one_name
+        raise Unreadable(f"names {quote(typed)}, which is no {noun}. {remedy}")
 
     def _comparison(self, node: ast.Compare) -> Code:
         operands = [self.code(operand) for operand in (node.left, *node.comparators)]
@@ -278,20 +300,24 @@ class _Translator:
             links.append(_combine(op.NOT, link) if negated else link)
         return _chain(op.AND, links)
 
-    def _call(self, name: str, arguments: list[Code]) -> Code:
+    def _call(self, name: str, call: ast.Call) -> Code:
         if name not in FUNCTIONS:
             raise Unreadable(f"calls {quote(name)}, which is no function. {suggest(name, FUNCTIONS)}")
-        if name in _ONE_OPERAND and len(arguments) == 1:
+        if name in _SENSES and not call.keywords:
+            return self._reading(name, call.args)
+        count, allowed = len(call.args), {"clamp": (3,), "random": (0, 2)}.get(name, (1,))
+        if call.keywords or (count < 2 if name in ("min", "max") else count not in allowed):
+            raise Unreadable(f"gives {name} the wrong number of values. Write {FUNCTIONS[name]}.")
+        arguments = [self.code(argument) for argument in call.args]
+        if name in _ONE_OPERAND:
             return _combine(_ONE_OPERAND[name], *arguments)
-        if name in ("min", "max") and len(arguments) >= 2:
-            return _chain(op.MIN if name == "min" else op.MAX, arguments)
-        if name == "clamp" and len(arguments) == 3:
+        if name == "clamp":
             return _combine(op.MIN, _combine(op.MAX, *arguments[:2]), arguments[2])
-        if name == "random" and len(arguments) in (0, 2):
+        if name == "random":
             if not self._scope.variables:
                 raise Unreadable("cannot be random: this setting is fixed. Write a number or a parameter.")
             return _combine(op.RANDOM, *(arguments or [code_of(0), code_of(1)]))
-        raise Unreadable(f"gives {name} the wrong number of values. Write {FUNCTIONS[name]}.")
+        return _chain(op.MIN if name == "min" else op.MAX, arguments)
 
 
 def _chain(operator: int, operands: list[Code]) -> Code:

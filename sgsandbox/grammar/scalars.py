@@ -353,13 +353,16 @@ class Target(Kind):
 
 
 _CSS_NAMES = tuple(ImageColor.colormap)
+_UNSEEN = ("none", "transparent", "invisible", "hidden", "clear", "nothing", "null", "~", *NO)
 
 
 def parse_color(text: str) -> Rgb:
     word = fold(text)
     if word not in ImageColor.colormap and not re.fullmatch(r"#([0-9a-f]{3}){1,2}", word):
         remedy = suggest(text, _CSS_NAMES)
-        if re.fullmatch(r"([0-9a-f]{3}){1,2}", word):
+        if word in _UNSEEN or re.fullmatch(r"#(?:[0-9a-f]{4}){1,2}", word):
+            remedy = "Colours are opaque. To hide a thing, give it shape: none; for the default, leave the colour out."
+        elif re.fullmatch(r"([0-9a-f]{3}){1,2}", word):
             remedy = f'Write "#{word}".'
         elif not remedy.startswith("Did"):
             remedy = 'Use a CSS name such as teal, or "#rrggbb" in quotes.'
