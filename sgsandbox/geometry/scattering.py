@@ -19,16 +19,22 @@ _COORDINATE_BITS, _ROW_BITS = 20, 23
 _GOLDEN_TURN = 2654435769  # of 2³²
 
 
-def scatter(mesh: Mesh, spacing: float, *, size: ArrayLike = 1.0) -> tuple[Floats, Floats]:
-    """Points on the mesh once it is stretched by `size`, and the normals of their triangles, each (n, 3).
+def point_count(mesh: Mesh, spacing: float, *, size: ArrayLike = 1.0) -> int:
+    """How many points `scatter` gives, without the work."""
+    return _count(_stretched(mesh, size)[2], spacing)
 
-    Each point is the middle of a patch with an area of about `spacing` squared. There is always at least one.
-    """
-    if not 0 < spacing < math.inf:
-        raise InputError(f"A spacing of {spacing:g} cannot be used. Give a number above 0.")
+
+def _stretched(mesh: Mesh, size: ArrayLike) -> tuple[Floats, Floats, Floats]:
+    """The corners of each triangle, the cross product of its sides, and twice its area."""
     corners = mesh.vertices[mesh.triangles] * np.asarray(size, float)
     crossed = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     areas = np.sqrt(crossed[:, 0] * crossed[:, 0] + crossed[:, 1] * crossed[:, 1] + crossed[:, 2] * crossed[:, 2])
+    return corners, crossed, areas
+
+
+def _count(areas: Floats, spacing: float) -> int:
+    if not 0 < spacing < math.inf:
+        raise InputError(f"A spacing of {spacing:g} cannot be used. Give a number above 0.")
     area = math.fsum(areas.tolist()) / 2
     if not 0 < area < math.inf:
         raise InputError("The mesh has no surface to scatter over. Give it a size above 0.")
@@ -37,7 +43,16 @@ def scatter(mesh: Mesh, spacing: float, *, size: ArrayLike = 1.0) -> tuple[Float
             f"A spacing of {spacing:g} would put over {MOST_POINTS:,} points on the mesh. "
             f"Use {1.01 * math.sqrt(area / MOST_POINTS):.3g} or more."
         )
-    count = max(round(area / spacing / spacing), 1)
+    return max(round(area / spacing / spacing), 1)
+
+
+def scatter(mesh: Mesh, spacing: float, *, size: ArrayLike = 1.0) -> tuple[Floats, Floats]:
+    """Points on the mesh once it is stretched by `size`, and the normals of their triangles, each (n, 3).
+
+    Each point is the middle of a patch with an area of about `spacing` squared. There is always at least one.
+    """
+    corners, crossed, areas = _stretched(mesh, size)
+    count = _count(areas, spacing)
     points, triangles = _candidates(corners, areas, count * _CANDIDATES)
     low, side = corners.min(axis=(0, 1)), np.ptp(corners, axis=(0, 1)).max()
     places = ((points - low) / side * (2**_COORDINATE_BITS - 1)).astype(np.int64)

@@ -4,12 +4,13 @@ import math
 from collections.abc import Iterator
 
 from sgsandbox.grammar.forecast import first_overflow
-from sgsandbox.grammar.formula import draws, estimate
+from sgsandbox.grammar.formula import draws, estimate, instructions_in
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.problems import Problem, quote
 from sgsandbox.grammar.schema import Rule, Span, Template, Turn, When
 
 _WILL_REACH = "will reach the limit of"
+_EFFORT = 500_000  # instructions for trying tests at each age, which keeps `check` quick
 
 
 def warnings_for(grammar: Grammar) -> list[Problem]:
@@ -47,10 +48,12 @@ def _idle_rules(grammar: Grammar) -> Iterator[Problem]:
     produced |= {product.template for outcome in outcomes for product in outcome.produce}
     made = produced | {entry.template for entry in grammar.start}
     made |= set(grammar.templates) if grammar.terrain else set()  # things are painted onto a terrain
+    tests = tuple(rule.when.test for template in grammar.templates.values() for rule in template.rules)
+    most_ages = min(2000, _EFFORT // (instructions_in(tests) or 1))
     for name, template in grammar.templates.items():
         oldest, ender = _number(template.lifespan, 0) or math.inf, None
         for index, rule in enumerate(template.rules):
-            reason = _why_never(rule, oldest, ender, made)
+            reason = _why_never(rule, oldest, ender, made, most_ages)
             if name not in produced and _number(rule.when.generation and rule.when.generation.min, 0) > 0:
                 reason = f"no rule produces {quote(name)}, so its generation is always 0. Remove that condition."
             if reason:
@@ -87,13 +90,13 @@ def _first_age(when: When) -> float:
     return math.ceil(max(1, _number(when.age and when.age.min, 1)) / period) * period
 
 
-def _why_never(rule: Rule, oldest: float, ender: int | None, made: set[str]) -> str | None:
+def _why_never(rule: Rule, oldest: float, ender: int | None, made: set[str], most_ages: int) -> str | None:
     when = rule.when
     if when.chance == 0:
         return "its chance is 0. Raise it."
     if rule.choose and all(option.weight == 0 for option in rule.choose):
         return "every option has the weight 0. Raise one."
-    ages = range(1, int(oldest) + 1) if oldest <= 2000 and not draws(when.test) else ()
+    ages = range(1, int(oldest) + 1) if oldest <= most_ages and not draws(when.test) else ()
     if when.test == 0 or (when.test and ages and all(estimate(when.test, {"age": age}) == 0 for age in ages)):
         return "its test is always false. Change it."
     for key, least in (("age", 1), ("step", 1), ("generation", 0)):

@@ -4,11 +4,12 @@ import math
 from collections import defaultdict
 from typing import NamedTuple
 
-from sgsandbox.grammar.formula import Value, estimate, uses
+from sgsandbox.grammar.formula import Value, estimate, instructions_in, uses
 from sgsandbox.grammar.schema import Document, Span, Template, When
 
 _HORIZON = 2000  # steps, since a window runs on past `steps`
 _EFFORT = 60_000  # rules tried, which keeps `check` quick
+_PLAIN_RULE = 40  # instructions and inner conditions; a longer rule counts as several
 
 
 class Overflow(NamedTuple):
@@ -96,6 +97,9 @@ class _Forecast:
         self.effort = 0
         rules = [rule for template in grammar.templates.values() for rule in template.rules]
         self.outcomes = {id(rule): rule.outcomes() for rule in rules}
+        self.costs = {
+            id(rule): 1 + (instructions_in(rule) + 10 * len(rule.when.parts())) // _PLAIN_RULE for rule in rules
+        }
         # Things are told apart only by what some rule reads, which keeps the cohorts few.
         whens = [part for rule in rules for part in rule.when.parts()]
         amounts = tuple(_amounts(template) for template in grammar.templates.values())
@@ -118,6 +122,9 @@ class _Forecast:
         self.makers = {kind: defaultdict(float) for kind in self.population}
         cohorts, self.active = self.active, defaultdict(float)
         for cohort, number in cohorts.items():
+            if self.effort > 2 * _EFFORT:  # one step can have very many cohorts
+                self.makers.clear()
+                return
             template = self.grammar.templates[cohort.template]
             known = {
                 "age": step - cohort.born,
@@ -127,11 +134,13 @@ class _Forecast:
                 "scale": cohort.scale,
             }
             lifespan = estimate(template.lifespan, known)
+            self.effort += instructions_in(template.lifespan) // _PLAIN_RULE
             if isinstance(template.lifespan, int):
                 last_step = cohort.born + template.lifespan if template.lifespan else _HORIZON * 10**6
             else:
                 last_step = cohort.born + max(1, int(lifespan or 0))
             if not _may_still_act(template, cohort, step):
+                self.effort += len(template.rules) // _PLAIN_RULE
                 self.expiring[max(last_step, step)].append((cohort.template, number))
                 continue
             survivors = self.fire(cohort, number, known) * (step < last_step)
@@ -149,7 +158,7 @@ class _Forecast:
             return estimate(value, known) or 0.0
 
         for index, rule in enumerate(self.grammar.templates[cohort.template].rules):
-            self.effort += 1
+            self.effort += self.costs[id(rule)]
             likelihood = _likelihood(rule.when, known)
             if likelihood == 0:
                 continue

@@ -132,6 +132,10 @@ def _reader_for(root: Node, report: Report) -> Reader:
     """Names can be used above the line that defines them, so they are gathered first."""
     nothing = root.holding({})
     templates = root.entries.get("templates", nothing)
+    scents = root.entries.get("scents", nothing)
+    for key, table, most in (("templates", templates, limits.TEMPLATES), ("scents", scents, limits.SCENTS)):
+        if len(table.entries) > most:  # every use of a name would be compared with them all
+            raise report.fatal(table.place, f"{key} has more than {most} names. Remove some.")
     counters = {
         name: None
         for template in templates.entries.values()
@@ -140,7 +144,7 @@ def _reader_for(root: Node, report: Report) -> Reader:
     if len(counters) > limits.COUNTERS:
         raise report.fatal(templates.place, f"there are more than {limits.COUNTERS} counters. Use fewer.")
     reader = Reader(report, counters=tuple(counters), templates=templates.entries)
-    reader.scents = tuple(root.entries.get("scents", nothing).entries)
+    reader.scents = tuple(scents.entries)
     kind = DOCUMENT.settings["parameters"].kind
     assert isinstance(kind, Named)
     for name, node in list(root.entries.get("parameters", nothing).entries.items())[: kind.most]:

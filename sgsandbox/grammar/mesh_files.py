@@ -3,17 +3,19 @@
 from base64 import b64decode, b64encode
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 from sgsandbox.errors import InputError
 from sgsandbox.geometry.importing import read_mesh, scatter
 from sgsandbox.geometry.meshes import Mesh
+from sgsandbox.geometry.scattering import point_count
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.problems import Place, Report, quote
 from sgsandbox.grammar.schema.common import Point
 from sgsandbox.grammar.schema.document import Document, Start, Surface
 from sgsandbox.grammar.source import Source, named_file
+from sgsandbox.grammar.surfaces import SurfacePoints
 
 _TOO_LARGE = (
     f"A grammar's meshes may have {limits.MESH_BYTES // 10**6} MB in all. "
@@ -72,12 +74,12 @@ def with_meshes(
             raise report.fatal(place, f"cannot use {quote(name)}. {error}") from error
 
     def spread(index: int, entry: Start) -> Start:
+        if not (surface := entry.surface):
+            return entry
         try:
-            return (
-                replace(entry, points=_scattered(contents[entry.surface.file], entry.surface))
-                if entry.surface
-                else entry
-            )
+            count = point_count(meshes[surface.file], surface.spacing, size=surface.size)
+            points = SurfacePoints(count, partial(_scattered, contents[surface.file], surface))
+            return replace(entry, points=points)  # type: ignore[arg-type]
         except InputError as error:
             raise report.fatal(place_of(("start", str(index), "surface")), str(error)) from error
 
