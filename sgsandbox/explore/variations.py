@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from sgsandbox.errors import InputError
+from sgsandbox.grammar.kinds import fold
 from sgsandbox.grammar.nodes import Plain, from_python, to_plain
 from sgsandbox.grammar.overrides import parse_typed, place_of
 from sgsandbox.grammar.problems import quote
@@ -76,7 +77,7 @@ def values_of(path: str, varied: Varied) -> list[Plain]:
 def check_paths(vary: Mapping[str, object], steps: int | None) -> None:
     if not isinstance(vary, Mapping):
         raise InputError("Give what is varied as paths with their values, as in {'angle': '10..50'}.")
-    paths = [path.strip().lower() for path in vary]
+    paths = [fold(path) for path in vary]
     if "seed" in paths:
         raise InputError("The seed is not varied like a value. Give the number of seeds, and the first seed.")
     if "steps" in paths and steps is not None:

@@ -28,8 +28,19 @@ def parse_typed(path: str, text: str) -> Plain:
 
 
 def apply(document: Node, path: str | Path, value: Plain, report: Report) -> Node:
+    return _applied(document, path, value, report)[0]
+
+
+def target_of(document: Node, path: str, value: Plain) -> tuple[Path, Node | None]:
+    """The one spelling of a path, as far as it can be followed, and the tidy value that would be put there."""
+    change = _applied(document, path, value, Report())[1]
+    return change.reached, change.tidied
+
+
+def _applied(document: Node, path: str | Path, value: Plain, report: Report) -> tuple[Node, "_Change"]:
     parts = path.strip().split(".") if isinstance(path, str) else list(path)
     place = place_of(".".join(parts))
+    change = _Change(from_python(value, place), tuple(parts), report)
     parameters = document.entries["parameters"].entries if "parameters" in document.entries else {}
     try:
         if len(parts) > limits.NESTING:
@@ -44,14 +55,16 @@ def apply(document: Node, path: str | Path, value: Plain, report: Report) -> Nod
         if DOCUMENT.key_for(parts[0]) == "parameters" and len(parts) == 2 and isinstance(value, str):
             parts.append("default")  # and not the whole parameter, which would lose its range
         effective = inheritance.resolve(document, Report())
-        return _Change(from_python(value, place), report).at(DOCUMENT, document, effective, parts, (), None)
+        return change.at(DOCUMENT, document, effective, parts, (), None), change
     except Unreadable as problem:
         report.error(place, str(problem))
-        return document
+        return document, change
 
 
 class _Change:
-    def __init__(self, value: Node, report: Report) -> None:
+    def __init__(self, value: Node, typed: Path, report: Report) -> None:
+        self.reached = typed
+        self.tidied: Node | None = None
         self._value = value
         self._report = report
 
@@ -59,8 +72,10 @@ class _Change:
         self, kind: Kind, own: Node | None, effective: Node | None, parts: list[str], path: Path, default: Any
     ) -> Node:
         """`own` with the value put at `parts`. `effective` is the same node with what it inherits."""
+        self.reached = (*path, *parts)
         if not parts:
-            return kind.tidy(self._value, path, self._report)
+            self.tidied = kind.tidy(self._value, path, self._report)
+            return self.tidied
         if isinstance(kind, ListOf | Triple | Target):
             return self._in_list(kind, own or effective, parts, path, default)
         if not isinstance(kind, Section | Named):
