@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import trimesh
 from scipy.spatial import KDTree
-from support import assert_close
+from support import assert_close, python
 
 from sgsandbox.errors import InputError
 from sgsandbox.geometry import MESH_SUFFIXES, importing
@@ -100,6 +100,67 @@ def test_an_obj_may_be_laid_out_in_any_way(old, new):
     assert_close(read_mesh(SQUARE.replace(old, new), ".obj").vertices, read_mesh(SQUARE, ".obj").vertices)
 
 
+def stl_of(corners, normal="0 0 1"):
+    loop = "".join(f"vertex {x} {y} {z}\n" for x, y, z in corners)
+    return f"solid a vertex 1 2 3\nfacet normal {normal}\nouter loop\n{loop}endloop\nendfacet\nendsolid a\n"
+
+
+def obj_of(corners):
+    return "".join(f"v {x} {z} {-y}\n" for x, y, z in corners) + "f " + " ".join(map(str, range(-len(corners), 0)))
+
+
+TEXTS = pytest.mark.parametrize(("text_of", "suffix"), [(obj_of, ".obj"), (stl_of, ".stl")])
+TRIANGLE = np.array([(0, 0, 0), (2.5, 0, 0), (0, 1.25, 0)])
+FITTED = [(-0.5, -0.25, 0), (0.5, -0.25, 0), (-0.5, 0.25, 0)]
+
+
+def assert_is_the_triangle(content, suffix, tolerance=0):
+    found = read_mesh(content, suffix)
+    assert_close(found.vertices[found.triangles.ravel()], FITTED, tolerance)
+
+
+@TEXTS
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("point", ".,")
+def test_text_may_be_utf_16_and_have_decimal_commas(text_of, suffix, encoding, point):
+    assert_is_the_triangle(("\ufeff" + text_of(TRIANGLE).replace(".", point)).encode(encoding), suffix)
+
+
+@TEXTS
+def test_a_small_mesh_far_from_the_origin_keeps_its_shape(text_of, suffix):
+    assert_is_the_triangle(text_of(TRIANGLE / 100 + (5e5, 6e6, 300)).encode(), suffix, 1e-7)
+    outline = np.array([(2, 1, 0), (1, 1, 0), (1, 2, 0), (0, 2, 0), (0, 0, 0), (2, 0, 0)])
+    found = read_mesh(text_of(outline / 1024 + 2**32).encode(), suffix)
+    assert trimesh.Trimesh(found.vertices, found.triangles).area == pytest.approx(3 / 4)
+
+
+def test_a_seam_of_rounding_errors_is_closed():
+    box = trimesh.creation.box()
+    corners = box.triangles + np.random.default_rng(0).uniform(-1e-15, 1e-15, box.triangles.shape)
+    found = read_mesh("\n".join(map(obj_of, corners)).encode(), ".obj")
+    assert len(np.unique(found.vertices, axis=0)) == 8 and len(found.triangles) == 12
+
+
+@pytest.mark.parametrize(
+    "change", [str.upper, lambda text: text.replace("\n", "\r"), lambda text: "solid\nendsolid\n" + text]
+)
+def test_a_text_stl_may_be_laid_out_in_any_way_and_have_any_normals(change):
+    assert_is_the_triangle(change(stl_of(TRIANGLE, "-1.#IND00 1.#QNAN0 nan")).encode(), ".stl")
+
+
+@pytest.mark.parametrize("engine", [1, 2])
+def test_reading_prints_nothing(engine):
+    content = stl_of(TRIANGLE, "-1.#IND00 -1.#IND00 -1.#IND00").encode()
+    done = python("-c", f"from sgsandbox.geometry.importing import *; read_mesh({content}, '.stl', engine={engine})")
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("count", [12, 5, 0])
+def test_a_binary_stl_may_begin_like_text_and_count_too_few(count):
+    content = b"solid".ljust(80) + struct.pack("<I", count) + content_of(trimesh.creation.box(), "stl")[84:]
+    assert len(read_mesh(content, ".stl").triangles) == 12
+
+
 def test_a_binary_stl_may_be_padded():
     assert len(read_mesh(content_of(trimesh.creation.box(), "stl") + bytes(2), ".stl").triangles) == 12
 
@@ -117,6 +178,13 @@ def test_a_binary_stl_may_be_padded():
         *((SQUARE + b"f 1 2 %d\n" % corner, ".obj", "damaged") for corner in (99, 0, -5)),
         (SQUARE.replace(b"v 2 0 0", b"v nan 0 0"), ".obj", "not a number"),
         (b"v 0 0 0\nv 1 0 0\nv 2 0 0\nf 1 2 3\n", ".obj", "no triangle in it has an area"),
+        (SQUARE.replace(b"v 2 0 0", b"v 2,0,0"), ".obj", "'2,0,0', which is not three numbers with spaces"),
+        (SQUARE.replace(b"f", b"l"), ".obj", "has only lines"),
+        (SQUARE.replace(b"f", b"#"), ".obj", "has only points"),
+        (SQUARE.decode().encode("utf-16-le"), ".obj", "not in UTF-8"),
+        (stl_of(TRIANGLE)[:-12].encode(), ".stl", "damaged"),
+        (stl_of(TRIANGLE[:2]).encode(), ".stl", "damaged"),
+        (content_of(trimesh.creation.box(), "stl")[:-9], ".stl", "damaged"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

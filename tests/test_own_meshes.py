@@ -101,6 +101,12 @@ def test_errors_say_where(text, message):
     assert message in errors_of(text)[0]
 
 
+def test_what_an_obj_has_besides_faces_is_warned_of():
+    Path("a.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\nl 1 2\nsurf 0 1 0 1 1 2 3\n")
+    (doubt,) = sg.loads(PLANK.replace("plank.stl", "a.obj")).doubts
+    assert "1:28: not all of 'a.obj' is used. Its lines and free-form surfaces are left out" in str(doubt)
+
+
 def test_meshes_have_a_limit_in_bytes(monkeypatch):
     monkeypatch.setattr(limits, "MESH_BYTES", Path("plank.stl").stat().st_size)
     assert sg.loads(PLANK).shapes

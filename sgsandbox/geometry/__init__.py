@@ -1,4 +1,4 @@
 """The solids, and things placed as solids."""
 
 SHAPES = ("tetrahedron", "cube", "octahedron", "dodecahedron", "icosahedron", "sphere", "cylinder", "cone", "ant")
-MESH_SUFFIXES = (".glb", ".obj", ".stl")  # of the files that a user's mesh can come from
+MESH_SUFFIXES = (".glb", ".obj", ".stl", ".gltf")  # of the files that a user's mesh can come from

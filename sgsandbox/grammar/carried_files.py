@@ -6,7 +6,9 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path, PureWindowsPath
 
+from sgsandbox.errors import InputError
 from sgsandbox.files import replacing
+from sgsandbox.geometry.gltf import GLTF_SUFFIXES
 from sgsandbox.grammar import copying, writing
 from sgsandbox.grammar.kinds import Path as GrammarPath
 from sgsandbox.grammar.loading import Grammar, from_source
@@ -25,7 +27,14 @@ def _names_like(name: str) -> Iterator[str]:
 
 
 def _holds(path: Path, content: bytes) -> bool:
-    return path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content
+    if not path.is_file():
+        return False
+    if path.suffix.lower() in GLTF_SUFFIXES:  # the copy that is carried has taken in its files of data
+        try:
+            return b64decode(packed(path)) == content
+        except InputError:
+            return False
+    return path.stat().st_size == len(content) and path.read_bytes() == content
 
 
 def _put(folder: Path, name: str, suffix: str, content: bytes) -> str:

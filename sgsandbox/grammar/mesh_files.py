@@ -1,5 +1,6 @@
 """The user's meshes that a grammar names. They travel in its source, so it needs no other file later."""
 
+import os
 from base64 import b64decode, b64encode
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,6 +8,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from sgsandbox.errors import InputError
+from sgsandbox.geometry.gltf import GLTF_SUFFIXES, self_contained
 from sgsandbox.geometry.importing import read_mesh, scatter
 from sgsandbox.geometry.meshes import Mesh
 from sgsandbox.geometry.scattering import point_count
@@ -18,33 +20,52 @@ from sgsandbox.grammar.source import Source, named_file
 from sgsandbox.grammar.surfaces import SurfacePoints
 
 _TOO_LARGE = (
-    f"A grammar's meshes may have {limits.MESH_BYTES // 10**6} MB in all. "
+    f"A grammar's meshes may have {limits.MESH_BYTES // 10**6} MB in all, in which a .bin file counts a third more. "
     "Simplify this one, or export it as a GLB without textures."
 )
 
 
 def packed(path: Path) -> str:
-    """A file as `Source.meshes` holds it."""
-    try:
-        with path.open("rb") as stream:
-            return b64encode(stream.read(limits.MESH_BYTES + 1)).decode()
-    except OSError as error:
-        raise InputError(f"It cannot be read: {error.strerror}.") from error
+    """A file as `Source.meshes` holds it. A glTF takes in its files of data, so that each mesh is one file."""
+    room = limits.MESH_BYTES
+
+    def read(file: Path, title: str) -> bytes:
+        nonlocal room
+        try:
+            with file.open("rb") as stream:
+                content = stream.read(room + 1)
+        except OSError as error:
+            raise InputError(f"{title} cannot be read: {error.strerror}.") from error
+        room -= len(content)
+        if room < 0:
+            raise InputError(_TOO_LARGE)
+        return content
+
+    def read_beside(name: str) -> bytes:
+        if not os.path.isfile(path.parent / name):  # noqa: PTH113 (unlike Path.is_file, it never raises)
+            raise InputError(f"It keeps its data in {quote(name)}, which is missing. Put that file beside it.")
+        return read(path.parent / name, f"Its data in {quote(name)}")
+
+    content = read(path, "It")
+    return b64encode(self_contained(content, read_beside) if path.suffix.lower() in GLTF_SUFFIXES else content).decode()
 
 
 # Every edit of a grammar reads it anew, so the slow parts are remembered.
 @lru_cache(maxsize=limits.MESHES)
-def _unpacked(content: str, suffix: str) -> Mesh:
+def _unpacked(content: str, suffix: str, engine: int) -> tuple[Mesh, list[str]]:
+    """And the warnings about it."""
     try:
         raw = b64decode(content, validate=True)
     except ValueError as error:
         raise InputError("The copy of it in this file is damaged. Use another copy of the file.") from error
-    return read_mesh(raw, suffix)
+    warnings: list[str] = []
+    return read_mesh(raw, suffix, engine=engine, warn=warnings.append), warnings
 
 
 @lru_cache(maxsize=limits.MESHES)
-def _scattered(content: str, surface: Surface) -> tuple[Point, ...]:
-    points, _ = scatter(_unpacked(content, Path(surface.file).suffix), surface.spacing, size=surface.size)
+def _scattered(content: str, surface: Surface, engine: int) -> tuple[Point, ...]:
+    mesh, _ = _unpacked(content, Path(surface.file).suffix, engine)
+    points, _ = scatter(mesh, surface.spacing, size=surface.size)
     return tuple(map(tuple, points.tolist()))
 
 
@@ -69,16 +90,18 @@ def with_meshes(
             contents[name] = packed(file) if file else source.meshes[name]
             if sum(len(each) * 3 // 4 - each[-2:].count("=") for each in contents.values()) > limits.MESH_BYTES:
                 raise InputError(_TOO_LARGE)
-            meshes[name] = _unpacked(contents[name], Path(name).suffix)
+            meshes[name], warnings = _unpacked(contents[name], Path(name).suffix, document.engine)
         except InputError as error:
             raise report.fatal(place, f"cannot use {quote(name)}. {error}") from error
+        for warning in warnings:
+            report.warn(place, f"not all of {quote(name)} is used. {warning}")
 
     def spread(index: int, entry: Start) -> Start:
         if not (surface := entry.surface):
             return entry
         try:
             count = point_count(meshes[surface.file], surface.spacing, size=surface.size)
-            points = SurfacePoints(count, partial(_scattered, contents[surface.file], surface))
+            points = SurfacePoints(count, partial(_scattered, contents[surface.file], surface, document.engine))
             return replace(entry, points=points)  # type: ignore[arg-type]
         except InputError as error:
             raise report.fatal(place_of(("start", str(index), "surface")), str(error)) from error

@@ -10,7 +10,7 @@ from sgsandbox.grammar.scalars import Text, Word
 
 
 class MeshFile(Text):
-    noun = "a `.glb`, `.obj` or `.stl` file"
+    noun = "a `.glb`, `.gltf`, `.obj` or `.stl` file"
 
     def read(self, node: Node, path: Path, reader: Reader) -> Any:
         if not node.text.lower().endswith(MESH_SUFFIXES):
