@@ -1,5 +1,7 @@
 """Films, read back frame by frame."""
 
+import io
+
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
@@ -8,6 +10,7 @@ from support import assert_close, grow
 import sgsandbox as sg
 from sgsandbox.export.drawing import drawing_work
 from sgsandbox.export.imaging.options import PictureOptions
+from sgsandbox.export.imaging.reels import _gif
 from sgsandbox.storage import read_recipe
 
 COLUMN = """
@@ -46,6 +49,31 @@ def test_a_gif_shows_the_growth_loops_and_keeps_its_rate(tmp_path):
         assert gif.info["loop"] == 0
         assert [frame.info["duration"] for frame in ImageSequence.Iterator(gif)] == [30, 40, 30, 30]
         assert_grows(ImageSequence.Iterator(gif))
+
+
+def test_small_things_keep_their_colours_in_a_gif(tmp_path):
+    world = grow("""
+    templates:
+      ball: {shape: sphere, size: 9, color: {ramp: sunset, over: x, from: -15, to: 15}}
+      speck: {size: 0.7, color: {palette: [lime, cyan, blue, white], over: x}}
+    start:
+      - {template: ball, count: 4, position: [-15, 0, 5], line: [15, 0, 5]}
+      - {template: speck, count: 4, position: [-7.5, -9, 1], line: [7.5, -9, 1]}
+    """)
+    for name in ("a.gif", "a-#.png"):
+        world.export(tmp_path / name, size=(200, 150), film="turntable", frames=1)
+    gif, png = (Image.open(tmp_path / name).convert("RGB") for name in ("a.gif", "a-1.png"))
+    errors = np.abs(np.asarray(gif, int) - np.asarray(png, int))
+    assert 0 < mostly(png, 1).sum() < 30 and errors.max() < 30
+    assert errors[:10].max() <= 2  # the sky has no bands
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 256])
+def test_a_gif_keeps_up_to_256_colours_exactly(count):
+    colors = np.random.default_rng(0).integers(256, size=(1, count, 3), dtype=np.uint8)
+    with _gif(stream := io.BytesIO(), (count, 1), 25) as encode:
+        encode(Image.fromarray(colors))
+    assert np.array_equal(Image.open(stream).convert("RGB"), colors)
 
 
 def test_an_mp4_has_the_colours_of_numbered_frames_which_carry_their_recipes(tmp_path):

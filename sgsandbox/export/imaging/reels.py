@@ -12,6 +12,7 @@ from PIL import GifImagePlugin, Image
 
 from sgsandbox.export.imaging.options import numbered
 from sgsandbox.export.imaging.photographer import Photographer
+from sgsandbox.export.imaging.quantizing import quantized
 from sgsandbox.export.imaging.stills import write_still
 from sgsandbox.files import file_set_in, replacing
 from sgsandbox.render.camera import Camera
@@ -56,7 +57,7 @@ def _gif(stream: BinaryIO, size: tuple[int, int], fps: float) -> Iterator[_Encod
 
     def encode(picture: Image.Image) -> None:
         stream.writelines(
-            GifImagePlugin.getdata(picture.quantize(), duration=10 * next(delays), include_color_table=True)
+            GifImagePlugin.getdata(quantized(picture), duration=10 * next(delays), include_color_table=True)
         )
 
     yield encode
