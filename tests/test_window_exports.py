@@ -88,7 +88,7 @@ def test_a_film_and_a_solid_take_their_options(window):
     export(window, "film", "a", format=".gif", size="48x36", frames="3", look="pixel")
     with Image.open("a.gif") as gif:
         assert (gif.size, gif.n_frames) == ((48, 36), 3)
-    export(window, "mesh", "a", format=".stl", agents=True, solid=True, height="50")
+    export(window, "mesh", "a", format=".stl", agents=True, solid=True, height="5 cm")
     solid = trimesh.load("a.stl")
     assert solid.is_watertight and solid.extents[2] == pytest.approx(50)
     assert "loose piece" in window.studio.notice.text

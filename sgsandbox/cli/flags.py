@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from sgsandbox.export.formats import number_in
 from sgsandbox.grammar.schema.look import LOOK, VIEWS
 
 SOURCE = "A grammar file, a gallery name, a saved world, or a PNG or GLB that sgsandbox wrote."
@@ -30,6 +31,10 @@ class GroupedCommand(TyperCommand):
 def flag(group: str, usage: str, help: str) -> Any:
     name, _, metavar = usage.partition(" ")
     return typer.Option(name, metavar=metavar or None, help=help, rich_help_panel=group)
+
+
+def _length(name: str, help: str) -> Any:
+    return typer.Option(name, metavar="LENGTH", help=help, rich_help_panel=SOLIDS, parser=number_in)
 
 
 Seed = Annotated[int | None, typer.Option(metavar="S", help="Use this seed, not the grammar's.")]
@@ -62,7 +67,7 @@ Detail = Annotated[int | None, flag(MESHES, "--detail N", "Of what is round, fro
 Paths = Annotated[str | None, flag(MESHES, "--paths KIND", "Add the agents' paths, as curves or tubes.")]
 
 Solid = Annotated[bool, flag(SOLIDS, "--solid", "Fuse a mesh into one watertight body.")]
-Height = Annotated[float | None, flag(SOLIDS, "--height MM", "Scale it to this height.")]
-Base = Annotated[float | None, flag(SOLIDS, "--base MM", "Stand it on a plate of this thickness.")]
-Thickness = Annotated[float | None, flag(SOLIDS, "--thickness MM", "Widen the blocks that are thinner than this.")]
+Height = Annotated[str | None, _length("--height", "Scale it to this height, in millimetres or as in 8cm or 3in.")]
+Base = Annotated[str | None, _length("--base", "Stand it on a plate of this thickness.")]
+Thickness = Annotated[str | None, _length("--thickness", "Widen the blocks that are thinner than this.")]
 DropLoose = Annotated[bool, flag(SOLIDS, "--drop-loose", "Leave out loose pieces.")]

@@ -26,9 +26,9 @@ class Options(TypedDict, total=False):
     detail: int | None
     paths: str | None
     solid: bool | None
-    height: float | None
-    base: float | None
-    thickness: float | None
+    height: float | str | None
+    base: float | str | None
+    thickness: float | str | None
     drop_loose: bool | None
 
 
@@ -59,6 +59,14 @@ FORMATS = {
     SAVED_WORLD: Format("world"),
 }
 WITH_RECIPES = tuple(suffix for suffix, each in FORMATS.items() if each.recipe_reader)
+
+
+def number_in(text: str) -> float | str:
+    """An option as it was typed. What is no number is left for the options' own checks, which know the units."""
+    try:
+        return int(text) if text.strip().isdecimal() else float(text)
+    except ValueError:
+        return text
 
 
 def suffixes_of(kind: str) -> tuple[str, ...]:

@@ -59,14 +59,6 @@ def _start(studio: Studio, options: dict[str, Any], path: Path) -> None:
     studio.tasks.append((export.outcome, "", lambda: studio.tell(export.outcome.result())))
 
 
-def _number(text: str) -> float | str:
-    """What is no number is left for the options' own checks to refuse."""
-    try:
-        return int(text) if text.strip().isdecimal() else float(text)
-    except ValueError:
-        return text
-
-
 class ExportForm:
     """The options of one kind of file. Only those that it shows are used."""
 
@@ -168,7 +160,7 @@ class ExportForm:
         self._options[name] = self._entered[name] = on = imgui.checkbox(f"##{name}", self._entered.get(name, False))[1]
         return on
 
-    def _typed(self, name: str, hint: str, help: str, read: Callable[[str], object] = _number) -> None:
+    def _typed(self, name: str, hint: str, help: str, read: Callable[[str], object] = formats.number_in) -> None:
         row(name, help)
         self._entered[name] = text = imgui.input_text_with_hint(f"##{name}", hint, self._entered.get(name, ""))[1]
         if text.strip():

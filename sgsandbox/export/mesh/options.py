@@ -1,5 +1,7 @@
 """What goes into a mesh, and how."""
 
+import math
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from numbers import Real
@@ -9,6 +11,20 @@ from sgsandbox.errors import InputError
 from sgsandbox.geometry.meshes import SIDES, USUAL_DETAIL
 
 _MILLIMETRES = (0.001, 100_000)
+_UNITS = {"mm": 1.0, "cm": 10.0, "in": 25.4}
+_LENGTH = re.compile(rf"(\d+(?:\.\d*)?|\.\d+)\s*({'|'.join(_UNITS)})")
+
+
+def _millimetres(name: str, length: object) -> float:
+    least, most = _MILLIMETRES
+    typed = _LENGTH.fullmatch(length.strip().lower()) if isinstance(length, str) else None
+    value = float(typed[1]) * _UNITS[typed[2]] if typed else length
+    if isinstance(value, bool) or not isinstance(value, Real) or not least <= float(value) <= most:
+        raise InputError(
+            f"{name} cannot be {length!r}. Give millimetres as a number from {least} to {most:,}, "
+            f"or a length such as 2.5cm, with one of the units {', '.join(_UNITS)}."
+        )
+    return float(value)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,7 +34,7 @@ class MeshOptions:
     detail: int = USUAL_DETAIL  # of what is round
     paths: Literal["curves", "tubes"] | None = None
     solid: bool = False
-    # The rest are for a solid, and lengths are millimetres.
+    # The rest are for a solid, and lengths are millimetres. Text with a unit, such as "8cm", is converted.
     height: float | None = None  # with the plate; None makes a unit a millimetre
     base: float | None = None  # the thickness of a plate underneath
     thickness: float | None = None  # the least of any part
@@ -39,17 +55,12 @@ class MeshOptions:
         self._check_solid()
 
     def _check_solid(self) -> None:
-        least, most = _MILLIMETRES
-        lengths = {name: getattr(self, name) for name in ("height", "base", "thickness")}
+        given = {name: getattr(self, name) for name in ("height", "base", "thickness")}
+        lengths = {name: _millimetres(name, length) for name, length in given.items() if length is not None}
         for name, length in lengths.items():
-            if length is None:
-                continue
-            if isinstance(length, bool) or not isinstance(length, Real) or not least <= float(length) <= most:
-                raise InputError(
-                    f"{name} cannot be {length!r}. Give millimetres as a number from {least} to {most:,}, with no unit."
-                )
-            if name != "height" and self.height is not None and float(length) >= self.height:
-                raise InputError(f"A {name} of {length} mm does not fit in a height of {self.height} mm. Lessen it.")
+            object.__setattr__(self, name, length)
+            if name != "height" and length >= (height := lengths.get("height", math.inf)):
+                raise InputError(f"A {name} of {length:g} mm does not fit in a height of {height:g} mm. Lessen it.")
         for name in (*lengths, "drop_loose"):
             if getattr(self, name) and not self.solid:
                 raise InputError(f"{name} applies only to a solid. Ask for solid too, or leave {name} out.")
