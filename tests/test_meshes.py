@@ -1,13 +1,18 @@
 """Each mesh format, read back by trimesh or lib3mf, which share no code with the writers."""
 
 import json
+import re
+import shutil
+import subprocess
+import zipfile
 from typing import NamedTuple
+from xml.etree import ElementTree
 
 import lib3mf
 import numpy as np
 import pytest
 import trimesh
-from support import assert_close, grow, python
+from support import assert_close, command, grow, python
 
 from sgsandbox.errors import InputError
 from sgsandbox.export import mesh
@@ -60,17 +65,24 @@ def read_3mf(path):
     reader.SetStrictModeActive(True)
     reader.ReadFromFile(str(path))
     assert model.GetUnit() == lib3mf.ModelUnit.MilliMeter
-    found, items = {}, model.GetBuildItems()
-    while items.MoveNext():
-        each = model.GetMeshObjectByID(items.GetCurrent().GetObjectResourceID())
-        assert each.IsManifoldAndOriented()
-        vertices = [vertex.Coordinates[:] for vertex in each.GetVertices()]
-        faces = [triangle.Indices[:] for triangle in each.GetTriangleIndices()]
-        paints = each.GetAllTriangleProperties()
-        colors = [model.GetColorGroupByID(paint.ResourceID).GetColor(paint.PropertyIDs[0]) for paint in paints]
-        colors = np.array([(color.Red, color.Green, color.Blue) for color in colors])
-        found[each.GetName()] = Found(trimesh.Trimesh(vertices, faces, process=False), colors)
-    return found
+    items = model.GetBuildItems()
+    assert items.Count() == 1 and items.MoveNext() and not items.GetCurrent().HasObjectTransform()
+    whole = model.GetMeshObjectByID(items.GetCurrent().GetObjectResourceID())
+    assert whole.IsManifoldAndOriented() and reader.GetWarningCount() == 0
+    vertices = np.array([vertex.Coordinates[:] for vertex in whole.GetVertices()])
+    assert vertices.min(axis=0).tolist() == [0, 0, 0]
+    faces = np.array([triangle.Indices[:] for triangle in whole.GetTriangleIndices()])
+    paints = whole.GetAllTriangleProperties()
+    colors = [model.GetColorGroupByID(paint.ResourceID).GetColor(paint.PropertyIDs[0]) for paint in paints]
+    colors = np.array([(color.Red, color.Green, color.Blue) for color in colors])
+    with zipfile.ZipFile(path) as archive:
+        volumes = ElementTree.fromstring(archive.read("Metadata/Slic3r_PE_model.config")).findall("object/volume")
+    ranges = {each[0].get("value"): range(int(each.get("firstid")), int(each.get("lastid")) + 1) for each in volumes}
+    assert [row for rows in ranges.values() for row in rows] == list(range(len(faces)))
+    return {
+        name: Found(trimesh.Trimesh(vertices, faces, process=False).submesh([rows], append=True), colors[rows])
+        for name, rows in ranges.items()
+    }
 
 
 def colors_of(surface, suffix):
@@ -113,6 +125,8 @@ def test_blocks_arrive_in_place_facing_outward_with_their_colors_and_names(tmp_p
     grow(SCENE).export(tmp_path / f"w{suffix}")
     found = read(tmp_path / f"w{suffix}")
     whole = trimesh.util.concatenate([each.surface for each in found.values()])
+    if suffix == ".3mf":  # it was moved on to the plate
+        whole.apply_translation([-3, -0.5, -0.5])
     assert_close(whole.bounds, [[-3, -0.5, -0.5], [20, 21, 32]])
     assert whole.is_volume and whole.volume == pytest.approx(4 * 8 + 6)
     if suffix in NAMED:
@@ -193,6 +207,31 @@ def test_names_stay_text(tmp_path, suffix):
     assert set(names) - set(found) == set(changed)
 
 
+@pytest.mark.skipif(not shutil.which("prusa-slicer"), reason="needs PrusaSlicer")
+@pytest.mark.parametrize("solid", [False, True])
+def test_a_slicer_leaves_a_cap_on_its_post(tmp_path, solid):
+    world = grow("""
+    templates: {post: {size: [4, 4, 8]}, cap: {size: [9, 9, 2]}}
+    start: [{template: post, position: [-50, 0, -7]}, {template: cap, position: [-50, 0, -2]}]
+    """)
+    world.export(tmp_path / "a.3mf", solid=solid)
+    slicing = ["prusa-slicer", "--export-gcode", "--datadir", "settings", "a.3mf", "-o", "a.gcode"]
+    subprocess.run(slicing, cwd=tmp_path, check=True, capture_output=True)
+    assert_close(float(re.findall(r";Z:(.*)", (tmp_path / "a.gcode").read_text())[-1]), 10, 0.2)
+
+
+@pytest.mark.parametrize(("typed", "length"), [("80mm", 80), (" 8 CM ", 80), ("2.5in", 63.5), (".5mm", 0.5), (7, 7)])
+def test_a_length_may_have_a_unit(typed, length):
+    for name in ("height", "base", "thickness"):
+        assert getattr(MeshOptions(solid=True, **{name: typed}), name) == length
+
+
+def test_the_command_takes_lengths_with_and_without_units(tmp_path):
+    flags = "--solid --height 3cm --base 2 --thickness 1mm"
+    assert command(*f"run wall --steps 20 -o a.stl {flags}".split(), folder=tmp_path).returncode == 0
+    assert trimesh.load(tmp_path / "a.stl").extents[2] == pytest.approx(30)
+
+
 def test_materials(tmp_path):
     subject = subject_of("""
     templates:
@@ -233,6 +272,8 @@ def test_tubes_are_closed_and_rounder_than_their_tracks(tmp_path, suffix):
     subject = subject_of(SCENE, tracks=lambda: [HELIX], solids=lambda: joined([]))
     ((surface, colors),) = exported(subject, tmp_path / f"w{suffix}", paths="tubes").values()
     assert surface.is_volume and surface.volume == pytest.approx(np.pi * 0.25**2 * 2 * np.pi * 26**0.5, rel=0.04)
+    if suffix == ".3mf":  # it was moved on to the plate
+        surface.apply_translation(exported(subject, tmp_path / "w.stl", paths="tubes")["w.stl"].surface.bounds[0])
     # The chords between the track's points come within 4.62 of the axis.
     assert np.hypot(*surface.vertices[:, :2].T).min() > 4.6
     assert suffix == ".stl" or (colors == (0, 0, 255)).all()
@@ -263,7 +304,7 @@ def test_tracks_that_stand_still_or_double_back(tmp_path):
     assert notes == ["The mesh has no paths, since no chosen agent has moved."]
     shuttle = HELIX._replace(points=np.outer([0, 1, 1, 0, 0, 2, 0, 1, 3], [0, 0, 1.0]))
     found = exported(subject_of(SCENE, tracks=lambda: [shuttle]), tmp_path / "w.3mf", paths="tubes")
-    assert_close(found["bee paths"].surface.bounds[:, 2], [-0.25, 3.25], 0.02)
+    assert_close(found["bee paths"].surface.bounds[:, 2], [0.25, 3.75], 0.02)  # the beam is on the plate
 
 
 @pytest.mark.parametrize("suffix", suffixes_of("mesh"))
@@ -313,6 +354,9 @@ def test_too_much_for_the_format_is_refused_beforehand(tmp_path, suffix):
         ("w.glb", {"solid": True, "base": -1}, "Give millimetres"),
         ("w.glb", {"solid": True, "thickness": "2"}, "Give millimetres"),
         ("w.glb", {"solid": True, "height": 5, "base": 5}, "does not fit"),
+        ("w.glb", {"solid": True, "height": "9mm", "base": "1cm"}, "base of 10 mm does not fit in a height of 9 mm"),
+        ("w.glb", {"solid": True, "height": "3ft"}, "one of the units mm, cm, in"),
+        ("w.glb", {"solid": True, "height": "0mm"}, "from 0.001"),
     ],
 )
 def test_bad_requests(tmp_path, name, options, message):
