@@ -8,7 +8,6 @@ import zipfile
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-import lib3mf
 import numpy as np
 import pytest
 import trimesh
@@ -60,6 +59,8 @@ class Found(NamedTuple):
 
 
 def read_3mf(path):
+    import lib3mf  # it has no wheel for Linux on Arm
+
     model = lib3mf.get_wrapper().CreateModel()
     reader = model.QueryReader("3mf")
     reader.SetStrictModeActive(True)

@@ -113,7 +113,8 @@ class User:
 
 
 def test_a_pupil_builds_a_tree_and_it_grows_again_without_a_window(launch, tmp_path):
-    user = launch(MESA_GL_VERSION_OVERRIDE="4.1FC")  # a core profile with nothing deprecated, as macOS has
+    as_on_macos = {"MESA_GL_VERSION_OVERRIDE": "4.1FC"}  # a core profile with nothing deprecated
+    user = launch(**{} if "WINDOW_PYTHON" in os.environ else as_on_macos)
     user.click("Empty ground")
     ground = np.array(user.click("template blank")["origin"])
     user.click(ground)
