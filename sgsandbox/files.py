@@ -26,13 +26,25 @@ _PAUSES = (0.01, 0.03, 0.1, 0.2, 0.4, 0.8)  # seconds
 _IN_USE = "it is open in another program, or protected. Close it there, or choose another name"
 
 
+_unfinished: set[Path] = set()
+
+
 def _temporary_beside(path: Path) -> Path:
-    return path.resolve().parent / f".sgsandbox-{_COMPUTER}-{os.getpid()}-{secrets.token_hex(6)}.part"
+    temporary = path.resolve().parent / f".sgsandbox-{_COMPUTER}-{os.getpid()}-{secrets.token_hex(6)}.part"
+    _unfinished.add(temporary)
+    return temporary
 
 
 def _discard(temporary: Path) -> None:
     with contextlib.suppress(OSError):  # a later export clears it
         temporary.unlink()
+    _unfinished.discard(temporary)
+
+
+def discard_unfinished() -> None:
+    """For a program that ends without unwinding."""
+    for temporary in list(_unfinished):
+        _discard(temporary)
 
 
 def _is_abandoned(entry: os.DirEntry[str], computer: str | None, process: str | None) -> bool:

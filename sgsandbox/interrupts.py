@@ -21,21 +21,26 @@ class Uninterrupted:
     Blocking them would not do: another thread would take the signal, and Python would still run the handler here.
     """
 
-    # A program that has no more use for the work can end itself here, and spare the user the wait.
-    on_arrival: Callable[[], None] = staticmethod(lambda: None)
+    # Called as a signal arrives during long work. A program that has no more use for that work can end itself here.
+    on_long_wait: Callable[[], None] = staticmethod(lambda: None)
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_long: bool = False) -> None:
+        self._is_long = is_long
         self.pending: list[int] = []
         self._handlers: dict[int, Any] = {}
         self._is_holding = False
 
     def __enter__(self) -> "Uninterrupted":
         if threading.current_thread() is threading.main_thread():  # no other thread runs handlers
-            for number in _SIGNALS:
-                if callable(handler := _signal.getsignal(number)):
-                    self._handlers[number] = handler
-                    _signal.signal(number, self._receive)
             self._is_holding = True
+            try:
+                for number in _SIGNALS:
+                    if callable(handler := _signal.getsignal(number)):
+                        self._handlers[number] = handler
+                        _signal.signal(number, self._receive)
+            except BaseException:  # from a handler that was not yet exchanged
+                self.__exit__()
+                raise
         return self
 
     def __exit__(self, *failure: object) -> None:
@@ -50,7 +55,8 @@ class Uninterrupted:
     def _receive(self, number: int, frame: object) -> None:
         if self._is_holding:
             self.pending.append(number)
-            Uninterrupted.on_arrival()
+            if self._is_long:
+                Uninterrupted.on_long_wait()
         else:  # the handlers were only partly exchanged
             self._handlers[number](number, frame)
 

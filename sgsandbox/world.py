@@ -27,6 +27,7 @@ from sgsandbox.grammar.nodes import Plain, from_python, to_plain
 from sgsandbox.grammar.overrides import place_of
 from sgsandbox.grammar.problems import GrammarError
 from sgsandbox.grammar.scalars import unknown_template
+from sgsandbox.interrupts import Uninterrupted
 from sgsandbox.measures.metrics import measured, names_for
 from sgsandbox.storage import replay
 from sgsandbox.storage.recipe import styled
@@ -73,11 +74,10 @@ class World:
     def step(self, steps: int = 1) -> None:
         if not 0 <= steps <= limits.STEPS - self.step_count:
             raise InputError(f"Cannot take {steps} steps. A world goes forward, up to step {limits.STEPS:,}.")
-        for _ in range(steps):
-            self._simulation.step()
+        self._simulation.step(operator.index(steps))
 
     def count(self, template: str | None = None) -> int:
-        return int(self._simulation.state.population[self._which(template)].sum())
+        return int(self._simulation.population[self._which(template)].sum())
 
     def things(self, template: str | None = None) -> Things:
         return readout.things_of(self._simulation, readout.living_rows(self._simulation, self._which(template)))
@@ -120,8 +120,9 @@ class World:
 
     def restore(self, snapshot: Snapshot) -> None:
         """Goes back to the things and the grammar of a snapshot."""
-        self._simulation = Simulation.holding(snapshot.compiled, snapshot.contents)
-        self._origin, self._log = snapshot.history.origin, list(snapshot.history.log)
+        with Uninterrupted():
+            self._simulation = Simulation.holding(snapshot.compiled, snapshot.contents)
+            self._origin, self._log = snapshot.history.origin, list(snapshot.history.log)
 
     def export(
         self, path: str | os.PathLike[str], *, progress: Progress | None = None, **options: Unpack[formats.Options]
@@ -148,8 +149,8 @@ class World:
         if not formats.is_exported(os.fspath(path)):
             return cls._restored(Snapshot(*storage.read(Path(path))))
         recipe = storage.read_recipe(Path(path))
-        for moment in replay.replay(recipe):
-            (progress or unreported)(replay.TASK, moment.recipe.step / max(recipe.step, 1))
+        for step, moment in enumerate(replay.replay(recipe)):  # noqa: B007
+            (progress or unreported)(replay.TASK, step / max(recipe.step, 1))
         return cls._restored(Snapshot(moment.simulation.compiled, moment.simulation.contents(), recipe.history))
 
     @classmethod
@@ -181,8 +182,10 @@ class World:
             self._edit(Rewrite(self.grammar.with_overrides(values).source))
 
     def _edit(self, edit: Edit) -> None:
-        edit.apply(self._simulation)
-        self._log.append(Logged(self.step_count, edit))
+        with Uninterrupted():
+            edit.apply(self._simulation)
+            self._log.append(Logged(self.step_count, edit))
+        self._simulation.tell_warnings()
 
     def _which(self, template: str | None) -> NDArray[np.bool_]:
         names = self._simulation.compiled.names
@@ -195,7 +198,7 @@ class World:
         history = storage.History(self._origin, (*self._log,))
         recipe = storage.Recipe(history, self.seed, self.step_count, self.grammar.source)
         recipe = styled(recipe, {"look": look, "camera": camera}, self.grammar)
-        return subject_of(replay.Moment(self._simulation, recipe), progress)
+        return subject_of(self._simulation, lambda: recipe, progress)
 
 
 def _points(values: ArrayLike, what: str, most: float) -> NDArray[np.float64]:

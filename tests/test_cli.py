@@ -151,8 +151,9 @@ def test_a_long_run_shows_progress_and_ctrl_c_spares_the_old_file(tmp_path):
     ],
 )
 def test_a_stopped_export_says_one_word_and_leaves_nothing(tmp_path, name, output):
+    count = 2000 if "--solid" in output else 1
     (tmp_path / "heap.yaml").write_text(
-        "templates: {a: {shape: sphere}}\nstart: {template: a, count: 2000, spread: 1.5}"
+        f"templates: {{a: {{shape: sphere}}}}\nstart: {{template: a, count: {count}, spread: 1.5}}"
     )
     number = signal.Signals[name]
     wait_midway = f"""

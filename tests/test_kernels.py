@@ -215,7 +215,7 @@ def test_a_crowd_is_counted_rightly_across_many_cells(sides, wraps, is_flat, see
 def test_a_copied_bundle_points_at_its_own_arrays():
     world = grow("templates: {a: {flight: }}\nstart: {template: a, count: 9, spread: 3}", 1)
     simulation = world._simulation
-    original, simulation.state = simulation.state, copy.deepcopy(simulation.state)
+    original, simulation._state = simulation.state, copy.deepcopy(simulation.state)
     world.step()
     assert (original.header["step"][0], world.step_count) == (1, 2)
 

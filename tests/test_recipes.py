@@ -12,6 +12,7 @@ from support import fingerprint, grow
 
 import sgsandbox as sg
 from sgsandbox.errors import InputError
+from sgsandbox.export import formats
 from sgsandbox.export.imaging.png import recipe_of
 from sgsandbox.resources import GALLERY
 from sgsandbox.storage import recipe
@@ -131,8 +132,8 @@ def test_a_bad_recipe_is_refused(picture, tmp_path, changes, message):
         sg.World.open(picture_with(text, tmp_path / "a.png"))
 
 
-def test_another_engine_version_warns(picture, monkeypatch):
-    monkeypatch.setattr(recipe, "ENGINE_VERSION", 99)
+def test_a_newer_engine_version_warns(picture, monkeypatch):
+    monkeypatch.setattr("sgsandbox.grammar.limits.ENGINE", 1)
     with pytest.warns(sg.WorldWarning, match="may grow differently"):
         assert sg.World.open(picture).step_count == 5
 
@@ -143,3 +144,16 @@ def test_a_notebook_shows_a_picture_that_grows_again(tmp_path):
     assert Image.open(BytesIO(content)).size == (800, 600)
     (tmp_path / "a.png").write_bytes(content)
     assert fingerprint(sg.World.open(tmp_path / "a.png")) == fingerprint(world)
+
+
+def test_a_recipe_of_very_many_steps_is_refused_unless_the_user_will_wait(picture, monkeypatch):
+    text = json.dumps(json.loads(formats.recipe_in(picture)) | {"step": 10**9})
+    with (
+        monkeypatch.context() as patch,
+        pytest.raises(ValueError, match=r"1,000,000,000 steps.*SGSANDBOX_RECIPE_STEPS"),
+    ):
+        patch.setattr(formats, "recipe_in", lambda path: text)
+        sg.World.open(picture)
+    monkeypatch.setattr(recipe, "MOST_STEPS", 4)
+    monkeypatch.setenv("SGSANDBOX_RECIPE_STEPS", "5")
+    assert sg.World.open(picture).step_count == 5

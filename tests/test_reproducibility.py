@@ -1,22 +1,22 @@
-"""The same grammar and seed give the same bits. A hash here changes only together with ENGINE_VERSION."""
+"""The same grammar and seed give the same bits."""
 
 from pathlib import Path
 
+import golden
 import pytest
+from golden import DEFAULTS
 from support import fingerprint, grow, python
 
 import sgsandbox as sg
 
 TESTS = Path(__file__).parent
 SAMPLE = TESTS / "samples" / "grammar-1.yaml"
-SAMPLE_HASH = "67cccc33c48e1ad6"
-DEFAULTS = (
-    "templates: {a: {flight: , rules: {when: {chance: 0.1}, produce: b}}, b: }\n"
-    "start: {template: a, count: 40, spread: 9}"
-)
-DEFAULTS_HASH = "742755328dd9b6ac"
-LAYER_HASHES = {"slime": "a3351440d7676f0c", "termite-mound": "edd8bfb6f0295ddb"}
-COLONIES = {"ants-trails": 1200, "ants-goals": 1800, "ants-scripted": 60, "ants-snapshots": 240}
+SAMPLE_HASH = golden.WORLDS[1][-1]
+COLONIES = {name: steps for name, steps, *_ in golden.COLONIES}
+
+
+def test_the_colonies_grow_their_golden_hashes():
+    assert golden.mismatches(golden.COLONIES) == []
 
 
 @pytest.mark.parametrize(
@@ -25,16 +25,16 @@ COLONIES = {"ants-trails": 1200, "ants-goals": 1800, "ants-scripted": 60, "ants-
         {"NUMBA_NUM_THREADS": "1"},
         {"NUMBA_NUM_THREADS": "2"},
         {"NUMBA_NUM_THREADS": "5"},
-        {"NUMBA_CPU_NAME": "generic"},
+        {"NUMBA_CPU_NAME": "generic", "OPENBLAS_CORETYPE": "Prescott"},
     ],
     ids=str,
 )
 def test_on_any_cpu_and_threads(environment):
     script = "from sgsandbox.kernels import threads; threads.WORTH_SHARING = 0; "  # however little the work
-    script += f"from support import *; print(fingerprint(grown({str(SAMPLE)!r})), fingerprint(grow({DEFAULTS!r}, 300)))"
-    script += f"; print(*(fingerprint(grown(name, steps=60)) for name in {list(LAYER_HASHES)}))"
-    result = python("-c", script, folder=TESTS, **environment)
-    assert result.stdout.split() == [SAMPLE_HASH, DEFAULTS_HASH, *LAYER_HASHES.values()], result.stderr
+    result = python(
+        "-c", script + "import golden; print(golden.mismatches(golden.WORLDS))", folder=TESTS, **environment
+    )
+    assert result.stdout.split() == ["[]"], result.stderr
 
 
 def test_stepped_singly_and_watched_and_saved_and_restored(tmp_path):

@@ -175,10 +175,8 @@ def test_a_folder_in_use_or_with_other_files_is_refused(tmp_path, jobs):
         pole(tmp_path)
 
 
-def test_a_folder_of_format_1_goes_on_and_a_newer_one_is_refused(tmp_path, jobs, monkeypatch):
+def test_a_folder_of_format_1_goes_on_and_a_newer_one_is_refused(tmp_path, jobs):
     out = shutil.copytree(SAMPLE, tmp_path / "out")
-    monkeypatch.setattr("sgsandbox.explore.study.ENGINE_VERSION", 1)
-    monkeypatch.setattr("sgsandbox.explore.runs.ENGINE_VERSION", 1)
     assert [row["blocks"] for row in pole(out)] == [5, 5] and len(jobs) == 1
     (out / "plan.json").write_text(json.dumps({"format": 2}))
     with pytest.raises(ValueError, match="format 2, which is newer"):

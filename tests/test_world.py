@@ -216,3 +216,28 @@ def test_a_cut_or_scratched_file_is_refused_or_opens_unchanged(tmp_path):
 def test_another_engine_version_warns(tmp_path):
     with pytest.warns(sg.WorldWarning, match="engine version 7"):
         assert sg.World.open(tampered(tmp_path, "world.json", {"engine": 7})).count() == 8
+
+
+def test_removing_and_adding_one_at_a_time_touches_no_other_agent(monkeypatch):
+    world, calls = grow("templates: {a: {flight: }}\nstart: {template: a, count: 300, spread: 30}"), []
+    at_once = grow("templates: {a: {flight: }}\nstart: {template: a, count: 300, spread: 30}")
+    monkeypatch.setattr(simulation, "close_gaps", lambda state, close=simulation.close_gaps: calls.append(close(state)))
+    for number in range(0, 100, 2):
+        world.remove([number])
+        world.add("a", [number, 0, 0])
+        assert world.count() == 300
+    world.step(2)
+    assert len(calls) == 1
+    at_once.add("a", [[number, 0, 0] for number in range(0, 100, 2)])
+    at_once.remove(range(0, 100, 2))
+    at_once.step(2)
+    assert fingerprint(world) == fingerprint(at_once)
+
+
+def test_more_snapshot_ants_than_albums_are_saved_and_go_on(tmp_path):
+    text = "templates: {nest: {role: nest}, food: {role: food}, ant: {mind: snapshots}}\n"
+    world = grow(text + "terrain: {map: 'N....F', shapes: {template: ant, at: nest, count: 270}}", 1)
+    world.save(tmp_path / "w.sgworld")
+    opened = sg.World.open(tmp_path / "w.sgworld")
+    world.step(9), opened.step(9)
+    assert fingerprint(opened) == fingerprint(world)

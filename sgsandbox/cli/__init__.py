@@ -7,6 +7,7 @@ import sys
 import warnings
 
 from sgsandbox.cli.commands import commands
+from sgsandbox.cli.stopping import STOPPED
 from sgsandbox.cli.streams import tolerant
 from sgsandbox.errors import InputError, SetupError, WorldWarning, described
 
@@ -23,7 +24,7 @@ def _run_command() -> None:
     except SystemExit as ending:
         if ending.code == _INTERRUPTED:
             atexit.unregister(gc.freeze)  # Manifold complains at length of objects that the traceback keeps alive
-            sys.exit("Stopped.")
+            sys.exit(STOPPED)
         if ending.code:
             raise
     except Exception as error:

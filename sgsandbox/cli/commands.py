@@ -8,8 +8,9 @@ from typing import Annotated
 import typer
 
 from sgsandbox.cli import exploring, flags, sources
-from sgsandbox.cli.outputs import Outputs, stop_as_on_ctrl_c
+from sgsandbox.cli.outputs import Outputs
 from sgsandbox.cli.progress import reporting
+from sgsandbox.cli.stopping import stop_as_on_ctrl_c, stop_without_finishing_to_compile
 from sgsandbox.errors import InputError
 from sgsandbox.export import formats
 from sgsandbox.grammar import limits
@@ -93,6 +94,7 @@ def run(
     records = [path.resolve() for path in (table, trajectories) if path]
     for path in (path for path in outputs or [] if path.resolve() in records):
         raise InputError(f"{path} cannot be both an output and a record. Name two files.")
+    stop_without_finishing_to_compile()
     world = sources.world_from(source, seed, settings or [])
     files.check(world.grammar)
     usual = 0 if sources.is_grown(source) else world.grammar.steps
@@ -157,6 +159,7 @@ def doctor() -> None:
     """Check the graphics and compile the engine, so that a lesson starts at once."""
     from sgsandbox.cli.doctor import examine
 
+    stop_without_finishing_to_compile()
     if not examine():
         raise typer.Exit(1)
 

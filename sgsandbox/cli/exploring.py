@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sgsandbox.cli import flags, sources
-from sgsandbox.cli.outputs import stop_as_on_ctrl_c
 from sgsandbox.cli.progress import reporting
+from sgsandbox.cli.stopping import stop_as_on_ctrl_c
 from sgsandbox.errors import InputError
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.problems import quote

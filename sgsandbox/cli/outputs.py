@@ -1,7 +1,6 @@
 """The files that a run writes."""
 
 import os
-import signal
 import sys
 from itertools import permutations
 from pathlib import Path
@@ -14,13 +13,6 @@ from sgsandbox.grammar.loading import Grammar
 
 if TYPE_CHECKING:
     from sgsandbox.world import World
-
-
-def stop_as_on_ctrl_c() -> None:
-    """So that `kill` or a closed terminal leaves no half-written file. What `nohup` ignores stays ignored."""
-    for number in signal.Signals:
-        if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) == signal.SIG_DFL:
-            signal.signal(number, signal.default_int_handler)
 
 
 def _refuse_clashes(paths: list[Path]) -> None:

@@ -70,7 +70,7 @@ def _rules_of(name: str, template: Template) -> tuple[Rule, ...]:
 def _space(grammar: Grammar, probes: Probes) -> Table:
     space, world = np.zeros(1, m.SPACE), grammar.world
     space["terrain"], space["terrain_grid"] = grammar.terrain.sides if grammar.terrain else 0, probes.terrain_grid
-    space["period"] = np.inf
+    space["period"], space["engine"] = np.inf, grammar.engine
     space["most_agents"], space["most_blocks"] = world.limits.agents, world.limits.blocks
     space["ground"], space["lattice"], space["lattice_grid"] = world.ground, world.lattice, probes.lattice_grid
     if bounds := world.bounds:
@@ -99,6 +99,7 @@ class _Compiler:
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar
         self.names = tuple(grammar.templates)
+        self.agents = tuple(name for name, template in grammar.templates.items() if template.is_agent)
         rules = [rule for template in grammar.templates.values() for rule in template.rules]
         has_minds = any(template.mind for template in grammar.templates.values())
         portable = [name for name, each in grammar.templates.items() if has_minds and each.role in ("food", "movable")]
@@ -257,9 +258,7 @@ class _Compiler:
         return fields
 
     def _flight(self, flight: Flight, view: View) -> dict[str, Any]:
-        mates = flight.flocks_with
-        if mates is None:
-            mates = tuple(name for name, template in self.grammar.templates.items() if template.is_agent)
+        mates = self.agents if flight.flocks_with is None else flight.flocks_with
         flocks = mates and (flight.separation or flight.alignment or flight.cohesion)
         urges = [self._urge(urge, view, f"flight.urges.{index}") for index, urge in enumerate(flight.urges)]
         grounds = {

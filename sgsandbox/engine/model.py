@@ -64,7 +64,7 @@ SPACE = np.dtype(
         ("high", "f8", 3),
         ("period", "f8", 3),  # infinite unless the world wraps
         ("lattice", "f8"),
-        *_integers("ground edge most_agents most_blocks lattice_grid terrain_grid"),
+        *_integers("ground edge most_agents most_blocks lattice_grid terrain_grid engine"),
         ("terrain", "i8", 2),  # its cells along x and y
     ]
 )

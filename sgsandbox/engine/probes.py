@@ -1,6 +1,7 @@
 """Which grids a grammar needs for what its things look for."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +30,7 @@ class Probes:
         self._grammar = grammar
         self._assembler = assembler
         self._wants: list[list[Grid]] = []
+        self._groups = cache(self._group)
         self._rows = Rows(m.PROBE)
         self.grids: list[Grid] = []
         self.lattice_grid = self.terrain_grid = m.NONE
@@ -47,11 +49,15 @@ class Probes:
         start = self._assembler.value(radius, "view.min_distance")
         return self._add([target], radius, start, start, self._assembler.value(-1.0))
 
-    def _add(self, targets: Iterable[str], radius: Value, near: int, far: int, cosine: int) -> int:
+    def _group(self, targets: tuple[str, ...]) -> list[tuple[str, ...]]:
+        """The agents share a grid, and each kind of block has its own."""
         wanted = set(targets)
-        names = [name for name in self._grammar.templates if name in wanted]
-        agents = tuple(name for name in names if self._grammar.templates[name].is_agent)
-        groups = ([agents] if agents else []) + [(name,) for name in names if name not in agents]
+        named = [(name, template.is_agent) for name, template in self._grammar.templates.items() if name in wanted]
+        agents = tuple(name for name, is_agent in named if is_agent)
+        return ([agents] if agents else []) + [(name,) for name, is_agent in named if not is_agent]
+
+    def _add(self, targets: Iterable[str], radius: Value, near: int, far: int, cosine: int) -> int:
+        groups = self._groups(tuple(targets))
         typical = estimate(radius, _TYPICAL)
         cell = max(6.0 if typical is None else typical, 1e-3) * (1 + 1e-6)
         self._wants.append([Grid(group, cell) for group in groups])

@@ -15,7 +15,7 @@ from sgsandbox.engine.minds.keeper import Keeper
 from sgsandbox.engine.minds.tables import SCRIPT
 from sgsandbox.engine.model import NONE, SLATE_SIZE
 from sgsandbox.engine.stages.births import enter
-from sgsandbox.engine.stages.census import register_rows, retire_rows
+from sgsandbox.engine.stages.census import close_gaps, find_rows, register_rows, retire_rows
 from sgsandbox.engine.stages.commit import HAS_MANY_GAPS, MET_A_LIMIT, WANTS_ROOM, commit
 from sgsandbox.engine.stages.motion import move
 from sgsandbox.engine.stages.rules import claim, judge
@@ -28,6 +28,7 @@ from sgsandbox.grammar.advice import rule_name
 from sgsandbox.grammar.landscape import patches_for
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.problems import Place
+from sgsandbox.interrupts import Uninterrupted
 from sgsandbox.kernels import threads
 from sgsandbox.kernels.jit import Table
 
@@ -42,6 +43,7 @@ class Simulation:
         self.warn: Callable[[str], None] = partial(warnings.warn, category=WorldWarning, stacklevel=2)
         self._workloads: dict[object, threads.Workload] = defaultdict(threads.Workload)
         self._slates = np.zeros((2, SLATE_SIZE))
+        self._warnings: list[str] = []
         self._adopt(compiled, state, colony)
 
     @classmethod
@@ -51,6 +53,7 @@ class Simulation:
         simulation.warn = warn or simulation.warn
         simulation._admit_arrivals(0)
         simulation._lay_out_terrain()
+        simulation.tell_warnings()
         return simulation
 
     @classmethod
@@ -58,7 +61,8 @@ class Simulation:
         return cls(compiled, memory.install(compiled, contents), contents.colony)
 
     def _adopt(self, compiled: Compiled, state: State, colony: Recollections | None) -> None:
-        self.compiled, self.state, self.plan = compiled, state, memory.new_plan(compiled, state)
+        self.compiled, self._state, self.plan = compiled, state, memory.new_plan(compiled, state)
+        self._has_gaps = False
         self.epoch = next(_EPOCHS)
         self.keeper = Keeper(compiled, colony) if compiled.has_minds else None
 
@@ -68,10 +72,36 @@ class Simulation:
     def contents(self) -> Contents:
         return extract(self.state, self._recollections())
 
-    def read(self, name: str) -> int:
-        return int(self.state.header[name][0])
+    @property
+    def state(self) -> State:
+        """Removing things leaves gaps among the actors, which are closed only when they are next needed."""
+        if self._has_gaps:
+            with Uninterrupted():
+                close_gaps(self._state)
+                self._has_gaps = False
+        return self._state
 
-    def step(self) -> None:
+    @property
+    def population(self) -> Table:
+        return self._state.population
+
+    def read(self, name: str) -> int:
+        return int((self.state if name == "actors" else self._state).header[name][0])
+
+    def step(self, steps: int = 1) -> None:
+        """Ctrl-C and the warning of a limit, which may be set to raise, both come between two steps."""
+        while steps > 0:
+            with Uninterrupted() as hold:
+                while steps > 0 and not hold.pending and not self._warnings:
+                    self._step()
+                    steps -= 1
+            self.tell_warnings()
+
+    def tell_warnings(self) -> None:
+        while self._warnings:
+            self.warn(self._warnings.pop(0))
+
+    def _step(self) -> None:
         model, state, plan = self.compiled.model, self.state, self.plan
         actors = self.read("actors")
         if len(plan.owners):
@@ -83,39 +113,22 @@ class Simulation:
         if plan.victims.shape[1]:
             claim(model, state, plan)
         self._for_all_actors(move, actors)
-        if self.keeper:
-            self._think_and_finish(self.keeper)
-        else:
-            self._finish()
-
-    def _think_and_finish(self, keeper: Keeper) -> None:
-        step = self.read("step") + 1
-        keeper.prepare(self.state)
-        if SCRIPT in keeper.kinds:
-            self._work(keeper.decide, 0, 0, 0)
-        try:
-            keeper.think(self.state, self.plan)
-            self._finish()
-        except KeyboardInterrupt:
-            # Minds change the world as they go, so a step that they have begun is seen through.
-            if keeper.has_begun(step) and self.read("step") < step:
-                keeper.think(self.state, self.plan)
-                self._finish()
-            raise
-
-    def _finish(self) -> None:
-        if len(self.compiled.scents):
-            waft(self.compiled.model, self.state, self.plan, self._slates[0])
+        if keeper := self.keeper:
+            keeper.prepare(state)
+            if SCRIPT in keeper.kinds:
+                self._work(keeper.decide, 0, 0, 0)
+            keeper.think(state, plan)
+        if len(model.scents):
+            waft(model, state, plan, self._slates[0])
+        self._commit()
         if len(self.compiled.arrivals) > (0 in self.compiled.arrivals):
-            self._commit_and_admit()
-        else:
-            self._commit()
+            self._admit_arrivals(self.read("step"))
 
     def _for_all_actors(self, stage: Callable[..., int], actors: int) -> None:
         self._workloads[stage].do(partial(self._work, stage), actors)
 
     def _work(self, stage: Callable[..., int], thread: int, first: int, last: int) -> None:
-        while wanted := stage(self.compiled.model, self.state, self.plan, self._desks[thread], first, last):
+        while wanted := stage(self.compiled.model, self._state, self.plan, self._desks[thread], first, last):
             self._desks[thread] = memory.new_desk(2 * wanted)
 
     def verdicts_for(self, actor: int) -> Table:
@@ -129,7 +142,7 @@ class Simulation:
         return self.plan.verdicts[actor].copy()
 
     def _commit(self) -> None:
-        while (status := commit(self.compiled.model, self.state, self.plan, self._slates)) == WANTS_ROOM:
+        while (status := commit(self.compiled.model, self._state, self.plan, self._slates)) == WANTS_ROOM:
             self._make_room(self.read("wanted_rows"), self.read("wanted_actors"))
         if status == HAS_MANY_GAPS:
             self._rebuild()
@@ -137,15 +150,6 @@ class Simulation:
             name, place = self.compiled.rules[self.read("dropped_by")]
             where = self.compiled.grammar.place("templates", name, "rules", place)
             self._warn_of_limit(where, rule_name(name, place), self.compiled.names[self.read("dropped_template")])
-
-    def _commit_and_admit(self) -> None:
-        step = self.read("step") + 1
-        try:
-            self._commit()
-        finally:
-            # Ctrl-C during the commit arrives just after it, and must not cost this step its start entries.
-            if self.read("step") == step:
-                self._admit_arrivals(step)
 
     def _admit_arrivals(self, step: int) -> None:
         self.admit(self.compiled.arrivals.get(step, ()))
@@ -176,15 +180,16 @@ class Simulation:
     def _enter(self, recipe: int, template: str, positions: Table, velocities: Table) -> int:
         acts = self.compiled.model.templates["is_actor"][self.compiled.names.index(template)]
         self._make_room(len(positions), len(positions) if acts else 0)
-        return enter(self.compiled.model, self.state, self._slates, recipe, positions, velocities)
+        return enter(self.compiled.model, self._state, self._slates, recipe, positions, velocities)
 
     def _make_room(self, rows: int, actors: int) -> None:
-        state = memory.with_room(self.state, rows, actors)
-        self.state, self.plan = state, memory.grown_plan(self.compiled, state, self.plan)
+        is_full = self._state.header["actors"][0] + actors > len(self._state.actors)
+        state = memory.with_room(self.state if is_full else self._state, rows, actors)
+        self._state, self.plan = state, memory.grown_plan(self.compiled, state, self.plan)
 
     def _warn_of_limit(self, place: Place, culprit: str, template: str) -> None:
         kind, limit = self.limit_of(template)
-        self.warn(
+        self._warnings.append(
             f"{place}: at step {self.read('step')}, {culprit} reached the limit of {limit:,} {kind}. "
             f"What does not fit is dropped. Make fewer, or raise world.limits.{kind}."
         )
@@ -199,18 +204,13 @@ class Simulation:
 
     def rows_of(self, ids: Table) -> Table:
         """NONE where no living thing has the id."""
-        things = self.state.things[: self.read("rows")]
-        if len(things) == 0:
-            return np.full(len(ids), NONE)
-        rows = np.searchsorted(things["id"], ids).clip(max=len(things) - 1)
-        return np.where((things["id"][rows] == ids) & (things["alive"][rows] != 0), rows, NONE)
+        rows = np.array(ids, np.int64)
+        find_rows(self._state, rows)
+        return rows
 
     def remove(self, rows: Table) -> None:
-        state, acting = self.state, self.read("actors")
-        retire_rows(self.compiled.model, state, self._slates[0], rows)
-        kept = np.flatnonzero(state.things["alive"][state.actors["row"][:acting]])
-        state.actors[: len(kept)], state.anchors[: len(kept)] = state.actors[kept], state.anchors[kept]
-        state.header["actors"] = len(kept)
+        retire_rows(self.compiled.model, self._state, self._slates[0], rows)
+        self._has_gaps = True
 
     def relocate(self, row: int, position: tuple[float, float, float]) -> None:
         self._make_room(1, 0)

@@ -108,8 +108,9 @@ def evolve(
 ) -> list[Row]:
     """Goes on from what the folder `out` has. Returns the rows of the best, or of each cell's best, the best first."""
     check_paths(vary or {}, steps)
-    setup = Setup.of(grammar, (), seeds, steps, until, measures or {})
+    setup = Setup.of(grammar, out, (), seeds, steps, until, measures or {})
     aim, genes = _Aim.of(maximise, minimise, map, cells, setup), genes_for(setup.grammar, vary or {})
+    setup.check_paths({gene.path: gene.choices or [gene.value(0)] for gene in genes})
     if not seeds <= runs <= MOST_RUNS:
         raise InputError(f"A search cannot have {runs:,} runs. Use a number from {seeds:,} to {MOST_RUNS:,}.")
     if not _LEAST_BATCH <= batch <= MOST_RUNS:

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from sgsandbox.errors import InputError, suggest
-from sgsandbox.explore.overlaps import refuse_overlaps
 from sgsandbox.explore.traits import traits_of
 from sgsandbox.explore.variations import Varied, range_in, values_of
 from sgsandbox.grammar.loading import Grammar
@@ -39,9 +38,7 @@ def looks_whole(low: float, high: float, *others: float) -> bool:
 def genes_for(grammar: Grammar, vary: Mapping[str, Varied | None]) -> list[Gene]:
     """With nothing named: the parameters that have a range, or else the numbers that say how things behave."""
     if vary:
-        genes = [_named(grammar, path, varied) for path, varied in vary.items()]
-        refuse_overlaps(grammar, {gene.path: gene.choices or [gene.value(0)] for gene in genes})
-        return genes
+        return [_named(grammar, path, varied) for path, varied in vary.items()]
     genes = [*_parameters(grammar).values()] or _behaviour(grammar)
     if not genes:
         raise InputError("This grammar has nothing to vary by itself. Name a value, as in start.0.count=1..50.")

@@ -7,11 +7,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sgsandbox.engine import ENGINE_VERSION
 from sgsandbox.errors import InputError, SetupError, WorldWarning
 from sgsandbox.explore import gauges
 from sgsandbox.explore.gauges import Gauge
 from sgsandbox.explore.texts import standalone
+from sgsandbox.grammar import limits
 from sgsandbox.grammar.loading import from_source
 from sgsandbox.grammar.source import Source
 from sgsandbox.world import World
@@ -47,8 +47,8 @@ class Outcome:
 
 
 def check_worker(engine: int, pictures: bool) -> None:
-    if engine != ENGINE_VERSION:
-        raise SetupError(f"A worker has engine version {ENGINE_VERSION}, not {engine}. Install one sgsandbox on all.")
+    if engine != limits.ENGINE:
+        raise SetupError(f"A worker has engine version {limits.ENGINE}, not {engine}. Install one sgsandbox on all.")
     if pictures:
         try:
             from sgsandbox.render.device import offscreen_device

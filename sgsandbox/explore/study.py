@@ -15,17 +15,18 @@ from typing import Any
 
 import cloudpickle
 
-from sgsandbox.engine import ENGINE_VERSION
 from sgsandbox.errors import InputError, WorldWarning
 from sgsandbox.explore import gauges
 from sgsandbox.explore.folder import Folder, Run, folder_for
 from sgsandbox.explore.gauges import Gauge
+from sgsandbox.explore.overlaps import refuse_overlaps
 from sgsandbox.explore.runs import Ceiling, Job, Measures, Outcome, check_worker, described, perform
 from sgsandbox.explore.tables import Cell, table_bytes
 from sgsandbox.explore.variations import MOST_RUNS
 from sgsandbox.explore.workers import WorkerLost, Workers, as_finished, workers_for
 from sgsandbox.grammar import limits, writing
-from sgsandbox.grammar.loading import Grammar, from_source
+from sgsandbox.grammar.engines import ENGINE_PATH, engine_of_folder
+from sgsandbox.grammar.loading import Grammar, from_source, on_engine_of
 from sgsandbox.grammar.nodes import Plain
 from sgsandbox.grammar.problems import GrammarError, quote
 from sgsandbox.storage.history import source_from_json, source_to_json
@@ -44,11 +45,19 @@ class Setup:
     seeds: range
     until: Gauge | None
     measures: Measures
+    is_begun: bool  # in its folder
     ceiling: Ceiling | None = None
 
     @classmethod
     def of(
-        cls, grammar: Grammar, paths: Iterable[str], seeds: int, steps: int | None, until: str | None, own: Measures
+        cls,
+        grammar: Grammar,
+        out: str | os.PathLike[str],
+        paths: Iterable[str],
+        seeds: int,
+        steps: int | None,
+        until: str | None,
+        own: Measures,
     ) -> "Setup":
         if not isinstance(grammar, Grammar):
             raise TypeError("This takes a Grammar. Get one from sgsandbox.load or sgsandbox.loads.")
@@ -56,6 +65,7 @@ class Setup:
             raise InputError("Give the number of seeds, such as 3. They count up from the grammar's seed.")
         if not 1 <= seeds <= min(MOST_RUNS, limits.SEED - grammar.seed + 1):
             raise InputError(f"There cannot be {seeds:,} seeds. Use a number from 1 to {MOST_RUNS:,}.")
+        grammar = on_engine_of(Path(out), grammar)
         grammar = grammar if steps is None else grammar.with_overrides({"steps": steps})
         known = gauges.names_for(grammar)
         _check_own_measures(own, (*known, *_OWN_COLUMNS))
@@ -66,11 +76,16 @@ class Setup:
             seeds=range(grammar.seed, grammar.seed + seeds),
             until=None if until is None else Gauge.of(until, known),
             measures=own,
+            is_begun=engine_of_folder(Path(out)) is not None,
         )
 
     @property
     def names(self) -> tuple[str, ...]:
         return *gauges.names_for(self.grammar), *self.measures
+
+    def check_paths(self, axes: Mapping[str, Sequence[Plain]]) -> None:
+        if not self.is_begun:  # release 1 took any, and its folders must resume
+            refuse_overlaps(self.grammar, axes)
 
     def check_values(self, trials: Iterable[Mapping[str, Plain]]) -> None:
         """What no trial can take, such as a wrong path, is an error. What only some cannot take is a warning."""
@@ -88,7 +103,7 @@ class Setup:
 
     def plan(self) -> dict[str, Any]:
         return {
-            "engine": ENGINE_VERSION,
+            "engine": self.grammar.engine,
             "grammar": source_to_json(self.grammar.source) | {"overrides": self._overrides()},
             "steps": self.grammar.steps,
             "seeds": [self.seeds[0], self.seeds[-1]],
@@ -97,7 +112,8 @@ class Setup:
         }
 
     def _overrides(self) -> list[tuple[str, Plain]]:
-        return [(path, value) for path, value in self.grammar.source.overrides if path not in ("steps", "seed")]
+        apart = ("steps", "seed", ENGINE_PATH, *["engine"] * ("engine" not in self.grammar.parameters))
+        return [(path, value) for path, value in self.grammar.source.overrides if path not in apart]
 
 
 def _check_own_measures(own: Measures, taken: Sequence[str]) -> None:
@@ -227,7 +243,7 @@ def studying(
 ) -> Iterator[Study]:
     """The folder is touched only once the workers are known to be fit. However this ends, its table is up to date."""
     with closing(workers_for(workers, scheduler)) as hands:
-        hands.check(check_worker, ENGINE_VERSION, pictures)
+        hands.check(check_worker, limits.ENGINE, pictures)
         with folder_for(Path(out), plan | setup.plan()) as folder:
             study = Study(setup, folder, hands, score)
             try:

@@ -9,7 +9,6 @@ from itertools import product
 from sgsandbox.errors import InputError
 from sgsandbox.explore.exhibit import Exhibit, Tile, figure, value_lines
 from sgsandbox.explore.folder import Run
-from sgsandbox.explore.overlaps import refuse_overlaps
 from sgsandbox.explore.page import write_page
 from sgsandbox.explore.runs import Measures
 from sgsandbox.explore.sheet import write_sheets
@@ -38,9 +37,9 @@ def sweep(
 ) -> list[Row]:
     """Does the runs that the folder `out` lacks, and returns the rows of its results.csv."""
     check_paths(vary, steps)
-    setup = Setup.of(grammar, vary, seeds, steps, until, measures or {})
+    setup = Setup.of(grammar, out, vary, seeds, steps, until, measures or {})
     axes = {path: values_of(path, varied) for path, varied in vary.items()}
-    refuse_overlaps(grammar, axes)
+    setup.check_paths(axes)
     sizes = [*map(len, axes.values()), seeds]
     if (count := math.prod(sizes)) > MOST_RUNS:
         raise InputError(

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from sgsandbox.grammar import inheritance, limits
 from sgsandbox.grammar import overrides as overriding
+from sgsandbox.grammar.engines import engine_of_folder, stored_by
 from sgsandbox.grammar.kinds import FAILED, Named, Reader
 from sgsandbox.grammar.nodes import Node, Plain, from_python, to_plain
 from sgsandbox.grammar.parsing import decode
@@ -66,7 +67,17 @@ def _place_of(places: Mapping[tuple[str, ...], Place], path: tuple[str, ...]) ->
 def load(source: str | os.PathLike[str], *, overrides: Mapping[str, object] | None = None) -> Grammar:
     """Reads a grammar from a path, else from the gallery."""
     path = locate(source)
-    return from_source(Source(str(path), read_text(path), overrides=_plain(overrides)), path.parent)
+    grammar = from_source(Source(str(path), read_text(path), overrides=_plain(overrides)), path.parent)
+    folder = path.resolve().parent
+    return on_engine_of(folder.parent, grammar) if folder.name == "runs" and path.stem.isdecimal() else grammar
+
+
+def on_engine_of(folder: Path, grammar: Grammar) -> Grammar:
+    """The grammar on the engine that a sweep's folder was begun with, unless it names one."""
+    source = (
+        grammar.source if "engine" in grammar.written.entries else stored_by(engine_of_folder(folder), grammar.source)
+    )
+    return grammar if source is grammar.source else from_source(source)
 
 
 def loads(text: str | bytes, *, overrides: Mapping[str, object] | None = None) -> Grammar:

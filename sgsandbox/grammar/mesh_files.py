@@ -102,7 +102,7 @@ def with_meshes(
         try:
             count = point_count(meshes[surface.file], surface.spacing, size=surface.size)
             points = SurfacePoints(count, partial(_scattered, contents[surface.file], surface, document.engine))
-            return replace(entry, points=points)  # type: ignore[arg-type]
+            return replace(entry, points=points)
         except InputError as error:
             raise report.fatal(place_of(("start", str(index), "surface")), str(error)) from error
 

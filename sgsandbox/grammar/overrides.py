@@ -45,7 +45,9 @@ def _applied(document: Node, path: str | Path, value: Plain, report: Report) -> 
     try:
         if len(parts) > limits.NESTING:
             raise Unreadable("this path is too long. Shorten it.")
-        if len(parts) == 1 and parts[0] in parameters:
+        if len(parts) > 1 and not parts[0] and DOCUMENT.key_for(parts[1]):
+            del parts[0]  # a leading dot names a top-level key, although a parameter has its name
+        elif len(parts) == 1 and parts[0] in parameters:
             parts.insert(0, "parameters")
         elif DOCUMENT.key_for(parts[0]) is None:
             remedy = suggest(parts[0], [*parameters, *DOCUMENT.settings])

@@ -5,7 +5,7 @@ within a kernel. That costs more than a small world's whole step.
 """
 
 from dataclasses import dataclass, fields, replace
-from functools import cache, cached_property
+from functools import cache
 from typing import Any, Self
 
 import numba
@@ -53,20 +53,15 @@ class Bundle:
         # A copy must not keep the original's addresses.
         return type(self), tuple(self._arrays().values())
 
-    @cached_property
-    def _numba_type_(self) -> _BundleType:
-        layout = tuple((name, array.dtype, array.ndim) for name, array in self._arrays().items())
-        return _type_of(type(self).__name__, layout)
-
-    @cached_property
-    def _directory(self) -> Table:
-        arrays = self._arrays().values()
-        assert all(array.flags.c_contiguous for array in arrays)
-        return np.array([(array.ctypes.data, *array.shape, 0, 0, 0)[:_WORDS] for array in arrays], np.uint64)
-
-    @cached_property
-    def _address(self) -> int:
-        return int(self._directory.ctypes.data)
+    def __post_init__(self) -> None:
+        # Plain attributes: Python code that ran within numba's dispatch could be interrupted, and numba would crash.
+        arrays = self._arrays()
+        assert all(array.flags.c_contiguous for array in arrays.values())
+        layout = tuple((name, array.dtype, array.ndim) for name, array in arrays.items())
+        directory = np.array([(each.ctypes.data, *each.shape, 0, 0, 0)[:_WORDS] for each in arrays.values()], np.uint64)
+        vars(self).update(
+            _numba_type_=_type_of(type(self).__name__, layout), _directory=directory, _address=directory.ctypes.data
+        )
 
 
 class _Pointer(models.PrimitiveModel):  # type: ignore[misc]

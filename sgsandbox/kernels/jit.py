@@ -14,6 +14,7 @@ from numba.extending import register_jitable
 from platformdirs import user_cache_path
 
 from sgsandbox import arithmetic
+from sgsandbox.interrupts import Uninterrupted
 
 compile_helper: Callable[..., Any] | None
 try:
@@ -32,7 +33,7 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 def _cache_folder() -> Path:
     """Named after all kernel sources, since numba misses a change in a function from another file."""
     package = Path(__file__).parent.parent
-    digest = hashlib.sha256(numba.__version__.encode())
+    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
     patterns = (
         "arithmetic.py",
         "grammar/formula.py",
@@ -43,7 +44,7 @@ def _cache_folder() -> Path:
         "engine/stages/*.py",
         "engine/minds/*.py",
     )
-    for pattern in (*patterns, "engine/model.py", "engine/state.py"):
+    for pattern in (*patterns, "engine/model.py", "engine/state.py", "measures/contacts.py"):
         for path in sorted(package.glob(pattern)):
             digest.update(path.read_bytes())
     return Path(numba.config.CACHE_DIR or user_cache_path("sgsandbox")) / digest.hexdigest()[:16]
@@ -60,9 +61,16 @@ def kernel(function: Function) -> Function:
     """Called from Python. It lets other threads run, and is compiled once per computer."""
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE_FOLDER
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+        compiled = numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
     finally:
         numba.config.CACHE_DIR = users_folder
+
+    def compile_whole(signature: object, compile: Any = compiled.compile) -> object:
+        with Uninterrupted(is_long=True):  # LLVM calls back into Python, and drops what is raised there
+            return compile(signature)
+
+    compiled.compile = compile_whole
+    return cast(Function, compiled)
 
 
 def helper(function: Function, **options: bool) -> Function:

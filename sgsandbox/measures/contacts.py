@@ -148,7 +148,7 @@ def find_boxes(bodies: Bodies, low: Table, high: Table) -> None:
 
 @kernel
 def count_pieces(bodies: Bodies, tree: Tree, slacks: Table, leaders: Table, united: Table) -> int:
-    """`leaders` starts as each solid's own number, and `united` as -1 for each node.
+    """`leaders` starts as each solid's own number, or its original's if it is a copy, and `united` as -1 for each node.
 
     A node whose solids are known to be one piece notes one of them in `united`. It can then be passed over as a whole,
     so a dense clump does not cost the square of its number.

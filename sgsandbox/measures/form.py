@@ -10,8 +10,9 @@ from scipy.spatial import ConvexHull, KDTree
 
 from sgsandbox.geometry import SHAPES
 from sgsandbox.geometry.meshes import Mesh, unit_mesh
-from sgsandbox.geometry.solids import Floats, Solids, rotation_matrices
+from sgsandbox.geometry.solids import Floats, Integers, Solids, rotation_matrices
 from sgsandbox.measures import contacts
+from sgsandbox.measures.wrapping import laid_out
 
 _SLACK = 1e-3  # the widest gap that counts as touching, as a part of the smaller solid
 _SAMPLES = 16_384
@@ -53,27 +54,43 @@ def _spots() -> Floats:
 class Form:
     """Of at least one solid. Each measure is worked out when it is first asked for."""
 
-    def __init__(self, solids: Solids, own_shapes: Sequence[Mesh]) -> None:
-        used, outline_of = np.unique(solids.shape, return_inverse=True)
+    def __init__(self, solids: Solids, own_shapes: Sequence[Mesh], period: Floats | None = None) -> None:
+        """`period` has the sides of a wrapping world."""
+        shapes, outline_of = np.unique(solids.shape, return_inverse=True)
         outlines = [
             _built_in(SHAPES[shape]) if shape < len(SHAPES) else _hull(own_shapes[shape - len(SHAPES)])
-            for shape in used
+            for shape in shapes
         ]
-        # In this order, solids that are close in the list are close in space.
-        order = KDTree(solids.center, leafsize=4).indices
-        self._bodies = contacts.Bodies(
-            center=np.ascontiguousarray(solids.center[order], float),
-            turn=np.ascontiguousarray(rotation_matrices(solids.orientation[order]).transpose(0, 2, 1), float),
-            size=np.ascontiguousarray(solids.size[order], float),
-            outline=outline_of[order].astype(np.int64),
+        bodies = contacts.Bodies(
+            center=np.ascontiguousarray(solids.center, float),
+            turn=np.ascontiguousarray(rotation_matrices(solids.orientation).transpose(0, 2, 1), float),
+            size=np.ascontiguousarray(solids.size, float),
+            outline=outline_of.astype(np.int64),
             kinds=np.array([each.kind for each in outlines]),
             spans=np.cumsum([(0, 0), *((len(each.corners), len(each.planes)) for each in outlines)], axis=0),
             corners=np.concatenate([each.corners for each in outlines]),
             planes=np.concatenate([each.planes for each in outlines]),
         )
-        self._volumes = np.array([each.volume for each in outlines])[self._bodies.outline] * self._bodies.size.prod(1)
+        count = len(bodies.center)
+        rows: Integers = np.arange(count)
+        centers, sides = bodies.center, None
+        if period is not None:
+            low, high = np.empty((2, count, 3))
+            contacts.find_boxes(bodies, low, high)
+            rows, shifts, sides = laid_out(low, high, period, _SLACK * bodies.size.max())
+            centers = centers[rows] + shifts
+
+        # In this order, solids that are close in the list are close in space.
+        order = KDTree(centers, leafsize=4).indices
+        rows = rows[order]
+        self._bodies = bodies._replace(
+            center=centers[order], turn=bodies.turn[rows], size=bodies.size[rows], outline=bodies.outline[rows]
+        )
+        self._originals, self._copies = np.argsort(order)[rows], len(rows) - count
+        volumes = np.array([each.volume for each in outlines])[self._bodies.outline] * self._bodies.size.prod(1)
+        self._volumes = volumes * (order < count)
         self._tree = _tree_of(self._bodies)
-        self._sides = self._tree.high[1] - self._tree.low[1]
+        self._sides = self._tree.high[1] - self._tree.low[1] if sides is None else sides
 
     @property
     def height(self) -> float:
@@ -99,8 +116,8 @@ class Form:
     @cached_property
     def pieces(self) -> int:
         slacks = _SLACK * self._bodies.size.max(axis=1)
-        leaders, united = np.arange(len(slacks)), np.full(len(self._tree.low), -1)
-        return contacts.count_pieces(self._bodies, self._tree, slacks, leaders, united)
+        leaders, united = self._originals.copy(), np.full(len(self._tree.low), -1)
+        return contacts.count_pieces(self._bodies, self._tree, slacks, leaders, united) - self._copies
 
 
 def _tree_of(bodies: contacts.Bodies) -> contacts.Tree:

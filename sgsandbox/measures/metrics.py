@@ -54,6 +54,11 @@ def _are_agents(simulation: Simulation) -> np.ndarray:
     return np.array([template.is_agent for template in simulation.compiled.grammar.templates.values()], bool)
 
 
+def _period(grammar: Document) -> np.ndarray | None:
+    bounds = grammar.world.bounds
+    return np.subtract(bounds.max, bounds.min) if bounds and grammar.world.wraps else None
+
+
 def _form(simulation: Simulation, names: list[str]) -> dict[str, float]:
     """Of the blocks that can be seen. In a grammar that has none, of the flock."""
     from sgsandbox.measures.form import Form  # it loads SciPy's spatial module, which stepping can do without
@@ -64,15 +69,15 @@ def _form(simulation: Simulation, names: list[str]) -> dict[str, float]:
     rows = readout.living_rows(simulation, built if built.any() else visible)
     if len(rows) == 0:
         return dict.fromkeys(names, 0)
-    form = Form(solids_of(compiled, simulation.state, rows), [*compiled.grammar.shapes.values()])
+    period = None if compiled.grammar.engine == 1 else _period(compiled.grammar)
+    form = Form(solids_of(compiled, simulation.state, rows), [*compiled.grammar.shapes.values()], period)
     return {name: _rounded(getattr(form, name)) for name in names}
 
 
 def _flock(simulation: Simulation) -> dict[str, float]:
-    rows, world = readout.living_rows(simulation, _are_agents(simulation)), simulation.compiled.grammar.world
+    rows = readout.living_rows(simulation, _are_agents(simulation))
     positions, velocities = simulation.state.things["position"][rows], velocities_of(simulation.state, rows)
-    wrap = np.subtract(world.bounds.max, world.bounds.min) if world.bounds and world.wraps else None
     return {
         "polarisation": _rounded(flock.polarisation(velocities)),
-        "rotation": _rounded(flock.rotation(positions, velocities, wrap)),
+        "rotation": _rounded(flock.rotation(positions, velocities, _period(simulation.compiled.grammar))),
     }

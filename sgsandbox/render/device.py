@@ -77,7 +77,7 @@ def _opengl() -> Any:
 
 
 def take_error() -> int:
-    """OpenGL's own error code, while a frame is being drawn. Panda3D asks only once a second, and does not say which."""
+    """OpenGL's own error code, while a frame is being drawn. Panda3D asks only once a second."""
     return int(_opengl().glGetError())
 
 

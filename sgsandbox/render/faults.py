@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from panda3d.core import NodePath
 
+from sgsandbox.interrupts import Uninterrupted
 from sgsandbox.render import shaders
 from sgsandbox.render.device import Device, take_log
 from sgsandbox.render.passes import Pass
@@ -65,7 +66,8 @@ class CheckedFrames:
     def _render(self) -> bool:
         """Returns whether every scheduled pass was drawn."""
         device = self._device
-        device.engine.render_frame()
+        with Uninterrupted():  # Panda3D drops what is raised in a callback
+            device.engine.render_frame()
         log, context = take_log(), device.output.get_gsg()
         errors = [drawing.settle() for drawing in self._passes]
         undrawn = [drawing for drawing in self._passes if drawing.buffer.is_active()]

@@ -8,6 +8,8 @@ import numpy as np
 
 from sgsandbox.engine.edits import Add, Clear, Edit, Logged, Move, Place, Remove, Rewrite, Set, Steer
 from sgsandbox.engine.state import FARTHEST
+from sgsandbox.grammar import limits
+from sgsandbox.grammar.engines import stored_by
 from sgsandbox.grammar.source import Source
 from sgsandbox.kernels.jit import Table
 from sgsandbox.storage.soundness import require_within
@@ -77,7 +79,7 @@ def encode(history: History) -> tuple[Json, dict[str, Table]]:
             case Steer():
                 records.append({"step": step, "kind": "steer", **asdict(edit)})
     arrays = {"edits.points": np.concatenate(points), "edits.ids": np.concatenate(ids)}
-    return {"origin": source_to_json(history.origin), "edits": records}, arrays
+    return {"engine": limits.ENGINE, "origin": source_to_json(history.origin), "edits": records}, arrays
 
 
 def decode(header: Json, arrays: dict[str, Table]) -> History:
@@ -88,7 +90,7 @@ def decode(header: Json, arrays: dict[str, Table]) -> History:
         return rows
 
     origin = source = source_from_json(header["origin"])
-    characters = 0
+    characters, engine = 0, header.get("engine", 1)  # release 1 left it out of unsaved work
 
     def edit(record: Json) -> Edit:
         nonlocal source, characters
@@ -104,7 +106,7 @@ def decode(header: Json, arrays: dict[str, Table]) -> History:
                 source = patched(source, record)
                 characters += len(source.text)
                 require_within("the size of its edits", characters, 0, _MOST_CHARACTERS)
-                return Rewrite(source) if record["kind"] == "rewrite" else Place(source)
+                return (Rewrite if record["kind"] == "rewrite" else Place)(stored_by(engine, source))
             case "move":
                 x, y, z = map(float, record["position"])
                 require_within("a moved thing's position", np.array([x, y, z]), -FARTHEST, FARTHEST)
@@ -118,4 +120,4 @@ def decode(header: Json, arrays: dict[str, Table]) -> History:
         raise ValueError("an edit is of an unknown kind")
 
     log = tuple(Logged(int(record["step"]), edit(record)) for record in header["edits"])
-    return History(origin, log)
+    return History(stored_by(engine, origin), log)

@@ -1,6 +1,7 @@
 """The recipe in a PNG or GLB: JSON text from which a world grows again."""
 
 import json
+import os
 import warnings
 from base64 import b64decode, b64encode
 from dataclasses import replace
@@ -10,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sgsandbox.engine import ENGINE_VERSION
 from sgsandbox.engine.edits import Logged, Set
 from sgsandbox.engine.state import FARTHEST
 from sgsandbox.errors import InputError, WorldWarning
 from sgsandbox.export import formats
 from sgsandbox.grammar import limits
+from sgsandbox.grammar.engines import stored_by
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.nodes import Plain
 from sgsandbox.grammar.source import Source
@@ -25,6 +26,8 @@ from sgsandbox.storage.soundness import require_within
 
 FORMAT = 1
 MOST_BYTES = 48_000_000  # leaves room for the escapes that a GLB's own JSON adds
+MOST_STEPS = 10_000_000
+_STEPS_VARIABLE = "SGSANDBOX_RECIPE_STEPS"
 _ARRAYS = {"edits.points": ("<f8", (-1, 6)), "edits.ids": ("<i8", (-1,))}
 
 
@@ -51,7 +54,7 @@ def styled(recipe: Recipe, style: dict[str, Plain], grammar: Grammar) -> Recipe:
 def recipe_text(recipe: Recipe) -> str:
     """Empty, with a warning, if it would be too large to read back."""
     header, arrays = histories.encode(recipe.history)
-    header = {"format": FORMAT, "engine": ENGINE_VERSION, "seed": recipe.seed, "step": recipe.step} | header
+    header = {"format": FORMAT, "seed": recipe.seed, "step": recipe.step} | header
     header["grammar"] = histories.difference(recipe.history.origin, recipe.grammar)
     header["arrays"] = {
         name: b64encode(arrays[name].astype(dtype).tobytes()).decode() for name, (dtype, _) in _ARRAYS.items()
@@ -84,6 +87,16 @@ def _whole(header: histories.Json, name: str, most: int) -> int:
     return number
 
 
+def _check_length(steps: int, path: Path) -> None:
+    """Opening takes as long as the growing did, and a few bytes can ask for days."""
+    allowed = os.environ.get(_STEPS_VARIABLE, "").strip()
+    if steps > (most := int(allowed) if allowed.isdecimal() else MOST_STEPS):
+        raise InputError(
+            f"The recipe in {path} takes {steps:,} steps to grow, and the limit is {most:,}. "
+            f"To wait for it all the same, set the environment variable {_STEPS_VARIABLE} to {steps}."
+        )
+
+
 def _decoded(header: histories.Json, path: Path) -> Recipe:
     if _whole(header, "format", limits.STEPS) > FORMAT:
         raise InputError(
@@ -91,6 +104,7 @@ def _decoded(header: histories.Json, path: Path) -> Recipe:
             f"({FORMAT}). Upgrade sgsandbox."
         )
     seed, step = _whole(header, "seed", limits.SEED), _whole(header, "step", limits.STEPS)
+    _check_length(step, path)
     arrays = {
         name: np.frombuffer(b64decode(header["arrays"][name], validate=True), dtype).reshape(shape)
         for name, (dtype, shape) in _ARRAYS.items()
@@ -99,11 +113,12 @@ def _decoded(header: histories.Json, path: Path) -> Recipe:
     history = histories.decode(header, arrays)
     if any(first > second for first, second in pairwise([0, *(logged.step for logged in history.log), step])):
         raise ValueError("its edits are out of order")
-    if _whole(header, "engine", limits.STEPS) != ENGINE_VERSION:
+    if _whole(header, "engine", limits.STEPS) > limits.ENGINE:
         warnings.warn(
-            f"{path} was grown by engine version {header['engine']}, and this is version {ENGINE_VERSION}. "
+            f"{path} was grown by engine version {header['engine']}, and this is version {limits.ENGINE}. "
             "It may grow differently.",
             WorldWarning,
             stacklevel=2,
         )
-    return Recipe(history, seed, step, histories.patched(history.origin, header["grammar"]))
+    grammar = histories.patched(histories.source_from_json(header["origin"]), header["grammar"])
+    return Recipe(history, seed, step, stored_by(header["engine"], grammar))

@@ -13,7 +13,14 @@ TASK = "Growing it again"
 
 class Moment(NamedTuple):
     simulation: Simulation  # the same one all along, so it must be read before the next moment
-    recipe: Recipe  # of the world so far
+    whole: Recipe
+    edits: int  # how many of its edits have been made
+
+    def recipe(self) -> Recipe:
+        """Of the world so far."""
+        (origin, log), simulation = self.whole.history, self.simulation
+        past = History(origin, log[: self.edits])
+        return Recipe(past, self.whole.seed, simulation.read("step"), simulation.compiled.grammar.source)
 
 
 def replay(recipe: Recipe) -> Iterator[Moment]:
@@ -21,13 +28,11 @@ def replay(recipe: Recipe) -> Iterator[Moment]:
     origin, log = recipe.history
     # Whoever grew it first was told of any limit.
     simulation = Simulation.started(from_source(origin), recipe.seed, warn=lambda message: None)
-    past, done = History(origin, ()), 0
+    done = 0
     for step in range(recipe.step + 1):
         if step:
             simulation.step()
         while done < len(log) and log[done].step <= step:
             log[done].edit.apply(simulation)
             done += 1
-        if done > len(past.log):
-            past = History(origin, log[:done])
-        yield Moment(simulation, Recipe(past, recipe.seed, step, simulation.compiled.grammar.source))
+        yield Moment(simulation, recipe, done)

@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from sgsandbox.engine import ENGINE_VERSION
 from sgsandbox.engine.compiler import Compiled, compile_grammar
 from sgsandbox.engine.contents import Contents, Recollections
 from sgsandbox.engine.minds.tables import ALBUMS, ANT, OBJECTS, PAGES, TALLY
@@ -19,6 +18,7 @@ from sgsandbox.engine.state import FARTHEST, THING, TRIM
 from sgsandbox.errors import InputError, WorldWarning
 from sgsandbox.files import replacing
 from sgsandbox.grammar import limits
+from sgsandbox.grammar.engines import stored_by
 from sgsandbox.grammar.loading import from_source
 from sgsandbox.kernels.jit import Table
 from sgsandbox.storage import history as histories
@@ -37,7 +37,6 @@ def save(path: Path, compiled: Compiled, contents: Contents, history: History) -
     header, arrays = histories.encode(history)
     header |= {
         "format": FORMAT,
-        "engine": ENGINE_VERSION,
         "grammar": histories.source_to_json(compiled.grammar.source),
         "things": len(contents.things),
         "actors": len(contents.actor_rows),
@@ -102,7 +101,9 @@ class _Opener:
 
     def world(self) -> tuple[Compiled, Contents, History]:
         header = self._header()
-        compiled = compile_grammar(from_source(histories.source_from_json(header["grammar"])))
+        compiled = compile_grammar(
+            from_source(stored_by(header["engine"], histories.source_from_json(header["grammar"])))
+        )
         count, acting = _whole(header["things"]), _whole(header["actors"])
         if not 0 <= acting <= count <= _MOST_THINGS:
             raise ValueError("the number of things is out of range")
@@ -149,10 +150,10 @@ class _Opener:
                 f"Cannot open {self._path}: it has format {header['format']}, which is newer than this sgsandbox "
                 f"reads ({FORMAT}). Upgrade sgsandbox."
             )
-        if header["engine"] != ENGINE_VERSION:
+        if _whole(header["engine"]) > limits.ENGINE:
             warnings.warn(
                 f"{self._path} was grown by engine version {_whole(header['engine'])}, and this is version "
-                f"{ENGINE_VERSION}. It opens as it was, but may grow on differently.",
+                f"{limits.ENGINE}. It opens as it was, but may grow on differently.",
                 WorldWarning,
                 stacklevel=2,
             )

@@ -58,10 +58,10 @@ def _colony_ranges(cells: int, colony: Recollections) -> dict[str, tuple[Table, 
     ants, tally = colony.ants, colony.tally
     most = {"way": 7, "node": cells - 1, "target": cells - 1, "album": len(colony.albums) - 1}
     ranges: dict[str, tuple[Table, float, float]] = {name: (ants[name], -1, high) for name, high in most.items()}
-    most = {"remembered": limits.MEMORIES, "places": cells - 1, "route": 7, "progress": 1, "heading": 360}
+    most = {"remembered": limits.MEMORIES, "places": cells - 1, "route": 7, "progress": 1}
     most |= {"route_next": tables.ROUTE, "route_end": tables.ROUTE, "pages": tables.PAGES, "thinned": 31}
     ranges |= {name: (ants[name], 0, high) for name, high in most.items()}
-    ranges |= {name: (ants[name], -FARTHEST, FARTHEST) for name in ("steer", "at", "hunger")}
+    ranges |= {name: (ants[name], -FARTHEST, FARTHEST) for name in ("steer", "at", "hunger", "heading")}
     return {f"an ant's {name}": limit for name, limit in ranges.items()} | {
         "a snapshot": (colony.albums, 0, LARGEST),
         **{f"the colony's {name}": (tally[name], 0, LARGEST) for name in tally.dtype.names},

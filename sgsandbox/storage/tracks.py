@@ -46,7 +46,7 @@ def tracks_of(recipe: Recipe, templates: tuple[str, ...], progress: Progress) ->
         if isinstance(edit, Move):
             moved.setdefault(step, []).append(edit.id)
     found, count = [np.zeros(0, _POINT)], 0
-    for step, (simulation, _) in enumerate(replay(recipe)):
+    for step, (simulation, *_) in enumerate(replay(recipe)):
         progress(TASK, step / max(recipe.step, 1))
         if simulation.read("agents"):
             found.append(_agents_of(simulation, numbers, moved.get(step, [])))

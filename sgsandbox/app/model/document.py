@@ -15,6 +15,7 @@ from sgsandbox.app.model.timeline import Story, story_of
 from sgsandbox.engine.edits import Logged, Rewrite
 from sgsandbox.export.formats import SAVED_WORLD, is_exported, is_saved_world
 from sgsandbox.grammar.carried_files import with_files_in
+from sgsandbox.grammar.engines import stored_by
 from sgsandbox.grammar.kinds import Path as GrammarPath
 from sgsandbox.grammar.loading import Grammar, from_source, load
 from sgsandbox.grammar.problems import GrammarError, Problem
@@ -193,7 +194,8 @@ class Document:
     def recover(cls, work: Mapping[str, Any]) -> "Document":
         arrays = {name: np.array(rows) for name, rows in work["arrays"].items()}
         origin, log = history.decode(dict(work), arrays)
-        version = Version(from_source(history.source_from_json(work["grammar"])), Story(origin, work["seed"], log))
+        source = stored_by(work.get("engine", 1), history.source_from_json(work["grammar"]))
+        version = Version(rewritten(from_source(source), {}), Story(origin, work["seed"], log))
         document = cls(Session(version, work["step"]), work["path"] and Path(work["path"]))
         document._saved = None
         as_it_was = work["stamps"] == [stamp and list(stamp) for stamp in document._stamps.values()]

@@ -52,10 +52,8 @@ class Timeline:
         """Does one piece of the way, and returns whether the world is there."""
         world = self._nearest(story, step)
         world._simulation.warn = self.warnings.append
-        for logged in story.log[len(world._log) :]:
-            if logged.step > world.step_count:
-                break
-            world._edit(logged.edit)
+        while len(world._log) < len(story.log) and story.log[len(world._log)].step <= world.step_count:
+            world._edit(story.log[len(world._log)].edit)
         if world.step_count == step:
             return True
         started = time.perf_counter()

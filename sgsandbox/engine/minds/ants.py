@@ -70,8 +70,8 @@ def enrol(templates: Table, state: State, colony: Colony) -> None:
 
 
 @helper
-def begin(model: Model, state: State, plan: Plan, colony: Colony, kind: int) -> bool:
-    """Whether this kind of mind has yet to work out the coming step. From now on it is taken to have."""
+def begin(model: Model, state: State, plan: Plan, colony: Colony) -> None:
+    """What is done once in a step, before the first mind thinks."""
     clock, step = colony.clock[0], state.header[0].step + 1
     if clock.enrolled != step:
         clock.enrolled = step
@@ -81,9 +81,6 @@ def begin(model: Model, state: State, plan: Plan, colony: Colony, kind: int) -> 
             if colony.ants[index].kind == NONE and model.templates[state.things[row].template].role == NEST_ROLE:
                 # What a nest's rules take from its store, as for births, has been eaten.
                 colony.tally[0].eaten += max(0.0, state.counters[row, clock.food] - plan.counters[index, clock.food])
-    due: bool = clock.thought[kind] != step
-    clock.thought[kind] = step
-    return due
 
 
 @inlined

@@ -158,8 +158,7 @@ def _glide(colony: Colony, scents: Table, mind: Record, ant: Record, laden: bool
 
 @kernel
 def think(model: Model, state: State, plan: Plan, colony: Colony, slate: Table, planner: Planner) -> None:
-    if not ants.begin(model, state, plan, colony, t.GOALS):
-        return
+    ants.begin(model, state, plan, colony)
     header, space, tally = state.header[0], model.space[0], colony.tally[0]
     scents, width = state.scents[header.step & 1], space.terrain[0]
     for index in range(header.actors):

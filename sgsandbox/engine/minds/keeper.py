@@ -133,7 +133,7 @@ class Keeper:
         return scripts.decide(model, state, plan, desk, self.colony, self._scripts)
 
     def think(self, state: State, plan: Plan) -> None:
-        """Changes the world. Calling it again for the same step does only what is left."""
+        """Changes the world, so the step must then be committed."""
         shared = (self._compiled.model, state, plan, self.colony)
         for kind in self.kinds:
             if kind == t.TRAILS:
@@ -144,6 +144,3 @@ class Keeper:
                 scripts.think(*shared, self._scripts)
             else:
                 snapshots.think(*shared, self._slate, self.scenery)
-
-    def has_begun(self, step: int) -> bool:
-        return bool(self.colony.clock["enrolled"][0] == step)

@@ -122,8 +122,7 @@ def _is_occupied(scripts: Scripts, width: int, block: Record) -> bool:
 @kernel
 def think(model: Model, state: State, plan: Plan, colony: Colony, scripts: Scripts) -> None:
     """Ants act in id order, so of two that want one cell the older gets it."""
-    if not ants.begin(model, state, plan, colony, t.SCRIPT):
-        return
+    ants.begin(model, state, plan, colony)
     header, space, width = state.header[0], model.space[0], model.space[0].terrain[0]
     _mark(model, state, scripts, True)
     for index in range(header.actors):

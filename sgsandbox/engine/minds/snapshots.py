@@ -126,8 +126,7 @@ def _stride(space: Record, landmarks: Table, ant: Record, pace: float, x: float,
 
 @kernel
 def think(model: Model, state: State, plan: Plan, colony: Colony, slate: Table, scenery: Scenery) -> None:
-    if not ants.begin(model, state, plan, colony, t.SNAPSHOTS):
-        return
+    ants.begin(model, state, plan, colony)
     header, space, width = state.header[0], model.space[0], model.space[0].terrain[0]
     has_albums = True
     for index in range(header.actors):

@@ -56,7 +56,6 @@ CLOCK = np.dtype(
     [
         ("ants", "i8"),  # used rows of `ants`
         ("enrolled", "i8"),  # the step that `ants` was last matched to the actors for
-        ("thought", "i8", 4),  # the last step that each kind of mind has worked out
         ("food", "i8"),  # the counter's column
         ("layout", "i8"),  # a hash of where the rocks are
     ]

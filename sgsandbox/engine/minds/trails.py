@@ -74,8 +74,7 @@ def _choose(
 
 @kernel
 def think(model: Model, state: State, plan: Plan, colony: Colony, slate: Table) -> None:
-    if not begin(model, state, plan, colony, TRAILS):
-        return
+    begin(model, state, plan, colony)
     header, space = state.header[0], model.space[0]
     scents, width = state.scents[header.step & 1], space.terrain[0]
     # All deposit from the old scents before any is changed, so the order of the ants does not matter.

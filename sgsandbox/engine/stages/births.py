@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from sgsandbox.arithmetic import sine_and_cosine
 from sgsandbox.engine import model as m
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.census import register, room_for, tally
@@ -13,7 +14,7 @@ from sgsandbox.engine.stages.space import confined
 from sgsandbox.engine.stages.stacks import cell_under, has_room
 from sgsandbox.engine.state import BIRTHPLACE, FARTHEST, FASTEST, State
 from sgsandbox.kernels.draws import derive, in_ball, key_of_seed, uniform
-from sgsandbox.kernels.frames import IDENTITY, Frame, carried, leveled, store_frame, swung, to_world, turned
+from sgsandbox.kernels.frames import IDENTITY, Frame, carried, composed, leveled, store_frame, swung, to_world, turned
 from sgsandbox.kernels.jit import Record, Table, helper, kernel
 from sgsandbox.kernels.vectors import ORIGIN, UP, Vec, bounded, length, load, plus, store, times
 
@@ -28,7 +29,7 @@ class Pose(NamedTuple):
 
 
 @helper
-def placed(code: Table, slate: Table, recipe: Record, producer: Pose) -> Pose:
+def placed(engine: int, code: Table, slate: Table, recipe: Record, producer: Pose) -> Pose:
     frame, velocity, key = producer.frame, producer.velocity, slate[m.FRESH_KEY]
     if recipe.velocity[0] != NONE:
         velocity = vector(code, slate, recipe.velocity)
@@ -38,8 +39,13 @@ def placed(code: Table, slate: Table, recipe: Record, producer: Pose) -> Pose:
         frame = turned(frame, vector(code, slate, recipe.turn))
     if recipe.jitter != NONE:
         side = 360.0 * uniform(key, recipe.salt)
-        tilt = value(code, slate, recipe.jitter) * math.sqrt(uniform(key, recipe.salt + 1))
-        frame = turned(turned(frame, (side, tilt, 0.0)), (-side, 0.0, 0.0))
+        most, part = value(code, slate, recipe.jitter), math.sqrt(uniform(key, recipe.salt + 1))
+        if engine == 1:  # even over a flat disc, which crowds the rim of a cap
+            frame = turned(frame, (side, most * part, 0.0))
+        else:  # a cap's area goes with the squared sine of half its angle
+            sine = sine_and_cosine(most / 2)[0] * part
+            frame = composed(turned(frame, (side, 0.0, 0.0)), (-sine, 0.0, 0.0, math.sqrt(1.0 - sine * sine)))
+        frame = turned(frame, (-side, 0.0, 0.0))
     if recipe.launch[0] != NONE:
         velocity = to_world(frame, vector(code, slate, recipe.launch))
     elif recipe.turn[0] != NONE or recipe.jitter != NONE:
@@ -141,7 +147,7 @@ def enter(model: Model, state: State, slates: Table, recipe_index: int, position
         velocity = load(velocities[copy]) if recipe.velocity[0] == NONE else vector(code, slate, recipe.velocity)
         facing = velocity if length(velocity) > 0.0 else vector(code, slate, template.heading)
         origin = Pose(load(positions[copy]), leveled(swung(IDENTITY, facing), UP), velocity, 1.0)
-        pose = placed(code, slate, recipe, origin)
+        pose = placed(space.engine, code, slate, recipe, origin)
         if recipe.confined:
             position, velocity, gone, _ = confined(space, m.GROUND_BOUNCE, pose.position, pose.velocity)
             if gone:

@@ -5,8 +5,8 @@ from sgsandbox.engine.stages.formulas import attend, value
 from sgsandbox.engine.stages.space import wrapped
 from sgsandbox.engine.state import CHUNK_BITS, State
 from sgsandbox.kernels.heaps import push
-from sgsandbox.kernels.jit import Record, Table, helper, kernel
-from sgsandbox.kernels.vectors import load
+from sgsandbox.kernels.jit import Record, Table, helper, inlined, kernel
+from sgsandbox.kernels.vectors import load, store
 from sgsandbox.stigmergy.block_index import link, unlink
 from sgsandbox.stigmergy.cells import cell_of, key_of
 
@@ -61,6 +61,17 @@ def retire(model: Model, state: State, slate: Table, row: int) -> None:
         register(model, state, slate, row, -1)
 
 
+@inlined
+def move_actor(state: State, source: int, target: int) -> None:
+    """To another place in the table of actors, with what outlasts a step."""
+    old, new = state.actors[source], state.actors[target]
+    new.row, new.landed = old.row, old.landed
+    store(new.velocity, load(old.velocity))
+    for strand in range(state.anchors.shape[1]):
+        for index in range(4):
+            state.anchors[target, strand, index] = state.anchors[source, strand, index]
+
+
 @kernel
 def register_rows(model: Model, state: State, slate: Table, first: int, last: int) -> None:
     for row in range(first, last):
@@ -72,3 +83,28 @@ def register_rows(model: Model, state: State, slate: Table, first: int, last: in
 def retire_rows(model: Model, state: State, slate: Table, rows: Table) -> None:
     for row in rows:
         retire(model, state, slate, row)
+
+
+@kernel
+def close_gaps(state: State) -> None:
+    """Takes the things that were removed between steps out of the table of actors."""
+    header, kept = state.header[0], 0
+    for index in range(header.actors):
+        if state.things[state.actors[index].row].alive:
+            if kept < index:
+                move_actor(state, index, kept)
+            kept += 1
+    header.actors = kept
+
+
+@kernel
+def find_rows(state: State, ids: Table) -> None:
+    """Replaces each id with the row of the living thing that has it, or with NONE."""
+    used = state.header[0].rows
+    for index in range(len(ids)):
+        low, high = 0, used
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (middle + 1, high) if state.things[middle].id < ids[index] else (low, middle)
+        is_there = low < used and state.things[low].id == ids[index] and state.things[low].alive
+        ids[index] = low if is_there else NONE

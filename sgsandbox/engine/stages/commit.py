@@ -1,14 +1,15 @@
-"""Making the step true. Only this stage changes the world, so an interrupted step leaves it whole."""
+"""Applying a step: removals, becomings, products and moves."""
 
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.births import start_counters
-from sgsandbox.engine.stages.census import register, retire, room_for, tally
+from sgsandbox.engine.stages.census import move_actor, register, retire, room_for, tally
 from sgsandbox.engine.stages.formulas import attend, attend_actor, value
 from sgsandbox.engine.stages.production import note_dropped, produce
+from sgsandbox.engine.stages.space import shift_anchors, unwraps_anchors, whole_periods
 from sgsandbox.engine.state import Plan, State
 from sgsandbox.kernels.heaps import pop
 from sgsandbox.kernels.jit import Table, helper, kernel
-from sgsandbox.kernels.vectors import ORIGIN, length, load, store
+from sgsandbox.kernels.vectors import ORIGIN, length, load, minus, store
 
 DONE, WANTS_ROOM, MET_A_LIMIT, HAS_MANY_GAPS = range(4)
 _LEAST_GAPS = 4096
@@ -97,6 +98,11 @@ def _take_effect(model: Model, state: State, plan: Plan, slate: Table, veterans:
             continue
         if actor_index < veterans:
             counters = state.counters[actor.row]
+            if state.anchors.shape[1] and unwraps_anchors(model.space[0]):
+                jump = minus(load(actor.next_position), load(thing.position))
+                if model.templates[thing.template].hops == NONE:
+                    jump = minus(jump, load(actor.next_velocity))
+                shift_anchors(state.anchors[actor_index], whole_periods(model.space[0], jump))
             store(thing.position, load(actor.next_position))
             store(actor.velocity, load(actor.next_velocity))
             for index in range(4):
@@ -115,12 +121,7 @@ def _take_effect(model: Model, state: State, plan: Plan, slate: Table, veterans:
                 if not new.is_actor:
                     continue
         if kept < actor_index:
-            target = state.actors[kept]
-            target.row, target.landed = actor.row, actor.landed
-            store(target.velocity, load(actor.velocity))
-            for strand in range(state.anchors.shape[1]):
-                for index in range(4):
-                    state.anchors[kept, strand, index] = state.anchors[actor_index, strand, index]
+            move_actor(state, actor_index, kept)
         kept += 1
     header.actors = kept
 

@@ -53,17 +53,17 @@ def move(model: Model, state: State, plan: Plan, desk: Desk, first: int, last: i
 
         if template.is_agent and template.mind == NONE and not actor.landed:
             total = wandering_and_heading(code, slate, template)
+            own = load(actor.velocity) if model.space[0].engine == 1 else velocity  # before its rules' turns, or after
             if template.flock_probe != NONE:
                 sight = look(model, state, plan, desk, template.flock_probe, actor)
                 percept = perceive(sight, desk)
-                total = plus(total, flocking(code, slate, template, percept, sight.velocity))
+                total = plus(total, flocking(code, slate, template, percept, own))
             for index in range(template.urges[0], template.urges[1]):
                 urge = model.urges[index]
                 weight = value(code, slate, urge.weight)
                 if weight != 0.0:
-                    total = plus(
-                        total, times(listed_urge(model, state, plan, desk, urge, actor, (velocity, frame)), weight)
-                    )
+                    push = listed_urge(model, state, plan, desk, urge, actor, (velocity, frame))
+                    total = plus(total, times(push, weight))
             queue.actor[board(queue, code, slate, template, total, velocity, frame)] = actor_index
             if queue.taken == SEATS:
                 fly(model, state, queue)

@@ -6,12 +6,12 @@ from sgsandbox.engine.stages.births import Pose, create, placed
 from sgsandbox.engine.stages.census import room_for
 from sgsandbox.engine.stages.formulas import attend_actor, value
 from sgsandbox.engine.stages.looks import TINT_STEPS, color_of
-from sgsandbox.engine.stages.space import offset_to
-from sgsandbox.engine.state import BIRTHPLACE, INHERITED, LAID, Plan, State
+from sgsandbox.engine.stages.space import offset_to, unwraps_anchors, whole_periods
+from sgsandbox.engine.state import BIRTHPLACE, FARTHEST, INHERITED, LAID, Plan, State
 from sgsandbox.kernels.draws import derive
 from sgsandbox.kernels.frames import load_frame, store_frame, swung
 from sgsandbox.kernels.jit import Record, Table, helper
-from sgsandbox.kernels.vectors import length, load, store
+from sgsandbox.kernels.vectors import Vec, bounded, length, load, minus, plus, store
 
 
 @helper
@@ -22,23 +22,31 @@ def note_dropped(header: Record, number: int, rule_index: int, template_index: i
 
 
 @helper
-def _join(space: Record, recipe: Record, anchor: Table, block: Record, trim: Record) -> None:
+def _join(space: Record, recipe: Record, anchor: Table, aimed_at: Vec, block: Record, trim: Record) -> None:
     """A strand beside the producer's path starts at its first block, not with a spoke from the birthplace."""
     position = load(block.position)
+    link = offset_to(space, position, load(anchor))
+    if unwraps_anchors(space):
+        position = minus(position, whole_periods(space, minus(position, aimed_at)))  # snapping wraps it
+        link = minus(position, load(anchor))
     if anchor[3] != BIRTHPLACE or not recipe.displaced:
-        link = offset_to(space, position, load(anchor))
         trim.reach = length(link)
         store_frame(block.orientation, swung(load_frame(block.orientation), link))
-    store(anchor, position)
+    store(anchor, bounded(position, FARTHEST))
     anchor[3] = LAID
 
 
 @helper
-def _hand_down_anchors(anchors: Table, producer: int, first_child: int, last_child: int) -> None:
+def _hand_down_anchors(model: Model, state: State, producer: int, first_child: int) -> None:
+    space, anchors = model.space[0], state.anchors
     for strand in range(anchors.shape[1]):
         if anchors[producer, strand, 3] == LAID:
-            for child in range(first_child, last_child):
-                store(anchors[child, strand], load(anchors[producer, strand]))
+            for child in range(first_child, state.header[0].actors):
+                anchor, made = load(anchors[producer, strand]), state.things[state.actors[child].row]
+                if unwraps_anchors(space) and model.templates[made.template].snaps:
+                    jump = minus(load(made.position), load(state.things[state.actors[producer].row].position))
+                    anchor = bounded(plus(anchor, whole_periods(space, jump)), FARTHEST)
+                store(anchors[child, strand], anchor)
                 anchors[child, strand, 3] = INHERITED
 
 
@@ -68,13 +76,14 @@ def produce(model: Model, state: State, plan: Plan, slates: Table, actors: int) 
                 note_dropped(header, count - fitting, template.rules[0] + place, recipe.template)
                 for copy in range(fitting):
                     slate[m.INDEX], slate[m.COUNT], slate[m.FRESH_KEY] = copy, count, derive(key, copy)
-                    pose = placed(code, slate, recipe, origin)
+                    pose = placed(space.engine, code, slate, recipe, origin)
                     row = create(model, state, slates, recipe, pose, actor.row)
                     if row == m.NONE:
                         continue
                     product, trim = state.things[row], state.trims[row]
                     if recipe.strands[0] + copy < recipe.strands[1]:
-                        _join(space, recipe, state.anchors[actor_index, recipe.strands[0] + copy], product, trim)
+                        anchor = state.anchors[actor_index, recipe.strands[0] + copy]
+                        _join(space, recipe, anchor, pose.position, product, trim)
                     if made.coloring == m.INHERIT:
                         color = color_of(model.colors, code, slate, template, state.trims[actor.row])
                         for channel in range(3):
@@ -82,4 +91,4 @@ def produce(model: Model, state: State, plan: Plan, slates: Table, actors: int) 
                         trim.tinted = True
                 if recipe.is_load and count and header.rows == rows_before:  # no room to put it down
                     plan.counters[actor_index, plan.counters.shape[1] - 1] = recipe.template + 1
-        _hand_down_anchors(state.anchors, actor_index, first_child, header.actors)
+        _hand_down_anchors(model, state, actor_index, first_child)

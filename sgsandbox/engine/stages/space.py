@@ -5,8 +5,8 @@ import numpy as np
 from sgsandbox.arithmetic import clamp
 from sgsandbox.engine import model as m
 from sgsandbox.engine.state import FARTHEST
-from sgsandbox.kernels.jit import Record, helper
-from sgsandbox.kernels.vectors import ORIGIN, Vec, bounded, minus, times
+from sgsandbox.kernels.jit import Record, Table, helper
+from sgsandbox.kernels.vectors import ORIGIN, Vec, bounded, load, minus, plus, store, times
 
 
 @helper
@@ -38,6 +38,25 @@ def shortest(difference: float, period: float) -> float:
 def offset_to(space: Record, target: Vec, position: Vec) -> Vec:
     x, y, z = minus(wrapped(space, target), wrapped(space, position))
     return shortest(x, space.period[0]), shortest(y, space.period[1]), shortest(z, space.period[2])
+
+
+@helper
+def whole_periods(space: Record, offset: Vec) -> Vec:
+    """The nearest offset that leads to the same place in a wrapping world."""
+    x, y, z = load(space.period)
+    return x * np.floor(offset[0] / x + 0.5), y * np.floor(offset[1] / y + 0.5), z * np.floor(offset[2] / z + 0.5)
+
+
+@helper
+def unwraps_anchors(space: Record) -> bool:
+    """Whether anchors go round with a thing that wraps. In engine 1 a limb takes the shortest way instead."""
+    return bool(space.edge == m.WRAP and space.engine > 1)
+
+
+@helper
+def shift_anchors(anchors: Table, offset: Vec) -> None:
+    for strand in range(len(anchors)):
+        store(anchors[strand], bounded(plus(load(anchors[strand]), offset), FARTHEST))
 
 
 @helper

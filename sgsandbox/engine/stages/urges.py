@@ -71,7 +71,7 @@ def listed_urge(
 ) -> Vec:
     """Before its weight. `turned` is its velocity and orientation after the turns of its rules."""
     code, slate, space, thing = model.code, desk.slate, model.space[0], state.things[actor.row]
-    position, velocity = load(thing.position), load(actor.velocity)
+    position, velocity = load(thing.position), load(actor.velocity) if space.engine == 1 else turned[0]
     if urge.kind == m.AROUND:
         return _circling(code, slate, urge, position)
     if urge.kind == m.ALONG:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import MISSING, dataclass
 
 from sgsandbox.grammar import limits
@@ -89,7 +89,7 @@ class Start(Settings):
         None,
         "Sets so many along x, y and z, from `position`.",
     )
-    points: tuple[Point, ...] = setting(ListOf(Triple(FIXED)), (), "Sets one at each of these, from `position`.")
+    points: Sequence[Point] = setting(ListOf(Triple(FIXED)), (), "Sets one at each of these, from `position`.")
     surface: Surface | None = setting(
         Section(lambda: Surface, shorthand=lambda node: ("file",)), None, "Sets them all over a mesh."
     )

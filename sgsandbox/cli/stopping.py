@@ -1,0 +1,31 @@
+"""Ending a command on Ctrl-C or a kill."""
+
+import os
+import signal
+import sys
+
+from sgsandbox.files import discard_unfinished
+from sgsandbox.interrupts import Uninterrupted
+
+STOPPED = "Stopped."
+
+
+def stop_as_on_ctrl_c() -> None:
+    """So that `kill` or a closed terminal leaves no half-written file. What `nohup` ignores stays ignored."""
+    for number in signal.Signals:
+        if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
+
+
+def stop_without_finishing_to_compile() -> None:
+    """For a command whose world ends with it."""
+
+    def leave() -> None:
+        from rich.console import Console
+
+        discard_unfinished()
+        Console(stderr=True).show_cursor()  # a progress bar hides it
+        print(STOPPED, file=sys.stderr, flush=True)
+        os._exit(1)
+
+    Uninterrupted.on_long_wait = leave
