@@ -88,11 +88,17 @@ class Setting(NamedTuple):
     default: Any
     help: str
     default_text: str | None
+    slider: tuple[float, float] | None
 
 
-def setting(kind: Kind, default: Any, help: str, *, default_text: str | None = None) -> Any:
-    """Declares a key of a section. A default of MISSING makes it required."""
-    return field(default=default, metadata={"kind": kind, "help": help, "default_text": default_text})
+def setting(
+    kind: Kind, default: Any, help: str, *, default_text: str | None = None, slider: tuple[float, float] | None = None
+) -> Any:
+    """Declares a key of a section. A default of MISSING makes it required.
+
+    `slider` is the range of the window's slider: the useful values, not all that are allowed.
+    """
+    return field(default=default, metadata={"kind": kind, "help": help, "default_text": default_text, "slider": slider})
 
 
 @dataclass(frozen=True, kw_only=True)

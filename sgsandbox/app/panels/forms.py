@@ -20,24 +20,6 @@ from sgsandbox.grammar.rewriting import REMOVE, node_at
 from sgsandbox.grammar.schema import DOCUMENT, URGES
 
 LABEL_WIDTH = 122.0
-# What a slider covers: the useful values, not all that are allowed. Others can be typed.
-_RANGES: dict[str, tuple[float, float]] = {
-    key: ends
-    for keys, ends in {
-        "separation alignment cohesion random direction weight max_acceleration chance": (0, 1),
-        "max_velocity pace scale": (0, 2),
-        "size spread": (0, 8),
-        "max_distance within noise radius arrive": (0, 30),
-        "min_distance": (0, 10),
-        "max_angle jitter fan": (0, 180),
-        "spin roll pitch yaw hue": (-180, 180),
-        "lifespan": (0, 300),
-        "every": (1, 100),
-        "min max": (0, 100),
-        "count": (0, 10),
-    }.items()
-    for key in keys.split()
-}
 _FIRST_VALUES: dict[str, Any] = {
     "when": {},
     "not": {"chance": 0.5},
@@ -121,6 +103,10 @@ class Form:
         for part in path:
             kind = kind.part(part)
         return kind
+
+    def slider_range(self, path: Path) -> tuple[float, float] | None:
+        parent = self._kind(path[:-1])
+        return parent.settings[path[-1]].slider if isinstance(parent, Section) else None
 
     def _value(self, path: Path) -> Plain | None:
         node = node_at(self._grammar.effective, path)
@@ -290,7 +276,7 @@ class Form:
             return slider(
                 label,
                 numbers[0],
-                _RANGES.get(path[-1]),
+                self.slider_range(path),
                 whole=number.whole,
                 least=number.low,
                 zero="for ever" * (path[-1] == "lifespan"),

@@ -92,7 +92,7 @@ class RuleBars:
                 and isinstance(rule.when.age.min, int)
             ):
                 row("age", BADGES["age"].meaning)
-                if age := slider("##age", rule.when.age.min, (1, 100), whole=True):
+                if age := slider("##age", rule.when.age.min, form.slider_range((*path, "when", "age")), whole=True):
                     form.set((*path, "when", "age"), age)
             elif token.role in BADGES and node_at(studio.grammar.effective, (*path, "when", token.role)):
                 form.fields((*path, "when"), token.role)

@@ -45,8 +45,8 @@ class Parameter(Settings):
     """A named number that formulas can use and `--set NAME=VALUE` can change. A bare number is its default."""
 
     default: float = setting(FIXED, MISSING, "Its value.")
-    min: float | None = setting(FIXED, None, "The least value allowed.")
-    max: float | None = setting(FIXED, None, "The greatest value allowed.")
+    min: float | None = setting(FIXED, None, "The least value allowed.", slider=(0, 100))
+    max: float | None = setting(FIXED, None, "The greatest value allowed.", slider=(0, 100))
     description: str = setting(Text(), "", "What it changes.")
 
     def conflicts(self) -> Conflicts:
@@ -61,7 +61,7 @@ class Surface(Settings):
     """A mesh with its middle at `position`, which a start entry covers evenly. A bare name is `file`."""
 
     file: str = setting(MeshFile(), MISSING, "The mesh, from this grammar's folder.")
-    size: float = setting(Number(1e-3, MAGNITUDE, variables=()), 20.0, "Its longest side.")
+    size: float = setting(Number(1e-3, MAGNITUDE, variables=()), 20.0, "Its longest side.", slider=(0, 8))
     spacing: float = setting(Number(1e-3, MAGNITUDE, variables=()), 1.0, "About how far apart the things are.")
 
 
@@ -76,9 +76,15 @@ class Start(Settings):
     position: Vector = setting(Triple(_IN_START), ZERO, "Where.")
     velocity: Vector | None = setting(Triple(_IN_START), None, "Its velocity.", default_text="`[0, 0, 0]`")
     count: int | None = setting(
-        Number(0, limits.BLOCKS, variables=(), whole=True), None, "How many.", default_text="1, or the grid's"
+        Number(0, limits.BLOCKS, variables=(), whole=True),
+        None,
+        "How many.",
+        default_text="1, or the grid's",
+        slider=(0, 10),
     )
-    spread: Value = setting(Number(0, COORDINATE, variables=IN_START), 0.0, "Scatters them in a ball of this radius.")
+    spread: Value = setting(
+        Number(0, COORDINATE, variables=IN_START), 0.0, "Scatters them in a ball of this radius.", slider=(0, 8)
+    )
     box: Value | Vector | None = setting(
         Triple(_IN_START, lone="all"), None, "Scatters them in a box of this size round `position`."
     )
@@ -95,10 +101,10 @@ class Start(Settings):
     )
     spacing: Value | Vector = setting(Triple(_IN_START, lone="all"), 1.0, "The distance between grid points.")
     step: int = setting(Number(0, limits.STEPS, variables=(), whole=True), 0, "They enter at the end of this step.")
-    scale: Value = setting(Number(0, MAGNITUDE, variables=IN_START), 1.0, "Their scale.")
+    scale: Value = setting(Number(0, MAGNITUDE, variables=IN_START), 1.0, "Their scale.", slider=(0, 2))
     turn: Turn = setting(TURN, Turn(), "Turns their frame and their velocity.")
-    fan: Value | None = setting(Angle(variables=IN_START), None, "As for a product.")
-    jitter: Value = setting(Angle(0, 180, variables=IN_START), 0.0, "As for a product.")
+    fan: Value | None = setting(Angle(variables=IN_START), None, "As for a product.", slider=(0, 180))
+    jitter: Value = setting(Angle(0, 180, variables=IN_START), 0.0, "As for a product.", slider=(0, 180))
     launch: Vector | None = setting(Triple(_IN_START, lone="z"), None, "As for a product.")
     set: Mapping[str, Value] = setting(Named(CounterName(), _IN_START), NameTable(), "Sets their counters.")
 
@@ -129,8 +135,8 @@ class Start(Settings):
 class Bounds(Settings):
     """A box that holds the agents."""
 
-    min: Point = setting(Triple(FIXED), MISSING, "Its lowest corner.")
-    max: Point = setting(Triple(FIXED), MISSING, "Its highest corner.")
+    min: Point = setting(Triple(FIXED), MISSING, "Its lowest corner.", slider=(0, 100))
+    max: Point = setting(Triple(FIXED), MISSING, "Its highest corner.", slider=(0, 100))
     edge: str = setting(Word("bounce", "wrap", "remove"), "bounce", "What happens to an agent at its walls.")
 
     def conflicts(self) -> Conflicts:
@@ -163,8 +169,8 @@ class World(Settings):
 class Scent(Settings):
     """A field of cells that rules deposit into. Without corners it covers the terrain, or else `world.bounds`."""
 
-    min: Point | None = setting(Triple(FIXED), None, "Its lowest corner.")
-    max: Point | None = setting(Triple(FIXED), None, "Its highest corner.")
+    min: Point | None = setting(Triple(FIXED), None, "Its lowest corner.", slider=(0, 100))
+    max: Point | None = setting(Triple(FIXED), None, "Its highest corner.", slider=(0, 100))
     flat: bool = setting(Switch(), True, "Has one layer, which is the same at every height.")
     edges: bool = setting(Switch(), False, "Lies on the eight directed edges that leave each cell.")
     cell: float = setting(Number(1e-3, MAGNITUDE, variables=()), 1.0, "About how wide a cell is.")

@@ -115,8 +115,10 @@ class Snapshots(Settings):
     rays: int | None = setting(
         Number(4, limits.RAYS, variables=(), whole=True), None, "The bars of its view.", default_text="one for each 2°"
     )
-    every: int | None = setting(_STEPS, None, "Steps between snapshots.", default_text="3; 5 for `keer`")
-    pace: float = setting(Number(0.01, 2, variables=()), 1.0, "The length of a step.")
+    every: int | None = setting(
+        _STEPS, None, "Steps between snapshots.", default_text="3; 5 for `keer`", slider=(1, 100)
+    )
+    pace: float = setting(Number(0.01, 2, variables=()), 1.0, "The length of a step.", slider=(0, 2))
     reach: float = setting(_AMOUNT, 2.0, "How close it must come to notice food or the nest.")
     pull: float = setting(_PART, 0.12, "How strongly the nearest food draws it on the way out.")
     wander: float = setting(Angle(0, 180, variables=()), 35.0, "The most that it turns by chance in a step.")

@@ -38,18 +38,20 @@ from sgsandbox.grammar.schema.common import (
 class Span(Settings):
     """A range, ends included. A bare number is both ends."""
 
-    min: Value | None = setting(TALLY, None, "At least this.")
-    max: Value | None = setting(TALLY, None, "At most this.")
+    min: Value | None = setting(TALLY, None, "At least this.", slider=(0, 100))
+    max: Value | None = setting(TALLY, None, "At most this.", slider=(0, 100))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Count(Settings):
     """How many things are sensed. A bare number is `min`, except that a bare 0 means none."""
 
-    min: Value | None = setting(TALLY, None, "At least this many.", default_text="1, or 0 beside `max`")
-    max: Value | None = setting(TALLY, None, "At most this many.")
+    min: Value | None = setting(
+        TALLY, None, "At least this many.", default_text="1, or 0 beside `max`", slider=(0, 100)
+    )
+    max: Value | None = setting(TALLY, None, "At most this many.", slider=(0, 100))
     within: Value | None = setting(
-        DISTANCE, None, "Stands in for `max_distance` under `sees`, and `min_distance` under `near`."
+        DISTANCE, None, "Stands in for `max_distance` under `sees`, and `min_distance` under `near`.", slider=(0, 30)
     )
 
     @property
@@ -88,9 +90,11 @@ class Pattern(Settings):
 class When(Settings):
     """Conditions that must all hold. They look at the world as it was when the step began."""
 
-    chance: Value | None = setting(Number(0, 1), None, "A fresh draw from 0 to 1 is below this.")
-    every: Value | None = setting(Number(1, limits.STEPS, whole=True), None, "Its age is a multiple of this.")
-    age: Span | None = setting(_SPAN, None, "Its age is this.")
+    chance: Value | None = setting(Number(0, 1), None, "A fresh draw from 0 to 1 is below this.", slider=(0, 1))
+    every: Value | None = setting(
+        Number(1, limits.STEPS, whole=True), None, "Its age is a multiple of this.", slider=(1, 100)
+    )
+    age: Span | None = setting(_SPAN, None, "Its age is this.", slider=(1, 100))
     step: Span | None = setting(_SPAN, None, "The world's step is this.")
     generation: Span | None = setting(_SPAN, None, "Its generation is this.")
     test: Value | None = setting(ANY_NUMBER, None, "This formula is true, as in `energy > 3 and height < 20`.")
@@ -112,9 +116,9 @@ class When(Settings):
 class Turn(Settings):
     """A turn in the thing's own frame: first roll, then pitch, then yaw."""
 
-    roll: Value = setting(Angle(variables=IN_PRODUCT), 0.0, "About its heading.")
-    pitch: Value = setting(Angle(variables=IN_PRODUCT), 0.0, "Nose up.")
-    yaw: Value = setting(Angle(variables=IN_PRODUCT), 0.0, "Nose to the left.")
+    roll: Value = setting(Angle(variables=IN_PRODUCT), 0.0, "About its heading.", slider=(-180, 180))
+    pitch: Value = setting(Angle(variables=IN_PRODUCT), 0.0, "Nose up.", slider=(-180, 180))
+    yaw: Value = setting(Angle(variables=IN_PRODUCT), 0.0, "Nose to the left.", slider=(-180, 180))
 
 
 TURN = Section(lambda: Turn)
@@ -126,17 +130,24 @@ class Product(Settings):
     """What a rule makes. A bare name is `template`. Formulas here speak of the producer."""
 
     template: str = setting(TemplateName(), MISSING, "What to make.")
-    count: Value = setting(Number(0, COORDINATE, whole=True), 1, "How many copies.")
+    count: Value = setting(Number(0, COORDINATE, whole=True), 1, "How many copies.", slider=(0, 10))
     offset: Vector = setting(Triple(_PER_COPY), ZERO, "Where, in world axes, times the producer's scale.")
-    scale: Value = setting(Number(0, MAGNITUDE, variables=IN_PRODUCT), 1.0, "Multiplies the producer's scale.")
+    scale: Value = setting(
+        Number(0, MAGNITUDE, variables=IN_PRODUCT), 1.0, "Multiplies the producer's scale.", slider=(0, 2)
+    )
     velocity: Vector | None = setting(
         Triple(_PER_COPY), None, "Its velocity in world axes.", default_text="the producer's"
     )
     turn: Turn = setting(TURN, Turn(), "Turns its frame and its velocity.")
     fan: Value | None = setting(
-        Angle(variables=IN_PRODUCT), None, "Sets the copies evenly round the heading, this far from it."
+        Angle(variables=IN_PRODUCT),
+        None,
+        "Sets the copies evenly round the heading, this far from it.",
+        slider=(0, 180),
     )
-    jitter: Value = setting(Angle(0, 180, variables=IN_PRODUCT), 0.0, "Tilts it at random by up to this.")
+    jitter: Value = setting(
+        Angle(0, 180, variables=IN_PRODUCT), 0.0, "Tilts it at random by up to this.", slider=(0, 180)
+    )
     move: Vector = setting(
         Triple(_PER_COPY, lone="z"),
         ZERO,
@@ -149,6 +160,7 @@ class Product(Settings):
         Number(0, COORDINATE, variables=IN_PRODUCT),
         0.0,
         "Scatters it in a ball of this radius, times the producer's scale.",
+        slider=(0, 8),
     )
     set: Mapping[str, Value] = setting(Named(CounterName(), _PER_COPY), NameTable(), "Sets its counters.")
 
@@ -179,7 +191,7 @@ class Effects(Settings):
 class Option(Effects):
     """One alternative of `choose`. Its effects join those of the rule."""
 
-    weight: Value = setting(DISTANCE, 1.0, "Its share of the chance.")
+    weight: Value = setting(DISTANCE, 1.0, "Its share of the chance.", slider=(0, 1))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -187,7 +199,7 @@ class Consume(Settings):
     """The nearest such thing, to consume or to take. The rule fires only if it gets one. A bare name is `template`."""
 
     template: str = setting(TemplateName(), MISSING, "Of which template.")
-    within: Value | None = setting(DISTANCE, None, "How far it reaches.", default_text="`min_distance`")
+    within: Value | None = setting(DISTANCE, None, "How far it reaches.", default_text="`min_distance`", slider=(0, 30))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -58,7 +58,7 @@ class Color(Settings):
     )
     from_: Value = setting(ANY_NUMBER, 0.0, "The value of `over` at the ramp's first colour.")
     to: Value = setting(ANY_NUMBER, 1.0, "The value of `over` at the ramp's last colour.")
-    hue: Value = setting(Angle(), 0.0, "Turns the colour round the colour wheel.")
+    hue: Value = setting(Angle(), 0.0, "Turns the colour round the colour wheel.", slider=(-180, 180))
     saturation: Value = setting(Number(0, 100), 1.0, "Multiplies how vivid it is.")
     brightness: Value = setting(Number(0, 100), 1.0, "Multiplies how bright it is.")
 
@@ -72,13 +72,14 @@ class Color(Settings):
 class View(Settings):
     """What a thing perceives."""
 
-    max_distance: Value = setting(DISTANCE, 6.0, "How far it sees.")
-    min_distance: Value = setting(DISTANCE, 1.0, "Its personal space: what is this close is near.")
+    max_distance: Value = setting(DISTANCE, 6.0, "How far it sees.", slider=(0, 30))
+    min_distance: Value = setting(DISTANCE, 1.0, "Its personal space: what is this close is near.", slider=(0, 10))
     max_angle: Value = setting(
         Angle(0, 180, wide=True),
         1.4 * RADIAN,
         "How far from its velocity it sees; 180 is all round.",
         default_text="1.4 rad",
+        slider=(0, 180),
     )
 
     def conflicts(self) -> Conflicts:
@@ -101,21 +102,26 @@ class Urge(Settings):
         None,
         "Circles this axis, anticlockwise as seen from its tip.",
     )
-    pace: Value | None = setting(DISTANCE, None, "Speeds up or brakes toward this speed.")
-    noise: Value | None = setting(Number(1e-3, MAGNITUDE), None, "Follows smooth swirls of about this size.")
+    pace: Value | None = setting(DISTANCE, None, "Speeds up or brakes toward this speed.", slider=(0, 2))
+    noise: Value | None = setting(
+        Number(1e-3, MAGNITUDE), None, "Follows smooth swirls of about this size.", slider=(0, 30)
+    )
     follow: str | None = setting(ScentName(), None, "Climbs this scent; with a negative weight, flees it.")
-    weight: Value = setting(WEIGHT, 0.1, "How strong the urge is; may be negative.")
+    weight: Value = setting(WEIGHT, 0.1, "How strong the urge is; may be negative.", slider=(0, 1))
     pick: str = setting(Word("nearest", "mean"), "nearest", "Which of a template's things is the target.")
     within: Value | None = setting(
         DISTANCE,
         None,
         "Notices the target only this close, but all round.",
         default_text="its view; a point at any distance",
+        slider=(0, 30),
     )
-    arrive: Value | None = setting(DISTANCE, None, "Starts to brake this far from the target, to stop on it.")
+    arrive: Value | None = setting(
+        DISTANCE, None, "Starts to brake this far from the target, to stop on it.", slider=(0, 30)
+    )
     ahead: Value | None = setting(DISTANCE, None, "Smells this far in front of itself, as with antennae.")
     center: Vector = setting(VECTOR, ZERO, "A point on the axis of `around`.")
-    radius: Value | None = setting(DISTANCE, None, "Keeps this far from the axis of `around`.")
+    radius: Value | None = setting(DISTANCE, None, "Keeps this far from the axis of `around`.", slider=(0, 30))
 
     @property
     def kind(self) -> str:
@@ -134,13 +140,13 @@ class Flight(Settings):
     """Makes a thing an agent. `flight: {}` takes every default; `flight: false` drops an inherited one."""
 
     preset: str | None = setting(Word(*presets.FLIGHTS), None, "Ready-made values. Keys beside it win.")
-    max_velocity: Value = setting(DISTANCE, 1.0, "Its top speed, in units a step.")
-    max_acceleration: Value = setting(DISTANCE, 0.25, "The most that its velocity changes in a step.")
-    separation: Value = setting(WEIGHT, 0.4, "The urge to leave those that are near.")
-    alignment: Value = setting(WEIGHT, 0.7, "The urge to match the velocity of the others that it sees.")
-    cohesion: Value = setting(WEIGHT, 0.7, "The urge to join the others that it sees.")
-    random: Value = setting(WEIGHT, 0.4, "The urge to go a new random way each step.")
-    direction: Value = setting(WEIGHT, 0.1, "The urge to follow `heading`.")
+    max_velocity: Value = setting(DISTANCE, 1.0, "Its top speed, in units a step.", slider=(0, 2))
+    max_acceleration: Value = setting(DISTANCE, 0.25, "The most that its velocity changes in a step.", slider=(0, 1))
+    separation: Value = setting(WEIGHT, 0.4, "The urge to leave those that are near.", slider=(0, 1))
+    alignment: Value = setting(WEIGHT, 0.7, "The urge to match the velocity of the others that it sees.", slider=(0, 1))
+    cohesion: Value = setting(WEIGHT, 0.7, "The urge to join the others that it sees.", slider=(0, 1))
+    random: Value = setting(WEIGHT, 0.4, "The urge to go a new random way each step.", slider=(0, 1))
+    direction: Value = setting(WEIGHT, 0.1, "The urge to follow `heading`.", slider=(0, 1))
     heading: Vector = setting(VECTOR, (0.0, 0.0, 1.0), "Where the direction urge points.")
     flocks_with: tuple[str, ...] | None = setting(
         ListOf(TemplateName()), None, "Whom it flocks with; `[]` is nobody.", default_text="every agent"
@@ -177,6 +183,7 @@ class Template(Settings):
         1.0,
         "A cube's edge, a cylinder's or cone's width and length, a mesh file's longest side, "
         "another shape's circumscribed diameter.",
+        slider=(0, 8),
     )
     color: Color | None = setting(
         Section(lambda: Color, shorthand=lambda node: ("base",)),
@@ -191,7 +198,7 @@ class Template(Settings):
         "Drawn in world axes, along its heading, or stretched back to its producer's previous such block.",
         default_text="`upright`; `aligned` for an agent",
     )
-    spin: Value = setting(Angle(), 0.0, "Turns the solid about its own z axis.")
+    spin: Value = setting(Angle(), 0.0, "Turns the solid about its own z axis.", slider=(-180, 180))
     snap: bool = setting(Switch(), False, "Its blocks sit in the cells of the lattice, one to a cell.")
     role: str | None = setting(Word(*ROLES), None, "What its blocks are to ants. They sit in the cells of the terrain.")
     priority: int | None = setting(
@@ -201,7 +208,10 @@ class Template(Settings):
         default_text=", ".join(f"{role} {rank}" for role, rank in {**PRIORITIES, "ant": ANT_PRIORITY}.items()),
     )
     lifespan: Value = setting(
-        Number(0, limits.STEPS, variables=AT_BIRTH, whole=True), 0, "How many steps it lives; 0 is for ever."
+        Number(0, limits.STEPS, variables=AT_BIRTH, whole=True),
+        0,
+        "How many steps it lives; 0 is for ever.",
+        slider=(0, 300),
     )
     counters: Mapping[str, Value] = setting(
         Named(NewName(in_formulas=True), ANY_NUMBER, bare="0", most=limits.COUNTERS),

@@ -42,7 +42,7 @@ class Shape(Settings):
     gap: float = setting(
         Number(0, limits.MAGNITUDE, variables=()), 0.0, "Scatters at least this far from all that is there so far."
     )
-    count: Value = setting(_DRAWN, 1, "How many on each cell. Only ants and trails share one.")
+    count: Value = setting(_DRAWN, 1, "How many on each cell. Only ants and trails share one.", slider=(0, 10))
     set: Mapping[str, Value] = setting(
         Named(CounterName(), Number(-limits.COORDINATE, limits.COORDINATE, variables=IN_START)),
         NameTable(),
@@ -62,7 +62,10 @@ class Terrain(Settings):
     """Square cells of side 1 on the ground, from the origin along x and y. It has one of `size`, `map` and `file`."""
 
     size: Cell | None = setting(
-        Triple(Number(1, limits.COORDINATE, variables=(), whole=True), axes="xy"), None, "How many cells it has."
+        Triple(Number(1, limits.COORDINATE, variables=(), whole=True), axes="xy"),
+        None,
+        "How many cells it has.",
+        slider=(0, 8),
     )
     map: Rows | None = setting(MapText(), None, "A character for each cell. The last row is y = 0.")
     file: str | None = setting(Text(), None, "A Moving AI `.map` file or a text map, from the grammar's folder.")
