@@ -14,7 +14,7 @@ import numpy as np
 
 import sgsandbox as sg
 from sgsandbox.export import mesh
-from sgsandbox.export.subject import Subject
+from sgsandbox.export.source import ExportSource
 from sgsandbox.geometry import SHAPES
 from sgsandbox.geometry.meshes import unit_vectors
 from sgsandbox.geometry.solids import Solids
@@ -31,7 +31,7 @@ CASES = [
 ]
 
 
-def thicket(count: int, shape: str) -> Subject:
+def thicket(count: int, shape: str) -> ExportSource:
     """Winding chains of 500 overlapping blocks from one root, each block turned and coloured at random."""
     random = np.random.default_rng(1)
     headings = unit_vectors(random.normal(size=(count // 500, 500, 3)).cumsum(axis=1) + np.array([0, 0, 8]))
@@ -43,7 +43,7 @@ def thicket(count: int, shape: str) -> Subject:
         random.uniform(1, 2, (count, 1)).repeat(3, axis=1),
         random.random((count, 3)),
     )
-    return Subject(sg.loads(f"templates: {{block: {{shape: {shape}}}}}"), lambda: solids, dict)
+    return ExportSource(sg.loads(f"templates: {{block: {{shape: {shape}}}}}"), lambda: solids, dict)
 
 
 def measure(count: int, shape: str, suffix: str, options: mesh.MeshOptions) -> str:

@@ -9,7 +9,7 @@ from PIL import Image
 
 import sgsandbox as sg
 from sgsandbox.explore import evolve, sweep
-from sgsandbox.export.picture import photograph
+from sgsandbox.export.image.picture import render_image
 from sgsandbox.render.device import Device, offscreen_device
 from sgsandbox.resources import ASSETS, gallery
 
@@ -42,7 +42,7 @@ SHOWCASE = {
 def picture_of(device: Device, grammar: sg.Grammar, width: int, height: int) -> Image.Image:
     world = sg.World(grammar)
     world.step(grammar.steps)
-    return photograph(device, world._subject(), (2 * width, 2 * height)).resize(
+    return render_image(device, world._subject(), (2 * width, 2 * height)).resize(
         (width, height), Image.Resampling.LANCZOS
     )
 

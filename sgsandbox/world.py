@@ -20,7 +20,8 @@ from sgsandbox.engine.simulation import Simulation
 from sgsandbox.engine.state import FARTHEST, FASTEST
 from sgsandbox.errors import InputError, SetupError, WorldWarning, suggest
 from sgsandbox.export import formats, writing
-from sgsandbox.export.subject import Progress, Subject, unreported
+from sgsandbox.export.progress import Progress, unreported
+from sgsandbox.export.source import ExportSource
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.nodes import Plain, from_python, to_plain
@@ -161,7 +162,7 @@ class World:
 
     def _repr_png_(self) -> bytes | None:
         """How a notebook shows it. Without graphics, that falls back on the text."""
-        from sgsandbox.export.picture import png_bytes
+        from sgsandbox.export.image.picture import png_bytes
 
         try:
             return png_bytes(self._subject())
@@ -193,7 +194,7 @@ class World:
             raise InputError(unknown_template(str(template), names))
         return np.array([template in (None, name) for name in names], bool)
 
-    def _subject(self, progress: Progress = unreported, *, look: str = "", camera: Plain = "") -> Subject:
+    def _subject(self, progress: Progress = unreported, *, look: str = "", camera: Plain = "") -> ExportSource:
         """The look and the camera that a picture is taken with go into its recipe."""
         history = storage.History(self._origin, (*self._log,))
         recipe = storage.Recipe(history, self.seed, self.step_count, self.grammar.source)

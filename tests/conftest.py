@@ -58,5 +58,5 @@ class _SameProcess:
 def jobs(monkeypatch):
     """Has sweeps and searches run in this process, and lists the jobs that they hand out."""
     workers = _SameProcess()
-    monkeypatch.setattr("sgsandbox.explore.study.workers_for", lambda count, scheduler: workers)
+    monkeypatch.setattr("sgsandbox.explore.experiment.workers_for", lambda count, scheduler: workers)
     return workers.jobs

@@ -7,8 +7,8 @@ import pytest
 from support import fingerprint
 
 import sgsandbox as sg
-from sgsandbox.explore.breeding import Brood, grown_variant, offspring
-from sgsandbox.explore.runs import Ceiling
+from sgsandbox.explore.breeding import BreedJob, grown_variant, offspring
+from sgsandbox.explore.runs import RunLimits
 from sgsandbox.explore.texts import standalone
 from sgsandbox.grammar.advice import warnings_for
 from sgsandbox.grammar.loading import from_source
@@ -29,8 +29,8 @@ start: [shoot]
 def test_children_and_grandchildren_of_the_gallery_are_valid_and_readable(name):
     parent, chance = standalone(sg.load(name), {}), Random(name)
     children = [offspring([parent], chance, 2)[0] for _ in range(2)]
-    grandchild, stories = offspring(children, chance)
-    assert stories and grandchild not in children and parent not in children
+    grandchild, descriptions = offspring(children, chance)
+    assert descriptions and grandchild not in children and parent not in children
     assert from_source(grandchild.source) == grandchild and not grandchild.source.overrides
     assert len(warnings_for(grandchild)) <= len(warnings_for(parent))
     assert {line for line in parent.source.text.splitlines() if line[:1] == "#"} <= {
@@ -66,7 +66,7 @@ def test_awkward_grammars_still_have_children(text):
 
 def test_a_runaway_is_cut_short_but_keeps_its_steps_for_breeding():
     runaway = sg.loads("steps: 90\ntemplates: {a: {rules: {produce: a}}}\nstart: a")
-    variant = grown_variant(Brood([runaway.source], None, 1, Ceiling(agents=0, blocks=50), ()))
+    variant = grown_variant(BreedJob([runaway.source], None, 1, RunLimits(agents=0, blocks=50), ()))
     assert variant.outcome.error == "Cut short at step 6: over 50 blocks." and variant.outcome.picture
     assert (from_source(variant.source).steps, from_source(variant.outcome.source).steps) == (90, 6)
 
@@ -92,7 +92,7 @@ def test_breeding_in_the_window(open_window, tmp_path, monkeypatch):
         window.click(label)
     wait()
     *parents, child = nursery.generation.cradles
-    assert parents == [first[2], first[1]] and "A cross" in child.variant.stories
+    assert parents == [first[2], first[1]] and "A cross" in child.variant.descriptions
 
     window.click("##earlier")
     assert nursery.generation.cradles == first

@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 from support import grow
 
+from sgsandbox.export.image.picture import render_image
 from sgsandbox.export.mesh import glb
-from sgsandbox.export.picture import photograph
 from sgsandbox.geometry import SHAPES
 from sgsandbox.render.device import offscreen_device
 
@@ -64,7 +64,7 @@ def test_a_film_of_nothing_says_so(tmp_path, start, film, is_empty):
 
 def picture_of(text):
     with offscreen_device() as device:
-        return np.asarray(photograph(device, grow(text)._subject(), (240, 180)), float)
+        return np.asarray(render_image(device, grow(text)._subject(), (240, 180)), float)
 
 
 def where_strongest(picture, channel):

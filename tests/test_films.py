@@ -9,8 +9,8 @@ from support import assert_close, grow
 
 import sgsandbox as sg
 from sgsandbox.export.drawing import drawing_work
-from sgsandbox.export.imaging.options import PictureOptions
-from sgsandbox.export.imaging.reels import _gif
+from sgsandbox.export.image.options import PictureOptions
+from sgsandbox.export.image.video import encode_gif
 from sgsandbox.storage import read_recipe
 
 COLUMN = """
@@ -71,7 +71,7 @@ def test_small_things_keep_their_colours_in_a_gif(tmp_path):
 @pytest.mark.parametrize("count", [1, 2, 3, 256])
 def test_a_gif_keeps_up_to_256_colours_exactly(count):
     colors = np.random.default_rng(0).integers(256, size=(1, count, 3), dtype=np.uint8)
-    with _gif(stream := io.BytesIO(), (count, 1), 25) as encode:
+    with encode_gif(stream := io.BytesIO(), (count, 1), 25) as encode:
         encode(Image.fromarray(colors))
     assert np.array_equal(Image.open(stream).convert("RGB"), colors)
 

@@ -18,7 +18,7 @@ from sgsandbox.export import mesh
 from sgsandbox.export.formats import suffixes_of
 from sgsandbox.export.mesh import MeshOptions, parts
 from sgsandbox.export.mesh.glb import recipe_of
-from sgsandbox.export.subject import Track
+from sgsandbox.export.source import Track
 from sgsandbox.geometry import SHAPES
 from sgsandbox.geometry.meshes import unit_mesh
 from sgsandbox.geometry.solids import joined

@@ -7,9 +7,9 @@ import pytest
 from PIL import Image
 from support import grow
 
-from sgsandbox.export.imaging import photographer
-from sgsandbox.export.imaging.options import PictureOptions
-from sgsandbox.export.picture import png_bytes
+from sgsandbox.export.image import capture
+from sgsandbox.export.image.options import PictureOptions
+from sgsandbox.export.image.picture import png_bytes
 from sgsandbox.geometry import SHAPES
 from sgsandbox.geometry.meshes import Mesh
 from sgsandbox.geometry.solids import Solids, Stain
@@ -143,7 +143,7 @@ def test_tiles_make_the_same_picture_as_one_piece(options, monkeypatch):
         return pixels if pixels.shape[-1] == 3 else pixels * pixels[..., 3:] // 255
 
     whole = picture(MEDLEY, size=(150, 101), **options)
-    monkeypatch.setattr(photographer, "_TILE_SIDE", 48)
+    monkeypatch.setattr(capture, "_TILE_SIDE", 48)
     difference = np.abs(premultiplied(picture(MEDLEY, size=(150, 101), **options)) - premultiplied(whole)).max(axis=-1)
     assert difference.mean() < 0.3 and (difference > 12).mean() < 0.002
 

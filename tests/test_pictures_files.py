@@ -7,9 +7,9 @@ from support import grow
 
 from sgsandbox.errors import InputError, SetupError
 from sgsandbox.export.drawing import drawing_work
-from sgsandbox.export.imaging import options, photographer, png
-from sgsandbox.export.imaging.options import PictureOptions
-from sgsandbox.export.imaging.png import recipe_of
+from sgsandbox.export.image import capture, options, png
+from sgsandbox.export.image.options import PictureOptions
+from sgsandbox.export.image.png import recipe_of
 from sgsandbox.export.writing import check, write
 
 SMALL = {"size": "64x48"}
@@ -72,7 +72,7 @@ def test_a_png_carries_its_recipe_and_a_damaged_one_is_told_apart(subject, tmp_p
 
 
 def test_progress_rises_and_cancelling_leaves_the_old_file(subject, tmp_path, monkeypatch):
-    monkeypatch.setattr(photographer, "_TILE_SIDE", 32)
+    monkeypatch.setattr(capture, "_TILE_SIDE", 32)
     path = tmp_path / "a.png"
     parts = [part for _, part in drawing_work(subject, path, PictureOptions(**SMALL))]
     assert parts == [0, 0.25, 0.5, 0.75, 1]

@@ -13,7 +13,7 @@ from support import fingerprint, grow
 import sgsandbox as sg
 from sgsandbox.errors import InputError
 from sgsandbox.export import formats
-from sgsandbox.export.imaging.png import recipe_of
+from sgsandbox.export.image.png import recipe_of
 from sgsandbox.resources import GALLERY
 from sgsandbox.storage import recipe
 

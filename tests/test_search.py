@@ -12,7 +12,7 @@ import sgsandbox as sg
 from sgsandbox.cli.commands import commands
 from sgsandbox.explore import evolve
 from sgsandbox.explore.genes import genes_for
-from sgsandbox.explore.search import Candidate, Climb, Spread
+from sgsandbox.explore.search import Candidate, CmaSearch, MapElitesSearch
 
 BOX = sg.loads("""
 steps: 0
@@ -43,11 +43,13 @@ def test_both_searches_beat_chance_with_as_many_tries(seed):
         return 0, (genome[:3].prod(), genome[3:].prod())
 
     def best(batch):
-        search = searched(Climb(genes=6, batch=batch, seed=seed), hill)
+        search = searched(CmaSearch(genes=6, batch=batch, seed=seed), hill)
         return search.tried[search.ranking()[0]].score
 
     def cells(batch):
-        return len(searched(Spread(genes=6, batch=batch, seed=seed, cells=10, fixed=[(0, 1)] * 2), skewed).elites())
+        return len(
+            searched(MapElitesSearch(genes=6, batch=batch, seed=seed, cells=10, fixed=[(0, 1)] * 2), skewed).elites()
+        )
 
     assert best(8) > best(240) / 2 and cells(8) > cells(240)
 

@@ -12,7 +12,7 @@ from support import assert_close, errors_of, fingerprint, grow
 
 import sgsandbox as sg
 from sgsandbox.engine.edits import Rewrite
-from sgsandbox.export.picture import photograph
+from sgsandbox.export.image.picture import render_image
 from sgsandbox.grammar import copying
 from sgsandbox.render.device import offscreen_device
 
@@ -156,7 +156,7 @@ start: [{template: a, position: [2, 2, 0]}, {template: a, position: [18, 8, 5]}]
 camera: {azimuth: 0, elevation: 90, target: [10, 5, 0], distance: 10 / 0.28675}
 """
     with offscreen_device() as device:
-        picture = np.asarray(photograph(device, grow(BOX + text, 1)._subject(), (200, 200)), float)
+        picture = np.asarray(render_image(device, grow(BOX + text, 1)._subject(), (200, 200)), float)
     assert_close([picture[125, 25], picture[75, 175]], [[220, 30, 30], [30, 30, 220]], 45)
     assert np.ptp(picture[75, 25]) < 20
 

@@ -112,7 +112,7 @@ def test_workers_end_with_a_killed_parent_although_its_process_number_stays_as_o
     (tmp_path / "sitecustomize.py").write_text("import os\nos.getppid = lambda first=os.getppid(): first")
     script = """
     import os, sys, time
-    from sgsandbox.explore.workers import LocalWorkers
+    from sgsandbox.explore.local_workers import LocalWorkers
     workers = LocalWorkers(1)
     print(workers.submit(os.getpid).result(), file=sys.stderr, flush=True)
     workers.submit(time.sleep, 3600).result()

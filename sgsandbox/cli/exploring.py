@@ -18,8 +18,8 @@ from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.problems import quote
 
 if TYPE_CHECKING:
-    from sgsandbox.explore.study import Row
-    from sgsandbox.export.subject import Progress
+    from sgsandbox.explore.experiment import ResultRow
+    from sgsandbox.export.progress import Progress
 
 _RUNS, _WHERE = "Each run", "Where it runs"
 
@@ -173,7 +173,7 @@ def _grammar(source: str, seed: int | None, settings: list[str]) -> Grammar:
     return grammar
 
 
-def _some(some: "list[Row]", rows: "list[Row]") -> str:
+def _some(some: "list[ResultRow]", rows: "list[ResultRow]") -> str:
     return f"{len(some):,} of {len(rows):,} runs"
 
 

@@ -1,6 +1,6 @@
 """A scene whose pixels are known, to tell whether a driver draws rightly."""
 
-from sgsandbox.export.picture import photograph
+from sgsandbox.export.image.picture import render_image
 from sgsandbox.grammar.loading import loads
 from sgsandbox.render.device import Device
 from sgsandbox.world import World
@@ -41,7 +41,7 @@ _PIXELS = {
 def check_pixels(device: Device) -> None:
     world = World(loads(_SCENE))
     world.step()
-    picture = photograph(device, world._subject(), _SIZE)
+    picture = render_image(device, world._subject(), _SIZE)
     wrong = []
     for name, (place, expected) in _PIXELS.items():
         found = picture.crop((*place, place[0] + 1, place[1] + 1)).tobytes()

@@ -22,7 +22,7 @@ def _refuse_clashes(paths: list[Path]) -> None:
 
 
 class Outputs:
-    """Making one checks all that needs no grammar, so that a slip never costs a long run."""
+    """Making one checks all that needs no grammar, so that a mistake never costs a long run."""
 
     def __init__(self, paths: list[Path], flags: dict[str, Any]) -> None:
         templates = [name.strip() for listed in flags["templates"] or () for name in listed.split(",")]

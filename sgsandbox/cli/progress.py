@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from sgsandbox.export.subject import Progress
+    from sgsandbox.export.progress import Progress
 
 _PATIENCE = 1.0  # seconds before work counts as long
 _LINE_EVERY, _BAR_EVERY = 5.0, 0.1  # seconds

@@ -5,7 +5,7 @@ import os
 from typing import Any, TextIO
 
 
-class Tolerant(io.TextIOWrapper):
+class TolerantStream(io.TextIOWrapper):
     """After a failure it notes the cause, and drops what follows."""
 
     failure: OSError | None = None
@@ -29,8 +29,8 @@ class Tolerant(io.TextIOWrapper):
             os.dup2(nowhere.fileno(), self.fileno())
 
 
-def tolerant(stream: TextIO | Any) -> Tolerant:
+def tolerant(stream: TextIO | Any) -> TolerantStream:
     """A program that was started without the stream has None for it."""
     if stream is None:
-        return Tolerant(io.BytesIO(), "utf-8", "backslashreplace")
-    return Tolerant(stream.buffer, stream.encoding, "backslashreplace", line_buffering=True)
+        return TolerantStream(io.BytesIO(), "utf-8", "backslashreplace")
+    return TolerantStream(stream.buffer, stream.encoding, "backslashreplace", line_buffering=True)

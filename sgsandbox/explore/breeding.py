@@ -8,7 +8,7 @@ from zlib import crc32
 
 from sgsandbox.errors import InputError
 from sgsandbox.explore.mutations import Mutation, mutation_of
-from sgsandbox.explore.runs import Ceiling, Job, Outcome, grown, outcome_of
+from sgsandbox.explore.runs import Job, Outcome, RunLimits, grown, outcome_of
 from sgsandbox.grammar.advice import warnings_for
 from sgsandbox.grammar.kinds import Path
 from sgsandbox.grammar.loading import Grammar, from_source
@@ -23,64 +23,71 @@ _STUNTED = 30  # with so many times fewer things than its parents
 _MUTATIONS = (2, 4)  # in a child of one parent; a cross gets one
 
 
-class Glance(NamedTuple):
+class Fingerprint(NamedTuple):
     things: int
     looks: int  # a checksum
 
 
-class Brood(NamedTuple):
+class BreedJob(NamedTuple):
     """What a worker needs to make one variant. With no `seed`, that is the first parent as it is."""
 
     parents: Sequence[Source]
     seed: int | None
     boldness: float
-    ceiling: Ceiling
-    glances: Sequence[Glance]  # at the worlds of the parents
+    run_limits: RunLimits
+    fingerprints: Sequence[Fingerprint]  # of the parents' worlds
 
 
 class Variant(NamedTuple):
     source: Source  # to breed from; that of the outcome has fewer steps if it was cut short
-    stories: Sequence[str]  # how it differs from its parent
+    descriptions: Sequence[str]  # how it differs from its parent
     outcome: Outcome
-    glance: Glance
+    fingerprint: Fingerprint
 
 
-def grown_variant(brood: Brood) -> Variant:
+def grown_variant(breed_job: BreedJob) -> Variant:
     """A child that is stunted, or looks just like a parent, is drawn again a few times."""
-    parents, chance = [from_source(source) for source in brood.parents], Random(brood.seed)
+    parents, chance = [from_source(source) for source in breed_job.parents], Random(breed_job.seed)
     for _ in range(_DRAWS):
-        child, stories = (parents[0], []) if brood.seed is None else offspring(parents, chance, brood.boldness)
-        job = Job(source=child.source, seed=child.seed, ceiling=brood.ceiling, pictured=True)
+        child, descriptions = (
+            (parents[0], []) if breed_job.seed is None else offspring(parents, chance, breed_job.boldness)
+        )
+        job = Job(source=child.source, seed=child.seed, run_limits=breed_job.run_limits, with_picture=True)
         world, cut_short = grown(job)
-        own = _glance_at(world)
-        is_stunted = all(own.things * _STUNTED < parent.things for parent in brood.glances)
-        if brood.seed is None or cut_short or not (is_stunted or own in brood.glances):
+        own = _fingerprint_of(world)
+        is_stunted = all(own.things * _STUNTED < parent.things for parent in breed_job.fingerprints)
+        if breed_job.seed is None or cut_short or not (is_stunted or own in breed_job.fingerprints):
             break
-    return Variant(child.source, stories, outcome_of(world, job, cut_short), own)
+    return Variant(child.source, descriptions, outcome_of(world, job, cut_short), own)
 
 
-def _glance_at(world: World) -> Glance:
+def _fingerprint_of(world: World) -> Fingerprint:
     things = world.things()
     shapes = [world.grammar.templates[name].drawn_shape for name in world.grammar.templates if world.count(name)]
     columns = (things.position, things.size, things.color, things.orientation)
-    return Glance(len(things), crc32(b"".join([repr(shapes).encode(), *(column.tobytes() for column in columns)])))
+    return Fingerprint(len(things), crc32(b"".join([repr(shapes).encode(), *(column.tobytes() for column in columns)])))
 
 
 def offspring(parents: Sequence[Grammar], chance: Random, boldness: float = 1) -> tuple[Grammar, list[str]]:
     """A valid grammar that differs from its parents, and how. A change that brings a new warning is not taken."""
     child, *others = chance.sample(parents, min(2, len(parents)))
-    stories: list[str] = []
+    descriptions: list[str] = []
     touched: set[Path] = set()
     warnings = max(len(warnings_for(parent)) for parent in (child, *others))
 
     def take(mutation: Mutation | None) -> bool:
         nonlocal child
-        if mutation and mutation.changes and mutation.story not in stories and touched.isdisjoint(mutation.changes):
+        if (
+            mutation
+            and mutation.changes
+            and mutation.description not in descriptions
+            and touched.isdisjoint(mutation.changes)
+        ):
             with suppress(InputError):
                 changed = rewritten(child, mutation.changes)
                 if changed != child and len(warnings_for(changed)) <= warnings:
                     child = changed
-                    stories.append(mutation.story)
+                    descriptions.append(mutation.description)
                     touched.update(mutation.changes)
                     return True
         return False
@@ -88,11 +95,11 @@ def offspring(parents: Sequence[Grammar], chance: Random, boldness: float = 1) -
     is_crossed = any(take(_crossing(child, other, chance)) for other in others * 3)
     wanted = 2 if is_crossed else chance.randint(*_MUTATIONS)
     for _ in range(_ATTEMPTS):
-        if len(stories) < wanted:
+        if len(descriptions) < wanted:
             take(mutation_of(child, chance, boldness))
-    if not stories:
+    if not descriptions:
         take(Mutation("new seed", {("seed",): (child.seed + chance.randrange(1, 100_000)) % 100_000}))
-    return child, stories
+    return child, descriptions
 
 
 def _crossing(own: Grammar, other: Grammar, chance: Random) -> Mutation:

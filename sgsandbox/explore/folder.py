@@ -22,7 +22,7 @@ _PLAN, _LOCK, _RUNS = "plan.json", ".lock", "runs"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Run:
+class RunRecord:
     number: int  # from 1
     values: dict[str, Plain]  # by path
     seed: int
@@ -39,7 +39,7 @@ class Folder:
         """The path from this folder to one of a run's files, if it has that."""
         return link if (self.path / (link := _link(number, suffix))).exists() else None
 
-    def store(self, run: Run, outcome: Outcome) -> None:
+    def store(self, run: RunRecord, outcome: Outcome) -> None:
         """The run's own file comes last, since that marks it as done."""
         (self.path / _RUNS).mkdir(exist_ok=True)
         if source := outcome.source:
@@ -102,10 +102,10 @@ def _encoded(record: dict[str, Any]) -> bytes:
     return json.dumps(record, indent=1).encode() + b"\n"
 
 
-def _read_run(file: Path) -> Run | None:
+def _read_run(file: Path) -> RunRecord | None:
     """A damaged one is run again."""
     try:
-        run = Run(**json.loads(file.read_bytes()))
+        run = RunRecord(**json.loads(file.read_bytes()))
         are_numbers = all(isinstance(value, int | float) for value in (run.seed, *run.measures.values()))
         is_sound = are_numbers and isinstance(run.values, dict) and isinstance(run.error, str)
         return run if is_sound and run.number == int(file.stem) else None

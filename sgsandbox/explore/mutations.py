@@ -21,7 +21,7 @@ _ZERO_WEIGHT_REACH = 0.03  # how far a weight may get from 0, where no factor wo
 
 
 class Mutation(NamedTuple):
-    story: str
+    description: str
     changes: Mapping[Path, object]
 
 
@@ -58,8 +58,8 @@ def _parameter(grammar: Grammar, chance: Random, boldness: float) -> Mutation | 
     else:
         new, is_whole = _scaled(old, chance, boldness), looks_whole(0, old)
     text = f"{min(max(_whole(old, new) if is_whole else float(_written(new)), low), high):.12g}"
-    story = f"{name} {old:g} to {text}"
-    return None if float(text) == old else Mutation(story, {("parameters", name, "default"): text})
+    description = f"{name} {old:g} to {text}"
+    return None if float(text) == old else Mutation(description, {("parameters", name, "default"): text})
 
 
 def _is_tunable(trait: Trait) -> bool:
@@ -136,10 +136,10 @@ def _urge(grammar: Grammar, chance: Random, boldness: float) -> Mutation | None:
         "circles": {"around": "z"},
         "droops": {"toward": [0, 0, -1000]},
     }
-    story, urge = chance.choice(list(urges.items()))
+    description, urge = chance.choice(list(urges.items()))
     weight = _written(chance.uniform(0.02, 0.08) * boldness)
     path = ("templates", name, "flight", "urges", str(len(flight.urges)))
-    return Mutation(f"{name}: {story}", {path: {**urge, "weight": weight}})
+    return Mutation(f"{name}: {description}", {path: {**urge, "weight": weight}})
 
 
 def _new_rule(grammar: Grammar, chance: Random, boldness: float) -> Mutation | None:
@@ -155,8 +155,8 @@ def _new_rule(grammar: Grammar, chance: Random, boldness: float) -> Mutation | N
     if blocks := [block for block in _blocks(grammar) if not grammar.templates[block].rules]:
         scattered = {"template": (block := chance.choice(blocks)), "spread": chance.randint(1, 4)}
         rules[f"scatters {block}"] = {"when": {"chance": _written(chance.uniform(0.05, 0.4))}, "produce": scattered}
-    story, rule = chance.choice(list(rules.items()))
-    return Mutation(f"{name}: {story}", {(*_rules_of(name), str(len(grammar.templates[name].rules))): rule})
+    description, rule = chance.choice(list(rules.items()))
+    return Mutation(f"{name}: {description}", {(*_rules_of(name), str(len(grammar.templates[name].rules))): rule})
 
 
 def _rules_of(name: str) -> Path:
@@ -182,8 +182,8 @@ def _changed_rule(grammar: Grammar, chance: Random, boldness: float) -> Mutation
             options["tilts at random"] = {(*path, "produce", str(place), "jitter"): chance.randint(8, 40)}
     if not options:
         return None
-    story, changes = chance.choice(list(options.items()))
-    return Mutation(f"{name}: rule {index + 1} {story}", changes)
+    description, changes = chance.choice(list(options.items()))
+    return Mutation(f"{name}: rule {index + 1} {description}", changes)
 
 
 _SHARES: dict[Callable[[Grammar, Random, float], Mutation | None], float] = {

@@ -2,10 +2,10 @@
 
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from sgsandbox.explore.exhibit import Exhibit, Tile, figure
+from sgsandbox.explore.experiment import shown
 from sgsandbox.explore.folder import Folder
+from sgsandbox.explore.grid import RunGrid, Thumbnail, format_number
 from sgsandbox.explore.sheet import BLANK, DANGER, FAINT, INK, PAPER
-from sgsandbox.explore.study import shown
 
 _STYLE = f"""
 body {{ margin: 28px; font: 14px/1.4 system-ui, sans-serif; color: {INK}; background: {PAPER}; }}
@@ -22,28 +22,28 @@ summary {{ cursor: pointer; }}
 """
 
 
-def write_page(folder: Folder, exhibit: Exhibit) -> None:
+def write_page(folder: Folder, run_grid: RunGrid) -> None:
     page = Element("html", lang="en")
     head, body = SubElement(page, "head"), SubElement(page, "body")
     SubElement(head, "meta", charset="utf-8")
     SubElement(head, "meta", name="viewport", content="width=device-width")
-    _add(head, "title", exhibit.title)
+    _add(head, "title", run_grid.title)
     _add(head, "style", _STYLE)
-    _add(body, "h1", exhibit.title)
-    _add(_add(body, "p", f"{exhibit.subtitle} Each run leads to its grammar. "), "a", "All runs", href="results.csv")
-    columns = f"{'max-content ' if exhibit.axes else ''}repeat({exhibit.columns}, minmax(130px, 400px))"
+    _add(body, "h1", run_grid.title)
+    _add(_add(body, "p", f"{run_grid.subtitle} Each run leads to its grammar. "), "a", "All runs", href="results.csv")
+    columns = f"{'max-content ' if exhibit.axes else ''}repeat({run_grid.columns}, minmax(130px, 400px))"
     grid = SubElement(body, "main", style=f"grid-template-columns: {columns}")
-    if exhibit.axes:
-        across, down = exhibit.axes
+    if run_grid.axes:
+        across, down = run_grid.axes
         for label in (f"{down.name} ↑ {across.name} →", *across.labels):
             _add(grid, "b", label, "axis")
-    for index, tile in enumerate(exhibit.tiles):
-        if exhibit.axes and index % exhibit.columns == 0:
-            _add(grid, "b", down.labels[index // exhibit.columns], "axis")
+    for index, tile in enumerate(run_grid.tiles):
+        if run_grid.axes and index % run_grid.columns == 0:
+            _add(grid, "b", down.labels[index // run_grid.columns], "axis")
         if tile:
             _add_tile(SubElement(grid, "figure"), tile, folder)
         else:
-            _add(grid, "div", "", "blank" if exhibit.axes else "")
+            _add(grid, "div", "", "blank" if run_grid.axes else "")
     folder.write_summary("index.html", b"<!doctype html>\n" + tostring(page, "utf-8", "html") + b"\n")
 
 
@@ -53,7 +53,7 @@ def _add(parent: Element, tag: str, text: str, style: str = "", **attributes: st
     return element
 
 
-def _add_tile(card: Element, tile: Tile, folder: Folder) -> None:
+def _add_tile(card: Element, tile: Thumbnail, folder: Folder) -> None:
     run = tile.run
     grammar, picture = folder.link(run.number, ".yaml"), folder.link(run.number, ".png")
     link = SubElement(card, "a", href=grammar) if grammar else SubElement(card, "div")
@@ -66,5 +66,5 @@ def _add_tile(card: Element, tile: Tile, folder: Folder) -> None:
     details = SubElement(card, "details")
     _add(details, "summary", "Values and measures")
     facts = {**{path: shown(value) for path, value in run.values.items()}, "seed": str(run.seed)}
-    for name, text in (*facts.items(), *((name, figure(value)) for name, value in run.measures.items())):
+    for name, text in (*facts.items(), *((name, format_number(value)) for name, value in run.measures.items())):
         _add(details, "div", f"{name}: {text}")

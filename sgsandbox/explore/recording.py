@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from sgsandbox.errors import InputError
-from sgsandbox.explore import gauges
-from sgsandbox.explore.gauges import Gauge
-from sgsandbox.explore.tables import Cell, writing_table
-from sgsandbox.export.subject import Progress, unreported
+from sgsandbox.explore import metric_formulas
+from sgsandbox.explore.metric_formulas import MetricFormula
+from sgsandbox.explore.tables import CsvValue, writing_table
+from sgsandbox.export.progress import Progress, unreported
 from sgsandbox.world import World
 
 _REPORT_EVERY = 0.05  # seconds; a report takes as long as a small world's step
@@ -42,15 +42,15 @@ def record(
     return is_met
 
 
-class _Record:
+class _RecordingTable:
     """A table that notes a failure to write it, and then takes no more rows."""
 
-    def __init__(self, path: Path, header: Iterable[str], rows: Callable[[], Iterable[Iterable[Cell]]]) -> None:
+    def __init__(self, path: Path, header: Iterable[str], rows: Callable[[], Iterable[Iterable[CsvValue]]]) -> None:
         self.path, self._header, self._rows = path, header, rows
         self.failure: OSError | None = None
         self._file = ExitStack()
 
-    def __enter__(self) -> "_Record":
+    def __enter__(self) -> "_RecordingTable":
         with self._noting_failure():
             self._add = self._file.enter_context(writing_table(self.path, self._header))
         return self
@@ -87,16 +87,18 @@ def run_recording(
 ) -> tuple[bool, dict[Path, OSError]]:
     """As `record`, but it returns the files that could not be written too."""
     _check(steps, table, measures, trajectories, every)
-    known = gauges.names_for(world.grammar)
-    gauges.check_names(measures, world.grammar)
+    known = metric_formulas.names_for(world.grammar)
+    metric_formulas.check_names(measures, world.grammar)
     names = list(dict.fromkeys(["step", *(measures or known)]))
-    goal = None if until is None else Gauge.of(until, known)
+    goal = None if until is None else MetricFormula.of(until, known)
     first, last, report_due = world.step_count, world.step_count + steps, 0.0
     records = []
     if table:
-        records.append(_Record(Path(table), names, lambda: [map(gauges.read(world, names).get, names)]))
+        records.append(
+            _RecordingTable(Path(table), names, lambda: [map(metric_formulas.read(world, names).get, names)])
+        )
     if trajectories:
-        records.append(_Record(Path(trajectories), _OF_AN_AGENT, lambda: _agents(world)))
+        records.append(_RecordingTable(Path(trajectories), _OF_AN_AGENT, lambda: _agents(world)))
     with ExitStack() as files:
         for each in records:
             files.enter_context(each)
@@ -138,7 +140,7 @@ def _check(
         raise InputError(f"{paths[0]} cannot hold both the measures and the trajectories. Name two files.")
 
 
-def _agents(world: World) -> Sequence[Sequence[Cell]]:
+def _agents(world: World) -> Sequence[Sequence[CsvValue]]:
     step, rows = world.step_count, []
     for name in (name for name, template in world.grammar.templates.items() if template.is_agent):
         things = world.things(name)

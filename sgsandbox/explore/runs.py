@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sgsandbox.errors import InputError, SetupError, WorldWarning
-from sgsandbox.explore import gauges
-from sgsandbox.explore.gauges import Gauge
+from sgsandbox.explore import metric_formulas
+from sgsandbox.explore.metric_formulas import MetricFormula
 from sgsandbox.explore.texts import standalone
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.loading import from_source
@@ -20,7 +20,7 @@ PICTURE_SIZE = (400, 300)
 Measures = Mapping[str, Callable[[World], float]]
 
 
-class Ceiling(NamedTuple):
+class RunLimits(NamedTuple):
     """Above this, a run counts as a runaway and is cut short."""
 
     agents: int
@@ -32,10 +32,10 @@ class Ceiling(NamedTuple):
 class Job:
     source: Source
     seed: int
-    until: Gauge | None = None
-    ceiling: Ceiling | None = None
+    until: MetricFormula | None = None
+    run_limits: RunLimits | None = None
     measures: Measures | None = None  # the user's own, besides those built in; with None, nothing is measured
-    pictured: bool = False
+    with_picture: bool = False
 
 
 @dataclass(kw_only=True)
@@ -59,7 +59,7 @@ def check_worker(engine: int, pictures: bool) -> None:
             raise SetupError(f"{error}\nTo go without pictures, add --no-pictures.") from error
 
 
-def perform(job: Job) -> Outcome:
+def run_job(job: Job) -> Outcome:
     """What goes wrong with this run is its error. What is wrong with the worker is raised."""
     outcome = Outcome()
     try:
@@ -87,9 +87,9 @@ def grown(job: Job) -> tuple[World, str]:
     while world.step_count < world.grammar.steps and not (job.until and job.until.holds(world)):
         world.step()
         began = min(began, time.monotonic())  # the first step may compile the engine
-        if job.ceiling:
+        if job.run_limits:
             spent = {**world.metrics("agents", "blocks"), "seconds": time.monotonic() - began}
-            for name in (name for name, most in job.ceiling._asdict().items() if spent[name] > most):
+            for name in (name for name, most in job.run_limits._asdict().items() if spent[name] > most):
                 return world, f"Cut short at step {world.step_count:,}: over {getattr(job.ceiling, name):,} {name}."
     return world, ""
 
@@ -98,10 +98,10 @@ def outcome_of(world: World, job: Job, error: str) -> Outcome:
     grammar = standalone(world.grammar, {("seed",): job.seed, ("steps",): world.step_count})
     outcome = Outcome(error=error, source=grammar.source)
     if job.measures is not None:
-        outcome.measures = gauges.read(world, gauges.names_for(grammar))
-    if job.pictured:
-        from sgsandbox.export.imaging.options import PictureOptions
-        from sgsandbox.export.picture import png_bytes
+        outcome.measures = metric_formulas.read(world, metric_formulas.names_for(grammar))
+    if job.with_picture:
+        from sgsandbox.export.image.options import PictureOptions
+        from sgsandbox.export.image.picture import png_bytes
 
         outcome.picture = png_bytes(world._subject(), PictureOptions(size=PICTURE_SIZE))
     return outcome

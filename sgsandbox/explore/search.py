@@ -67,7 +67,7 @@ class Search:
 
 
 @dataclass(kw_only=True)
-class Climb(Search):
+class CmaSearch(Search):
     """CMA-ES, from the best of the first batch."""
 
     _scheduler: Any = None
@@ -93,7 +93,7 @@ class Climb(Search):
 
 
 @dataclass(kw_only=True)
-class Spread(Search):
+class MapElitesSearch(Search):
     """MAP-Elites: offspring of the best in each cell of a map."""
 
     cells: int  # along each side

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
-from sgsandbox.explore.exhibit import Axis, Exhibit, Tile
 from sgsandbox.explore.folder import Folder
+from sgsandbox.explore.grid import Axis, RunGrid, Thumbnail
 from sgsandbox.explore.runs import PICTURE_SIZE
 
 PAPER, BLANK, INK, FAINT, DANGER = "#f6f4f0", "#ebe8e1", "#2b2f36", "#6f747c", "#c0392b"
@@ -20,13 +20,13 @@ _MARGIN, _GAP, _LINE, _HEAD = 28, 12, 20, 76
 _MOST_LINES = 6
 
 
-def write_sheets(folder: Folder, exhibit: Exhibit, name: str) -> None:
-    """What does not fit on one goes on in numbered ones."""
-    length = len(exhibit.tiles) if exhibit.axes else _MOST_TILES // exhibit.columns * exhibit.columns
-    for number, first in enumerate(range(0, len(exhibit.tiles), length), 1):
-        tiles, stream = exhibit.tiles[first : first + length], BytesIO()
+def write_sheets(folder: Folder, run_grid: RunGrid, name: str) -> None:
+    """What does not fit on one sheet continues on numbered ones."""
+    length = len(run_grid.tiles) if run_grid.axes else _MOST_TILES // run_grid.columns * run_grid.columns
+    for number, first in enumerate(range(0, len(run_grid.tiles), length), 1):
+        tiles, stream = run_grid.tiles[first : first + length], BytesIO()
         if any(tiles):
-            _Sheet(folder, exhibit._replace(tiles=tiles)).image.save(stream, "PNG", compress_level=3)
+            _ContactSheet(folder, run_grid._replace(tiles=tiles)).image.save(stream, "PNG", compress_level=3)
             folder.write_summary(f"{name}.png" if number == 1 else f"{name}-{number}.png", stream.getvalue())
 
 
@@ -55,34 +55,34 @@ def _wrapped(phrases: Sequence[str], between: str, width: float) -> list[str]:
     return lines if len(lines) <= _MOST_LINES else [*lines[: _MOST_LINES - 1], "…"]
 
 
-class _Sheet:
-    def __init__(self, folder: Folder, exhibit: Exhibit) -> None:
-        self._folder, columns = folder, exhibit.columns
+class _ContactSheet:
+    def __init__(self, folder: Folder, run_grid: RunGrid) -> None:
+        self._folder, columns = folder, run_grid.columns
         self._width = min(PICTURE_SIZE[0], _WIDEST // columns)
         self._height = self._width * PICTURE_SIZE[1] // PICTURE_SIZE[0]
-        caption = max(len(self._caption(tile)) for tile in exhibit.tiles if tile)
+        caption = max(len(self._caption(tile)) for tile in run_grid.tiles if tile)
         self._pitch = (self._width + _GAP, self._height + (caption + 1) * _LINE + _GAP + 4)
-        self._corner = (_MARGIN + 120, _MARGIN + _HEAD + 54) if exhibit.axes else (_MARGIN, _MARGIN + _HEAD)
-        right, bottom = self._corner_of(columns, math.ceil(len(exhibit.tiles) / columns))
+        self._corner = (_MARGIN + 120, _MARGIN + _HEAD + 54) if run_grid.axes else (_MARGIN, _MARGIN + _HEAD)
+        right, bottom = self._corner_of(columns, math.ceil(len(run_grid.tiles) / columns))
         self.image = Image.new("RGB", (max(right - _GAP, 640) + _MARGIN, bottom - _GAP + _MARGIN), PAPER)
         self._draw = ImageDraw.Draw(self.image)
-        self._write(exhibit.title, (_MARGIN, _MARGIN), 30, INK, self.image.width - 2 * _MARGIN)
-        self._write(exhibit.subtitle, (_MARGIN, _MARGIN + 40), 17, FAINT, self.image.width - 2 * _MARGIN)
-        for index, tile in enumerate(exhibit.tiles):
+        self._write(run_grid.title, (_MARGIN, _MARGIN), 30, INK, self.image.width - 2 * _MARGIN)
+        self._write(run_grid.subtitle, (_MARGIN, _MARGIN + 40), 17, FAINT, self.image.width - 2 * _MARGIN)
+        for index, tile in enumerate(run_grid.tiles):
             self._draw_tile(tile, *self._corner_of(index % columns, index // columns))
-        if exhibit.axes:
-            self._draw_axes(*exhibit.axes)
+        if run_grid.axes:
+            self._draw_axes(*run_grid.axes)
 
     def _corner_of(self, column: int, row: int) -> tuple[int, int]:
         return self._corner[0] + column * self._pitch[0], self._corner[1] + row * self._pitch[1]
 
-    def _caption(self, tile: Tile) -> list[str]:
+    def _caption(self, tile: Thumbnail) -> list[str]:
         return _wrapped(tile.lines, " · ", self._width)
 
     def _write(self, text: str, at: tuple[float, float], size: int, color: str, room: int, anchor: str = "la") -> None:
         self._draw.text(at, _fitted(text, size, room), color, _font(size), anchor)
 
-    def _draw_tile(self, tile: Tile | None, x: int, y: int) -> None:
+    def _draw_tile(self, tile: Thumbnail | None, x: int, y: int) -> None:
         self._draw.rectangle((x, y, x + self._width - 1, y + self._height - 1), BLANK)
         if tile is None:
             return

@@ -7,14 +7,14 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 
 from sgsandbox.errors import InputError
-from sgsandbox.explore.exhibit import Exhibit, Tile, figure, value_lines
-from sgsandbox.explore.folder import Run
+from sgsandbox.explore.experiment import Experiment, ExperimentSetup, ResultRow, open_experiment
+from sgsandbox.explore.folder import RunRecord
+from sgsandbox.explore.grid import RunGrid, Thumbnail, value_lines
 from sgsandbox.explore.page import write_page
 from sgsandbox.explore.runs import Measures
 from sgsandbox.explore.sheet import write_sheets
-from sgsandbox.explore.study import Row, Setup, Study, studying
 from sgsandbox.explore.variations import MOST_RUNS, Varied, check_paths, values_of
-from sgsandbox.export.subject import Progress, unreported
+from sgsandbox.export.progress import Progress, unreported
 from sgsandbox.grammar.loading import Grammar
 
 _TRIALS = 60
@@ -34,10 +34,10 @@ def sweep(
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress = unreported,
-) -> list[Row]:
+) -> list[ResultRow]:
     """Does the runs that the folder `out` lacks, and returns the rows of its results.csv."""
     check_paths(vary, steps)
-    setup = Setup.of(grammar, out, vary, seeds, steps, until, measures or {})
+    setup = ExperimentSetup.of(grammar, out, vary, seeds, steps, until, measures or {})
     axes = {path: values_of(path, varied) for path, varied in vary.items()}
     setup.check_paths(axes)
     sizes = [*map(len, axes.values()), seeds]
@@ -49,20 +49,20 @@ def sweep(
     choices = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
     setup.check_values([choices[0], *random.Random(0).sample(choices, min(len(choices), _TRIALS)), choices[-1]])
     runs = [
-        Run(number=number, values=values, seed=seed)
+        RunRecord(number=number, values=values, seed=seed)
         for number, (values, seed) in enumerate(product(choices, setup.seeds), 1)
     ]
     plan = {"command": "sweep", "vary": list(axes.items())}
-    with studying(setup, plan, out, pictures=pictures, workers=workers, scheduler=scheduler) as study:
+    with open_experiment(setup, plan, out, pictures=pictures, workers=workers, scheduler=scheduler) as experiment:
         try:
-            for done, _ in enumerate(study.complete(runs, pictured=pictures), 1):
+            for done, _ in enumerate(experiment.complete(runs, with_picture=pictures), 1):
                 progress(f"run {done:,} of {count:,}", done / count)
         finally:
-            exhibit = _exhibit(study, sizes)
-            write_page(study.folder, exhibit)
+            run_grid = _run_grid(experiment, sizes)
+            write_page(experiment.folder, run_grid)
         if pictures:
-            write_sheets(study.folder, exhibit, "contact-sheet")
-        return study.rows()
+            write_sheets(experiment.folder, run_grid, "contact-sheet")
+        return experiment.rows()
 
 
 def _columns(sizes: Sequence[int]) -> int:
@@ -75,15 +75,15 @@ def _columns(sizes: Sequence[int]) -> int:
     return columns if columns > 1 and not count == columns > _USUAL_COLUMNS else min(8, math.ceil(count**0.5))
 
 
-def _exhibit(study: Study, sizes: Sequence[int]) -> Exhibit:
-    setup, runs, count = study.setup, study.folder.runs, math.prod(sizes)
+def _run_grid(experiment: Experiment, sizes: Sequence[int]) -> RunGrid:
+    setup, runs, count = experiment.setup, experiment.folder.runs, math.prod(sizes)
 
-    def tile(run: Run) -> Tile:
+    def tile(run: RunRecord) -> Thumbnail:
         # Each picture fills its frame, so only a figure can tell how large the artefact is.
-        height = f" · height {figure(run.measures['height'], 3)}" if "height" in run.measures else ""
-        return Tile(run, f"Run {run.number} · seed {run.seed}{height}", value_lines(run))
+        height = f" · height {format_number(run.measures['height'], 3)}" if "height" in run.measures else ""
+        return Thumbnail(run, f"Run {run.number} · seed {run.seed}{height}", value_lines(run))
 
     done = f"{len(runs):,} of {count:,}" if len(runs) < count else f"{count:,}"
     varying = f", varying {', '.join(setup.paths)}" if setup.paths else ""
     tiles = [tile(runs[number]) if number in runs else None for number in range(1, max(runs, default=0) + 1)]
-    return Exhibit(setup.grammar.title, f"{done} run{'s' * (count > 1)}{varying}.", _columns(sizes), tiles)
+    return RunGrid(setup.grammar.title, f"{done} run{'s' * (count > 1)}{varying}.", _columns(sizes), tiles)

@@ -10,17 +10,17 @@ from pathlib import Path
 from sgsandbox.export.table import as_text
 from sgsandbox.files import replacing
 
-Cell = str | float | None
-AddRows = Callable[[Iterable[Iterable[Cell]]], object]
+CsvValue = str | float | None
+AddRows = Callable[[Iterable[Iterable[CsvValue]]], object]
 
 
-def _encoded(rows: Iterable[Iterable[Cell]]) -> bytes:
+def _encoded(rows: Iterable[Iterable[CsvValue]]) -> bytes:
     text = io.StringIO()
     csv.writer(text).writerows([as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     return text.getvalue().encode(errors="replace")
 
 
-def table_bytes(header: Iterable[str], rows: Iterable[Iterable[Cell]] = ()) -> bytes:
+def table_bytes(header: Iterable[str], rows: Iterable[Iterable[CsvValue]] = ()) -> bytes:
     return codecs.BOM_UTF8 + _encoded([header, *rows])  # the byte-order mark makes Excel read names as UTF-8
 
 

@@ -14,7 +14,7 @@ from sgsandbox.grammar.problems import quote
 MOST_RUNS = 100_000
 _NUMBER = r"\s*([-+]?(?:[0-9]{1,20}(?:\.[0-9]{1,20})?|\.[0-9]{1,20})(?:[eE][-+]?[0-9]{1,2})?)\s*"
 _RANGE = re.compile(rf"{_NUMBER}\.\.(?!\.){_NUMBER}(?::{_NUMBER})?")
-# These slips can pass for a formula, and so for one value: 10-50 is -40, and forks=3 is a comparison.
+# These mistakes can pass for a formula, and so for one value: 10-50 is -40, and forks=3 is a comparison.
 _OTHER_NOTATION = re.compile(rf"(?>{_NUMBER})(?:(?:[-–:;…]|\.\.+|to|(?<=\s))(?>{_NUMBER}))++")
 _OTHER_PATH = re.compile(r"[^\W\d][\w.-]*=(?!=)")
 _TOKEN = re.compile(r""""[^"]*"|'[^']*'|.""", re.DOTALL)

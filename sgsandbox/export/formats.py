@@ -45,7 +45,7 @@ _MESH = ("agents", "templates", "detail", "paths", "solid", "height", "base", "t
 SAVED_WORLD = ".sgworld"
 OBJ_COLORS = ".colors.png"
 FORMATS = {
-    ".png": Format("picture", (*_PICTURE, "transparent"), recipe_reader="imaging.png"),
+    ".png": Format("picture", (*_PICTURE, "transparent"), recipe_reader="image.png"),
     ".jpg": Format("picture", _PICTURE),
     ".jpeg": Format("picture", _PICTURE),
     ".mp4": Format("film", _PICTURE + _FILM),
@@ -139,6 +139,6 @@ def shared_out(options: Mapping[str, Any], paths: Sequence[Path]) -> list[dict[s
         if not any(name in each for each in suiting):
             takers = [suffix for suffix, each in FORMATS.items() if name in each.options]
             listed = ", ".join([*takers, *["numbered frames such as frame-####.png"] * (name in _FILM)])
-            subject = " or ".join(map(str, paths)) or "a run that writes no file"
-            raise InputError(f"The option {name} does not apply to {subject}. Leave it out, or write one of: {listed}.")
+            source = " or ".join(map(str, paths)) or "a run that writes no file"
+            raise InputError(f"The option {name} does not apply to {source}. Leave it out, or write one of: {listed}.")
     return [{name: value for name, value in given.items() if name in each} for each in suiting]

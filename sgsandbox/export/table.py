@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from sgsandbox.export.subject import Subject
+from sgsandbox.export.source import ExportSource
 
 _ROWS_AT_ONCE = 50_000
 # Also after a semicolon, where the spreadsheets of many countries begin a new cell.
@@ -19,9 +19,9 @@ def as_text(cell: str) -> str:
     return _FORMULA_START.sub(r"\1'", cell)
 
 
-def write(subject: Subject, stream: BinaryIO) -> None:
-    things = subject.things()
-    safe = {name: as_text(name) for name in subject.grammar.templates}
+def write(source: ExportSource, stream: BinaryIO) -> None:
+    things = source.things()
+    safe = {name: as_text(name) for name in source.grammar.templates}
     channels = np.round(things["color"] * 255).astype(int)
     columns: dict[str, Any] = {
         "id": things["id"],
@@ -37,7 +37,7 @@ def write(subject: Subject, stream: BinaryIO) -> None:
     writer = csv.writer(text)
     writer.writerow(columns)
     for first in range(0, len(things["id"]), _ROWS_AT_ONCE):
-        subject.progress("Writing the table", first / len(things["id"]))
+        source.progress("Writing the table", first / len(things["id"]))
         writer.writerows(
             zip(*(column[first : first + _ROWS_AT_ONCE].tolist() for column in columns.values()), strict=True)
         )

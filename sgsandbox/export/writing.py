@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sgsandbox.export.formats import format_of, is_drawn, module_of
-from sgsandbox.export.imaging.options import PictureOptions, check_request
+from sgsandbox.export.image.options import PictureOptions, check_request
 from sgsandbox.files import check_writable, replacing
 from sgsandbox.grammar.loading import Grammar
 
 if TYPE_CHECKING:
-    from sgsandbox.export.subject import Subject
+    from sgsandbox.export.source import ExportSource
 
 
 def check(path: Path, options: Mapping[str, Any], grammar: Grammar | None = None) -> None:
@@ -25,18 +25,18 @@ def check(path: Path, options: Mapping[str, Any], grammar: Grammar | None = None
         check_writable(path)
 
 
-def write(subject: "Subject", path: Path, options: Mapping[str, Any]) -> list[str]:
+def write(source: "ExportSource", path: Path, options: Mapping[str, Any]) -> list[str]:
     """Any format but a saved world. Returns sentences that the user should read."""
     if is_drawn(path):
         from sgsandbox.export.drawing import drawing_work
-        from sgsandbox.export.imaging.work import finish
+        from sgsandbox.export.progress import finish
 
-        finish(drawing_work(subject, path, PictureOptions(**options)), subject.progress)
+        finish(drawing_work(source, path, PictureOptions(**options)), source.progress)
         return []
     if format_of(path).kind == "mesh":
         from sgsandbox.export import mesh
 
-        return mesh.write(subject, path, mesh.MeshOptions(**options))
+        return mesh.write(source, path, mesh.MeshOptions(**options))
     with replacing(path) as stream:
-        module_of(format_of(path).module).write(subject, stream)
+        module_of(format_of(path).module).write(source, stream)
     return []

@@ -6,7 +6,8 @@ from sgsandbox.engine.edits import Move
 from sgsandbox.engine.simulation import Simulation
 from sgsandbox.engine.solids import solids_of
 from sgsandbox.errors import InputError
-from sgsandbox.export.subject import Progress, Track
+from sgsandbox.export.progress import Progress
+from sgsandbox.export.source import Track
 from sgsandbox.kernels.jit import Table
 from sgsandbox.storage.recipe import Recipe
 from sgsandbox.storage.replay import TASK, replay

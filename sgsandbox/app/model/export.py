@@ -10,7 +10,7 @@ from typing import Any
 
 from sgsandbox.app.model.session import Session
 from sgsandbox.errors import WorldWarning
-from sgsandbox.export.imaging.work import Work
+from sgsandbox.export.progress import Work
 from sgsandbox.world import World
 
 _SLICE = 0.05  # seconds of drawing between two of the window's frames

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
-from sgsandbox.explore.breeding import Brood, Variant, grown_variant
-from sgsandbox.explore.runs import Ceiling
+from sgsandbox.explore.breeding import BreedJob, Variant, grown_variant
+from sgsandbox.explore.local_workers import LocalWorkers, cores
+from sgsandbox.explore.runs import RunLimits
 from sgsandbox.explore.texts import standalone
-from sgsandbox.explore.workers import LocalWorkers, cores
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.source import Source
 
@@ -59,7 +59,7 @@ class Nursery:
         self._original = standalone(grammar, {("steps",): step} if step > grammar.steps else {}).source
         agents = sum(counts.get(name, 0) for name, template in grammar.templates.items() if template.is_agent)
         started, blocks = sum(entry.copies for entry in grammar.start), sum(counts.values()) - agents
-        self._ceiling = Ceiling(max(_AGENTS, _ROOM * max(agents, started)), max(_BLOCKS, _ROOM * blocks), _SECONDS)
+        self._run_limits = RunLimits(max(_AGENTS, _ROOM * max(agents, started)), max(_BLOCKS, _ROOM * blocks), _SECONDS)
         self._workers: LocalWorkers | None = None
         self._busy: list[Cradle] = []
 
@@ -95,8 +95,10 @@ class Nursery:
         is_ready = all(parent.is_done for parent in generation.parents)
         waiting = [each for each in (generation.cradles if is_ready else generation.parents) if each.growing is None]
         for cradle in waiting[: self._workers.count - len(self._busy)]:
-            brood = Brood(sources, cradle.seed, generation.boldness, self._ceiling, [each.glance for each in parents])
-            cradle.growing = self._workers.submit(grown_variant, brood)
+            breed_job = BreedJob(
+                sources, cradle.seed, generation.boldness, self._run_limits, [each.fingerprint for each in parents]
+            )
+            cradle.growing = self._workers.submit(grown_variant, breed_job)
             self._busy.append(cradle)
         return has_news
 

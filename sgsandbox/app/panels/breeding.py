@@ -124,8 +124,8 @@ def _caption(nursery: Nursery, cradle: Cradle) -> list[str]:
     if not cradle.variant:
         return [cradle.problem or "Growing..."]
     is_parent = cradle in nursery.generation.parents
-    stories = ["A parent" if nursery.place else "The original"] if is_parent else cradle.variant.stories
-    return [*filter(None, [cradle.problem]), *stories]
+    descriptions = ["A parent" if nursery.place else "The original"] if is_parent else cradle.variant.descriptions
+    return [*filter(None, [cradle.problem]), *descriptions]
 
 
 def _header(studio: Studio, nursery: Nursery) -> None:

@@ -19,9 +19,9 @@ from sgsandbox.app.studio import Studio
 from sgsandbox.errors import InputError
 from sgsandbox.export import formats, writing
 from sgsandbox.export.drawing import drawing_work
-from sgsandbox.export.imaging.options import FILMS, PictureOptions, check_options, first_file
-from sgsandbox.export.imaging.work import Work
+from sgsandbox.export.image.options import FILMS, PictureOptions, check_options, first_file
 from sgsandbox.export.mesh import MeshOptions, check_format
+from sgsandbox.export.progress import Work
 from sgsandbox.geometry.meshes import SIDES, USUAL_DETAIL
 from sgsandbox.grammar.schema import look
 from sgsandbox.world import World

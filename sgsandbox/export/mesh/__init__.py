@@ -7,7 +7,7 @@ from sgsandbox.export import formats
 from sgsandbox.export.mesh.options import MeshOptions
 from sgsandbox.export.mesh.parts import model_of
 from sgsandbox.export.mesh.selection import check_templates
-from sgsandbox.export.subject import Subject
+from sgsandbox.export.source import ExportSource
 from sgsandbox.files import check_writable
 from sgsandbox.grammar.loading import Grammar
 
@@ -31,12 +31,12 @@ def check(grammar: Grammar | None, path: Path, options: MeshOptions) -> None:
     check_writable(path)
 
 
-def write(subject: Subject, path: Path, options: MeshOptions) -> list[str]:
+def write(source: ExportSource, path: Path, options: MeshOptions) -> list[str]:
     """Writes the format that the suffix names, and returns sentences that the user should read."""
-    check(subject.grammar, path, options)
+    check(source.grammar, path, options)
     writer = formats.module_of(formats.format_of(path).module)  # with a `demand(model)` and a `write(model, path)`
-    model, notes = model_of(subject, options)
-    needed, most, unit = writer.demand(model)
+    model, notes = model_of(source, options)
+    needed, most, unit = writer.size_limit(model)
     if needed > most:
         raise InputError(
             f"This mesh would take {needed:,} {unit}, and a {path.suffix} file ends at {most:,}. "

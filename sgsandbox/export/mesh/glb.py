@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from sgsandbox.errors import InputError
-from sgsandbox.export.mesh.model import SEGMENT, TRIANGLE, Y_UP, Demand, Model, Part, Patch
+from sgsandbox.export.mesh.model import SEGMENT, TRIANGLE, Y_UP, MeshModel, MeshPatch, Part, SizeLimit
 from sgsandbox.export.mesh.palette import Palette
-from sgsandbox.export.mesh.streams import Section
+from sgsandbox.export.mesh.streams import FileRegion
 from sgsandbox.files import replacing
 from sgsandbox.geometry.bodies import bounds, channels
 from sgsandbox.geometry.gltf import HEAD, read_document
@@ -53,12 +53,12 @@ def recipe_of(path: Path) -> str | None:
     return found if isinstance(found, str) and found else None
 
 
-def demand(model: Model) -> Demand:
+def size_limit(model: MeshModel) -> SizeLimit:
     """The head counts bytes in 32 bits. The rest is left for the JSON and the picture."""
-    return Demand(sum(sum(_byte_lengths(part)) for part in model.parts), 4_200_000_000, "bytes")
+    return SizeLimit(sum(sum(_byte_lengths(part)) for part in model.parts), 4_200_000_000, "bytes")
 
 
-def write(model: Model, path: Path) -> None:
+def write(model: MeshModel, path: Path) -> None:
     glowing = [part for part in model.parts if part.material == "glowing"]
     palette = Palette(glowing) if glowing else None
     picture, recipe = palette.png() if palette else b"", model.recipe()
@@ -70,7 +70,7 @@ def write(model: Model, path: Path) -> None:
     with replacing(path) as stream:
         for part in model.parts:
             vertex_bytes, index_bytes = _byte_lengths(part)
-            vertices, indices = Section(stream, position), Section(stream, position + vertex_bytes)
+            vertices, indices = FileRegion(stream, position), FileRegion(stream, position + vertex_bytes)
             first, ends = 0, []
             for patch in model.patches(part, Y_UP):
                 vertices.append(_vertices(patch, _layout(part), palette))
@@ -96,18 +96,18 @@ def _byte_lengths(part: Part) -> tuple[int, int]:
     return part.vertex_count * _layout(part).itemsize, part.element_count * part.corners * 4
 
 
-def _vertices(patch: Patch, layout: np.dtype[Any], palette: Palette | None) -> Any:
+def _vertices(patch: MeshPatch, layout: np.dtype[Any], palette: Palette | None) -> Any:
     vertices = np.empty(patch.vertices.shape[:2], layout)
     vertices["POSITION"] = patch.vertices
     vertices["COLOR_0"] = np.pad(_LINEAR[channels(patch.colors)], [(0, 0), (0, 0), (0, 1)], constant_values=65535)
     if patch.normals is not None:
         vertices["NORMAL"] = patch.normals
     if palette and "TEXCOORD_0" in (layout.names or ()):
-        vertices["TEXCOORD_0"] = palette.spots(patch.colors)
+        vertices["TEXCOORD_0"] = palette.uv_coordinates(patch.colors)
     return vertices
 
 
-def _document(model: Model, extents: list[Floats], picture_bytes: int, recipe: str) -> bytes:
+def _document(model: MeshModel, extents: list[Floats], picture_bytes: int, recipe: str) -> bytes:
     views: list[dict[str, Any]] = []
     accessors: list[dict[str, Any]] = []
     meshes, offset = [], 0

@@ -13,7 +13,7 @@ from sgsandbox.geometry.solids import Floats, Integers
 TRIANGLE, SEGMENT = 3, 2
 
 
-class Patch(NamedTuple):
+class MeshPatch(NamedTuple):
     """n copies of one arrangement of vertices. Those along a crease, or between two colours, are repeated."""
 
     vertices: Floats  # (n, v, 3)
@@ -57,11 +57,11 @@ class Part(NamedTuple):
     welded_count: int
     element_count: int
     colors: Integers  # each that it uses, at least once
-    patches: Callable[[Floats], Iterator[Patch]]  # given the rotation from the world's axes to the file's
+    patches: Callable[[Floats], Iterator[MeshPatch]]  # given the rotation from the world's axes to the file's
     is_two_sided: bool = False  # a user's mesh may be an open sheet
 
 
-class Demand(NamedTuple):
+class SizeLimit(NamedTuple):
     """How much a model needs of whatever runs out first in a format."""
 
     needed: int
@@ -74,14 +74,14 @@ Y_UP = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
 
 
 @dataclass
-class Model:
+class MeshModel:
     parts: list[Part]
     in_millimetres: bool
     recipe: Callable[[], str]
     tick: Tick
     _written: int = 0
 
-    def patches(self, part: Part, axes: Floats) -> Iterator[Patch]:
+    def patches(self, part: Part, axes: Floats) -> Iterator[MeshPatch]:
         for patch in part.patches(axes):
             self.report()
             yield patch

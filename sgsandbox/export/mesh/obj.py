@@ -13,8 +13,8 @@ import numpy as np
 
 from sgsandbox.errors import InputError
 from sgsandbox.export.formats import OBJ_COLORS
-from sgsandbox.export.imaging.png import recipe_of
-from sgsandbox.export.mesh.model import SEGMENT, Y_UP, Demand, Model, plain
+from sgsandbox.export.image.png import recipe_of
+from sgsandbox.export.mesh.model import SEGMENT, Y_UP, MeshModel, SizeLimit, plain
 from sgsandbox.export.mesh.palette import Palette
 from sgsandbox.export.mesh.streams import write_lines
 from sgsandbox.files import file_set_in
@@ -29,9 +29,9 @@ _MATERIALS = {
 }
 
 
-def demand(model: Model) -> Demand:
+def size_limit(model: MeshModel) -> SizeLimit:
     """Readers number vertices in 31 bits."""
-    return Demand(sum(part.vertex_count for part in model.parts), 2**31 - 1, "vertices")
+    return SizeLimit(sum(part.vertex_count for part in model.parts), 2**31 - 1, "vertices")
 
 
 def _library_of(path: Path) -> str | None:
@@ -63,7 +63,7 @@ def _companions(path: Path) -> tuple[Path, Path]:
     return next(pair for pair in pairs if not _is_taken(*pair, path))
 
 
-def write(model: Model, path: Path) -> None:
+def write(model: MeshModel, path: Path) -> None:
     names, palette = model.names(_SYNTAX), Palette(model.parts)
     library, picture = _companions(path)
     materials = (
@@ -78,8 +78,8 @@ def write(model: Model, path: Path) -> None:
             _write_parts(stream, model, names, palette)
 
 
-def _write_parts(stream: BinaryIO, model: Model, names: list[str], palette: Palette) -> None:
-    write_lines(stream, b"vt %.9g %.9g\n", palette.spots(palette.colors) * (1, -1) + (0, 1), model.report)
+def _write_parts(stream: BinaryIO, model: MeshModel, names: list[str], palette: Palette) -> None:
+    write_lines(stream, b"vt %.9g %.9g\n", palette.uv_coordinates(palette.colors) * (1, -1) + (0, 1), model.report)
     next_vertex = next_normal = 1
     for name, part in zip(names, model.parts, strict=True):
         stream.write(f"o {name}\nusemtl {name}\n".encode())

@@ -18,11 +18,11 @@ class Palette:
     def rows(self, colors: Integers) -> Integers:
         return np.searchsorted(self.colors, colors)
 
-    def spots(self, colors: Integers) -> Floats:
+    def uv_coordinates(self, colors: Integers) -> Floats:
         """(..., 2): the middle of each colour's pixel, rightward and downward from 0 to 1."""
         down, right = np.divmod(self.rows(colors), self._side)
-        spots: Floats = (np.stack([right, down], axis=-1) + 0.5) / self._side
-        return spots
+        uv_coordinates: Floats = (np.stack([right, down], axis=-1) + 0.5) / self._side
+        return uv_coordinates
 
     def png(self) -> bytes:
         from PIL import Image  # checking a grammar has no use for it

@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from sgsandbox.export.mesh.model import SEGMENT, TRIANGLE, Model, Part, Patch
+from sgsandbox.export.mesh.model import SEGMENT, TRIANGLE, MeshModel, MeshPatch, Part
 from sgsandbox.export.mesh.options import MeshOptions
 from sgsandbox.export.mesh.selection import select, template_mesh
-from sgsandbox.export.subject import Subject
+from sgsandbox.export.source import ExportSource
 from sgsandbox.geometry.bodies import Body, packed, portion, slices
 from sgsandbox.geometry.meshes import SIDES, Mesh, unit_vectors
 from sgsandbox.geometry.solids import Floats, Solids, rotation_matrices
@@ -19,20 +19,20 @@ _VERTICES_AT_ONCE = 60_000
 _FUSING_SHARE = 0.85
 
 
-def model_of(subject: Subject, options: MeshOptions) -> tuple[Model, list[str]]:
+def model_of(source: ExportSource, options: MeshOptions) -> tuple[MeshModel, list[str]]:
     """And notes for the user."""
-    grammar, chosen = subject.grammar, select(subject, options)
-    writing = partial(subject.progress, "Writing the mesh")
+    grammar, chosen = source.grammar, select(source, options)
+    writing = partial(source.progress, "Writing the mesh")
     notes = ["The mesh has no paths, since no chosen agent has moved."] if options.paths and not chosen.strands else []
     materials = {name: grammar.templates[name].material for name in (*chosen.solids, *chosen.strands)}
     if options.solid:
         from sgsandbox.export.mesh.solid import fused  # SciPy and Manifold are slow to import
 
-        fusing = portion(partial(subject.progress, "Fusing"), 0, _FUSING_SHARE)
+        fusing = portion(partial(source.progress, "Fusing"), 0, _FUSING_SHARE)
         body, remarks = fused(grammar, chosen, options, fusing)
         material = next(iter(materials.values())) if len(set(materials.values())) == 1 else "matt"
         whole, in_millimetres = _of_body("solid", material, body), options.height is not None
-        return Model([whole], in_millimetres, subject.recipe, portion(writing, _FUSING_SHARE, 1)), notes + remarks
+        return MeshModel([whole], in_millimetres, source.recipe, portion(writing, _FUSING_SHARE, 1)), notes + remarks
     parts = [
         _of_solids(name, materials[name], template_mesh(grammar, name, options.detail), solids)._replace(
             is_two_sided=grammar.templates[name].shape in grammar.shapes
@@ -41,13 +41,13 @@ def model_of(subject: Subject, options: MeshOptions) -> tuple[Model, list[str]]:
     ]
     of_strands = partial(_of_tubes, sides=SIDES[options.detail]) if options.paths == "tubes" else _of_curves
     parts += [of_strands(f"{name} paths", materials[name], strands) for name, strands in chosen.strands.items()]
-    return Model(parts, False, subject.recipe, writing), notes
+    return MeshModel(parts, False, source.recipe, writing), notes
 
 
 def _of_solids(name: str, material: str, mesh: Mesh, solids: Solids) -> Part:
     colors, (points, places) = packed(solids.color), welded(mesh.vertices)
 
-    def patches(axes: Floats) -> Iterator[Patch]:
+    def patches(axes: Floats) -> Iterator[MeshPatch]:
         for rows in slices(len(colors), max(_VERTICES_AT_ONCE // len(places), 1)):
             some = solids.select(rows)
             turned = rotation_matrices(some.orientation).transpose(0, 2, 1) @ axes.T
@@ -56,18 +56,18 @@ def _of_solids(name: str, material: str, mesh: Mesh, solids: Solids) -> Part:
             # Normals stretch by the inverse of the size, which a flat solid does not quite have.
             proportions = np.maximum(some.size / some.size.max(axis=1, keepdims=True), 1e-9)
             normals = unit_vectors(mesh.normals @ (turned / proportions[:, :, None]))
-            yield Patch(vertices, normals, colors[rows, None], mesh.triangles, places)
+            yield MeshPatch(vertices, normals, colors[rows, None], mesh.triangles, places)
 
     repeated, distinct, triangles = (len(colors) * len(each) for each in (places, points, mesh.triangles))
     return Part(name, material, TRIANGLE, True, repeated, distinct, triangles, colors, patches)
 
 
 def _of_tubes(name: str, material: str, strands: list[Strand], sides: int) -> Part:
-    def patches(axes: Floats) -> Iterator[Patch]:
+    def patches(axes: Floats) -> Iterator[MeshPatch]:
         for strand in strands:
             mesh, owners = tube(strand._replace(points=strand.points @ axes.T), sides)
             colors = packed(strand.color)[None, owners]
-            yield Patch(mesh.vertices[None], mesh.normals[None], colors, mesh.triangles, np.arange(len(owners)))
+            yield MeshPatch(mesh.vertices[None], mesh.normals[None], colors, mesh.triangles, np.arange(len(owners)))
 
     vertices, triangles = np.sum([tube_counts(strand, sides) for strand in strands], axis=0).tolist()
     colors = np.concatenate([packed(strand.color) for strand in strands])
@@ -75,11 +75,11 @@ def _of_tubes(name: str, material: str, strands: list[Strand], sides: int) -> Pa
 
 
 def _of_curves(name: str, material: str, strands: list[Strand]) -> Part:
-    def patches(axes: Floats) -> Iterator[Patch]:
+    def patches(axes: Floats) -> Iterator[MeshPatch]:
         for strand in strands:
             rows = np.arange(len(strand.points))
             segments = np.stack([rows[:-1], rows[1:]], axis=1)
-            yield Patch((strand.points @ axes.T)[None], None, packed(strand.color)[None], segments, rows)
+            yield MeshPatch((strand.points @ axes.T)[None], None, packed(strand.color)[None], segments, rows)
 
     colors = np.concatenate([packed(strand.color) for strand in strands])
     return Part(name, material, SEGMENT, False, len(colors), len(colors), len(colors) - len(strands), colors, patches)
@@ -90,7 +90,7 @@ def _of_body(name: str, material: str, body: Body) -> Part:
     keys, corners = np.unique(body.triangles << 24 | body.colors[:, None], return_inverse=True)
     places, colors = np.divmod(keys, 1 << 24)
 
-    def patches(axes: Floats) -> Iterator[Patch]:
-        yield Patch((body.vertices @ axes.T)[None, places], None, colors[None], corners.reshape(-1, 3), places)
+    def patches(axes: Floats) -> Iterator[MeshPatch]:
+        yield MeshPatch((body.vertices @ axes.T)[None, places], None, colors[None], corners.reshape(-1, 3), places)
 
     return Part(name, material, TRIANGLE, False, len(places), len(body.vertices), len(body.triangles), colors, patches)

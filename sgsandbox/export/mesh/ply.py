@@ -4,20 +4,20 @@ from pathlib import Path
 
 import numpy as np
 
-from sgsandbox.export.mesh.model import SEGMENT, TRIANGLE, Z_UP, Demand, Model
-from sgsandbox.export.mesh.streams import Section
+from sgsandbox.export.mesh.model import SEGMENT, TRIANGLE, Z_UP, MeshModel, SizeLimit
+from sgsandbox.export.mesh.streams import FileRegion
 from sgsandbox.files import replacing
 from sgsandbox.geometry.bodies import channels
 
 _FACE = np.dtype([("count", "u1"), ("indices", "<u4", 3)])
 
 
-def demand(model: Model) -> Demand:
-    return Demand(sum(part.vertex_count for part in model.parts), 2**31 - 1, "vertices")
+def size_limit(model: MeshModel) -> SizeLimit:
+    return SizeLimit(sum(part.vertex_count for part in model.parts), 2**31 - 1, "vertices")
 
 
-def write(model: Model, path: Path) -> None:
-    shaded, vertex_count = any(part.has_normals for part in model.parts), demand(model).needed
+def write(model: MeshModel, path: Path) -> None:
+    shaded, vertex_count = any(part.has_normals for part in model.parts), size_limit(model).needed
     faces, edges = (
         sum(part.element_count for part in model.parts if part.corners == kind) for kind in (TRIANGLE, SEGMENT)
     )
@@ -36,8 +36,8 @@ def write(model: Model, path: Path) -> None:
     with replacing(path) as stream:
         start = stream.write("\n".join(lines).encode())
         faces_start = start + vertex_count * layout.itemsize
-        of_vertices, of_faces = Section(stream, start), Section(stream, faces_start)
-        of_edges, first = Section(stream, faces_start + faces * _FACE.itemsize), 0
+        of_vertices, of_faces = FileRegion(stream, start), FileRegion(stream, faces_start)
+        of_edges, first = FileRegion(stream, faces_start + faces * _FACE.itemsize), 0
         for part in model.parts:
             for patch in model.patches(part, Z_UP):
                 vertices = np.empty(patch.vertices.shape[:2], layout)

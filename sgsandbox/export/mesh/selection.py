@@ -6,7 +6,7 @@ import numpy as np
 
 from sgsandbox.errors import InputError
 from sgsandbox.export.mesh.options import MeshOptions
-from sgsandbox.export.subject import Subject
+from sgsandbox.export.source import ExportSource
 from sgsandbox.geometry.meshes import Mesh, unit_mesh
 from sgsandbox.geometry.solids import Solids
 from sgsandbox.geometry.tubes import Strand, smoothed, without_pauses
@@ -33,9 +33,9 @@ def check_templates(grammar: Grammar, options: MeshOptions) -> None:
             raise InputError(unknown_template(name, grammar.templates))
 
 
-def select(subject: Subject, options: MeshOptions) -> Selection:
-    templates, everything = subject.grammar.templates, subject.solids()
-    names, strands = list(templates), _strands(subject, options)
+def select(source: ExportSource, options: MeshOptions) -> Selection:
+    templates, everything = source.grammar.templates, source.solids()
+    names, strands = list(templates), _strands(source, options)
     # A solid may be flat, but one that is only a line or a point has no surface.
     visible = np.count_nonzero(everything.size > 0, axis=1) >= 2
     present = {names[index]: index for index in np.unique(everything.template[visible])}
@@ -51,11 +51,11 @@ def select(subject: Subject, options: MeshOptions) -> Selection:
     return Selection(solids, strands)
 
 
-def _strands(subject: Subject, options: MeshOptions) -> dict[str, list[Strand]]:
-    names, tracks = list(subject.grammar.templates), subject.tracks() if options.paths else []
+def _strands(source: ExportSource, options: MeshOptions) -> dict[str, list[Strand]]:
+    names, tracks = list(source.grammar.templates), source.tracks() if options.paths else []
     strands: dict[str, list[Strand]] = {}
     for track in tracks:
-        subject.progress("Tracing paths", 0)
+        source.progress("Tracing paths", 0)
         name, strand = names[track.template], without_pauses(Strand(track.points, track.width, track.color))
         shows = len(strand.points) > 1 and (options.paths == "curves" or strand.width.max() > 0)
         if shows and (not options.templates or name in options.templates):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sgsandbox.export.mesh.model import Z_UP, Demand, Model
+from sgsandbox.export.mesh.model import Z_UP, MeshModel, SizeLimit
 from sgsandbox.files import replacing
 from sgsandbox.geometry.bodies import slices
 from sgsandbox.geometry.meshes import unit_vectors
@@ -14,14 +14,14 @@ _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "
 _TRIANGLES_AT_ONCE = 100_000
 
 
-def demand(model: Model) -> Demand:
-    return Demand(sum(part.element_count for part in model.parts), 2**32 - 1, "triangles")
+def size_limit(model: MeshModel) -> SizeLimit:
+    return SizeLimit(sum(part.element_count for part in model.parts), 2**32 - 1, "triangles")
 
 
-def write(model: Model, path: Path) -> None:
+def write(model: MeshModel, path: Path) -> None:
     with replacing(path) as stream:
         # A head that began with "solid" would pass for the text form.
-        stream.write(b"sgsandbox".ljust(80) + demand(model).needed.to_bytes(4, "little"))
+        stream.write(b"sgsandbox".ljust(80) + size_limit(model).needed.to_bytes(4, "little"))
         for part in model.parts:
             for patch in model.patches(part, Z_UP):
                 for rows in slices(len(patch.elements), _TRIANGLES_AT_ONCE):

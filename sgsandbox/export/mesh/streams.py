@@ -11,7 +11,7 @@ from sgsandbox.geometry.bodies import slices
 _LINES_AT_ONCE = 50_000
 
 
-class Section:
+class FileRegion:
     """A stretch of a file that is filled in turns with others, so that each patch is made only once."""
 
     def __init__(self, stream: IO[bytes], start: int) -> None:

@@ -14,7 +14,7 @@ from typing import IO
 
 import numpy as np
 
-from sgsandbox.export.mesh.model import Z_UP, Demand, Model, plain
+from sgsandbox.export.mesh.model import Z_UP, MeshModel, SizeLimit, plain
 from sgsandbox.export.mesh.palette import Palette
 from sgsandbox.export.mesh.streams import write_lines
 from sgsandbox.files import replacing
@@ -43,13 +43,13 @@ _TRIANGLE = b'<triangle v1="%d" v2="%d" v3="%d" pid="1" p1="%d"/>\n'
 _LONGEST_LINE = 76
 
 
-def demand(model: Model) -> Demand:
+def size_limit(model: MeshModel) -> SizeLimit:
     """Past this the archive would need ZIP64, which not every slicer reads."""
     lines = sum(part.welded_count + part.element_count + len(part.colors) for part in model.parts)
-    return Demand(lines * _LONGEST_LINE, 2_000_000_000, "bytes of XML")
+    return SizeLimit(lines * _LONGEST_LINE, 2_000_000_000, "bytes of XML")
 
 
-def write(model: Model, path: Path) -> None:
+def write(model: MeshModel, path: Path) -> None:
     palette, name = Palette(model.parts), _attribute(path.stem)
     with replacing(path) as stream, zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for member, text in (_MANIFESTS | {_SLICER_PARTS: _volumes(model, name)}).items():
@@ -68,7 +68,7 @@ def _attribute(text: str) -> str:
     return escape(plain(text, "\n"))
 
 
-def _volumes(model: Model, title: str) -> str:
+def _volumes(model: MeshModel, title: str) -> str:
     """The parts as PrusaSlicer records them, so that each can have its own filament."""
     ends = accumulate(part.element_count for part in model.parts)
     volumes = "".join(
@@ -79,7 +79,7 @@ def _volumes(model: Model, title: str) -> str:
     return f'<config><object id="2"><metadata type="object" key="name" value="{title}"/>\n{volumes}</object></config>\n'
 
 
-def _lowest_corner(model: Model) -> Floats:
+def _lowest_corner(model: MeshModel) -> Floats:
     def batches() -> Iterator[Floats]:
         for part in model.parts:
             for patch in part.patches(Z_UP):
@@ -90,7 +90,7 @@ def _lowest_corner(model: Model) -> Floats:
     return corner
 
 
-def _write_mesh(document: IO[bytes], model: Model, palette: Palette, folder: Path) -> None:
+def _write_mesh(document: IO[bytes], model: MeshModel, palette: Palette, folder: Path) -> None:
     origin, first = _lowest_corner(model), 0  # the plate's corner is at 0, and no coordinate may be below that
     document.write(b"<vertices>\n")
     # Every vertex must come before any triangle.

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sgsandbox.errors import WorldWarning
-from sgsandbox.export.imaging.options import PictureOptions
-from sgsandbox.export.subject import Subject, artefact
+from sgsandbox.export.image.options import PictureOptions
+from sgsandbox.export.source import ExportSource, artefact
 from sgsandbox.geometry.solids import Floats, Solids, Stain, half_extents, joined
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.schema import look
@@ -17,7 +17,7 @@ from sgsandbox.render.framing import DIRECTIONS, boxes_to_frame
 from sgsandbox.render.looks import LOOKS
 
 
-class Stage(NamedTuple):
+class SceneSetup(NamedTuple):
     grammar: Grammar  # with the look and the view that the options ask for
     solids: Solids
     stains: list[Stain]
@@ -46,11 +46,11 @@ def _main_part(grammar: Grammar, solids: Solids) -> Solids:
     return built if 2 * len(built.shape) >= len(solids.shape) else solids
 
 
-def outermost(subject: Subject) -> Solids:
+def outermost(source: ExportSource) -> Solids:
     """A few solids that take about as much room in any view as all that is worth framing."""
-    grammar = subject.grammar
-    shown = _above_ground(grammar, _main_part(grammar, subject.solids()))
-    solids = boxes_to_frame(shown, grammar.shapes.values(), subject.stains())
+    grammar = source.grammar
+    shown = _above_ground(grammar, _main_part(grammar, source.solids()))
+    solids = boxes_to_frame(shown, grammar.shapes.values(), source.stains())
     if len(solids.shape) <= len(DIRECTIONS):
         return solids
     centers, radii = solids.center.astype(np.float32), solids.size.max(axis=1).astype(np.float32) / 2
@@ -66,24 +66,24 @@ def _worth_framing(grammar: Grammar, solids: Solids) -> Solids:
     return shown
 
 
-def staged(
-    subject: Subject,
+def set_up_scene(
+    source: ExportSource,
     options: PictureOptions,
     size: tuple[int, int],
     camera: Camera | None,
     *,
     also: Solids | None = None,
     circling: bool = False,
-) -> Stage:
+) -> SceneSetup:
     """A view in the options comes before `camera`, and that before the grammar's.
 
     The frame has room for `also`, and with `circling` for every side of the artefact.
     """
-    grammar, solids, stains = _styled(subject.grammar, options), subject.solids(), subject.stains()
+    grammar, solids, stains = _styled(source.grammar, options), source.solids(), source.stains()
     camera = None if options.view else camera
     framed = boxes_to_frame(solids if camera else _worth_framing(grammar, solids), grammar.shapes.values(), stains)
     if also is not None:
         framed = joined([framed, also])
     lit = bounds(framed) if len(framed.shape) else None
     camera = camera or Camera.of(grammar, framed, size[0] / size[1], circling=circling)
-    return Stage(grammar, solids, stains, lit, camera, size, options.transparent)
+    return SceneSetup(grammar, solids, stains, lit, camera, size, options.transparent)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from sgsandbox.export.imaging.staging import Stage
-from sgsandbox.export.subject import Subject
+from sgsandbox.export.image.scene_setup import SceneSetup
+from sgsandbox.export.source import ExportSource
 from sgsandbox.render.camera import Camera
 from sgsandbox.render.device import Device, offscreen_device
 from sgsandbox.render.lens import Size, Tile
@@ -20,13 +20,13 @@ _SMALL = 640 * 480  # pixels in a picture that can afford more samples
 _SHADOW_SIDES = (2048, 4096, 8192)
 
 
-class Piece(NamedTuple):
-    """Pieces come row by row from the top left, and those of one row are equally high."""
+class ImageTile(NamedTuple):
+    """Tiles come row by row from the top left, and those of one row are equally high."""
 
     left: int
     top: int
     image: Image.Image
-    done: float  # the part of the picture that is drawn with this piece
+    done: float  # the part of the picture that is drawn with this tile
 
 
 def _even_step(length: int) -> int:
@@ -34,7 +34,7 @@ def _even_step(length: int) -> int:
     return TILE_MARGIN * math.ceil(length / math.ceil(length / _TILE_SIDE) / TILE_MARGIN)
 
 
-class Photographer:
+class ImageCapture:
     def __init__(self, renderer: Renderer, size: Size, *, transparent: bool) -> None:
         self.renderer, self.size = renderer, size
         self.mode = "RGBA" if transparent else "RGB"
@@ -42,38 +42,38 @@ class Photographer:
         renderer.samples = 1 if renderer.look.pixel_rows else 3 if math.prod(size) <= _SMALL else 2
         renderer.shadow_side = next((side for side in _SHADOW_SIDES if side >= 1.5 * max(size)), _SHADOW_SIDES[-1])
 
-    def show(self, subject: Subject, stage: Stage) -> None:
-        """Another moment of the staged world, whose templates may have been edited since."""
-        self.renderer.stage(replace(subject.grammar, look=stage.grammar.look, camera=stage.grammar.camera))
-        self.renderer.scene.set_extra_meshes([*subject.grammar.shapes.values()])
-        self.renderer.scene.show("all", subject.solids(), lit=stage.lit)
-        self.renderer.show_stains(subject.stains())
+    def show(self, source: ExportSource, setup: SceneSetup) -> None:
+        """Another moment of the same world, whose templates may have been edited since."""
+        self.renderer.stage(replace(source.grammar, look=setup.grammar.look, camera=setup.grammar.camera))
+        self.renderer.scene.set_extra_meshes([*source.grammar.shapes.values()])
+        self.renderer.scene.show("all", source.solids(), lit=setup.lit)
+        self.renderer.show_stains(source.stains())
 
-    def pieces(self, camera: Camera) -> Iterator[Piece]:
+    def tiles(self, camera: Camera) -> Iterator[ImageTile]:
         if self.renderer.look.pixel_rows:
             yield from self._enlarged(camera)
         elif math.prod(self.size) <= 2 * _TILE_SIDE**2 and max(self.size) <= 2 * _TILE_SIDE:
             # Every tile draws all the solids, so a picture that fits is much quicker in one piece.
             self.renderer.schedule(camera, self._sampled_size)
-            yield Piece(0, 0, self._developed(self.renderer.capture()), 1.0)
+            yield ImageTile(0, 0, self._downsampled(self.renderer.capture()), 1.0)
         else:
             yield from self._tiled(camera)
 
     def fill(self, picture: Image.Image, camera: Camera) -> Iterator[float]:
         """Yields the part that is done."""
-        for piece in self.pieces(camera):
-            picture.paste(piece.image, piece[:2])
-            yield piece.done
+        for tile in self.tiles(camera):
+            picture.paste(tile.image, tile[:2])
+            yield tile.done
 
     @property
     def _sampled_size(self) -> Size:
         return self.size[0] * self.renderer.samples, self.size[1] * self.renderer.samples
 
-    def _developed(self, samples: Image.Image) -> Image.Image:
+    def _downsampled(self, samples: Image.Image) -> Image.Image:
         """Samples are merged while still premultiplied, so the background leaves no fringe."""
         return samples.reduce(self.renderer.samples).convert(self.mode)
 
-    def _tiled(self, camera: Camera) -> Iterator[Piece]:
+    def _tiled(self, camera: Camera) -> Iterator[ImageTile]:
         (width, height), samples, margin = self.size, self.renderer.samples, TILE_MARGIN
         self.renderer.schedule_overview(camera, self._sampled_size)
         self.renderer.finish_frame()
@@ -84,30 +84,30 @@ class Photographer:
             self.renderer.schedule_tile(camera, self._sampled_size, Tile(*(samples * pixels for pixels in tile)))
             spare = max(0, bottom + down - height)
             kept = (margin, margin + spare, margin + min(across, width - left), margin + down)
-            image = self._developed(self.renderer.capture()).crop(kept)
-            yield Piece(left, height - bottom - image.height, image, number / len(corners))
+            image = self._downsampled(self.renderer.capture()).crop(kept)
+            yield ImageTile(left, height - bottom - image.height, image, number / len(corners))
 
-    def _enlarged(self, camera: Camera) -> Iterator[Piece]:
+    def _enlarged(self, camera: Camera) -> Iterator[ImageTile]:
         """A small picture, with each of its pixels blown up to a square of whole pixels."""
         (width, height), square = self.size, self.renderer.look.square_in(self.size)
         self.renderer.schedule(camera, (math.ceil(width / square), math.ceil(height / square)))
-        small = self._developed(self.renderer.capture())
+        small = self._downsampled(self.renderer.capture())
         rows = max(1, _TILE_SIDE // square)
         for row in range(0, small.height, rows):
             band = small.crop((0, row, small.width, min(row + rows, small.height)))
             band = band.resize((band.width * square, band.height * square), Image.Resampling.NEAREST)
             bottom = min(height, (row + rows) * square)
-            yield Piece(0, row * square, band.crop((0, 0, width, bottom - row * square)), bottom / height)
+            yield ImageTile(0, row * square, band.crop((0, 0, width, bottom - row * square)), bottom / height)
 
 
 @contextmanager
-def photographer_for(device: Device | None, stage: Stage) -> Iterator[Photographer]:
+def open_capture(device: Device | None, setup: SceneSetup) -> Iterator[ImageCapture]:
     """With no device, it opens one of its own."""
     with (
         nullcontext(device) if device else offscreen_device() as opened,
-        Renderer(opened, stage.grammar) as renderer,
+        Renderer(opened, setup.grammar) as renderer,
     ):
-        renderer.scene.set_extra_meshes([*stage.grammar.shapes.values()])
-        renderer.scene.show("all", stage.solids, lit=stage.lit)
-        renderer.show_stains(stage.stains)
-        yield Photographer(renderer, stage.size, transparent=stage.transparent)
+        renderer.scene.set_extra_meshes([*setup.grammar.shapes.values()])
+        renderer.scene.show("all", setup.solids, lit=setup.lit)
+        renderer.show_stains(setup.stains)
+        yield ImageCapture(renderer, setup.size, transparent=setup.transparent)

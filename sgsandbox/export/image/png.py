@@ -67,7 +67,7 @@ def _damaged(path: object) -> InputError:
 
 
 def _find_recipe(stream: BinaryIO, path: object) -> str | None:
-    """Goes on to the last chunk, so that a file which was cut short is noticed."""
+    """Reads to the last chunk, so that a file which was cut short is noticed."""
     recipe, kind = bytearray(), b""
     while kind != b"IEND":
         length, kind = struct.unpack(">I4s", stream.read(8))

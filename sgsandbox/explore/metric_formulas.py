@@ -1,4 +1,4 @@
-"""What can be read off a world by name, and formulas over that."""
+"""A world's measures by name, and formulas over them."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -35,14 +35,14 @@ def _in_a_formula(name: str) -> str:
     return re.sub(r"\W", "_", name)
 
 
-class Gauge(NamedTuple):
+class MetricFormula(NamedTuple):
     """A formula over measures, such as `height / blocks` or `agents == 0`."""
 
     text: str
     needs: tuple[str, ...]
 
     @classmethod
-    def of(cls, text: str, known: Collection[str]) -> "Gauge":
+    def of(cls, text: str, known: Collection[str]) -> "MetricFormula":
         if not isinstance(text, str):
             raise InputError("A condition or score is a formula in text, such as 'agents == 0' or 'height / blocks'.")
         # A name that needs no change comes last, and so keeps its meaning.

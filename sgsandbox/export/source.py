@@ -5,27 +5,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sgsandbox.export.progress import Progress, unreported
 from sgsandbox.geometry.solids import Floats, Solids, Stain
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.nodes import Plain
 
-# Told what is being done, and the part of the whole from 0 to 1. It cancels the work by raising an exception.
-Progress = Callable[[str, float], None]
-
-
-def unreported(task: str, part: float) -> None:
-    pass
-
 
 class Growth(NamedTuple):
-    """Each call of `subjects` grows the world anew, and gives it at every step. One is good until the next comes."""
+    """Each call of `sources` grows the world anew, and gives it at every step. One is good until the next comes."""
 
-    subjects: Callable[[], Iterator["Subject"]]
+    sources: Callable[[], Iterator["ExportSource"]]
     last_step: int
 
 
 class Track(NamedTuple):
-    """The way that one agent went."""
+    """The trajectory of one agent."""
 
     template: int
     points: Floats  # (n, 3), at least two
@@ -33,7 +27,7 @@ class Track(NamedTuple):
     color: Floats  # (n, 3) sRGB
 
 
-class Subject(NamedTuple):
+class ExportSource(NamedTuple):
     """Arrays are made on request, since each format needs only some."""
 
     grammar: Grammar

@@ -1,15 +1,15 @@
-"""Runs laid out for the eye: what the contact sheet and the page both show."""
+"""Runs laid out in a grid: what the contact sheet and the page both show."""
 
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from sgsandbox.explore.folder import Run
-from sgsandbox.explore.study import shown
+from sgsandbox.explore.experiment import shown
+from sgsandbox.explore.folder import RunRecord
 
 
-class Tile(NamedTuple):
-    run: Run
+class Thumbnail(NamedTuple):
+    run: RunRecord
     title: str
     lines: Sequence[str]
 
@@ -20,22 +20,22 @@ class Axis(NamedTuple):
 
     @property
     def labels(self) -> list[str]:
-        return [f"{figure(min(ends), 3)} to {figure(max(ends), 3)}" for ends in pairwise(self.edges)]
+        return [f"{format_number(min(ends), 3)} to {format_number(max(ends), 3)}" for ends in pairwise(self.edges)]
 
 
-class Exhibit(NamedTuple):
+class RunGrid(NamedTuple):
     title: str
     subtitle: str
     columns: int
-    tiles: Sequence[Tile | None]  # row by row
+    tiles: Sequence[Thumbnail | None]  # row by row
     axes: tuple[Axis, Axis] | None = None  # of a map: across, then down
 
 
-def figure(value: float, digits: int = 4) -> str:
+def format_number(value: float, digits: int = 4) -> str:
     return f"{value:,.0f}" if abs(value) >= 10 ** (digits - 1) else f"{value:.{digits}g}"
 
 
-def value_lines(run: Run) -> list[str]:
+def value_lines(run: RunRecord) -> list[str]:
     """Each path is cut to the few last keys that tell it from the others."""
     keys = {path: path.split(".") for path in run.values}
 

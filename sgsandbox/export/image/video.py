@@ -10,22 +10,22 @@ from typing import BinaryIO
 
 from PIL import GifImagePlugin, Image
 
-from sgsandbox.export.imaging.options import numbered
-from sgsandbox.export.imaging.photographer import Photographer
-from sgsandbox.export.imaging.quantizing import quantized
-from sgsandbox.export.imaging.stills import write_still
+from sgsandbox.export.image.capture import ImageCapture
+from sgsandbox.export.image.options import numbered
+from sgsandbox.export.image.quantizing import quantized
+from sgsandbox.export.image.stills import write_still
 from sgsandbox.files import file_set_in, replacing
 from sgsandbox.render.camera import Camera
 
-# Shoots the next frame, given its camera and its recipe, and yields the part of it that is done.
-Reel = Callable[[Camera, Callable[[], str]], Iterator[float]]
+# Renders and writes the next frame, given its camera and its recipe, and yields the part of it that is done.
+FrameWriter = Callable[[Camera, Callable[[], str]], Iterator[float]]
 _Encoder = Callable[[Image.Image], None]
 _BT709 = 1  # FFmpeg's number for these primaries and this matrix
 _SRGB_CURVE = 13
 
 
 @contextmanager
-def _mp4(stream: BinaryIO, size: tuple[int, int], fps: float) -> Iterator[_Encoder]:
+def encode_mp4(stream: BinaryIO, size: tuple[int, int], fps: float) -> Iterator[_Encoder]:
     av = import_module("av")
     container = av.open(stream, "w", format="mp4")
     try:
@@ -48,7 +48,7 @@ def _mp4(stream: BinaryIO, size: tuple[int, int], fps: float) -> Iterator[_Encod
 
 
 @contextmanager
-def _gif(stream: BinaryIO, size: tuple[int, int], fps: float) -> Iterator[_Encoder]:
+def encode_gif(stream: BinaryIO, size: tuple[int, int], fps: float) -> Iterator[_Encoder]:
     """Pillow's `save_all` would keep every frame until the last."""
     header, _ = GifImagePlugin.getheader(Image.new("P", size), info={"loop": 0})
     stream.writelines(header)
@@ -64,35 +64,35 @@ def _gif(stream: BinaryIO, size: tuple[int, int], fps: float) -> Iterator[_Encod
     stream.write(b";")
 
 
-_ENCODERS = {".mp4": _mp4, ".gif": _gif}
+_ENCODERS = {".mp4": encode_mp4, ".gif": encode_gif}
 
 
 @contextmanager
-def _one_file(path: Path, photographer: Photographer, fps: float) -> Iterator[Reel]:
-    with replacing(path) as stream, _ENCODERS[path.suffix.lower()](stream, photographer.size, fps) as encode:
+def _one_file(path: Path, capture: ImageCapture, fps: float) -> Iterator[FrameWriter]:
+    with replacing(path) as stream, _ENCODERS[path.suffix.lower()](stream, capture.size, fps) as encode:
 
-        def shoot(camera: Camera, recipe: Callable[[], str]) -> Iterator[float]:
-            picture = Image.new(photographer.mode, photographer.size)
-            yield from photographer.fill(picture, camera)
+        def write_frame(camera: Camera, recipe: Callable[[], str]) -> Iterator[float]:
+            picture = Image.new(capture.mode, capture.size)
+            yield from capture.fill(picture, camera)
             encode(picture)
 
-        yield shoot
+        yield write_frame
 
 
 @contextmanager
-def _numbered_files(path: Path, photographer: Photographer) -> Iterator[Reel]:
+def _numbered_files(path: Path, capture: ImageCapture) -> Iterator[FrameWriter]:
     """They get their names only once the last is drawn, so a cancelled film leaves an earlier one whole."""
     with file_set_in(path.parent) as files:
         numbers = count(1)
 
-        def shoot(camera: Camera, recipe: Callable[[], str]) -> Iterator[float]:
+        def write_frame(camera: Camera, recipe: Callable[[], str]) -> Iterator[float]:
             with files.writing(numbered(path, next(numbers))) as stream:
-                yield from write_still(photographer, camera, path.suffix, recipe, stream)
+                yield from write_still(capture, camera, path.suffix, recipe, stream)
 
-        yield shoot
+        yield write_frame
 
 
-def reel_for(path: Path, photographer: Photographer, fps: float) -> AbstractContextManager[Reel]:
+def open_frame_writer(path: Path, capture: ImageCapture, fps: float) -> AbstractContextManager[FrameWriter]:
     if path.suffix.lower() in _ENCODERS:
-        return _one_file(path, photographer, fps)
-    return _numbered_files(path, photographer)
+        return _one_file(path, capture, fps)
+    return _numbered_files(path, capture)

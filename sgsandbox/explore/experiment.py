@@ -16,14 +16,16 @@ from typing import Any
 import cloudpickle
 
 from sgsandbox.errors import InputError, WorldWarning
-from sgsandbox.explore import gauges
-from sgsandbox.explore.folder import Folder, Run, folder_for
-from sgsandbox.explore.gauges import Gauge
+from sgsandbox.explore import metric_formulas
+from sgsandbox.explore.cluster import ClusterWorkers
+from sgsandbox.explore.folder import Folder, RunRecord, folder_for
+from sgsandbox.explore.local_workers import LocalWorkers, cores
+from sgsandbox.explore.metric_formulas import MetricFormula
 from sgsandbox.explore.overlaps import refuse_overlaps
-from sgsandbox.explore.runs import Ceiling, Job, Measures, Outcome, check_worker, described, perform
-from sgsandbox.explore.tables import Cell, table_bytes
+from sgsandbox.explore.runs import Job, Measures, Outcome, RunLimits, check_worker, described, run_job
+from sgsandbox.explore.tables import CsvValue, table_bytes
 from sgsandbox.explore.variations import MOST_RUNS
-from sgsandbox.explore.workers import WorkerLost, Workers, as_finished, workers_for
+from sgsandbox.explore.workers import WorkerLost, Workers, as_finished
 from sgsandbox.grammar import limits, writing
 from sgsandbox.grammar.engines import ENGINE_PATH, engine_of_folder
 from sgsandbox.grammar.loading import Grammar, from_source, on_engine_of
@@ -31,22 +33,23 @@ from sgsandbox.grammar.nodes import Plain
 from sgsandbox.grammar.problems import GrammarError, quote
 from sgsandbox.storage.history import source_from_json, source_to_json
 
-Row = dict[str, Cell]
+ResultRow = dict[str, CsvValue]
 _OWN_COLUMNS = ("run", "seed", "score", "grammar", "picture", "error")
+_MOST_WORKERS = 1024
 _TABLE_SHARE = 50  # the table is kept up to date in at most one part in so many of the time
 
 
 @dataclass(frozen=True, kw_only=True)
-class Setup:
+class ExperimentSetup:
     """What all the runs have in common."""
 
     grammar: Grammar
     paths: tuple[str, ...]  # that are varied
     seeds: range
-    until: Gauge | None
+    until: MetricFormula | None
     measures: Measures
-    is_begun: bool  # in its folder
-    ceiling: Ceiling | None = None
+    is_resuming: bool  # its folder has a plan already
+    run_limits: RunLimits | None = None
 
     @classmethod
     def of(
@@ -58,7 +61,7 @@ class Setup:
         steps: int | None,
         until: str | None,
         own: Measures,
-    ) -> "Setup":
+    ) -> "ExperimentSetup":
         if not isinstance(grammar, Grammar):
             raise TypeError("This takes a Grammar. Get one from sgsandbox.load or sgsandbox.loads.")
         if not isinstance(seeds, Integral):
@@ -67,24 +70,24 @@ class Setup:
             raise InputError(f"There cannot be {seeds:,} seeds. Use a number from 1 to {MOST_RUNS:,}.")
         grammar = on_engine_of(Path(out), grammar)
         grammar = grammar if steps is None else grammar.with_overrides({"steps": steps})
-        known = gauges.names_for(grammar)
+        known = metric_formulas.names_for(grammar)
         _check_own_measures(own, (*known, *_OWN_COLUMNS))
         return cls(
             # Without the name of its folder, so that an error reads the same wherever the work is begun.
             grammar=from_source(source_from_json(source_to_json(grammar.source))),
             paths=tuple(paths),
             seeds=range(grammar.seed, grammar.seed + seeds),
-            until=None if until is None else Gauge.of(until, known),
+            until=None if until is None else MetricFormula.of(until, known),
             measures=own,
-            is_begun=engine_of_folder(Path(out)) is not None,
+            is_resuming=engine_of_folder(Path(out)) is not None,
         )
 
     @property
     def names(self) -> tuple[str, ...]:
-        return *gauges.names_for(self.grammar), *self.measures
+        return *metric_formulas.names_for(self.grammar), *self.measures
 
     def check_paths(self, axes: Mapping[str, Sequence[Plain]]) -> None:
-        if not self.is_begun:  # release 1 took any, and its folders must resume
+        if not self.is_resuming:  # release 1 took any, and its folders must resume
             refuse_overlaps(self.grammar, axes)
 
     def check_values(self, trials: Iterable[Mapping[str, Plain]]) -> None:
@@ -144,7 +147,7 @@ def shown(value: Plain) -> str:
     return value if isinstance(value, str) else writing.inline(value)
 
 
-def _cell(value: Plain) -> Cell:
+def _cell(value: Plain) -> CsvValue:
     """A number stays one, so that a spreadsheet does not take -1 for a formula or for text."""
     text = shown(value)
     for kind in (int, float):
@@ -155,32 +158,32 @@ def _cell(value: Plain) -> Cell:
     return text
 
 
-class Study:
-    def __init__(self, setup: Setup, folder: Folder, workers: Workers, score: Gauge | None) -> None:
+class Experiment:
+    def __init__(self, setup: ExperimentSetup, folder: Folder, workers: Workers, score: MetricFormula | None) -> None:
         self.setup, self.folder = setup, folder
         self._workers, self._score = workers, score
         self._table_due = 0.0
 
-    def complete(self, runs: Iterable[Run], *, pictured: bool) -> Iterator[Run]:
+    def complete(self, runs: Iterable[RunRecord], *, with_picture: bool) -> Iterator[RunRecord]:
         """Stores what the folder lacks of these runs, and yields each when it has all of it, in any order."""
         missing = []
         for run in runs:
             stored = self.folder.runs.get(run.number)
-            if stored and (stored.error or not pictured or self.folder.link(run.number, ".png")):
+            if stored and (stored.error or not with_picture or self.folder.link(run.number, ".png")):
                 yield stored
             else:
                 missing.append(stored or run)
-        for run, outcome in self._outcomes(missing, pictured):
+        for run, outcome in self._outcomes(missing, with_picture):
             self.folder.store(replace(run, measures=outcome.measures, error=outcome.error), outcome)
             if (began := time.monotonic()) >= self._table_due:
                 self.write_table(is_final=False)
                 self._table_due = began + _TABLE_SHARE * (time.monotonic() - began)
             yield self.folder.runs[run.number]
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[ResultRow]:
         return [self.row(run) for _, run in sorted(self.folder.runs.items())]
 
-    def row(self, run: Run) -> Row:
+    def row(self, run: RunRecord) -> ResultRow:
         return {
             "run": run.number,
             **{self._column(path): _cell(run.values.get(path, "")) for path in self.setup.paths},
@@ -193,23 +196,23 @@ class Study:
         }
 
     def write_table(self, *, is_final: bool = True) -> None:
-        table = table_bytes(self.row(Run(number=0, values={}, seed=0)), (row.values() for row in self.rows()))
+        table = table_bytes(self.row(RunRecord(number=0, values={}, seed=0)), (row.values() for row in self.rows()))
         self.folder.write_summary("results.csv", table, is_final=is_final)
 
     def _column(self, path: str) -> str:
         return f"parameters.{path}" if path in (*self.setup.names, *_OWN_COLUMNS) else path
 
-    def _outcomes(self, runs: list[Run], pictured: bool) -> Iterator[tuple[Run, Outcome]]:
-        refused: list[tuple[Run, Outcome]] = []
+    def _outcomes(self, runs: list[RunRecord], with_picture: bool) -> Iterator[tuple[RunRecord, Outcome]]:
+        refused: list[tuple[RunRecord, Outcome]] = []
 
-        def jobs() -> Iterator[tuple[Run, Job]]:
+        def jobs() -> Iterator[tuple[RunRecord, Job]]:
             for run in runs:
                 try:
-                    yield run, self._job(run, pictured)
+                    yield run, self._job(run, with_picture)
                 except GrammarError as error:
                     refused.append((run, Outcome(error=described(error))))
 
-        for run, future in as_finished(self._workers, perform, jobs()):
+        for run, future in as_finished(self._workers, run_job, jobs()):
             try:
                 outcome = future.result()
             except WorkerLost as error:
@@ -217,37 +220,47 @@ class Study:
             yield run, outcome
         yield from refused
 
-    def _job(self, run: Run, pictured: bool) -> Job:
+    def _job(self, run: RunRecord, with_picture: bool) -> Job:
         """The values are put in here, since one may name a file that only this computer has."""
         setup = self.setup
         return Job(
             source=setup.grammar.with_overrides(run.values).source,
             seed=run.seed,
             until=setup.until,
-            ceiling=setup.ceiling,
+            run_limits=setup.run_limits,
             measures=None if run.number in self.folder.runs else setup.measures,
-            pictured=pictured,
+            with_picture=with_picture,
         )
 
 
+def workers_for(count: int | None, scheduler: str | None) -> Workers:
+    if scheduler is not None and count is not None:
+        raise InputError("A cluster has its own workers. Give a number of workers or a scheduler, not both.")
+    if scheduler is not None:
+        return ClusterWorkers(scheduler)
+    if count is not None and not 1 <= count <= _MOST_WORKERS:
+        raise InputError(f"There cannot be {count} workers. This computer has room for 1 to {cores()}.")
+    return LocalWorkers(count or cores())
+
+
 @contextmanager
-def studying(
-    setup: Setup,
+def open_experiment(
+    setup: ExperimentSetup,
     plan: dict[str, Any],
     out: str | os.PathLike[str],
     *,
     pictures: bool,
     workers: int | None,
     scheduler: str | None,
-    score: Gauge | None = None,
-) -> Iterator[Study]:
-    """The folder is touched only once the workers are known to be fit. However this ends, its table is up to date."""
-    with closing(workers_for(workers, scheduler)) as hands:
-        hands.check(check_worker, limits.ENGINE, pictures)
+    score: MetricFormula | None = None,
+) -> Iterator[Experiment]:
+    """The folder is touched only once the workers are known to work. However this ends, its table is up to date."""
+    with closing(workers_for(workers, scheduler)) as pool:
+        pool.check(check_worker, limits.ENGINE, pictures)
         with folder_for(Path(out), plan | setup.plan()) as folder:
-            study = Study(setup, folder, hands, score)
+            experiment = Experiment(setup, folder, pool, score)
             try:
-                yield study
+                yield experiment
             finally:
-                hands.close()
-                study.write_table()
+                pool.close()
+                experiment.write_table()

@@ -1,0 +1,19 @@
+"""Reporting the progress of long work, and cancelling it."""
+
+from collections.abc import Callable, Generator
+from contextlib import closing
+
+# Told what is being done, and the part of the whole from 0 to 1. It cancels the work by raising an exception.
+Progress = Callable[[str, float], None]
+# Yields what `Progress` is told, so that a window can do a little in each frame and close it to cancel.
+Work = Generator[tuple[str, float], None, None]
+
+
+def unreported(task: str, part: float) -> None:
+    pass
+
+
+def finish(work: Work, progress: Progress) -> None:
+    with closing(work):
+        for task, part in work:
+            progress(task, part)
