@@ -13,14 +13,15 @@ from pathlib import Path
 import numpy as np
 
 import sgsandbox as sg
-from sgsandbox.export import mesh
+from sgsandbox.export import writing
+from sgsandbox.export.output import resolve
 from sgsandbox.export.source import ExportSource
 from sgsandbox.geometry import SHAPES
 from sgsandbox.geometry.meshes import unit_vectors
 from sgsandbox.geometry.solids import Solids
 
-PLAIN, SOLID = mesh.MeshOptions(), mesh.MeshOptions(solid=True, height=100)
-PRINTABLE = mesh.MeshOptions(solid=True, height=100, base=3, thickness=1, drop_loose=True)
+PLAIN, SOLID = {}, {"solid": True, "height": 100}
+PRINTABLE = {"solid": True, "height": 100, "base": 3, "thickness": 1, "drop_loose": True}
 CASES = [
     *((1_000_000, "cube", suffix, "plain", PLAIN) for suffix in (".glb", ".ply", ".stl")),
     *((100_000, "cube", suffix, "plain", PLAIN) for suffix in (".obj", ".3mf")),
@@ -46,11 +47,11 @@ def thicket(count: int, shape: str) -> ExportSource:
     return ExportSource(sg.loads(f"templates: {{block: {{shape: {shape}}}}}"), lambda: solids, dict)
 
 
-def measure(count: int, shape: str, suffix: str, options: mesh.MeshOptions) -> str:
+def measure(count: int, shape: str, suffix: str, options: dict[str, float]) -> str:
     subject = thicket(count, shape)
     with tempfile.TemporaryDirectory() as folder:
         path, start = Path(folder, "mesh" + suffix), time.perf_counter()
-        mesh.write(subject, path, options)
+        writing.write(subject, resolve(path, options))
         seconds, size = time.perf_counter() - start, path.stat().st_size
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return f"{seconds:.1f} s | {peak / 1e6:,.0f} MB | {size / 1e6:,.0f} MB"

@@ -5,7 +5,7 @@ import os
 import warnings
 from collections.abc import Set as AbstractSet
 from pathlib import Path
-from typing import Any, NamedTuple, Unpack
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,6 +20,8 @@ from sgsandbox.engine.simulation import Simulation
 from sgsandbox.engine.state import FARTHEST, FASTEST
 from sgsandbox.errors import InputError, SetupError, WorldWarning, suggest
 from sgsandbox.export import formats, writing
+from sgsandbox.export.options import ExportOptions
+from sgsandbox.export.output import Output, resolve
 from sgsandbox.export.progress import Progress, unreported
 from sgsandbox.export.source import ExportSource
 from sgsandbox.grammar import limits
@@ -30,6 +32,7 @@ from sgsandbox.grammar.problems import GrammarError
 from sgsandbox.grammar.scalars import unknown_template
 from sgsandbox.interrupts import Uninterrupted
 from sgsandbox.measures.metrics import measured, names_for
+from sgsandbox.options import with_keywords
 from sgsandbox.storage import replay
 from sgsandbox.storage.recipe import styled
 from sgsandbox.storage.subjects import subject_of
@@ -125,19 +128,18 @@ class World:
             self._simulation = Simulation.holding(snapshot.compiled, snapshot.contents)
             self._origin, self._log = snapshot.history.origin, list(snapshot.history.log)
 
-    def export(
-        self, path: str | os.PathLike[str], *, progress: Progress | None = None, **options: Unpack[formats.Options]
-    ) -> list[str]:
+    @with_keywords(ExportOptions)
+    def export(self, path: str | os.PathLike[str], *, progress: Progress | None = None, **options: Any) -> list[str]:
         """Writes the format that the suffix names, and returns notes, such as on a solid's loose pieces.
 
         `progress` is told the task and the part that is done. If it raises, nothing is written.
         """
-        [given] = formats.shared_out(options, [Path(path)])
-        if formats.format_of(Path(path)).kind == "world":
-            self.save(path)
+        output = resolve(path, options)
+        if output.format.kind == "world":
+            self.save(output.path)
             return []
-        subject = self._subject(progress or unreported, look=given.get("look", ""), camera=given.get("view", ""))
-        return writing.write(subject, Path(path), given) + self._note_if_empty(Path(path), given)
+        source = self._subject(progress or unreported, look=output.options.look or "", camera=output.options.view or "")
+        return writing.write(source, output) + self._note_if_empty(output)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         if formats.is_exported(os.fspath(path)):
@@ -170,10 +172,10 @@ class World:
             warnings.warn(str(error), WorldWarning, stacklevel=2)
             return None
 
-    def _note_if_empty(self, path: Path, options: dict[str, Any]) -> list[str]:
-        shows_the_past = formats.format_of(path).kind == "film" and options.get("film") != "turntable"
+    def _note_if_empty(self, output: Output) -> list[str]:
+        shows_the_past = output.format.kind == "film" and output.options.film != "turntable"
         shown = self.metrics()["made"] if shows_the_past else self.count()
-        return [] if shown or options.get("paths") else ["The world is empty, so no thing is in this file."]
+        return [] if shown or output.options.paths else ["The world is empty, so no thing is in this file."]
 
     def _set(self, values: dict[str, Plain]) -> None:
         """A file that the values bring in is logged with them, since growing again reads nothing from disk."""

@@ -9,12 +9,14 @@ import pytest
 import yaml
 from support import grow
 
+from sgsandbox.cli import reference as option_reference
 from sgsandbox.grammar.advice import warnings_for
 from sgsandbox.grammar.reference import generated_files
 from sgsandbox.resources import gallery
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+GENERATED = generated_files() | option_reference.generated_files()
 
 
 def blocks(language):
@@ -25,9 +27,9 @@ def blocks(language):
     ]
 
 
-@pytest.mark.parametrize("name", generated_files())
+@pytest.mark.parametrize("name", GENERATED)
 def test_generated_files_are_current(name):
-    assert (ROOT / "docs" / name).read_text(encoding="utf-8") == generated_files()[name]
+    assert (ROOT / "docs" / name).read_text(encoding="utf-8") == GENERATED[name]
 
 
 def test_the_json_schema_accepts_grammars_and_catches_a_slip():

@@ -8,9 +8,9 @@ from PIL import Image, ImageSequence
 from support import assert_close, grow
 
 import sgsandbox as sg
-from sgsandbox.export.drawing import drawing_work
-from sgsandbox.export.image.options import PictureOptions
 from sgsandbox.export.image.video import encode_gif
+from sgsandbox.export.output import resolve
+from sgsandbox.export.writing import render_work
 from sgsandbox.storage import read_recipe
 
 COLUMN = """
@@ -147,8 +147,8 @@ def test_a_cancelled_film_leaves_nothing(tmp_path, name):
 def test_a_window_films_a_little_in_each_of_its_frames(open_window, tmp_path):
     window = open_window()
     window.paint(True)
-    options = PictureOptions(size=(64, 48), frames=4)
-    for task, _ in drawing_work(grow(COLUMN, 9)._subject(), tmp_path / "a.gif", options, device=window.device):
+    output = resolve(tmp_path / "a.gif", {"size": (64, 48), "frames": 4})
+    for task, _ in render_work(grow(COLUMN, 9)._subject(), output, device=window.device):
         window.studio.viewport.steer(window.studio.viewport.camera.orbited(5, 0))
         window.frames(task == "Filming")
     with Image.open(tmp_path / "a.gif") as gif:

@@ -14,10 +14,12 @@ import trimesh
 from support import assert_close, command, grow, python
 
 from sgsandbox.errors import InputError
-from sgsandbox.export import mesh
+from sgsandbox.export import writing
 from sgsandbox.export.formats import suffixes_of
-from sgsandbox.export.mesh import MeshOptions, parts
+from sgsandbox.export.mesh import parts
 from sgsandbox.export.mesh.glb import recipe_of
+from sgsandbox.export.options import ExportOptions
+from sgsandbox.export.output import resolve
 from sgsandbox.export.source import Track
 from sgsandbox.geometry import SHAPES
 from sgsandbox.geometry.meshes import unit_mesh
@@ -111,7 +113,7 @@ def subject_of(text, **more):
 
 
 def exported(subject, path, **options):
-    mesh.write(subject, path, MeshOptions(**options))
+    writing.write(subject, resolve(path, options))
     return read(path)
 
 
@@ -224,7 +226,7 @@ def test_a_slicer_leaves_a_cap_on_its_post(tmp_path, solid):
 @pytest.mark.parametrize(("typed", "length"), [("80mm", 80), (" 8 CM ", 80), ("2.5in", 63.5), (".5mm", 0.5), (7, 7)])
 def test_a_length_may_have_a_unit(typed, length):
     for name in ("height", "base", "thickness"):
-        assert getattr(MeshOptions(solid=True, **{name: typed}), name) == length
+        assert getattr(ExportOptions(solid=True, **{name: typed}), name) == length
 
 
 def test_the_command_takes_lengths_with_and_without_units(tmp_path):
@@ -248,14 +250,14 @@ def test_materials(tmp_path):
     emitted = trimesh.visual.uv_to_color(glow.uv, glow.material.emissiveTexture)[found["c"].faces[:, 0], :3]
     assert_close(emitted * glow.material.emissiveFactor, wanted)
     assert len(np.unique(wanted, axis=0)) == 3
-    mesh.write(subject, tmp_path / "w.obj", MeshOptions())
+    writing.write(subject, resolve(tmp_path / "w.obj", {}))
     library = trimesh.exchange.obj.parse_mtl((tmp_path / "w.mtl").read_text())
     assert float(np.ravel(library["b"]["pm"])[0]) == 1 and ["map_ke" in library[name] for name in "abc"] == [0, 0, 1]
 
 
 def test_a_glb_states_its_bounds_and_carries_the_recipe(tmp_path):
     path, recipe = tmp_path / "w.glb", 'a "recipe"\n\\'
-    mesh.write(subject_of(SCENE, recipe=lambda: recipe), path, MeshOptions())
+    writing.write(subject_of(SCENE, recipe=lambda: recipe), resolve(path, {}))
     accessor = document_of(path)["accessors"][0]
     assert [accessor["min"], accessor["max"]] == trimesh.load(path).geometry["红"].bounds.tolist()
     assert recipe_of(path) == recipe
@@ -283,7 +285,7 @@ def test_tubes_are_closed_and_rounder_than_their_tracks(tmp_path, suffix):
 def test_curves(tmp_path):
     subject = subject_of(SCENE, tracks=lambda: [HELIX, HELIX._replace(points=HELIX.points + 1)])
     for suffix in (".glb", ".obj", ".ply"):
-        assert mesh.write(subject, tmp_path / f"w{suffix}", MeshOptions(paths="curves")) == []
+        assert writing.write(subject, resolve(tmp_path / f"w{suffix}", {"paths": "curves"})) == []
     starts = np.vstack([HELIX.points[:-1], HELIX.points[:-1] + 1])
     ends, y_up = np.vstack([HELIX.points[1:], HELIX.points[1:] + 1]), np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])
     segments = np.stack([starts, ends], axis=1)
@@ -301,7 +303,7 @@ def test_curves(tmp_path):
 
 def test_tracks_that_stand_still_or_double_back(tmp_path):
     still = HELIX._replace(points=np.zeros((9, 3)))
-    notes = mesh.write(subject_of(SCENE, tracks=lambda: [still]), tmp_path / "w.glb", MeshOptions(paths="tubes"))
+    notes = writing.write(subject_of(SCENE, tracks=lambda: [still]), resolve(tmp_path / "w.glb", {"paths": "tubes"}))
     assert notes == ["The mesh has no paths, since no chosen agent has moved."]
     shuttle = HELIX._replace(points=np.outer([0, 1, 1, 0, 0, 2, 0, 1, 3], [0, 0, 1.0]))
     found = exported(subject_of(SCENE, tracks=lambda: [shuttle]), tmp_path / "w.3mf", paths="tubes")
@@ -311,7 +313,7 @@ def test_tracks_that_stand_still_or_double_back(tmp_path):
 @pytest.mark.parametrize("suffix", suffixes_of("mesh"))
 def test_cancelling_at_any_moment_leaves_the_old_file(tmp_path, suffix):
     path, told, subject = tmp_path / f"w{suffix}", [], subject_of(SCENE)
-    mesh.write(subject._replace(progress=lambda task, part: told.append(part)), path, MeshOptions())
+    writing.write(subject._replace(progress=lambda task, part: told.append(part)), resolve(path, {}))
     assert told == sorted(told) and (told[0], told[-1]) == (0, 1)
     for written in tmp_path.iterdir():
         written.unlink()
@@ -323,7 +325,7 @@ def test_cancelling_at_any_moment_leaves_the_old_file(tmp_path, suffix):
                 raise KeyboardInterrupt
 
         with pytest.raises(KeyboardInterrupt):
-            mesh.write(subject._replace(progress=cancel), path, MeshOptions())
+            writing.write(subject._replace(progress=cancel), resolve(path, {}))
         assert [each.read_text() for each in tmp_path.iterdir()] == ["precious"]
 
 
@@ -332,7 +334,7 @@ def test_too_much_for_the_format_is_refused_beforehand(tmp_path, suffix):
     ball = subject_of("templates: {a: {shape: sphere}}\nstart: a")
     many = ball.solids().select(np.zeros(850_000, int))
     with pytest.raises(InputError, match=rf"would take .* a \{suffix} file ends at .* Lower the detail"):
-        mesh.write(ball._replace(solids=lambda: many), tmp_path / f"w{suffix}", MeshOptions(detail=5))
+        writing.write(ball._replace(solids=lambda: many), resolve(tmp_path / f"w{suffix}", {"detail": 5}))
     assert list(tmp_path.iterdir()) == []
 
 
@@ -362,14 +364,14 @@ def test_too_much_for_the_format_is_refused_beforehand(tmp_path, suffix):
 )
 def test_bad_requests(tmp_path, name, options, message):
     with pytest.raises(InputError, match=message):
-        mesh.write(subject_of(SCENE), tmp_path / name, MeshOptions(**options))
+        writing.write(subject_of(SCENE), resolve(tmp_path / name, options))
     assert list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.parametrize("solid", [False, True])
 def test_an_empty_world(tmp_path, solid):
     with pytest.raises(InputError, match=r"^There is nothing to make a mesh of[^.]*\.$"):
-        mesh.write(subject_of("templates: [a]"), tmp_path / "w.stl", MeshOptions(solid=solid))
+        writing.write(subject_of("templates: [a]"), resolve(tmp_path / "w.stl", {"solid": solid}))
 
 
 def test_the_heavy_libraries_wait_until_they_are_needed():

@@ -8,8 +8,8 @@ from PIL import Image
 from support import grow
 
 from sgsandbox.export.image import capture
-from sgsandbox.export.image.options import PictureOptions
 from sgsandbox.export.image.picture import png_bytes
+from sgsandbox.export.options import ExportOptions
 from sgsandbox.geometry import SHAPES
 from sgsandbox.geometry.meshes import Mesh
 from sgsandbox.geometry.solids import Solids, Stain
@@ -40,7 +40,7 @@ start: [{template: a, position: [0, 0, 1.5]}, {template: b, position: [3, 0, 1]}
 
 def picture(text, *, size=(120, 90), stains=(), **options):
     subject = grow(text)._subject()._replace(stains=lambda: list(stains))
-    return np.asarray(Image.open(BytesIO(png_bytes(subject, PictureOptions(size=size, **options)))), int)
+    return np.asarray(Image.open(BytesIO(png_bytes(subject, ExportOptions(size=size, **options)))), int)
 
 
 def mostly(pixels, channel):

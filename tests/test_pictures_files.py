@@ -6,11 +6,12 @@ from PIL import Image
 from support import grow
 
 from sgsandbox.errors import InputError, SetupError
-from sgsandbox.export.drawing import drawing_work
-from sgsandbox.export.image import capture, options, png
-from sgsandbox.export.image.options import PictureOptions
+from sgsandbox.export import writing
+from sgsandbox.export.image import capture, png
 from sgsandbox.export.image.png import recipe_of
-from sgsandbox.export.writing import check, write
+from sgsandbox.export.options import ExportOptions
+from sgsandbox.export.output import resolve
+from sgsandbox.export.writing import check, render_work, write
 
 SMALL = {"size": "64x48"}
 
@@ -27,7 +28,7 @@ def subject(world):
 
 @pytest.mark.parametrize(("name", "kind"), [("a.png", "PNG"), ("a.JPG", "JPEG")])
 def test_the_name_chooses_the_format(subject, tmp_path, name, kind):
-    write(subject, tmp_path / name, SMALL)
+    write(subject, resolve(tmp_path / name, SMALL))
     with Image.open(tmp_path / name) as picture:
         red, green, _ = picture.getpixel((32, 24))
         assert (picture.format, picture.size) == (kind, (64, 48)) and red > green + 80
@@ -41,16 +42,16 @@ def test_a_world_exports_a_jpeg_with_no_options(tmp_path):
 
 @pytest.mark.parametrize("size", [(1, 1), (12_000, 2), (3, 2100)])
 def test_the_extreme_sizes_come_out_exactly(subject, tmp_path, size):
-    write(subject, tmp_path / "a.png", {"size": size})
+    write(subject, resolve(tmp_path / "a.png", {"size": size}))
     with Image.open(tmp_path / "a.png") as picture:
         assert picture.size == size and np.asarray(picture)[..., 0].min() > 40
 
 
 def test_a_png_carries_its_recipe_and_a_damaged_one_is_told_apart(subject, tmp_path, monkeypatch):
     path, recipe = tmp_path / "a.png", "seed: 7\n" * 500
-    write(subject, path, SMALL)
+    write(subject, resolve(path, SMALL))
     assert recipe_of(path) is None
-    write(subject._replace(recipe=lambda: recipe), path, SMALL)
+    write(subject._replace(recipe=lambda: recipe), resolve(path, SMALL))
     with Image.open(path) as picture:
         assert recipe_of(path) == picture.text["sgsandbox recipe"] == recipe
     whole = path.read_bytes()
@@ -74,7 +75,7 @@ def test_a_png_carries_its_recipe_and_a_damaged_one_is_told_apart(subject, tmp_p
 def test_progress_rises_and_cancelling_leaves_the_old_file(subject, tmp_path, monkeypatch):
     monkeypatch.setattr(capture, "_TILE_SIDE", 32)
     path = tmp_path / "a.png"
-    parts = [part for _, part in drawing_work(subject, path, PictureOptions(**SMALL))]
+    parts = [part for _, part in render_work(subject, resolve(path, SMALL))]
     assert parts == [0, 0.25, 0.5, 0.75, 1]
     path.write_bytes(b"old")
 
@@ -83,7 +84,7 @@ def test_progress_rises_and_cancelling_leaves_the_old_file(subject, tmp_path, mo
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        write(subject._replace(progress=cancel), path, SMALL)
+        write(subject._replace(progress=cancel), resolve(path, SMALL))
     assert list(tmp_path.iterdir()) == [path] and path.read_bytes() == b"old"
 
 
@@ -104,7 +105,7 @@ def test_progress_rises_and_cancelling_leaves_the_old_file(subject, tmp_path, mo
 )
 def test_bad_options_are_refused(given, message):
     with pytest.raises(InputError, match=message):
-        PictureOptions(**given)
+        ExportOptions(**given)
 
 
 @pytest.mark.parametrize(
@@ -125,8 +126,8 @@ def test_what_a_format_cannot_do_is_refused(world, tmp_path, name, given, messag
 
 
 def test_only_an_mp4_needs_the_video_extra(tmp_path, monkeypatch):
-    monkeypatch.setattr(options, "find_spec", lambda name: None)
-    check(tmp_path / "a.gif", {})
+    monkeypatch.setattr(writing, "find_spec", lambda name: None)
+    check(resolve(tmp_path / "a.gif", {}))
     with pytest.raises(SetupError, match=r"uv tool install '\.\[video\]'"):
-        check(tmp_path / "a.mp4", {})
+        check(resolve(tmp_path / "a.mp4", {}))
     assert not list(tmp_path.iterdir())

@@ -9,8 +9,9 @@ from support import assert_close, grow
 from test_meshes import HELIX, document_of, read
 
 from sgsandbox.errors import InputError
-from sgsandbox.export import mesh
-from sgsandbox.export.mesh import MeshOptions, solid
+from sgsandbox.export import writing
+from sgsandbox.export.mesh import solid
+from sgsandbox.export.output import resolve
 from sgsandbox.geometry import SHAPES, field, fusing, marching
 from sgsandbox.geometry.meshes import Mesh, unit_vectors
 from sgsandbox.geometry.solids import Solids, joined
@@ -49,7 +50,7 @@ def assert_manifold(surface):
 @pytest.fixture
 def fuse(tmp_path):
     def written(subject, **options):
-        notes = mesh.write(subject, tmp_path / "w.stl", MeshOptions(solid=True, **options))
+        notes = writing.write(subject, resolve(tmp_path / "w.stl", dict(solid=True, **options)))
         surface = trimesh.load(tmp_path / "w.stl")
         assert_manifold(surface)
         assert np.cross(*np.diff(surface.triangles, axis=1).transpose(1, 0, 2)).any(axis=1).all()
@@ -156,7 +157,7 @@ def test_a_path_that_crosses_itself(fuse, tolerance):
 def test_a_solid_keeps_its_colors_and_is_closed_in_every_format(tmp_path, tolerance, monkeypatch, suffix):
     monkeypatch.setattr(field, "_NODES", 30_000)
     subject, path = blocks([(0, 0, 0), (0, 0, 1)], [[2], [1]], colors=[(1, 0, 0), (0, 0, 1)]), tmp_path / f"w{suffix}"
-    mesh.write(subject, path, MeshOptions(solid=True, height=25))
+    writing.write(subject, resolve(path, {"solid": True, "height": 25}))
     ((surface, colors),) = read(path).values()
     assert_manifold(surface)
     assert_close(colors[surface.triangles_center[:, 2] < 18], (255, 0, 0))
@@ -165,9 +166,9 @@ def test_a_solid_keeps_its_colors_and_is_closed_in_every_format(tmp_path, tolera
 
 
 def test_fusing_reports_progress_and_can_be_cancelled(tmp_path, tolerance):
-    told, options = [], MeshOptions(solid=True, base=1)
+    told, options = [], {"solid": True, "base": 1}
     subject = blocks([(0, 0, 0), (0.5, 0.5, 0.5)])._replace(progress=lambda task, part: told.append(part))
-    mesh.write(subject, tmp_path / "w.stl", options)
+    writing.write(subject, resolve(tmp_path / "w.stl", options))
     assert told == sorted(told) and told[-1] == 1
 
     def cancel(task, part):
@@ -175,7 +176,7 @@ def test_fusing_reports_progress_and_can_be_cancelled(tmp_path, tolerance):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        mesh.write(subject._replace(progress=cancel), tmp_path / "other.stl", options)
+        writing.write(subject._replace(progress=cancel), resolve(tmp_path / "other.stl", options))
     assert [path.name for path in tmp_path.iterdir()] == ["w.stl"]
 
 

@@ -3,7 +3,7 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -13,6 +13,7 @@ from sgsandbox.cli.progress import reporting
 from sgsandbox.cli.stopping import stop_as_on_ctrl_c, stop_without_finishing_to_compile
 from sgsandbox.errors import InputError
 from sgsandbox.export import formats
+from sgsandbox.export.options import ExportOptions
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.explain import explain_grammar
 from sgsandbox.grammar.source import caption_of
@@ -31,8 +32,8 @@ def sgsandbox(context: typer.Context) -> None:
 @commands.command("open")
 def open_window(
     source: Annotated[str | None, typer.Argument(metavar="[SOURCE]", help=flags.SOURCE)] = None,
-    seed: flags.Seed = None,
-    settings: flags.Settings = None,
+    seed: flags.SeedFlag = None,
+    settings: flags.SettingsFlag = None,
 ) -> None:
     """Build and watch in a window. With no SOURCE, start from the gallery."""
     overrides = sources.parse_settings(settings or [])
@@ -46,15 +47,15 @@ def open_window(
 
 
 @commands.command(cls=flags.GroupedCommand)
+@flags.with_flags(ExportOptions, fill_defaults=False)
 def run(
-    context: typer.Context,
     source: Annotated[str, typer.Argument(metavar="SOURCE", help=flags.SOURCE)],
     steps: Annotated[
         int | None,
         typer.Option(metavar="N", help="How many steps. Default: the grammar's; 0 for a grown world."),
     ] = None,
-    seed: flags.Seed = None,
-    settings: flags.Settings = None,
+    seed: flags.SeedFlag = None,
+    settings: flags.SettingsFlag = None,
     outputs: Annotated[
         list[Path] | None,
         typer.Option(
@@ -65,32 +66,17 @@ def run(
         ),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
-    until: flags.Until = None,
-    table: flags.Record = None,
-    measures: flags.Measures = None,
-    trajectories: flags.Trajectories = None,
-    every: flags.Every = 1,
-    size: flags.Size = None,
-    look: flags.Look = None,
-    view: flags.View = None,
-    transparent: flags.Transparent = False,
-    film: flags.Film = None,
-    frames: flags.Frames = None,
-    fps: flags.Fps = None,
-    agents: flags.Agents = False,
-    templates: flags.Templates = None,
-    detail: flags.Detail = None,
-    paths: flags.Paths = None,
-    solid: flags.Solid = False,
-    height: flags.Height = None,
-    base: flags.Base = None,
-    thickness: flags.Thickness = None,
-    drop_loose: flags.DropLoose = False,
+    until: flags.UntilFlag = None,
+    table: flags.RecordFlag = None,
+    measures: flags.MeasuresFlag = None,
+    trajectories: flags.TrajectoriesFlag = None,
+    every: flags.EveryFlag = 1,
+    **given: Any,
 ) -> None:
     """Grow a grammar without a window."""
     if steps is not None and not 0 <= steps <= limits.STEPS:
         raise InputError(f"--steps {steps} is out of range. Use a number from 0 to {limits.STEPS:,}.")
-    files = Outputs(outputs or [], {name: context.params[name] for name in formats.Options.__annotations__})
+    files = Outputs(outputs or [], flags.keywords(ExportOptions, given))
     records = [path.resolve() for path in (table, trajectories) if path]
     for path in (path for path in outputs or [] if path.resolve() in records):
         raise InputError(f"{path} cannot be both an output and a record. Name two files.")

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -14,6 +14,7 @@ from sgsandbox.cli import flags, sources
 from sgsandbox.cli.progress import reporting
 from sgsandbox.cli.stopping import stop_as_on_ctrl_c
 from sgsandbox.errors import InputError
+from sgsandbox.explore.options import EACH_RUN, EvolveOptions, RunOptions
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.problems import quote
 
@@ -21,33 +22,22 @@ if TYPE_CHECKING:
     from sgsandbox.explore.experiment import ResultRow
     from sgsandbox.export.progress import Progress
 
-_RUNS, _WHERE = "Each run", "Where it runs"
-
-Source = Annotated[str, typer.Argument(metavar="SOURCE", help="A grammar file or a gallery name.")]
-Out = Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="A new folder, or one to go on with.")]
-Seeds = Annotated[int, flags.flag(_RUNS, "--seeds N", "How many seeds to run each choice of values with.")]
-FirstSeed = Annotated[int | None, flags.flag(_RUNS, "--seed S", "The first seed. Default: the grammar's.")]
-Steps = Annotated[int | None, flags.flag(_RUNS, "--steps N", "How many steps. Default: the grammar's.")]
-NoPictures = Annotated[bool, flags.flag(_RUNS, "--no-pictures", "Draw nothing. This needs no OpenGL.")]
-Workers = Annotated[int | None, flags.flag(_WHERE, "--workers N", "How many processes. Default: one for each core.")]
-Scheduler = Annotated[str | None, flags.flag(_WHERE, "--scheduler ADDRESS", "Run on this Dask cluster.")]
+SourceArgument = Annotated[str, typer.Argument(metavar="SOURCE", help="A grammar file or a gallery name.")]
+OutFlag = Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="A new folder, or one to go on with.")]
+FirstSeedFlag = Annotated[int | None, flags.flag(EACH_RUN, "--seed S", "The first seed. Default: the grammar's.")]
 
 
+@flags.with_flags(RunOptions, before={"seed": "steps"})
 def sweep(
-    source: Source,
-    out: Out,
+    source: SourceArgument,
+    out: OutFlag,
     vary: Annotated[
         list[str] | None,
         typer.Option(metavar="PATH=VALUES", help="Values such as 1,2,5, or a range such as 1..5 or 0..1:0.25."),
     ] = None,
-    settings: flags.Settings = None,
-    seeds: Seeds = 1,
-    seed: FirstSeed = None,
-    steps: Steps = None,
-    until: flags.Until = None,
-    no_pictures: NoPictures = False,
-    workers: Workers = None,
-    scheduler: Scheduler = None,
+    settings: flags.SettingsFlag = None,
+    seed: FirstSeedFlag = None,
+    **given: Any,
 ) -> None:
     """Run every combination of some values, and compare the results."""
     varied = {}
@@ -59,18 +49,7 @@ def sweep(
     from sgsandbox import explore
 
     with _working() as progress:
-        rows = explore.sweep(
-            grammar,
-            varied,
-            out=out,
-            seeds=seeds,
-            steps=steps,
-            until=until,
-            pictures=not no_pictures,
-            workers=workers,
-            scheduler=scheduler,
-            progress=progress,
-        )
+        rows = explore.sweep(grammar, varied, out=out, progress=progress, **flags.keywords(RunOptions, given))
     failed, full = [row for row in rows if row["error"]], [row for row in rows if row["dropped"]]
     if full:
         _warn(f"{_some(full, rows)} reached a limit of the world. The column 'dropped' tells which.")
@@ -81,63 +60,27 @@ def sweep(
         raise typer.Exit(1)
 
 
+@flags.with_flags(EvolveOptions, before={"vary": "runs", "settings": "seeds", "seed": "steps"})
 def evolve(
-    source: Source,
-    out: Out,
-    maximise: Annotated[
-        str | None,
-        typer.Option("--maximise", "--maximize", metavar="FORMULA", help="Seek much of this, as in 'height / blocks'."),
-    ] = None,
-    minimise: Annotated[
-        str | None, typer.Option("--minimise", "--minimize", metavar="FORMULA", help="Seek little of this.")
-    ] = None,
-    axes: Annotated[
-        list[str] | None,
-        typer.Option("--map", metavar="A,B", help="Seek variety over two measures, as in width,height=0..80."),
-    ] = None,
-    cells: Annotated[int, typer.Option(metavar="N", help="Along each side of the map.")] = 8,
+    source: SourceArgument,
+    out: OutFlag,
     vary: Annotated[
         list[str] | None,
         typer.Option(metavar="PATH[=LOW..HIGH]", help="What may change. Default: the parameters, within their ranges."),
     ] = None,
-    runs: Annotated[int, typer.Option(metavar="N", help="How many runs in all. Raise it later to go on.")] = 240,
-    batch: Annotated[int, typer.Option(metavar="N", help="How many candidates are tried at once.")] = 8,
-    settings: flags.Settings = None,
-    seeds: Seeds = 1,
-    seed: FirstSeed = None,
-    steps: Steps = None,
-    until: flags.Until = None,
-    no_pictures: NoPictures = False,
-    workers: Workers = None,
-    scheduler: Scheduler = None,
+    settings: flags.SettingsFlag = None,
+    seed: FirstSeedFlag = None,
+    **given: Any,
 ) -> None:
     """Search for the best values, or for a map of different shapes."""
     varied, grammar = _varied(vary or []), _grammar(source, seed, settings or [])
     from sgsandbox import explore
-    from sgsandbox.explore.variations import split
 
     with _working() as progress:
-        rows = explore.evolve(
-            grammar,
-            varied,
-            out=out,
-            maximise=maximise,
-            minimise=minimise,
-            map=[axis for typed in axes or [] for axis in split(typed)],
-            cells=cells,
-            runs=runs,
-            batch=batch,
-            seeds=seeds,
-            steps=steps,
-            until=until,
-            pictures=not no_pictures,
-            workers=workers,
-            scheduler=scheduler,
-            progress=progress,
-        )
-    if axes:
-        print(f"{len(rows)} of the map's {cells * cells} cells are filled.")
-    if score := maximise or minimise:
+        rows = explore.evolve(grammar, varied, out=out, progress=progress, **flags.keywords(EvolveOptions, given))
+    if given["map"]:
+        print(f"{len(rows)} of the map's {given['cells'] ** 2} cells are filled.")
+    if score := given["maximise"] or given["minimise"]:
         print(f"The best is {out / str(rows[0]['grammar'])}, whose {score} is {rows[0]['score']:.6g}.")
     print(f"See {out / 'index.html'} and {out / 'results.csv'}")
 

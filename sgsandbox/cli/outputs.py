@@ -8,44 +8,47 @@ from typing import TYPE_CHECKING, Any
 
 from sgsandbox.cli.progress import reporting
 from sgsandbox.errors import InputError, SetupError, described
-from sgsandbox.export import formats, writing
+from sgsandbox.export import writing
+from sgsandbox.export.output import Output, resolve_all
 from sgsandbox.grammar.loading import Grammar
 
 if TYPE_CHECKING:
     from sgsandbox.world import World
 
 
-def _refuse_clashes(paths: list[Path]) -> None:
-    for several, other in permutations(paths, 2):
-        if several.parent.resolve() == other.parent.resolve() and formats.includes(several, other.name):
-            raise InputError(f"{other} is one of the files of {several}, and would replace it. Choose another name.")
+def _refuse_clashes(outputs: list[Output]) -> None:
+    for several, other in permutations(outputs, 2):
+        if several.path.parent.resolve() == other.path.parent.resolve() and several.also_writes(other.path.name):
+            raise InputError(
+                f"{other.path} is one of the files of {several.path}, and would replace it. Choose another name."
+            )
 
 
 class Outputs:
     """Making one checks all that needs no grammar, so that a mistake never costs a long run."""
 
-    def __init__(self, paths: list[Path], flags: dict[str, Any]) -> None:
-        templates = [name.strip() for listed in flags["templates"] or () for name in listed.split(",")]
-        self._files = list(zip(paths, formats.shared_out(flags | {"templates": templates or None}, paths), strict=True))
+    def __init__(self, paths: list[Path], options: dict[str, Any]) -> None:
+        self._outputs = resolve_all(paths, options)
         self.status = 0  # for the command to exit with
         self.check(None)
-        _refuse_clashes(paths)
-        if any(map(formats.is_drawn, paths)):
+        _refuse_clashes(self._outputs)
+        if any(output.format.is_rendered for output in self._outputs):
             from sgsandbox.render.device import offscreen_device
 
             with offscreen_device():
                 pass
 
     def check(self, grammar: Grammar | None) -> None:
-        for path, options in self._files:
-            writing.check(path, options, grammar)
+        for output in self._outputs:
+            writing.check(output, grammar)
 
     def write(self, world: "World") -> None:
         """A failure is told and noted, since a long run's other files are still worth having."""
-        for path, options in self._files:
+        for output in self._outputs:
+            path = output.path
             try:
                 with reporting(f"{path.name}: ") as report:
-                    notes = world.export(path, progress=report, **options)
+                    notes = world.export(output, progress=report)
                 print(f"Wrote {path}", *notes, sep="\n", file=sys.stderr)
             except Exception as error:
                 if os.environ.get("SGSANDBOX_DEBUG") and not isinstance(error, InputError | SetupError | OSError):

@@ -1,7 +1,23 @@
 """Finding good artefacts: recording, sweeps, search and breeding. The names in `__all__` are public."""
 
-from sgsandbox.explore.evolving import evolve
-from sgsandbox.explore.recording import record
-from sgsandbox.explore.sweeping import sweep
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from sgsandbox.explore.evolving import evolve
+    from sgsandbox.explore.recording import record
+    from sgsandbox.explore.sweeping import sweep
 
 __all__ = ["evolve", "record", "sweep"]
+_MODULES = {"evolve": "evolving", "record": "recording", "sweep": "sweeping"}
+
+
+def __getattr__(name: str) -> object:
+    # These bring numba with them, and the command line reads this package's options just to print its help.
+    if name in _MODULES:
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]

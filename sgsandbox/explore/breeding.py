@@ -47,10 +47,10 @@ class Variant(NamedTuple):
 
 def grown_variant(breed_job: BreedJob) -> Variant:
     """A child that is stunted, or looks just like a parent, is drawn again a few times."""
-    parents, chance = [from_source(source) for source in breed_job.parents], Random(breed_job.seed)
+    parents, rng = [from_source(source) for source in breed_job.parents], Random(breed_job.seed)
     for _ in range(_DRAWS):
         child, descriptions = (
-            (parents[0], []) if breed_job.seed is None else offspring(parents, chance, breed_job.boldness)
+            (parents[0], []) if breed_job.seed is None else offspring(parents, rng, breed_job.boldness)
         )
         job = Job(source=child.source, seed=child.seed, run_limits=breed_job.run_limits, with_picture=True)
         world, cut_short = grown(job)
@@ -68,9 +68,9 @@ def _fingerprint_of(world: World) -> Fingerprint:
     return Fingerprint(len(things), crc32(b"".join([repr(shapes).encode(), *(column.tobytes() for column in columns)])))
 
 
-def offspring(parents: Sequence[Grammar], chance: Random, boldness: float = 1) -> tuple[Grammar, list[str]]:
+def offspring(parents: Sequence[Grammar], rng: Random, boldness: float = 1) -> tuple[Grammar, list[str]]:
     """A valid grammar that differs from its parents, and how. A change that brings a new warning is not taken."""
-    child, *others = chance.sample(parents, min(2, len(parents)))
+    child, *others = rng.sample(parents, min(2, len(parents)))
     descriptions: list[str] = []
     touched: set[Path] = set()
     warnings = max(len(warnings_for(parent)) for parent in (child, *others))
@@ -92,20 +92,20 @@ def offspring(parents: Sequence[Grammar], chance: Random, boldness: float = 1) -
                     return True
         return False
 
-    is_crossed = any(take(_crossing(child, other, chance)) for other in others * 3)
-    wanted = 2 if is_crossed else chance.randint(*_MUTATIONS)
+    is_crossed = any(take(_crossing(child, other, rng)) for other in others * 3)
+    wanted = 2 if is_crossed else rng.randint(*_MUTATIONS)
     for _ in range(_ATTEMPTS):
         if len(descriptions) < wanted:
-            take(mutation_of(child, chance, boldness))
+            take(mutation_of(child, rng, boldness))
     if not descriptions:
-        take(Mutation("new seed", {("seed",): (child.seed + chance.randrange(1, 100_000)) % 100_000}))
+        take(Mutation("new seed", {("seed",): (child.seed + rng.randrange(1, 100_000)) % 100_000}))
     return child, descriptions
 
 
-def _crossing(own: Grammar, other: Grammar, chance: Random) -> Mutation:
+def _crossing(own: Grammar, other: Grammar, rng: Random) -> Mutation:
     """Takes about half of what differs, and never all of it."""
     differences = list(_differences(to_plain(own.written), to_plain(other.written), ()))
-    taken = chance.sample(differences, (len(differences) + chance.randrange(2)) // 2 if len(differences) > 1 else 0)
+    taken = rng.sample(differences, (len(differences) + rng.randrange(2)) // 2 if len(differences) > 1 else 0)
     return Mutation("A cross", dict(taken))
 
 

@@ -12,24 +12,24 @@ from sgsandbox.errors import InputError
 from sgsandbox.explore.experiment import Experiment, ExperimentSetup, ResultRow, open_experiment
 from sgsandbox.explore.folder import RunRecord
 from sgsandbox.explore.genes import Gene, genes_for
-from sgsandbox.explore.grid import Axis, RunGrid, Thumbnail, value_lines
+from sgsandbox.explore.grid import Axis, RunGrid, Thumbnail, format_number, value_lines
 from sgsandbox.explore.metric_formulas import MetricFormula
+from sgsandbox.explore.options import EvolveOptions, SearchOptions
 from sgsandbox.explore.page import write_page
-from sgsandbox.explore.runs import Measures, RunLimits
+from sgsandbox.explore.runs import RunLimits
 from sgsandbox.explore.sheet import write_sheets
 from sgsandbox.explore.variations import MOST_RUNS, Varied, check_paths, range_in
 from sgsandbox.export.progress import Progress, unreported
 from sgsandbox.geometry.solids import Floats
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.nodes import Plain
+from sgsandbox.options import with_keywords
 
 if TYPE_CHECKING:
     from sgsandbox.explore.search import Ends, Search
 
 _SHOWN, _COLUMNS = 12, 4  # of the best
 _TRIALS = 60
-_CELLS = range(2, 21)
-_LEAST_BATCH = 4
 _AGENTS, _BLOCKS = 20_000, 500_000  # more than a run starts with, above which it is a runaway
 
 
@@ -42,9 +42,8 @@ class _Objective:
     cells: int
 
     @classmethod
-    def of(
-        cls, maximise: str | None, minimise: str | None, axes: Sequence[str], cells: int, setup: ExperimentSetup
-    ) -> "_Objective":
+    def of(cls, options: SearchOptions, setup: ExperimentSetup) -> "_Objective":
+        maximise, minimise, axes = options.maximise, options.minimise, options.map
         if maximise is not None and minimise is not None:
             raise InputError("A search has one score. Maximise one formula, such as height / blocks.")
         text = minimise if maximise is None else maximise
@@ -52,8 +51,6 @@ class _Objective:
             raise InputError("A search needs an aim. Give a formula to maximise or minimise, or two measures to map.")
         if axes and (isinstance(axes, str) or len(axes) != 2):
             raise InputError("A map has two measures, such as width and height. Give two.")
-        if cells not in _CELLS:
-            raise InputError(f"A map cannot be {cells} cells wide. Use a number from {_CELLS[0]} to {_CELLS[-1]}.")
         spans = [range_in(axis.rpartition("=")[2]) for axis in axes]
         formulas = [axis.rpartition("=")[0] if span else axis for axis, span in zip(axes, spans, strict=True)]
         return cls(
@@ -61,7 +58,7 @@ class _Objective:
             sign=1 if minimise is None else -1,
             axes=tuple(MetricFormula.of(formula, setup.names) for formula in formulas),
             ends=tuple(span and (float(span.low), float(span.high)) for span in spans),
-            cells=cells,
+            cells=options.cells,
         )
 
     def plan(self) -> dict[str, Any]:
@@ -88,48 +85,35 @@ class _Objective:
         return CmaSearch(genes=genes, batch=batch, seed=seed)
 
 
+@with_keywords(EvolveOptions)
 def evolve(
     grammar: Grammar,
     vary: Mapping[str, Varied | None] | None = None,
     *,
     out: str | os.PathLike[str],
-    maximise: str | None = None,
-    minimise: str | None = None,
-    map: Sequence[str] = (),
-    cells: int = 8,
-    runs: int = 240,
-    batch: int = 8,
-    seeds: int = 1,
-    steps: int | None = None,
-    until: str | None = None,
-    measures: Measures | None = None,
-    pictures: bool = True,
-    workers: int | None = None,
-    scheduler: str | None = None,
     progress: Progress = unreported,
+    **keywords: Any,
 ) -> list[ResultRow]:
     """Resumes from what the folder `out` has. Returns the rows of the best, or of each cell's best, the best first."""
-    check_paths(vary or {}, steps)
-    setup = ExperimentSetup.of(grammar, out, (), seeds, steps, until, measures or {})
-    objective, genes = _Objective.of(maximise, minimise, map, cells, setup), genes_for(setup.grammar, vary or {})
+    options = EvolveOptions.from_keywords("evolve", keywords)
+    seeds, runs, batch = options.seeds, options.runs, options.batch
+    check_paths(vary or {}, options.steps)
+    setup = ExperimentSetup.of(grammar, out, (), options)
+    objective, genes = _Objective.of(options, setup), genes_for(setup.grammar, vary or {})
     setup.check_paths({gene.path: gene.choices or [gene.value(0)] for gene in genes})
     if not seeds <= runs <= MOST_RUNS:
         raise InputError(f"A search cannot have {runs:,} runs. Use a number from {seeds:,} to {MOST_RUNS:,}.")
-    if not _LEAST_BATCH <= batch <= MOST_RUNS:
-        raise InputError(f"A batch cannot have {batch:,} candidates. Use from {_LEAST_BATCH} to {MOST_RUNS:,}.")
     setup.check_values(_values(genes, genome) for genome in np.random.default_rng(0).random((_TRIALS, len(genes))))
     started = sum(entry.copies for entry in setup.grammar.start)
     run_limits = RunLimits(agents=_AGENTS + 10 * started, blocks=_BLOCKS + 10 * started)
     setup = replace(setup, paths=tuple(gene.path for gene in genes), run_limits=run_limits)
     plan = {"command": "evolve", "vary": genes, "batch": batch, **objective.plan()}
-    with open_experiment(
-        setup, plan, out, pictures=pictures, workers=workers, scheduler=scheduler, score=objective.score
-    ) as experiment:
+    with open_experiment(setup, plan, out, options, score=objective.score) as experiment:
         evolution = _Evolution(experiment, objective, genes, objective.search(len(genes), batch, grammar.seed))
         try:
             evolution.run_until(runs // seeds, progress)
             chosen = evolution.chosen()
-            for done, _ in enumerate(experiment.complete(chosen, with_picture=pictures), 1):
+            for done, _ in enumerate(experiment.complete(chosen, with_picture=options.pictures), 1):
                 progress(f"picture {done:,} of {len(chosen):,}", done / len(chosen))
         finally:
             run_grid = evolution.run_grid()
@@ -137,7 +121,7 @@ def evolve(
         if not chosen:
             reason = next((run.error for run in experiment.folder.runs.values() if run.error), "")
             raise InputError(f"No run has a score. {reason or 'A formula divides by zero, or a measure has no value.'}")
-        if pictures:
+        if options.pictures:
             write_sheets(experiment.folder, run_grid, "map" if objective.axes else "contact-sheet")
         return [experiment.row(run) for run in chosen]
 
@@ -161,8 +145,8 @@ class _Evolution:
             genomes = self._search.ask()[: candidates - len(tried)]
             runs = [
                 RunRecord(number=number, values=_values(self._genes, genome), seed=seed)
-                for place, genome in enumerate(genomes, len(tried))
-                for number, seed in zip(self._numbers(place), self._seeds, strict=True)
+                for index, genome in enumerate(genomes, len(tried))
+                for number, seed in zip(self._numbers(index), self._seeds, strict=True)
             ]
             for _ in self._experiment.complete(runs, with_picture=False):
                 done += 1
@@ -171,15 +155,17 @@ class _Evolution:
                 tried.append(Candidate(genome, *self._objective.evaluate(self._runs(len(tried)))))
 
     def chosen(self) -> list[RunRecord]:
-        return [self._runs(place)[0] for place in self._best_places()]
+        return [self._runs(index)[0] for index in self._best_indices()]
 
     def run_grid(self) -> RunGrid:
         objective, title = self._objective, self._experiment.setup.grammar.title
-        toward = f" for the {'most' if objective.sign > 0 else 'least'} {objective.score.text}" if objective.score else ""
+        toward = (
+            f" for the {'most' if objective.sign > 0 else 'least'} {objective.score.text}" if objective.score else ""
+        )
         among = f"{len(self._search.tried) * len(self._seeds):,} runs{toward}"
         search, elites = self._search, self._search.elites()
         if not elites:
-            return RunGrid(title, f"The best of {among}.", _COLUMNS, [*map(self._tile, self._best_places())])
+            return RunGrid(title, f"The best of {among}.", _COLUMNS, [*map(self._tile, self._best_indices())])
         across, up = (
             Axis(axis.text, np.linspace(low, high, objective.cells + 1).tolist())
             for axis, (low, high) in zip(objective.axes, search.ends(), strict=True)
@@ -189,20 +175,24 @@ class _Evolution:
         subtitle = f"{len(elites)} of {len(cells)} cells filled in {among}."
         return RunGrid(title, subtitle, objective.cells, tiles, (across, Axis(up.name, up.edges[::-1])))
 
-    def _best_places(self) -> list[int]:
+    def _best_indices(self) -> list[int]:
         ranking = self._search.ranking()
         if elites := set(self._search.elites().values()):
-            return [place for place in ranking if place in elites]
-        different = {repr(self._runs(place)[0].values): place for place in reversed(ranking)}
-        return [place for place in ranking if different[repr(self._runs(place)[0].values)] == place][:_SHOWN]
+            return [index for index in ranking if index in elites]
+        different = {repr(self._runs(index)[0].values): index for index in reversed(ranking)}
+        return [index for index in ranking if different[repr(self._runs(index)[0].values)] == index][:_SHOWN]
 
-    def _numbers(self, place: int) -> range:
-        return range(place * len(self._seeds) + 1, (place + 1) * len(self._seeds) + 1)
+    def _numbers(self, index: int) -> range:
+        return range(index * len(self._seeds) + 1, (index + 1) * len(self._seeds) + 1)
 
-    def _runs(self, place: int) -> list[RunRecord]:
-        return [self._experiment.folder.runs[number] for number in self._numbers(place)]
+    def _runs(self, index: int) -> list[RunRecord]:
+        return [self._experiment.folder.runs[number] for number in self._numbers(index)]
 
-    def _tile(self, place: int) -> Thumbnail:
-        run, score = self._runs(place)[0], self._search.tried[place].score
-        scored = f" · score {format_number(self._objective.sign * score)}" if self._objective.score and score is not None else ""
+    def _tile(self, index: int) -> Thumbnail:
+        run, score = self._runs(index)[0], self._search.tried[index].score
+        scored = (
+            f" · score {format_number(self._objective.sign * score)}"
+            if self._objective.score and score is not None
+            else ""
+        )
         return Thumbnail(run, f"Run {run.number}{scored}", () if self._objective.axes else value_lines(run))

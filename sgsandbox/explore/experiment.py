@@ -21,8 +21,9 @@ from sgsandbox.explore.cluster import ClusterWorkers
 from sgsandbox.explore.folder import Folder, RunRecord, folder_for
 from sgsandbox.explore.local_workers import LocalWorkers, cores
 from sgsandbox.explore.metric_formulas import MetricFormula
+from sgsandbox.explore.options import Measures, RunOptions
 from sgsandbox.explore.overlaps import refuse_overlaps
-from sgsandbox.explore.runs import Job, Measures, Outcome, RunLimits, check_worker, described, run_job
+from sgsandbox.explore.runs import Job, Outcome, RunLimits, check_worker, described, run_job
 from sgsandbox.explore.tables import CsvValue, table_bytes
 from sgsandbox.explore.variations import MOST_RUNS
 from sgsandbox.explore.workers import WorkerLost, Workers, as_finished
@@ -57,11 +58,9 @@ class ExperimentSetup:
         grammar: Grammar,
         out: str | os.PathLike[str],
         paths: Iterable[str],
-        seeds: int,
-        steps: int | None,
-        until: str | None,
-        own: Measures,
+        options: RunOptions,
     ) -> "ExperimentSetup":
+        seeds, steps, until, own = options.seeds, options.steps, options.until, options.measures or {}
         if not isinstance(grammar, Grammar):
             raise TypeError("This takes a Grammar. Get one from sgsandbox.load or sgsandbox.loads.")
         if not isinstance(seeds, Integral):
@@ -248,15 +247,13 @@ def open_experiment(
     setup: ExperimentSetup,
     plan: dict[str, Any],
     out: str | os.PathLike[str],
+    options: RunOptions,
     *,
-    pictures: bool,
-    workers: int | None,
-    scheduler: str | None,
     score: MetricFormula | None = None,
 ) -> Iterator[Experiment]:
     """The folder is touched only once the workers are known to work. However this ends, its table is up to date."""
-    with closing(workers_for(workers, scheduler)) as pool:
-        pool.check(check_worker, limits.ENGINE, pictures)
+    with closing(workers_for(options.workers, options.scheduler)) as pool:
+        pool.check(check_worker, limits.ENGINE, options.pictures)
         with folder_for(Path(out), plan | setup.plan()) as folder:
             experiment = Experiment(setup, folder, pool, score)
             try:

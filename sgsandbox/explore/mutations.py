@@ -25,38 +25,38 @@ class Mutation(NamedTuple):
     changes: Mapping[Path, object]
 
 
-def mutation_of(grammar: Grammar, chance: Random, boldness: float) -> Mutation | None:
+def mutation_of(grammar: Grammar, rng: Random, boldness: float) -> Mutation | None:
     """None if the kind that was drawn finds nothing to change. The result may still be no valid grammar."""
-    [mutate] = chance.choices(list(_SHARES), list(_SHARES.values()))
-    return mutate(grammar, chance, boldness) if used_templates(grammar) else None
+    [mutate] = rng.choices(list(_SHARES), list(_SHARES.values()))
+    return mutate(grammar, rng, boldness) if used_templates(grammar) else None
 
 
 def _written(number: float) -> str:
     return f"{float(f'{number:.3g}') + 0.0:.12g}"
 
 
-def _scaled(number: float, chance: Random, boldness: float) -> float:
-    return number * math.exp(chance.choice((-1, 1)) * chance.uniform(0.2, 0.7) * boldness)
+def _scaled(number: float, rng: Random, boldness: float) -> float:
+    return number * math.exp(rng.choice((-1, 1)) * rng.uniform(0.2, 0.7) * boldness)
 
 
 def _whole(old: float, new: float) -> int:
     return round(new) if round(new) != old else round(old + math.copysign(1, new - old))
 
 
-def _parameter(grammar: Grammar, chance: Random, boldness: float) -> Mutation | None:
+def _parameter(grammar: Grammar, rng: Random, boldness: float) -> Mutation | None:
     if not grammar.parameters:
         return None
-    name, parameter = chance.choice(list(grammar.parameters.items()))
+    name, parameter = rng.choice(list(grammar.parameters.items()))
     old = parameter.default
     low, high = (
         -math.inf if parameter.min is None else parameter.min,
         math.inf if parameter.max is None else parameter.max,
     )
     if math.isfinite(high - low):
-        new = old + chance.choice((-1, 1)) * chance.uniform(0.1, 0.35) * boldness * (high - low)
+        new = old + rng.choice((-1, 1)) * rng.uniform(0.1, 0.35) * boldness * (high - low)
         is_whole = looks_whole(low, high, old)
     else:
-        new, is_whole = _scaled(old, chance, boldness), looks_whole(0, old)
+        new, is_whole = _scaled(old, rng, boldness), looks_whole(0, old)
     text = f"{min(max(_whole(old, new) if is_whole else float(_written(new)), low), high):.12g}"
     description = f"{name} {old:g} to {text}"
     return None if float(text) == old else Mutation(description, {("parameters", name, "default"): text})
@@ -70,20 +70,20 @@ def _is_tunable(trait: Trait) -> bool:
     return _NUMBER_IN_FORMULA.search(trait.text) is not None
 
 
-def _value(grammar: Grammar, chance: Random, boldness: float) -> Mutation | None:
+def _value(grammar: Grammar, rng: Random, boldness: float) -> Mutation | None:
     traits = [trait for trait in traits_of(grammar) if _is_tunable(trait)]
     if not traits:
         return None
-    path, kind, text = trait = chance.choice(traits)
+    path, kind, text = trait = rng.choice(traits)
     assert isinstance(kind, Number)
     if (old := trait.number) is None:
-        found = chance.choice(list(_NUMBER_IN_FORMULA.finditer(text)))
+        found = rng.choice(list(_NUMBER_IN_FORMULA.finditer(text)))
         # An exponent, a divisor of % or a side of == may have to stay whole.
-        new = _scaled(float(found[0]), chance, boldness)
+        new = _scaled(float(found[0]), rng, boldness)
         number = _written(new) if "." in found[0] else str(max(1, _whole(float(found[0]), new)))
         changed = text[: found.start()] + number + text[found.end() :]
     else:
-        new = _scaled(old, chance, boldness) if old else chance.uniform(0.2, 1) * _ZERO_WEIGHT_REACH * boldness
+        new = _scaled(old, rng, boldness) if old else rng.uniform(0.2, 1) * _ZERO_WEIGHT_REACH * boldness
         new = max(1, _whole(old, new)) if kind.whole else float(_written(new))
         changed = f"{min(max(new, kind.low), kind.high):.12g}" + (" deg" if isinstance(kind, Angle) and new < 7 else "")
     changes = {path: changed}
@@ -96,14 +96,14 @@ def _value(grammar: Grammar, chance: Random, boldness: float) -> Mutation | None
     return None if changed == text else Mutation(f"{owner}: {label} {text} to {changed}", changes)
 
 
-def _colors(grammar: Grammar, chance: Random, boldness: float) -> Mutation | None:
+def _colors(grammar: Grammar, rng: Random, boldness: float) -> Mutation | None:
     """All the colours of a template turn together, so that a ramp stays in tune."""
-    name = chance.choice(_blocks(grammar) or used_templates(grammar))
+    name = rng.choice(_blocks(grammar) or used_templates(grammar))
     paints = {trait.path: trait.text for trait in traits_of(grammar) if isinstance(trait.kind, Paint)}
     paints = {path: text for path, text in paints.items() if path[1] == name}
     paints = paints or {("templates", name, "color"): distinct_color(list(grammar.templates).index(name))}
-    turn = chance.choice((-1, 1)) * chance.uniform(0.05, 0.3) * boldness
-    vividness, brightness = chance.uniform(-0.1, 0.2), chance.uniform(0.85, 1.2)
+    turn = rng.choice((-1, 1)) * rng.uniform(0.05, 0.3) * boldness
+    vividness, brightness = rng.uniform(-0.1, 0.2), rng.uniform(0.85, 1.2)
 
     def turned(text: str) -> str:
         hue, saturation, value = colorsys.rgb_to_hsv(*parse_color(text))
@@ -113,12 +113,12 @@ def _colors(grammar: Grammar, chance: Random, boldness: float) -> Mutation | Non
     return Mutation(f"{name}: new colour", {path: turned(text) for path, text in paints.items()})
 
 
-def _shape(grammar: Grammar, chance: Random, boldness: float) -> Mutation | None:
-    name = chance.choice(_blocks(grammar) or used_templates(grammar))
+def _shape(grammar: Grammar, rng: Random, boldness: float) -> Mutation | None:
+    name = rng.choice(_blocks(grammar) or used_templates(grammar))
     shapes = [shape for shape in SHAPES if shape != "ant"]
     if (old := grammar.templates[name].drawn_shape) not in shapes:
         return None
-    new = chance.choice([shape for shape in shapes if shape != old])
+    new = rng.choice([shape for shape in shapes if shape != old])
     return Mutation(f"{name}: {old} to {new}", {("templates", name, "shape"): new})
 
 
@@ -126,36 +126,36 @@ def _blocks(grammar: Grammar) -> list[str]:
     return [name for name in used_templates(grammar) if not grammar.templates[name].is_agent]
 
 
-def _urge(grammar: Grammar, chance: Random, boldness: float) -> Mutation | None:
+def _urge(grammar: Grammar, rng: Random, boldness: float) -> Mutation | None:
     flights = [(name, flight) for name in used_templates(grammar) if (flight := grammar.templates[name].flight)]
     if not flights:
         return None
-    name, flight = chance.choice(flights)
+    name, flight = rng.choice(flights)
     urges: dict[str, dict[str, object]] = {
-        "swirls": {"noise": chance.randint(4, 30)},
+        "swirls": {"noise": rng.randint(4, 30)},
         "circles": {"around": "z"},
         "droops": {"toward": [0, 0, -1000]},
     }
-    description, urge = chance.choice(list(urges.items()))
-    weight = _written(chance.uniform(0.02, 0.08) * boldness)
+    description, urge = rng.choice(list(urges.items()))
+    weight = _written(rng.uniform(0.02, 0.08) * boldness)
     path = ("templates", name, "flight", "urges", str(len(flight.urges)))
     return Mutation(f"{name}: {description}", {path: {**urge, "weight": weight}})
 
 
-def _new_rule(grammar: Grammar, chance: Random, boldness: float) -> Mutation | None:
+def _new_rule(grammar: Grammar, rng: Random, boldness: float) -> Mutation | None:
     actors = [name for name in used_templates(grammar) if (each := grammar.templates[name]).flight or each.rules]
     if not actors:
         return None
-    name, every = chance.choice(actors), chance.randint(4, 24)
-    fork = {"template": name, "turn": {"roll": chance.randint(30, 180), "pitch": chance.randint(20, 70)}, "scale": 0.8}
+    name, every = rng.choice(actors), rng.randint(4, 24)
+    fork = {"template": name, "turn": {"roll": rng.randint(30, 180), "pitch": rng.randint(20, 70)}, "scale": 0.8}
     rules: dict[str, dict[str, object]] = {
-        "branches": {"when": {"age": every, "generation": {"max": chance.randint(1, 4)}}, "produce": fork},
-        "turns": {"when": {"every": every}, "turn": {chance.choice(("yaw", "pitch")): chance.randint(10, 60)}},
+        "branches": {"when": {"age": every, "generation": {"max": rng.randint(1, 4)}}, "produce": fork},
+        "turns": {"when": {"every": every}, "turn": {rng.choice(("yaw", "pitch")): rng.randint(10, 60)}},
     }
     if blocks := [block for block in _blocks(grammar) if not grammar.templates[block].rules]:
-        scattered = {"template": (block := chance.choice(blocks)), "spread": chance.randint(1, 4)}
-        rules[f"scatters {block}"] = {"when": {"chance": _written(chance.uniform(0.05, 0.4))}, "produce": scattered}
-    description, rule = chance.choice(list(rules.items()))
+        scattered = {"template": (block := rng.choice(blocks)), "spread": rng.randint(1, 4)}
+        rules[f"scatters {block}"] = {"when": {"chance": _written(rng.uniform(0.05, 0.4))}, "produce": scattered}
+    description, rule = rng.choice(list(rules.items()))
     return Mutation(f"{name}: {description}", {(*_rules_of(name), str(len(grammar.templates[name].rules))): rule})
 
 
@@ -163,26 +163,26 @@ def _rules_of(name: str) -> Path:
     return "templates", name, "rules"
 
 
-def _changed_rule(grammar: Grammar, chance: Random, boldness: float) -> Mutation | None:
+def _changed_rule(grammar: Grammar, rng: Random, boldness: float) -> Mutation | None:
     rules = [(name, index) for name in used_templates(grammar) for index in range(len(grammar.templates[name].rules))]
     if not rules:
         return None
-    name, index = chance.choice(rules)
+    name, index = rng.choice(rules)
     path, rule = (*_rules_of(name), str(index)), grammar.templates[name].rules[index]
     options: dict[str, Mapping[Path, object]] = {}
     if len(rules) > 2:
         options["is dropped"] = {path: REMOVE}
     if rule.when.chance is None:
-        options["is left to chance"] = {(*path, "when", "chance"): _written(chance.uniform(0.6, 0.95))}
+        options["is left to chance"] = {(*path, "when", "chance"): _written(rng.uniform(0.6, 0.95))}
     for place, product in enumerate(rule.produce):
         if product.template in (blocks := _blocks(grammar)):
             for other in (block for block in blocks if block != product.template):
                 options[f"makes {other}"] = {(*path, "produce", str(place), "template"): other}
         if product.jitter == 0:
-            options["tilts at random"] = {(*path, "produce", str(place), "jitter"): chance.randint(8, 40)}
+            options["tilts at random"] = {(*path, "produce", str(place), "jitter"): rng.randint(8, 40)}
     if not options:
         return None
-    description, changes = chance.choice(list(options.items()))
+    description, changes = rng.choice(list(options.items()))
     return Mutation(f"{name}: rule {index + 1} {description}", changes)
 
 

@@ -31,7 +31,7 @@ def write_page(folder: Folder, run_grid: RunGrid) -> None:
     _add(head, "style", _STYLE)
     _add(body, "h1", run_grid.title)
     _add(_add(body, "p", f"{run_grid.subtitle} Each run leads to its grammar. "), "a", "All runs", href="results.csv")
-    columns = f"{'max-content ' if exhibit.axes else ''}repeat({run_grid.columns}, minmax(130px, 400px))"
+    columns = f"{'max-content ' if run_grid.axes else ''}repeat({run_grid.columns}, minmax(130px, 400px))"
     grid = SubElement(body, "main", style=f"grid-template-columns: {columns}")
     if run_grid.axes:
         across, down = run_grid.axes

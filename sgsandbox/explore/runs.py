@@ -3,13 +3,13 @@
 import math
 import time
 import warnings
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sgsandbox.errors import InputError, SetupError, WorldWarning
 from sgsandbox.explore import metric_formulas
 from sgsandbox.explore.metric_formulas import MetricFormula
+from sgsandbox.explore.options import Measures
 from sgsandbox.explore.texts import standalone
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.loading import from_source
@@ -17,7 +17,6 @@ from sgsandbox.grammar.source import Source
 from sgsandbox.world import World
 
 PICTURE_SIZE = (400, 300)
-Measures = Mapping[str, Callable[[World], float]]
 
 
 class RunLimits(NamedTuple):
@@ -90,7 +89,7 @@ def grown(job: Job) -> tuple[World, str]:
         if job.run_limits:
             spent = {**world.metrics("agents", "blocks"), "seconds": time.monotonic() - began}
             for name in (name for name, most in job.run_limits._asdict().items() if spent[name] > most):
-                return world, f"Cut short at step {world.step_count:,}: over {getattr(job.ceiling, name):,} {name}."
+                return world, f"Cut short at step {world.step_count:,}: over {getattr(job.run_limits, name):,} {name}."
     return world, ""
 
 
@@ -100,8 +99,8 @@ def outcome_of(world: World, job: Job, error: str) -> Outcome:
     if job.measures is not None:
         outcome.measures = metric_formulas.read(world, metric_formulas.names_for(grammar))
     if job.with_picture:
-        from sgsandbox.export.image.options import PictureOptions
         from sgsandbox.export.image.picture import png_bytes
+        from sgsandbox.export.options import ExportOptions
 
-        outcome.picture = png_bytes(world._subject(), PictureOptions(size=PICTURE_SIZE))
+        outcome.picture = png_bytes(world._subject(), ExportOptions(size=PICTURE_SIZE))
     return outcome

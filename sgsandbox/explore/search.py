@@ -1,4 +1,4 @@
-"""Choosing what to try next, with pyribs. Both ways begin with a batch of pure chance."""
+"""Choosing what to try next, with pyribs. Both searches begin with a random batch."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -21,7 +21,7 @@ _MUTATION, _CROSSING = 0.15, 0.5
 class Candidate(NamedTuple):
     genome: Floats  # from 0 to 1
     score: float | None  # more is better; None if it failed
-    spot: Sequence[float] = ()  # on the map
+    map_position: Sequence[float] = ()  # on the map
 
 
 def _folded(points: Floats) -> Floats:
@@ -39,17 +39,17 @@ class Search:
     tried: list[Candidate] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self._chance = np.random.default_rng(self.seed)
+        self._rng = np.random.default_rng(self.seed)
 
     def ask(self) -> Floats:
         """The next batch of genomes. The last must be in `tried` by now."""
         has_a_lead = any(candidate.score is not None for candidate in self.tried)
-        return _folded(self._propose()) if has_a_lead else self._chance.random((self.batch, self.genes))
+        return _folded(self._propose()) if has_a_lead else self._rng.random((self.batch, self.genes))
 
     def ranking(self) -> list[int]:
         """The places in `tried` of those that have a score, the best first."""
-        scored = [(-each.score, place) for place, each in enumerate(self.tried) if each.score is not None]
-        return [place for _, place in sorted(scored)]
+        scored = [(-each.score, index) for index, each in enumerate(self.tried) if each.score is not None]
+        return [index for _, index in sorted(scored)]
 
     def ends(self) -> list[Ends]:
         """Of the axes of its map, if it makes one."""
@@ -63,7 +63,7 @@ class Search:
         raise NotImplementedError
 
     def _new_seed(self) -> int:
-        return int(self._chance.integers(2**32))
+        return int(self._rng.integers(2**32))
 
 
 @dataclass(kw_only=True)
@@ -100,7 +100,7 @@ class MapElitesSearch(Search):
     fixed: Sequence[Ends | None]  # an axis without ends stretches over all that has been found
 
     def ends(self) -> list[Ends]:
-        spots = np.array([each.spot for each in self.tried if each.score is not None])
+        spots = np.array([each.map_position for each in self.tried if each.score is not None])
         found = zip(spots.min(axis=0).tolist(), spots.max(axis=0).tolist(), strict=True)
         return [
             ends or (low, high if high > low else low + max(1, abs(low)))
@@ -112,18 +112,18 @@ class MapElitesSearch(Search):
             return {}
         archive = self._archive()
         cells = archive.int_to_grid_index(archive.data("index")).tolist()
-        return {(x, y): place for (x, y), place in zip(cells, archive.data("place").tolist(), strict=True)}
+        return {(x, y): index for (x, y), index in zip(cells, archive.data("place").tolist(), strict=True)}
 
     def _archive(self, seed: int = 0) -> Any:
         """Made anew each time, since the map's ends move."""
         places, ends = self.ranking(), self.ends()
-        genomes, scores, spots = zip(*(self.tried[place] for place in places), strict=True)
+        genomes, scores, spots = zip(*(self.tried[index] for index in places), strict=True)
         extra = {"place": ((), np.int64)}
         archive = GridArchive(
             solution_dim=self.genes, dims=[self.cells] * 2, ranges=[(0, 1)] * 2, seed=seed, extra_fields=extra
         )
         low, high = np.transpose(ends)
-        archive.add(genomes, scores, ((spots - low) / (high - low)).clip(0, 1), place=places)
+        archive.add(genomes, scores, ((spots - low) / (high - low)).clip(0, 1), index=places)
         return archive
 
     def _propose(self) -> Floats:

@@ -5,42 +5,40 @@ import os
 import random
 from collections.abc import Mapping, Sequence
 from itertools import product
+from typing import Any
 
 from sgsandbox.errors import InputError
 from sgsandbox.explore.experiment import Experiment, ExperimentSetup, ResultRow, open_experiment
 from sgsandbox.explore.folder import RunRecord
-from sgsandbox.explore.grid import RunGrid, Thumbnail, value_lines
+from sgsandbox.explore.grid import RunGrid, Thumbnail, format_number, value_lines
+from sgsandbox.explore.options import RunOptions
 from sgsandbox.explore.page import write_page
-from sgsandbox.explore.runs import Measures
 from sgsandbox.explore.sheet import write_sheets
 from sgsandbox.explore.variations import MOST_RUNS, Varied, check_paths, values_of
 from sgsandbox.export.progress import Progress, unreported
 from sgsandbox.grammar.loading import Grammar
+from sgsandbox.options import with_keywords
 
 _TRIALS = 60
 _MOST_COLUMNS, _USUAL_COLUMNS = 12, 6
 
 
+@with_keywords(RunOptions)
 def sweep(
     grammar: Grammar,
     vary: Mapping[str, Varied],
     *,
     out: str | os.PathLike[str],
-    seeds: int = 1,
-    steps: int | None = None,
-    until: str | None = None,
-    measures: Measures | None = None,
-    pictures: bool = True,
-    workers: int | None = None,
-    scheduler: str | None = None,
     progress: Progress = unreported,
+    **keywords: Any,
 ) -> list[ResultRow]:
     """Does the runs that the folder `out` lacks, and returns the rows of its results.csv."""
-    check_paths(vary, steps)
-    setup = ExperimentSetup.of(grammar, out, vary, seeds, steps, until, measures or {})
+    options = RunOptions.from_keywords("sweep", keywords)
+    check_paths(vary, options.steps)
+    setup = ExperimentSetup.of(grammar, out, vary, options)
     axes = {path: values_of(path, varied) for path, varied in vary.items()}
     setup.check_paths(axes)
-    sizes = [*map(len, axes.values()), seeds]
+    sizes = [*map(len, axes.values()), options.seeds]
     if (count := math.prod(sizes)) > MOST_RUNS:
         raise InputError(
             f"That is {' × '.join(f'{size:,}' for size in sizes)} = {count:,} runs, and a sweep may have "
@@ -53,14 +51,14 @@ def sweep(
         for number, (values, seed) in enumerate(product(choices, setup.seeds), 1)
     ]
     plan = {"command": "sweep", "vary": list(axes.items())}
-    with open_experiment(setup, plan, out, pictures=pictures, workers=workers, scheduler=scheduler) as experiment:
+    with open_experiment(setup, plan, out, options) as experiment:
         try:
-            for done, _ in enumerate(experiment.complete(runs, with_picture=pictures), 1):
+            for done, _ in enumerate(experiment.complete(runs, with_picture=options.pictures), 1):
                 progress(f"run {done:,} of {count:,}", done / count)
         finally:
             run_grid = _run_grid(experiment, sizes)
             write_page(experiment.folder, run_grid)
-        if pictures:
+        if options.pictures:
             write_sheets(experiment.folder, run_grid, "contact-sheet")
         return experiment.rows()
 

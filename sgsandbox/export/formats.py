@@ -1,80 +1,110 @@
-"""The table of output formats, and the options that each takes."""
+"""The table of output formats."""
 
-import re
+import math
 import zipfile
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable
 from importlib import import_module
 from os.path import isfile
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypedDict
+from typing import Any, Literal, NamedTuple
 
-from sgsandbox.errors import InputError, suggest
+from sgsandbox.errors import InputError
+from sgsandbox.options import Option
+
+SAVED_WORLD = ".sgworld"
+OBJ_COLORS = ".colors.png"
+_FILM_SIZE = (1280, 720)
+_FASTEST_GIF = 50  # a GIF counts in hundredths of a second, and browsers slow down a delay of 1
+_H264_SIDE, _H264_BLOCKS = 4096, 36_864  # of 16 by 16 pixels, at the highest level that players commonly support
 
 
-class Options(TypedDict, total=False):
-    """None leaves an option out. `PictureOptions` and `MeshOptions` check the values."""
+class Extra(NamedTuple):
+    """An optional dependency."""
 
-    size: tuple[int, int] | str | None
-    look: str | None
-    view: str | None
-    transparent: bool | None
-    film: str | None
-    frames: int | None
-    fps: float | None
-    agents: bool | None
-    templates: Collection[str] | None
-    detail: int | None
-    paths: str | None
-    solid: bool | None
-    height: float | str | None
-    base: float | str | None
-    thickness: float | str | None
-    drop_loose: bool | None
+    name: str
+    module: str
+    needed_by: str  # starts the message
 
 
 class Format(NamedTuple):
+    """`writer` and `recipe_reader` name a `module:function` of this package, which is imported on use.
+
+    A writer has the signature of the others of its kind. A mesh's is a module, with `size_limit` and `write`.
+    """
+
+    suffix: str
     kind: Literal["picture", "film", "mesh", "table", "world"]
-    options: tuple[str, ...] = ()
-    module: str = ""  # that writes it, where its kind has several
-    recipe_reader: str = ""  # the module whose `recipe_of` finds the recipe in it
+    writer: str = ""
+    recipe_reader: str = ""
+    size: tuple[int, int] = (1600, 1200)  # by default
+    fps: float = 30  # by default
+    problem_with: Callable[[tuple[int, int], float], str] = lambda size, fps: ""  # why it cannot have these
+    extra: Extra | None = None
+    has_curves: bool = False
+    companion: str = ""  # the ending of another file that is written beside it
+    is_sequence: bool = False  # a film as numbered pictures, which has the writer of a picture
+
+    @property
+    def is_rendered(self) -> bool:
+        return self.kind in ("picture", "film")
+
+    def takes(self, option: Option) -> bool:
+        return self.kind in option.formats or self.suffix in option.formats
+
+    def load_writer(self) -> Any:
+        return _load(self.writer)
 
 
-_PICTURE = ("size", "look", "view")
-_FILM = ("film", "frames", "fps")
-_MESH = ("agents", "templates", "detail", "paths", "solid", "height", "base", "thickness", "drop_loose")
-SAVED_WORLD = ".sgworld"
-OBJ_COLORS = ".colors.png"
+def _gif_problem(size: tuple[int, int], fps: float) -> str:
+    if fps > _FASTEST_GIF:
+        return f"a GIF cannot play at an fps of {fps}. Use at most {_FASTEST_GIF}, or write an .mp4."
+    return ""
+
+
+def _mp4_problem(size: tuple[int, int], fps: float) -> str:
+    width, height = size
+    if width % 2 or height % 2:
+        return f"an MP4 needs an even width and height. Use {width + width % 2}x{height + height % 2}."
+    if max(size) > _H264_SIDE or math.ceil(width / 16) * math.ceil(height / 16) > _H264_BLOCKS:
+        return (
+            f"a size of {width}x{height} is too large for an MP4. "
+            "Keep within 4096x2304, 2304x4096 or 3072x3072, or write numbered frames, such as frame-####.png."
+        )
+    return ""
+
+
+_VIDEO = Extra("video", "av", "An MP4")
 FORMATS = {
-    ".png": Format("picture", (*_PICTURE, "transparent"), recipe_reader="image.png"),
-    ".jpg": Format("picture", _PICTURE),
-    ".jpeg": Format("picture", _PICTURE),
-    ".mp4": Format("film", _PICTURE + _FILM),
-    ".gif": Format("film", _PICTURE + _FILM),
-    ".glb": Format("mesh", _MESH, "mesh.glb", recipe_reader="mesh.glb"),
-    ".obj": Format("mesh", _MESH, "mesh.obj"),
-    ".ply": Format("mesh", _MESH, "mesh.ply"),
-    ".stl": Format("mesh", _MESH, "mesh.stl"),
-    ".3mf": Format("mesh", _MESH, "mesh.three_mf"),
-    ".csv": Format("table", module="table"),
-    SAVED_WORLD: Format("world"),
+    each.suffix: each
+    for each in (
+        Format(".png", "picture", "image.picture:write_png", recipe_reader="image.png:recipe_of"),
+        Format(".jpg", "picture", "image.picture:write_jpeg"),
+        Format(".jpeg", "picture", "image.picture:write_jpeg"),
+        Format(".mp4", "film", "image.video:encode_mp4", size=_FILM_SIZE, problem_with=_mp4_problem, extra=_VIDEO),
+        Format(".gif", "film", "image.video:encode_gif", size=(640, 480), fps=25, problem_with=_gif_problem),
+        Format(".glb", "mesh", "mesh.glb", recipe_reader="mesh.glb:recipe_of", has_curves=True),
+        Format(".obj", "mesh", "mesh.obj", has_curves=True, companion=OBJ_COLORS),
+        Format(".ply", "mesh", "mesh.ply", has_curves=True),
+        Format(".stl", "mesh", "mesh.stl"),
+        Format(".3mf", "mesh", "mesh.three_mf"),
+        Format(".csv", "table", "table:write"),
+        Format(SAVED_WORLD, "world"),
+    )
 }
 WITH_RECIPES = tuple(suffix for suffix, each in FORMATS.items() if each.recipe_reader)
 
 
-def number_in(text: str) -> float | str:
-    """An option as it was typed. What is no number is left for the options' own checks, which know the units."""
-    try:
-        return int(text) if text.strip().isdecimal() else float(text)
-    except ValueError:
-        return text
+def suffixes_of(kind: str, *, distinct: bool = False) -> tuple[str, ...]:
+    """With `distinct`, only the first of the suffixes that share a writer."""
+    found = [each for each in FORMATS.values() if each.kind == kind]
+    first = {each.writer: each for each in reversed(found)}
+    return tuple(each.suffix for each in found if not distinct or first[each.writer] is each)
 
 
-def suffixes_of(kind: str) -> tuple[str, ...]:
-    return tuple(suffix for suffix, each in FORMATS.items() if each.kind == kind)
-
-
-def module_of(name: str) -> Any:
-    return import_module(f"{__package__}.{name}")
+def _load(name: str) -> Any:
+    module, _, function = name.partition(":")
+    loaded = import_module(f"{__package__}.{module}")
+    return getattr(loaded, function) if function else loaded
 
 
 def is_exported(source: str | Path) -> bool:
@@ -91,7 +121,7 @@ def is_saved_world(source: str | Path) -> bool:
 
 def recipe_in(path: Path) -> str:
     reader = FORMATS[path.suffix.lower()].recipe_reader
-    text: str | None = module_of(reader).recipe_of(path) if reader else None
+    text: str | None = _load(reader)(path) if reader else None
     if not text:
         raise InputError(
             f"{path} has no recipe, so it cannot be grown again. Use a {' or '.join(WITH_RECIPES)} file "
@@ -111,34 +141,5 @@ def format_of(path: Path) -> Format:
         raise InputError(f"Cannot write {path}: {problem}. Use one of {', '.join(FORMATS)}.")
     found = FORMATS[path.suffix.lower()]
     if found.kind == "picture" and is_numbered(path):
-        return found._replace(kind="film", options=found.options + _FILM)
+        return found._replace(kind="film", size=_FILM_SIZE, is_sequence=True)
     return found
-
-
-def includes(path: Path, name: str) -> bool:
-    """Whether an export to `path` also writes a file of this name: a numbered frame, or an OBJ's colours."""
-    if format_of(path).kind == "film" and is_numbered(path):
-        start = path.stem.rstrip("#")
-        pattern = f"{re.escape(start)}[0-9]{{{len(path.stem) - len(start)},}}{re.escape(path.suffix)}"
-        return re.fullmatch(pattern, name) is not None
-    return path.suffix.lower() == ".obj" and name == f"{path.stem}{OBJ_COLORS}"
-
-
-def is_drawn(path: Path) -> bool:
-    return format_of(path).kind in ("picture", "film")
-
-
-def shared_out(options: Mapping[str, Any], paths: Sequence[Path]) -> list[dict[str, Any]]:
-    """The options that suit each path. Every option must suit at least one."""
-    suiting = [format_of(path).options for path in paths]
-    for name in options:
-        if name not in Options.__annotations__:
-            raise InputError(f"There is no option {name!r}. {suggest(name, Options.__annotations__)}")
-    given = {name: value for name, value in options.items() if value is not None and value is not False}
-    for name in given:
-        if not any(name in each for each in suiting):
-            takers = [suffix for suffix, each in FORMATS.items() if name in each.options]
-            listed = ", ".join([*takers, *["numbered frames such as frame-####.png"] * (name in _FILM)])
-            source = " or ".join(map(str, paths)) or "a run that writes no file"
-            raise InputError(f"The option {name} does not apply to {source}. Leave it out, or write one of: {listed}.")
-    return [{name: value for name, value in given.items() if name in each} for each in suiting]

@@ -7,6 +7,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from sgsandbox.export.options import ExportOptions
 from sgsandbox.export.source import ExportSource
 
 _ROWS_AT_ONCE = 50_000
@@ -19,7 +20,7 @@ def as_text(cell: str) -> str:
     return _FORMULA_START.sub(r"\1'", cell)
 
 
-def write(source: ExportSource, stream: BinaryIO) -> None:
+def write(source: ExportSource, options: ExportOptions, stream: BinaryIO) -> None:
     things = source.things()
     safe = {name: as_text(name) for name in source.grammar.templates}
     channels = np.round(things["color"] * 255).astype(int)

@@ -1,42 +1,52 @@
-"""Checking and writing any format. Writers are imported on use, so that only a picture loads Panda3D."""
+"""Checking and writing any output. Writers are imported on use, so that only a picture loads Panda3D."""
 
-from collections.abc import Mapping
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
-from sgsandbox.export.formats import format_of, is_drawn, module_of
-from sgsandbox.export.image.options import PictureOptions, check_request
+from sgsandbox.errors import InputError, missing_extra
+from sgsandbox.export.output import Output
+from sgsandbox.export.progress import Work, finish
 from sgsandbox.files import check_writable, replacing
 from sgsandbox.grammar.loading import Grammar
+from sgsandbox.grammar.scalars import unknown_template
 
 if TYPE_CHECKING:
     from sgsandbox.export.source import ExportSource
+    from sgsandbox.render.camera import Camera
+    from sgsandbox.render.device import Device
 
 
-def check(path: Path, options: Mapping[str, Any], grammar: Grammar | None = None) -> None:
+def check(output: Output, grammar: Grammar | None = None) -> None:
     """Raises now what `write` would raise after a long run. Only a grammar can tell whether templates are there."""
-    if is_drawn(path):
-        check_request(path, PictureOptions(**options))
-    elif format_of(path).kind == "mesh":
-        from sgsandbox.export import mesh
-
-        mesh.check(grammar, path, mesh.MeshOptions(**options))
-    else:
-        check_writable(path)
+    if (extra := output.format.extra) and find_spec(extra.module) is None:
+        raise missing_extra(extra.needed_by, extra.name)
+    for name in output.options.templates:
+        if grammar and name not in grammar.templates:
+            raise InputError(unknown_template(name, grammar.templates))
+    check_writable(output.first_file)
 
 
-def write(source: "ExportSource", path: Path, options: Mapping[str, Any]) -> list[str]:
+def write(source: "ExportSource", output: Output) -> list[str]:
     """Any format but a saved world. Returns sentences that the user should read."""
-    if is_drawn(path):
-        from sgsandbox.export.drawing import drawing_work
-        from sgsandbox.export.progress import finish
+    if output.format.is_rendered:
+        finish(render_work(source, output), source.progress)
+    elif output.format.kind == "mesh":
+        from sgsandbox.export.mesh import write_mesh
 
-        finish(drawing_work(source, path, PictureOptions(**options)), source.progress)
-        return []
-    if format_of(path).kind == "mesh":
-        from sgsandbox.export import mesh
-
-        return mesh.write(source, path, mesh.MeshOptions(**options))
-    with replacing(path) as stream:
-        module_of(format_of(path).module).write(source, stream)
+        check(output, source.grammar)
+        return write_mesh(source, output)
+    else:
+        with replacing(output.path) as stream:
+            output.format.load_writer()(source, output.options, stream)
     return []
+
+
+def render_work(
+    source: "ExportSource", output: Output, *, device: "Device | None" = None, camera: "Camera | None" = None
+) -> Work:
+    """A picture or a film. With no `device`, it opens one of its own. A `camera` takes the place of the grammar's."""
+    from sgsandbox.export.image.film import film_work
+    from sgsandbox.export.image.picture import picture_work
+
+    check(output)
+    yield from (film_work if output.format.kind == "film" else picture_work)(source, output, device, camera)

@@ -5,11 +5,10 @@ import warnings
 from collections.abc import Callable, Generator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
-from pathlib import Path
-from typing import Any
 
 from sgsandbox.app.model.session import Session
 from sgsandbox.errors import WorldWarning
+from sgsandbox.export.output import Output
 from sgsandbox.export.progress import Work
 from sgsandbox.world import World
 
@@ -23,16 +22,14 @@ class _Cancelled(Exception):
 class Export:
     """It works on a copy of the world. OpenGL keeps `draw` on the window's thread; other files get their own."""
 
-    def __init__(
-        self, session: Session, path: Path, options: dict[str, Any], draw: Callable[[World], Work] | None
-    ) -> None:
-        self.path = path
+    def __init__(self, session: Session, output: Output, draw: Callable[[World], Work] | None) -> None:
+        self.path = output.path
         self.task, self.part = "Growing", 0.0
         self.cancelled = False
         self._warnings: list[str] = []
         self.outcome: Future[str] = Future()  # what to tell the user
         copy = session.runner.do(session.wish, lambda world: World._restored(world.snapshot()))
-        self._slices = self._work(copy, options, draw)
+        self._slices = self._work(copy, output, draw)
 
     def advance(self) -> None:
         deadline = time.monotonic() + _SLICE
@@ -64,7 +61,7 @@ class Export:
         self.task, self.part = task, part
 
     def _work(
-        self, copy: Future[World], options: dict[str, Any], draw: Callable[[World], Work] | None
+        self, copy: Future[World], output: Output, draw: Callable[[World], Work] | None
     ) -> Generator[bool, None, list[str]]:
         """Yields whether there is more to do on this thread right away, and returns the notes."""
         while not copy.done():
@@ -75,10 +72,10 @@ class Export:
                 for task, part in work:
                     self._report(task, part)
                     yield True
-            return copy.result()._note_if_empty(self.path, options)
+            return copy.result()._note_if_empty(output)
         self._report("Writing", 0.0)
         with ThreadPoolExecutor(1, "sgsandbox-export") as thread:
-            writing = thread.submit(copy.result().export, self.path, progress=self._report, **options)
+            writing = thread.submit(copy.result().export, output, progress=self._report)
             while not writing.done():
                 yield False
         return writing.result()

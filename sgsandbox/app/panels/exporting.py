@@ -18,24 +18,17 @@ from sgsandbox.app.panels.forms import choice, row
 from sgsandbox.app.studio import Studio
 from sgsandbox.errors import InputError
 from sgsandbox.export import formats, writing
-from sgsandbox.export.drawing import drawing_work
-from sgsandbox.export.image.options import FILMS, PictureOptions, check_options, first_file
-from sgsandbox.export.mesh import MeshOptions, check_format
+from sgsandbox.export.options import EXPORT_OPTIONS, TEMPLATE_NAMES
+from sgsandbox.export.output import Output, resolve
 from sgsandbox.export.progress import Work
-from sgsandbox.geometry.meshes import SIDES, USUAL_DETAIL
 from sgsandbox.grammar.schema import look
+from sgsandbox.options import Option, number_in
 from sgsandbox.world import World
 
-_AS_SHOWN = "as in the window"
 _NUMBERED, _DIGITS = "numbered ", "-####"
-_SOLID_LENGTHS = {
-    "height": ("a unit is 1 mm", "In millimetres, with the base."),
-    "base": ("none", "The thickness in millimetres of a plate underneath."),
-    "thickness": ("any", "Blocks that are thinner than so many millimetres are widened."),
-}
 
 
-def _drawer(studio: Studio, path: Path, options: dict[str, Any]) -> Callable[[World], Work]:
+def _drawer(studio: Studio, output: Output) -> Callable[[World], Work]:
     """It keeps the look and the view of this moment."""
     viewport, staged = studio.viewport, studio.viewport.staged
     camera, wanted = None if viewport.keeps_framing else viewport.camera, staged.camera
@@ -44,18 +37,17 @@ def _drawer(studio: Studio, path: Path, options: dict[str, Any]) -> Callable[[Wo
     written = viewport.written(camera or viewport.goal or viewport.camera)
 
     def draw(world: World) -> Work:
-        subject = world._subject(look=options.get("look", staged.look), camera=options.get("view", written))
-        subject = subject._replace(grammar=replace(subject.grammar, look=staged.look, camera=wanted))
-        return drawing_work(subject, path, PictureOptions(**options), device=studio.device, camera=camera)
+        source = world._subject(look=output.options.look or staged.look, camera=output.options.view or written)
+        source = source._replace(grammar=replace(source.grammar, look=staged.look, camera=wanted))
+        return writing.render_work(source, output, device=studio.device, camera=camera)
 
     return draw
 
 
-def _start(studio: Studio, options: dict[str, Any], path: Path) -> None:
-    options = formats.shared_out(options, [path])[0]
-    writing.check(path, options)
-    draw = _drawer(studio, path, options) if formats.is_drawn(path) else None
-    studio.export = export = Export(studio.session, path, options, draw)
+def _start(studio: Studio, output: Output) -> None:
+    writing.check(output)
+    draw = _drawer(studio, output) if output.format.is_rendered else None
+    studio.export = export = Export(studio.session, output, draw)
     studio.tasks.append((export.outcome, "", lambda: studio.tell(export.outcome.result())))
 
 
@@ -69,14 +61,11 @@ class ExportForm:
 
     def __call__(self, studio: Studio) -> None:
         with modal(studio, f"Export a {self._kind}", 440):
-            self._options = {}
-            ending = self._word("format", "The kind of file.", self._endings).replace(_NUMBERED, _DIGITS)
-            del self._options["format"]
-            if self._kind == "mesh":
-                self._mesh(studio)
-            else:
-                self._picture(formats.format_of(Path(f"a{ending}")).options)
-            problem = self._problem(ending)
+            row("format", "The kind of file.")
+            ending = self._word("format", self._endings, self._endings[0]).replace(_NUMBERED, _DIGITS)
+            path = Path(f"{self._kind}{ending}")
+            self._fields(studio, formats.format_of(path))
+            problem = self._problem(path)
             if problem:
                 paragraph(problem, theme.DANGER)
             imgui.spacing()
@@ -87,13 +76,9 @@ class ExportForm:
             if button("Cancel"):
                 studio.dialog = None
 
-    def _problem(self, ending: str) -> str:
-        path = Path(f"{self._kind}{ending}")
+    def _problem(self, path: Path) -> str:
         try:
-            if self._kind == "mesh":
-                check_format(path, MeshOptions(**self._options))
-            else:
-                check_options(path, PictureOptions(**self._options))
+            resolve(path, self._options)
         except InputError as error:
             return str(error)
         return ""
@@ -105,7 +90,8 @@ class ExportForm:
         def start(path: Path) -> None:
             if numbered and not formats.is_numbered(path):
                 path = path.with_stem(path.stem + _DIGITS)
-            write, first = partial(_start, studio, options, path), first_file(path)
+            output = resolve(path, options)
+            write, first = partial(_start, studio, output), output.first_file
             if first != path and first.exists():  # the chooser has asked only about the name as it was typed
                 ask_to_replace(studio, first, write, lambda: self._choose_file(studio, ending))
             else:
@@ -114,22 +100,32 @@ class ExportForm:
         others = () if numbered else formats.suffixes_of(self._kind)
         choose(studio, f"Save a {self._kind}", (suffix, *others), start)
 
-    def _picture(self, suiting: tuple[str, ...]) -> None:
-        if "film" in suiting:
-            self._word("film", "The growth up to this step, or one turn round what is there.", FILMS)
-        self._typed("size", "the format's own", "Width and height in pixels, as in 1920x1080.", str)
-        self._word("look", "The light, ground and sky.", (_AS_SHOWN, *look.LOOK.choices))
-        self._word("view", "A named view fills the frame with what was built.", (_AS_SHOWN, *look.VIEWS))
-        if "transparent" in suiting:
-            self._switch("transparent", "Leaves out the sky and the ground.")
-        if "film" in suiting:
-            self._typed("frames", "automatic", "How many frames.")
-            self._typed("fps", "30, or 25 for a GIF", "Frames a second.")
+    def _fields(self, studio: Studio, file_format: formats.Format) -> None:
+        self._options = {}
+        for name, option in sorted(EXPORT_OPTIONS.items(), key=lambda entry: not entry[1].leads_form):
+            if file_format.takes(option) and (not option.needs or self._options[option.needs]):
+                row(name.replace("_", " "), option.full_help)
+                self._options[name] = self._field(studio, name, option)
 
-    def _mesh(self, studio: Studio) -> None:
-        self._switch("agents", "Includes the agents.")
-        row("templates", "Takes only the marked ones. With none marked, it takes all.")
-        chosen = self._entered.setdefault("templates", set())
+    def _field(self, studio: Studio, name: str, option: Option) -> object:
+        """Returns its value, or None while it is unset."""
+        value_type, unset = option.type, option.placeholder or option.default_text
+        if value_type is TEMPLATE_NAMES:
+            return self._templates(studio, name)
+        if value_type.flag_type is bool:
+            self._entered[name] = on = imgui.checkbox(f"##{name}", self._entered.get(name, option.default))[1]
+            return on
+        if value_type.choices:
+            values = ({unset: None} if option.default is None else {}) | {
+                str(each): each for each in value_type.choices
+            }
+            return values[self._word(name, values, unset if option.default is None else str(option.default))]
+        self._entered[name] = text = imgui.input_text_with_hint(f"##{name}", unset, self._entered.get(name, ""))[1]
+        read = value_type.from_text or (str if value_type.flag_type is str else number_in)
+        return read(text) if text.strip() else None
+
+    def _templates(self, studio: Studio, key: str) -> list[str]:
+        chosen = self._entered.setdefault(key, set())
         imgui.begin_group()
         for index, name in enumerate(studio.grammar.templates):
             if index:
@@ -137,40 +133,19 @@ class ExportForm:
             if button(f"{literal(name)}##only {index}", on=name in chosen):
                 chosen ^= {name}
         imgui.end_group()
-        self._options["templates"] = sorted(chosen)
-        self._options["detail"] = int(self._word("detail", "Of spheres and all that is round.", map(str, SIDES)))
-        if self._word("paths", "The ways that the agents went.", ("none", "curves", "tubes")) == "none":
-            del self._options["paths"]
-        if self._switch("solid", "Fuses everything into one watertight body, for printing."):
-            for name, (hint, help) in _SOLID_LENGTHS.items():
-                self._typed(name, hint, help)
-            self._switch("drop_loose", "Keeps only the largest piece, and whatever else stands on the base.")
+        return sorted(chosen)
 
-    def _word(self, name: str, help: str, choices: Iterable[str]) -> str:
-        words = list(choices)
-        row(name, help)
-        word: str = self._entered.get(name, words[0])
+    def _word(self, name: str, words: Iterable[str], first: str) -> str:
+        word: str = self._entered.get(name, first)
         self._entered[name] = word = choice(f"##{name}", word, ((each, "") for each in words)) or word
-        if word != _AS_SHOWN:
-            self._options[name] = word
         return word
 
-    def _switch(self, name: str, help: str) -> bool:
-        row(name.replace("_", " "), help)
-        self._options[name] = self._entered[name] = on = imgui.checkbox(f"##{name}", self._entered.get(name, False))[1]
-        return on
 
-    def _typed(self, name: str, hint: str, help: str, read: Callable[[str], object] = formats.number_in) -> None:
-        row(name, help)
-        self._entered[name] = text = imgui.input_text_with_hint(f"##{name}", hint, self._entered.get(name, ""))[1]
-        if text.strip():
-            self._options[name] = read(text)
-
-
+_PICTURES = formats.suffixes_of("picture", distinct=True)
 _FORMS: dict[str, Callable[[], ExportForm]] = {
-    "picture": partial(ExportForm, "picture", (".png", ".jpg"), size="1920x1080"),
-    "film": partial(ExportForm, "film", (*formats.suffixes_of("film"), f"{_NUMBERED}.png", f"{_NUMBERED}.jpg")),
-    "mesh": partial(ExportForm, "mesh", formats.suffixes_of("mesh"), detail=str(USUAL_DETAIL)),
+    "picture": partial(ExportForm, "picture", _PICTURES, size="1920x1080"),
+    "film": partial(ExportForm, "film", (*formats.suffixes_of("film"), *(_NUMBERED + each for each in _PICTURES))),
+    "mesh": partial(ExportForm, "mesh", formats.suffixes_of("mesh")),
 }
 
 
@@ -181,4 +156,4 @@ def export(studio: Studio, kind: str) -> None:
     elif kind in _FORMS:
         studio.dialog = studio.forms.setdefault(kind, _FORMS[kind]())
     else:
-        choose(studio, f"Save a {kind}", formats.suffixes_of(kind), partial(_start, studio, {}))
+        choose(studio, f"Save a {kind}", formats.suffixes_of(kind), lambda path: _start(studio, resolve(path, {})))

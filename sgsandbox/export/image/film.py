@@ -3,14 +3,13 @@
 from collections import Counter
 from collections.abc import Generator, Iterator
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
 from sgsandbox.export.image.capture import ImageCapture, open_capture
-from sgsandbox.export.image.options import PictureOptions
 from sgsandbox.export.image.scene_setup import SceneSetup, outermost, set_up_scene
 from sgsandbox.export.image.video import open_frame_writer
+from sgsandbox.export.output import Output
 from sgsandbox.export.progress import Work
 from sgsandbox.export.source import ExportSource, Growth
 from sgsandbox.geometry.solids import Solids, joined
@@ -72,12 +71,11 @@ def _recipe_of(setup: SceneSetup, camera: Camera, source: ExportSource) -> str:
     return source.styled_recipe({"look": setup.grammar.look, "camera": view})
 
 
-def film_work(
-    source: ExportSource, path: Path, options: PictureOptions, device: Device | None, camera: Camera | None
-) -> Work:
+def film_work(source: ExportSource, output: Output, device: Device | None, camera: Camera | None) -> Work:
     """Yields after each step, and each tile of each frame. Nothing appears until it has run to its end."""
+    options = output.options
     growth = None if options.film == "turntable" else source.growth
-    size, fps, begun = options.size_for(path), options.fps_for(path), _EXTENT_SHARE if growth else 0.0
+    size, fps, begun = output.size, output.fps, _EXTENT_SHARE if growth else 0.0
     if growth:
         frames = options.frames or min(growth.last_step + 1, round(_LONGEST_GROWTH * fps))
         setup = set_up_scene(source, options, size, camera, also=(yield from _find_extent(growth, frames)))
@@ -85,7 +83,7 @@ def film_work(
         frames = options.frames or round(_ONE_TURN * fps)
         setup = set_up_scene(source, options, size, camera, circling=True)
     yield _TASK, begun
-    with open_capture(device, setup) as capture, open_frame_writer(path, capture, fps) as write_frame:
+    with open_capture(device, setup) as capture, open_frame_writer(output, capture) as write_frame:
         views = (
             _growth_views(capture, setup, growth, frames)
             if growth

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sgsandbox.errors import WorldWarning
-from sgsandbox.export.image.options import PictureOptions
+from sgsandbox.export.options import ExportOptions
 from sgsandbox.export.source import ExportSource, artefact
 from sgsandbox.geometry.solids import Floats, Solids, Stain, half_extents, joined
 from sgsandbox.grammar.loading import Grammar
@@ -27,7 +27,7 @@ class SceneSetup(NamedTuple):
     transparent: bool
 
 
-def _styled(grammar: Grammar, options: PictureOptions) -> Grammar:
+def _styled(grammar: Grammar, options: ExportOptions) -> Grammar:
     name, camera = options.look or grammar.look, look.Camera(view=options.view) if options.view else grammar.camera
     if LOOKS[name].pixel_rows and camera.orthographic is None and camera.distance is None:
         camera = replace(camera, orthographic=True)
@@ -68,7 +68,7 @@ def _worth_framing(grammar: Grammar, solids: Solids) -> Solids:
 
 def set_up_scene(
     source: ExportSource,
-    options: PictureOptions,
+    options: ExportOptions,
     size: tuple[int, int],
     camera: Camera | None,
     *,

@@ -5,15 +5,13 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from fractions import Fraction
 from importlib import import_module
 from itertools import count
-from pathlib import Path
 from typing import BinaryIO
 
 from PIL import GifImagePlugin, Image
 
 from sgsandbox.export.image.capture import ImageCapture
-from sgsandbox.export.image.options import numbered
 from sgsandbox.export.image.quantizing import quantized
-from sgsandbox.export.image.stills import write_still
+from sgsandbox.export.output import Output
 from sgsandbox.files import file_set_in, replacing
 from sgsandbox.render.camera import Camera
 
@@ -64,12 +62,9 @@ def encode_gif(stream: BinaryIO, size: tuple[int, int], fps: float) -> Iterator[
     stream.write(b";")
 
 
-_ENCODERS = {".mp4": encode_mp4, ".gif": encode_gif}
-
-
 @contextmanager
-def _one_file(path: Path, capture: ImageCapture, fps: float) -> Iterator[FrameWriter]:
-    with replacing(path) as stream, _ENCODERS[path.suffix.lower()](stream, capture.size, fps) as encode:
+def _one_file(output: Output, capture: ImageCapture) -> Iterator[FrameWriter]:
+    with replacing(output.path) as stream, output.format.load_writer()(stream, capture.size, output.fps) as encode:
 
         def write_frame(camera: Camera, recipe: Callable[[], str]) -> Iterator[float]:
             picture = Image.new(capture.mode, capture.size)
@@ -80,19 +75,18 @@ def _one_file(path: Path, capture: ImageCapture, fps: float) -> Iterator[FrameWr
 
 
 @contextmanager
-def _numbered_files(path: Path, capture: ImageCapture) -> Iterator[FrameWriter]:
+def _numbered_files(output: Output, capture: ImageCapture) -> Iterator[FrameWriter]:
     """They get their names only once the last is drawn, so a cancelled film leaves an earlier one whole."""
-    with file_set_in(path.parent) as files:
+    write_picture = output.format.load_writer()
+    with file_set_in(output.path.parent) as files:
         numbers = count(1)
 
         def write_frame(camera: Camera, recipe: Callable[[], str]) -> Iterator[float]:
-            with files.writing(numbered(path, next(numbers))) as stream:
-                yield from write_still(capture, camera, path.suffix, recipe, stream)
+            with files.writing(output.frame_path(next(numbers))) as stream:
+                yield from write_picture(capture, camera, recipe, stream)
 
         yield write_frame
 
 
-def open_frame_writer(path: Path, capture: ImageCapture, fps: float) -> AbstractContextManager[FrameWriter]:
-    if path.suffix.lower() in _ENCODERS:
-        return _one_file(path, capture, fps)
-    return _numbered_files(path, capture)
+def open_frame_writer(output: Output, capture: ImageCapture) -> AbstractContextManager[FrameWriter]:
+    return (_numbered_files if output.format.is_sequence else _one_file)(output, capture)

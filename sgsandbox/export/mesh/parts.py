@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from sgsandbox.export.mesh.model import SEGMENT, TRIANGLE, MeshModel, MeshPatch, Part
-from sgsandbox.export.mesh.options import MeshOptions
 from sgsandbox.export.mesh.selection import select, template_mesh
+from sgsandbox.export.options import ExportOptions
 from sgsandbox.export.source import ExportSource
 from sgsandbox.geometry.bodies import Body, packed, portion, slices
 from sgsandbox.geometry.meshes import SIDES, Mesh, unit_vectors
@@ -19,7 +19,7 @@ _VERTICES_AT_ONCE = 60_000
 _FUSING_SHARE = 0.85
 
 
-def model_of(source: ExportSource, options: MeshOptions) -> tuple[MeshModel, list[str]]:
+def model_of(source: ExportSource, options: ExportOptions) -> tuple[MeshModel, list[str]]:
     """And notes for the user."""
     grammar, chosen = source.grammar, select(source, options)
     writing = partial(source.progress, "Writing the mesh")

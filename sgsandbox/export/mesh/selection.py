@@ -5,13 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from sgsandbox.errors import InputError
-from sgsandbox.export.mesh.options import MeshOptions
+from sgsandbox.export.options import ExportOptions
 from sgsandbox.export.source import ExportSource
 from sgsandbox.geometry.meshes import Mesh, unit_mesh
 from sgsandbox.geometry.solids import Solids
 from sgsandbox.geometry.tubes import Strand, smoothed, without_pauses
 from sgsandbox.grammar.loading import Grammar
-from sgsandbox.grammar.scalars import unknown_template
 
 
 class Selection(NamedTuple):
@@ -27,13 +26,7 @@ def template_mesh(grammar: Grammar, name: str, detail: int) -> Mesh:
     return grammar.shapes[shape] if shape in grammar.shapes else unit_mesh(shape, detail)
 
 
-def check_templates(grammar: Grammar, options: MeshOptions) -> None:
-    for name in options.templates:
-        if name not in grammar.templates:
-            raise InputError(unknown_template(name, grammar.templates))
-
-
-def select(source: ExportSource, options: MeshOptions) -> Selection:
+def select(source: ExportSource, options: ExportOptions) -> Selection:
     templates, everything = source.grammar.templates, source.solids()
     names, strands = list(templates), _strands(source, options)
     # A solid may be flat, but one that is only a line or a point has no surface.
@@ -51,7 +44,7 @@ def select(source: ExportSource, options: MeshOptions) -> Selection:
     return Selection(solids, strands)
 
 
-def _strands(source: ExportSource, options: MeshOptions) -> dict[str, list[Strand]]:
+def _strands(source: ExportSource, options: ExportOptions) -> dict[str, list[Strand]]:
     names, tracks = list(source.grammar.templates), source.tracks() if options.paths else []
     strands: dict[str, list[Strand]] = {}
     for track in tracks:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sgsandbox.export.mesh.options import MeshOptions
 from sgsandbox.export.mesh.selection import Selection, template_mesh
+from sgsandbox.export.options import ExportOptions
 from sgsandbox.geometry import SHAPES
 from sgsandbox.geometry.bodies import Body, Tick
 from sgsandbox.geometry.fusing import Fusion, Group, Sizing, fuse
@@ -17,7 +17,7 @@ _ENOUGH_TRIANGLES = 8_000_000
 _LEAST_ROUND_DETAIL = 2
 
 
-def fused(grammar: Grammar, chosen: Selection, options: MeshOptions, tick: Tick) -> tuple[Body, list[str]]:
+def fused(grammar: Grammar, chosen: Selection, options: ExportOptions, tick: Tick) -> tuple[Body, list[str]]:
     pairs = [beads(strand, 0) for strands in chosen.strands.values() for strand in strands]
     of_paths = [joined(list(alike)) for alike in zip(*pairs, strict=True)]
 
@@ -38,7 +38,7 @@ def _triangle_count(groups: list[Group]) -> int:
     return sum(len(mesh.triangles) * len(solids.size) for mesh, solids in groups)
 
 
-def _notes(fusion: Fusion, options: MeshOptions) -> list[str]:
+def _notes(fusion: Fusion, options: ExportOptions) -> list[str]:
     sides = np.ptp(fusion.body.vertices, axis=0)
     width, depth, height = (np.format_float_positional(side, 4, fractional=False, trim="-") for side in sides)
     notes = [f"The solid is {width} mm wide, {depth} mm deep and {height} mm high."]

@@ -1,0 +1,247 @@
+"""Every export option. Its flag, keyword, field in the window and row in the docs follow from its declaration."""
+
+import math
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+from sgsandbox.errors import InputError, suggest
+from sgsandbox.geometry.meshes import SIDES, USUAL_DETAIL
+from sgsandbox.grammar.schema.look import LOOK, VIEWS
+from sgsandbox.options import OptionSet, ValueType, number_in, option, options_of
+
+_LONGEST_SIDE = 12_000
+_MILLIMETRES = (0.001, 100_000)
+_UNITS = {"mm": 1.0, "cm": 10.0, "in": 25.4}
+_WITH_UNIT = re.compile(rf"(\d+(?:\.\d*)?|\.\d+)\s*({'|'.join(_UNITS)})")
+
+
+def _shown(value: object) -> str:
+    return f"{value!r:.60}"
+
+
+def _is_within(value: Any, kind: type, least: float, most: float) -> bool:
+    return isinstance(value, kind) and not isinstance(value, bool) and bool(least <= value <= most)  # type: ignore[operator]
+
+
+def _number(kind: type[float], least: float, most: float) -> ValueType:
+    allowed = f"a {'whole ' * (kind is int)}number from {least:,} to {most:,}"
+
+    def check(name: str, value: object) -> object:
+        if not _is_within(value, Integral if kind is int else Real, least, most):
+            raise InputError(f"{name} cannot be {_shown(value)}. Give {allowed}.")
+        return value
+
+    return ValueType(kind, "N", allowed, check=check)
+
+
+def _word(metavar: str, choices: Collection[str]) -> ValueType:
+    def check(name: str, value: object) -> object:
+        if not isinstance(value, str) or value not in choices:
+            raise InputError(f"There is no {name} {_shown(value)}. {suggest(str(value), choices)}")
+        return value
+
+    return ValueType(str, metavar, choices=tuple(choices), check=check)
+
+
+def _one_of(metavar: str, choices: tuple[Any, ...], allowed: str) -> ValueType:
+    def check(name: str, value: object) -> object:
+        if isinstance(value, bool | float) or value not in choices:
+            raise InputError(f"{name} cannot be {value!r}. Use {allowed}.")
+        return value
+
+    return ValueType(type(choices[0]), metavar, choices=choices, check=check)
+
+
+def _switch(remedy: str = "Use True or False.") -> ValueType:
+    def check(name: str, value: object) -> object:
+        if not isinstance(value, bool):
+            raise InputError(f"{name} cannot be {_shown(value)}. {remedy}")
+        return value
+
+    return ValueType(bool, check=check)
+
+
+def _check_size(name: str, size: object) -> tuple[int, int]:
+    if isinstance(size, str):
+        sides = re.fullmatch(r"\s*([0-9]{1,9})\s*[xX×]\s*([0-9]{1,9})\s*", size)
+        if not sides:
+            raise InputError(f"{name} cannot be {_shown(size)}. Write the width and height in pixels, as in 1920x1080.")
+        size = int(sides[1]), int(sides[2])
+    is_pair = isinstance(size, tuple | list) and len(size) == 2
+    pair: Any = size
+    if not is_pair or not all(_is_within(side, Integral, 1, _LONGEST_SIDE) for side in pair):
+        raise InputError(
+            f"{name} cannot be {_shown(size)}. Give a width and a height in pixels, each from 1 to {_LONGEST_SIDE:,}."
+        )
+    return int(pair[0]), int(pair[1])
+
+
+def _check_length(name: str, length: Any) -> float:
+    least, most = _MILLIMETRES
+    typed = _WITH_UNIT.fullmatch(length.strip().lower()) if isinstance(length, str) else None
+    value = float(typed[1]) * _UNITS[typed[2]] if typed else length
+    if not _is_within(value, Real, least, most):
+        raise InputError(
+            f"{name} cannot be {length!r}. Give millimetres as a number from {least} to {most:,}, "
+            f"or a length such as 2.5cm, with one of the units {', '.join(_UNITS)}."
+        )
+    return float(value)
+
+
+def _check_names(name: str, value: object) -> tuple[str, ...]:
+    names = (value,) if isinstance(value, str) else value
+    if not isinstance(names, Collection) or not all(isinstance(each, str) for each in names):
+        raise InputError(f"{name} cannot be {value!r}. Give a list of templates' names.")
+    return tuple(names)
+
+
+_SIZE = ValueType(str, "WxH", "`1920x1080`, or a pair", check=_check_size)
+_LENGTH = ValueType(
+    str, "LENGTH", f"millimetres, or with a unit: {', '.join(_UNITS)}", check=_check_length, from_text=number_in
+)
+TEMPLATE_NAMES = ValueType(
+    list[str], "NAME,...", check=_check_names, from_text=lambda text: [name.strip() for name in text.split(",")]
+)
+_DETAILS = f"from {min(SIDES)} to {max(SIDES)}"
+
+_PICTURES = {"group": "Pictures and films", "formats": ("picture", "film")}
+_FILMS = {"group": "Films", "formats": ("film",)}
+_MESHES = {"group": "Meshes", "formats": ("mesh",)}
+_SOLIDS = {"group": "Solids, for printing", "formats": ("mesh",)}
+_AS_SHOWN = {"default_text": "the grammar's", "placeholder": "as in the window"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExportOptions(OptionSet):
+    """None leaves the choice to the grammar or the format. Lengths are in millimetres."""
+
+    size: tuple[int, int] | None = option(
+        _SIZE, None, f"In pixels, up to {_LONGEST_SIDE:,} a side.", default_text="the format's own", **_PICTURES
+    )
+    look: str | None = option(
+        _word("NAME", LOOK.choices),
+        None,
+        f"One of {', '.join(LOOK.choices)}.",
+        details="It sets the light, ground and sky.",
+        **_PICTURES | _AS_SHOWN,
+    )
+    view: str | None = option(
+        _word("NAME", VIEWS),
+        None,
+        f"One of {', '.join(VIEWS)}.",
+        details="A named view fills the frame with what was built.",
+        **_PICTURES | _AS_SHOWN,
+    )
+    transparent: bool = option(
+        _switch("Give True or False."),
+        False,
+        "Leave the sky and ground out of a PNG.",
+        details="Shadows, scents and halos stay.",
+        **_PICTURES | {"formats": (".png",)},
+    )
+
+    film: str = option(
+        _word("KIND", ("growth", "turntable")),
+        "growth",
+        "growth (the default) or turntable.",
+        details="The growth up to this step, or one turn round what is there.",
+        leads_form=True,
+        **_FILMS,
+    )
+    frames: int | None = option(
+        _number(int, 1, 100_000),
+        None,
+        "How many frames.",
+        default_text="one a step for at most 10 seconds, or one turn in 6 seconds",
+        placeholder="automatic",
+        **_FILMS,
+    )
+    fps: float | None = option(
+        _number(float, 1, 240),
+        None,
+        "Frames a second. Default: 30, or 25 for a GIF.",
+        default_text="30, or 25 for a GIF",
+        **_FILMS,
+    )
+
+    agents: bool = option(_switch(), False, "Include the agents.", **_MESHES)
+    templates: Collection[str] = option(
+        TEMPLATE_NAMES,
+        (),
+        "Take only these templates.",
+        details="They may be blocks or agents, and only their paths are added. With none chosen, it takes all.",
+        default_text="all",
+        **_MESHES,
+    )
+    detail: int = option(
+        _one_of("N", tuple(SIDES), f"a whole number {_DETAILS}"),
+        USUAL_DETAIL,
+        f"Of what is round, {_DETAILS}. Default: {USUAL_DETAIL}.",
+        details="A sphere has 20, 80, 320, 1,280 or 5,120 triangles; "
+        "a cylinder, cone or tube has 6, 8, 16, 32 or 64 sides.",
+        **_MESHES,
+    )
+    paths: str | None = option(
+        _one_of("KIND", ("curves", "tubes"), "curves or tubes"),
+        None,
+        "Add the agents' paths, as curves or tubes.",
+        details='Tubes are smoothed. The object is named "TEMPLATE paths".',
+        default_text="none",
+        **_MESHES,
+    )
+
+    solid: bool = option(_switch(), False, "Fuse a mesh into one watertight body.", **_SOLIDS)
+    height: float | None = option(
+        _LENGTH,
+        None,
+        "Scale it to this height, in millimetres or as in 8cm or 3in.",
+        details="That includes the base. A GLB is scaled to glTF's metres.",
+        default_text="a unit is 1 mm",
+        needs="solid",
+        **_SOLIDS,
+    )
+    base: float | None = option(
+        _LENGTH,
+        None,
+        "Stand it on a plate of this thickness.",
+        details="In millimetres. The artefact is sunk halfway into it.",
+        default_text="none",
+        needs="solid",
+        **_SOLIDS,
+    )
+    thickness: float | None = option(
+        _LENGTH,
+        None,
+        "Widen the blocks that are thinner than this.",
+        details="In millimetres.",
+        default_text="any",
+        needs="solid",
+        **_SOLIDS,
+    )
+    drop_loose: bool = option(
+        _switch(),
+        False,
+        "Leave out loose pieces.",
+        details="It keeps the largest piece, and whatever else stands on the base.",
+        needs="solid",
+        **_SOLIDS,
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name, length in (("base", self.base), ("thickness", self.thickness)):
+            if length and length >= (self.height or math.inf):
+                raise InputError(
+                    f"A {name} of {length:g} mm does not fit in a height of {self.height:g} mm. Lessen it."
+                )
+        for name, declared in EXPORT_OPTIONS.items():
+            if (needed := declared.needs) and getattr(self, name) != declared.default and not getattr(self, needed):
+                raise InputError(f"{name} applies only to a {needed}. Ask for {needed} too, or leave {name} out.")
+        if self.solid and self.paths == "curves":
+            raise InputError("Curves have no thickness, so they cannot be part of a solid. Make the paths tubes.")
+
+
+EXPORT_OPTIONS = options_of(ExportOptions)

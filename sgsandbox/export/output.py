@@ -1,0 +1,86 @@
+"""A file to write, resolved once to its format and checked options. Importing this loads no graphics."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sgsandbox.errors import InputError, suggest
+from sgsandbox.export.formats import FORMATS, Format, format_of
+from sgsandbox.export.options import EXPORT_OPTIONS, ExportOptions
+
+
+@dataclass(frozen=True)
+class Output:
+    """It is path-like, so `World.export` takes it in place of a path and options."""
+
+    path: Path
+    format: Format
+    options: ExportOptions
+
+    def __post_init__(self) -> None:
+        if self.options.paths == "curves" and not self.format.has_curves:
+            listed = ", ".join(suffix for suffix, each in FORMATS.items() if each.has_curves)
+            raise InputError(
+                f"A {self.path.suffix} file cannot hold curves. Make the paths tubes, or use one of {listed}."
+            )
+        if problem := self.format.problem_with(self.size, self.options.fps or self.format.fps):
+            raise InputError(f"Cannot write {self.path}: {problem}")
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.options.size or self.format.size
+
+    @property
+    def fps(self) -> float:
+        return float(self.options.fps or self.format.fps)
+
+    @property
+    def first_file(self) -> Path:
+        return self.frame_path(1) if self.format.is_sequence else self.path
+
+    def frame_path(self, number: int) -> Path:
+        """The name with the run of # before its suffix as a number of at least that many digits."""
+        start, digits = self._numbering
+        return self.path.with_stem(f"{start}{number:0{digits}}")
+
+    def also_writes(self, name: str) -> bool:
+        """Whether a file of this name is a numbered frame of it, or its companion."""
+        if self.format.is_sequence:
+            start, digits = self._numbering
+            return re.fullmatch(f"{re.escape(start)}[0-9]{{{digits},}}{re.escape(self.path.suffix)}", name) is not None
+        return bool(self.format.companion) and name == self.path.stem + self.format.companion
+
+    @property
+    def _numbering(self) -> tuple[str, int]:
+        start = self.path.stem.rstrip("#")
+        return start, len(self.path.stem) - len(start)
+
+
+def resolve(path: str | os.PathLike[str], options: Mapping[str, Any]) -> Output:
+    return path if isinstance(path, Output) and not options else resolve_all([Path(path)], options)[0]
+
+
+def resolve_all(paths: Sequence[Path], options: Mapping[str, Any]) -> list[Output]:
+    """Each path gets the options that its format takes, and every option must suit one. None and False are unset."""
+    formats = [format_of(path) for path in paths]
+    for name in options:
+        if name not in EXPORT_OPTIONS:
+            raise InputError(f"There is no option {name!r}. {suggest(name, EXPORT_OPTIONS)}")
+    given = {name: value for name, value in options.items() if value is not None and value is not False}
+    for name in given:
+        declared = EXPORT_OPTIONS[name]
+        if not any(each.takes(declared) for each in formats):
+            takers = [suffix for suffix, each in FORMATS.items() if each.takes(declared)]
+            listed = ", ".join([*takers, *["numbered frames such as frame-####.png"] * (declared.formats == ("film",))])
+            target = " or ".join(map(str, paths)) or "a run that writes no file"
+            raise InputError(f"The option {name} does not apply to {target}. Leave it out, or write one of: {listed}.")
+    return [
+        Output(path, each, ExportOptions(**{name: given[name] for name in given if each.takes(EXPORT_OPTIONS[name])}))
+        for path, each in zip(paths, formats, strict=True)
+    ]
