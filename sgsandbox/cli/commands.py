@@ -121,7 +121,7 @@ commands.command(cls=flags.GroupedCommand)(exploring.evolve)
 @commands.command()
 def check(
     names: Annotated[list[str], typer.Argument(metavar="SOURCE...", help=flags.SOURCE)],
-    explain: Annotated[bool, typer.Option("--explain", help="Put each rule in plain words.")] = False,
+    explain: Annotated[bool, typer.Option("--explain", help="Put each rule and urge in plain words.")] = False,
 ) -> None:
     """Report errors and warnings, without running."""
     failed = False

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,13 @@ from sgsandbox.engine.conditions import Conditions
 from sgsandbox.engine.minds.settings import MindSettings, MindTables
 from sgsandbox.engine.probes import Probes
 from sgsandbox.engine.recipes import Recipes, Strand
+from sgsandbox.engine.stages.actions import OUTCOME
+from sgsandbox.engine.stages.urges import ALONG, AROUND, AWAY, NOISE, PACE, TOWARD, URGE
 from sgsandbox.geometry import SHAPES
 from sgsandbox.grammar.formula import Formula, Instruction, Value, apply
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.presets import distinct_color
-from sgsandbox.grammar.scalars import parse_color
+from sgsandbox.grammar.scalars import Vector, parse_color
 from sgsandbox.grammar.schema import Color, Flight, Product, Rule, Start, Template, Urge, View, When
 from sgsandbox.grammar.schema.rules import Consume
 from sgsandbox.grammar.schema.terrain import FOOD, ROLES
@@ -113,7 +116,7 @@ class _Compiler:
         self.recipes = Recipes(grammar, self.assembler)
         self.scents = _scents(grammar)
         self.minds = MindSettings(grammar, self.conditions, self.scents)
-        self.rules, self.outcomes, self.urges = Rows(m.RULE), Rows(m.OUTCOME), Rows(m.URGE)
+        self.rules, self.outcomes, self.urges = Rows(m.RULE), Rows(OUTCOME), Rows(URGE)
         self.readings = Rows(m.READING)
         self.followed: dict[str, tuple[str, int]] = {}  # scent and distance ahead, by the urge's path
         self.colors: list[tuple[float, float, float]] = []
@@ -277,22 +280,27 @@ class _Compiler:
         }
 
     def _urge(self, urge: Urge, view: View, path: str) -> dict[str, Any]:
-        kinds = {"toward": m.TOWARD, "away": m.AWAY, "around": m.AROUND, "pace": m.PACE, "noise": m.NOISE}
-        key, weight = urge.kind, self.value(urge.weight, f"{path}.weight")
+        row: dict[str, Any] = {"weight": self.value(urge.weight, f"{path}.weight")}
+        amount = partial(self.value, path=f"{path}.amount")
+        if urge.toward is not None:
+            return row | {"kind": TOWARD, "amount": amount(urge.arrive), **self._target(urge.toward, urge, view, path)}
+        if urge.away is not None:
+            return row | {"kind": AWAY, **self._target(urge.away, urge, view, path)}
+        if urge.around is not None:
+            axis, point = self.vector(urge.around, f"{path}.around"), self.vector(urge.center, f"{path}.point")
+            return row | {"kind": AROUND, "amount": amount(urge.radius), "axis": axis, "point": point}
+        if urge.pace is not None:
+            return row | {"kind": PACE, "amount": amount(urge.pace)}
+        if urge.noise is not None:
+            return row | {"kind": NOISE, "amount": amount(urge.noise)}
         if urge.follow is not None:
             self.followed[path] = urge.follow, self.value(urge.ahead, f"{path}.ahead")
             uphill = [self.value(Formula("", (Instruction(m.UPHILL + axis, path),))) for axis in range(3)]
-            return {"kind": m.ALONG, "weight": weight, "axis": uphill}
-        amount = {"toward": urge.arrive, "around": urge.radius, "pace": urge.pace, "noise": urge.noise}.get(key)
-        target = getattr(urge, key) if key in ("toward", "away") else urge.center
-        fields = {
-            "kind": kinds[key],
-            "nearest": urge.pick == "nearest",
-            "weight": weight,
-            "amount": self.value(amount, f"{path}.amount"),
-            "within": self.value(urge.within, f"{path}.within"),
-            "axis": self.vector(urge.around, f"{path}.around"),
-        }
+            return row | {"kind": ALONG, "axis": uphill}
+        raise NotImplementedError(f"The urge {urge.kind} is not compiled.")
+
+    def _target(self, target: Vector | str, urge: Urge, view: View, path: str) -> dict[str, Any]:
+        fields = {"nearest": urge.pick == "nearest", "within": self.value(urge.within, f"{path}.within")}
         if not isinstance(target, str):
             return fields | {"point": self.vector(target, f"{path}.point")}
         if urge.within is None:

@@ -11,6 +11,7 @@ from sgsandbox import arithmetic
 from sgsandbox.engine import model as m
 from sgsandbox.engine.assembler import Assembler, Rows, salt_of
 from sgsandbox.engine.probes import Probes
+from sgsandbox.engine.stages.rules import CHANCE, IN_RANGE, MULTIPLE, PATTERN, SENSED, TEST
 from sgsandbox.grammar.formula import Formula, Instruction, Value, apply
 from sgsandbox.grammar.schema import Pattern, View, When
 
@@ -24,7 +25,7 @@ class Conditions:
         self.patterns: list[list[int]] = []
         self._assembler = assembler
         self._probes = probes
-        self.rows = Rows(m.TEST)
+        self.rows = Rows(TEST)
         self.paths: list[str] = []  # of each test, inside its template
 
     def chart(self, when: When, view: View, path: str, if_true: int = m.HOLDS, if_false: int = m.FAILS) -> int:
@@ -36,29 +37,27 @@ class Conditions:
     def _links(self, when: When, view: View, path: str) -> Iterator[Link]:
         """The cheap ones first."""
         if when.every is not None:
-            yield self._test(f"{path}.every", m.MULTIPLE, subject=when.every)
+            yield self._test(f"{path}.every", MULTIPLE, subject=when.every)
         for name in ("age", "step", "generation"):
             if span := getattr(when, name):
                 variable = Formula(name, (Instruction(arithmetic.VARIABLE, name),))
-                yield self._test(f"{path}.{name}", m.IN_RANGE, subject=variable, low=span.min, high=span.max)
+                yield self._test(f"{path}.{name}", IN_RANGE, subject=variable, low=span.min, high=span.max)
         if when.chance is not None:
-            yield self._test(f"{path}.chance", m.CHANCE, subject=when.chance)
+            yield self._test(f"{path}.chance", CHANCE, subject=when.chance)
         if when.test is not None:
-            yield self._test(f"{path}.test", m.IN_RANGE, subject=apply(arithmetic.NOT, when.test), high=0.0)
+            yield self._test(f"{path}.test", IN_RANGE, subject=apply(arithmetic.NOT, when.test), high=0.0)
         if when.carrying is not None:
             loads = [self._templates.index(name) + 1.0 for name in when.carrying] or [0.0]
             hits = [apply(arithmetic.EQUAL, self._assembler.load, load) for load in loads]
-            yield self._test(
-                f"{path}.carrying", m.IN_RANGE, subject=reduce(partial(apply, arithmetic.OR), hits), low=1.0
-            )
+            yield self._test(f"{path}.carrying", IN_RANGE, subject=reduce(partial(apply, arithmetic.OR), hits), low=1.0)
         if when.pattern:
-            yield self._test(f"{path}.pattern", m.PATTERN, low=1.0, patterns=self._patterns(when.pattern))
+            yield self._test(f"{path}.pattern", PATTERN, low=1.0, patterns=self._patterns(when.pattern))
         for name, count in when.near.items():
             probe = self._probes.all_round(name, view, count.within)
-            yield self._test(f"{path}.near.{name}", m.SENSED, probe=probe, low=count.least, high=count.max)
+            yield self._test(f"{path}.near.{name}", SENSED, probe=probe, low=count.least, high=count.max)
         for name, count in when.sees.items():
             probe = self._probes.in_view([name], view, count.within)
-            yield self._test(f"{path}.sees.{name}", m.SENSED, probe=probe, low=count.least, high=count.max)
+            yield self._test(f"{path}.sees.{name}", SENSED, probe=probe, low=count.least, high=count.max)
         if when.any:
             yield partial(self._any, when.any, view, path)
         if opposite := when.not_:

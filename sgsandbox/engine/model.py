@@ -1,6 +1,6 @@
 """The model: a grammar as flat tables. Kernels read it and never write it, so no grammar recompiles them.
 
-Fields declared with `_values` hold where a formula starts in `code`, or NONE. Fields declared with `_spans`
+Fields declared with `value_fields` hold where a formula starts in `code`, or NONE. Fields declared with `span_fields`
 hold a first and a one-past-last row of another table.
 """
 
@@ -33,9 +33,7 @@ UPRIGHT, ALIGNED, JOINED = range(3)
 BASE, RAMP, PALETTE, INHERIT = range(4)
 GROUND_BOUNCE, GROUND_STOP, GROUND_SLIDE, GROUND_DIE = range(4)
 ENDLESS, BOUNCE, WRAP, REMOVE = range(4)
-TOWARD, AWAY, AROUND, PACE, NOISE, ALONG = range(6)
 COUNTED, AMOUNT, SLOPE = range(3)
-IN_RANGE, MULTIPLE, CHANCE, SENSED, PATTERN = range(5)
 FREE, SURFACE = range(2)
 TRAIL, NEST, FOOD, MOVABLE, FIXED = range(5)
 # What a cell of the lattice holds, or a pattern wants there, if not a template.
@@ -44,19 +42,19 @@ EMPTY, EARTH, SOLID, ANYTHING = -1, -2, -3, -4
 Field = tuple[str, str] | tuple[str, str, int]
 
 
-def _integers(names: str) -> list[Field]:
+def integer_fields(names: str) -> list[Field]:
     return [(name, "i8") for name in names.split()]
 
 
-def _spans(names: str) -> list[Field]:
+def span_fields(names: str) -> list[Field]:
     return [(name, "i8", 2) for name in names.split()]
 
 
-def _vectors(names: str) -> list[Field]:
+def vector_fields(names: str) -> list[Field]:
     return [(name, "i8", 3) for name in names.split()]
 
 
-_values = _integers
+value_fields = integer_fields
 
 SPACE = np.dtype(
     [
@@ -64,44 +62,38 @@ SPACE = np.dtype(
         ("high", "f8", 3),
         ("period", "f8", 3),  # infinite unless the world wraps
         ("lattice", "f8"),
-        *_integers("ground edge most_agents most_blocks lattice_grid terrain_grid engine"),
+        *integer_fields("ground edge most_agents most_blocks lattice_grid terrain_grid engine"),
         ("terrain", "i8", 2),  # its cells along x and y
     ]
 )
 INSTRUCTION = np.dtype([("operator", "i8"), ("slot", "i8"), ("number", "f8")])
 TEMPLATE = np.dtype(
     [
-        *_integers("is_agent is_actor snaps hops pose ground declared_counters"),  # the last is a bit per counter
-        *_integers("role priority mind"),
-        *_values("lifespan spin"),
-        *_vectors("size heading plane"),
-        *_values("max_velocity max_acceleration separation alignment cohesion random direction"),
-        *_integers("flock_probe home_grid"),  # home: the grid whose order its agents are handled in
-        *_spans("rules urges grids counters readings"),
-        *_integers("coloring"),
-        *_spans("colors"),
-        *_values("color_position hue saturation brightness"),
+        *integer_fields("is_agent is_actor snaps hops pose ground declared_counters"),  # the last is a bit per counter
+        *integer_fields("role priority mind"),
+        *value_fields("lifespan spin"),
+        *vector_fields("size heading plane"),
+        *value_fields("max_velocity max_acceleration separation alignment cohesion random direction"),
+        *integer_fields("flock_probe home_grid"),  # home: the grid whose order its agents are handled in
+        *span_fields("rules urges grids counters readings"),
+        *integer_fields("coloring"),
+        *span_fields("colors"),
+        *value_fields("color_position hue saturation brightness"),
     ]
 )
-RULE = np.dtype([*_integers("first_test prey_probe handles_load salt"), *_spans("outcomes")])
-# Conditions are a flow chart: each test names the next one, or HOLDS or FAILS.
-TEST = np.dtype([*_integers("kind probe salt if_true if_false"), *_spans("patterns"), *_values("subject low high")])
-OUTCOME = np.dtype(
-    [*_values("weight"), *_integers("die become"), *_vectors("turn"), *_spans("recipes changes deposits")]
-)
-CHANGE = np.dtype([*_integers("counter adds"), *_values("amount")])  # in a deposit, `counter` is the scent
-READING = np.dtype([*_integers("kind source axis"), *_values("ahead")])  # its source is a probe or a scent
+RULE = np.dtype([*integer_fields("first_test prey_probe handles_load salt"), *span_fields("outcomes")])
+CHANGE = np.dtype([*integer_fields("counter adds"), *value_fields("amount")])  # in a deposit, `counter` is the scent
+READING = np.dtype([*integer_fields("kind source axis"), *value_fields("ahead")])  # its source is a probe or a scent
 RECIPE = np.dtype(  # a product or a start entry
     [
-        *_integers("template salt confined displaced is_load"),
-        *_values("count scale jitter spread"),
-        *_vectors("offset velocity turn move launch"),
-        *_spans("changes strands"),
+        *integer_fields("template salt confined displaced is_load"),
+        *value_fields("count scale jitter spread"),
+        *vector_fields("offset velocity turn move launch"),
+        *span_fields("changes strands"),
     ]
 )
-URGE = np.dtype([*_integers("kind probe nearest"), *_values("weight amount within"), *_vectors("point axis")])
 # One way of looking for things: all round up to `near`, and within the cone up to `far`.
-PROBE = np.dtype([*_values("near far cosine"), *_spans("grids")])
+PROBE = np.dtype([*value_fields("near far cosine"), *span_fields("grids")])
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,11 +102,11 @@ class Model(Bundle):
     code: Table
     templates: Table
     rules: Table
-    tests: Table
-    outcomes: Table
+    tests: Table  # stages.rules.TEST
+    outcomes: Table  # stages.actions.OUTCOME
     changes: Table
     recipes: Table
-    urges: Table
+    urges: Table  # stages.urges.URGE
     probes: Table
     patterns: Table  # (n, 27) int64: x fastest, then y, then z, each from low to high
     readings: Table

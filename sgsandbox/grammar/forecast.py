@@ -5,11 +5,18 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from sgsandbox.grammar.formula import Value, estimate, instructions_in, uses
+from sgsandbox.grammar.kinds import settings_of
 from sgsandbox.grammar.schema import Document, Span, Template, When
 
 _HORIZON = 2000  # steps, since a window runs on past `steps`
 _EFFORT = 60_000  # rules tried, which keeps `check` quick
 _PLAIN_RULE = 40  # instructions and inner conditions; a longer rule counts as several
+# Listed by exclusion, so that a new condition is not taken to hold always.
+_UNPREDICTABLE = [
+    entry
+    for key, entry in settings_of(When).items()
+    if key not in ("age", "step", "generation", "chance", "every", "test", "not", "any")
+]
 
 
 class Overflow(NamedTuple):
@@ -28,7 +35,8 @@ class _Cohort(NamedTuple):
 
 def _likelihood(when: When, known: dict[str, float]) -> float | None:
     """How likely the conditions are to hold, or None where that takes a real run to know."""
-    factors: list[float | None] = [None] if when.sees or when.near or when.pattern or when.carrying is not None else []
+    is_unpredictable = any(getattr(when, entry.attribute) != entry.default for entry in _UNPREDICTABLE)
+    factors: list[float | None] = [None] if is_unpredictable else []
     for name in ("age", "step", "generation"):
         if span := getattr(when, name):
             factors.append(_inside(span, known[name], known))

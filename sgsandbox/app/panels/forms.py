@@ -176,7 +176,9 @@ class Form:
             return next(iter(self._grammar.scents), "")
         if default not in (None, MISSING, ""):
             return default
-        firsts = {scalars.Triple: [0, 0, 1], scalars.Number: 5, scalars.Paint: "teal"}
+        if isinstance(kind, scalars.Number):
+            return min(max(5, kind.low), kind.high)
+        firsts = {scalars.Triple: [0, 0, 1], scalars.Paint: "teal"}
         fallback = kind.choices[0] if isinstance(kind, scalars.Word) else "..."
         return next((value for each, value in firsts.items() if isinstance(kind, each)), fallback)
 

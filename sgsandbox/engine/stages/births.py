@@ -6,10 +6,10 @@ from typing import NamedTuple
 from sgsandbox.arithmetic import sine_and_cosine
 from sgsandbox.engine import model as m
 from sgsandbox.engine.model import NONE, Model
+from sgsandbox.engine.stages.actions import change_counters
 from sgsandbox.engine.stages.census import register, room_for, tally
 from sgsandbox.engine.stages.formulas import attend, value, vector
 from sgsandbox.engine.stages.lattice import content, lattice_of, snapped
-from sgsandbox.engine.stages.motion import change_counters
 from sgsandbox.engine.stages.space import confined
 from sgsandbox.engine.stages.stacks import cell_under, has_room
 from sgsandbox.engine.state import BIRTHPLACE, FARTHEST, FASTEST, State

@@ -1,26 +1,18 @@
 """What each actor will be at the end of the step."""
 
-from sgsandbox.arithmetic import LARGEST, clamp
 from sgsandbox.engine import model as m
 from sgsandbox.engine.model import NONE, Model
+from sgsandbox.engine.stages.actions import apply_actions
 from sgsandbox.engine.stages.candidates import clear
 from sgsandbox.engine.stages.flight import board, fly
-from sgsandbox.engine.stages.formulas import attend_actor, value, vector
+from sgsandbox.engine.stages.formulas import attend_actor, value
 from sgsandbox.engine.stages.perception import look, perceive
 from sgsandbox.engine.stages.survey import actor_in_turn
 from sgsandbox.engine.stages.urges import flocking, listed_urge, wandering_and_heading
 from sgsandbox.engine.state import SEATS, Desk, Plan, State
-from sgsandbox.kernels.frames import IDENTITY, carried, load_frame, store_frame, turned
-from sgsandbox.kernels.jit import Table, helper, kernel
+from sgsandbox.kernels.frames import IDENTITY, load_frame, store_frame
+from sgsandbox.kernels.jit import kernel
 from sgsandbox.kernels.vectors import load, plus, store, times
-
-
-@helper
-def change_counters(changes: Table, code: Table, slate: Table, span: Table, counters: Table) -> None:
-    for index in range(span[0], span[1]):
-        change = changes[index]
-        before = counters[change.counter] if change.adds else 0.0
-        counters[change.counter] = clamp(before + value(code, slate, change.amount), -LARGEST, LARGEST)
 
 
 @kernel
@@ -45,11 +37,8 @@ def move(model: Model, state: State, plan: Plan, desk: Desk, first: int, last: i
         for place in range(template.rules[1] - template.rules[0]):
             if plan.verdicts[actor_index, place] >= 0:
                 outcome = model.outcomes[plan.verdicts[actor_index, place]]
-                change_counters(model.changes, code, slate, outcome.changes, plan.counters[actor_index])
-                actor.leaving, actor.become = outcome.die, outcome.become
-                if outcome.turn[0] != NONE:
-                    before, frame = frame, turned(frame, vector(code, slate, outcome.turn))
-                    velocity = carried(velocity, before, frame)
+                counters = plan.counters[actor_index]
+                velocity, frame = apply_actions(model, slate, outcome, actor, counters, (velocity, frame))
 
         if template.is_agent and template.mind == NONE and not actor.landed:
             total = wandering_and_heading(code, slate, template)

@@ -1,5 +1,7 @@
 """Judging which rules fire, and settling who gets each consumed thing."""
 
+import numpy as np
+
 from sgsandbox.engine import model as m
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.candidates import clear
@@ -20,14 +22,26 @@ from sgsandbox.kernels.draws import uniform
 from sgsandbox.kernels.jit import Record, Table, helper, inlined, kernel
 from sgsandbox.kernels.vectors import load
 
+IN_RANGE, MULTIPLE, CHANCE, SENSED, PATTERN = range(5)
+# Conditions are a flow chart: each test names the next one, or HOLDS or FAILS.
+TEST = np.dtype(
+    [
+        *m.integer_fields("kind probe salt if_true if_false"),
+        *m.span_fields("patterns"),
+        *m.value_fields("subject low high"),
+    ]
+)
+
 
 @helper
 def _passes(code: Table, slate: Table, test: Record, subject: float) -> bool:
-    if test.kind == m.MULTIPLE:
+    if test.kind == MULTIPLE:
         return int(slate[m.AGE]) % int(subject) == 0
-    if test.kind == m.CHANCE:
+    if test.kind == CHANCE:
         return uniform(slate[m.FRESH_KEY], test.salt) < subject
-    return value(code, slate, test.low) <= subject <= value(code, slate, test.high)
+    if test.kind == IN_RANGE or test.kind == SENSED or test.kind == PATTERN:
+        return value(code, slate, test.low) <= subject <= value(code, slate, test.high)
+    raise NotImplementedError("This kind of test has no branch in _passes.")
 
 
 @helper
@@ -55,14 +69,16 @@ def follow_chart(model: Model, state: State, plan: Plan, desk: Desk, actor: Reco
     verdict = HELD_BACK
     while following >= 0:
         test = model.tests[following]
-        if test.kind == m.SENSED:
+        if test.kind == SENSED:
             percept = perceive(look(model, state, plan, desk, test.probe, actor), desk)
             subject = float(percept.near + percept.others)
-        elif test.kind == m.PATTERN:
+        elif test.kind == PATTERN:
             position = load(state.things[actor.row].position)
             subject = 1.0 * matches(lattice_of(model, state), model.patterns, test.patterns, position)
-        else:
+        elif test.subject != NONE:
             subject = value(model.code, desk.slate, test.subject)
+        else:
+            raise NotImplementedError("This kind of test has no formula, and no branch that finds its subject.")
         verdict = HELD_BACK - following
         following = test.if_true if _passes(model.code, desk.slate, test, subject) else test.if_false
     return m.HOLDS if following == m.HOLDS else verdict

@@ -1,5 +1,7 @@
 """The urges that steer an agent."""
 
+import numpy as np
+
 from sgsandbox.arithmetic import clamp
 from sgsandbox.engine import model as m
 from sgsandbox.engine.model import NONE, Model
@@ -25,6 +27,10 @@ from sgsandbox.kernels.vectors import (
     unit,
 )
 
+TOWARD, AWAY, AROUND, PACE, NOISE, ALONG = range(6)
+URGE = np.dtype(
+    [*m.integer_fields("kind probe nearest"), *m.value_fields("weight amount within"), *m.vector_fields("point axis")]
+)
 _WANDER, _PART = 1, 2  # salts
 
 
@@ -72,16 +78,18 @@ def listed_urge(
     """Before its weight. `turned` is its velocity and orientation after the turns of its rules."""
     code, slate, space, thing = model.code, desk.slate, model.space[0], state.things[actor.row]
     position, velocity = load(thing.position), load(actor.velocity) if space.engine == 1 else turned[0]
-    if urge.kind == m.AROUND:
+    if urge.kind == AROUND:
         return _circling(code, slate, urge, position)
-    if urge.kind == m.ALONG:
+    if urge.kind == ALONG:
         return vector(code, slate, urge.axis)
-    if urge.kind == m.PACE:
+    if urge.kind == PACE:
         ahead = unit(turned[0]) if slate[m.SPEED] > 0.0 else to_world(turned[1], UP)
         return times(ahead, value(code, slate, urge.amount) - slate[m.SPEED])
-    if urge.kind == m.NOISE:
+    if urge.kind == NOISE:
         point = bounded(times(position, 1.0 / value(code, slate, urge.amount)), FARTHEST)
         return swirl(key_of_seed(state.header[0].seed), point)
+    if urge.kind != TOWARD and urge.kind != AWAY:
+        raise NotImplementedError("This kind of urge has no branch in listed_urge.")
 
     if urge.probe == NONE:
         offset = offset_to(space, vector(code, slate, urge.point), position)
@@ -100,7 +108,7 @@ def listed_urge(
                 return ORIGIN
             offset = times(plus(percept.near_offsets, percept.other_offsets), 1.0 / (percept.near + percept.others))
     if urge.amount == NONE:
-        return times(unit(offset), 1.0 if urge.kind == m.TOWARD else -1.0)
+        return times(unit(offset), 1.0 if urge.kind == TOWARD else -1.0)
     top_speed = value(code, slate, model.templates[thing.template].max_velocity)
     wanted = top_speed * min(1.0, length(offset) / max(value(code, slate, urge.amount), 1e-9))
     return minus(times(unit(offset), wanted), velocity)

@@ -3,10 +3,10 @@
 Validation, the window's forms, the reference page and the JSON Schema all come from these declarations.
 """
 
-from sgsandbox.grammar.schema.common import URGES, ZERO
+from sgsandbox.grammar.schema.common import ZERO
 from sgsandbox.grammar.schema.document import DOCUMENT, Document, Limits, Start, World
 from sgsandbox.grammar.schema.rules import Count, Effects, Pattern, Product, Rule, Span, Turn, When
-from sgsandbox.grammar.schema.templates import Color, Flight, Template, Urge, View
+from sgsandbox.grammar.schema.templates import URGES, Color, Flight, Template, Urge, View
 
 __all__ = [
     "DOCUMENT",

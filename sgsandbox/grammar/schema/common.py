@@ -16,7 +16,6 @@ from sgsandbox.grammar.scalars import (
 Conflicts = Iterator[tuple[str, str]]
 Point = tuple[float, float, float]
 ZERO = (0.0, 0.0, 0.0)
-URGES = ("toward", "away", "around", "pace", "noise", "follow")
 
 ANY_NUMBER = Number(-1e15, 1e15)
 WEIGHT = Number()

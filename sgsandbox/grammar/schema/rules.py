@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, replace
+from typing import Any
 
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.formula import Value
-from sgsandbox.grammar.kinds import ListOf, Named, NameTable, Section, Settings, setting
+from sgsandbox.grammar.kinds import ListOf, Named, NameTable, Section, Setting, Settings, setting, settings_of
 from sgsandbox.grammar.limits import COORDINATE, MAGNITUDE
 from sgsandbox.grammar.nodes import Node
 from sgsandbox.grammar.scalars import (
@@ -32,6 +33,7 @@ from sgsandbox.grammar.schema.common import (
     Conflicts,
     one_of,
 )
+from sgsandbox.grammar.schema.phrases import format_list, format_offset, format_range, format_value
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,6 +59,10 @@ class Count(Settings):
     @property
     def least(self) -> Value:
         return self.min if self.min is not None else 1 if self.max is None else 0
+
+    def phrase(self, template: str) -> str:
+        reach = "" if self.within is None else f" within {format_value(self.within)}"
+        return f"{'no' if self.max == 0 else format_range(self.least, self.max)} {template}{reach}"
 
 
 def _count_shorthand(node: Node) -> tuple[str, ...]:
@@ -111,6 +117,32 @@ class When(Settings):
         """Itself, and all the conditions inside it."""
         return [self, *(part for inner in (*self.any, *filter(None, [self.not_])) for part in inner.parts())]
 
+    def phrases(self) -> list[str]:
+        """Each condition in plain words. `every` comes first."""
+        phrases = [] if self.every is None else [f"its age is a multiple of {format_value(self.every)}"]
+        spans: dict[str, Span | None] = {
+            "its age": self.age,
+            "the step": self.step,
+            "its generation": self.generation,
+        }
+        phrases += [f"{subject} is {format_range(span.min, span.max)}" for subject, span in spans.items() if span]
+        if self.chance is not None:
+            odds = f"{self.chance * 100:.4g}%" if isinstance(self.chance, float) else f"({self.chance})"
+            phrases.append(f"a {odds} chance comes up")
+        if self.test is not None:
+            phrases.append(f"{format_value(self.test)} is true")
+        phrases += [f"it sees {count.phrase(name)}" for name, count in self.sees.items()]
+        phrases += [f"it is near {count.phrase(name)}" for name, count in self.near.items()]
+        if self.carrying is not None:
+            phrases.append(f"it carries {' or '.join(self.carrying) or 'nothing'}")
+        if self.pattern:
+            phrases.append("the cells round it match its pattern")
+        if self.any:
+            phrases.append(f"({' or '.join(format_list(option.phrases()) or 'always' for option in self.any)})")
+        if self.not_:
+            phrases.append(f"it is not so that ({format_list(self.not_.phrases()) or 'always'})")
+        return phrases
+
 
 @dataclass(frozen=True, kw_only=True)
 class Turn(Settings):
@@ -119,6 +151,10 @@ class Turn(Settings):
     roll: Value = setting(Angle(variables=IN_PRODUCT), 0.0, "About its heading.", slider=(-180, 180))
     pitch: Value = setting(Angle(variables=IN_PRODUCT), 0.0, "Nose up.", slider=(-180, 180))
     yaw: Value = setting(Angle(variables=IN_PRODUCT), 0.0, "Nose to the left.", slider=(-180, 180))
+
+    def phrase(self) -> str:
+        angles = {"roll": self.roll, "pitch": self.pitch, "yaw": self.yaw}
+        return ", ".join(f"{axis} {format_value(angle)}" for axis, angle in angles.items() if angle != 0) or "nothing"
 
 
 TURN = Section(lambda: Turn)
@@ -167,6 +203,26 @@ class Product(Settings):
     def conflicts(self) -> Conflicts:
         yield from one_of(self, ("velocity", "launch"), what="one entry", required=False)
 
+    def phrase(self) -> str:
+        details = [
+            f"{words} {format_value(value)}"
+            for words, value, usual in (
+                ("scaled by", self.scale, 1),
+                ("with velocity", self.velocity, None),
+                ("fanned out by", self.fan, None),
+                ("jittered by", self.jitter, 0),
+                ("moved by", self.move, ZERO),
+                ("launched at", self.launch, None),
+                ("scattered within", self.spread, 0),
+            )
+            if value is not None and value != usual
+        ]
+        details[:0] = [format_offset(self.offset)] if self.offset != ZERO else []
+        details += [f"turned by {self.turn.phrase()}"] if self.turn != Turn() else []
+        details += [f"with {name} {format_value(value)}" for name, value in self.set.items()]
+        number = "one" if self.count == 1 else format_value(self.count)
+        return f"{number} {self.template}" + (f" ({', '.join(details)})" if details else "")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Effects(Settings):
@@ -186,12 +242,35 @@ class Effects(Settings):
         if self.die and self.become is not None:
             yield "become", "a rule cannot both die and become. Remove one of them."
 
+    def phrases(self) -> list[str]:
+        """Each action in plain words."""
+        phrases = [f"makes {format_list([product.phrase() for product in self.produce])}"] if self.produce else []
+        phrases += [f"sets {name} to {format_value(value)}" for name, value in self.set.items()]
+        phrases += [f"adds {format_value(value)} to {name}" for name, value in self.add.items()]
+        phrases += [f"leaves {format_value(value)} of the scent {name}" for name, value in self.deposit.items()]
+        phrases += [f"turns by {self.turn.phrase()}"] if self.turn else []
+        phrases += [f"becomes {self.become}"] if self.become is not None else []
+        return [*phrases, "dies"] if self.die else phrases
+
 
 @dataclass(frozen=True, kw_only=True)
 class Option(Effects):
     """One alternative of `choose`. Its effects join those of the rule."""
 
     weight: Value = setting(DISTANCE, 1.0, "Its share of the chance.", slider=(0, 1))
+
+
+_ACTIONS = {entry.attribute: entry for entry in settings_of(Effects).values()}
+
+
+def _combined(action: Setting, rule: Effects, option: Effects) -> Any:
+    """Lists and tables are joined. Any other value of the option replaces the rule's."""
+    shared, own = getattr(rule, action.attribute), getattr(option, action.attribute)
+    if own == action.default:
+        return shared
+    if isinstance(action.kind, ListOf):
+        return shared + own
+    return NameTable({**shared, **own}) if isinstance(action.kind, Named) else own
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -228,18 +307,24 @@ class Rule(Effects):
     def outcomes(self) -> tuple[Option, ...]:
         """Everything that happens under each alternative. A rule without `choose` has one."""
         return tuple(
-            replace(
-                option,
-                produce=self.produce + option.produce,
-                die=self.die or option.die,
-                become=self.become if option.become is None else option.become,
-                turn=option.turn or self.turn,
-                set=NameTable({**self.set, **option.set}),
-                add=NameTable({**self.add, **option.add}),
-                deposit=NameTable({**self.deposit, **option.deposit}),
-            )
+            replace(option, **{name: _combined(entry, self, option) for name, entry in _ACTIONS.items()})
             for option in self.choose or (Option(),)
         )
+
+    def phrases(self) -> list[str]:
+        phrases = super().phrases()
+        if self.prey:
+            reach = "near it" if self.prey.within is None else f"within {format_value(self.prey.within)}"
+            phrases.insert(0, f"{'picks up' if self.take else 'consumes'} one {self.prey.template} {reach} (if it can)")
+        if self.drop:
+            phrases.insert(0, "puts down what it carries (if anything)")
+        if self.choose:
+            options = (
+                f"{format_list(option.phrases()) or 'does nothing'} (weight {format_value(option.weight)})"
+                for option in self.choose
+            )
+            phrases.append(f"does one of these: {'; or '.join(options)}")
+        return phrases
 
     def conflicts(self) -> Conflicts:
         yield from super().conflicts()

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from sgsandbox.arithmetic import RADIAN
 from sgsandbox.grammar import limits, presets
 from sgsandbox.grammar.formula import Value
-from sgsandbox.grammar.kinds import ListOf, Named, NameTable, Section, Settings, setting
+from sgsandbox.grammar.kinds import ListOf, Named, NameTable, Section, Settings, setting, settings_of
 from sgsandbox.grammar.limits import MAGNITUDE
 from sgsandbox.grammar.scalars import (
     AT_BIRTH,
@@ -30,7 +30,6 @@ from sgsandbox.grammar.scalars import (
 from sgsandbox.grammar.schema.common import (
     ANY_NUMBER,
     DISTANCE,
-    URGES,
     VECTOR,
     WEIGHT,
     ZERO,
@@ -40,6 +39,7 @@ from sgsandbox.grammar.schema.common import (
 )
 from sgsandbox.grammar.schema.look import MATERIAL
 from sgsandbox.grammar.schema.minds import MIND, Mind
+from sgsandbox.grammar.schema.phrases import format_value
 from sgsandbox.grammar.schema.rules import Rule
 from sgsandbox.grammar.schema.shapes import Shape
 from sgsandbox.grammar.schema.terrain import ANT_PRIORITY, PRIORITIES, ROLES
@@ -92,8 +92,8 @@ class View(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Urge(Settings):
-    """One of `toward`, `away`, `around`, `pace`, `noise` and `follow`, with its weight and options."""
+class _UrgeKinds(Settings):
+    """The keys of which an urge has exactly one."""
 
     toward: Vector | str | None = setting(Target(VECTOR), None, "Pulls toward a point or a template's things.")
     away: Vector | str | None = setting(Target(VECTOR), None, "Pushes away from a point or a template's things.")
@@ -107,6 +107,15 @@ class Urge(Settings):
         Number(1e-3, MAGNITUDE), None, "Follows smooth swirls of about this size.", slider=(0, 30)
     )
     follow: str | None = setting(ScentName(), None, "Climbs this scent; with a negative weight, flees it.")
+
+
+URGES = tuple(settings_of(_UrgeKinds))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Urge(_UrgeKinds):
+    """One of `toward`, `away`, `around`, `pace`, `noise` and `follow`, with its weight and options."""
+
     weight: Value = setting(WEIGHT, 0.1, "How strong the urge is; may be negative.", slider=(0, 1))
     pick: str = setting(Word("nearest", "mean"), "nearest", "Which of a template's things is the target.")
     within: Value | None = setting(
@@ -126,6 +135,26 @@ class Urge(Settings):
     @property
     def kind(self) -> str:
         return next(key for key in URGES if getattr(self, key) is not None)
+
+    def phrase(self) -> str:
+        """What the urge makes an agent do, in plain words."""
+
+        def detail(words: str, value: Value | None) -> str:
+            return "" if value is None else words.format(format_value(value))
+
+        value = getattr(self, self.kind)
+        picked = {"nearest": "the nearest", "mean": "the middle of every"}[self.pick]
+        target = f"{picked} {value}" if isinstance(value, str) else format_value(value)
+        target += detail(" within {}", self.within)
+        return {
+            "toward": f"steers toward {target}{detail(', braking from {} away', self.arrive)}",
+            "away": f"steers away from {target}",
+            "around": f"circles the axis {format_value(value)} through {format_value(self.center)}"
+            + detail(" at a distance of {}", self.radius),
+            "pace": f"keeps to a speed of {format_value(value)}",
+            "noise": f"follows swirls of size {format_value(value)}",
+            "follow": f"climbs the scent {value}{detail(', smelling {} ahead', self.ahead)}",
+        }[self.kind]
 
     def conflicts(self) -> Conflicts:
         yield from one_of(self, URGES, what="an urge", required=True)

@@ -1,0 +1,43 @@
+"""What a rule that fires does to the thing itself. Products are made in `production`, and scent is laid in `scents`."""
+
+import numpy as np
+
+from sgsandbox.arithmetic import LARGEST, clamp
+from sgsandbox.engine import model as m
+from sgsandbox.engine.model import NONE, Model
+from sgsandbox.engine.stages.formulas import value, vector
+from sgsandbox.kernels.frames import Frame, carried, turned
+from sgsandbox.kernels.jit import Record, Table, helper, inlined
+from sgsandbox.kernels.vectors import Vec
+
+# The actions of a rule under one of its options.
+OUTCOME = np.dtype(
+    [
+        *m.value_fields("weight"),
+        *m.integer_fields("die become"),
+        *m.vector_fields("turn"),
+        *m.span_fields("recipes changes deposits"),
+    ]
+)
+
+
+@helper
+def change_counters(changes: Table, code: Table, slate: Table, span: Table, counters: Table) -> None:
+    for index in range(span[0], span[1]):
+        change = changes[index]
+        before = counters[change.counter] if change.adds else 0.0
+        counters[change.counter] = clamp(before + value(code, slate, change.amount), -LARGEST, LARGEST)
+
+
+@inlined
+def apply_actions(
+    model: Model, slate: Table, outcome: Record, actor: Record, counters: Table, motion: tuple[Vec, Frame]
+) -> tuple[Vec, Frame]:
+    """Writes the actor's fate and next counters. Takes and returns its velocity and orientation."""
+    velocity, frame = motion
+    change_counters(model.changes, model.code, slate, outcome.changes, counters)
+    actor.leaving, actor.become = outcome.die, outcome.become
+    if outcome.turn[0] != NONE:
+        before, frame = frame, turned(frame, vector(model.code, slate, outcome.turn))
+        velocity = carried(velocity, before, frame)
+    return velocity, frame
