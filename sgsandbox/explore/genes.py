@@ -9,7 +9,7 @@ from sgsandbox.explore.traits import traits_of
 from sgsandbox.explore.variations import Varied, range_in, values_of
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.nodes import Plain
-from sgsandbox.grammar.problems import GrammarError, quote
+from sgsandbox.grammar.problems import GrammarError, ProblemCode, quote
 from sgsandbox.grammar.scalars import Number
 
 _ENOUGH_WHOLE_NUMBERS = 5  # a range with fewer, such as 0..1, is meant to have fractions
@@ -83,5 +83,5 @@ def _takes(grammar: Grammar, path: str, value: float) -> bool:
     try:
         grammar.with_overrides({path: value})
     except GrammarError as error:
-        return "whole number" not in str(error)
+        return all(problem.code is not ProblemCode.NOT_WHOLE for problem in error.problems)
     return True

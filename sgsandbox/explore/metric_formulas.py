@@ -48,10 +48,9 @@ class MetricFormula(NamedTuple):
         # A name that needs no change comes last, and so keeps its meaning.
         meanings = {_in_a_formula(name): name for name in sorted(known, key=str.isidentifier)}
         try:
-            code = formula.code_of(formula.parse(text, formula.Scope({}, counters=meanings)))
+            code = formula.code_of(formula.parse(text, formula.Scope({}, counters=meanings, noun="measure")))
         except Unreadable as problem:
-            reason = str(problem).replace("parameter, counter or built-in name", "measure")
-            raise InputError(f"The formula {quote(text)} {reason}") from problem
+            raise InputError(f"The formula {quote(text)} {problem}") from problem
         needs = tuple(dict.fromkeys(meanings[name] for _, name in code if isinstance(name, str)))
         if not needs:
             raise InputError(f"The formula {quote(text)} names no measure. Write one like height or agents == 0.")

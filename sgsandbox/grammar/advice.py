@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from sgsandbox.grammar.forecast import first_overflow
 from sgsandbox.grammar.formula import draws, estimate, instructions_in
 from sgsandbox.grammar.loading import Grammar
-from sgsandbox.grammar.problems import Problem, quote
+from sgsandbox.grammar.problems import Problem, ProblemCode, quote
 from sgsandbox.grammar.schema import Rule, Span, Template, Turn, When
 
-_WILL_REACH = "will reach the limit of"
 _EFFORT = 500_000  # instructions for trying tests at each age, which keeps `check` quick
 
 
@@ -19,7 +18,7 @@ def warnings_for(grammar: Grammar) -> list[Problem]:
 
 
 def is_runaway(warning: Problem) -> bool:
-    return _WILL_REACH in warning.message
+    return warning.code is ProblemCode.RUNAWAY
 
 
 def rule_name(template: str, index: int) -> str:
@@ -35,8 +34,9 @@ def _runaway(grammar: Grammar) -> Iterator[Problem]:
         limit = getattr(grammar.world.limits, overflow.kind)
         yield Problem(
             grammar.place("templates", overflow.template, "rules", overflow.rule),
-            f"{rule_name(overflow.template, overflow.rule)} {_WILL_REACH} {limit:,} {overflow.kind} "
+            f"{rule_name(overflow.template, overflow.rule)} will reach the limit of {limit:,} {overflow.kind} "
             f"at about step {overflow.step}. Shorten lives, or add a condition such as generation: {{max: 5}}.",
+            ProblemCode.RUNAWAY,
         )
 
 
@@ -58,7 +58,7 @@ def _idle_rules(grammar: Grammar) -> Iterator[Problem]:
                 reason = f"no rule produces {quote(name)}, so its generation is always 0. Remove that condition."
             if reason:
                 place = grammar.place("templates", name, "rules", index)
-                yield Problem(place, f"{rule_name(name, index)} can never fire: {reason}")
+                yield Problem(place, f"{rule_name(name, index)} can never fire: {reason}", ProblemCode.NO_EFFECT)
             elif (age := _ending_age(rule)) <= oldest and age < math.inf:
                 oldest, ender = age - 1, index
 
@@ -71,6 +71,7 @@ def _empty_rules(grammar: Grammar) -> Iterator[Problem]:
                     grammar.place("templates", name, "rules", index),
                     f"{rule_name(name, index)} has conditions but does nothing. Add an effect, such as produce, "
                     "with no dash of its own.",
+                    ProblemCode.NO_EFFECT,
                 )
 
 
@@ -136,6 +137,7 @@ def _outrun_views(grammar: Grammar) -> Iterator[Problem]:
                 grammar.place("templates", name, "flight", "max_velocity"),
                 f"{quote(name)} can fly {speed:g} a step but sees only {sight:g} far, so it outruns its view. "
                 "Lower max_velocity or raise max_distance.",
+                ProblemCode.SUSPICIOUS,
             )
 
 
@@ -150,6 +152,7 @@ def _unseen_turns(grammar: Grammar) -> Iterator[Problem]:
                         grammar.place("templates", name, "rules", index, "produce"),
                         f"this turn will not show, since {quote(product.template)} is drawn upright. "
                         "Give that template pose: aligned.",
+                        ProblemCode.NO_EFFECT,
                     )
 
 
@@ -158,9 +161,13 @@ def _dead_ends(grammar: Grammar) -> Iterator[Problem]:
         from sgsandbox.grammar.colonies import dead_ends_of  # it loads NumPy
 
         for where, message, _ in dead_ends_of(grammar):
-            yield Problem(grammar.place(*where), message)
+            yield Problem(grammar.place(*where), message, ProblemCode.TERRAIN)
 
 
 def _empty_start(grammar: Grammar) -> Iterator[Problem]:
     if grammar.is_empty:
-        yield Problem(grammar.place(), "nothing is started, so the world is empty. Add start: with a template.")
+        yield Problem(
+            grammar.place(),
+            "nothing is started, so the world is empty. Add start: with a template.",
+            ProblemCode.NO_EFFECT,
+        )

@@ -109,6 +109,7 @@ class Scope(NamedTuple):
     variables: Collection[str] = ()
     templates: Collection[str] | None = None  # None where nothing can be sensed
     scents: Collection[str] = ()
+    noun: str = "parameter, counter or built-in name"  # what messages call these names
 
 
 def uses(value: object, *variables: str) -> bool:
@@ -267,7 +268,7 @@ class _Translator:
         if scope.templates is not None and name in scope.scents:
             raise Unreadable(f"uses the scent {quote(name)} as a number. For its amount, write scent({name}).")
         remedy = suggest(name, usable) if usable else "Write a number, or add it under parameters."
-        raise Unreadable(f"uses {quote(name)}, which is no parameter, counter or built-in name. {remedy}")
+        raise Unreadable(f"uses {quote(name)}, which is no {scope.noun}. {remedy}")
 
     def _reading(self, sense: str, arguments: list[ast.expr]) -> Code:
         if self._scope.templates is None:

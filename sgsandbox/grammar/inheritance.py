@@ -3,7 +3,7 @@
 from sgsandbox.grammar import limits, presets
 from sgsandbox.grammar.kinds import fold
 from sgsandbox.grammar.nodes import Node, from_python
-from sgsandbox.grammar.problems import Report
+from sgsandbox.grammar.problems import ProblemCode, Report
 
 _MERGED_BY_KEY = ("view", "flight", "counters")
 
@@ -23,7 +23,9 @@ def resolve(document: Node, report: Report) -> Node:
             values += resolved[heir].size()
             if values > limits.VALUES:
                 raise report.fatal(
-                    own.place, f"with extends written out there are over {limits.VALUES:,} values. Use fewer."
+                    own.place,
+                    f"with extends written out there are over {limits.VALUES:,} values. Use fewer.",
+                    ProblemCode.TOO_LARGE,
                 )
     in_order = written.holding({name: resolved[name] for name in templates})
     return document.holding({**document.entries, "templates": in_order})
@@ -41,7 +43,9 @@ def _lineage(name: str, templates: dict[str, Node], resolved: dict[str, Node], r
         if name in lineage:
             cycle = " -> ".join([*lineage[lineage.index(name) :], name])
             place = templates[lineage[-1]].entries["extends"].place
-            report.error(place, f"extends goes round in a cycle: {cycle}. Remove one of these links.")
+            report.error(
+                place, f"extends goes round in a cycle: {cycle}. Remove one of these links.", ProblemCode.CONFLICT
+            )
             break
         lineage.append(name)
         name = _parent_name(templates[name])

@@ -14,7 +14,7 @@ from sgsandbox.errors import suggest
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.nodes import Node
 from sgsandbox.grammar.parsing import duplicate_remedy
-from sgsandbox.grammar.problems import Place, Report, Unreadable, quote
+from sgsandbox.grammar.problems import Place, ProblemCode, Report, Unreadable, quote
 
 Path = tuple[str, ...]
 Json = dict[str, Any]
@@ -41,7 +41,7 @@ class Reader:
         try:
             return kind.read(node, path, self)
         except Unreadable as problem:
-            self.report.error(node.place, str(problem))
+            self.report.error(node.place, str(problem), problem.code)
             return FAILED
 
 
@@ -189,11 +189,11 @@ class Section(Kind):
             key = self.key_for(typed)
             place = child.key_place or child.place
             if key is None:
-                report.error(place, self.unknown_key(typed, path))
+                report.error(place, self.unknown_key(typed, path), ProblemCode.UNKNOWN_KEY)
             elif key not in entries or (entries[key].merged and not child.merged):
                 entries[key] = self.settings[key].kind.tidy(child, (*path, key), report)
             elif not child.merged:
-                report.error(place, duplicate_remedy(typed, entries[key].key_place or place))
+                report.error(place, duplicate_remedy(typed, entries[key].key_place or place), ProblemCode.SYNTAX)
         return node.holding(entries)
 
     def read(self, node: Node, path: Path, reader: Reader) -> Any:
@@ -214,7 +214,7 @@ class Section(Kind):
             return FAILED
         section = self.section(**values)
         for key, message in section.conflicts():
-            reader.report.error(node.value.get(key, node).place, message)
+            reader.report.error(node.value.get(key, node).place, message, ProblemCode.CONFLICT)
         return section
 
     def _report_conflicts_of_the_rest(self, node: Node, values: dict[str, Any], reader: Reader) -> None:
@@ -224,7 +224,7 @@ class Section(Kind):
             rest = {name: value for name, value in values.items() if value is not FAILED}
             for key, message in self.section(**rest).conflicts():
                 if key in node.entries:
-                    reader.report.error(node.entries[key].place, message)
+                    reader.report.error(node.entries[key].place, message, ProblemCode.CONFLICT)
 
     def describe(self) -> str:
         name = self.section.__name__

@@ -19,7 +19,7 @@ from sgsandbox.grammar.kinds import Path
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.maps import FREE, Rows
 from sgsandbox.grammar.outlines import Spots, outline
-from sgsandbox.grammar.problems import GrammarError, Place, Problem, quote
+from sgsandbox.grammar.problems import GrammarError, Place, Problem, ProblemCode, quote
 from sgsandbox.grammar.schema import Document
 from sgsandbox.grammar.schema.terrain import Shape, Terrain
 from sgsandbox.grammar.strewing import strewn
@@ -228,7 +228,9 @@ def patches_for(grammar: Grammar, seed: int) -> Iterator[Patch]:
     if grammar.terrain:
         landscape = Landscape(grammar, grammar.terrain, seed, spare=limits.TERRAIN_CELLS)
         if excess := landscape.excess:
-            raise GrammarError([Problem(grammar.place(*excess.where), f"with the seed {seed}, {excess.message}")])
+            raise GrammarError(
+                [Problem(grammar.place(*excess.where), f"with the seed {seed}, {excess.message}", ProblemCode.TERRAIN)]
+            )
         yield from landscape.patches()
 
 

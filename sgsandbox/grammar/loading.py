@@ -14,7 +14,7 @@ from sgsandbox.grammar.engines import engine_of_folder, stored_by
 from sgsandbox.grammar.kinds import FAILED, Named, Reader
 from sgsandbox.grammar.nodes import Node, Plain, from_python, to_plain
 from sgsandbox.grammar.parsing import decode
-from sgsandbox.grammar.problems import Place, Problem, Report, quote
+from sgsandbox.grammar.problems import Place, Problem, ProblemCode, Report, quote
 from sgsandbox.grammar.schema import DOCUMENT, Document
 from sgsandbox.grammar.schema.look import OVER_A_TERRAIN
 from sgsandbox.grammar.source import Assembler, Source, locate, read_text, with_map_file
@@ -146,14 +146,16 @@ def _reader_for(root: Node, report: Report) -> Reader:
     scents = root.entries.get("scents", nothing)
     for key, table, most in (("templates", templates, limits.TEMPLATES), ("scents", scents, limits.SCENTS)):
         if len(table.entries) > most:  # every use of a name would be compared with them all
-            raise report.fatal(table.place, f"{key} has more than {most} names. Remove some.")
+            raise report.fatal(table.place, f"{key} has more than {most} names. Remove some.", ProblemCode.TOO_LARGE)
     counters = {
         name: None
         for template in templates.entries.values()
         for name in template.entries.get("counters", nothing).entries
     }
     if len(counters) > limits.COUNTERS:
-        raise report.fatal(templates.place, f"there are more than {limits.COUNTERS} counters. Use fewer.")
+        raise report.fatal(
+            templates.place, f"there are more than {limits.COUNTERS} counters. Use fewer.", ProblemCode.TOO_LARGE
+        )
     reader = Reader(report, counters=tuple(counters), templates=templates.entries)
     reader.scents = tuple(scents.entries)
     kind = DOCUMENT.settings["parameters"].kind
@@ -172,12 +174,16 @@ def _check_scents(document: Document, reader: Reader) -> None:
         place, total = reader.places["scents", name], total + math.prod(scent.cells(document))
         if scent.corners(document) is None:
             reader.report.error(
-                place, "a scent needs room with an end. Give it min and max, or add bounds or a terrain."
+                place,
+                "a scent needs room with an end. Give it min and max, or add bounds or a terrain.",
+                ProblemCode.CONFLICT,
             )
         elif total > limits.SCENT_CELLS:
             most = f"{limits.SCENT_CELLS:,}"
             reader.report.error(
-                place, f"the scents would have {total:,} cells, and may have {most}. Use a larger cell."
+                place,
+                f"the scents would have {total:,} cells, and may have {most}. Use a larger cell.",
+                ProblemCode.TOO_LARGE,
             )
             return
 
@@ -190,11 +196,17 @@ def _check_lattice(document: Document, reader: Reader) -> None:
                 if document.templates[heir].snap and not template.snap:
                     remedy = "Use produce and die instead."
                     reader.report.error(
-                        place, f"only a thing that snaps can become {quote(heir)}, which snaps. {remedy}"
+                        place,
+                        f"only a thing that snaps can become {quote(heir)}, which snaps. {remedy}",
+                        ProblemCode.CONFLICT,
                     )
             for pattern in (when.pattern for when in rule.when.parts() if when.pattern):
                 for loose in (each for each in pattern.key.values() if not document.templates[each].snap):
-                    reader.report.error(place, f"a pattern cannot find {quote(loose)}. Give that template snap: true.")
+                    reader.report.error(
+                        place,
+                        f"a pattern cannot find {quote(loose)}. Give that template snap: true.",
+                        ProblemCode.CONFLICT,
+                    )
 
 
 def _check_colony(document: Document, reader: Reader) -> None:
@@ -204,7 +216,7 @@ def _check_colony(document: Document, reader: Reader) -> None:
 
     for where, message, is_error in flaws_of(document):
         place = where if isinstance(where, Place) else _place_of(reader.places, where)
-        (reader.report.error if is_error else reader.report.warn)(place, message)
+        (reader.report.error if is_error else reader.report.warn)(place, message, ProblemCode.TERRAIN)
 
 
 def _check_start(document: Document, reader: Reader) -> None:
@@ -218,5 +230,6 @@ def _check_start(document: Document, reader: Reader) -> None:
                 reader.places["start", str(index)],
                 f"start asks for {wanted:,} {kind}, beyond the limit of {limit:,}. "
                 f"Start fewer, or raise world.limits.{kind}.",
+                ProblemCode.TOO_LARGE,
             )
             return

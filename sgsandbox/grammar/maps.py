@@ -10,7 +10,7 @@ from sgsandbox.grammar import limits
 from sgsandbox.grammar.kinds import FAILED, Json, Kind, Path, Reader
 from sgsandbox.grammar.nodes import Node
 from sgsandbox.grammar.parsing import with_plain_line_ends
-from sgsandbox.grammar.problems import Place, Unreadable
+from sgsandbox.grammar.problems import Place, ProblemCode, Unreadable
 from sgsandbox.grammar.scalars import TemplateName
 
 _HEADER = re.compile(r"\s*type\s+\S+\s+((?:(?:height|width)\s+\d{1,9}\s+){2})map[ \t]*\n", re.IGNORECASE)
@@ -101,7 +101,9 @@ class MapText(Kind):
         for row in dict.fromkeys(rows):
             if fault := _fault_of(row, width):
                 index = rows.index(row)
-                reader.report.error(Rows(rows, node).place_of(index), f"row {index + 1} of the map {fault}")
+                reader.report.error(
+                    Rows(rows, node).place_of(index), f"row {index + 1} of the map {fault}", ProblemCode.TERRAIN
+                )
                 return FAILED
         if stated.get("height", len(rows)) != len(rows):
             raise Unreadable(f"the map has {len(rows)} rows, but its header says {stated['height']}. Is it cut off?")

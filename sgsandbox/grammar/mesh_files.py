@@ -13,7 +13,7 @@ from sgsandbox.geometry.importing import read_mesh, scatter
 from sgsandbox.geometry.meshes import Mesh
 from sgsandbox.geometry.scattering import point_count
 from sgsandbox.grammar import limits
-from sgsandbox.grammar.problems import Place, Report, quote
+from sgsandbox.grammar.problems import Place, ProblemCode, Report, quote
 from sgsandbox.grammar.schema.common import Point
 from sgsandbox.grammar.schema.document import Document, Start, Surface
 from sgsandbox.grammar.source import Source, named_file
@@ -84,7 +84,7 @@ def with_meshes(
             continue
         place = place_of(path)
         if len(contents) == limits.MESHES:
-            raise report.fatal(place, f"over {limits.MESHES} mesh files are named. Use fewer.")
+            raise report.fatal(place, f"over {limits.MESHES} mesh files are named. Use fewer.", ProblemCode.TOO_LARGE)
         file = None if name in source.meshes else named_file("mesh", name, place, folder, report)
         try:
             contents[name] = packed(file) if file else source.meshes[name]
@@ -92,9 +92,9 @@ def with_meshes(
                 raise InputError(_TOO_LARGE)
             meshes[name], warnings = _unpacked(contents[name], Path(name).suffix, document.engine)
         except InputError as error:
-            raise report.fatal(place, f"cannot use {quote(name)}. {error}") from error
+            raise report.fatal(place, f"cannot use {quote(name)}. {error}", ProblemCode.BAD_FILE) from error
         for warning in warnings:
-            report.warn(place, f"not all of {quote(name)} is used. {warning}")
+            report.warn(place, f"not all of {quote(name)} is used. {warning}", ProblemCode.NO_EFFECT)
 
     def spread(index: int, entry: Start) -> Start:
         if not (surface := entry.surface):
@@ -104,7 +104,7 @@ def with_meshes(
             points = SurfacePoints(count, partial(_scattered, contents[surface.file], surface, document.engine))
             return replace(entry, points=points)
         except InputError as error:
-            raise report.fatal(place_of(("start", str(index), "surface")), str(error)) from error
+            raise report.fatal(place_of(("start", str(index), "surface")), str(error), ProblemCode.BAD_VALUE) from error
 
     start = tuple(spread(index, entry) for index, entry in enumerate(document.start))
     shapes = {

@@ -6,7 +6,7 @@ from numbers import Number
 from typing import NamedTuple
 
 from sgsandbox.grammar import limits
-from sgsandbox.grammar.problems import GrammarError, Place, Problem
+from sgsandbox.grammar.problems import GrammarError, Place, Problem, ProblemCode
 
 Plain = str | list["Plain"] | dict[str, "Plain"]
 
@@ -73,7 +73,7 @@ def from_python(value: object, place: Place) -> Node:
         nonlocal remaining
         remaining -= 1
         if remaining < 0 or depth > limits.NESTING:
-            raise GrammarError([Problem(place, "this value is too large or nested too deeply.")])
+            raise GrammarError([Problem(place, "this value is too large or nested too deeply.", ProblemCode.TOO_LARGE)])
         if isinstance(part, Mapping):
             return Node({str(key): convert(child, depth + 1) for key, child in part.items()}, place)
         if isinstance(part, Iterable) and not isinstance(part, str | Number):

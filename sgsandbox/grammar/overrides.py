@@ -8,7 +8,7 @@ from sgsandbox.grammar import inheritance, limits
 from sgsandbox.grammar.kinds import Kind, ListOf, Named, Path, Section, label
 from sgsandbox.grammar.nodes import Node, Plain, from_python, to_plain
 from sgsandbox.grammar.parsing import Parser
-from sgsandbox.grammar.problems import Place, Report, Unreadable, quote
+from sgsandbox.grammar.problems import Place, ProblemCode, Report, Unreadable, quote
 from sgsandbox.grammar.scalars import Target, Triple
 from sgsandbox.grammar.schema import DOCUMENT
 
@@ -51,7 +51,9 @@ def _applied(document: Node, path: str | Path, value: Plain, report: Report) -> 
             parts.insert(0, "parameters")
         elif DOCUMENT.key_for(parts[0]) is None:
             remedy = suggest(parts[0], [*parameters, *DOCUMENT.settings])
-            raise Unreadable(f"there is no parameter or top-level key {quote(parts[0])}. {remedy}")
+            raise Unreadable(
+                f"there is no parameter or top-level key {quote(parts[0])}. {remedy}", ProblemCode.UNKNOWN_KEY
+            )
         if DOCUMENT.key_for(parts[0]) == "include":
             raise Unreadable("include cannot be overridden. Change it in the file.")
         if DOCUMENT.key_for(parts[0]) == "parameters" and len(parts) == 2 and isinstance(value, str):
@@ -59,7 +61,7 @@ def _applied(document: Node, path: str | Path, value: Plain, report: Report) -> 
         effective = inheritance.resolve(document, Report())
         return change.at(DOCUMENT, document, effective, parts, (), None), change
     except Unreadable as problem:
-        report.error(place, str(problem))
+        report.error(place, str(problem), problem.code)
         return document, change
 
 

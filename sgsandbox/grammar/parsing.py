@@ -8,7 +8,7 @@ import yaml
 
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.nodes import Extent, Node
-from sgsandbox.grammar.problems import GrammarError, Place, Report, quote
+from sgsandbox.grammar.problems import GrammarError, Place, ProblemCode, Report, quote
 
 _BARE_COLOR = re.compile(
     r"""(?:colou?r|base|inherit|ramp|palette)\s*:[^#\n]{0,200}?(?<!["'])(\#(?:[0-9a-f]{3}){1,2})\s*(?:[,\]}#]|$)""",
@@ -26,7 +26,7 @@ def decode(content: bytes, file: str) -> str:
         before = content[: error.position].replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         place = Place(file, before.count(b"\n") + 1, len(before) - before.rfind(b"\n"))
         remedy = "Save the grammar with the encoding UTF-8. For a picture, mesh or saved world, Python has World.open."
-        raise Report().fatal(place, f"this is not plain text in UTF-8. {remedy}") from error
+        raise Report().fatal(place, f"this is not plain text in UTF-8. {remedy}", ProblemCode.SYNTAX) from error
 
 
 def with_plain_line_ends(text: str) -> str:
@@ -53,7 +53,9 @@ class Parser:
         self._file = file
         if barless := _BARLESS_MAP.search(with_plain_line_ends(text)):
             place = Place(file, barless.string.count("\n", 0, barless.start()) + 1, len(barless[1]) + 1)
-            raise self._report.fatal(place, 'rows that begin with # would be lost as comments. Write "map: |".')
+            raise self._report.fatal(
+                place, 'rows that begin with # would be lost as comments. Write "map: |".', ProblemCode.SYNTAX
+            )
         try:
             return self._document(text)
         except yaml.MarkedYAMLError as error:
@@ -79,12 +81,16 @@ class Parser:
                     document = self._node(event, 0)
                     if not root.blank and not document.blank:
                         raise self._report.fatal(
-                            document.place, "a second document starts here. Remove the '---' above it."
+                            document.place,
+                            "a second document starts here. Remove the '---' above it.",
+                            ProblemCode.SYNTAX,
                         )
                     root = root if document.blank else document
         except (yaml.reader.ReaderError, UnicodeError) as error:
             raise self._report.fatal(
-                Place(self._file), "the text has a control character. Remove it, or type the line again."
+                Place(self._file),
+                "the text has a control character. Remove it, or type the line again.",
+                ProblemCode.SYNTAX,
             ) from error
         return root
 
@@ -99,9 +105,12 @@ class Parser:
                 place,
                 f"the grammar has more than {limits.VALUES:,} values, counting every use of an alias. "
                 "Use count, grid or extends in place of copies.",
+                ProblemCode.TOO_LARGE,
             )
         if depth > limits.NESTING:
-            raise self._report.fatal(place, f"this is nested over {limits.NESTING} levels deep. Flatten it.")
+            raise self._report.fatal(
+                place, f"this is nested over {limits.NESTING} levels deep. Flatten it.", ProblemCode.TOO_LARGE
+            )
 
     def _node(self, event: yaml.Event, depth: int) -> Node:
         assert isinstance(event, yaml.NodeEvent)
@@ -109,7 +118,9 @@ class Parser:
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
                 raise self._report.fatal(
-                    place, f"*{event.anchor} refers to nothing. Define &{event.anchor} in full above it."
+                    place,
+                    f"*{event.anchor} refers to nothing. Define &{event.anchor} in full above it.",
+                    ProblemCode.SYNTAX,
                 )
             node, values, height = self._anchors[event.anchor]
             self._spend(values, depth + height, place)
@@ -119,7 +130,9 @@ class Parser:
         self._spend(1, depth, place)
         tag = getattr(event, "tag", None)
         if tag and not re.fullmatch(r"tag:yaml\.org,2002:(str|int|float|bool|null|seq|map|merge)", tag):
-            self._report.error(place, f"a grammar is plain data and has no tags. Remove {quote(tag)}.")
+            self._report.error(
+                place, f"a grammar is plain data and has no tags. Remove {quote(tag)}.", ProblemCode.SYNTAX
+            )
         if isinstance(event, yaml.ScalarEvent):
             node = self._scalar(event, place)
             node.extent = Extent(*_ends(event), "whole")
@@ -139,7 +152,7 @@ class Parser:
             color = _COLOR_AHEAD.match(self._text, event.end_mark.index)
             if color:
                 column = place.column + color.start(1) - color.start()
-                self._report.error(place._replace(column=column), _color_remedy(color[1]))
+                self._report.error(place._replace(column=column), _color_remedy(color[1]), ProblemCode.SYNTAX)
                 return Node(color[1], place)
         return Node(event.value, place)
 
@@ -178,12 +191,14 @@ class Parser:
         entries: dict[str, Node] = {}
         for key, node in zip(children[::2], children[1::2], strict=True):
             if not isinstance(key.value, str):
-                self._report.error(key.place, "a key is a single word or name. Remove the brackets.")
+                self._report.error(
+                    key.place, "a key is a single word or name. Remove the brackets.", ProblemCode.SYNTAX
+                )
             elif key.value == "<<":
                 self._merge(node, entries)
             elif key.value in entries and not entries[key.value].merged:
                 first = entries[key.value].key_place or key.place
-                self._report.error(key.place, duplicate_remedy(key.value, first))
+                self._report.error(key.place, duplicate_remedy(key.value, first), ProblemCode.SYNTAX)
             else:
                 entries[key.value] = node.under(key)
         return entries
@@ -191,7 +206,9 @@ class Parser:
     def _merge(self, sources: Node, entries: dict[str, Node]) -> None:
         for source in sources.items or [sources]:
             if not isinstance(source.value, dict):
-                self._report.error(sources.place, "<< copies settings. Give it an alias, as in <<: *base.")
+                self._report.error(
+                    sources.place, "<< copies settings. Give it an alias, as in <<: *base.", ProblemCode.SYNTAX
+                )
             for key, node in source.entries.items():
                 entries.setdefault(key, Node(node.value, node.place, node.key_place, merged=True))
 
@@ -202,10 +219,12 @@ class Parser:
             indent = line[: len(line) - len(line.lstrip(" \t-"))]
             if "\t" in indent and line.strip():
                 found, place = True, Place(self._file, number + 1, indent.index("\t") + 1)
-                self._report.error(place, "this line is indented with a tab. Use spaces instead of tabs.")
+                self._report.error(
+                    place, "this line is indented with a tab. Use spaces instead of tabs.", ProblemCode.SYNTAX
+                )
             while "#" in line and (color := _BARE_COLOR.search(line[:1000])):
                 found, place = True, Place(self._file, number + 1, color.start(1) + 1)
-                self._report.error(place, _color_remedy(color[1]))
+                self._report.error(place, _color_remedy(color[1]), ProblemCode.SYNTAX)
                 line = lines[number] = line[: color.start(1)] + "red".ljust(len(color[1])) + line[color.end(1) :]
         return "\n".join(lines) if found else None
 
@@ -218,7 +237,7 @@ class Parser:
         elif "mapping values" in str(error.problem):
             remedy += " Text that contains a colon needs quotes."
         return self._report.fatal(
-            self._place(error.problem_mark), f"this is not valid YAML ({error.problem}). {remedy}"
+            self._place(error.problem_mark), f"this is not valid YAML ({error.problem}). {remedy}", ProblemCode.SYNTAX
         )
 
 

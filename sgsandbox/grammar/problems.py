@@ -1,7 +1,8 @@
 """What is wrong with a grammar, and where."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from enum import Enum, auto
+from typing import NamedTuple, Self
 
 from sgsandbox.errors import InputError
 from sgsandbox.grammar import limits
@@ -18,9 +19,41 @@ class Place(NamedTuple):
         return f"{self.file}:{self.line}:{max(self.column, 1)}" if self.line else self.file
 
 
-class Problem(NamedTuple):
+class ProblemCode(Enum):
+    """The kind of a problem. Code tests this, never the message."""
+
+    SYNTAX = auto()
+    BAD_FILE = auto()  # missing, unreadable, or not what it should be
+    TOO_LARGE = auto()
+    UNKNOWN_KEY = auto()
+    BAD_VALUE = auto()
+    NOT_WHOLE = auto()  # a fraction where a whole number belongs
+    CONFLICT = auto()  # between values that are each valid
+    TERRAIN = auto()
+    RUNAWAY = auto()  # the population will reach a limit
+    NO_EFFECT = auto()
+    SUSPICIOUS = auto()  # valid, but probably not what was meant
+
+
+class _PlaceAndMessage(NamedTuple):
     place: Place
     message: str
+
+
+class Problem(_PlaceAndMessage):
+    """Unpacks as `place, message`. Its `code` is an attribute beside those two."""
+
+    code: ProblemCode
+
+    def __new__(cls, place: Place, message: str, code: ProblemCode = ProblemCode.BAD_VALUE) -> Self:
+        problem = super().__new__(cls, place, message)
+        problem.code = code
+        return problem
+
+    @property
+    def summary(self) -> str:
+        """The message's first sentence, which says what is wrong. The rest is the remedy."""
+        return f"{self.message.split('. ')[0]}."
 
     def __str__(self) -> str:
         return f"{self.place}: {self.message}"
@@ -40,27 +73,31 @@ class GrammarError(InputError):
 class Unreadable(Exception):
     """One value is wrong. Whoever catches this knows its place."""
 
+    def __init__(self, message: str, code: ProblemCode = ProblemCode.BAD_VALUE) -> None:
+        super().__init__(message)
+        self.code = code
+
 
 class Report:
-    """Gathers a file's problems so that they can be told at once."""
+    """Gathers a file's problems so that they can be reported at once."""
 
     def __init__(self) -> None:
         self.errors: set[Problem] = set()
         self.warnings: set[Problem] = set()
-        self._told = 0
+        self._count = 0
 
-    def error(self, place: Place, message: str) -> None:
-        self.errors.add(Problem(place, message))
-        self._told += 1
+    def error(self, place: Place, message: str, code: ProblemCode) -> None:
+        self.errors.add(Problem(place, message, code))
+        self._count += 1
         # Aliases can repeat one mistake many thousand times.
-        if len(self.errors) >= limits.PROBLEMS or self._told >= 10 * limits.PROBLEMS:
-            raise self.fatal(Place(place.file), "there may be more problems. Mend these first.")
+        if len(self.errors) >= limits.PROBLEMS or self._count >= 10 * limits.PROBLEMS:
+            raise self.fatal(Place(place.file), "there may be more problems. Mend these first.", ProblemCode.TOO_LARGE)
 
-    def warn(self, place: Place, message: str) -> None:
-        self.warnings.add(Problem(place, message))
+    def warn(self, place: Place, message: str, code: ProblemCode) -> None:
+        self.warnings.add(Problem(place, message, code))
 
-    def fatal(self, place: Place, message: str) -> GrammarError:
-        return GrammarError([*self.errors, Problem(place, message)])
+    def fatal(self, place: Place, message: str, code: ProblemCode) -> GrammarError:
+        return GrammarError([*self.errors, Problem(place, message, code)])
 
     def raise_errors(self) -> None:
         if self.errors:

@@ -16,7 +16,7 @@ from sgsandbox.grammar import formula, limits
 from sgsandbox.grammar.formula import Formula, Scope, Value
 from sgsandbox.grammar.kinds import FAILED, NO, YES, Json, Kind, ListOf, Path, Reader, fold, label
 from sgsandbox.grammar.nodes import Node
-from sgsandbox.grammar.problems import Report, Unreadable, quote
+from sgsandbox.grammar.problems import ProblemCode, Report, Unreadable, quote
 
 Vector = tuple[Value, Value, Value]
 Rgb = tuple[float, float, float]
@@ -60,11 +60,13 @@ class Number(Kind):
         reader.formula_characters += 0 if literal else min(len(text), limits.FORMULA_LENGTH)
         if reader.formula_characters > limits.FORMULA_CHARACTERS:
             most = f"{limits.FORMULA_CHARACTERS:,}"
-            raise reader.report.fatal(node.place, f"the formulas have over {most} characters in all. Use fewer.")
+            raise reader.report.fatal(
+                node.place, f"the formulas have over {most} characters in all. Use fewer.", ProblemCode.TOO_LARGE
+            )
         try:
             return self._limit(self._parse(text, path, reader), literal=literal)
         except Unreadable as problem:
-            raise Unreadable(f"{label(path)} {quote(text)} {problem}") from problem
+            raise Unreadable(f"{label(path)} {quote(text)} {problem}", problem.code) from problem
 
     def _parse(self, text: str, path: Path, reader: Reader) -> Value:
         if len(text) <= limits.FORMULA_LENGTH:
@@ -97,7 +99,9 @@ class Number(Kind):
         if not self.low <= value <= self.high:
             raise Unreadable(f"is out of range. Use a number {self._range()}.")
         if self.whole and literal and value % 1:
-            raise Unreadable(f"is not a whole number. Write {math.floor(value)} or {math.ceil(value)}.")
+            raise Unreadable(
+                f"is not a whole number. Write {math.floor(value)} or {math.ceil(value)}.", ProblemCode.NOT_WHOLE
+            )
         if self.whole:
             return value if isinstance(value, int) else math.floor(value + 0.5)
         return value
@@ -136,6 +140,7 @@ class Angle(Number):
                 node.place,
                 f"{label(path)} {value:g} looks like radians, but angles are degrees. "
                 f"Write '{value:g} rad' if you mean {math.degrees(value):.0f} degrees, or '{value:g} deg'.",
+                ProblemCode.SUSPICIOUS,
             )
         return value
 

@@ -12,7 +12,7 @@ from sgsandbox.grammar import limits
 from sgsandbox.grammar.kinds import fold
 from sgsandbox.grammar.nodes import Node, Plain
 from sgsandbox.grammar.parsing import Parser, decode
-from sgsandbox.grammar.problems import Place, Report, quote
+from sgsandbox.grammar.problems import Place, ProblemCode, Report, quote
 from sgsandbox.grammar.schema import DOCUMENT
 from sgsandbox.resources import GALLERY, gallery
 
@@ -44,7 +44,9 @@ def locate(name: str | os.PathLike[str]) -> Path:
         return grammars[os.fspath(name).lower()]
     remedy = suggest(Path(name).stem, grammars)
     remedy = "Check the path." if Path(name).suffix and Path(name).stem not in grammars else remedy
-    raise Report().fatal(Place(os.fspath(name)), f"there is no such file or gallery grammar. {remedy}")
+    raise Report().fatal(
+        Place(os.fspath(name)), f"there is no such file or gallery grammar. {remedy}", ProblemCode.BAD_FILE
+    )
 
 
 def read_text(path: Path) -> str:
@@ -52,9 +54,11 @@ def read_text(path: Path) -> str:
         with path.open("rb") as stream:
             content = stream.read(_MOST_BYTES + 1)
     except OSError as error:
-        raise Report().fatal(Place(str(path)), f"cannot read this file: {error.strerror}.") from error
+        raise Report().fatal(
+            Place(str(path)), f"cannot read this file: {error.strerror}.", ProblemCode.BAD_FILE
+        ) from error
     if len(content) > _MOST_BYTES:
-        raise Report().fatal(Place(str(path), 1, 1), _TOO_LARGE)
+        raise Report().fatal(Place(str(path), 1, 1), _TOO_LARGE, ProblemCode.TOO_LARGE)
     return decode(content, str(path))
 
 
@@ -72,7 +76,7 @@ def named_file(noun: str, name: str, place: Place, folder: Path | None, report: 
     for each in () if folder is None else (folder if place.line else Path(), GALLERY):
         if os.path.isfile(each / name):  # noqa: PTH113
             return each / name
-    raise report.fatal(place, f"there is no {noun} file {quote(name)}. Check the path.")
+    raise report.fatal(place, f"there is no {noun} file {quote(name)}. Check the path.", ProblemCode.BAD_FILE)
 
 
 def _with_meshes_from(folder: str, document: Node) -> Node:
@@ -99,7 +103,7 @@ def with_map_file(source: Source, root: Node, folder: Path | None, report: Repor
     if entry is None or not entry.text:
         return source, root
     if "map" in terrain.entries:
-        report.error(entry.place, "a terrain cannot have both map and file. Keep one.")
+        report.error(entry.place, "a terrain cannot have both map and file. Keep one.", ProblemCode.CONFLICT)
     name = entry.text.replace("\\", "/")
     if name not in source.includes:
         path = named_file("map", name, entry.place, folder, report)
@@ -140,15 +144,19 @@ class Assembler:
     def _assemble(self, text: str, file: str, chain: tuple[str, ...]) -> Node:
         self._length += len(text)
         if self._length > _MOST_BYTES:
-            raise self._report.fatal(Place(file, 1, 1), _TOO_LARGE)
+            raise self._report.fatal(Place(file, 1, 1), _TOO_LARGE, ProblemCode.TOO_LARGE)
         root = self._parser.parse(text.removeprefix("\ufeff"), file)
         self._map_length += _map_length(root)
         if self._length - self._map_length > limits.FILE_BYTES:
-            raise self._report.fatal(Place(file, 1, 1), _TOO_LARGE)
+            raise self._report.fatal(Place(file, 1, 1), _TOO_LARGE, ProblemCode.TOO_LARGE)
         if root.blank:
-            raise self._report.fatal(root.place, "this file is empty. A grammar has templates: and start:.")
+            raise self._report.fatal(
+                root.place, "this file is empty. A grammar has templates: and start:.", ProblemCode.BAD_FILE
+            )
         if not isinstance(root.value, dict):
-            raise self._report.fatal(root.place, "this is not a grammar. One has templates: and start:.")
+            raise self._report.fatal(
+                root.place, "this is not a grammar. One has templates: and start:.", ProblemCode.BAD_FILE
+            )
         self._refuse_newer_format(root)
         document = _with_meshes_from(posixpath.dirname(chain[-1]), DOCUMENT.tidy(root, (), self._report))
         entries = dict(document.entries)
@@ -169,6 +177,7 @@ class Assembler:
                     node.place,
                     f"this grammar has format {node.text[:9]}, which is newer than this sgsandbox reads "
                     f"({limits.FORMAT}). Upgrade sgsandbox.",
+                    ProblemCode.BAD_FILE,
                 )
 
     def _include(self, entry: Node, chain: tuple[str, ...]) -> Node | None:
@@ -177,11 +186,15 @@ class Assembler:
             key = posixpath.normpath(posixpath.join(posixpath.dirname(chain[-1]), key))
         if key in chain:
             cycle = " -> ".join([*chain[chain.index(key) :], key])
-            self._report.error(entry.place, f"include goes round in a cycle: {cycle}. Remove this one.")
+            self._report.error(
+                entry.place, f"include goes round in a cycle: {cycle}. Remove this one.", ProblemCode.CONFLICT
+            )
             return None
         if key not in self._documents:
             if len(self._documents) + len(chain) > limits.INCLUDES:
-                raise self._report.fatal(entry.place, f"over {limits.INCLUDES} files are included. Use fewer.")
+                raise self._report.fatal(
+                    entry.place, f"over {limits.INCLUDES} files are included. Use fewer.", ProblemCode.TOO_LARGE
+                )
             if key not in self.includes:
                 self.includes[key] = read_text(self._find(key, entry.place))
             file = os.path.normpath(Path(self._source.file).parent / key)
@@ -196,4 +209,5 @@ class Assembler:
         raise self._report.fatal(
             place,
             f"cannot include {quote(key)}. Name a .yaml file, from this file's folder, or a gallery grammar.",
+            ProblemCode.BAD_FILE,
         )

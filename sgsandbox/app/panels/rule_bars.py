@@ -45,7 +45,7 @@ class RuleBars:
     def _warn(self, studio: Studio, rule: Rule) -> None:
         for warning in sorted(studio.session.version.warnings, key=is_runaway)[-1:]:
             # The remedy is put in YAML, which is no help here.
-            paragraph(f"{icon('triangle_exclamation')} Watch out: {warning.message.split('. ')[0]}.", theme.CAUTION)
+            paragraph(f"{icon('triangle_exclamation')} Watch out: {warning.summary}", theme.CAUTION)
             breeds = any(studio.grammar.templates[product.template].rules for product in rule.produce)
             if is_runaway(warning) and breeds and not rule.when.generation and button(_BRAKE):
                 studio.change("Limit the generations", {(*self._editor.path, "when", "generation"): {"max": 3}})
