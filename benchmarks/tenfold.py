@@ -8,7 +8,7 @@ from copy import deepcopy
 from timing import apart, resident_bytes, row
 
 import sgsandbox as sg
-from sgsandbox.grammar.nodes import to_plain
+from sgsandbox.grammar.parse.nodes import to_plain
 from sgsandbox.resources import gallery
 
 TIMES = 10

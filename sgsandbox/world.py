@@ -26,10 +26,10 @@ from sgsandbox.export.progress import Progress, unreported
 from sgsandbox.export.source import ExportSource
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.loading import Grammar
-from sgsandbox.grammar.nodes import Plain, from_python, to_plain
-from sgsandbox.grammar.overrides import place_of
+from sgsandbox.grammar.parse.nodes import Plain, from_python, to_plain
+from sgsandbox.grammar.parse.overrides import place_of
 from sgsandbox.grammar.problems import GrammarError
-from sgsandbox.grammar.scalars import unknown_template
+from sgsandbox.grammar.schema.scalars import unknown_template
 from sgsandbox.interrupts import Uninterrupted
 from sgsandbox.measures.metrics import measured, names_for
 from sgsandbox.options import with_keywords

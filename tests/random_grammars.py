@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 
 from sgsandbox.engine import edits
-from sgsandbox.grammar.rewriting import rewritten
+from sgsandbox.grammar.edit.rewriting import rewritten
 
 MESH = str(Path(__file__).parent / "samples" / "nested.glb")
 FLYERS, BLOCKS, CELLS = ["bee", "moth"], ["wax", "twig", "bud"], ["brick", "tile"]

@@ -4,7 +4,7 @@ import pytest
 from support import cells, errors_of, grow, headings
 
 import sgsandbox as sg
-from sgsandbox.grammar.advice import warnings_for
+from sgsandbox.grammar.lint.checks import warnings_for
 
 
 def yard(rows, script, ants=((1, 1, 1, 0),), extra=""):

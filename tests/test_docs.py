@@ -10,7 +10,7 @@ import yaml
 from support import grow
 
 from sgsandbox.cli import reference as option_reference
-from sgsandbox.grammar.advice import warnings_for
+from sgsandbox.grammar.lint.checks import warnings_for
 from sgsandbox.grammar.reference import generated_files
 from sgsandbox.resources import gallery
 

@@ -11,7 +11,7 @@ from support import assert_close, grown, headings
 
 import sgsandbox as sg
 from sgsandbox.geometry.solids import rotation_matrices
-from sgsandbox.grammar.advice import warnings_for
+from sgsandbox.grammar.lint.checks import warnings_for
 from sgsandbox.resources import ASSETS, gallery
 
 

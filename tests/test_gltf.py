@@ -15,10 +15,10 @@ from support import assert_close, errors_of, fingerprint, grow
 
 import sgsandbox as sg
 from sgsandbox.errors import InputError
-from sgsandbox.geometry import gltf_scene
-from sgsandbox.geometry.importing import read_mesh
+from sgsandbox.geometry.readers import gltf_scene
+from sgsandbox.geometry.readers.importing import read_mesh
 from sgsandbox.grammar import limits
-from sgsandbox.grammar.carried_files import kit_of_mesh, with_files_in
+from sgsandbox.grammar.edit.embedded_files import kit_of_mesh, with_files_in
 
 QUARTER_TURN = [0, 0, 0.5**0.5, 0.5**0.5]  # about z
 TURNED = np.array([(0, 0, 0), (0, 1, 0), (-2, 0, 0), (0, 0, 3)])

@@ -10,8 +10,8 @@ from support import errors_of, fingerprint, grow, python
 
 import sgsandbox as sg
 from sgsandbox.grammar import limits
-from sgsandbox.grammar.advice import warnings_for
 from sgsandbox.grammar.explain import explain_rule
+from sgsandbox.grammar.lint.checks import warnings_for
 from sgsandbox.resources import gallery
 
 CLEAN = """\

@@ -9,7 +9,7 @@ from support import assert_close, fingerprint, grow, headings
 
 import sgsandbox as sg
 from sgsandbox.geometry.solids import rotation_matrices
-from sgsandbox.grammar.presets import FLIGHTS
+from sgsandbox.grammar.schema.presets import FLIGHTS
 
 
 def flier(flight="", *, rules="[]", start="", others="", template=""):

@@ -10,10 +10,14 @@ from plain_terrain import plain_patches
 from support import cells, errors_of, grow
 
 import sgsandbox as sg
-from sgsandbox.grammar import advice, forecast, limits, mesh_files, strewing
-from sgsandbox.grammar.advice import warnings_for
-from sgsandbox.grammar.landscape import patches_for
-from sgsandbox.grammar.outlines import Spots
+from sgsandbox.grammar import limits
+from sgsandbox.grammar.lint import checks as advice
+from sgsandbox.grammar.lint import forecast
+from sgsandbox.grammar.lint.checks import warnings_for
+from sgsandbox.grammar.parse import mesh_files
+from sgsandbox.grammar.terrain import scattering as strewing
+from sgsandbox.grammar.terrain.layout import patches_for
+from sgsandbox.grammar.terrain.outlines import Spots
 
 KINDS = "templates: {path: {role: trail}, rock: {role: fixed}, food: {role: food}, fly: {flight: {}}, post: }\n"
 ALL = "at: [0, 0], to: [2047, 2047]"

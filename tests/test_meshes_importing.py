@@ -11,9 +11,10 @@ from scipy.spatial import KDTree
 from support import assert_close, python
 
 from sgsandbox.errors import InputError
-from sgsandbox.geometry import MESH_SUFFIXES, importing
-from sgsandbox.geometry.importing import read_mesh, scatter
+from sgsandbox.geometry import MESH_SUFFIXES
 from sgsandbox.geometry.meshes import unit_mesh
+from sgsandbox.geometry.readers import importing
+from sgsandbox.geometry.readers.importing import read_mesh, scatter
 
 SQUARE = b"v 0 0 0\nv 2 0 0\nv 2 0 -2\nv 0 0 -2\nf 1 2 3 4\n"
 
@@ -151,7 +152,9 @@ def test_a_text_stl_may_be_laid_out_in_any_way_and_have_any_normals(change):
 @pytest.mark.parametrize("engine", [1, 2])
 def test_reading_prints_nothing(engine):
     content = stl_of(TRIANGLE, "-1.#IND00 -1.#IND00 -1.#IND00").encode()
-    done = python("-c", f"from sgsandbox.geometry.importing import *; read_mesh({content}, '.stl', engine={engine})")
+    done = python(
+        "-c", f"from sgsandbox.geometry.readers.importing import *; read_mesh({content}, '.stl', engine={engine})"
+    )
     assert (done.returncode, done.stderr) == (0, "")
 
 

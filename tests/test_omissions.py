@@ -8,8 +8,8 @@ from support import fingerprint, grow
 import sgsandbox as sg
 from sgsandbox.engine import compiler, conditions
 from sgsandbox.grammar.explain import explain_grammar
-from sgsandbox.grammar.kinds import settings_of
 from sgsandbox.grammar.schema import URGES, Effects, Rule, Urge, When
+from sgsandbox.grammar.schema.kinds import settings_of
 
 # For each key: what is written without it, and the value that is added to that.
 EXAMPLES = {

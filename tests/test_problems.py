@@ -5,7 +5,7 @@ import pickle
 import pytest
 
 import sgsandbox as sg
-from sgsandbox.grammar.advice import warnings_for
+from sgsandbox.grammar.lint.checks import warnings_for
 from sgsandbox.grammar.problems import ProblemCode
 
 EXAMPLES = {

@@ -11,9 +11,9 @@ from support import fingerprint
 
 import sgsandbox as sg
 from sgsandbox.errors import InputError
-from sgsandbox.grammar.kinds import ListOf, Named, Section, settings_of
 from sgsandbox.grammar.reference import _sections
 from sgsandbox.grammar.schema import DOCUMENT
+from sgsandbox.grammar.schema.kinds import ListOf, Named, Section, heading_of, settings_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::sgsandbox.errors.WorldWarning")
 SEEDS = range(int(os.environ.get("RANDOM_WORLDS", "40")))
@@ -63,7 +63,7 @@ def test_singly_in_bulk_restored_saved_and_from_its_recipe(seed, tmp_path, monke
 def keys_in(kind, value):
     if isinstance(kind, Section) and isinstance(value, dict):
         for key, part in value.items():
-            yield f"{kind.section.__name__}.{key}"
+            yield f"{heading_of(kind.section)}.{key}"
             yield from keys_in(kind.settings[key].kind, part)
     elif isinstance(kind, ListOf | Named):
         for part in value.values() if isinstance(value, dict) else value:
@@ -72,7 +72,7 @@ def keys_in(kind, value):
 
 def test_the_generator_uses_every_key_that_bears_on_a_world():
     used = {key for seed in range(200) for key in keys_in(DOCUMENT, Generator(seed).document())}
-    declared = {f"{section.__name__}.{key}" for section in _sections(DOCUMENT, {}) for key in settings_of(section)}
+    declared = {f"{heading_of(section)}.{key}" for section in _sections(DOCUMENT, {}) for key in settings_of(section)}
     assert {key for key in declared - used if not key.startswith("Camera.")} == {
         *(f"Document.{key}" for key in ("format", "name", "description", "steps", "include", "camera", "look")),
         *("Parameter.description", "Template.description", "Terrain.file"),

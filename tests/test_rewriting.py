@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sgsandbox as sg
-from sgsandbox.grammar.carried_files import kit_of, with_kit
-from sgsandbox.grammar.nodes import to_plain
-from sgsandbox.grammar.rewriting import REMOVE, node_at, rewritten
+from sgsandbox.grammar.edit.embedded_files import kit_of, with_kit
+from sgsandbox.grammar.edit.rewriting import REMOVE, node_at, rewritten
+from sgsandbox.grammar.parse.nodes import to_plain
 from sgsandbox.resources import gallery
 
 TEXT = """\

@@ -12,7 +12,10 @@ from sgsandbox.errors import InputError
 from sgsandbox.export import writing
 from sgsandbox.export.mesh import solid
 from sgsandbox.export.output import resolve
-from sgsandbox.geometry import SHAPES, field, fusing, marching
+from sgsandbox.geometry import SHAPES
+from sgsandbox.geometry.fusion import distance_field as field
+from sgsandbox.geometry.fusion import fusing
+from sgsandbox.geometry.fusion import marching_cubes as marching
 from sgsandbox.geometry.meshes import Mesh, unit_vectors
 from sgsandbox.geometry.solids import Solids, joined
 

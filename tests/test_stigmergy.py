@@ -13,7 +13,7 @@ from support import assert_close, errors_of, fingerprint, grow
 import sgsandbox as sg
 from sgsandbox.engine.edits import Rewrite
 from sgsandbox.export.image.picture import render_image
-from sgsandbox.grammar import copying
+from sgsandbox.grammar.edit import copying
 from sgsandbox.render.device import offscreen_device
 
 BOX = "world: {bounds: {min: [0, 0, 0], max: [20, 10, 6]}}\n"

@@ -5,7 +5,7 @@ import pytest
 from support import cells, errors_of, fingerprint, grow
 
 import sgsandbox as sg
-from sgsandbox.grammar.advice import warnings_for
+from sgsandbox.grammar.lint.checks import warnings_for
 
 KINDS = """\
 scents: {to-home: , to-food: }

@@ -5,7 +5,7 @@ import pytest
 from support import assert_close, fingerprint
 from window_driver import spot_of
 
-from sgsandbox.grammar.kinds import ListOf, Named, Section
+from sgsandbox.grammar.schema.kinds import ListOf, Named, Section
 from sgsandbox.resources import gallery
 
 

@@ -16,9 +16,9 @@ from sgsandbox.app.view.viewport import Viewport
 from sgsandbox.engine.inspection import Inspection
 from sgsandbox.errors import InputError, SetupError, described
 from sgsandbox.geometry.solids import Floats
-from sgsandbox.grammar.kinds import Path
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.problems import GrammarError
+from sgsandbox.grammar.schema.kinds import Path
 from sgsandbox.kernels.jit import is_first_use
 from sgsandbox.render.camera import Camera
 from sgsandbox.render.device import Device

@@ -16,7 +16,7 @@ from sgsandbox.export import formats
 from sgsandbox.export.options import ExportOptions
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.explain import explain_grammar
-from sgsandbox.grammar.source import caption_of
+from sgsandbox.grammar.parse.source import caption_of
 from sgsandbox.resources import gallery
 
 commands = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)

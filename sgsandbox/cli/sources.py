@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 from sgsandbox.cli.progress import reporting
 from sgsandbox.errors import InputError
 from sgsandbox.export.formats import is_exported, is_saved_world, recipe_in
-from sgsandbox.grammar.advice import warnings_for
+from sgsandbox.grammar.lint.checks import warnings_for
 from sgsandbox.grammar.loading import Grammar, from_source, load
-from sgsandbox.grammar.nodes import Plain
-from sgsandbox.grammar.overrides import parse_typed
+from sgsandbox.grammar.parse.nodes import Plain
+from sgsandbox.grammar.parse.overrides import parse_typed
 from sgsandbox.grammar.problems import quote
 
 if TYPE_CHECKING:

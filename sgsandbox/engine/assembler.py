@@ -8,7 +8,7 @@ import numpy as np
 from sgsandbox import arithmetic
 from sgsandbox.engine import model as m
 from sgsandbox.grammar.formula import VARIABLES, Code, Formula, Instruction, Value, apply, code_of
-from sgsandbox.grammar.scalars import Vector
+from sgsandbox.grammar.schema.scalars import Vector
 from sgsandbox.kernels.jit import Table
 
 _SLOTS = {name: slot for slot, name in enumerate(VARIABLES)}

@@ -19,10 +19,10 @@ from sgsandbox.engine.stages.urges import ALONG, AROUND, AWAY, NOISE, PACE, TOWA
 from sgsandbox.geometry import SHAPES
 from sgsandbox.grammar.formula import Formula, Instruction, Value, apply
 from sgsandbox.grammar.loading import Grammar
-from sgsandbox.grammar.presets import distinct_color
-from sgsandbox.grammar.scalars import Vector, parse_color
 from sgsandbox.grammar.schema import Color, Flight, Product, Rule, Start, Template, Urge, View, When
+from sgsandbox.grammar.schema.presets import distinct_color
 from sgsandbox.grammar.schema.rules import Consume
+from sgsandbox.grammar.schema.scalars import Vector, parse_color
 from sgsandbox.grammar.schema.terrain import FOOD, ROLES
 from sgsandbox.kernels.jit import Table
 from sgsandbox.stigmergy.scents import FIELD

@@ -9,9 +9,9 @@ from sgsandbox.engine.readout import living_rows
 from sgsandbox.engine.simulation import Simulation
 from sgsandbox.errors import InputError
 from sgsandbox.grammar.loading import from_source, overridden
-from sgsandbox.grammar.nodes import Plain
-from sgsandbox.grammar.scalars import unknown_template
-from sgsandbox.grammar.source import Source
+from sgsandbox.grammar.parse.nodes import Plain
+from sgsandbox.grammar.parse.source import Source
+from sgsandbox.grammar.schema.scalars import unknown_template
 from sgsandbox.kernels.jit import Table
 
 

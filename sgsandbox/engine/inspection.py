@@ -16,8 +16,8 @@ from sgsandbox.engine.solids import solids_of
 from sgsandbox.engine.state import HELD_BACK, NO_WEIGHT, NOT_REACHED
 from sgsandbox.geometry.solids import Floats, Solids, rotation_matrices
 from sgsandbox.grammar.explain import explain_condition
-from sgsandbox.grammar.kinds import NameTable
 from sgsandbox.grammar.schema import Limits, When
+from sgsandbox.grammar.schema.kinds import NameTable
 
 _MOST_PREVIEWED = 300
 _HANDS = {"take": "it carries nothing", "drop": "it carries something"}

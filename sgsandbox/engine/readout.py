@@ -9,8 +9,8 @@ from sgsandbox.engine.model import LOAD, NONE
 from sgsandbox.engine.simulation import Simulation
 from sgsandbox.engine.solids import solids_of, velocities_of, with_loads
 from sgsandbox.geometry.solids import Solids, Stain
-from sgsandbox.grammar.presets import distinct_color
-from sgsandbox.grammar.scalars import parse_color
+from sgsandbox.grammar.schema.presets import distinct_color
+from sgsandbox.grammar.schema.scalars import parse_color
 from sgsandbox.kernels.jit import Table
 from sgsandbox.stigmergy.scents import EAST, NORTH, cells_of
 

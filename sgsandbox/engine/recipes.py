@@ -10,8 +10,8 @@ from sgsandbox.engine import model as m
 from sgsandbox.engine.assembler import Assembler, Rows, salt_of
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.formula import Formula, Instruction, Value, apply
-from sgsandbox.grammar.scalars import Vector
 from sgsandbox.grammar.schema import ZERO, Document, Product, Start, Turn
+from sgsandbox.grammar.schema.scalars import Vector
 
 Strand = tuple[str, int]  # a joined template, and which of the lines that one producer lays side by side
 

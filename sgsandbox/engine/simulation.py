@@ -24,10 +24,10 @@ from sgsandbox.engine.stages.sensing import sense
 from sgsandbox.engine.stages.survey import survey
 from sgsandbox.engine.state import State
 from sgsandbox.errors import WorldWarning
-from sgsandbox.grammar.advice import rule_name
-from sgsandbox.grammar.landscape import patches_for
+from sgsandbox.grammar.lint.checks import rule_name
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.problems import Place
+from sgsandbox.grammar.terrain.layout import patches_for
 from sgsandbox.interrupts import Uninterrupted
 from sgsandbox.kernels import threads
 from sgsandbox.kernels.jit import Table

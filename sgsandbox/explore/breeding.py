@@ -9,12 +9,12 @@ from zlib import crc32
 from sgsandbox.errors import InputError
 from sgsandbox.explore.mutations import Mutation, mutation_of
 from sgsandbox.explore.runs import Job, Outcome, RunLimits, grown, outcome_of
-from sgsandbox.grammar.advice import warnings_for
-from sgsandbox.grammar.kinds import Path
+from sgsandbox.grammar.edit.rewriting import REMOVE, rewritten
+from sgsandbox.grammar.lint.checks import warnings_for
 from sgsandbox.grammar.loading import Grammar, from_source
-from sgsandbox.grammar.nodes import Plain, to_plain
-from sgsandbox.grammar.rewriting import REMOVE, rewritten
-from sgsandbox.grammar.source import Source
+from sgsandbox.grammar.parse.nodes import Plain, to_plain
+from sgsandbox.grammar.parse.source import Source
+from sgsandbox.grammar.schema.kinds import Path
 from sgsandbox.world import World
 
 _ATTEMPTS = 40

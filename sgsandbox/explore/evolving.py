@@ -22,7 +22,7 @@ from sgsandbox.explore.variations import MOST_RUNS, Varied, check_paths, range_i
 from sgsandbox.export.progress import Progress, unreported
 from sgsandbox.geometry.solids import Floats
 from sgsandbox.grammar.loading import Grammar
-from sgsandbox.grammar.nodes import Plain
+from sgsandbox.grammar.parse.nodes import Plain
 from sgsandbox.options import with_keywords
 
 if TYPE_CHECKING:

@@ -27,10 +27,11 @@ from sgsandbox.explore.runs import Job, Outcome, RunLimits, check_worker, descri
 from sgsandbox.explore.tables import CsvValue, table_bytes
 from sgsandbox.explore.variations import MOST_RUNS
 from sgsandbox.explore.workers import WorkerLost, Workers, as_finished
-from sgsandbox.grammar import limits, writing
-from sgsandbox.grammar.engines import ENGINE_PATH, engine_of_folder
+from sgsandbox.grammar import limits
+from sgsandbox.grammar.edit import writing
 from sgsandbox.grammar.loading import Grammar, from_source, on_engine_of
-from sgsandbox.grammar.nodes import Plain
+from sgsandbox.grammar.parse.nodes import Plain
+from sgsandbox.grammar.parse.source import ENGINE_PATH, engine_of_folder
 from sgsandbox.grammar.problems import GrammarError, quote
 from sgsandbox.storage.history import source_from_json, source_to_json
 

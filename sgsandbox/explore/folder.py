@@ -13,9 +13,9 @@ from filelock import FileLock, Timeout
 from sgsandbox.errors import InputError, WorldWarning
 from sgsandbox.explore.runs import Outcome
 from sgsandbox.files import FileSet, clear_leftovers
-from sgsandbox.grammar.carried_files import with_files_in
+from sgsandbox.grammar.edit.embedded_files import with_files_in
 from sgsandbox.grammar.loading import from_source
-from sgsandbox.grammar.nodes import Plain
+from sgsandbox.grammar.parse.nodes import Plain
 
 FORMAT = 1
 _PLAN, _LOCK, _RUNS = "plan.json", ".lock", "runs"

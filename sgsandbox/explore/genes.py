@@ -8,9 +8,9 @@ from sgsandbox.errors import InputError, suggest
 from sgsandbox.explore.traits import traits_of
 from sgsandbox.explore.variations import Varied, range_in, values_of
 from sgsandbox.grammar.loading import Grammar
-from sgsandbox.grammar.nodes import Plain
+from sgsandbox.grammar.parse.nodes import Plain
 from sgsandbox.grammar.problems import GrammarError, ProblemCode, quote
-from sgsandbox.grammar.scalars import Number
+from sgsandbox.grammar.schema.scalars import Number
 
 _ENOUGH_WHOLE_NUMBERS = 5  # a range with fewer, such as 0..1, is meant to have fractions
 

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from sgsandbox.explore.genes import looks_whole
 from sgsandbox.explore.traits import Trait, traits_of, used_templates
 from sgsandbox.geometry import SHAPES
-from sgsandbox.grammar.kinds import Path
+from sgsandbox.grammar.edit.rewriting import REMOVE
 from sgsandbox.grammar.loading import Grammar
-from sgsandbox.grammar.presets import distinct_color
-from sgsandbox.grammar.rewriting import REMOVE
-from sgsandbox.grammar.scalars import Angle, Number, Paint, color_code, parse_color
+from sgsandbox.grammar.schema.kinds import Path
+from sgsandbox.grammar.schema.presets import distinct_color
+from sgsandbox.grammar.schema.scalars import Angle, Number, Paint, color_code, parse_color
 
 _NUMBER_IN_FORMULA = re.compile(r"(?<![\w.])[0-9]*\.?[0-9]+(?![\w.])")
 _ZERO_WEIGHT_REACH = 0.03  # how far a weight may get from 0, where no factor would move it

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 from sgsandbox.errors import InputError
-from sgsandbox.grammar import overrides
-from sgsandbox.grammar.kinds import Path
 from sgsandbox.grammar.loading import Grammar
-from sgsandbox.grammar.nodes import Node, Plain
+from sgsandbox.grammar.parse import overrides
+from sgsandbox.grammar.parse.nodes import Node, Plain
 from sgsandbox.grammar.problems import quote
+from sgsandbox.grammar.schema.kinds import Path
 
 
 def refuse_overlaps(grammar: Grammar, axes: Mapping[str, Sequence[Plain]]) -> None:

@@ -13,7 +13,7 @@ from sgsandbox.explore.options import Measures
 from sgsandbox.explore.texts import standalone
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.loading import from_source
-from sgsandbox.grammar.source import Source
+from sgsandbox.grammar.parse.source import Source
 from sgsandbox.world import World
 
 PICTURE_SIZE = (400, 300)

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from sgsandbox.errors import InputError
-from sgsandbox.grammar import writing
-from sgsandbox.grammar.kinds import Path
+from sgsandbox.grammar.edit import writing
+from sgsandbox.grammar.edit.rewriting import REMOVE, rewritten
 from sgsandbox.grammar.loading import Grammar, from_source
-from sgsandbox.grammar.nodes import to_plain
-from sgsandbox.grammar.rewriting import REMOVE, rewritten
+from sgsandbox.grammar.parse.nodes import to_plain
 from sgsandbox.grammar.schema import DOCUMENT
+from sgsandbox.grammar.schema.kinds import Path
 
 
 def standalone(grammar: Grammar, changes: Mapping[Path, object]) -> Grammar:

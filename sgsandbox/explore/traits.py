@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sgsandbox.grammar.kinds import Kind, Path, Section
+from sgsandbox.grammar.edit.rewriting import node_at
 from sgsandbox.grammar.loading import Grammar
-from sgsandbox.grammar.nodes import Node
-from sgsandbox.grammar.rewriting import node_at
-from sgsandbox.grammar.scalars import Number, Target, Triple
+from sgsandbox.grammar.parse.nodes import Node
 from sgsandbox.grammar.schema import DOCUMENT
+from sgsandbox.grammar.schema.kinds import Kind, Path, Section
+from sgsandbox.grammar.schema.scalars import Number, Target, Triple
 
 _FLIGHT = ("max_velocity", "max_acceleration", "separation", "alignment", "cohesion", "random", "direction")
 _LEFT_ALONE = {"priority", "points", "position", "counters", "set", "add"}

@@ -6,10 +6,10 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from sgsandbox.errors import InputError
-from sgsandbox.grammar.kinds import fold
-from sgsandbox.grammar.nodes import Plain, from_python, to_plain
-from sgsandbox.grammar.overrides import parse_typed, place_of
+from sgsandbox.grammar.parse.nodes import Plain, from_python, to_plain
+from sgsandbox.grammar.parse.overrides import parse_typed, place_of
 from sgsandbox.grammar.problems import quote
+from sgsandbox.grammar.schema.kinds import fold
 
 MOST_RUNS = 100_000
 _NUMBER = r"\s*([-+]?(?:[0-9]{1,20}(?:\.[0-9]{1,20})?|\.[0-9]{1,20})(?:[eE][-+]?[0-9]{1,2})?)\s*"

@@ -8,7 +8,7 @@ import numpy as np
 from sgsandbox.export.progress import Progress, unreported
 from sgsandbox.geometry.solids import Floats, Solids, Stain
 from sgsandbox.grammar.loading import Grammar
-from sgsandbox.grammar.nodes import Plain
+from sgsandbox.grammar.parse.nodes import Plain
 
 
 class Growth(NamedTuple):

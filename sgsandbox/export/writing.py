@@ -8,7 +8,7 @@ from sgsandbox.export.output import Output
 from sgsandbox.export.progress import Work, finish
 from sgsandbox.files import check_writable, replacing
 from sgsandbox.grammar.loading import Grammar
-from sgsandbox.grammar.scalars import unknown_template
+from sgsandbox.grammar.schema.scalars import unknown_template
 
 if TYPE_CHECKING:
     from sgsandbox.export.source import ExportSource

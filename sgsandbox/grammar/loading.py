@@ -8,16 +8,24 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sgsandbox.grammar import inheritance, limits
-from sgsandbox.grammar import overrides as overriding
-from sgsandbox.grammar.engines import engine_of_folder, stored_by
-from sgsandbox.grammar.kinds import FAILED, Named, Reader
-from sgsandbox.grammar.nodes import Node, Plain, from_python, to_plain
-from sgsandbox.grammar.parsing import decode
+from sgsandbox.grammar import limits
+from sgsandbox.grammar.parse import inheritance
+from sgsandbox.grammar.parse import overrides as overriding
+from sgsandbox.grammar.parse.nodes import Node, Plain, from_python, to_plain
+from sgsandbox.grammar.parse.parser import decode
+from sgsandbox.grammar.parse.source import (
+    Assembler,
+    Source,
+    engine_of_folder,
+    locate,
+    read_text,
+    stored_by,
+    with_map_file,
+)
 from sgsandbox.grammar.problems import Place, Problem, ProblemCode, Report, quote
 from sgsandbox.grammar.schema import DOCUMENT, Document
+from sgsandbox.grammar.schema.kinds import FAILED, Named, Reader
 from sgsandbox.grammar.schema.look import OVER_A_TERRAIN
-from sgsandbox.grammar.source import Assembler, Source, locate, read_text, with_map_file
 
 if TYPE_CHECKING:
     from sgsandbox.geometry.meshes import Mesh
@@ -117,7 +125,9 @@ def _build(
     document = reader.read(DOCUMENT, filled, ())
     shapes: Mapping[str, Mesh] = {}
     if document is not FAILED and (document.mesh_files or source.meshes):
-        from sgsandbox.grammar.mesh_files import with_meshes  # it loads NumPy, which other grammars can do without
+        from sgsandbox.grammar.parse.mesh_files import (
+            with_meshes,
+        )  # it loads NumPy, which other grammars can do without
 
         source, document, shapes = with_meshes(source, document, partial(_place_of, reader.places), folder, report)
     if document is not FAILED:
@@ -212,7 +222,7 @@ def _check_lattice(document: Document, reader: Reader) -> None:
 def _check_colony(document: Document, reader: Reader) -> None:
     if reader.report.errors or not (document.terrain or any(each.on_terrain for each in document.templates.values())):
         return
-    from sgsandbox.grammar.colonies import flaws_of  # it loads NumPy, which other grammars can do without
+    from sgsandbox.grammar.lint.colonies import flaws_of  # it loads NumPy, which other grammars can do without
 
     for where, message, is_error in flaws_of(document):
         place = where if isinstance(where, Place) else _place_of(reader.places, where)

@@ -9,8 +9,7 @@ import numpy as np
 from sgsandbox.engine.edits import Add, Clear, Edit, Logged, Move, Place, Remove, Rewrite, Set, Steer
 from sgsandbox.engine.state import FARTHEST
 from sgsandbox.grammar import limits
-from sgsandbox.grammar.engines import stored_by
-from sgsandbox.grammar.source import Source
+from sgsandbox.grammar.parse.source import Source, stored_by
 from sgsandbox.kernels.jit import Table
 from sgsandbox.storage.soundness import require_within
 

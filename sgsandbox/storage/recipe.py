@@ -16,10 +16,9 @@ from sgsandbox.engine.state import FARTHEST
 from sgsandbox.errors import InputError, WorldWarning
 from sgsandbox.export import formats
 from sgsandbox.grammar import limits
-from sgsandbox.grammar.engines import stored_by
 from sgsandbox.grammar.loading import Grammar
-from sgsandbox.grammar.nodes import Plain
-from sgsandbox.grammar.source import Source
+from sgsandbox.grammar.parse.nodes import Plain
+from sgsandbox.grammar.parse.source import Source, stored_by
 from sgsandbox.storage import history as histories
 from sgsandbox.storage.history import History
 from sgsandbox.storage.soundness import require_within

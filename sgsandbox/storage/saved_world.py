@@ -18,8 +18,8 @@ from sgsandbox.engine.state import FARTHEST, THING, TRIM
 from sgsandbox.errors import InputError, WorldWarning
 from sgsandbox.files import replacing
 from sgsandbox.grammar import limits
-from sgsandbox.grammar.engines import stored_by
 from sgsandbox.grammar.loading import from_source
+from sgsandbox.grammar.parse.source import stored_by
 from sgsandbox.kernels.jit import Table
 from sgsandbox.storage import history as histories
 from sgsandbox.storage import soundness

@@ -17,9 +17,9 @@ from sgsandbox.geometry.solids import Floats
 from sgsandbox.geometry.topology import area_vectors
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.loading import Grammar
-from sgsandbox.grammar.presets import distinct_color
-from sgsandbox.grammar.scalars import parse_color
 from sgsandbox.grammar.schema import Color, Document
+from sgsandbox.grammar.schema.presets import distinct_color
+from sgsandbox.grammar.schema.scalars import parse_color
 from sgsandbox.render.camera import axes_toward
 
 Flags = imgui.WindowFlags_

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from sgsandbox.geometry.solids import Floats
-from sgsandbox.grammar.kinds import Path
-from sgsandbox.grammar.landscape import Landscape
+from sgsandbox.grammar.edit.rewriting import REMOVE
 from sgsandbox.grammar.loading import Grammar
-from sgsandbox.grammar.rewriting import REMOVE
 from sgsandbox.grammar.schema.common import ZERO
+from sgsandbox.grammar.schema.kinds import Path
 from sgsandbox.grammar.schema.terrain import Cell
+from sgsandbox.grammar.terrain.layout import Landscape
 
 
 def cell_of(position: Sequence[float] | Floats) -> Cell:

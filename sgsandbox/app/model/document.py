@@ -14,13 +14,12 @@ from sgsandbox.app.model.session import Session, Version
 from sgsandbox.app.model.timeline import Story, story_of
 from sgsandbox.engine.edits import Logged, Rewrite
 from sgsandbox.export.formats import SAVED_WORLD, is_exported, is_saved_world
-from sgsandbox.grammar.carried_files import with_files_in
-from sgsandbox.grammar.engines import stored_by
-from sgsandbox.grammar.kinds import Path as GrammarPath
+from sgsandbox.grammar.edit.embedded_files import with_files_in
+from sgsandbox.grammar.edit.rewriting import REMOVE, rewritten
 from sgsandbox.grammar.loading import Grammar, from_source, load
+from sgsandbox.grammar.parse.source import Source, locate, stored_by
 from sgsandbox.grammar.problems import GrammarError, Problem
-from sgsandbox.grammar.rewriting import REMOVE, rewritten
-from sgsandbox.grammar.source import Source, locate
+from sgsandbox.grammar.schema.kinds import Path as GrammarPath
 from sgsandbox.resources import ASSETS, GALLERY
 from sgsandbox.storage import history, read_recipe
 from sgsandbox.world import World

@@ -13,7 +13,7 @@ from platformdirs import user_data_path
 
 from sgsandbox.errors import InputError
 from sgsandbox.files import replacing
-from sgsandbox.grammar.carried_files import with_files_in
+from sgsandbox.grammar.edit.embedded_files import with_files_in
 from sgsandbox.grammar.loading import Grammar
 
 _MOST_RECENT = 8

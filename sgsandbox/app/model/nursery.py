@@ -10,7 +10,7 @@ from sgsandbox.explore.local_workers import LocalWorkers, cores
 from sgsandbox.explore.runs import RunLimits
 from sgsandbox.explore.texts import standalone
 from sgsandbox.grammar.loading import Grammar
-from sgsandbox.grammar.source import Source
+from sgsandbox.grammar.parse.source import Source
 
 SIZE = 12
 MOST_FAVOURITES = 4  # they live on, and must leave room for offspring

@@ -16,11 +16,11 @@ from sgsandbox.engine.edits import Clear, Edit, Logged, Move, Place, Remove, Rew
 from sgsandbox.errors import InputError
 from sgsandbox.geometry.solids import Floats, Integers
 from sgsandbox.grammar import limits
-from sgsandbox.grammar.advice import warnings_for
-from sgsandbox.grammar.kinds import Path
+from sgsandbox.grammar.edit.rewriting import REMOVE, rewritten
+from sgsandbox.grammar.lint.checks import warnings_for
 from sgsandbox.grammar.loading import Grammar, from_source
 from sgsandbox.grammar.problems import Problem
-from sgsandbox.grammar.rewriting import REMOVE, rewritten
+from sgsandbox.grammar.schema.kinds import Path
 from sgsandbox.grammar.schema.terrain import Cell
 from sgsandbox.world import Snapshot
 

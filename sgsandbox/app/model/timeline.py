@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sgsandbox.engine.edits import Logged
 from sgsandbox.grammar.loading import from_source
-from sgsandbox.grammar.source import Source
+from sgsandbox.grammar.parse.source import Source
 from sgsandbox.world import Snapshot, World
 
 CHECKPOINT_BYTES = 256_000_000

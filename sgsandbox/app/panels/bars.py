@@ -14,7 +14,7 @@ from sgsandbox.app.model.export import Export
 from sgsandbox.app.model.session import SPEEDS
 from sgsandbox.app.panels import breeding, exporting, filing
 from sgsandbox.app.studio import Studio
-from sgsandbox.grammar.advice import is_runaway
+from sgsandbox.grammar.lint.checks import is_runaway
 from sgsandbox.grammar.schema.look import LOOK, VIEWS
 
 _LESSONS = {

@@ -15,7 +15,7 @@ from sgsandbox.app.studio import Studio
 from sgsandbox.errors import InputError
 from sgsandbox.explore.runs import PICTURE_SIZE
 from sgsandbox.grammar.loading import from_source
-from sgsandbox.grammar.source import Source
+from sgsandbox.grammar.parse.source import Source
 
 _ASPECT = PICTURE_SIZE[1] / PICTURE_SIZE[0]
 _CAPTION_LINES = 2

@@ -12,8 +12,8 @@ from sgsandbox.app.studio import Studio
 from sgsandbox.errors import InputError
 from sgsandbox.export.formats import SAVED_WORLD, WITH_RECIPES
 from sgsandbox.geometry import MESH_SUFFIXES
-from sgsandbox.grammar.carried_files import kit_of_mesh
-from sgsandbox.grammar.source import SUFFIXES
+from sgsandbox.grammar.edit.embedded_files import kit_of_mesh
+from sgsandbox.grammar.parse.source import SUFFIXES
 
 Then = Callable[[], object] | None
 

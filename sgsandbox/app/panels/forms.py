@@ -10,14 +10,14 @@ from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.theme import px
 from sgsandbox.app.backend.widgets import button, icon, literal, paragraph, tooltip
 from sgsandbox.app.studio import Studio
-from sgsandbox.grammar import scalars, writing
-from sgsandbox.grammar.copying import free_name
-from sgsandbox.grammar.kinds import YES, Kind, ListOf, Named, Path, Section
-from sgsandbox.grammar.nodes import Plain, from_python, to_plain
-from sgsandbox.grammar.overrides import parse_typed
+from sgsandbox.grammar.edit import writing
+from sgsandbox.grammar.edit.copying import free_name
+from sgsandbox.grammar.edit.rewriting import REMOVE, node_at
+from sgsandbox.grammar.parse.nodes import Plain, from_python, to_plain
+from sgsandbox.grammar.parse.overrides import parse_typed
 from sgsandbox.grammar.problems import Place
-from sgsandbox.grammar.rewriting import REMOVE, node_at
-from sgsandbox.grammar.schema import DOCUMENT, URGES
+from sgsandbox.grammar.schema import DOCUMENT, URGES, scalars
+from sgsandbox.grammar.schema.kinds import YES, Kind, ListOf, Named, Path, Section
 
 LABEL_WIDTH = 122.0
 _FIRST_VALUES: dict[str, Any] = {

@@ -13,7 +13,7 @@ from sgsandbox.app.backend.widgets import Box, button, flow, heading, icon, lite
 from sgsandbox.app.model.document import EMPTY_GROUND
 from sgsandbox.app.panels import filing
 from sgsandbox.app.studio import Studio
-from sgsandbox.grammar.source import caption_of
+from sgsandbox.grammar.parse.source import caption_of
 from sgsandbox.resources import ASSETS, gallery
 
 _LEAST_TILE = 170.0

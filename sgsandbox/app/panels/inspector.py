@@ -8,12 +8,12 @@ from sgsandbox.app.backend.widgets import button, color_of, flow, icon, paragrap
 from sgsandbox.app.panels import minds, templates
 from sgsandbox.app.panels.forms import Form, color_field, row, text_field
 from sgsandbox.app.studio import Studio
+from sgsandbox.grammar.edit.rewriting import REMOVE, node_at
 from sgsandbox.grammar.explain import explain_rule
-from sgsandbox.grammar.kinds import Path
-from sgsandbox.grammar.nodes import to_plain
-from sgsandbox.grammar.presets import FLIGHTS
-from sgsandbox.grammar.rewriting import REMOVE, node_at
+from sgsandbox.grammar.parse.nodes import to_plain
 from sgsandbox.grammar.schema import Template
+from sgsandbox.grammar.schema.kinds import Path
+from sgsandbox.grammar.schema.presets import FLIGHTS
 
 _WEIGHTS = ("max_velocity", "max_acceleration", "direction", "separation", "alignment", "cohesion", "random")
 

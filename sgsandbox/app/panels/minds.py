@@ -8,11 +8,11 @@ from sgsandbox.app.backend.widgets import button, icon, paragraph
 from sgsandbox.app.panels.forms import Form, choice, row
 from sgsandbox.app.studio import Studio
 from sgsandbox.engine.minds.report import Thoughts
-from sgsandbox.grammar.copying import free_name
+from sgsandbox.grammar.edit.copying import free_name
+from sgsandbox.grammar.edit.rewriting import REMOVE
 from sgsandbox.grammar.explain import explain_lines
-from sgsandbox.grammar.kinds import Path, Section
-from sgsandbox.grammar.rewriting import REMOVE
 from sgsandbox.grammar.schema import Template
+from sgsandbox.grammar.schema.kinds import Path, Section
 from sgsandbox.grammar.schema.minds import ACTIONS, MIND, MINDS, Script, Trails
 from sgsandbox.kernels.jit import Table
 

@@ -10,9 +10,9 @@ from sgsandbox.app.panels import inspector
 from sgsandbox.app.panels.forms import Form, row, slider
 from sgsandbox.app.studio import Held, Studio
 from sgsandbox.app.view.rule_editor import BADGE_ICONS, RuleEditor
-from sgsandbox.grammar.advice import is_runaway
+from sgsandbox.grammar.edit.rewriting import node_at
 from sgsandbox.grammar.explain import explain_rule
-from sgsandbox.grammar.rewriting import node_at
+from sgsandbox.grammar.lint.checks import is_runaway
 from sgsandbox.grammar.schema import Rule
 
 _BRAKE = "Stop this rule after 4 generations"

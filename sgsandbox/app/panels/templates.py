@@ -5,12 +5,12 @@ from pathlib import Path
 
 from sgsandbox.app.backend.widgets import color_of
 from sgsandbox.app.studio import Held, Studio
-from sgsandbox.grammar import copying
-from sgsandbox.grammar.carried_files import kit_of, with_kit
+from sgsandbox.grammar.edit import copying
+from sgsandbox.grammar.edit.embedded_files import kit_of, with_kit
+from sgsandbox.grammar.edit.rewriting import REMOVE, node_at
 from sgsandbox.grammar.loading import Grammar, load
-from sgsandbox.grammar.nodes import to_plain
-from sgsandbox.grammar.rewriting import REMOVE, node_at
-from sgsandbox.grammar.scalars import color_code
+from sgsandbox.grammar.parse.nodes import to_plain
+from sgsandbox.grammar.schema.scalars import color_code
 
 NEW_AGENT = {"lifespan": 60, "view": {"min_distance": 2}, "flight": {"preset": "plain", "random": 0.05}}
 

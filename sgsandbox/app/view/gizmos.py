@@ -17,8 +17,8 @@ from sgsandbox.app.view.overlay import UP, Handle, Overlay, pointer
 from sgsandbox.engine.inspection import Inspection
 from sgsandbox.geometry.solids import Floats
 from sgsandbox.grammar.formula import Formula, Value, estimate
-from sgsandbox.grammar.kinds import Path
 from sgsandbox.grammar.schema import Flight
+from sgsandbox.grammar.schema.kinds import Path
 
 _CIRCLE = np.linspace(0, 2 * np.pi, 49)
 _SHORTEST_ARROW, _ARROW_GROWTH = 70.0, 150.0  # pixels; the length grows with the root of the weight

@@ -15,10 +15,10 @@ from sgsandbox.app.studio import Held, Studio
 from sgsandbox.app.view.gizmos import Surroundings
 from sgsandbox.app.view.overlay import Handle, pointer
 from sgsandbox.geometry.solids import Floats
-from sgsandbox.grammar.kinds import Path
-from sgsandbox.grammar.nodes import to_plain
-from sgsandbox.grammar.rewriting import node_at
+from sgsandbox.grammar.edit.rewriting import node_at
+from sgsandbox.grammar.parse.nodes import to_plain
 from sgsandbox.grammar.schema import Rule
+from sgsandbox.grammar.schema.kinds import Path
 
 BADGE_ICONS = {"chance": "dice_five", "age": "stopwatch", "every": "repeat", "die": "ban"}
 _COLORS = {"produce": theme.ACCENT, "sees": theme.LOOKING, "near": theme.PERSONAL}

@@ -14,7 +14,7 @@ from sgsandbox.app.model.session import as_typed
 from sgsandbox.app.view import picking
 from sgsandbox.geometry.solids import Floats, Stain, joined
 from sgsandbox.grammar.loading import Grammar
-from sgsandbox.grammar.nodes import Plain
+from sgsandbox.grammar.parse.nodes import Plain
 from sgsandbox.grammar.schema import Document
 from sgsandbox.grammar.schema.look import VIEWS
 from sgsandbox.render.camera import SLOPE, Camera, corner_elevation

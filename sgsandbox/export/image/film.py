@@ -14,7 +14,7 @@ from sgsandbox.export.progress import Work
 from sgsandbox.export.source import ExportSource, Growth
 from sgsandbox.geometry.solids import Solids, joined
 from sgsandbox.grammar.limits import COORDINATE
-from sgsandbox.grammar.nodes import Plain
+from sgsandbox.grammar.parse.nodes import Plain
 from sgsandbox.render.camera import Camera
 from sgsandbox.render.device import Device
 

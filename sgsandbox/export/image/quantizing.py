@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from sgsandbox.geometry.bodies import channels
+from sgsandbox.geometry.fusion.bodies import channels
 from sgsandbox.geometry.solids import Floats, Integers
 
 _COLORS = 256

@@ -12,8 +12,8 @@ from sgsandbox.export.mesh.model import SEGMENT, TRIANGLE, Y_UP, MeshModel, Mesh
 from sgsandbox.export.mesh.palette import Palette
 from sgsandbox.export.mesh.streams import FileRegion
 from sgsandbox.files import replacing
-from sgsandbox.geometry.bodies import bounds, channels
-from sgsandbox.geometry.gltf import HEAD, read_document
+from sgsandbox.geometry.fusion.bodies import bounds, channels
+from sgsandbox.geometry.readers.gltf import HEAD, read_document
 from sgsandbox.geometry.solids import Floats, to_linear
 
 _RECIPE_KEY = "sgsandbox"

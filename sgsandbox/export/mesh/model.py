@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sgsandbox.geometry.bodies import Tick
+from sgsandbox.geometry.fusion.bodies import Tick
 from sgsandbox.geometry.solids import Floats, Integers
 
 TRIANGLE, SEGMENT = 3, 2

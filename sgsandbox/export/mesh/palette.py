@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 from sgsandbox.export.mesh.model import Part
-from sgsandbox.geometry.bodies import channels
+from sgsandbox.geometry.fusion.bodies import channels
 from sgsandbox.geometry.solids import Floats, Integers
 
 

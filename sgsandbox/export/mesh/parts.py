@@ -9,7 +9,7 @@ from sgsandbox.export.mesh.model import SEGMENT, TRIANGLE, MeshModel, MeshPatch,
 from sgsandbox.export.mesh.selection import select, template_mesh
 from sgsandbox.export.options import ExportOptions
 from sgsandbox.export.source import ExportSource
-from sgsandbox.geometry.bodies import Body, packed, portion, slices
+from sgsandbox.geometry.fusion.bodies import Body, packed, portion, slices
 from sgsandbox.geometry.meshes import SIDES, Mesh, unit_vectors
 from sgsandbox.geometry.solids import Floats, Solids, rotation_matrices
 from sgsandbox.geometry.topology import welded

@@ -7,7 +7,7 @@ import numpy as np
 from sgsandbox.export.mesh.model import SEGMENT, TRIANGLE, Z_UP, MeshModel, SizeLimit
 from sgsandbox.export.mesh.streams import FileRegion
 from sgsandbox.files import replacing
-from sgsandbox.geometry.bodies import channels
+from sgsandbox.geometry.fusion.bodies import channels
 
 _FACE = np.dtype([("count", "u1"), ("indices", "<u4", 3)])
 

@@ -5,8 +5,8 @@ import numpy as np
 from sgsandbox.export.mesh.selection import Selection, template_mesh
 from sgsandbox.export.options import ExportOptions
 from sgsandbox.geometry import SHAPES
-from sgsandbox.geometry.bodies import Body, Tick
-from sgsandbox.geometry.fusing import Fusion, Group, Sizing, fuse
+from sgsandbox.geometry.fusion.bodies import Body, Tick
+from sgsandbox.geometry.fusion.fusing import Fusion, Group, Sizing, fuse
 from sgsandbox.geometry.meshes import unit_mesh
 from sgsandbox.geometry.solids import joined
 from sgsandbox.geometry.tubes import beads

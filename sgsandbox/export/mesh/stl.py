@@ -6,7 +6,7 @@ import numpy as np
 
 from sgsandbox.export.mesh.model import Z_UP, MeshModel, SizeLimit
 from sgsandbox.files import replacing
-from sgsandbox.geometry.bodies import slices
+from sgsandbox.geometry.fusion.bodies import slices
 from sgsandbox.geometry.meshes import unit_vectors
 from sgsandbox.geometry.topology import area_vectors
 

@@ -6,7 +6,7 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sgsandbox.geometry.bodies import slices
+from sgsandbox.geometry.fusion.bodies import slices
 
 _LINES_AT_ONCE = 50_000
 

@@ -18,7 +18,7 @@ from sgsandbox.export.mesh.model import Z_UP, MeshModel, SizeLimit, plain
 from sgsandbox.export.mesh.palette import Palette
 from sgsandbox.export.mesh.streams import write_lines
 from sgsandbox.files import replacing
-from sgsandbox.geometry.bodies import bounds
+from sgsandbox.geometry.fusion.bodies import bounds
 from sgsandbox.geometry.solids import Floats
 
 _XML = '<?xml version="1.0" encoding="UTF-8"?>\n'

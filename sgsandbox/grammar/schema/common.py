@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.formula import Value
-from sgsandbox.grammar.kinds import Settings
 from sgsandbox.grammar.limits import COORDINATE, MAGNITUDE
-from sgsandbox.grammar.scalars import (
+from sgsandbox.grammar.schema.kinds import Settings
+from sgsandbox.grammar.schema.scalars import (
     Number,
     Triple,
 )

@@ -7,9 +7,20 @@ from dataclasses import MISSING, dataclass
 
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.formula import Formula, Value
-from sgsandbox.grammar.kinds import ListOf, Named, NameTable, Section, Settings, setting
 from sgsandbox.grammar.limits import COORDINATE, MAGNITUDE
-from sgsandbox.grammar.scalars import (
+from sgsandbox.grammar.schema.common import (
+    FIXED,
+    ZERO,
+    Conflicts,
+    Point,
+    exceeds,
+    one_of,
+    upside_down,
+)
+from sgsandbox.grammar.schema.kinds import ListOf, Named, NameTable, Section, Settings, setting
+from sgsandbox.grammar.schema.look import CAMERA, LOOK, Camera
+from sgsandbox.grammar.schema.rules import TURN, Turn
+from sgsandbox.grammar.schema.scalars import (
     IN_START,
     Angle,
     CounterName,
@@ -24,17 +35,6 @@ from sgsandbox.grammar.scalars import (
     Vector,
     Word,
 )
-from sgsandbox.grammar.schema.common import (
-    FIXED,
-    ZERO,
-    Conflicts,
-    Point,
-    exceeds,
-    one_of,
-    upside_down,
-)
-from sgsandbox.grammar.schema.look import CAMERA, LOOK, Camera
-from sgsandbox.grammar.schema.rules import TURN, Turn
 from sgsandbox.grammar.schema.shapes import MeshFile
 from sgsandbox.grammar.schema.templates import Template
 from sgsandbox.grammar.schema.terrain import Terrain

@@ -6,10 +6,10 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sgsandbox.grammar.kinds import Section, Settings, setting
 from sgsandbox.grammar.limits import COORDINATE
-from sgsandbox.grammar.scalars import Angle, Number, Switch, Triple, Word
 from sgsandbox.grammar.schema.common import FIXED, Point
+from sgsandbox.grammar.schema.kinds import Section, Settings, setting
+from sgsandbox.grammar.schema.scalars import Angle, Number, Switch, Triple, Word
 
 
 class Viewpoint(NamedTuple):

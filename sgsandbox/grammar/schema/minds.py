@@ -7,11 +7,11 @@ from dataclasses import MISSING, dataclass
 
 from sgsandbox.errors import suggest
 from sgsandbox.grammar import limits
-from sgsandbox.grammar.kinds import ListOf, Named, NameTable, Section, Settings, fold, setting
 from sgsandbox.grammar.problems import quote
-from sgsandbox.grammar.scalars import Angle, NewName, Number, ScentName, TemplateName, Text, Word
 from sgsandbox.grammar.schema.common import Conflicts, one_of
+from sgsandbox.grammar.schema.kinds import ListOf, Named, NameTable, Section, Settings, fold, setting
 from sgsandbox.grammar.schema.rules import When
+from sgsandbox.grammar.schema.scalars import Angle, NewName, Number, ScentName, TemplateName, Text, Word
 
 MINDS = ("trails", "goals", "script", "snapshots")
 HEURISTICS = ("octile", "straight", "manhattan")

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from sgsandbox.grammar.formula import Formula, Value
-from sgsandbox.grammar.scalars import Vector
+from sgsandbox.grammar.schema.scalars import Vector
 
 
 def format_value(value: Value | Vector) -> str:

@@ -8,10 +8,20 @@ from typing import Any
 
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.formula import Value
-from sgsandbox.grammar.kinds import ListOf, Named, NameTable, Section, Setting, Settings, setting, settings_of
 from sgsandbox.grammar.limits import COORDINATE, MAGNITUDE
-from sgsandbox.grammar.nodes import Node
-from sgsandbox.grammar.scalars import (
+from sgsandbox.grammar.parse.nodes import Node
+from sgsandbox.grammar.schema.common import (
+    ANY_NUMBER,
+    DISTANCE,
+    TALLY,
+    WEIGHT,
+    ZERO,
+    Conflicts,
+    one_of,
+)
+from sgsandbox.grammar.schema.kinds import ListOf, Named, NameTable, Section, Setting, Settings, setting, settings_of
+from sgsandbox.grammar.schema.phrases import format_list, format_offset, format_range, format_value
+from sgsandbox.grammar.schema.scalars import (
     IN_PRODUCT,
     Angle,
     CounterName,
@@ -24,16 +34,6 @@ from sgsandbox.grammar.scalars import (
     Triple,
     Vector,
 )
-from sgsandbox.grammar.schema.common import (
-    ANY_NUMBER,
-    DISTANCE,
-    TALLY,
-    WEIGHT,
-    ZERO,
-    Conflicts,
-    one_of,
-)
-from sgsandbox.grammar.schema.phrases import format_list, format_offset, format_range, format_value
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,10 +3,10 @@
 from typing import Any
 
 from sgsandbox.geometry import MESH_SUFFIXES, SHAPES
-from sgsandbox.grammar.kinds import Json, Path, Reader
-from sgsandbox.grammar.nodes import Node
+from sgsandbox.grammar.parse.nodes import Node
 from sgsandbox.grammar.problems import Unreadable, quote
-from sgsandbox.grammar.scalars import Text, Word
+from sgsandbox.grammar.schema.kinds import Json, Path, Reader
+from sgsandbox.grammar.schema.scalars import Text, Word
 
 
 class MeshFile(Text):

@@ -6,11 +6,26 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from sgsandbox.arithmetic import RADIAN
-from sgsandbox.grammar import limits, presets
+from sgsandbox.grammar import limits
 from sgsandbox.grammar.formula import Value
-from sgsandbox.grammar.kinds import ListOf, Named, NameTable, Section, Settings, setting, settings_of
 from sgsandbox.grammar.limits import MAGNITUDE
-from sgsandbox.grammar.scalars import (
+from sgsandbox.grammar.schema import presets
+from sgsandbox.grammar.schema.common import (
+    ANY_NUMBER,
+    DISTANCE,
+    VECTOR,
+    WEIGHT,
+    ZERO,
+    Conflicts,
+    exceeds,
+    one_of,
+)
+from sgsandbox.grammar.schema.kinds import ListOf, Named, NameTable, Section, Settings, setting, settings_of
+from sgsandbox.grammar.schema.look import MATERIAL
+from sgsandbox.grammar.schema.minds import MIND, Mind
+from sgsandbox.grammar.schema.phrases import format_value
+from sgsandbox.grammar.schema.rules import Rule
+from sgsandbox.grammar.schema.scalars import (
     AT_BIRTH,
     Angle,
     NewName,
@@ -27,20 +42,6 @@ from sgsandbox.grammar.scalars import (
     Vector,
     Word,
 )
-from sgsandbox.grammar.schema.common import (
-    ANY_NUMBER,
-    DISTANCE,
-    VECTOR,
-    WEIGHT,
-    ZERO,
-    Conflicts,
-    exceeds,
-    one_of,
-)
-from sgsandbox.grammar.schema.look import MATERIAL
-from sgsandbox.grammar.schema.minds import MIND, Mind
-from sgsandbox.grammar.schema.phrases import format_value
-from sgsandbox.grammar.schema.rules import Rule
 from sgsandbox.grammar.schema.shapes import Shape
 from sgsandbox.grammar.schema.terrain import ANT_PRIORITY, PRIORITIES, ROLES
 

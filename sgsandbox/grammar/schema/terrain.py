@@ -7,10 +7,20 @@ from dataclasses import dataclass
 
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.formula import Value
-from sgsandbox.grammar.kinds import ListOf, Named, NameTable, Section, Settings, setting
-from sgsandbox.grammar.maps import MapText, Meaning, Rows
-from sgsandbox.grammar.scalars import IN_START, Angle, CounterName, NewName, Number, Target, TemplateName, Text, Triple
 from sgsandbox.grammar.schema.common import Conflicts, one_of
+from sgsandbox.grammar.schema.kinds import ListOf, Named, NameTable, Section, Settings, setting
+from sgsandbox.grammar.schema.maps import MapText, Meaning, Rows
+from sgsandbox.grammar.schema.scalars import (
+    IN_START,
+    Angle,
+    CounterName,
+    NewName,
+    Number,
+    Target,
+    TemplateName,
+    Text,
+    Triple,
+)
 
 Cell = tuple[int, int]
 

@@ -1,0 +1,1 @@
+"""Fusing many solids into one printable body."""

@@ -1,0 +1,86 @@
+"""The meshes and the map that a grammar carries: adding to them, and putting them beside it when it is saved."""
+
+from base64 import b64decode
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+from pathlib import Path, PureWindowsPath
+
+from sgsandbox.errors import InputError
+from sgsandbox.files import replacing
+from sgsandbox.geometry.readers.gltf import GLTF_SUFFIXES
+from sgsandbox.grammar.edit import copying, writing
+from sgsandbox.grammar.edit.rewriting import rewritten
+from sgsandbox.grammar.loading import Grammar, from_source
+from sgsandbox.grammar.parse.mesh_files import packed
+from sgsandbox.grammar.parse.source import Source
+from sgsandbox.grammar.schema.kinds import Path as GrammarPath
+
+_IMPORTED_SIZE = "4"
+
+
+def _names_like(name: str) -> Iterator[str]:
+    """Without folders, since the name may come from a stranger's recipe."""
+    plain = Path(PureWindowsPath(name).name.lstrip(".") or "file")
+    yield plain.name
+    yield from (f"{plain.stem}-{number}{plain.suffix}" for number in count(2))
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    if not path.is_file():
+        return False
+    if path.suffix.lower() in GLTF_SUFFIXES:  # the copy that is carried has taken in its files of data
+        try:
+            return b64decode(packed(path)) == content
+        except InputError:
+            return False
+    return path.stat().st_size == len(content) and path.read_bytes() == content
+
+
+def _put(folder: Path, name: str, suffix: str, content: bytes) -> str:
+    """Returns the name that it has there. It never leaves the folder, and never replaces another file."""
+    if _holds(folder / name, content):
+        return name
+    paths = ((folder / each).with_suffix(suffix) for each in _names_like(name))
+    free = next(path for path in paths if _holds(path, content) or not path.exists())
+    if not free.exists():
+        with replacing(free) as stream:
+            stream.write(content)
+    return free.name
+
+
+def _renamed(grammar: Grammar, source: Source, names: dict[GrammarPath, str]) -> Grammar:
+    return rewritten(replace(grammar, source=source), names) if names else grammar
+
+
+def with_files_in(folder: Path, grammar: Grammar) -> Grammar:
+    """The grammar that names its files as they are in this folder, after any that were missing are written."""
+    source, names = grammar.source, dict[GrammarPath, str]()
+    meshes, includes = dict(source.meshes), dict(source.includes)
+    for path, name in grammar.mesh_files.items():
+        if (there := _put(folder, name, name[name.rindex(".") :], b64decode(source.meshes[name]))) != name:
+            names[path], meshes[there] = there, source.meshes[name]
+    if grammar.terrain and grammar.terrain.file:
+        name = grammar.terrain.file.replace("\\", "/")
+        if (there := _put(folder, name, ".map", source.includes[name].encode())) != name:
+            names["terrain", "file"], includes[there] = there, includes.pop(name)
+    return _renamed(grammar, replace(source, meshes=meshes, includes=includes), names)
+
+
+def kit_of(grammar: Grammar, template: str) -> Grammar:
+    return from_source(Source(template, copying.kit_text(grammar, template), meshes=grammar.source.meshes))
+
+
+def kit_of_mesh(path: Path) -> Grammar:
+    text = writing.block({"templates": {path.stem: {"shape": path.name, "size": _IMPORTED_SIZE}}}, 0)
+    return from_source(Source(path.name, text, meshes={path.name: packed(path)}))
+
+
+def with_kit(grammar: Grammar, kit: Grammar) -> tuple[str, Grammar]:
+    """The name that the kit's first template gets, and the grammar that has the kit and its meshes."""
+    meshes, names = dict(grammar.source.meshes), dict[GrammarPath, str]()
+    for path, name in kit.mesh_files.items():
+        content = kit.source.meshes[name]
+        names[path] = next(each for each in _names_like(name) if meshes.setdefault(each, content) == content)
+    first, changes = copying.changes_to_take_in(grammar, _renamed(kit, replace(kit.source, meshes=meshes), names))
+    return first, rewritten(replace(grammar, source=replace(grammar.source, meshes=meshes)), changes)

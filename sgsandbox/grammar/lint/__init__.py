@@ -1,0 +1,1 @@
+"""Problems that show only in a grammar as a whole."""

@@ -1,0 +1,1 @@
+"""Where a terrain's map and shapes put things."""
