@@ -27,7 +27,7 @@ from sgsandbox.export.source import ExportSource
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.parse.nodes import Plain, from_python, to_plain
-from sgsandbox.grammar.parse.overrides import place_of
+from sgsandbox.grammar.parse.overrides import location_of
 from sgsandbox.grammar.problems import GrammarError
 from sgsandbox.grammar.schema.scalars import unknown_template
 from sgsandbox.interrupts import Uninterrupted
@@ -116,7 +116,7 @@ class World:
 
     def set(self, path: str, value: object) -> None:
         """Changes a value of the grammar from now on, also for the things that are there."""
-        self._set({path: to_plain(from_python(value, place_of(path)))})
+        self._set({path: to_plain(from_python(value, location_of(path)))})
 
     def snapshot(self) -> Snapshot:
         simulation = self._simulation

@@ -18,7 +18,7 @@ from sgsandbox.errors import InputError
 from sgsandbox.geometry.readers import gltf_scene
 from sgsandbox.geometry.readers.importing import read_mesh
 from sgsandbox.grammar import limits
-from sgsandbox.grammar.edit.embedded_files import kit_of_mesh, with_files_in
+from sgsandbox.grammar.edit.embedded_files import snippet_of_mesh, with_files_in
 
 QUARTER_TURN = [0, 0, 0.5**0.5, 0.5**0.5]  # about z
 TURNED = np.array([(0, 0, 0), (0, 1, 0), (-2, 0, 0), (0, 0, 3)])
@@ -305,7 +305,7 @@ class TestFilesOfData:
         Path("b.bin").write_bytes((WEDGE * (3, 1, 1)).astype("f4").tobytes())
         Path("m.glb").write_bytes(file.having(buffers=buffers).glb())
         for name, width in (("m.glb", 1), ("m.gltf", 1 / 3)):
-            assert_close(np.ptp(kit_of_mesh(Path(name)).shapes[name].vertices, axis=0), (width, 1, 2 / 3))
+            assert_close(np.ptp(snippet_of_mesh(Path(name)).shapes[name].vertices, axis=0), (width, 1, 2 / 3))
 
     @pytest.mark.parametrize(
         "uri", ["https://example.invalid/a.bin", "/a.bin", "C:\\a.bin", "../a.bin", "%2E%2E/a.bin"]

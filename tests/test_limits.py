@@ -11,13 +11,13 @@ from support import cells, errors_of, grow
 
 import sgsandbox as sg
 from sgsandbox.grammar import limits
-from sgsandbox.grammar.lint import checks as advice
+from sgsandbox.grammar.lint import checks as checks
 from sgsandbox.grammar.lint import forecast
 from sgsandbox.grammar.lint.checks import warnings_for
 from sgsandbox.grammar.parse import mesh_files
-from sgsandbox.grammar.terrain import scattering as strewing
-from sgsandbox.grammar.terrain.layout import patches_for
-from sgsandbox.grammar.terrain.outlines import Spots
+from sgsandbox.grammar.terrain import scattering as scattering
+from sgsandbox.grammar.terrain.layout import placements_for
+from sgsandbox.grammar.terrain.outlines import CellCounts
 
 KINDS = "templates: {path: {role: trail}, rock: {role: fixed}, food: {role: food}, fly: {flight: {}}, post: }\n"
 ALL = "at: [0, 0], to: [2047, 2047]"
@@ -76,7 +76,7 @@ def test_a_terrain_is_counted_and_listed_as_if_drawn_cell_by_cell(batch):
         expected = plain_patches(sg.loads(text), seed)
         blocks = sum(len(spots) * copies for name, _, spots, copies in expected if name != "fly")
         grammar = sg.loads(text, overrides={"seed": seed, "world.limits.blocks": blocks})
-        found = [patch._replace(cells=[*map(tuple, patch.cells.tolist())]) for patch in patches_for(grammar, seed)]
+        found = [patch._replace(cells=[*map(tuple, patch.cells.tolist())]) for patch in placements_for(grammar, seed)]
         assert found == expected
         if blocks:
             (error,) = errors_of(text, overrides={"seed": seed, "world.limits.blocks": blocks - 1})
@@ -114,7 +114,7 @@ def test_too_large_a_terrain_is_refused_at_its_shape_in_little_memory(shapes, li
 )
 def test_what_is_cleared_or_never_made_does_not_count(shapes):
     with at_most_megabytes(250):
-        patches = list(patches_for(sg.loads(shaped(*shapes, "template: rock, at: [3, 4]")), 0))
+        patches = list(placements_for(sg.loads(shaped(*shapes, "template: rock, at: [3, 4]")), 0))
     assert patches[-1].cells.tolist() == [[3, 4]] and sum(len(patch.cells) for patch in patches) <= 2
 
 
@@ -125,15 +125,15 @@ def test_cells_that_are_named_without_end_and_then_used_are_refused():
 
 
 def test_small_shapes_touch_only_their_own_cells(monkeypatch):
-    reads = calls_of(monkeypatch, Spots, "read")
+    reads = calls_of(monkeypatch, CellCounts, "read")
     shapes = ["template: rock, at: [{}, 9], radii: [2, 1]", "at: [{}, 9]", "template: food, scatter: 2, gap: 3"]
     grammar = sg.loads(shaped(*(shape.format(9 * x + 5) for x in range(200) for shape in shapes)))
-    assert sum(len(patch.cells) for patch in patches_for(grammar, 0)) == 200 * (7 - 1 + 2)
+    assert sum(len(patch.cells) for patch in placements_for(grammar, 0)) == 200 * (7 - 1 + 2)
     assert sum(len(spots.cells) for spots, _ in reads) < 100 * 200
 
 
 def test_a_vast_gap_is_searched_once(monkeypatch):
-    windows = calls_of(monkeypatch, strewing._Field, "_around")
+    windows = calls_of(monkeypatch, scattering._Scatterer, "_around")
     grammar = sg.loads(shaped("template: rock, at: [5, 5]", "template: rock, scatter: 1000000, gap: 1000000"))
     assert "room for only 0 of these 1,000,000" in grammar.doubts[0].message and len(windows) == 2
 
@@ -198,7 +198,7 @@ def test_the_forecast_stops_within_a_step_that_has_too_many_cohorts(monkeypatch)
 
 
 def test_thousands_of_tests_are_not_each_tried_at_every_age(monkeypatch):
-    estimates = calls_of(monkeypatch, advice, "estimate")
+    estimates = calls_of(monkeypatch, checks, "estimate")
     rules = "&r {when: {test: age > 3000}, die: true}" + ", *r" * 199
     heirs = "".join(f"  t{number}: {{extends: a}}\n" for number in range(9))
     warnings_for(sg.loads(f"templates:\n  a: {{lifespan: 2000, rules: [{rules}]}}\n{heirs}start: a"))

@@ -12,8 +12,8 @@ from sgsandbox.export.image.picture import png_bytes
 from sgsandbox.export.options import ExportOptions
 from sgsandbox.geometry import SHAPES
 from sgsandbox.geometry.meshes import Mesh
-from sgsandbox.geometry.solids import Solids, Stain
-from sgsandbox.grammar.schema import Document
+from sgsandbox.geometry.solids import GroundOverlay, Solids
+from sgsandbox.grammar.schema import DocumentSettings
 from sgsandbox.grammar.schema.look import LOOK, VIEWS
 from sgsandbox.render.camera import Camera
 from sgsandbox.render.device import offscreen_device
@@ -90,7 +90,7 @@ def test_a_glowing_thing_has_no_dark_side_and_lights_what_is_round_it():
 def test_a_scent_glows_at_dusk_and_only_tints_by_day():
     cover = np.zeros((1024, 1024), np.float32)
     cover[:, 490:534] = 1
-    stains = [Stain(np.array([[-50.0, -50], [50, 50]]), cover, (0.0, 0.4, 0.0))]
+    stains = [GroundOverlay(np.array([[-50.0, -50], [50, 50]]), cover, (0.0, 0.4, 0.0))]
     day, dusk = (picture("templates: [a]", stains=stains, view="top", look=look)[45] for look in ("studio", "dusk"))
     assert dusk[60, 1] > 200 > 130 > day[60, 1]
     assert dusk[64, 1] > dusk[20, 1] + 15 and abs(day[64, 1] - day[50, 1]) < 4
@@ -124,7 +124,7 @@ def test_each_view_fills_the_frame(view):
 
 
 def test_a_wide_flat_field_is_seen_from_above_and_its_trails_are_in_the_frame():
-    stains = [Stain(np.array([[-50.0, -50], [50, 50]]), np.ones((200, 200), np.float32), (0.0, 0.0, 1.0))]
+    stains = [GroundOverlay(np.array([[-50.0, -50], [50, 50]]), np.ones((200, 200), np.float32), (0.0, 0.0, 1.0))]
     field = mostly(picture("templates: [a]\nstart: {template: a, count: 900, spread: 0.5}", stains=stains), 2)
     assert (extent(field) > (55, 95)).all() and not field[[0, -1]].any() and not field[:, [0, -1]].any()
 
@@ -161,7 +161,7 @@ def drawn(renderer, camera, **quality):
 
 def test_an_extra_mesh_is_drawn_from_both_sides():
     corners = np.array([[-0.5, 0, -0.5], [0.5, 0, -0.5], [-0.5, 0, 0.5]])
-    with offscreen_device() as device, Renderer(device, Document()) as renderer:
+    with offscreen_device() as device, Renderer(device, DocumentSettings()) as renderer:
         renderer.scene.set_extra_meshes([Mesh(corners, np.tile([0.0, -1, 0], (3, 1)), np.array([[0, 1, 2]]))])
         renderer.scene.show("leaf", solids_of(len(SHAPES), [[0.0, 0, 1]]))
         front, back = (drawn(renderer, Camera((0, 0, 1), 2.5, azimuth, 0)) for azimuth in (0, 180))
@@ -171,7 +171,7 @@ def test_an_extra_mesh_is_drawn_from_both_sides():
 
 def test_the_draft_of_a_crowd_covers_about_what_the_full_picture_does():
     crowd = solids_of(SHAPES.index("sphere"), np.random.default_rng(1).uniform(0, 200, (20_000, 3)))
-    with offscreen_device() as device, Renderer(device, Document()) as renderer:
+    with offscreen_device() as device, Renderer(device, DocumentSettings()) as renderer:
         renderer.scene.show("crowd", crowd)
         camera = Camera().framing(crowd, 1)
         assert drawn(renderer, camera, draft=True).sum() == pytest.approx(drawn(renderer, camera, sky=False).sum(), 0.2)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sgsandbox as sg
-from sgsandbox.grammar.edit.embedded_files import kit_of, with_kit
+from sgsandbox.grammar.edit.embedded_files import snippet_of, with_snippet
 from sgsandbox.grammar.edit.rewriting import REMOVE, node_at, rewritten
 from sgsandbox.grammar.parse.nodes import to_plain
 from sgsandbox.resources import gallery
@@ -102,7 +102,7 @@ def test_any_edit_of_a_gallery_grammar_keeps_its_comments_and_means_what_was_ask
 def test_every_gallery_template_can_be_kept_and_taken_into_another_scene(name):
     grammar, scene = sg.load(name), sg.loads("templates: {wood: {size: 9}, shoot: {size: 9}}")
     for template in grammar.templates:
-        first, richer = with_kit(scene, kit_of(grammar, template))
+        first, richer = with_snippet(scene, snippet_of(grammar, template))
         merged = richer.templates
         assert (merged["wood"].size, merged["shoot"].size) == (9, 9)
         assert merged[first].size == grammar.templates[template].size

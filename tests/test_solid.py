@@ -13,9 +13,8 @@ from sgsandbox.export import writing
 from sgsandbox.export.mesh import solid
 from sgsandbox.export.output import resolve
 from sgsandbox.geometry import SHAPES
-from sgsandbox.geometry.fusion import distance_field as field
-from sgsandbox.geometry.fusion import fusing
-from sgsandbox.geometry.fusion import marching_cubes as marching
+from sgsandbox.geometry.fusion import distance_field, fusing
+from sgsandbox.geometry.fusion import marching_cubes as marching_cubes
 from sgsandbox.geometry.meshes import Mesh, unit_vectors
 from sgsandbox.geometry.solids import Solids, joined
 
@@ -26,7 +25,7 @@ def tolerance(request, monkeypatch):
     if request.param == "exact":
         return 1e-3
     monkeypatch.setattr(fusing, "MOST_EXACT_TRIANGLES", 0)
-    monkeypatch.setattr(field, "_NODES", 250_000)
+    monkeypatch.setattr(distance_field, "_NODES", 250_000)
     return 0.06
 
 
@@ -158,7 +157,7 @@ def test_a_path_that_crosses_itself(fuse, tolerance):
 
 @pytest.mark.parametrize("suffix", [".glb", ".obj", ".ply", ".3mf"])
 def test_a_solid_keeps_its_colors_and_is_closed_in_every_format(tmp_path, tolerance, monkeypatch, suffix):
-    monkeypatch.setattr(field, "_NODES", 30_000)
+    monkeypatch.setattr(distance_field, "_NODES", 30_000)
     subject, path = blocks([(0, 0, 0), (0, 0, 1)], [[2], [1]], colors=[(1, 0, 0), (0, 0, 1)]), tmp_path / f"w{suffix}"
     writing.write(subject, resolve(path, {"solid": True, "height": 25}))
     ((surface, colors),) = read(path).values()
@@ -185,9 +184,9 @@ def test_fusing_reports_progress_and_can_be_cancelled(tmp_path, tolerance):
 
 def test_marching_cubes_make_a_manifold_of_noise():
     inside = np.pad(np.random.default_rng(0).random((18, 18, 18)) < 0.5, 1)
-    edges = marching.cut_edges(inside)
+    edges = marching_cubes.cut_edges(inside)
     axes, nodes = np.divmod(edges, inside.size)
     middles = np.transpose(np.unravel_index(nodes, inside.shape)) + np.eye(3)[axes] / 2
-    surface = trimesh.Trimesh(middles, marching.march(inside, edges, lambda part: None))
+    surface = trimesh.Trimesh(middles, marching_cubes.march(inside, edges, lambda part: None))
     assert_manifold(surface)
     assert surface.volume > inside.sum() / 2

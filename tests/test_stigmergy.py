@@ -145,7 +145,7 @@ def test_scents_outlast_saving_and_a_changed_grammar(tmp_path):
 def test_a_copied_template_counts_its_own_kind():
     grammar = sg.loads("templates: {a: {rules: {when: {test: sees(a) > near('b')}, die: true}}, b: }")
     assert copying.copy_of(grammar, "a", "a 2")["rules"][0]["when"]["test"] == "sees('a 2') > near('b')"
-    assert copying.needs_of(grammar, "a") == ["a", "b"]
+    assert copying.dependencies_of(grammar, "a") == ["a", "b"]
 
 
 def test_each_scent_is_drawn_where_it_lies():

@@ -168,7 +168,7 @@ def test_meshes_of_one_name_are_imported_kept_and_saved_apart(window, open_windo
     shutil.rmtree("one")
     window = open_window("mine.yaml")
     choose_file(window, "Import a mesh...", str(Path("two/plank.stl").resolve()))
-    templates.take_in(window.studio, window.studio.home.kits()["plank"])
+    templates.take_in(window.studio, window.studio.home.snippets()["plank"])
     shutil.rmtree("two")
     Path("plank.stl").write_text("precious")
     window.key("control", "s")

@@ -18,7 +18,7 @@ from sgsandbox.errors import InputError, SetupError, described
 from sgsandbox.geometry.solids import Floats
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.problems import GrammarError
-from sgsandbox.grammar.schema.kinds import Path
+from sgsandbox.grammar.schema.kinds import KeyPath
 from sgsandbox.kernels.jit import is_first_use
 from sgsandbox.render.camera import Camera
 from sgsandbox.render.device import Device
@@ -143,7 +143,7 @@ class Studio:
             return True
         return False
 
-    def change(self, label: str, changes: Mapping[Path, object], *, regrow: bool = False) -> bool:
+    def change(self, label: str, changes: Mapping[KeyPath, object], *, regrow: bool = False) -> bool:
         return self.attempt(lambda: self.session.change(label, changes, regrow=regrow))
 
     def hold(self, held: Held | None) -> None:

@@ -19,7 +19,7 @@ from sgsandbox.engine.stages.urges import ALONG, AROUND, AWAY, NOISE, PACE, TOWA
 from sgsandbox.geometry import SHAPES
 from sgsandbox.grammar.formula import Formula, Instruction, Value, apply
 from sgsandbox.grammar.loading import Grammar
-from sgsandbox.grammar.schema import Color, Flight, Product, Rule, Start, Template, Urge, View, When
+from sgsandbox.grammar.schema import ColorSettings, Flight, Product, Rule, Start, Template, Urge, ViewSettings, When
 from sgsandbox.grammar.schema.presets import distinct_color
 from sgsandbox.grammar.schema.rules import Consume
 from sgsandbox.grammar.schema.scalars import Vector, parse_color
@@ -219,11 +219,11 @@ class _Compiler:
             "role": ROLES.index(template.role) if template.role else m.NONE,
             "priority": template.rank if template.on_terrain else m.NONE,
             "mind": self.minds.add(template),
-            **self._color(template.color or Color(base=parse_color(distinct_color(index)))),
+            **self._color(template.color or ColorSettings(base=parse_color(distinct_color(index)))),
             **(self._flight(template.flight, template.view) if template.flight else {}),
         }
 
-    def _reading(self, reading: Instruction, view: View) -> dict[str, Any]:
+    def _reading(self, reading: Instruction, view: ViewSettings) -> dict[str, Any]:
         operator, name = reading.operator, str(reading.argument)
         if operator == arithmetic.SEES:
             return {"kind": m.COUNTED, "source": self.probes.in_view([name], view)}
@@ -235,7 +235,7 @@ class _Compiler:
         scent, ahead = self.followed[name]
         return {"kind": m.SLOPE, "source": scents.index(scent), "axis": operator - m.UPHILL, "ahead": ahead}
 
-    def _color(self, color: Color) -> dict[str, Any]:
+    def _color(self, color: ColorSettings) -> dict[str, Any]:
         stops = color.ramp or color.palette or (color.base or color.inherit or (0.0, 0.0, 0.0),)
         self.colors += stops
         position = color.over
@@ -260,7 +260,7 @@ class _Compiler:
             fields |= {key: self.value(getattr(color, key), f"color.{key}") for key in shifts}
         return fields
 
-    def _flight(self, flight: Flight, view: View) -> dict[str, Any]:
+    def _flight(self, flight: Flight, view: ViewSettings) -> dict[str, Any]:
         mates = self.agents if flight.flocks_with is None else flight.flocks_with
         flocks = mates and (flight.separation or flight.alignment or flight.cohesion)
         urges = [self._urge(urge, view, f"flight.urges.{index}") for index, urge in enumerate(flight.urges)]
@@ -279,7 +279,7 @@ class _Compiler:
             "urges": self.urges.extend(urges),
         }
 
-    def _urge(self, urge: Urge, view: View, path: str) -> dict[str, Any]:
+    def _urge(self, urge: Urge, view: ViewSettings, path: str) -> dict[str, Any]:
         row: dict[str, Any] = {"weight": self.value(urge.weight, f"{path}.weight")}
         amount = partial(self.value, path=f"{path}.amount")
         if urge.toward is not None:
@@ -299,7 +299,7 @@ class _Compiler:
             return row | {"kind": ALONG, "axis": uphill}
         raise NotImplementedError(f"The urge {urge.kind} is not compiled.")
 
-    def _target(self, target: Vector | str, urge: Urge, view: View, path: str) -> dict[str, Any]:
+    def _target(self, target: Vector | str, urge: Urge, view: ViewSettings, path: str) -> dict[str, Any]:
         fields = {"nearest": urge.pick == "nearest", "within": self.value(urge.within, f"{path}.within")}
         if not isinstance(target, str):
             return fields | {"point": self.vector(target, f"{path}.point")}
@@ -315,7 +315,7 @@ class _Compiler:
         ]
         return self.recipes.changes.extend(rows)
 
-    def _rule(self, rule: Rule, view: View, path: str) -> dict[str, Any]:
+    def _rule(self, rule: Rule, view: ViewSettings, path: str) -> dict[str, Any]:
         first_test, load, dropped = self.conditions.chart(rule.when, view, f"{path}.when"), {}, []
         if rule.take:
             first_test = self.conditions.chart(When(carrying=()), view, f"{path}.take", first_test)

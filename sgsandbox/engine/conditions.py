@@ -13,7 +13,7 @@ from sgsandbox.engine.assembler import Assembler, Rows, salt_of
 from sgsandbox.engine.probes import Probes
 from sgsandbox.engine.stages.rules import CHANCE, IN_RANGE, MULTIPLE, PATTERN, SENSED, TEST
 from sgsandbox.grammar.formula import Formula, Instruction, Value, apply
-from sgsandbox.grammar.schema import Pattern, View, When
+from sgsandbox.grammar.schema import Pattern, ViewSettings, When
 
 # Given where to go on if it holds and if it fails, writes a condition and returns its first test.
 Link = Callable[[int, int], int]
@@ -28,13 +28,13 @@ class Conditions:
         self.rows = Rows(TEST)
         self.paths: list[str] = []  # of each test, inside its template
 
-    def chart(self, when: When, view: View, path: str, if_true: int = m.HOLDS, if_false: int = m.FAILS) -> int:
+    def chart(self, when: When, view: ViewSettings, path: str, if_true: int = m.HOLDS, if_false: int = m.FAILS) -> int:
         following = if_true
         for link in reversed(list(self._links(when, view, path))):
             following = link(following, if_false)
         return following
 
-    def _links(self, when: When, view: View, path: str) -> Iterator[Link]:
+    def _links(self, when: When, view: ViewSettings, path: str) -> Iterator[Link]:
         """The cheap ones first."""
         if when.every is not None:
             yield self._test(f"{path}.every", MULTIPLE, subject=when.every)
@@ -72,7 +72,7 @@ class Conditions:
         self.patterns += np.unique(np.reshape(turned, (-1, 27)), axis=0).tolist()
         return first, len(self.patterns)
 
-    def _any(self, options: tuple[When, ...], view: View, path: str, if_true: int, if_false: int) -> int:
+    def _any(self, options: tuple[When, ...], view: ViewSettings, path: str, if_true: int, if_false: int) -> int:
         following = if_false
         for index, option in reversed(list(enumerate(options))):
             following = self.chart(option, view, f"{path}.any.{index}", if_true, following)

@@ -16,7 +16,7 @@ from sgsandbox.engine.solids import solids_of
 from sgsandbox.engine.state import HELD_BACK, NO_WEIGHT, NOT_REACHED
 from sgsandbox.geometry.solids import Floats, Solids, rotation_matrices
 from sgsandbox.grammar.explain import explain_condition
-from sgsandbox.grammar.schema import Limits, When
+from sgsandbox.grammar.schema import LimitsSettings, When
 from sgsandbox.grammar.schema.kinds import NameTable
 
 _MOST_PREVIEWED = 300
@@ -86,7 +86,7 @@ def _rehearsal(compiled: Compiled, template: str, place: int) -> Compiled:
     grammar, templates = compiled.grammar, dict(compiled.grammar.templates)
     rule = replace(templates[template].rules[place], when=When(), consume=None, take=None, drop=False)
     templates[template] = replace(templates[template], rules=(rule,))
-    world = replace(grammar.world, ground=False, limits=Limits(agents=_MOST_PREVIEWED, blocks=_MOST_PREVIEWED))
+    world = replace(grammar.world, ground=False, limits=LimitsSettings(agents=_MOST_PREVIEWED, blocks=_MOST_PREVIEWED))
     return compile_grammar(replace(grammar, templates=NameTable(templates), start=(), world=world))
 
 

@@ -10,7 +10,7 @@ from sgsandbox import arithmetic
 from sgsandbox.engine import model as m
 from sgsandbox.engine.assembler import Assembler, Rows
 from sgsandbox.grammar.formula import VARIABLES, Value, apply, estimate
-from sgsandbox.grammar.schema import Document, View
+from sgsandbox.grammar.schema import DocumentSettings, ViewSettings
 from sgsandbox.kernels.jit import Table
 from sgsandbox.stigmergy.cells import AXIS_CELLS, GRID
 
@@ -26,7 +26,7 @@ class Grid(NamedTuple):
 class Probes:
     """Collects the probes. `finish` then lays out the grids."""
 
-    def __init__(self, grammar: Document, assembler: Assembler) -> None:
+    def __init__(self, grammar: DocumentSettings, assembler: Assembler) -> None:
         self._grammar = grammar
         self._assembler = assembler
         self._wants: list[list[Grid]] = []
@@ -36,14 +36,14 @@ class Probes:
         self.lattice_grid = self.terrain_grid = m.NONE
         self.lists: list[int] = []
 
-    def in_view(self, targets: Iterable[str], view: View, within: Value | None = None) -> int:
+    def in_view(self, targets: Iterable[str], view: ViewSettings, within: Value | None = None) -> int:
         near = view.min_distance if within is None else apply(arithmetic.MIN, view.min_distance, within)
         far = view.max_distance if within is None else within
         value = self._assembler.value
         cosine = value(apply(arithmetic.COS, view.max_angle), "view.max_angle")
         return self._add(targets, far, value(near, "view.min_distance"), value(far, "view.max_distance"), cosine)
 
-    def all_round(self, target: str, view: View, within: Value | None) -> int:
+    def all_round(self, target: str, view: ViewSettings, within: Value | None) -> int:
         """Without `within`, the personal space."""
         radius = view.min_distance if within is None else within
         start = self._assembler.value(radius, "view.min_distance")

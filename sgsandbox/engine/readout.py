@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sgsandbox.engine.model import LOAD, NONE
 from sgsandbox.engine.simulation import Simulation
 from sgsandbox.engine.solids import solids_of, velocities_of, with_loads
-from sgsandbox.geometry.solids import Solids, Stain
+from sgsandbox.geometry.solids import GroundOverlay, Solids
 from sgsandbox.grammar.schema.presets import distinct_color
 from sgsandbox.grammar.schema.scalars import parse_color
 from sgsandbox.kernels.jit import Table
@@ -70,30 +70,32 @@ def _drawn_edges(layers: Table) -> Table:
     return picture[fine:-fine, fine:-fine]
 
 
-def stains_of(simulation: Simulation) -> dict[str | None, Stain]:
+def stains_of(simulation: Simulation) -> dict[str | None, GroundOverlay]:
     """By scent. The terrain's floor comes first, under None."""
     grammar = simulation.compiled.grammar
-    stains: dict[str | None, Stain] = {}
+    stains: dict[str | None, GroundOverlay] = {}
     if grammar.terrain:
-        stains[None] = Stain(np.array([(0, 0), grammar.terrain.sides], float), np.full((1, 1), _FLOOR_COVER), _FLOOR)
+        stains[None] = GroundOverlay(
+            np.array([(0, 0), grammar.terrain.sides], float), np.full((1, 1), _FLOOR_COVER), _FLOOR
+        )
     for index, (name, scent) in enumerate(grammar.scents.items()):
         cells = scent_of(simulation, name)
         amounts = ((_drawn_edges(cells) if scent.edges else cells.max(axis=0)) / scent.full).clip(
             max=1e3
         ) ** scent.contrast
         color = scent.color or parse_color(distinct_color(index))
-        stains[name] = Stain(np.array(scent.corners(grammar))[:, :2], amounts / (amounts + 1), color)
+        stains[name] = GroundOverlay(np.array(scent.corners(grammar))[:, :2], amounts / (amounts + 1), color)
     return stains
 
 
-def graph_of(simulation: Simulation) -> Stain:
+def graph_of(simulation: Simulation) -> GroundOverlay:
     """The edges that ants may walk. One across a corner needs the cells beside it free."""
     assert simulation.keeper
     maps = simulation.keeper.survey(simulation.state)
     ways = np.unpackbits(maps.exits.reshape(1, *maps.passable.shape), axis=0, bitorder="little") & maps.passable
     ways[1::2] &= ways[0::2] & np.roll(ways[0::2], -1, axis=0)
     corners = np.array([(0, 0), maps.passable.shape[::-1]], float)
-    return Stain(corners, _drawn_edges(ways) * _GRAPH_COVER, _GRAPH)
+    return GroundOverlay(corners, _drawn_edges(ways) * _GRAPH_COVER, _GRAPH)
 
 
 def things_of(simulation: Simulation, rows: Table) -> Things:

@@ -10,7 +10,7 @@ from sgsandbox.engine import model as m
 from sgsandbox.engine.assembler import Assembler, Rows, salt_of
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.formula import Formula, Instruction, Value, apply
-from sgsandbox.grammar.schema import ZERO, Document, Product, Start, Turn
+from sgsandbox.grammar.schema import ZERO, DocumentSettings, Product, Start, Turn
 from sgsandbox.grammar.schema.scalars import Vector
 
 Strand = tuple[str, int]  # a joined template, and which of the lines that one producer lays side by side
@@ -52,7 +52,7 @@ def _strands_of(product: Product) -> int:
     return limits.STRANDS if isinstance(product.count, Formula) else int(product.count)
 
 
-def strands_of(grammar: Document) -> tuple[Strand, ...]:
+def strands_of(grammar: DocumentSettings) -> tuple[Strand, ...]:
     widths: Counter[str] = Counter()
     for template in grammar.templates.values():
         for outcome in (outcome for rule in template.rules for outcome in rule.outcomes()):
@@ -65,7 +65,7 @@ def strands_of(grammar: Document) -> tuple[Strand, ...]:
 
 
 class Recipes:
-    def __init__(self, grammar: Document, assembler: Assembler) -> None:
+    def __init__(self, grammar: DocumentSettings, assembler: Assembler) -> None:
         self._assembler = assembler
         self._templates = {name: index for index, name in enumerate(grammar.templates)}
         self.strands = strands_of(grammar)

@@ -26,8 +26,8 @@ from sgsandbox.engine.state import State
 from sgsandbox.errors import WorldWarning
 from sgsandbox.grammar.lint.checks import rule_name
 from sgsandbox.grammar.loading import Grammar
-from sgsandbox.grammar.problems import Place
-from sgsandbox.grammar.terrain.layout import patches_for
+from sgsandbox.grammar.problems import Location
+from sgsandbox.grammar.terrain.layout import placements_for
 from sgsandbox.interrupts import Uninterrupted
 from sgsandbox.kernels import threads
 from sgsandbox.kernels.jit import Table
@@ -163,7 +163,7 @@ class Simulation:
 
     def _lay_out_terrain(self) -> None:
         compiled = self.compiled
-        for patch in patches_for(compiled.grammar, self.read("seed")):
+        for patch in placements_for(compiled.grammar, self.read("seed")):
             recipe = (
                 compiled.plain_recipe(patch.template) if patch.shape is None else compiled.shape_recipe(patch.shape)
             )
@@ -187,7 +187,7 @@ class Simulation:
         state = memory.with_room(self.state if is_full else self._state, rows, actors)
         self._state, self.plan = state, memory.grown_plan(self.compiled, state, self.plan)
 
-    def _warn_of_limit(self, place: Place, culprit: str, template: str) -> None:
+    def _warn_of_limit(self, place: Location, culprit: str, template: str) -> None:
         kind, limit = self.limit_of(template)
         self._warnings.append(
             f"{place}: at step {self.read('step')}, {culprit} reached the limit of {limit:,} {kind}. "

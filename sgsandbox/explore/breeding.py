@@ -14,7 +14,7 @@ from sgsandbox.grammar.lint.checks import warnings_for
 from sgsandbox.grammar.loading import Grammar, from_source
 from sgsandbox.grammar.parse.nodes import Plain, to_plain
 from sgsandbox.grammar.parse.source import Source
-from sgsandbox.grammar.schema.kinds import Path
+from sgsandbox.grammar.schema.kinds import KeyPath
 from sgsandbox.world import World
 
 _ATTEMPTS = 40
@@ -72,7 +72,7 @@ def offspring(parents: Sequence[Grammar], rng: Random, boldness: float = 1) -> t
     """A valid grammar that differs from its parents, and how. A change that brings a new warning is not taken."""
     child, *others = rng.sample(parents, min(2, len(parents)))
     descriptions: list[str] = []
-    touched: set[Path] = set()
+    touched: set[KeyPath] = set()
     warnings = max(len(warnings_for(parent)) for parent in (child, *others))
 
     def take(mutation: Mutation | None) -> bool:
@@ -109,7 +109,7 @@ def _crossing(own: Grammar, other: Grammar, rng: Random) -> Mutation:
     return Mutation("A cross", dict(taken))
 
 
-def _differences(own: Plain, other: Plain, path: Path) -> Iterator[tuple[Path, object]]:
+def _differences(own: Plain, other: Plain, path: KeyPath) -> Iterator[tuple[KeyPath, object]]:
     """A colour is passed on whole, and so are lists that differ in length."""
     if own == other:
         return

@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 from sgsandbox.errors import InputError, suggest
 from sgsandbox.grammar import formula
-from sgsandbox.grammar.problems import Unreadable, quote
-from sgsandbox.grammar.schema import Document
+from sgsandbox.grammar.problems import InvalidValue, quote
+from sgsandbox.grammar.schema import DocumentSettings
 from sgsandbox.measures import metrics
 from sgsandbox.world import World
 
 _COUNT = "count_"
 
 
-def names_for(grammar: Document) -> tuple[str, ...]:
+def names_for(grammar: DocumentSettings) -> tuple[str, ...]:
     return "step", *metrics.names_for(grammar), *(_COUNT + name for name in grammar.templates)
 
 
-def check_names(names: Collection[str], grammar: Document) -> None:
+def check_names(names: Collection[str], grammar: DocumentSettings) -> None:
     known = names_for(grammar)
     for name in (name for name in names if name not in known):
         raise InputError(f"There is no measure {quote(name)}. {suggest(name, known)}")
@@ -49,7 +49,7 @@ class MetricFormula(NamedTuple):
         meanings = {_in_a_formula(name): name for name in sorted(known, key=str.isidentifier)}
         try:
             code = formula.code_of(formula.parse(text, formula.Scope({}, counters=meanings, noun="measure")))
-        except Unreadable as problem:
+        except InvalidValue as problem:
             raise InputError(f"The formula {quote(text)} {problem}") from problem
         needs = tuple(dict.fromkeys(meanings[name] for _, name in code if isinstance(name, str)))
         if not needs:
@@ -61,7 +61,7 @@ class MetricFormula(NamedTuple):
         values = {_in_a_formula(name): measures[name] for name in self.needs if name in measures}
         try:
             return formula.estimate(formula.parse(self.text, formula.Scope(values)), {})
-        except Unreadable:
+        except InvalidValue:
             return None
 
     def holds(self, world: World) -> bool:

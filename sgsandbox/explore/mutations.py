@@ -12,7 +12,7 @@ from sgsandbox.explore.traits import Trait, traits_of, used_templates
 from sgsandbox.geometry import SHAPES
 from sgsandbox.grammar.edit.rewriting import REMOVE
 from sgsandbox.grammar.loading import Grammar
-from sgsandbox.grammar.schema.kinds import Path
+from sgsandbox.grammar.schema.kinds import KeyPath
 from sgsandbox.grammar.schema.presets import distinct_color
 from sgsandbox.grammar.schema.scalars import Angle, Number, Paint, color_code, parse_color
 
@@ -22,7 +22,7 @@ _ZERO_WEIGHT_REACH = 0.03  # how far a weight may get from 0, where no factor wo
 
 class Mutation(NamedTuple):
     description: str
-    changes: Mapping[Path, object]
+    changes: Mapping[KeyPath, object]
 
 
 def mutation_of(grammar: Grammar, rng: Random, boldness: float) -> Mutation | None:
@@ -159,7 +159,7 @@ def _new_rule(grammar: Grammar, rng: Random, boldness: float) -> Mutation | None
     return Mutation(f"{name}: {description}", {(*_rules_of(name), str(len(grammar.templates[name].rules))): rule})
 
 
-def _rules_of(name: str) -> Path:
+def _rules_of(name: str) -> KeyPath:
     return "templates", name, "rules"
 
 
@@ -169,7 +169,7 @@ def _changed_rule(grammar: Grammar, rng: Random, boldness: float) -> Mutation | 
         return None
     name, index = rng.choice(rules)
     path, rule = (*_rules_of(name), str(index)), grammar.templates[name].rules[index]
-    options: dict[str, Mapping[Path, object]] = {}
+    options: dict[str, Mapping[KeyPath, object]] = {}
     if len(rules) > 2:
         options["is dropped"] = {path: REMOVE}
     if rule.when.chance is None:

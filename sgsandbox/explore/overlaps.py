@@ -8,7 +8,7 @@ from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.parse import overrides
 from sgsandbox.grammar.parse.nodes import Node, Plain
 from sgsandbox.grammar.problems import quote
-from sgsandbox.grammar.schema.kinds import Path
+from sgsandbox.grammar.schema.kinds import KeyPath
 
 
 def refuse_overlaps(grammar: Grammar, axes: Mapping[str, Sequence[Plain]]) -> None:
@@ -28,7 +28,7 @@ def refuse_overlaps(grammar: Grammar, axes: Mapping[str, Sequence[Plain]]) -> No
             raise InputError(f"{quote(second)} would overwrite what {quote(first)} sets. Vary only one of them.")
 
 
-def _gives(node: Node | None, inner: Path) -> bool:
+def _gives(node: Node | None, inner: KeyPath) -> bool:
     for key in inner:
         if node is None or node.text:  # one number can stand for all of a vector
             break

@@ -9,10 +9,10 @@ from sgsandbox.grammar.edit.rewriting import REMOVE, rewritten
 from sgsandbox.grammar.loading import Grammar, from_source
 from sgsandbox.grammar.parse.nodes import to_plain
 from sgsandbox.grammar.schema import DOCUMENT
-from sgsandbox.grammar.schema.kinds import Path
+from sgsandbox.grammar.schema.kinds import KeyPath
 
 
-def standalone(grammar: Grammar, changes: Mapping[Path, object]) -> Grammar:
+def standalone(grammar: Grammar, changes: Mapping[KeyPath, object]) -> Grammar:
     """With the changes, its overrides and what it includes written in. Comments stay, unless anchors are in the way."""
     try:
         return rewritten(grammar, {**changes, ("include",): REMOVE})

@@ -7,7 +7,7 @@ from sgsandbox.grammar.edit.rewriting import node_at
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.parse.nodes import Node
 from sgsandbox.grammar.schema import DOCUMENT
-from sgsandbox.grammar.schema.kinds import Kind, Path, Section
+from sgsandbox.grammar.schema.kinds import KeyPath, Kind, Section
 from sgsandbox.grammar.schema.scalars import Number, Target, Triple
 
 _FLIGHT = ("max_velocity", "max_acceleration", "separation", "alignment", "cohesion", "random", "direction")
@@ -15,7 +15,7 @@ _LEFT_ALONE = {"priority", "points", "position", "counters", "set", "add"}
 
 
 class Trait(NamedTuple):
-    path: Path
+    path: KeyPath
     kind: Kind
     text: str
 
@@ -30,7 +30,7 @@ class Trait(NamedTuple):
 def traits_of(grammar: Grammar) -> Iterator[Trait]:
     """What is written in the templates that are used and in the start entries, and every agent's weights."""
     for name in used_templates(grammar):
-        path: Path = ("templates", name)
+        path: KeyPath = ("templates", name)
         node, kind = node_at(grammar.effective, path), DOCUMENT.part("templates").part(name)
         assert node
         yield from _leaves(kind, node, path)
@@ -52,7 +52,7 @@ def used_templates(grammar: Grammar) -> list[str]:
     return used
 
 
-def _leaves(kind: Kind, node: Node, path: Path) -> Iterator[Trait]:
+def _leaves(kind: Kind, node: Node, path: KeyPath) -> Iterator[Trait]:
     if isinstance(kind, Target) and node.items:
         kind = kind.point
     if isinstance(node.value, str):

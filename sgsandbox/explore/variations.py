@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from sgsandbox.errors import InputError
 from sgsandbox.grammar.parse.nodes import Plain, from_python, to_plain
-from sgsandbox.grammar.parse.overrides import parse_typed, place_of
+from sgsandbox.grammar.parse.overrides import location_of, parse_typed
 from sgsandbox.grammar.problems import quote
-from sgsandbox.grammar.schema.kinds import fold
+from sgsandbox.grammar.schema.kinds import normalize_key
 
 MOST_RUNS = 100_000
 _NUMBER = r"\s*([-+]?(?:[0-9]{1,20}(?:\.[0-9]{1,20})?|\.[0-9]{1,20})(?:[eE][-+]?[0-9]{1,2})?)\s*"
@@ -67,7 +67,7 @@ def values_of(path: str, varied: Varied) -> list[Plain]:
     for count, value in enumerate(_typed(path, varied) if isinstance(varied, str) else varied):
         if count == MOST_RUNS:
             raise _too_many(path)
-        plain = to_plain(from_python(value, place_of(path)))
+        plain = to_plain(from_python(value, location_of(path)))
         values[repr(plain)] = plain
     if not values:
         raise InputError(f"{quote(path)} has no values to try. Give some.")
@@ -77,7 +77,7 @@ def values_of(path: str, varied: Varied) -> list[Plain]:
 def check_paths(vary: Mapping[str, object], steps: int | None) -> None:
     if not isinstance(vary, Mapping):
         raise InputError("Give what is varied as paths with their values, as in {'angle': '10..50'}.")
-    paths = [fold(path) for path in vary]
+    paths = [normalize_key(path) for path in vary]
     if "seed" in paths:
         raise InputError("The seed is not varied like a value. Give the number of seeds, and the first seed.")
     if "steps" in paths and steps is not None:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sgsandbox.export.progress import Progress, unreported
-from sgsandbox.geometry.solids import Floats, Solids, Stain
+from sgsandbox.geometry.solids import Floats, GroundOverlay, Solids
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.parse.nodes import Plain
 
@@ -33,7 +33,7 @@ class ExportSource(NamedTuple):
     grammar: Grammar
     solids: Callable[[], Solids]  # of the things that have a shape
     things: Callable[[], Mapping[str, Any]]  # the columns of `World.things`
-    stains: Callable[[], list[Stain]] = list
+    stains: Callable[[], list[GroundOverlay]] = list
     tracks: Callable[[], list[Track]] = list
     recipe: Callable[[], str] = str  # ASCII text from which the world grows again, or nothing
     growth: Growth | None = None

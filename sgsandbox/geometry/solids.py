@@ -21,7 +21,7 @@ class Solids(NamedTuple):
         return Solids(*(column[which] for column in self))
 
 
-class Stain(NamedTuple):
+class GroundOverlay(NamedTuple):
     """A scent, as it is drawn on the plane z = 0."""
 
     corners: Floats  # the lowest and the highest x and y

@@ -13,18 +13,18 @@ _MOST_SUBDIVISIONS = 6
 _CAP_LATITUDES = np.radians([30, 60])
 
 
-class Strand(NamedTuple):
+class Polyline(NamedTuple):
     points: Floats  # (n, 3), no two in a row alike
     width: Floats  # (n,)
     color: Floats  # (n, 3) sRGB
 
 
-def without_pauses(strand: Strand) -> Strand:
+def without_pauses(strand: Polyline) -> Polyline:
     moved = np.r_[True, np.abs(np.diff(strand.points, axis=0)).max(axis=1, initial=0) > 1e-9]
-    return Strand(*(np.asarray(column, float)[moved] for column in strand))
+    return Polyline(*(np.asarray(column, float)[moved] for column in strand))
 
 
-def smoothed(strand: Strand) -> Strand:
+def smoothed(strand: Polyline) -> Polyline:
     """A cubic curve through the same points, with more points where it turns sharply."""
     points, steps = strand.points, np.diff(strand.points, axis=0)
     headings = unit_vectors(steps)
@@ -41,16 +41,16 @@ def smoothed(strand: Strand) -> Strand:
     curve = points[step] + steps[step] * along**2 * (3 - 2 * along) + bend
     places, rows = np.r_[step + along[:, 0], len(steps)], np.arange(len(points))
     values = np.column_stack([np.interp(places, rows, each) for each in (strand.width, *strand.color.T)])
-    return without_pauses(Strand(np.vstack([curve, points[-1]]), values[:, 0], values[:, 1:]))
+    return without_pauses(Polyline(np.vstack([curve, points[-1]]), values[:, 0], values[:, 1:]))
 
 
-def tube_counts(strand: Strand, sides: int) -> tuple[int, int]:
+def tube_counts(strand: Polyline, sides: int) -> tuple[int, int]:
     """Of vertices and of triangles."""
     on_rings = (len(strand.points) + 2 * len(_CAP_LATITUDES)) * sides
     return on_rings + 2, 2 * on_rings
 
 
-def tube(strand: Strand, sides: int) -> tuple[Mesh, Integers]:
+def tube(strand: Polyline, sides: int) -> tuple[Mesh, Integers]:
     """A tube with round ends, and the point of the strand that each vertex belongs to."""
     tangents, last = _tangents(unit_vectors(np.diff(strand.points, axis=0))), len(strand.points) - 1
     across = _untwisted(tangents)
@@ -65,7 +65,7 @@ def tube(strand: Strand, sides: int) -> tuple[Mesh, Integers]:
     return Mesh(vertices, normals, skin(len(rings), sides)), owners
 
 
-def beads(strand: Strand, template: int) -> tuple[Solids, Solids]:
+def beads(strand: Polyline, template: int) -> tuple[Solids, Solids]:
     """The tube as spheres and cylinders, which can be fused even where it passes through itself."""
     count, steps = len(strand.points), np.diff(strand.points, axis=0)
     spheres = Solids(

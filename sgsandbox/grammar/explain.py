@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from sgsandbox.grammar.schema import Document, Rule, When
+from sgsandbox.grammar.schema import DocumentSettings, Rule, When
 from sgsandbox.grammar.schema.minds import Script
 from sgsandbox.grammar.schema.phrases import format_list, format_value
 
@@ -20,7 +20,7 @@ _SCRIPT_ACTIONS = {
 }
 
 
-def explain_grammar(grammar: Document) -> Iterator[str]:
+def explain_grammar(grammar: DocumentSettings) -> Iterator[str]:
     for name, template in grammar.templates.items():
         life = f" that lives {format_value(template.lifespan)} steps" if template.lifespan else ""
         mind, script = template.mind, template.mind and template.mind.script

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from sgsandbox import arithmetic as op
 from sgsandbox.errors import suggest
 from sgsandbox.grammar import limits
-from sgsandbox.grammar.problems import Unreadable, quote
+from sgsandbox.grammar.problems import InvalidValue, quote
 
 VARIABLES = {
     "age": "steps since the thing was made, or last became another",
@@ -156,13 +156,13 @@ def _combine(operator: int, *operands: Code) -> Code:
     if operator < op.SELECT and all(map(_is_constant, operands)):
         left, right = float(operands[0][0].argument), float(operands[-1][0].argument)
         if (operator in (op.DIVIDE, op.MODULO) and right == 0) or (operator == op.POWER and left == 0 > right):
-            raise Unreadable("divides by zero. Change the divisor.")
+            raise InvalidValue("divides by zero. Change the divisor.")
         if (
             (operator == op.SQRT and left < 0)
             or (operator == op.LOG and left <= 0)
             or (operator == op.POWER and left < 0 and right % 1)
         ):
-            raise Unreadable(f"takes a root or logarithm of {left:g}, which has none. Use a positive number.")
+            raise InvalidValue(f"takes a root or logarithm of {left:g}, which has none. Use a positive number.")
         return code_of(op.operate(operator, left, right))
     if operator == op.SELECT and _is_constant(operands[0]):
         return operands[1] if operands[0][0].argument else operands[2]
@@ -196,7 +196,7 @@ def estimate(value: Value, known: Mapping[str, float], draw: Callable[[], float]
 def parse(text: str, scope: Scope) -> Value:
     """Messages continue a sentence that starts with the setting's name and value."""
     if len(text) > limits.FORMULA_LENGTH:
-        raise Unreadable(f"is longer than {limits.FORMULA_LENGTH} characters. Shorten it.")
+        raise InvalidValue(f"is longer than {limits.FORMULA_LENGTH} characters. Shorten it.")
     source = re.sub(r"(?<![<>=!])=(?!=)", "==", text.translate(_SIGNS))
     source = re.sub(r"(?i)\b(and|or|not|if|else)\b", lambda word: word[0].lower(), source)
     try:
@@ -205,8 +205,8 @@ def parse(text: str, scope: Scope) -> Value:
         return value_of(_Translator(scope).code(tree.body), text)
     except (SyntaxError, ValueError, MemoryError, RecursionError) as error:
         if text.lstrip().startswith(("<", ">")):
-            raise Unreadable("is half a comparison. Write a range, as in {min: 6}, or use test: age > 5.") from error
-        raise Unreadable("is not a number or a formula. Write one like 0.5 or 3 * age.") from error
+            raise InvalidValue("is half a comparison. Write a range, as in {min: 6}, or use test: age > 5.") from error
+        raise InvalidValue("is not a number or a formula. Write one like 0.5 or 3 * age.") from error
 
 
 class _Translator:
@@ -216,14 +216,14 @@ class _Translator:
     def code(self, node: ast.expr) -> Code:
         code = self._translate(node)
         if len(code) > limits.FORMULA_INSTRUCTIONS:
-            raise Unreadable(f"has more than {limits.FORMULA_INSTRUCTIONS} parts. Simplify it.")
+            raise InvalidValue(f"has more than {limits.FORMULA_INSTRUCTIONS} parts. Simplify it.")
         return code
 
     def _translate(self, node: ast.expr) -> Code:
         match node:
             case ast.Constant(value=int() | float() as number) if not isinstance(number, bool):
                 if abs(number) > op.LARGEST:
-                    raise Unreadable(f"has a number above {op.LARGEST:g}. Use a smaller one.")
+                    raise InvalidValue(f"has a number above {op.LARGEST:g}. Use a smaller one.")
                 return code_of(number)
             case ast.Name(id=name):
                 return self._name(name)
@@ -243,7 +243,7 @@ class _Translator:
                 return _combine(op.SELECT, self.code(test), self.code(then), self.code(otherwise))
             case ast.Call(func=ast.Name(id=name)):
                 return self._call(name.lower(), node)
-        raise Unreadable("is not plain arithmetic. Use numbers, names, + - * / % ^, comparisons and functions.")
+        raise InvalidValue("is not plain arithmetic. Use numbers, names, + - * / % ^, comparisons and functions.")
 
     def _name(self, name: str) -> Code:
         scope = self._scope
@@ -260,24 +260,24 @@ class _Translator:
             return code_of(math.pi)
         usable = [*scope.parameters, *scope.counters, *scope.variables]
         if built_in in VARIABLES:
-            raise Unreadable(f"cannot use {name} here. Use {', '.join([*usable, 'a number'])}.")
+            raise InvalidValue(f"cannot use {name} here. Use {', '.join([*usable, 'a number'])}.")
         if built_in in FUNCTIONS:
-            raise Unreadable(f"gives {built_in} no values. Write {FUNCTIONS[built_in]}.")
+            raise InvalidValue(f"gives {built_in} no values. Write {FUNCTIONS[built_in]}.")
         if name in (scope.templates or ()):
-            raise Unreadable(f"uses the template {quote(name)} as a number. To count them, write sees({name}).")
+            raise InvalidValue(f"uses the template {quote(name)} as a number. To count them, write sees({name}).")
         if scope.templates is not None and name in scope.scents:
-            raise Unreadable(f"uses the scent {quote(name)} as a number. For its amount, write scent({name}).")
+            raise InvalidValue(f"uses the scent {quote(name)} as a number. For its amount, write scent({name}).")
         remedy = suggest(name, usable) if usable else "Write a number, or add it under parameters."
-        raise Unreadable(f"uses {quote(name)}, which is no {scope.noun}. {remedy}")
+        raise InvalidValue(f"uses {quote(name)}, which is no {scope.noun}. {remedy}")
 
     def _reading(self, sense: str, arguments: list[ast.expr]) -> Code:
         if self._scope.templates is None:
-            raise Unreadable(f"cannot use {sense} here. Use it in a rule or in flight, and keep it in a counter.")
+            raise InvalidValue(f"cannot use {sense} here. Use it in a rule or in flight, and keep it in a counter.")
         known = self._scope.scents if sense == "scent" else self._scope.templates
         noun = "scent" if sense == "scent" else "template"
         one_name = f"It takes one {noun}'s name. Write {FUNCTIONS[sense]}, and compare outside the brackets."
         if len(arguments) != 1:
-            raise Unreadable(f"gives {sense} the wrong number of values. {one_name}")
+            raise InvalidValue(f"gives {sense} the wrong number of values. {one_name}")
         (sensed,) = arguments
         typed = str(sensed.value) if isinstance(sensed, ast.Constant) else ast.unparse(sensed)
         for name in known:
@@ -290,7 +290,7 @@ class _Translator:
             remedy = f'Put it in quotes, as in {sense}("{typed.replace(" ", "")}").'
         elif not isinstance(sensed, ast.Name) and not isinstance(getattr(sensed, "value", None), str):
             remedy = one_name
-        raise Unreadable(f"names {quote(typed)}, which is no {noun}. {remedy}")
+        raise InvalidValue(f"names {quote(typed)}, which is no {noun}. {remedy}")
 
     def _comparison(self, node: ast.Compare) -> Code:
         operands = [self.code(operand) for operand in (node.left, *node.comparators)]
@@ -303,12 +303,12 @@ class _Translator:
 
     def _call(self, name: str, call: ast.Call) -> Code:
         if name not in FUNCTIONS:
-            raise Unreadable(f"calls {quote(name)}, which is no function. {suggest(name, FUNCTIONS)}")
+            raise InvalidValue(f"calls {quote(name)}, which is no function. {suggest(name, FUNCTIONS)}")
         if name in _SENSES and not call.keywords:
             return self._reading(name, call.args)
         count, allowed = len(call.args), {"clamp": (3,), "random": (0, 2)}.get(name, (1,))
         if call.keywords or (count < 2 if name in ("min", "max") else count not in allowed):
-            raise Unreadable(f"gives {name} the wrong number of values. Write {FUNCTIONS[name]}.")
+            raise InvalidValue(f"gives {name} the wrong number of values. Write {FUNCTIONS[name]}.")
         arguments = [self.code(argument) for argument in call.args]
         if name in _ONE_OPERAND:
             return _combine(_ONE_OPERAND[name], *arguments)
@@ -316,7 +316,7 @@ class _Translator:
             return _combine(op.MIN, _combine(op.MAX, *arguments[:2]), arguments[2])
         if name == "random":
             if not self._scope.variables:
-                raise Unreadable("cannot be random: this setting is fixed. Write a number or a parameter.")
+                raise InvalidValue("cannot be random: this setting is fixed. Write a number or a parameter.")
             return _combine(op.RANDOM, *(arguments or [code_of(0), code_of(1)]))
         return _chain(op.MIN if name == "min" else op.MAX, arguments)
 

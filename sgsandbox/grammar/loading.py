@@ -14,7 +14,7 @@ from sgsandbox.grammar.parse import overrides as overriding
 from sgsandbox.grammar.parse.nodes import Node, Plain, from_python, to_plain
 from sgsandbox.grammar.parse.parser import decode
 from sgsandbox.grammar.parse.source import (
-    Assembler,
+    IncludeResolver,
     Source,
     engine_of_folder,
     locate,
@@ -22,8 +22,8 @@ from sgsandbox.grammar.parse.source import (
     stored_by,
     with_map_file,
 )
-from sgsandbox.grammar.problems import Place, Problem, ProblemCode, Report, quote
-from sgsandbox.grammar.schema import DOCUMENT, Document
+from sgsandbox.grammar.problems import Location, Problem, ProblemCode, Report, quote
+from sgsandbox.grammar.schema import DOCUMENT, DocumentSettings
 from sgsandbox.grammar.schema.kinds import FAILED, Named, Reader
 from sgsandbox.grammar.schema.look import OVER_A_TERRAIN
 
@@ -32,13 +32,13 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Grammar(Document):
+class Grammar(DocumentSettings):
     """A checked grammar. It never changes; `with_overrides` gives a changed copy."""
 
     source: Source = field(compare=False)
-    written: Node = field(compare=False)  # tidy and overridden, with `extends` not yet followed
+    written: Node = field(compare=False)  # normalized and overridden, with `extends` not yet followed
     effective: Node = field(compare=False)  # with `extends` and presets written out
-    places: Mapping[tuple[str, ...], Place] = field(compare=False)
+    places: Mapping[tuple[str, ...], Location] = field(compare=False)
     shapes: Mapping[str, "Mesh"] = field(compare=False)  # the users' own, numbered on from SHAPES in this order
     doubts: tuple[Problem, ...] = field(compare=False)  # warnings about how values were typed
 
@@ -53,9 +53,9 @@ class Grammar(Document):
     def counters(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(name for template in self.templates.values() for name in template.counters))
 
-    def place(self, *path: str | int) -> Place:
+    def place(self, *path: str | int) -> Location:
         """Where the value at this path, or else what holds it, was written."""
-        return _place_of(self.places, tuple(map(str, path)))
+        return _location_of(self.places, tuple(map(str, path)))
 
     def with_overrides(self, overrides: Mapping[str, object]) -> "Grammar":
         return overridden(self, overrides, Path())
@@ -66,10 +66,10 @@ def overridden(grammar: Grammar, overrides: Mapping[str, object], folder: Path |
     return _build(grammar.source, grammar.written, _plain(overrides), Report(), folder)
 
 
-def _place_of(places: Mapping[tuple[str, ...], Place], path: tuple[str, ...]) -> Place:
-    while path not in places:
+def _location_of(locations: Mapping[tuple[str, ...], Location], path: tuple[str, ...]) -> Location:
+    while path not in locations:
         path = path[:-1]
-    return places[path]
+    return locations[path]
 
 
 def load(source: str | os.PathLike[str], *, overrides: Mapping[str, object] | None = None) -> Grammar:
@@ -96,7 +96,7 @@ def loads(text: str | bytes, *, overrides: Mapping[str, object] | None = None) -
 
 def from_source(source: Source, folder: Path | None = None) -> Grammar:
     report = Report()
-    assembler = Assembler(source, folder, report)
+    assembler = IncludeResolver(source, folder, report)
     document = assembler.document()
     return _build(
         replace(source, includes=assembler.includes, overrides=()), document, source.overrides, report, folder
@@ -105,7 +105,7 @@ def from_source(source: Source, folder: Path | None = None) -> Grammar:
 
 def _plain(overrides: Mapping[str, object] | None) -> tuple[tuple[str, Plain], ...]:
     return tuple(
-        (str(path), to_plain(from_python(value, overriding.place_of(str(path)))))
+        (str(path), to_plain(from_python(value, overriding.location_of(str(path)))))
         for path, value in (overrides or {}).items()
     )
 
@@ -129,7 +129,9 @@ def _build(
             with_meshes,
         )  # it loads NumPy, which other grammars can do without
 
-        source, document, shapes = with_meshes(source, document, partial(_place_of, reader.places), folder, report)
+        source, document, shapes = with_meshes(
+            source, document, partial(_location_of, reader.locations), folder, report
+        )
     if document is not FAILED:
         _check_start(document, reader)
         _check_scents(document, reader)
@@ -143,7 +145,7 @@ def _build(
         source=replace(source, overrides=tuple(history)),
         written=written,
         effective=root,
-        places=reader.places,
+        places=reader.locations,
         shapes=shapes,
         doubts=tuple(report.warnings),
     )
@@ -151,12 +153,12 @@ def _build(
 
 def _reader_for(root: Node, report: Report) -> Reader:
     """Names can be used above the line that defines them, so they are gathered first."""
-    nothing = root.holding({})
+    nothing = root.with_value({})
     templates = root.entries.get("templates", nothing)
     scents = root.entries.get("scents", nothing)
     for key, table, most in (("templates", templates, limits.TEMPLATES), ("scents", scents, limits.SCENTS)):
         if len(table.entries) > most:  # every use of a name would be compared with them all
-            raise report.fatal(table.place, f"{key} has more than {most} names. Remove some.", ProblemCode.TOO_LARGE)
+            raise report.fatal(table.location, f"{key} has more than {most} names. Remove some.", ProblemCode.TOO_LARGE)
     counters = {
         name: None
         for template in templates.entries.values()
@@ -164,7 +166,7 @@ def _reader_for(root: Node, report: Report) -> Reader:
     }
     if len(counters) > limits.COUNTERS:
         raise report.fatal(
-            templates.place, f"there are more than {limits.COUNTERS} counters. Use fewer.", ProblemCode.TOO_LARGE
+            templates.location, f"there are more than {limits.COUNTERS} counters. Use fewer.", ProblemCode.TOO_LARGE
         )
     reader = Reader(report, counters=tuple(counters), templates=templates.entries)
     reader.scents = tuple(scents.entries)
@@ -176,60 +178,60 @@ def _reader_for(root: Node, report: Report) -> Reader:
     return reader
 
 
-def _check_scents(document: Document, reader: Reader) -> None:
+def _check_scents(document: DocumentSettings, reader: Reader) -> None:
     total = 0
     if document.terrain and math.prod(document.terrain.sides) > limits.TERRAIN_CELLS:
         return  # the terrain is the cause, and has said so
     for name, scent in document.scents.items():
-        place, total = reader.places["scents", name], total + math.prod(scent.cells(document))
+        location, total = reader.locations["scents", name], total + math.prod(scent.cells(document))
         if scent.corners(document) is None:
             reader.report.error(
-                place,
+                location,
                 "a scent needs room with an end. Give it min and max, or add bounds or a terrain.",
                 ProblemCode.CONFLICT,
             )
         elif total > limits.SCENT_CELLS:
             most = f"{limits.SCENT_CELLS:,}"
             reader.report.error(
-                place,
+                location,
                 f"the scents would have {total:,} cells, and may have {most}. Use a larger cell.",
                 ProblemCode.TOO_LARGE,
             )
             return
 
 
-def _check_lattice(document: Document, reader: Reader) -> None:
+def _check_lattice(document: DocumentSettings, reader: Reader) -> None:
     for name, template in document.templates.items():
         for index, rule in enumerate(template.rules):
-            place = reader.places["templates", name, "rules", str(index)]
+            location = reader.locations["templates", name, "rules", str(index)]
             for heir in {outcome.become for outcome in rule.outcomes() if outcome.become is not None}:
                 if document.templates[heir].snap and not template.snap:
                     remedy = "Use produce and die instead."
                     reader.report.error(
-                        place,
+                        location,
                         f"only a thing that snaps can become {quote(heir)}, which snaps. {remedy}",
                         ProblemCode.CONFLICT,
                     )
             for pattern in (when.pattern for when in rule.when.parts() if when.pattern):
                 for loose in (each for each in pattern.key.values() if not document.templates[each].snap):
                     reader.report.error(
-                        place,
+                        location,
                         f"a pattern cannot find {quote(loose)}. Give that template snap: true.",
                         ProblemCode.CONFLICT,
                     )
 
 
-def _check_colony(document: Document, reader: Reader) -> None:
+def _check_colony(document: DocumentSettings, reader: Reader) -> None:
     if reader.report.errors or not (document.terrain or any(each.on_terrain for each in document.templates.values())):
         return
-    from sgsandbox.grammar.lint.colonies import flaws_of  # it loads NumPy, which other grammars can do without
+    from sgsandbox.grammar.lint.colonies import terrain_problems  # it loads NumPy, which other grammars can do without
 
-    for where, message, is_error in flaws_of(document):
-        place = where if isinstance(where, Place) else _place_of(reader.places, where)
-        (reader.report.error if is_error else reader.report.warn)(place, message, ProblemCode.TERRAIN)
+    for where, message, is_error in terrain_problems(document):
+        location = where if isinstance(where, Location) else _location_of(reader.locations, where)
+        (reader.report.error if is_error else reader.report.warn)(location, message, ProblemCode.TERRAIN)
 
 
-def _check_start(document: Document, reader: Reader) -> None:
+def _check_start(document: DocumentSettings, reader: Reader) -> None:
     totals = {"agents": 0, "blocks": 0}
     for index, entry in enumerate(document.start):
         kind = "agents" if document.templates[entry.template].is_agent else "blocks"
@@ -237,7 +239,7 @@ def _check_start(document: Document, reader: Reader) -> None:
         wanted, limit = max(totals[kind], entry.copies), getattr(document.world.limits, kind)
         if wanted > limit:
             reader.report.error(
-                reader.places["start", str(index)],
+                reader.locations["start", str(index)],
                 f"start asks for {wanted:,} {kind}, beyond the limit of {limit:,}. "
                 f"Start fewer, or raise world.limits.{kind}.",
                 ProblemCode.TOO_LARGE,

@@ -8,7 +8,7 @@ from sgsandbox.errors import InputError
 from sgsandbox.grammar import limits
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     """Line and column count from 1. Line 0 is a value that came from no file, such as an override."""
 
     file: str
@@ -36,7 +36,7 @@ class ProblemCode(Enum):
 
 
 class _PlaceAndMessage(NamedTuple):
-    place: Place
+    place: Location
     message: str
 
 
@@ -45,8 +45,8 @@ class Problem(_PlaceAndMessage):
 
     code: ProblemCode
 
-    def __new__(cls, place: Place, message: str, code: ProblemCode = ProblemCode.BAD_VALUE) -> Self:
-        problem = super().__new__(cls, place, message)
+    def __new__(cls, location: Location, message: str, code: ProblemCode = ProblemCode.BAD_VALUE) -> Self:
+        problem = super().__new__(cls, location, message)
         problem.code = code
         return problem
 
@@ -70,7 +70,7 @@ class GrammarError(InputError):
         return "\n".join(map(str, self.problems))
 
 
-class Unreadable(Exception):
+class InvalidValue(Exception):
     """One value is wrong. Whoever catches this knows its place."""
 
     def __init__(self, message: str, code: ProblemCode = ProblemCode.BAD_VALUE) -> None:
@@ -86,18 +86,20 @@ class Report:
         self.warnings: set[Problem] = set()
         self._count = 0
 
-    def error(self, place: Place, message: str, code: ProblemCode) -> None:
-        self.errors.add(Problem(place, message, code))
+    def error(self, location: Location, message: str, code: ProblemCode) -> None:
+        self.errors.add(Problem(location, message, code))
         self._count += 1
         # Aliases can repeat one mistake many thousand times.
         if len(self.errors) >= limits.PROBLEMS or self._count >= 10 * limits.PROBLEMS:
-            raise self.fatal(Place(place.file), "there may be more problems. Mend these first.", ProblemCode.TOO_LARGE)
+            raise self.fatal(
+                Location(location.file), "there may be more problems. Mend these first.", ProblemCode.TOO_LARGE
+            )
 
-    def warn(self, place: Place, message: str, code: ProblemCode) -> None:
-        self.warnings.add(Problem(place, message, code))
+    def warn(self, location: Location, message: str, code: ProblemCode) -> None:
+        self.warnings.add(Problem(location, message, code))
 
-    def fatal(self, place: Place, message: str, code: ProblemCode) -> GrammarError:
-        return GrammarError([*self.errors, Problem(place, message, code)])
+    def fatal(self, location: Location, message: str, code: ProblemCode) -> GrammarError:
+        return GrammarError([*self.errors, Problem(location, message, code)])
 
     def raise_errors(self) -> None:
         if self.errors:

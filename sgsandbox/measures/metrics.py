@@ -10,7 +10,7 @@ from sgsandbox.engine.model import NONE
 from sgsandbox.engine.simulation import Simulation
 from sgsandbox.engine.solids import solids_of, velocities_of
 from sgsandbox.errors import InputError, suggest
-from sgsandbox.grammar.schema import Document
+from sgsandbox.grammar.schema import DocumentSettings
 from sgsandbox.measures import flock
 
 _COUNTS = {"agents": "agents", "blocks": "blocks", "made": "next_id", "dropped": "dropped"}
@@ -23,7 +23,7 @@ _COLONY = (
 _DIGITS = 7  # orientations are held in single precision, so further digits are noise
 
 
-def names_for(grammar: Document) -> tuple[str, ...]:
+def names_for(grammar: DocumentSettings) -> tuple[str, ...]:
     has_minds = any(template.mind for template in grammar.templates.values())
     return (*_COUNTS, *_FORM, *_FLOCK, *(_COLONY if has_minds else ()))
 
@@ -54,7 +54,7 @@ def _are_agents(simulation: Simulation) -> np.ndarray:
     return np.array([template.is_agent for template in simulation.compiled.grammar.templates.values()], bool)
 
 
-def _period(grammar: Document) -> np.ndarray | None:
+def _period(grammar: DocumentSettings) -> np.ndarray | None:
     bounds = grammar.world.bounds
     return np.subtract(bounds.max, bounds.min) if bounds and grammar.world.wraps else None
 

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from sgsandbox.geometry.solids import Floats, Solids, half_extents, rotation_matrices
-from sgsandbox.grammar.schema import Document
+from sgsandbox.grammar.schema import DocumentSettings
 from sgsandbox.grammar.schema.look import VIEWS
 
 Point = tuple[float, float, float]
@@ -52,7 +52,7 @@ class Camera:
     orthographic: bool = False  # it then shows as much at every depth as it otherwise would at the target
 
     @classmethod
-    def of(cls, grammar: Document, solids: Solids, aspect: float, *, circling: bool = False) -> "Camera":
+    def of(cls, grammar: DocumentSettings, solids: Solids, aspect: float, *, circling: bool = False) -> "Camera":
         """The grammar's camera. What that leaves open is chosen to frame the solids."""
         wanted = grammar.camera
         camera = cls(**wanted.viewpoint._asdict())

@@ -7,7 +7,7 @@ import numpy as np
 
 from sgsandbox.geometry import SHAPES
 from sgsandbox.geometry.meshes import Mesh, unit_vectors
-from sgsandbox.geometry.solids import Solids, Stain, joined, rotation_matrices
+from sgsandbox.geometry.solids import GroundOverlay, Solids, joined, rotation_matrices
 
 DIRECTIONS = unit_vectors(np.array([way for way in product(range(-2, 3), repeat=3) if 2 in np.abs(way)], np.float32))
 _MOST_OUTLINED = 50  # solids of one mesh; more of them are each too small to matter
@@ -16,7 +16,7 @@ _SAMPLES = 48  # along each side of a stain
 _FAINTEST = 0.1  # cover that is worth seeing
 
 
-def _slabs(stain: Stain) -> Solids:
+def _slabs(stain: GroundOverlay) -> Solids:
     stride = 1 + max(stain.cover.shape) // _SAMPLES
     cells = np.argwhere(stain.cover[::stride, ::stride] > _FAINTEST)[:, ::-1] * stride
     low, high = stain.corners
@@ -44,7 +44,7 @@ def _outlined(solids: Solids, shape: int, mesh: Mesh) -> Solids:
     return joined([solids.select(~own), points._replace(center=center, size=np.zeros_like(points.size))])
 
 
-def boxes_to_frame(solids: Solids, meshes: Iterable[Mesh], stains: list[Stain]) -> Solids:
+def boxes_to_frame(solids: Solids, meshes: Iterable[Mesh], stains: list[GroundOverlay]) -> Solids:
     """With flat slabs where a scent shows, since trails are part of what a colony makes."""
     for shape, mesh in enumerate(meshes, len(SHAPES)):
         solids = _outlined(solids, shape, mesh)

@@ -9,8 +9,8 @@ from typing import Any
 from panda3d.core import NodePath, RenderState, SamplerState, TransformState
 from PIL import Image
 
-from sgsandbox.geometry.solids import Stain
-from sgsandbox.grammar.schema import Document
+from sgsandbox.geometry.solids import GroundOverlay
+from sgsandbox.grammar.schema import DocumentSettings
 from sgsandbox.grammar.schema.look import MATERIAL
 from sgsandbox.render import lens
 from sgsandbox.render.camera import Camera
@@ -68,7 +68,7 @@ class Renderer:
     Whatever reaches far across a picture (occlusion, reflections, bloom) reads the overview, so tiles have no seams.
     """
 
-    def __init__(self, device: Device, grammar: Document) -> None:
+    def __init__(self, device: Device, grammar: DocumentSettings) -> None:
         self._device = device
         self.scene = Scene()
         self.grid = False
@@ -108,7 +108,7 @@ class Renderer:
             drawing.close()
         self._frames.close()
 
-    def stage(self, grammar: Document) -> None:
+    def stage(self, grammar: DocumentSettings) -> None:
         """The sun keeps to the left of the grammar's own camera, which is the best light for it."""
         self.look = LOOKS[grammar.look]
         self._ground = grammar.world.ground and not grammar.world.wraps
@@ -122,7 +122,7 @@ class Renderer:
         filtering = SamplerState.FT_nearest if self.look.pixel_rows else SamplerState.FT_linear
         self.picture.minfilter = self.picture.magfilter = filtering
 
-    def show_stains(self, stains: list[Stain]) -> None:
+    def show_stains(self, stains: list[GroundOverlay]) -> None:
         self.scene.changed |= bool(stains) or self._stains.shown
         self._stains.show(stains)
 

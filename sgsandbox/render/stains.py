@@ -4,7 +4,7 @@ import numpy as np
 from panda3d.core import ColorBlendAttrib, NodePath, SamplerState, Texture
 
 from sgsandbox.geometry.meshes import Mesh
-from sgsandbox.geometry.solids import Stain
+from sgsandbox.geometry.solids import GroundOverlay
 from sgsandbox.render.shaders import program
 from sgsandbox.render.shapes import attach, drawable
 
@@ -28,7 +28,7 @@ class Stains:
         self.root.set_bin("unsorted", 0)
         self.shown = False
 
-    def show(self, stains: list[Stain]) -> None:
+    def show(self, stains: list[GroundOverlay]) -> None:
         self.root.node().remove_all_children()
         self.shown = bool(stains)
         for corners, cover, color in stains:

@@ -17,7 +17,7 @@ from sgsandbox.geometry.solids import Floats
 from sgsandbox.geometry.topology import area_vectors
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.loading import Grammar
-from sgsandbox.grammar.schema import Color, Document
+from sgsandbox.grammar.schema import ColorSettings, DocumentSettings
 from sgsandbox.grammar.schema.presets import distinct_color
 from sgsandbox.grammar.schema.scalars import parse_color
 from sgsandbox.render.camera import axes_toward
@@ -107,9 +107,9 @@ def heading(text: str, size: float = 19) -> None:
     imgui.pop_font()
 
 
-def color_of(grammar: Document, name: str) -> Rgb:
+def color_of(grammar: DocumentSettings, name: str) -> Rgb:
     """One colour that stands for a template."""
-    color = grammar.templates[name].color or Color(
+    color = grammar.templates[name].color or ColorSettings(
         base=parse_color(distinct_color(list(grammar.templates).index(name)))
     )
     stops = color.ramp or color.palette or (color.base or color.inherit or theme.INK,)

@@ -8,16 +8,16 @@ from sgsandbox.geometry.solids import Floats
 from sgsandbox.grammar.edit.rewriting import REMOVE
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.schema.common import ZERO
-from sgsandbox.grammar.schema.kinds import Path
-from sgsandbox.grammar.schema.terrain import Cell
-from sgsandbox.grammar.terrain.layout import Landscape
+from sgsandbox.grammar.schema.kinds import KeyPath
+from sgsandbox.grammar.schema.terrain import TerrainCell
+from sgsandbox.grammar.terrain.layout import TerrainLayout
 
 
-def cell_of(position: Sequence[float] | Floats) -> Cell:
+def cell_of(position: Sequence[float] | Floats) -> TerrainCell:
     return int(np.floor(position[0])), int(np.floor(position[1]))
 
 
-def cells_along(start: Cell, end: Cell) -> Iterator[Cell]:
+def cells_along(start: TerrainCell, end: TerrainCell) -> Iterator[TerrainCell]:
     """After `start`. Each shares a side with the one before, so that no ant slips through a painted wall."""
     (x, y), across, up = start, end[0] - start[0], end[1] - start[1]
     while (x, y) != end:
@@ -30,13 +30,13 @@ def cells_along(start: Cell, end: Cell) -> Iterator[Cell]:
         yield x, y
 
 
-def clearing(grammar: Grammar, gone: set[tuple[str, Cell]]) -> dict[Path, object]:
+def clearing(grammar: Grammar, gone: set[tuple[str, TerrainCell]]) -> dict[KeyPath, object]:
     """The changes after which neither the terrain nor a painted stroke puts these templates on these cells."""
-    changes: dict[Path, object] = {}
+    changes: dict[KeyPath, object] = {}
     if not gone or grammar.terrain is None:
         return changes
     laid = np.zeros(grammar.terrain.sides, bool)
-    for patch in Landscape(grammar, grammar.terrain, grammar.seed).patches():
+    for patch in TerrainLayout(grammar, grammar.terrain, grammar.seed).placements():
         if any(template == patch.template for template, _ in gone):
             laid[tuple(patch.cells.T)] = True
     if cells := sorted({cell for _, cell in gone if np.less(cell, laid.shape).all() and min(cell) >= 0 and laid[cell]}):

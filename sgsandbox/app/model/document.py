@@ -19,7 +19,7 @@ from sgsandbox.grammar.edit.rewriting import REMOVE, rewritten
 from sgsandbox.grammar.loading import Grammar, from_source, load
 from sgsandbox.grammar.parse.source import Source, locate, stored_by
 from sgsandbox.grammar.problems import GrammarError, Problem
-from sgsandbox.grammar.schema.kinds import Path as GrammarPath
+from sgsandbox.grammar.schema.kinds import KeyPath
 from sgsandbox.resources import ASSETS, GALLERY
 from sgsandbox.storage import history, read_recipe
 from sgsandbox.world import World
@@ -142,7 +142,7 @@ class Document:
         self.watch()
         return self.changed_outside or self._file_differs or (bool(self.problems) and self.draft is None)
 
-    def save(self, path: Path, view: Mapping[GrammarPath, object]) -> Future[None]:
+    def save(self, path: Path, view: Mapping[KeyPath, object]) -> Future[None]:
         """A grammar is saved with the present step as its length, and the window then shows what it grows."""
         session = self.session
         session.refuse_beside_a_draft()

@@ -14,7 +14,7 @@ from sgsandbox.engine.simulation import Simulation
 from sgsandbox.engine.solids import with_loads
 from sgsandbox.engine.state import CHUNK
 from sgsandbox.geometry.meshes import Mesh
-from sgsandbox.geometry.solids import Floats, Integers, Solids, Stain
+from sgsandbox.geometry.solids import Floats, GroundOverlay, Integers, Solids
 from sgsandbox.grammar.formula import uses
 from sgsandbox.kernels.jit import Table
 
@@ -67,7 +67,7 @@ class Frame:
     fired: dict[tuple[str, int], int] = field(default_factory=dict)
     groups: dict[Hashable, Group | None] = field(default_factory=dict)  # only those that changed
     focus: Focus | None = None  # that `inspection` answers
-    stains: list[Stain] | None = None  # if they changed
+    stains: list[GroundOverlay] | None = None  # if they changed
     inspection: Inspection | None = None
     colony: ColonyNews | None = None
     population: dict[int, dict[str, int]] = field(default_factory=dict)  # by step
@@ -148,7 +148,7 @@ def _sample(simulation: Simulation) -> dict[str, int]:
     return _counts(simulation) | ({DELIVERED: int(keeper.colony.tally["delivered"][0])} if keeper else {})
 
 
-def _stains(simulation: Simulation, layers: frozenset[str]) -> list[Stain]:
+def _stains(simulation: Simulation, layers: frozenset[str]) -> list[GroundOverlay]:
     scents = readout.stains_of(simulation)
     floor = scents.pop(None, None)
     return [

@@ -60,13 +60,13 @@ class Home:
         others = [str(each) for each in self.recent() if each != path.resolve()]
         self.set("recent", [str(path.resolve()), *others][:_MOST_RECENT])
 
-    def kits(self) -> dict[str, Path]:
+    def snippets(self) -> dict[str, Path]:
         return {unquote(path.stem): path for path in sorted((self.folder / "templates").glob("*.yaml"))}
 
-    def keep_kit(self, name: str, kit: Grammar) -> None:
+    def keep_snippet(self, name: str, snippet: Grammar) -> None:
         safe = "".join(letter if letter.isalnum() or letter == " " else quote(letter, safe="") for letter in name)
         folder = self.folder / "templates"
-        write_text(folder / f"{safe}.yaml", with_files_in(folder, kit).source.text)
+        write_text(folder / f"{safe}.yaml", with_files_in(folder, snippet).source.text)
 
     def keep_unsaved(self, work: dict[str, Any] | None) -> None:
         with contextlib.suppress(InputError, OSError):

@@ -20,8 +20,8 @@ from sgsandbox.grammar.edit.rewriting import REMOVE, rewritten
 from sgsandbox.grammar.lint.checks import warnings_for
 from sgsandbox.grammar.loading import Grammar, from_source
 from sgsandbox.grammar.problems import Problem
-from sgsandbox.grammar.schema.kinds import Path
-from sgsandbox.grammar.schema.terrain import Cell
+from sgsandbox.grammar.schema.kinds import KeyPath
+from sgsandbox.grammar.schema.terrain import TerrainCell
 from sgsandbox.world import Snapshot
 
 SPEEDS = (1, 2, 5, 10, 20, 30, 60, 120, 500, 5000)  # steps a second
@@ -173,7 +173,7 @@ class Session:
         """Grows this grammar from the start up to the present step."""
         self._become(label, Version(grammar, Story(grammar.source, grammar.seed)))
 
-    def change(self, label: str, changes: Mapping[Path, object], *, regrow: bool = False) -> None:
+    def change(self, label: str, changes: Mapping[KeyPath, object], *, regrow: bool = False) -> None:
         """Applies at once to the things that are there, unless the world is to be grown again."""
         self.adopt(label, rewritten(self.grammar, changes), regrow=regrow)
 
@@ -185,7 +185,7 @@ class Session:
         else:
             self._become(label, self._logged(grammar, Rewrite(grammar.source)))
 
-    def annotate(self, changes: Mapping[Path, object]) -> None:
+    def annotate(self, changes: Mapping[KeyPath, object]) -> None:
         """For keys that have no effect on what grows, such as the camera."""
         self.version = Version(rewritten(self.grammar, changes), self.version.story)
 
@@ -201,7 +201,7 @@ class Session:
         where = {"position": as_typed(self.fitted(template, position))}
         self._start(template, where | ({} if velocity is None else {"velocity": as_typed(velocity)}))
 
-    def paint(self, template: str, cells: Sequence[Cell]) -> None:
+    def paint(self, template: str, cells: Sequence[TerrainCell]) -> None:
         points = [as_typed((x + 0.5, y + 0.5, 0)) for x, y in cells]
         self._start(template, {"points": points} if len(points) > 1 else {"position": points[0]})
 

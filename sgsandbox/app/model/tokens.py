@@ -1,6 +1,6 @@
 """A rule as tokens that lie round an agent, and what dropping or lifting one does to the rule.
 
-Rules are handled here as tidy plain data, so whatever has no token stays as it was written.
+Rules are handled here as normalized plain data, so whatever has no token stays as it was written.
 """
 
 import copy

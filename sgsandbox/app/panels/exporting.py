@@ -33,7 +33,9 @@ def _drawer(studio: Studio, output: Output) -> Callable[[World], Work]:
     viewport, staged = studio.viewport, studio.viewport.staged
     camera, wanted = None if viewport.keeps_framing else viewport.camera, staged.camera
     if camera is None:
-        wanted = look.Camera(azimuth=viewport.camera.azimuth, elevation=(viewport.goal or viewport.camera).elevation)
+        wanted = look.CameraSettings(
+            azimuth=viewport.camera.azimuth, elevation=(viewport.goal or viewport.camera).elevation
+        )
     written = viewport.written(camera or viewport.goal or viewport.camera)
 
     def draw(world: World) -> Work:

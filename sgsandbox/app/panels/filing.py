@@ -7,12 +7,12 @@ from pathlib import Path
 from sgsandbox.app.model.document import Document
 from sgsandbox.app.panels.dialogs import ask
 from sgsandbox.app.panels.file_chooser import FileChooser
-from sgsandbox.app.panels.templates import add_kit
+from sgsandbox.app.panels.templates import add_snippet
 from sgsandbox.app.studio import Studio
 from sgsandbox.errors import InputError
 from sgsandbox.export.formats import SAVED_WORLD, WITH_RECIPES
 from sgsandbox.geometry import MESH_SUFFIXES
-from sgsandbox.grammar.edit.embedded_files import kit_of_mesh
+from sgsandbox.grammar.edit.embedded_files import snippet_of_mesh
 from sgsandbox.grammar.parse.source import SUFFIXES
 
 Then = Callable[[], object] | None
@@ -97,7 +97,7 @@ def _write(studio: Studio, path: Path, then: Then) -> None:
 
 def import_mesh(studio: Studio) -> None:
     def take_in(path: Path) -> None:
-        name = add_kit(studio, kit_of_mesh(path))
+        name = add_snippet(studio, snippet_of_mesh(path))
         studio.tell(f"{name} is a template now. Click in the scene to place it.")
 
     choose(studio, "Import a mesh as a template", MESH_SUFFIXES, take_in, saving=False)

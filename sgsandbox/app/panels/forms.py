@@ -15,9 +15,9 @@ from sgsandbox.grammar.edit.copying import free_name
 from sgsandbox.grammar.edit.rewriting import REMOVE, node_at
 from sgsandbox.grammar.parse.nodes import Plain, from_python, to_plain
 from sgsandbox.grammar.parse.overrides import parse_typed
-from sgsandbox.grammar.problems import Place
+from sgsandbox.grammar.problems import Location
 from sgsandbox.grammar.schema import DOCUMENT, URGES, scalars
-from sgsandbox.grammar.schema.kinds import YES, Kind, ListOf, Named, Path, Section
+from sgsandbox.grammar.schema.kinds import YES, KeyPath, Kind, ListOf, Named, Section
 
 LABEL_WIDTH = 122.0
 _FIRST_VALUES: dict[str, Any] = {
@@ -82,7 +82,7 @@ def choice(label: str, shown: str, options: Iterable[tuple[str, str]]) -> str | 
     return chosen
 
 
-def _short_name(path: Path) -> str:
+def _short_name(path: KeyPath) -> str:
     return f"{path[-2].removesuffix('s')} {int(path[-1]) + 1}" if path[-1].isdecimal() and len(path) > 2 else path[-1]
 
 
@@ -98,30 +98,30 @@ class Form:
         self._studio = studio
         self._grammar = studio.grammar
 
-    def _kind(self, path: Path) -> Kind:
+    def _kind(self, path: KeyPath) -> Kind:
         kind: Kind = DOCUMENT
         for part in path:
             kind = kind.part(part)
         return kind
 
-    def slider_range(self, path: Path) -> tuple[float, float] | None:
+    def slider_range(self, path: KeyPath) -> tuple[float, float] | None:
         parent = self._kind(path[:-1])
         return parent.settings[path[-1]].slider if isinstance(parent, Section) else None
 
-    def _value(self, path: Path) -> Plain | None:
+    def _value(self, path: KeyPath) -> Plain | None:
         node = node_at(self._grammar.effective, path)
         return to_plain(node) if node else None
 
-    def set(self, path: Path, value: object) -> None:
+    def set(self, path: KeyPath, value: object) -> None:
         named = next(part for part in reversed(path) if not part.isdecimal())
         self._studio.change(f"Change {named}", {path: value}, regrow=path[0] == "terrain")  # it is laid out only once
 
-    def move_up(self, path: Path) -> None:
+    def move_up(self, path: KeyPath) -> None:
         """Swaps an entry of a list with the one before it."""
         before = (*path[:-1], str(int(path[-1]) - 1))
         self._studio.change(f"Reorder {path[-2]}", {before: self._value(path), path: self._value(before)})
 
-    def fields(self, path: Path, *keys: str, shown: dict[str, object] | None = None) -> None:
+    def fields(self, path: KeyPath, *keys: str, shown: dict[str, object] | None = None) -> None:
         """These keys of a section, whether or not they are written. `shown` replaces defaults."""
         section = self._kind(path)
         assert isinstance(section, Section)
@@ -129,7 +129,7 @@ class Form:
             setting = section.settings[key]
             self.field((*path, key), key.replace("_", " "), setting.help, (shown or {}).get(key, setting.default))
 
-    def rest(self, path: Path, *, besides: Iterable[str] = ()) -> None:
+    def rest(self, path: KeyPath, *, besides: Iterable[str] = ()) -> None:
         """The other keys that are written, and a menu of those that are not."""
         section, written = self._kind(path), self._value(path)
         assert isinstance(section, Section)
@@ -145,7 +145,7 @@ class Form:
                 tooltip(entry.help)
             imgui.end_popup()
 
-    def _add(self, path: Path, written: dict[str, Plain], key: str, value: Any) -> None:
+    def _add(self, path: KeyPath, written: dict[str, Plain], key: str, value: Any) -> None:
         if "urges" in path and key in URGES and value:  # an urge is of one kind
             self.set(path, {key: value, "weight": written.get("weight", 0.1)})
         elif isinstance(value, str) and not value:
@@ -190,10 +190,10 @@ class Form:
         names = self._grammar.templates if isinstance(kind, scalars.TemplateName) else self._grammar.counters
         return [name for name in names if name not in taken]
 
-    def field(self, path: Path, label: str, help: str = "", default: Any = None) -> None:
+    def field(self, path: KeyPath, label: str, help: str = "", default: Any = None) -> None:
         kind, written = self._kind(path), self._value(path)
         value = (
-            to_plain(from_python(default, Place("")))
+            to_plain(from_python(default, Location("")))
             if written is None
             and isinstance(kind, scalars.Text | scalars.Number | scalars.Triple | scalars.Word | scalars.Switch)
             else written
@@ -219,7 +219,7 @@ class Form:
                 self.set(path, new)
         imgui.pop_id()
 
-    def _typing_popup(self, path: Path, kind: Kind, value: Plain | None, *, removable: bool) -> None:
+    def _typing_popup(self, path: KeyPath, kind: Kind, value: Plain | None, *, removable: bool) -> None:
         if imgui.is_item_clicked():
             imgui.open_popup("type")
         if imgui.begin_popup("type"):
@@ -239,7 +239,7 @@ class Form:
                 imgui.close_current_popup()
             imgui.end_popup()
 
-    def _nested(self, path: Path, kind: Section | ListOf | Named, value: Plain | None) -> None:
+    def _nested(self, path: KeyPath, kind: Section | ListOf | Named, value: Plain | None) -> None:
         imgui.indent()
         if isinstance(kind, Section):
             self.rest(path)
@@ -258,7 +258,7 @@ class Form:
                 self.set((*path, added), {} if path == ("scents",) else 1)
         imgui.unindent()
 
-    def _widget(self, kind: Kind, path: Path, value: Plain) -> object:
+    def _widget(self, kind: Kind, path: KeyPath, value: Plain) -> object:
         """Returns the new value, or None."""
         numbers, label = _numbers(value), f"##{path[-1]}"
         if isinstance(kind, scalars.Word):

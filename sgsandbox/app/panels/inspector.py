@@ -12,7 +12,7 @@ from sgsandbox.grammar.edit.rewriting import REMOVE, node_at
 from sgsandbox.grammar.explain import explain_rule
 from sgsandbox.grammar.parse.nodes import to_plain
 from sgsandbox.grammar.schema import Template
-from sgsandbox.grammar.schema.kinds import Path
+from sgsandbox.grammar.schema.kinds import KeyPath
 from sgsandbox.grammar.schema.presets import FLIGHTS
 
 _WEIGHTS = ("max_velocity", "max_acceleration", "direction", "separation", "alignment", "cohesion", "random")
@@ -89,7 +89,7 @@ def _flight(studio: Studio, form: Form, name: str, template: Template) -> None:
     if changed:
         inherits = template.extends is not None and studio.grammar.templates[template.extends].is_agent
         landed = False if inherits else REMOVE
-        same_shape: dict[Path, object] = {} if template.shape else {(*path[:-1], "shape"): template.drawn_shape}
+        same_shape: dict[KeyPath, object] = {} if template.shape else {(*path[:-1], "shape"): template.drawn_shape}
         if written := node_at(studio.grammar.effective, path) if template.is_agent else None:
             studio.grounded[name] = to_plain(written)
         flight = studio.grounded.get(name, {"preset": "plain"})

@@ -12,7 +12,7 @@ from sgsandbox.grammar.edit.copying import free_name
 from sgsandbox.grammar.edit.rewriting import REMOVE
 from sgsandbox.grammar.explain import explain_lines
 from sgsandbox.grammar.schema import Template
-from sgsandbox.grammar.schema.kinds import Path, Section
+from sgsandbox.grammar.schema.kinds import KeyPath, Section
 from sgsandbox.grammar.schema.minds import ACTIONS, MIND, MINDS, Script, Trails
 from sgsandbox.kernels.jit import Table
 
@@ -42,7 +42,7 @@ def draw(studio: Studio, form: Form, name: str, template: Template) -> None:
     chosen = choice("##mind", kind, ((each, MIND.settings[each].help) for each in MINDS))
     if chosen and chosen != kind:
         scents = (Trails.to_home, Trails.to_food) if chosen == "trails" else ()
-        missing: dict[Path, object] = {("scents", each): {} for each in scents if each not in studio.grammar.scents}
+        missing: dict[KeyPath, object] = {("scents", each): {} for each in scents if each not in studio.grammar.scents}
         studio.change("Change mind", {**missing, path: chosen})
     elif template.mind.script:
         _script(studio, form, (*path, kind), template.mind.script)
@@ -90,7 +90,7 @@ def _view(title: str, objects: Table, bars: int, width: float) -> None:
     imgui.end_group()
 
 
-def _script(studio: Studio, form: Form, path: Path, script: Script) -> None:
+def _script(studio: Studio, form: Form, path: KeyPath, script: Script) -> None:
     paragraph("In each situation, the first line that applies decides.", theme.FAINT)
     for place, lines in script.lists().items():
         imgui.push_id("/".join(place))
@@ -110,7 +110,7 @@ def _script(studio: Studio, form: Form, path: Path, script: Script) -> None:
         form.set((*path, "routines", free_name("routine", list(script.routines))), ["go"])
 
 
-def _line(form: Form, path: Path, deed: str, script: Script) -> None:
+def _line(form: Form, path: KeyPath, deed: str, script: Script) -> None:
     imgui.push_id(path[-1])
     imgui.set_next_item_width(px(130))
     options = [*((action, "") for action in ACTIONS), *((name, "Calls this routine.") for name in script.routines)]

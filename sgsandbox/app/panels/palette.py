@@ -93,9 +93,9 @@ def _new_menu(studio: Studio) -> None:
         templates.create(studio, "agent", templates.NEW_AGENT)
     if imgui.menu_item_simple("New block"):
         templates.create(studio, "block", {})
-    if kits := studio.home.kits():
+    if snippets := studio.home.snippets():
         imgui.separator_text("Kept")
-    for name, path in kits.items():
+    for name, path in snippets.items():
         if imgui.menu_item_simple(f"{literal(name)}##kept"):
             templates.take_in(studio, path)
     if missing := [name for name in _ready_made().templates if name not in studio.grammar.templates]:

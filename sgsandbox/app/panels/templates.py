@@ -6,7 +6,7 @@ from pathlib import Path
 from sgsandbox.app.backend.widgets import color_of
 from sgsandbox.app.studio import Held, Studio
 from sgsandbox.grammar.edit import copying
-from sgsandbox.grammar.edit.embedded_files import kit_of, with_kit
+from sgsandbox.grammar.edit.embedded_files import snippet_of, with_snippet
 from sgsandbox.grammar.edit.rewriting import REMOVE, node_at
 from sgsandbox.grammar.loading import Grammar, load
 from sgsandbox.grammar.parse.nodes import to_plain
@@ -50,17 +50,17 @@ def size_variant(studio: Studio, name: str, factor: float) -> None:
 
 
 def keep(studio: Studio, name: str) -> None:
-    if studio.attempt(lambda: studio.home.keep_kit(name, kit_of(studio.grammar, name))):
+    if studio.attempt(lambda: studio.home.keep_snippet(name, snippet_of(studio.grammar, name))):
         studio.tell(f"{name} is now under New, in every scene.")
 
 
 def take_in(studio: Studio, path: Path, name: str | None = None) -> None:
     """A kept template, or with `name` one template of a whole grammar."""
-    studio.attempt(lambda: add_kit(studio, load(path) if name is None else kit_of(load(path), name)))
+    studio.attempt(lambda: add_snippet(studio, load(path) if name is None else snippet_of(load(path), name)))
 
 
-def add_kit(studio: Studio, kit: Grammar) -> str:
-    first, grammar = with_kit(studio.grammar, kit)
+def add_snippet(studio: Studio, snippet: Grammar) -> str:
+    first, grammar = with_snippet(studio.grammar, snippet)
     studio.session.adopt(f"Add {first}", grammar)
     studio.held, studio.erasing = Held(first), False
     return first
@@ -68,7 +68,7 @@ def add_kit(studio: Studio, kit: Grammar) -> str:
 
 def delete(studio: Studio, name: str) -> None:
     grammar = studio.grammar
-    users = [other for other in grammar.templates if other != name and name in copying.needs_of(grammar, other)]
+    users = [other for other in grammar.templates if other != name and name in copying.dependencies_of(grammar, other)]
     if users:
         studio.tell(f"{users[0]} still uses {name}. Take it out of its rules first.", is_bad=True)
         return

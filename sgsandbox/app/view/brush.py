@@ -8,13 +8,13 @@ from sgsandbox.app.backend.widgets import color_of
 from sgsandbox.app.model.cells import cell_of, cells_along
 from sgsandbox.app.studio import Studio
 from sgsandbox.app.view.overlay import UP, Overlay, pointer
-from sgsandbox.grammar.schema.terrain import BLOCKING, Cell
+from sgsandbox.grammar.schema.terrain import BLOCKING, TerrainCell
 
 _CORNERS = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])
 _ROUTE = (0.3, 0.75, 0.95)
 
 
-def pointed_cell(studio: Studio) -> Cell | None:
+def pointed_cell(studio: Studio) -> TerrainCell | None:
     """It may lie beside the terrain."""
     ground = studio.viewport.on_plane(pointer(), np.zeros(3), UP)
     return None if ground is None else cell_of(ground)
@@ -25,8 +25,8 @@ class Brush:
 
     def __init__(self, studio: Studio, template: str) -> None:
         self._studio, self._template = studio, template
-        self._cells: dict[Cell, None] = {}
-        self._last: Cell | None = None
+        self._cells: dict[TerrainCell, None] = {}
+        self._last: TerrainCell | None = None
         self._reach()
 
     def _reach(self) -> None:
@@ -48,7 +48,7 @@ class Brush:
                 overlay.draw.add_convex_poly_filled(overlay.viewport.project(corners[::-1]).tolist(), ink)
                 overlay.curve(corners[[0, 1, 2, 3, 0]], theme.WHITE, 0.5, 1)
 
-    def _taken(self) -> set[Cell]:
+    def _taken(self) -> set[TerrainCell]:
         """A rock could cover a nest, but a stray stroke must not end a colony."""
         templates = self._studio.grammar.templates
         own = templates[self._template]
@@ -58,7 +58,7 @@ class Brush:
             if other.role not in (None, "trail")
             and (other.rank >= own.rank or (other.role == "nest" and own.role in BLOCKING))
         ]
-        cells: set[Cell] = set()
+        cells: set[TerrainCell] = set()
         for group in self._studio.viewport.things:
             spots = group.positions[np.isin(group.names, in_the_way)[group.solids.template]]
             cells.update(map(tuple, np.floor(spots[:, :2]).astype(int).tolist()))

@@ -18,7 +18,7 @@ from sgsandbox.engine.inspection import Inspection
 from sgsandbox.geometry.solids import Floats
 from sgsandbox.grammar.formula import Formula, Value, estimate
 from sgsandbox.grammar.schema import Flight
-from sgsandbox.grammar.schema.kinds import Path
+from sgsandbox.grammar.schema.kinds import KeyPath
 
 _CIRCLE = np.linspace(0, 2 * np.pi, 49)
 _SHORTEST_ARROW, _ARROW_GROWTH = 70.0, 150.0  # pixels; the length grows with the root of the weight
@@ -33,7 +33,7 @@ _SYMBOLIC: dict[str, tuple[float, Rgb]] = {
 
 class _Arrow(NamedTuple):
     label: str
-    path: Path
+    path: KeyPath
     weight: Value
     direction: Floats  # on the screen; shorter than 1 where it points into the picture
     color: Rgb
@@ -78,7 +78,7 @@ class Surroundings:
         )
         return direction
 
-    def _set(self, path: Path, value: object, **others: object) -> None:
+    def _set(self, path: KeyPath, value: object, **others: object) -> None:
         changes = {path: value} | {(*path[:-1], key): other for key, other in others.items()}
         base = ("templates", self.studio.template)
         self.studio.change(f"Drag {path[-1]}", {(*base, *key): each for key, each in changes.items()})

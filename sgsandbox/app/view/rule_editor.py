@@ -18,7 +18,7 @@ from sgsandbox.geometry.solids import Floats
 from sgsandbox.grammar.edit.rewriting import node_at
 from sgsandbox.grammar.parse.nodes import to_plain
 from sgsandbox.grammar.schema import Rule
-from sgsandbox.grammar.schema.kinds import Path
+from sgsandbox.grammar.schema.kinds import KeyPath
 
 BADGE_ICONS = {"chance": "dice_five", "age": "stopwatch", "every": "repeat", "die": "ban"}
 _COLORS = {"produce": theme.ACCENT, "sees": theme.LOOKING, "near": theme.PERSONAL}
@@ -33,12 +33,12 @@ def _held(token: Token) -> Held:
 class RuleEditor:
     def __init__(self, studio: Studio) -> None:
         self._studio = studio
-        self.path: Path = ()
+        self.path: KeyPath = ()
         self._report: tuple[object, str] = (None, "")  # and the version that it speaks of
         self.opened: Token | None = None  # whose values are to be shown
         self._dragged: Token | None = None
         # A grammar does not say where a token that looks for something lies, so that is remembered here.
-        self._spots: dict[tuple[Path, Token], Floats] = {}
+        self._spots: dict[tuple[KeyPath, Token], Floats] = {}
 
     def draw(self, around: Surroundings) -> None:
         self._around, studio = around, around.studio

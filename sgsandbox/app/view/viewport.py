@@ -12,10 +12,10 @@ from sgsandbox.app.backend.widgets import Box
 from sgsandbox.app.model.frames import PREVIEW, Frame, Group
 from sgsandbox.app.model.session import as_typed
 from sgsandbox.app.view import picking
-from sgsandbox.geometry.solids import Floats, Stain, joined
+from sgsandbox.geometry.solids import Floats, GroundOverlay, joined
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.parse.nodes import Plain
-from sgsandbox.grammar.schema import Document
+from sgsandbox.grammar.schema import DocumentSettings
 from sgsandbox.grammar.schema.look import VIEWS
 from sgsandbox.render.camera import SLOPE, Camera, corner_elevation
 from sgsandbox.render.device import Device
@@ -40,8 +40,8 @@ class Viewport:
         self.keeps_framing = False
         self._tilts = False  # while it keeps framing, it also rises over a flat scene
         self.groups: dict[Hashable, Group] = {}
-        self.stains: list[Stain] = []
-        self.renderer = Renderer(device, Document())
+        self.stains: list[GroundOverlay] = []
+        self.renderer = Renderer(device, DocumentSettings())
         self.renderer.grid = True
         self._picture = canvas.reference(self.renderer.picture)
         self._is_software = device.is_software

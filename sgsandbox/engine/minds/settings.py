@@ -9,7 +9,7 @@ from sgsandbox.engine.assembler import Rows
 from sgsandbox.engine.conditions import Conditions
 from sgsandbox.engine.minds.tables import LINE, MIND
 from sgsandbox.engine.model import NONE
-from sgsandbox.grammar.schema import Document, Template, View
+from sgsandbox.grammar.schema import DocumentSettings, Template, ViewSettings
 from sgsandbox.grammar.schema.minds import ACTIONS, HEURISTICS, METHODS, MINDS, Goals, Script, Snapshots, Trails
 from sgsandbox.kernels.jit import Table
 
@@ -21,7 +21,7 @@ class MindTables(NamedTuple):
 
 
 class MindSettings:
-    def __init__(self, grammar: Document, conditions: Conditions, scents: Table) -> None:
+    def __init__(self, grammar: DocumentSettings, conditions: Conditions, scents: Table) -> None:
         self._names = list(grammar.templates)
         self._conditions = conditions
         self._places = dict(zip(grammar.scents, scents["first"].tolist(), strict=True))
@@ -62,7 +62,7 @@ class MindSettings:
             "laden_stray": trails.stray if trails.laden_stray is None else trails.laden_stray,
         }
 
-    def _script(self, script: Script, view: View) -> int:
+    def _script(self, script: Script, view: ViewSettings) -> int:
         first, routines = len(self._lists), list(script.routines)
         for path, lines in script.lists().items():
             rows = [

@@ -9,7 +9,7 @@ import numpy as np
 from sgsandbox.errors import WorldWarning
 from sgsandbox.export.options import ExportOptions
 from sgsandbox.export.source import ExportSource, artefact
-from sgsandbox.geometry.solids import Floats, Solids, Stain, half_extents, joined
+from sgsandbox.geometry.solids import Floats, GroundOverlay, Solids, half_extents, joined
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.schema import look
 from sgsandbox.render.camera import Camera, bounds
@@ -20,7 +20,7 @@ from sgsandbox.render.looks import LOOKS
 class SceneSetup(NamedTuple):
     grammar: Grammar  # with the look and the view that the options ask for
     solids: Solids
-    stains: list[Stain]
+    stains: list[GroundOverlay]
     lit: Floats | None  # the box that shadows cover
     camera: Camera
     size: tuple[int, int]
@@ -28,7 +28,10 @@ class SceneSetup(NamedTuple):
 
 
 def _styled(grammar: Grammar, options: ExportOptions) -> Grammar:
-    name, camera = options.look or grammar.look, look.Camera(view=options.view) if options.view else grammar.camera
+    name, camera = (
+        options.look or grammar.look,
+        look.CameraSettings(view=options.view) if options.view else grammar.camera,
+    )
     if LOOKS[name].pixel_rows and camera.orthographic is None and camera.distance is None:
         camera = replace(camera, orthographic=True)
     return replace(grammar, look=name, camera=camera)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sgsandbox.geometry.fusion.bodies import Tick
+from sgsandbox.geometry.fusion.bodies import ProgressCallback
 from sgsandbox.geometry.solids import Floats, Integers
 
 TRIANGLE, SEGMENT = 3, 2
@@ -78,7 +78,7 @@ class MeshModel:
     parts: list[Part]
     in_millimetres: bool
     recipe: Callable[[], str]
-    tick: Tick
+    tick: ProgressCallback
     _written: int = 0
 
     def patches(self, part: Part, axes: Floats) -> Iterator[MeshPatch]:

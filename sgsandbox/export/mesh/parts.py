@@ -13,7 +13,7 @@ from sgsandbox.geometry.fusion.bodies import Body, packed, portion, slices
 from sgsandbox.geometry.meshes import SIDES, Mesh, unit_vectors
 from sgsandbox.geometry.solids import Floats, Solids, rotation_matrices
 from sgsandbox.geometry.topology import welded
-from sgsandbox.geometry.tubes import Strand, tube, tube_counts
+from sgsandbox.geometry.tubes import Polyline, tube, tube_counts
 
 _VERTICES_AT_ONCE = 60_000
 _FUSING_SHARE = 0.85
@@ -62,7 +62,7 @@ def _of_solids(name: str, material: str, mesh: Mesh, solids: Solids) -> Part:
     return Part(name, material, TRIANGLE, True, repeated, distinct, triangles, colors, patches)
 
 
-def _of_tubes(name: str, material: str, strands: list[Strand], sides: int) -> Part:
+def _of_tubes(name: str, material: str, strands: list[Polyline], sides: int) -> Part:
     def patches(axes: Floats) -> Iterator[MeshPatch]:
         for strand in strands:
             mesh, owners = tube(strand._replace(points=strand.points @ axes.T), sides)
@@ -74,7 +74,7 @@ def _of_tubes(name: str, material: str, strands: list[Strand], sides: int) -> Pa
     return Part(name, material, TRIANGLE, True, vertices, vertices, triangles, colors, patches)
 
 
-def _of_curves(name: str, material: str, strands: list[Strand]) -> Part:
+def _of_curves(name: str, material: str, strands: list[Polyline]) -> Part:
     def patches(axes: Floats) -> Iterator[MeshPatch]:
         for strand in strands:
             rows = np.arange(len(strand.points))

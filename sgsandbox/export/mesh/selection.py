@@ -9,7 +9,7 @@ from sgsandbox.export.options import ExportOptions
 from sgsandbox.export.source import ExportSource
 from sgsandbox.geometry.meshes import Mesh, unit_mesh
 from sgsandbox.geometry.solids import Solids
-from sgsandbox.geometry.tubes import Strand, smoothed, without_pauses
+from sgsandbox.geometry.tubes import Polyline, smoothed, without_pauses
 from sgsandbox.grammar.loading import Grammar
 
 
@@ -17,7 +17,7 @@ class Selection(NamedTuple):
     """By the names of templates."""
 
     solids: dict[str, Solids]
-    strands: dict[str, list[Strand]]
+    strands: dict[str, list[Polyline]]
 
 
 def template_mesh(grammar: Grammar, name: str, detail: int) -> Mesh:
@@ -44,12 +44,12 @@ def select(source: ExportSource, options: ExportOptions) -> Selection:
     return Selection(solids, strands)
 
 
-def _strands(source: ExportSource, options: ExportOptions) -> dict[str, list[Strand]]:
+def _strands(source: ExportSource, options: ExportOptions) -> dict[str, list[Polyline]]:
     names, tracks = list(source.grammar.templates), source.tracks() if options.paths else []
-    strands: dict[str, list[Strand]] = {}
+    strands: dict[str, list[Polyline]] = {}
     for track in tracks:
         source.progress("Tracing paths", 0)
-        name, strand = names[track.template], without_pauses(Strand(track.points, track.width, track.color))
+        name, strand = names[track.template], without_pauses(Polyline(track.points, track.width, track.color))
         shows = len(strand.points) > 1 and (options.paths == "curves" or strand.width.max() > 0)
         if shows and (not options.templates or name in options.templates):
             strands.setdefault(name, []).append(smoothed(strand) if options.paths == "tubes" else strand)

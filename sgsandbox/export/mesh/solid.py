@@ -5,8 +5,8 @@ import numpy as np
 from sgsandbox.export.mesh.selection import Selection, template_mesh
 from sgsandbox.export.options import ExportOptions
 from sgsandbox.geometry import SHAPES
-from sgsandbox.geometry.fusion.bodies import Body, Tick
-from sgsandbox.geometry.fusion.fusing import Fusion, Group, Sizing, fuse
+from sgsandbox.geometry.fusion.bodies import Body, ProgressCallback
+from sgsandbox.geometry.fusion.fusing import Fusion, MeshInstances, Sizing, fuse
 from sgsandbox.geometry.meshes import unit_mesh
 from sgsandbox.geometry.solids import joined
 from sgsandbox.geometry.tubes import beads
@@ -17,11 +17,13 @@ _ENOUGH_TRIANGLES = 8_000_000
 _LEAST_ROUND_DETAIL = 2
 
 
-def fused(grammar: Grammar, chosen: Selection, options: ExportOptions, tick: Tick) -> tuple[Body, list[str]]:
+def fused(
+    grammar: Grammar, chosen: Selection, options: ExportOptions, tick: ProgressCallback
+) -> tuple[Body, list[str]]:
     pairs = [beads(strand, 0) for strands in chosen.strands.values() for strand in strands]
     of_paths = [joined(list(alike)) for alike in zip(*pairs, strict=True)]
 
-    def groups(detail: int) -> list[Group]:
+    def groups(detail: int) -> list[MeshInstances]:
         things = [(template_mesh(grammar, name, detail), solids) for name, solids in chosen.solids.items()]
         paths = [(unit_mesh(SHAPES[each.shape[0]], detail), each.select(each.size[:, 0] > 0)) for each in of_paths]
         return things + paths
@@ -34,7 +36,7 @@ def fused(grammar: Grammar, chosen: Selection, options: ExportOptions, tick: Tic
     return fusion.body, _notes(fusion, options)
 
 
-def _triangle_count(groups: list[Group]) -> int:
+def _triangle_count(groups: list[MeshInstances]) -> int:
     return sum(len(mesh.triangles) * len(solids.size) for mesh, solids in groups)
 
 

@@ -10,7 +10,7 @@ from sgsandbox.geometry.solids import Floats, Integers
 from sgsandbox.geometry.topology import area_vectors, clusters, compacted, cone_volumes, members
 
 # Told the part of a job that is done, from 0 to 1. It cancels the job by raising.
-Tick = Callable[[float], None]
+ProgressCallback = Callable[[float], None]
 _TRIANGLES_AT_ONCE = 300_000
 _GRID_BITS = 20  # on each side of the origin: single precision holds that with room to spare
 
@@ -33,8 +33,8 @@ class Pieces(NamedTuple):
     high: Floats  # (p, 3)
 
 
-def portion(tick: Tick, start: float, end: float) -> Tick:
-    return lambda part: tick(start + (end - start) * part)
+def portion(progress: ProgressCallback, start: float, end: float) -> ProgressCallback:
+    return lambda part: progress(start + (end - start) * part)
 
 
 def packed(colors: Floats) -> Integers:
@@ -59,7 +59,7 @@ def bounds(batches: Iterable[Floats]) -> Floats:
     return np.array([ends[:, 0].min(axis=0), ends[:, 1].max(axis=0)])
 
 
-def pieces_of(body: Body, tick: Tick) -> Pieces:
+def pieces_of(body: Body, progress: ProgressCallback) -> Pieces:
     of_vertices = clusters(len(body.vertices), body.triangles[:, :2], body.triangles[:, 1:])
     labels, count = of_vertices[body.triangles[:, 0]], of_vertices.max() + 1
     volumes, low, high = np.zeros(count), np.full((3, count), np.inf), np.full((3, count), -np.inf)
@@ -67,15 +67,15 @@ def pieces_of(body: Body, tick: Tick) -> Pieces:
         np.minimum.at(low[axis], of_vertices, body.vertices[:, axis])
         np.maximum.at(high[axis], of_vertices, body.vertices[:, axis])
     for rows in slices(len(labels), _TRIANGLES_AT_ONCE):
-        tick(rows.start / len(labels))
+        progress(rows.start / len(labels))
         corners = body.vertices[body.triangles[rows]] - low.T[labels[rows], None]
         volumes += np.bincount(labels[rows], cone_volumes(corners), count)
     return Pieces(labels, volumes, low.T, high.T)
 
 
-def filled(body: Body, tick: Tick) -> Body:
+def filled(body: Body, progress: ProgressCallback) -> Body:
     """Without closed cavities, or whatever floats in them."""
-    pieces = pieces_of(body, portion(tick, 0, 0.5))
+    pieces = pieces_of(body, portion(progress, 0, 0.5))
     kept, cavities = pieces.volumes > 0, np.flatnonzero(pieces.volumes <= 0)
     if len(cavities) == 0:
         return body
@@ -83,7 +83,7 @@ def filled(body: Body, tick: Tick) -> Body:
     for done, cavity in enumerate(cavities):
         within = ((pieces.low >= pieces.low[cavity]) & (pieces.high <= pieces.high[cavity])).all(axis=1)
         for piece in np.flatnonzero(within & kept):
-            tick(0.5 + done / len(cavities) / 2)
+            progress(0.5 + done / len(cavities) / 2)
             wall = body.vertices[body.triangles[rows[cavity]]]
             kept[piece] = not _surrounds(wall, body.vertices[body.triangles[rows[piece][0], 0]])
     return body.select(kept[pieces.labels])
@@ -97,7 +97,7 @@ def _surrounds(corners: Floats, point: Floats) -> bool:
     return bool(abs(np.arctan2(6 * cone_volumes(rays), lengths.prod(axis=1) + products.sum(axis=1)).sum()) > np.pi)
 
 
-def snapped(body: Body, tick: Tick) -> Body:
+def snapped(body: Body, progress: ProgressCallback) -> Body:
     """On a grid that single precision holds exactly, with no two vertices alike and no triangle without area.
 
     STL tells vertices apart only by their place, and readers that throw flat triangles away would open the surface.
@@ -110,7 +110,7 @@ def snapped(body: Body, tick: Tick) -> Body:
         order, moving = np.argsort(keys, kind="stable"), np.zeros(len(nodes), bool)
         moving[order[1:][np.diff(keys[order]) == 0]] = True
         for rows in slices(len(doubtful), _TRIANGLES_AT_ONCE):
-            tick(0)
+            progress(0)
             moving[doubtful[rows][~area_vectors(nodes[doubtful[rows]]).any(axis=1)]] = True
         if not moving.any():
             return body._replace(vertices=nodes * step)

@@ -11,26 +11,26 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from sgsandbox.geometry.fusion.bodies import Body, Tick, bounds, portion, slices
+from sgsandbox.geometry.fusion.bodies import Body, ProgressCallback, bounds, portion, slices
 from sgsandbox.geometry.fusion.marching_cubes import cut_edges, march, strides_of
-from sgsandbox.geometry.fusion.thickening import Lumps
+from sgsandbox.geometry.fusion.thickening import ClosedMeshes
 from sgsandbox.geometry.solids import Floats, Integers
 from sgsandbox.geometry.topology import area_vectors
 
-# Gives all the lumps, each at least so thick.
-Source = Callable[[float, Tick], Iterator[Lumps]]
+# Gives all the meshes, each at least so thick.
+MeshBatches = Callable[[float, ProgressCallback], Iterator[ClosedMeshes]]
 
 THINNEST = 1.75  # cells: a ball of this width holds a node wherever it lies
 _NODES = 48_000_000
 _VERTICES = 1_500_000
-_AREA = 40_000_000  # of all the lumps, in squares of the grid
+_AREA = 40_000_000  # of all the meshes, in squares of the grid
 _MOST_CELLS_ACROSS = 4000
 _CROSSINGS_AT_ONCE = 1_000_000
 _STEPS = 1024  # in which an edge is measured
 _COLOR_BITS = 24
 
 
-class Grid(NamedTuple):
+class SampleGrid(NamedTuple):
     origin: Floats
     cell: float
     shape: tuple[int, ...]
@@ -45,9 +45,9 @@ class Crossings(NamedTuple):
     color: Integers
 
 
-def fused(source: Source, least: float, tick: Tick) -> tuple[Body, float]:
+def fused(source: MeshBatches, least: float, progress: ProgressCallback) -> tuple[Body, float]:
     """The union, and the cell of its grid."""
-    low, high, area = _survey(source(least, portion(tick, 0, 0.1)))
+    low, high, area = _survey(source(least, portion(progress, 0, 0.1)))
     cell = max((area / _AREA) ** 0.5, (high - low).max() / _MOST_CELLS_ACROSS)
     while ((high - low) / cell + 12).prod() > _NODES:
         cell *= 1.02
@@ -55,39 +55,39 @@ def fused(source: Source, least: float, tick: Tick) -> tuple[Body, float]:
     while True:
         # Marching cubes shave up to a cell off a thin rod.
         thickness = max(least + cell, THINNEST * cell)
-        grid = _grid_round(source(thickness, portion(tick, done, done)), cell)
-        inside = _inside(source(thickness, portion(tick, done, (done + 0.5) / 2)), grid)
+        grid = _grid_round(source(thickness, portion(progress, done, done)), cell)
+        inside = _inside(source(thickness, portion(progress, done, (done + 0.5) / 2)), grid)
         done = (done + 0.5) / 2
-        tick(done)
+        progress(done)
         inside = _filled(inside)
-        tick(done)
+        progress(done)
         edges = cut_edges(inside)
         if len(edges) <= _VERTICES:
             break
         cell *= 1.05 * (len(edges) / _VERTICES) ** 0.5
-    vertices, colors = _measured(source(thickness, portion(tick, done, 0.9)), grid, inside, edges)
-    triangles = march(inside, edges, portion(tick, 0.9, 1))
+    vertices, colors = _measured(source(thickness, portion(progress, done, 0.9)), grid, inside, edges)
+    triangles = march(inside, edges, portion(progress, 0.9, 1))
     return Body(vertices, triangles, colors[triangles[:, 0]]), cell
 
 
-def _survey(batches: Iterator[Lumps]) -> tuple[Floats, Floats, float]:
+def _survey(batches: Iterator[ClosedMeshes]) -> tuple[Floats, Floats, float]:
     ends, area = [], 0.0
-    for lumps in batches:
-        ends.append(bounds([lumps.vertices]))
-        area += np.linalg.norm(area_vectors(lumps.vertices[:, lumps.triangles]), axis=-1).sum()
+    for closed_meshes in batches:
+        ends.append(bounds([closed_meshes.vertices]))
+        area += np.linalg.norm(area_vectors(closed_meshes.vertices[:, closed_meshes.triangles]), axis=-1).sum()
     low, high = bounds(ends)
     return low, high, area
 
 
-def _grid_round(batches: Iterator[Lumps], cell: float) -> Grid:
-    low, high = bounds(lumps.vertices for lumps in batches)
-    return Grid(low - 1.5 * cell, cell, tuple(((high - low) / cell + 4).astype(int).tolist()))
+def _grid_round(batches: Iterator[ClosedMeshes], cell: float) -> SampleGrid:
+    low, high = bounds(closed_meshes.vertices for closed_meshes in batches)
+    return SampleGrid(low - 1.5 * cell, cell, tuple(((high - low) / cell + 4).astype(int).tolist()))
 
 
-def _inside(batches: Iterator[Lumps], grid: Grid) -> NDArray[np.bool_]:
+def _inside(batches: Iterator[ClosedMeshes], grid: SampleGrid) -> NDArray[np.bool_]:
     depths = np.zeros(grid.shape, np.int32)
-    for lumps in batches:
-        for crossings in _crossings(lumps, grid, 0):
+    for closed_meshes in batches:
+        for crossings in _crossings(closed_meshes, grid, 0):
             signs = np.where(crossings.enters, 1, -1).astype(np.int32)
             np.add.at(depths.reshape(-1), crossings.node + depths[0].size, signs)
     for layer in range(1, len(depths)):
@@ -101,14 +101,14 @@ def _filled(inside: NDArray[np.bool_]) -> NDArray[np.bool_]:
 
 
 def _measured(
-    batches: Iterator[Lumps], grid: Grid, inside: NDArray[np.bool_], edges: Integers
+    batches: Iterator[ClosedMeshes], grid: SampleGrid, inside: NDArray[np.bool_], edges: Integers
 ) -> tuple[Floats, Integers]:
     """The place and the colour of the outermost crossing on each edge."""
     nodes, strides = inside.ravel(), strides_of(grid.shape)
     outermost = np.full(len(edges), -1)
-    for lumps in batches:
+    for closed_meshes in batches:
         for axis, stride in enumerate(strides):
-            for found in _crossings(lumps, grid, axis):
+            for found in _crossings(closed_meshes, grid, axis):
                 outer = (nodes[found.node + stride] == found.enters) & (nodes[found.node] != found.enters)
                 reach = np.where(found.enters[outer], 1 - found.past[outer], found.past[outer])
                 rows = np.searchsorted(edges, axis * len(nodes) + found.node[outer])
@@ -129,17 +129,19 @@ def _runs(starts: Integers, lengths: Integers) -> tuple[Integers, Integers]:
     return owners, np.arange(len(owners)) + (starts - np.cumsum(lengths) + lengths)[owners]
 
 
-def _crossings(lumps: Lumps, grid: Grid, axis: int) -> Iterator[Crossings]:
+def _crossings(closed_meshes: ClosedMeshes, grid: SampleGrid, axis: int) -> Iterator[Crossings]:
     """Scans each triangle row by row.
 
     Both triangles at an edge work it out from its lower end, to the same bits, so no ray slips between them.
     """
     turned = [(axis + 1) % 3, (axis + 2) % 3, axis]
-    across, up, depth = (((lumps.vertices[..., each] - grid.origin[each]) / grid.cell).ravel() for each in turned)
+    across, up, depth = (
+        ((closed_meshes.vertices[..., each] - grid.origin[each]) / grid.cell).ravel() for each in turned
+    )
     strides = strides_of(grid.shape)[turned]
-    first = np.arange(len(lumps.vertices))[:, None] * lumps.vertices.shape[1]
-    corners = np.array([(first + column).ravel() for column in lumps.triangles.T])
-    colors = np.broadcast_to(lumps.colors, (len(first), len(lumps.triangles))).ravel()
+    first = np.arange(len(closed_meshes.vertices))[:, None] * closed_meshes.vertices.shape[1]
+    corners = np.array([(first + column).ravel() for column in closed_meshes.triangles.T])
+    colors = np.broadcast_to(closed_meshes.colors, (len(first), len(closed_meshes.triangles))).ravel()
     levels = np.ceil(up).astype(int)[corners]
     lowest = levels.min(axis=0)
     triangle, row = _runs(lowest, levels.max(axis=0) - lowest)

@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from sgsandbox.geometry.fusion.bodies import Tick, slices
+from sgsandbox.geometry.fusion.bodies import ProgressCallback, slices
 from sgsandbox.geometry.solids import Integers
 
 Edge = tuple[int, int]
@@ -32,7 +32,7 @@ def cut_edges(inside: NDArray[np.bool_]) -> Integers:
     )
 
 
-def march(inside: NDArray[np.bool_], edges: Integers, tick: Tick) -> Integers:
+def march(inside: NDArray[np.bool_], edges: Integers, progress: ProgressCallback) -> Integers:
     """(t, 3) rows of `edges`."""
     nodes, strides = inside.ravel().view(np.uint8), strides_of(inside.shape)
     cases: Integers = nodes
@@ -44,7 +44,7 @@ def march(inside: NDArray[np.bool_], edges: Integers, tick: Tick) -> Integers:
     offsets = axes * len(nodes) + sum((lower >> axis & 1) * stride for axis, stride in enumerate(strides))
     used, triangles = table[:, :, 0, 1] > 0, []
     for rows in slices(len(cells), 100_000):
-        tick(rows.start / len(cells))
+        progress(rows.start / len(cells))
         cell, slot = np.nonzero(used[cases[cells[rows]]])
         origins = cells[rows][cell]
         triangles.append(np.searchsorted(edges, origins[:, None] + offsets[cases[origins], slot]))

@@ -1,4 +1,4 @@
-"""Any mesh, placed many times, as closed lumps of some least thickness: what fusing starts from."""
+"""Any mesh, placed many times, as closed meshes of some least thickness: what fusing starts from."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -23,7 +23,7 @@ _TILE = np.array(
 )
 
 
-class Lumps(NamedTuple):
+class ClosedMeshes(NamedTuple):
     """Closed surfaces that share their triangles."""
 
     vertices: Floats  # (n, v, 3)
@@ -41,7 +41,7 @@ class Shell(NamedTuple):
     width: float  # the least, as a part of the box
 
 
-class Anatomy(NamedTuple):
+class Decomposition(NamedTuple):
     shells: list[Shell]
     sheet: Floats  # (t, 3, 3) the corners of the triangles that enclose nothing
 
@@ -50,7 +50,7 @@ class Anatomy(NamedTuple):
         return sum(len(shell.triangles) for shell in self.shells) + len(self.sheet) * len(_TILE)
 
 
-def anatomy_of(mesh: Mesh) -> Anatomy:
+def decompose(mesh: Mesh) -> Decomposition:
     points, rows = welded(mesh.vertices)
     triangles = rows[mesh.triangles]
     back = twins(triangles)
@@ -64,7 +64,7 @@ def anatomy_of(mesh: Mesh) -> Anatomy:
             shell = _shell(points[used], own.reshape(-1, 3), whole=len(parts) == 1)
             shells += [shell] if shell else []
             in_sheet[part] = shell is None
-    return Anatomy(shells, points[triangles[in_sheet]])
+    return Decomposition(shells, points[triangles[in_sheet]])
 
 
 def _shell(points: Floats, triangles: Integers, *, whole: bool) -> Shell | None:
@@ -81,21 +81,23 @@ def _shell(points: Floats, triangles: Integers, *, whole: bool) -> Shell | None:
     return Shell(vertices, outward, axes * (high - low)[:, None], (low + high) / 2 @ axes, width)
 
 
-def lumps_of(anatomy: Anatomy, solids: Solids, colors: Integers, least: float, margin: float) -> Iterator[Lumps]:
+def closed_meshes_of(
+    decomposition: Decomposition, solids: Solids, colors: Integers, least: float, margin: float
+) -> Iterator[ClosedMeshes]:
     """Each is at least `least` thick, and then grown by `margin` on every side."""
-    for shell in anatomy.shells:
+    for shell in decomposition.shells:
         for rows in slices(len(colors), max(TRIANGLES_AT_ONCE // len(shell.triangles), 1)):
             vertices = _thickened(shell, solids.select(rows), least, margin)
-            yield Lumps(vertices, shell.triangles, colors[rows, None])
-    for pairs in slices(len(colors) * len(anatomy.sheet), TRIANGLES_AT_ONCE // len(_TILE)):
-        owners, triangles = np.divmod(np.arange(pairs.start, pairs.stop), len(anatomy.sheet))
+            yield ClosedMeshes(vertices, shell.triangles, colors[rows, None])
+    for pairs in slices(len(colors) * len(decomposition.sheet), TRIANGLES_AT_ONCE // len(_TILE)):
+        owners, triangles = np.divmod(np.arange(pairs.start, pairs.stop), len(decomposition.sheet))
         some = solids.select(owners)
-        corners = anatomy.sheet[triangles] @ _axes(some) + some.center[:, None]
+        corners = decomposition.sheet[triangles] @ _axes(some) + some.center[:, None]
         reach = np.maximum(least, _SHEET_THICKNESS * some.size.max(axis=1)) / 2 + margin
         areas = area_vectors(corners)
         real = np.linalg.norm(areas, axis=1) > 1e-12 * reach**2
         if real.any():
-            yield Lumps(
+            yield ClosedMeshes(
                 _tiles(corners[real], unit_vectors(areas[real]), reach[real]), _TILE, colors[owners[real], None]
             )
 

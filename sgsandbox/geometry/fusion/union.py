@@ -7,34 +7,36 @@ from typing import TypeVar
 import numpy as np
 from manifold3d import ExecutionContext, Manifold, Mesh64, OpType
 
-from sgsandbox.geometry.fusion.bodies import Body, Tick, portion
-from sgsandbox.geometry.fusion.thickening import Lumps
+from sgsandbox.geometry.fusion.bodies import Body, ProgressCallback, portion
+from sgsandbox.geometry.fusion.thickening import ClosedMeshes
 from sgsandbox.geometry.meshes import unit_mesh
 from sgsandbox.geometry.solids import Floats
 from sgsandbox.geometry.topology import welded
 
-Result = TypeVar("Result")
+Returned = TypeVar("Returned")
 
 
-def united(batches: Iterable[Lumps], tolerance: float, tick: Tick) -> Body:
-    """Slivers thinner than `tolerance` are smoothed away. A lump has one colour."""
+def united(batches: Iterable[ClosedMeshes], tolerance: float, progress: ProgressCallback) -> Body:
+    """Slivers thinner than `tolerance` are smoothed away. A closed mesh has one colour."""
     operands = []
-    for lumps in batches:
-        for vertices, colors in zip(lumps.vertices, lumps.colors, strict=True):
-            tick(0)
-            operands.append(Manifold(_mesh(Body(vertices, lumps.triangles, colors.repeat(len(lumps.triangles))))))
-    return _body(_evaluated(Manifold.batch_boolean(operands, OpType.Add), tick).simplify(tolerance))
+    for closed_meshes in batches:
+        for vertices, colors in zip(closed_meshes.vertices, closed_meshes.colors, strict=True):
+            progress(0)
+            operands.append(
+                Manifold(_mesh(Body(vertices, closed_meshes.triangles, colors.repeat(len(closed_meshes.triangles)))))
+            )
+    return _body(_evaluated(Manifold.batch_boolean(operands, OpType.Add), progress).simplify(tolerance))
 
 
-def on_plate(body: Body, low: Floats, high: Floats, color: int, tick: Tick) -> Body:
+def on_plate(body: Body, low: Floats, high: Floats, color: int, progress: ProgressCallback) -> Body:
     """The body joined to a box. What would stick out underneath is cut off."""
     cube = unit_mesh("cube")
     corners, rows = welded(cube.vertices)
     plate = Manifold(_mesh(Body(np.where(corners < 0, low, high), rows[cube.triangles], np.full(12, color))))
-    whole = _watched(lambda context: context.from_mesh(_mesh(body)), portion(tick, 0, 0.4))
+    whole = _watched(lambda context: context.from_mesh(_mesh(body)), portion(progress, 0, 0.4))
     if body.vertices[:, 2].min() < (0.9 * low + 0.1 * high)[2]:
         whole = whole.trim_by_plane((0, 0, 1), (low + high)[2] / 2)
-    return _body(_evaluated(whole + plate, portion(tick, 0.4, 1)))
+    return _body(_evaluated(whole + plate, portion(progress, 0.4, 1)))
 
 
 def _mesh(body: Body) -> Mesh64:
@@ -56,23 +58,23 @@ def _body(manifold: Manifold) -> Body:
     return Body(np.array(mesh.vert_properties), np.array(mesh.tri_verts, np.int64), colors)
 
 
-def _evaluated(manifold: Manifold, tick: Tick) -> Manifold:
+def _evaluated(manifold: Manifold, progress: ProgressCallback) -> Manifold:
     def evaluate(context: ExecutionContext) -> Manifold:
         watched = manifold.with_context(context)
         watched.status()
         return watched
 
-    return _watched(evaluate, tick)
+    return _watched(evaluate, progress)
 
 
-def _watched(work: Callable[[ExecutionContext], Result], tick: Tick) -> Result:
+def _watched(work: Callable[[ExecutionContext], Returned], progress: ProgressCallback) -> Returned:
     """Works on another thread, so that this one can report progress and be cancelled."""
     context = ExecutionContext()
     with ThreadPoolExecutor(1) as thread:
         result = thread.submit(work, context)
         try:
             while not wait([result], 0.2).done:
-                tick(context.progress())
+                progress(context.progress())
         finally:
             if not result.done():
                 context.cancel()

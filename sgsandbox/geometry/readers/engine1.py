@@ -10,7 +10,7 @@ import logging
 import numpy as np
 
 from sgsandbox.errors import InputError
-from sgsandbox.geometry.readers.gltf import Json, read_document
+from sgsandbox.geometry.readers.gltf import GltfObject, read_document
 from sgsandbox.geometry.readers.gltf_scene import CheckCount
 from sgsandbox.geometry.readers.wavefront import read_obj, triangulated
 from sgsandbox.geometry.solids import Floats, Integers
@@ -68,7 +68,7 @@ def _binary_stl(content: bytes) -> bytes | None:
     return content[:length] if length <= len(content) else None
 
 
-def _check_glb(document: Json, check_count: CheckCount) -> None:
+def _check_glb(document: GltfObject, check_count: CheckCount) -> None:
     """Refuses what trimesh would read wrongly, or unpack into far more memory than the file takes."""
     if any(name in _COMPRESSIONS for name in document.get("extensionsRequired", [])):
         raise InputError("The mesh is compressed. Export it again without Draco or meshopt compression.")

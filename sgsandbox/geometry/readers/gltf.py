@@ -16,10 +16,10 @@ HEAD = struct.Struct("<4sIII4s")
 MOST_JSON_BYTES = 64_000_000
 _CHUNK_HEAD = struct.Struct("<I4s")
 
-Json = dict[str, Any]
+GltfObject = dict[str, Any]
 
 
-def read_document(stream: BinaryIO, name: str) -> Json:
+def read_document(stream: BinaryIO, name: str) -> GltfObject:
     """The JSON at the head of a binary file."""
     damaged = InputError(f"{name} is damaged, or is not a GLB file. Export it again as binary glTF 2.")
     magic, version, length, json_length, kind = HEAD.unpack(stream.read(HEAD.size).ljust(HEAD.size, b"\0"))
@@ -37,7 +37,7 @@ def read_document(stream: BinaryIO, name: str) -> Json:
     return document
 
 
-def split(content: bytes) -> tuple[Json, bytes | None]:
+def split(content: bytes) -> tuple[GltfObject, bytes | None]:
     """The JSON, and the chunks that follow it if the file is binary. Damage raises a ValueError."""
     if not content.startswith(b"glTF"):
         document = json.loads(content)

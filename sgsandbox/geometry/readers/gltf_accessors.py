@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sgsandbox.errors import InputError
-from sgsandbox.geometry.readers.gltf import Json, is_data
+from sgsandbox.geometry.readers.gltf import GltfObject, is_data
 from sgsandbox.geometry.solids import Floats, Integers
 
 _COMPRESSIONS = ("KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression")
@@ -24,8 +24,8 @@ def whole(value: Any) -> int:
     return int(value)
 
 
-def item(document: Json, kind: str, index: Any) -> Json:
-    found: Json = document[kind][whole(index)]
+def item(document: GltfObject, kind: str, index: Any) -> GltfObject:
+    found: GltfObject = document[kind][whole(index)]
     return found
 
 
@@ -38,7 +38,7 @@ def refuse_compression(extensions: Any) -> None:
 class Accessors:
     """Damage raises a ValueError, a LookupError or a TypeError."""
 
-    def __init__(self, document: Json, binary: bytes) -> None:
+    def __init__(self, document: GltfObject, binary: bytes) -> None:
         self._document, self._binary = document, binary
         self._buffers: dict[int, bytes] = {}
         self._arrays: dict[tuple[int, str], Floats] = {}
@@ -60,7 +60,7 @@ class Accessors:
             self._arrays[key] = self._unpacked(item(self._document, "accessors", index), kind)
         return self._arrays[key]
 
-    def _unpacked(self, accessor: Json, kind: str) -> Floats:
+    def _unpacked(self, accessor: GltfObject, kind: str) -> Floats:
         if accessor["type"] != kind:
             raise ValueError("an accessor is of the wrong type")
         shape, component = (whole(accessor["count"]), _WIDTHS[kind]), _COMPONENTS[accessor["componentType"]]
@@ -75,17 +75,17 @@ class Accessors:
             values[rows_of(rows)] = self._stored(sparse["values"], component, (count, shape[1]))
         return np.maximum(values / np.iinfo(component).max, -1.0) if accessor.get("normalized") else values
 
-    def _stored(self, place: Json, component: str, shape: tuple[int, int]) -> NDArray[Any]:
+    def _stored(self, reference: GltfObject, component: str, shape: tuple[int, int]) -> NDArray[Any]:
         """NumPy refuses an array that reaches past its view."""
-        view, size = item(self._document, "bufferViews", place["bufferView"]), np.dtype(component).itemsize
+        view, size = item(self._document, "bufferViews", reference["bufferView"]), np.dtype(component).itemsize
         buffer, start, length = self._buffer(view), whole(view.get("byteOffset", 0)), whole(view["byteLength"])
         if start + length > len(buffer) or length == 0:
             raise ValueError("a view is empty, or reaches past its buffer")
         strides = whole(view.get("byteStride", 0)) or size * shape[1], size
         stretch = memoryview(buffer)[start : start + length]
-        return np.ndarray(shape, component, stretch, whole(place.get("byteOffset", 0)), strides)
+        return np.ndarray(shape, component, stretch, whole(reference.get("byteOffset", 0)), strides)
 
-    def _buffer(self, view: Json) -> bytes:
+    def _buffer(self, view: GltfObject) -> bytes:
         index = whole(view["buffer"])
         if index not in self._buffers:
             buffer = self._document["buffers"][index]

@@ -12,7 +12,7 @@ import numpy as np
 
 from sgsandbox.errors import InputError
 from sgsandbox.geometry.readers import affine
-from sgsandbox.geometry.readers.gltf import Json, binary_chunk, split, version_refusal
+from sgsandbox.geometry.readers.gltf import GltfObject, binary_chunk, split, version_refusal
 from sgsandbox.geometry.readers.gltf_accessors import Accessors, item, refuse_compression, rows_of, whole
 from sgsandbox.geometry.solids import Floats, Integers
 
@@ -52,7 +52,7 @@ def read_gltf(content: bytes, check_count: CheckCount) -> Floats:
         raise ValueError("the JSON does not follow the schema") from error
 
 
-def _check_features(document: Json) -> None:
+def _check_features(document: GltfObject) -> None:
     version, least = str(document["asset"]["version"]), str(document["asset"].get("minVersion", "2.0"))
     if version.partition(".")[0] != "2":
         raise version_refusal(version)
@@ -67,17 +67,17 @@ def _check_features(document: Json) -> None:
         raise InputError("The mesh has no scene, so a viewer shows nothing of it. Export it again with a scene.")
 
 
-def _extension(owner: Json, name: str) -> Json:
-    found: Json = owner.get("extensions", {}).get(name, {})
+def _extension(owner: GltfObject, name: str) -> GltfObject:
+    found: GltfObject = owner.get("extensions", {}).get(name, {})
     return found
 
 
-def _instance_attributes(node: Json) -> Json:
-    attributes: Json = _extension(node, _INSTANCING).get("attributes", {})
+def _instance_attributes(node: GltfObject) -> GltfObject:
+    attributes: GltfObject = _extension(node, _INSTANCING).get("attributes", {})
     return attributes
 
 
-def _world_transforms(nodes: list[Json]) -> Floats:
+def _world_transforms(nodes: list[GltfObject]) -> Floats:
     parents = np.full(len(nodes), -1)
     for row, node in enumerate(nodes):
         for child in map(whole, node.get("children", ())):
@@ -94,9 +94,9 @@ def _world_transforms(nodes: list[Json]) -> Floats:
 
 
 class _Scene:
-    def __init__(self, document: Json, accessors: Accessors) -> None:
+    def __init__(self, document: GltfObject, accessors: Accessors) -> None:
         self._document, self._accessors = document, accessors
-        self._nodes: list[Json] = document.get("nodes", [])
+        self._nodes: list[GltfObject] = document.get("nodes", [])
         if len(self._nodes) > MOST_NODES:
             raise InputError(f"The mesh has over {MOST_NODES:,} nodes. Join its objects, and export it again.")
         self._world = _world_transforms(self._nodes)
@@ -135,7 +135,7 @@ class _Scene:
                 waiting += self._nodes[row].get("children", [])[::-1]
                 yield row
 
-    def _primitives(self, mesh: int) -> list[Json]:
+    def _primitives(self, mesh: int) -> list[GltfObject]:
         """Those that have triangles. A viewer skips one without positions."""
         shown = [each for each in self._document["meshes"][mesh]["primitives"] if "POSITION" in each["attributes"]]
         for primitive in shown:
@@ -149,16 +149,16 @@ class _Scene:
                 refuse_compression(primitive.get("extensions", ()))
         return [primitive for primitive in shown if self._triangle_count(primitive)]
 
-    def _list_of_corners(self, primitive: Json) -> int:
+    def _list_of_corners(self, primitive: GltfObject) -> int:
         """The accessor that has an element for each corner that is drawn."""
         return whole(primitive.get("indices", primitive["attributes"]["POSITION"]))
 
-    def _triangle_count(self, primitive: Json) -> int:
+    def _triangle_count(self, primitive: GltfObject) -> int:
         corners = self._accessors.count(self._list_of_corners(primitive))
         by_mode = {_TRIANGLES: corners // 3, _STRIP: corners - 2, _FAN: corners - 2}
         return max(by_mode[primitive.get("mode", _TRIANGLES)], 0)
 
-    def _triangles(self, primitive: Json) -> Integers:
+    def _triangles(self, primitive: GltfObject) -> Integers:
         """(t, 3) rows of its vertices."""
         steps, mode = np.arange(self._triangle_count(primitive)), primitive.get("mode", _TRIANGLES)
         if mode == _STRIP:
@@ -194,7 +194,7 @@ class _Scene:
         )
         return affine.composed(self._world[row], affine.from_parts(*parts))
 
-    def _posed(self, primitive: Json, pose: _Pose) -> Floats:
+    def _posed(self, primitive: GltfObject, pose: _Pose) -> Floats:
         """(t, 3, 3), morphed and then skinned."""
         attributes, read = primitive["attributes"], self._accessors.read
         weights = self._document["meshes"][pose.mesh].get("weights", ()) if pose.weights is None else pose.weights
@@ -226,7 +226,9 @@ class _Scene:
             self._skins[index] = joints
         return self._skins[index]
 
-    def _skinned(self, corners: Floats, triangles: Integers, attributes: Json, joints: Floats, sets: int) -> Floats:
+    def _skinned(
+        self, corners: Floats, triangles: Integers, attributes: GltfObject, joints: Floats, sets: int
+    ) -> Floats:
         blends, totals = np.zeros((*triangles.shape, 3, 4)), np.zeros((*triangles.shape, 1, 1))
         for number in range(sets):
             rows, weights = (self._accessors.read(attributes[f"{key}_{number}"], "VEC4") for key in _INFLUENCES)

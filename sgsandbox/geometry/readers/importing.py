@@ -8,7 +8,7 @@ import webencodings
 from sgsandbox.errors import InputError
 from sgsandbox.geometry import MESH_SUFFIXES
 from sgsandbox.geometry.meshes import Mesh
-from sgsandbox.geometry.readers import engine1 as first_reading
+from sgsandbox.geometry.readers import engine1 as engine1
 from sgsandbox.geometry.readers.gltf import GLTF_SUFFIXES
 from sgsandbox.geometry.readers.gltf_scene import read_gltf
 from sgsandbox.geometry.readers.stl import read_binary_stl, read_text_stl
@@ -36,11 +36,11 @@ def read_mesh(
     if suffix not in MESH_SUFFIXES:
         listed = ", ".join(MESH_SUFFIXES)
         raise InputError(f"A mesh cannot be read from a {suffix or 'suffixless'} file. Use {listed}.")
-    as_at_first = engine == 1 and suffix in first_reading.SUFFIXES
+    as_at_first = engine == 1 and suffix in engine1.SUFFIXES
     try:
         with np.errstate(all="ignore"):
             if as_at_first:
-                corners = first_reading.read_corners(content, suffix, _check_count)
+                corners = engine1.read_corners(content, suffix, _check_count)
             else:
                 corners = _corners(content, suffix, warn)
     except InputError:

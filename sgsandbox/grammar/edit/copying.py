@@ -8,7 +8,7 @@ from sgsandbox.grammar.edit import writing
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.parse.nodes import Plain, to_plain
 from sgsandbox.grammar.schema import DOCUMENT
-from sgsandbox.grammar.schema.kinds import Kind, Named, Path
+from sgsandbox.grammar.schema.kinds import KeyPath, Kind, Named
 from sgsandbox.grammar.schema.scalars import Number, Target, TemplateName
 
 _TEMPLATE = DOCUMENT.part("templates").part("")
@@ -49,7 +49,7 @@ def copy_of(grammar: Grammar, name: str, new_name: str) -> Any:
     return _with_names(_TEMPLATE, _written(grammar, "templates")[name], lambda used: new_name if used == name else used)
 
 
-def needs_of(grammar: Grammar, name: str) -> list[str]:
+def dependencies_of(grammar: Grammar, name: str) -> list[str]:
     """The template, and all that it names, directly or not."""
     templates, needed = _written(grammar, "templates"), [name]
 
@@ -71,10 +71,10 @@ def _with_own_corners(grammar: Grammar, name: str) -> Any:
     return _written(grammar, "scents")[name] | typed
 
 
-def kit_text(grammar: Grammar, name: str) -> str:
+def snippet_text(grammar: Grammar, name: str) -> str:
     """A grammar that has this template first, and stands on its own."""
     written = _written(grammar, "templates")
-    templates = {each: written[each] for each in needs_of(grammar, name)}
+    templates = {each: written[each] for each in dependencies_of(grammar, name)}
     words = set(re.findall(r"\w+", writing.inline(templates)))
     declared = {counter for each in templates for counter in grammar.templates[each].counters}
     borrowed = [counter for counter in grammar.counters if counter in words - declared]
@@ -91,21 +91,21 @@ def kit_text(grammar: Grammar, name: str) -> str:
     return writing.block(writing.shortened(DOCUMENT, document), 0) + "\n"
 
 
-def changes_to_take_in(grammar: Grammar, kit: Grammar) -> tuple[str, dict[Path, object]]:
-    """The name that the kit's first template gets, and the changes that add the kit without replacing anything."""
-    own, offered = _written(grammar, "templates"), _written(kit, "templates")
+def changes_to_import(grammar: Grammar, snippet: Grammar) -> tuple[str, dict[KeyPath, object]]:
+    """The name that the snippet's first template gets, and the changes that add the snippet without replacing anything."""
+    own, offered = _written(grammar, "templates"), _written(snippet, "templates")
     names: dict[str, str] = {}
     for name in offered:
-        same = all(own.get(each) == offered[each] for each in needs_of(kit, name))
+        same = all(own.get(each) == offered[each] for each in dependencies_of(snippet, name))
         names[name] = name if same else free_name(name, [*own, *names.values(), *(offered if name in own else ())])
-    changes: dict[Path, object] = {
+    changes: dict[KeyPath, object] = {
         (key, name): value
         for key in ("parameters", "scents")
-        for name, value in _written(kit, key).items()
+        for name, value in _written(snippet, key).items()
         if name not in getattr(grammar, key)
     }
-    if kit.terrain and not grammar.terrain:
-        changes["terrain",] = _written(kit, "terrain")
+    if snippet.terrain and not grammar.terrain:
+        changes["terrain",] = _written(snippet, "terrain")
     for name, template in offered.items():
         changes["templates", names[name]] = _with_names(_TEMPLATE, template, names.__getitem__)
     return next(iter(names.values())), changes

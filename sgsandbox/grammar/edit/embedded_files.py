@@ -14,7 +14,7 @@ from sgsandbox.grammar.edit.rewriting import rewritten
 from sgsandbox.grammar.loading import Grammar, from_source
 from sgsandbox.grammar.parse.mesh_files import packed
 from sgsandbox.grammar.parse.source import Source
-from sgsandbox.grammar.schema.kinds import Path as GrammarPath
+from sgsandbox.grammar.schema.kinds import KeyPath
 
 _IMPORTED_SIZE = "4"
 
@@ -49,13 +49,13 @@ def _put(folder: Path, name: str, suffix: str, content: bytes) -> str:
     return free.name
 
 
-def _renamed(grammar: Grammar, source: Source, names: dict[GrammarPath, str]) -> Grammar:
+def _renamed(grammar: Grammar, source: Source, names: dict[KeyPath, str]) -> Grammar:
     return rewritten(replace(grammar, source=source), names) if names else grammar
 
 
 def with_files_in(folder: Path, grammar: Grammar) -> Grammar:
     """The grammar that names its files as they are in this folder, after any that were missing are written."""
-    source, names = grammar.source, dict[GrammarPath, str]()
+    source, names = grammar.source, dict[KeyPath, str]()
     meshes, includes = dict(source.meshes), dict(source.includes)
     for path, name in grammar.mesh_files.items():
         if (there := _put(folder, name, name[name.rindex(".") :], b64decode(source.meshes[name]))) != name:
@@ -67,20 +67,22 @@ def with_files_in(folder: Path, grammar: Grammar) -> Grammar:
     return _renamed(grammar, replace(source, meshes=meshes, includes=includes), names)
 
 
-def kit_of(grammar: Grammar, template: str) -> Grammar:
-    return from_source(Source(template, copying.kit_text(grammar, template), meshes=grammar.source.meshes))
+def snippet_of(grammar: Grammar, template: str) -> Grammar:
+    return from_source(Source(template, copying.snippet_text(grammar, template), meshes=grammar.source.meshes))
 
 
-def kit_of_mesh(path: Path) -> Grammar:
+def snippet_of_mesh(path: Path) -> Grammar:
     text = writing.block({"templates": {path.stem: {"shape": path.name, "size": _IMPORTED_SIZE}}}, 0)
     return from_source(Source(path.name, text, meshes={path.name: packed(path)}))
 
 
-def with_kit(grammar: Grammar, kit: Grammar) -> tuple[str, Grammar]:
-    """The name that the kit's first template gets, and the grammar that has the kit and its meshes."""
-    meshes, names = dict(grammar.source.meshes), dict[GrammarPath, str]()
-    for path, name in kit.mesh_files.items():
-        content = kit.source.meshes[name]
+def with_snippet(grammar: Grammar, snippet: Grammar) -> tuple[str, Grammar]:
+    """The name that the snippet's first template gets, and the grammar that has the snippet and its meshes."""
+    meshes, names = dict(grammar.source.meshes), dict[KeyPath, str]()
+    for path, name in snippet.mesh_files.items():
+        content = snippet.source.meshes[name]
         names[path] = next(each for each in _names_like(name) if meshes.setdefault(each, content) == content)
-    first, changes = copying.changes_to_take_in(grammar, _renamed(kit, replace(kit.source, meshes=meshes), names))
+    first, changes = copying.changes_to_import(
+        grammar, _renamed(snippet, replace(snippet.source, meshes=meshes), names)
+    )
     return first, rewritten(replace(grammar, source=replace(grammar.source, meshes=meshes)), changes)

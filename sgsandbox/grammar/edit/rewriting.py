@@ -9,23 +9,23 @@ from sgsandbox.errors import InputError
 from sgsandbox.grammar.edit import writing
 from sgsandbox.grammar.loading import Grammar, from_source
 from sgsandbox.grammar.parse import overrides
-from sgsandbox.grammar.parse.nodes import Extent, Node, Plain, from_python, to_plain
+from sgsandbox.grammar.parse.nodes import Node, Plain, TextRange, from_python, to_plain
 from sgsandbox.grammar.parse.parser import Parser
-from sgsandbox.grammar.parse.source import Assembler
-from sgsandbox.grammar.problems import GrammarError, Place, Report
+from sgsandbox.grammar.parse.source import IncludeResolver
+from sgsandbox.grammar.problems import GrammarError, Location, Report
 from sgsandbox.grammar.schema import DOCUMENT
-from sgsandbox.grammar.schema.kinds import Kind, ListOf, Path, Section
+from sgsandbox.grammar.schema.kinds import KeyPath, Kind, ListOf, Section
 
 REMOVE: Any = object()
 _MOST_EDITS = 2000
 
 
 class _Difference(NamedTuple):
-    path: Path
+    path: KeyPath
     action: str  # put, insert or remove
 
 
-def node_at(node: Node | None, path: Path) -> Node | None:
+def node_at(node: Node | None, path: KeyPath) -> Node | None:
     for part in path:
         if node and isinstance(node.value, list):
             node = node.value[int(part)] if part.isdecimal() and int(part) < len(node.value) else None
@@ -34,21 +34,21 @@ def node_at(node: Node | None, path: Path) -> Node | None:
     return node
 
 
-def rewritten(grammar: Grammar, changes: Mapping[Path, object]) -> Grammar:
+def rewritten(grammar: Grammar, changes: Mapping[KeyPath, object]) -> Grammar:
     """The grammar whose text has these values, and those that were overrides. REMOVE takes one out."""
     report, wanted = Report(), grammar.written
     for path, value in changes.items():
         if value is REMOVE:
             path, value = path[:-1], _without(grammar, wanted, path)
-        plain = to_plain(from_python(value, Place("")))
-        wanted = overrides.apply(wanted, path, plain, report) if path else from_python(plain, wanted.place)
+        plain = to_plain(from_python(value, Location("")))
+        wanted = overrides.apply(wanted, path, plain, report) if path else from_python(plain, wanted.location)
     report.raise_errors()
 
     goal, source = to_plain(wanted), replace(grammar.source, overrides=())
     present = None if grammar.source.overrides else grammar.written
     for _ in range(_MOST_EDITS):
         try:
-            present = present or Assembler(source, None, Report()).document()
+            present = present or IncludeResolver(source, None, Report()).document()
         except GrammarError as error:
             raise InputError("This change would break an anchor that the file uses. Make it in the YAML.") from error
         difference = _first_difference(to_plain(present), goal, ())
@@ -62,7 +62,7 @@ def rewritten(grammar: Grammar, changes: Mapping[Path, object]) -> Grammar:
     raise InputError("This comes from an included file. Change it there.")
 
 
-def _without(grammar: Grammar, written: Node, path: Path) -> Plain:
+def _without(grammar: Grammar, written: Node, path: KeyPath) -> Plain:
     holder = node_at(written, path[:-1])
     if node_at(written, path) is None and ("rules" in path[2:] or "urges" in path[2:]):
         holder = node_at(grammar.effective, path[:-1])  # an inherited list becomes its own
@@ -74,7 +74,7 @@ def _without(grammar: Grammar, written: Node, path: Path) -> Plain:
     return remaining
 
 
-def _first_difference(old: Plain, new: Plain, path: Path) -> _Difference | None:
+def _first_difference(old: Plain, new: Plain, path: KeyPath) -> _Difference | None:
     if old == new:
         return None
     if isinstance(old, dict) and isinstance(new, dict):
@@ -95,7 +95,7 @@ def _first_difference(old: Plain, new: Plain, path: Path) -> _Difference | None:
     return _Difference(path, "put")
 
 
-def _extent(node: Node) -> Extent:
+def _extent(node: Node) -> TextRange:
     assert node.extent
     return node.extent
 
@@ -132,18 +132,18 @@ class _Editor:
             holder, node, kind = node, child, kind.part(part)
         return self._replace(holder, node, path)
 
-    def _outgrows_its_line(self, node: Node, path: Path) -> bool:
+    def _outgrows_its_line(self, node: Node, path: KeyPath) -> bool:
         start, end, style, _ = _extent(node)
         on_one_line = style == "flow" and "\n" not in self._text[start:end]
         return on_one_line and self._column(start) + len(writing.inline(self._short(path))) > writing.WIDTH + 10
 
-    def _wanted(self, path: Path) -> Plain:
+    def _wanted(self, path: KeyPath) -> Plain:
         value: Any = self._goal
         for part in path:
             value = value[int(part) if isinstance(value, list) else part]
         return value  # type: ignore[no-any-return]
 
-    def _short(self, path: Path) -> Plain:
+    def _short(self, path: KeyPath) -> Plain:
         kind: Kind = DOCUMENT
         for part in path:
             kind = kind.part(part)
@@ -181,7 +181,7 @@ class _Editor:
                 return child
         return None
 
-    def _replace(self, holder: Node, node: Node, path: Path) -> str:
+    def _replace(self, holder: Node, node: Node, path: KeyPath) -> str:
         value, extent, end = self._short(path), _extent(node), self._end(node)
         if node is holder:
             return self._splice(extent.start, end, writing.block(value, 0))
@@ -197,7 +197,7 @@ class _Editor:
         dash = self._dash(node)
         return self._splice(dash, end, f"- {writing.item(value, self._column(dash))}")
 
-    def _append(self, node: Node, path: Path) -> str:
+    def _append(self, node: Node, path: KeyPath) -> str:
         value, key, is_list = self._short(path), writing.inline(path[-1]), isinstance(node.value, list)
         if _extent(node).style == "flow":
             own = self._own(node)
@@ -216,14 +216,14 @@ class _Editor:
 
     def _remove(self, node: Node, child: Node) -> str:
         own = self._own(node)
-        place = next(index for index, each in enumerate(own) if each is child)
+        position = next(index for index, each in enumerate(own) if each is child)
         if _extent(node).style == "flow":
-            if place:
-                return self._splice(self._end(own[place - 1]), self._end(child), "")
+            if position:
+                return self._splice(self._end(own[position - 1]), self._end(child), "")
             return self._splice(self._start(child), self._start(own[1]), "")
         start = self._dash(child) if isinstance(node.value, list) else self._start(child)
         line = start - self._column(start)
         if self._text[line:start].strip():  # it shares its line with a dash, which the next key takes over
-            return self._splice(start, self._start(own[place + 1]), "")
+            return self._splice(start, self._start(own[position + 1]), "")
         after = self._text.find("\n", self._end(child))
         return self._splice(line, len(self._text) if after < 0 else after + 1, "")

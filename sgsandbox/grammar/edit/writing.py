@@ -1,10 +1,10 @@
-"""Tidy values as the YAML that a person would write."""
+"""Normalized values as the YAML that a person would write."""
 
 import json
 import re
 
 from sgsandbox.grammar.parse.nodes import Node, Plain
-from sgsandbox.grammar.problems import Place
+from sgsandbox.grammar.problems import Location
 from sgsandbox.grammar.schema.kinds import Kind, ListOf, Section
 
 WIDTH = 100
@@ -12,7 +12,7 @@ _ONE_A_LINE = ("templates", "parameters", "scents", "start", "rules")
 
 
 def shortened(kind: Kind, value: Plain) -> Plain:
-    """With the shorthands that tidying writes out."""
+    """With the shorthands that normalizing writes out."""
     if isinstance(value, list):
         items = [shortened(kind.part(str(index)), item) for index, item in enumerate(value)]
         bare = isinstance(kind, ListOf) and len(items) == 1 and isinstance(items[0], str)
@@ -21,7 +21,7 @@ def shortened(kind: Kind, value: Plain) -> Plain:
         return value
     first = next(iter(value.values()), None)
     if isinstance(kind, Section) and kind.shorthand and isinstance(first, str) and first:
-        bare_form = dict.fromkeys(kind.shorthand(Node(first, Place(""))), first)
+        bare_form = dict.fromkeys(kind.shorthand(Node(first, Location(""))), first)
         if value == bare_form:
             return first
     return {key: shortened(kind.part(key), part) for key, part in value.items()}

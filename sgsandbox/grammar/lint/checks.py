@@ -7,7 +7,7 @@ from sgsandbox.grammar.formula import draws, estimate, instructions_in
 from sgsandbox.grammar.lint.forecast import first_overflow
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.problems import Problem, ProblemCode, quote
-from sgsandbox.grammar.schema import Rule, Span, Template, Turn, When
+from sgsandbox.grammar.schema import Rule, SpanSettings, Template, Turn, When
 
 _EFFORT = 500_000  # instructions for trying tests at each age, which keeps `check` quick
 
@@ -57,8 +57,8 @@ def _idle_rules(grammar: Grammar) -> Iterator[Problem]:
             if name not in produced and _number(rule.when.generation and rule.when.generation.min, 0) > 0:
                 reason = f"no rule produces {quote(name)}, so its generation is always 0. Remove that condition."
             if reason:
-                place = grammar.place("templates", name, "rules", index)
-                yield Problem(place, f"{rule_name(name, index)} can never fire: {reason}", ProblemCode.NO_EFFECT)
+                location = grammar.place("templates", name, "rules", index)
+                yield Problem(location, f"{rule_name(name, index)} can never fire: {reason}", ProblemCode.NO_EFFECT)
             elif (age := _ending_age(rule)) <= oldest and age < math.inf:
                 oldest, ender = age - 1, index
 
@@ -101,7 +101,7 @@ def _why_never(rule: Rule, oldest: float, ender: int | None, made: set[str], mos
     if when.test == 0 or (when.test and ages and all(estimate(when.test, {"age": age}) == 0 for age in ages)):
         return "its test is always false. Change it."
     for key, least in (("age", 1), ("step", 1), ("generation", 0)):
-        span: Span = getattr(when, key) or Span()
+        span: SpanSettings = getattr(when, key) or SpanSettings()
         if _number(span.max, math.inf) < least:
             return f"rules first look at {key} 1. Use 1 or more."
         if _number(span.min, 0) > _number(span.max, math.inf):
@@ -158,9 +158,9 @@ def _unseen_turns(grammar: Grammar) -> Iterator[Problem]:
 
 def _dead_ends(grammar: Grammar) -> Iterator[Problem]:
     if grammar.terrain:
-        from sgsandbox.grammar.lint.colonies import dead_ends_of  # it loads NumPy
+        from sgsandbox.grammar.lint.colonies import reachability_problems  # it loads NumPy
 
-        for where, message, _ in dead_ends_of(grammar):
+        for where, message, _ in reachability_problems(grammar):
             yield Problem(grammar.place(*where), message, ProblemCode.TERRAIN)
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from sgsandbox.grammar.formula import Value, estimate, instructions_in, uses
-from sgsandbox.grammar.schema import Document, Span, Template, When
+from sgsandbox.grammar.schema import DocumentSettings, SpanSettings, Template, When
 from sgsandbox.grammar.schema.kinds import settings_of
 
 _HORIZON = 2000  # steps, since a window runs on past `steps`
@@ -59,14 +59,14 @@ def _likelihood(when: When, known: dict[str, float]) -> float | None:
     return None if None in factors else math.prod(factor or 0 for factor in factors)
 
 
-def _inside(span: Span, number: float, known: dict[str, float]) -> float | None:
+def _inside(span: SpanSettings, number: float, known: dict[str, float]) -> float | None:
     low = 0 if span.min is None else estimate(span.min, known)
     high = math.inf if span.max is None else estimate(span.max, known)
     return None if low is None or high is None else float(low <= number <= high)
 
 
 def _may_still_act(template: Template, cohort: _Cohort, step: int) -> bool:
-    def over(span: Span | None, number: int) -> bool:
+    def over(span: SpanSettings | None, number: int) -> bool:
         return span is not None and isinstance(span.max, int) and number > span.max
 
     return any(
@@ -96,7 +96,7 @@ def _period(template: Template) -> int:
 class _Forecast:
     """Errs on the low side: a birth that is in doubt is left out, and a death in doubt happens."""
 
-    def __init__(self, grammar: Document) -> None:
+    def __init__(self, grammar: DocumentSettings) -> None:
         self.grammar = grammar
         self.active: dict[_Cohort, float] = defaultdict(float)
         self.expiring: dict[int, list[tuple[str, float]]] = defaultdict(list)
@@ -190,7 +190,7 @@ class _Forecast:
         return number
 
 
-def first_overflow(grammar: Document) -> Overflow | None:
+def first_overflow(grammar: DocumentSettings) -> Overflow | None:
     forecast = _Forecast(grammar)
     entering = defaultdict(list)
     for entry in grammar.start:

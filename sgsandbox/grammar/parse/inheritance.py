@@ -4,7 +4,7 @@ from sgsandbox.grammar import limits
 from sgsandbox.grammar.parse.nodes import Node, from_python
 from sgsandbox.grammar.problems import ProblemCode, Report
 from sgsandbox.grammar.schema import presets
-from sgsandbox.grammar.schema.kinds import fold
+from sgsandbox.grammar.schema.kinds import normalize_key
 
 _MERGED_BY_KEY = ("view", "flight", "counters")
 
@@ -24,12 +24,12 @@ def resolve(document: Node, report: Report) -> Node:
             values += resolved[heir].size()
             if values > limits.VALUES:
                 raise report.fatal(
-                    own.place,
+                    own.location,
                     f"with extends written out there are over {limits.VALUES:,} values. Use fewer.",
                     ProblemCode.TOO_LARGE,
                 )
-    in_order = written.holding({name: resolved[name] for name in templates})
-    return document.holding({**document.entries, "templates": in_order})
+    in_order = written.with_value({name: resolved[name] for name in templates})
+    return document.with_value({**document.entries, "templates": in_order})
 
 
 def _parent_name(template: Node) -> str:
@@ -43,9 +43,9 @@ def _lineage(name: str, templates: dict[str, Node], resolved: dict[str, Node], r
     while name in templates and name not in resolved:
         if name in lineage:
             cycle = " -> ".join([*lineage[lineage.index(name) :], name])
-            place = templates[lineage[-1]].entries["extends"].place
+            location = templates[lineage[-1]].entries["extends"].location
             report.error(
-                place, f"extends goes round in a cycle: {cycle}. Remove one of these links.", ProblemCode.CONFLICT
+                location, f"extends goes round in a cycle: {cycle}. Remove one of these links.", ProblemCode.CONFLICT
             )
             break
         lineage.append(name)
@@ -56,15 +56,15 @@ def _lineage(name: str, templates: dict[str, Node], resolved: dict[str, Node], r
 def _with_preset(template: Node) -> Node:
     flight = template.entries.get("flight")
     choice = flight.entries.get("preset") if flight else None
-    if flight is None or choice is None or fold(choice.text) not in presets.FLIGHTS:
+    if flight is None or choice is None or normalize_key(choice.text) not in presets.FLIGHTS:
         return template
-    preset = from_python(presets.FLIGHTS[fold(choice.text)].settings, choice.place)
-    return template.holding({**template.entries, "flight": flight.holding(preset.entries | flight.entries)})
+    preset = from_python(presets.FLIGHTS[normalize_key(choice.text)].settings, choice.location)
+    return template.with_value({**template.entries, "flight": flight.with_value(preset.entries | flight.entries)})
 
 
 def _over(own: Node, parent: Node) -> Node:
     entries = parent.entries | own.entries
     for key in _MERGED_BY_KEY:
         if key in own.entries and key in parent.entries and isinstance(own.entries[key].value, dict):
-            entries[key] = own.entries[key].holding(parent.entries[key].entries | own.entries[key].entries)
-    return own.holding(entries)
+            entries[key] = own.entries[key].with_value(parent.entries[key].entries | own.entries[key].entries)
+    return own.with_value(entries)

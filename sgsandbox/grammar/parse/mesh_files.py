@@ -15,9 +15,9 @@ from sgsandbox.geometry.readers.importing import read_mesh, scatter
 from sgsandbox.geometry.scattering import point_count
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.parse.source import Source, named_file
-from sgsandbox.grammar.problems import Place, ProblemCode, Report, quote
-from sgsandbox.grammar.schema.common import Point
-from sgsandbox.grammar.schema.document import Document, Start, Surface
+from sgsandbox.grammar.problems import Location, ProblemCode, Report, quote
+from sgsandbox.grammar.schema.common import Coordinates
+from sgsandbox.grammar.schema.document import DocumentSettings, Start, Surface
 
 _TOO_LARGE = (
     f"A grammar's meshes may have {limits.MESH_BYTES // 10**6} MB in all, in which a .bin file counts a third more. "
@@ -26,16 +26,16 @@ _TOO_LARGE = (
 
 
 @dataclass(frozen=True)
-class SurfacePoints(Sequence[Point]):
+class SurfacePoints(Sequence[Coordinates]):
     """The points of a start entry's surface. Their number is known at once, and they are spread only when needed."""
 
     length: int
-    spread: Callable[[], Sequence[Point]] = field(compare=False, repr=False)
+    spread: Callable[[], Sequence[Coordinates]] = field(compare=False, repr=False)
 
     def __len__(self) -> int:
         return self.length
 
-    def __iter__(self) -> Iterator[Point]:
+    def __iter__(self) -> Iterator[Coordinates]:
         return iter(self.spread())
 
     def __getitem__(self, index: Any) -> Any:
@@ -80,7 +80,7 @@ def _unpacked(content: str, suffix: str, engine: int) -> tuple[Mesh, list[str]]:
 
 
 @lru_cache(maxsize=limits.MESHES)
-def _scattered(content: str, surface: Surface, engine: int) -> tuple[Point, ...]:
+def _scattered(content: str, surface: Surface, engine: int) -> tuple[Coordinates, ...]:
     mesh, _ = _unpacked(content, Path(surface.file).suffix, engine)
     points, _ = scatter(mesh, surface.spacing, size=surface.size)
     return tuple(map(tuple, points.tolist()))
@@ -88,30 +88,32 @@ def _scattered(content: str, surface: Surface, engine: int) -> tuple[Point, ...]
 
 def with_meshes(
     source: Source,
-    document: Document,
-    place_of: Callable[[tuple[str, ...]], Place],
+    document: DocumentSettings,
+    location_of: Callable[[tuple[str, ...]], Location],
     folder: Path | None,
     report: Report,
-) -> tuple[Source, Document, dict[str, Mesh]]:
+) -> tuple[Source, DocumentSettings, dict[str, Mesh]]:
     """The source with just the files that are named, the document with its surfaces' points, and the shapes."""
     contents: dict[str, str] = {}
     meshes: dict[str, Mesh] = {}
     for path, name in document.mesh_files.items():
         if name in contents:
             continue
-        place = place_of(path)
+        location = location_of(path)
         if len(contents) == limits.MESHES:
-            raise report.fatal(place, f"over {limits.MESHES} mesh files are named. Use fewer.", ProblemCode.TOO_LARGE)
-        file = None if name in source.meshes else named_file("mesh", name, place, folder, report)
+            raise report.fatal(
+                location, f"over {limits.MESHES} mesh files are named. Use fewer.", ProblemCode.TOO_LARGE
+            )
+        file = None if name in source.meshes else named_file("mesh", name, location, folder, report)
         try:
             contents[name] = packed(file) if file else source.meshes[name]
             if sum(len(each) * 3 // 4 - each[-2:].count("=") for each in contents.values()) > limits.MESH_BYTES:
                 raise InputError(_TOO_LARGE)
             meshes[name], warnings = _unpacked(contents[name], Path(name).suffix, document.engine)
         except InputError as error:
-            raise report.fatal(place, f"cannot use {quote(name)}. {error}", ProblemCode.BAD_FILE) from error
+            raise report.fatal(location, f"cannot use {quote(name)}. {error}", ProblemCode.BAD_FILE) from error
         for warning in warnings:
-            report.warn(place, f"not all of {quote(name)} is used. {warning}", ProblemCode.NO_EFFECT)
+            report.warn(location, f"not all of {quote(name)} is used. {warning}", ProblemCode.NO_EFFECT)
 
     def spread(index: int, entry: Start) -> Start:
         if not (surface := entry.surface):
@@ -121,7 +123,9 @@ def with_meshes(
             points = SurfacePoints(count, partial(_scattered, contents[surface.file], surface, document.engine))
             return replace(entry, points=points)
         except InputError as error:
-            raise report.fatal(place_of(("start", str(index), "surface")), str(error), ProblemCode.BAD_VALUE) from error
+            raise report.fatal(
+                location_of(("start", str(index), "surface")), str(error), ProblemCode.BAD_VALUE
+            ) from error
 
     start = tuple(spread(index, entry) for index, entry in enumerate(document.start))
     shapes = {

@@ -6,12 +6,12 @@ from numbers import Number
 from typing import NamedTuple
 
 from sgsandbox.grammar import limits
-from sgsandbox.grammar.problems import GrammarError, Place, Problem, ProblemCode
+from sgsandbox.grammar.problems import GrammarError, Location, Problem, ProblemCode
 
 Plain = str | list["Plain"] | dict[str, "Plain"]
 
 
-class Extent(NamedTuple):
+class TextRange(NamedTuple):
     """Where a node stands in the text, in characters."""
 
     start: int
@@ -25,10 +25,10 @@ class Node:
     """Never changed once built: aliases and edited grammars share nodes."""
 
     value: "str | list[Node] | dict[str, Node]"
-    place: Place
-    key_place: Place | None = None
+    location: Location
+    key_location: Location | None = None
     merged: bool = False  # came through `<<`, so a key written beside it wins
-    extent: Extent | None = None  # only as parsed, before tidying
+    extent: TextRange | None = None  # only as parsed, before normalizing
 
     @property
     def blank(self) -> bool:
@@ -46,12 +46,12 @@ class Node:
     def text(self) -> str:
         return self.value.strip() if isinstance(self.value, str) else ""
 
-    def holding(self, value: "str | list[Node] | dict[str, Node]") -> "Node":
-        return Node(value, self.place, self.key_place, self.merged)
+    def with_value(self, value: "str | list[Node] | dict[str, Node]") -> "Node":
+        return Node(value, self.location, self.key_location, self.merged)
 
     def under(self, key: "Node") -> "Node":
         extent = self.extent and key.extent and self.extent._replace(key=key.extent[:2])
-        return Node(self.value, self.place, key.place, extent=extent)
+        return Node(self.value, self.location, key.location, extent=extent)
 
     def size(self) -> int:
         return 1 + sum(child.size() for child in self.items or self.entries.values())
@@ -65,7 +65,7 @@ def to_plain(node: Node) -> Plain:
     return node.value
 
 
-def from_python(value: object, place: Place) -> Node:
+def from_python(value: object, location: Location) -> Node:
     """The tree that typing `value` into a file would give."""
     remaining = limits.VALUES
 
@@ -73,11 +73,13 @@ def from_python(value: object, place: Place) -> Node:
         nonlocal remaining
         remaining -= 1
         if remaining < 0 or depth > limits.NESTING:
-            raise GrammarError([Problem(place, "this value is too large or nested too deeply.", ProblemCode.TOO_LARGE)])
+            raise GrammarError(
+                [Problem(location, "this value is too large or nested too deeply.", ProblemCode.TOO_LARGE)]
+            )
         if isinstance(part, Mapping):
-            return Node({str(key): convert(child, depth + 1) for key, child in part.items()}, place)
+            return Node({str(key): convert(child, depth + 1) for key, child in part.items()}, location)
         if isinstance(part, Iterable) and not isinstance(part, str | Number):
-            return Node([convert(child, depth + 1) for child in part], place)
-        return Node("" if part is None else str(part), place)
+            return Node([convert(child, depth + 1) for child in part], location)
+        return Node("" if part is None else str(part), location)
 
     return convert(value, 0)

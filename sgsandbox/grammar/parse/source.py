@@ -1,4 +1,4 @@
-"""A grammar's text, with all that it includes, as one tidy document."""
+"""A grammar's text, with all that it includes, as one normalized document."""
 
 import contextlib
 import json
@@ -13,9 +13,9 @@ from sgsandbox.geometry import MESH_SUFFIXES
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.parse.nodes import Node, Plain
 from sgsandbox.grammar.parse.parser import Parser, decode
-from sgsandbox.grammar.problems import Place, ProblemCode, Report, quote
+from sgsandbox.grammar.problems import Location, ProblemCode, Report, quote
 from sgsandbox.grammar.schema import DOCUMENT
-from sgsandbox.grammar.schema.kinds import fold
+from sgsandbox.grammar.schema.kinds import normalize_key
 from sgsandbox.resources import GALLERY, gallery
 
 ENGINE_PATH = ".engine"
@@ -63,7 +63,7 @@ def locate(name: str | os.PathLike[str]) -> Path:
     remedy = suggest(Path(name).stem, grammars)
     remedy = "Check the path." if Path(name).suffix and Path(name).stem not in grammars else remedy
     raise Report().fatal(
-        Place(os.fspath(name)), f"there is no such file or gallery grammar. {remedy}", ProblemCode.BAD_FILE
+        Location(os.fspath(name)), f"there is no such file or gallery grammar. {remedy}", ProblemCode.BAD_FILE
     )
 
 
@@ -73,10 +73,10 @@ def read_text(path: Path) -> str:
             content = stream.read(_MOST_BYTES + 1)
     except OSError as error:
         raise Report().fatal(
-            Place(str(path)), f"cannot read this file: {error.strerror}.", ProblemCode.BAD_FILE
+            Location(str(path)), f"cannot read this file: {error.strerror}.", ProblemCode.BAD_FILE
         ) from error
     if len(content) > _MOST_BYTES:
-        raise Report().fatal(Place(str(path), 1, 1), _TOO_LARGE, ProblemCode.TOO_LARGE)
+        raise Report().fatal(Location(str(path), 1, 1), _TOO_LARGE, ProblemCode.TOO_LARGE)
     return decode(content, str(path))
 
 
@@ -86,15 +86,15 @@ def caption_of(path: Path) -> tuple[str, str]:
     return texts.get("name", path.stem), texts.get("description", "")
 
 
-def named_file(noun: str, name: str, place: Place, folder: Path | None, report: Report) -> Path:
+def named_file(noun: str, name: str, location: Location, folder: Path | None, report: Report) -> Path:
     """From `folder`, else from the gallery's, so that a copy of a gallery grammar works. With no `folder`, nowhere.
 
     A name that was given on the command line counts from the current folder.
     """
-    for each in () if folder is None else (folder if place.line else Path(), GALLERY):
+    for each in () if folder is None else (folder if location.line else Path(), GALLERY):
         if os.path.isfile(each / name):  # noqa: PTH113
             return each / name
-    raise report.fatal(place, f"there is no {noun} file {quote(name)}. Check the path.", ProblemCode.BAD_FILE)
+    raise report.fatal(location, f"there is no {noun} file {quote(name)}. Check the path.", ProblemCode.BAD_FILE)
 
 
 def _with_meshes_from(folder: str, document: Node) -> Node:
@@ -105,35 +105,35 @@ def _with_meshes_from(folder: str, document: Node) -> Node:
         if shape is None or not shape.text.lower().endswith(MESH_SUFFIXES):
             return template
         name = posixpath.normpath(posixpath.join(folder, shape.text.replace("\\", "/")))
-        return template.holding({**template.entries, "shape": Node(name, shape.place)})
+        return template.with_value({**template.entries, "shape": Node(name, shape.location)})
 
     templates = document.entries.get("templates")
     if not folder or templates is None or not templates.entries:
         return document
     each_moved = {name: moved(template) for name, template in templates.entries.items()}
-    return document.holding({**document.entries, "templates": templates.holding(each_moved)})
+    return document.with_value({**document.entries, "templates": templates.with_value(each_moved)})
 
 
 def with_map_file(source: Source, root: Node, folder: Path | None, report: Report) -> tuple[Source, Node]:
     """The source with the file that `terrain.file` names, and the document with its text as `terrain.map`."""
-    terrain = root.entries.get("terrain", root.holding({}))
+    terrain = root.entries.get("terrain", root.with_value({}))
     entry = terrain.entries.get("file")
     if entry is None or not entry.text:
         return source, root
     if "map" in terrain.entries:
-        report.error(entry.place, "a terrain cannot have both map and file. Keep one.", ProblemCode.CONFLICT)
+        report.error(entry.location, "a terrain cannot have both map and file. Keep one.", ProblemCode.CONFLICT)
     name = entry.text.replace("\\", "/")
     if name not in source.includes:
-        path = named_file("map", name, entry.place, folder, report)
+        path = named_file("map", name, entry.location, folder, report)
         source = replace(source, includes={**source.includes, name: read_text(path)})
-    text = Node(source.includes[name].removeprefix("\ufeff"), Place(name, 1))
-    return source, root.holding({**root.entries, "terrain": terrain.holding({**terrain.entries, "map": text})})
+    text = Node(source.includes[name].removeprefix("\ufeff"), Location(name, 1))
+    return source, root.with_value({**root.entries, "terrain": terrain.with_value({**terrain.entries, "map": text})})
 
 
 def _map_length(root: Node) -> int:
     """How many characters of a file, as it was parsed, are its map."""
-    terrains = (node for key, node in root.entries.items() if fold(key) == "terrain")
-    maps = (node.extent for terrain in terrains for key, node in terrain.entries.items() if fold(key) == "map")
+    terrains = (node for key, node in root.entries.items() if normalize_key(key) == "terrain")
+    maps = (node.extent for terrain in terrains for key, node in terrain.entries.items() if normalize_key(key) == "map")
     return sum(extent.end - extent.start for extent in maps if extent)
 
 
@@ -144,7 +144,7 @@ def _first_and_last_uses(entries: list[Node]) -> list[Node]:
     return [entries[index] for index in sorted({*first.values(), *last.values()})]
 
 
-class Assembler:
+class IncludeResolver:
     """Without a `folder`, nothing is read from disk: the source must already hold what it includes."""
 
     def __init__(self, source: Source, folder: Path | None, report: Report) -> None:
@@ -162,21 +162,21 @@ class Assembler:
     def _assemble(self, text: str, file: str, chain: tuple[str, ...]) -> Node:
         self._length += len(text)
         if self._length > _MOST_BYTES:
-            raise self._report.fatal(Place(file, 1, 1), _TOO_LARGE, ProblemCode.TOO_LARGE)
+            raise self._report.fatal(Location(file, 1, 1), _TOO_LARGE, ProblemCode.TOO_LARGE)
         root = self._parser.parse(text.removeprefix("\ufeff"), file)
         self._map_length += _map_length(root)
         if self._length - self._map_length > limits.FILE_BYTES:
-            raise self._report.fatal(Place(file, 1, 1), _TOO_LARGE, ProblemCode.TOO_LARGE)
+            raise self._report.fatal(Location(file, 1, 1), _TOO_LARGE, ProblemCode.TOO_LARGE)
         if root.blank:
             raise self._report.fatal(
-                root.place, "this file is empty. A grammar has templates: and start:.", ProblemCode.BAD_FILE
+                root.location, "this file is empty. A grammar has templates: and start:.", ProblemCode.BAD_FILE
             )
         if not isinstance(root.value, dict):
             raise self._report.fatal(
-                root.place, "this is not a grammar. One has templates: and start:.", ProblemCode.BAD_FILE
+                root.location, "this is not a grammar. One has templates: and start:.", ProblemCode.BAD_FILE
             )
         self._refuse_newer_format(root)
-        document = _with_meshes_from(posixpath.dirname(chain[-1]), DOCUMENT.tidy(root, (), self._report))
+        document = _with_meshes_from(posixpath.dirname(chain[-1]), DOCUMENT.normalize(root, (), self._report))
         entries = dict(document.entries)
         for entry in reversed(_first_and_last_uses(entries["include"].items) if "include" in entries else []):
             included = self._include(entry, chain)
@@ -184,15 +184,15 @@ class Assembler:
                 if included and key in included.entries:
                     own = entries.get(key, included.entries[key])
                     if isinstance(own.value, dict):
-                        entries[key] = own.holding(included.entries[key].entries | own.value)
-        return document.holding(entries)
+                        entries[key] = own.with_value(included.entries[key].entries | own.value)
+        return document.with_value(entries)
 
     def _refuse_newer_format(self, root: Node) -> None:
         """First and alone: a newer file's other problems would only mislead."""
         for key, node in root.entries.items():
             if key.lower() == "format" and node.text[:9].isdecimal() and int(node.text[:9]) > limits.FORMAT:
                 raise Report().fatal(
-                    node.place,
+                    node.location,
                     f"this grammar has format {node.text[:9]}, which is newer than this sgsandbox reads "
                     f"({limits.FORMAT}). Upgrade sgsandbox.",
                     ProblemCode.BAD_FILE,
@@ -205,27 +205,27 @@ class Assembler:
         if key in chain:
             cycle = " -> ".join([*chain[chain.index(key) :], key])
             self._report.error(
-                entry.place, f"include goes round in a cycle: {cycle}. Remove this one.", ProblemCode.CONFLICT
+                entry.location, f"include goes round in a cycle: {cycle}. Remove this one.", ProblemCode.CONFLICT
             )
             return None
         if key not in self._documents:
             if len(self._documents) + len(chain) > limits.INCLUDES:
                 raise self._report.fatal(
-                    entry.place, f"over {limits.INCLUDES} files are included. Use fewer.", ProblemCode.TOO_LARGE
+                    entry.location, f"over {limits.INCLUDES} files are included. Use fewer.", ProblemCode.TOO_LARGE
                 )
             if key not in self.includes:
-                self.includes[key] = read_text(self._find(key, entry.place))
+                self.includes[key] = read_text(self._find(key, entry.location))
             file = os.path.normpath(Path(self._source.file).parent / key)
             self._documents[key] = self._assemble(self.includes[key], file, (*chain, key))
         return self._documents[key]
 
-    def _find(self, key: str, place: Place) -> Path:
+    def _find(self, key: str, location: Location) -> Path:
         if self._folder and key.lower().endswith(SUFFIXES) and os.path.isfile(self._folder / key):  # noqa: PTH113
             return self._folder / key
         if self._folder and key in gallery():
             return gallery()[key]
         raise self._report.fatal(
-            place,
+            location,
             f"cannot include {quote(key)}. Name a .yaml file, from this file's folder, or a gallery grammar.",
             ProblemCode.BAD_FILE,
         )

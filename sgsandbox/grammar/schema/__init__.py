@@ -4,29 +4,29 @@ Validation, the window's forms, the reference page and the JSON Schema all come 
 """
 
 from sgsandbox.grammar.schema.common import ZERO
-from sgsandbox.grammar.schema.document import DOCUMENT, Document, Limits, Start, World
-from sgsandbox.grammar.schema.rules import Count, Effects, Pattern, Product, Rule, Span, Turn, When
-from sgsandbox.grammar.schema.templates import URGES, Color, Flight, Template, Urge, View
+from sgsandbox.grammar.schema.document import DOCUMENT, DocumentSettings, LimitsSettings, Start, WorldSettings
+from sgsandbox.grammar.schema.rules import Count, Effects, Pattern, Product, Rule, SpanSettings, Turn, When
+from sgsandbox.grammar.schema.templates import URGES, ColorSettings, Flight, Template, Urge, ViewSettings
 
 __all__ = [
     "DOCUMENT",
     "URGES",
     "ZERO",
-    "Color",
+    "ColorSettings",
     "Count",
-    "Document",
+    "DocumentSettings",
     "Effects",
     "Flight",
-    "Limits",
+    "LimitsSettings",
     "Pattern",
     "Product",
     "Rule",
-    "Span",
+    "SpanSettings",
     "Start",
     "Template",
     "Turn",
     "Urge",
-    "View",
+    "ViewSettings",
     "When",
-    "World",
+    "WorldSettings",
 ]

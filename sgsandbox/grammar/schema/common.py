@@ -14,7 +14,7 @@ from sgsandbox.grammar.schema.scalars import (
 )
 
 Conflicts = Iterator[tuple[str, str]]
-Point = tuple[float, float, float]
+Coordinates = tuple[float, float, float]
 ZERO = (0.0, 0.0, 0.0)
 
 ANY_NUMBER = Number(-1e15, 1e15)
@@ -29,7 +29,7 @@ def exceeds(first: Value | None, second: Value | None) -> bool:
     return isinstance(first, int | float) and isinstance(second, int | float) and first > second
 
 
-def upside_down(lowest: Point, highest: Point, axes: str) -> Conflicts:
+def upside_down(lowest: Coordinates, highest: Coordinates, axes: str) -> Conflicts:
     for axis, low, high in zip(axes, lowest, highest, strict=False):
         if low >= high:
             yield "max", f"max must be greater than min on every axis. Raise its {axis} above {low:g}."

@@ -12,13 +12,13 @@ from sgsandbox.grammar.schema.common import (
     FIXED,
     ZERO,
     Conflicts,
-    Point,
+    Coordinates,
     exceeds,
     one_of,
     upside_down,
 )
 from sgsandbox.grammar.schema.kinds import ListOf, Named, NameTable, Section, Settings, setting
-from sgsandbox.grammar.schema.look import CAMERA, LOOK, Camera
+from sgsandbox.grammar.schema.look import CAMERA, LOOK, CameraSettings
 from sgsandbox.grammar.schema.rules import TURN, Turn
 from sgsandbox.grammar.schema.scalars import (
     IN_START,
@@ -27,7 +27,7 @@ from sgsandbox.grammar.schema.scalars import (
     NewName,
     Number,
     Paint,
-    Rgb,
+    Srgb,
     Switch,
     TemplateName,
     Text,
@@ -95,7 +95,7 @@ class Start(Settings):
         None,
         "Sets so many along x, y and z, from `position`.",
     )
-    points: Sequence[Point] = setting(ListOf(Triple(FIXED)), (), "Sets one at each of these, from `position`.")
+    points: Sequence[Coordinates] = setting(ListOf(Triple(FIXED)), (), "Sets one at each of these, from `position`.")
     surface: Surface | None = setting(
         Section(lambda: Surface, shorthand=lambda node: ("file",)), None, "Sets them all over a mesh."
     )
@@ -135,8 +135,8 @@ class Start(Settings):
 class Bounds(Settings):
     """A box that holds the agents."""
 
-    min: Point = setting(Triple(FIXED), MISSING, "Its lowest corner.", slider=(0, 100))
-    max: Point = setting(Triple(FIXED), MISSING, "Its highest corner.", slider=(0, 100))
+    min: Coordinates = setting(Triple(FIXED), MISSING, "Its lowest corner.", slider=(0, 100))
+    max: Coordinates = setting(Triple(FIXED), MISSING, "Its highest corner.", slider=(0, 100))
     edge: str = setting(Word("bounce", "wrap", "remove"), "bounce", "What happens to an agent at its walls.")
 
     def conflicts(self) -> Conflicts:
@@ -144,7 +144,7 @@ class Bounds(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Limits(Settings):
+class LimitsSettings(Settings):
     """Products that do not fit are dropped, and the run says so once."""
 
     agents: int = setting(Number(0, limits.AGENTS, variables=(), whole=True), 200_000, "The most agents.")
@@ -152,13 +152,13 @@ class Limits(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class World(Settings):
+class WorldSettings(Settings):
     """The space that things live in."""
 
     ground: bool = setting(Switch(), True, "Draws the plane z = 0 and keeps agents above it, unless wrapping.")
     bounds: Bounds | None = setting(Section(lambda: Bounds), None, "Its walls.", default_text="an endless world")
     lattice: float = setting(Number(1e-3, MAGNITUDE, variables=()), 1.0, "The side of the lattice's cells.")
-    limits: Limits = setting(Section(lambda: Limits), Limits(), "How much it may hold.")
+    limits: LimitsSettings = setting(Section(lambda: LimitsSettings), LimitsSettings(), "How much it may hold.")
 
     @property
     def wraps(self) -> bool:
@@ -169,19 +169,19 @@ class World(Settings):
 class Scent(Settings):
     """A field of cells that rules deposit into. Without corners it covers the terrain, or else `world.bounds`."""
 
-    min: Point | None = setting(Triple(FIXED), None, "Its lowest corner.", slider=(0, 100))
-    max: Point | None = setting(Triple(FIXED), None, "Its highest corner.", slider=(0, 100))
+    min: Coordinates | None = setting(Triple(FIXED), None, "Its lowest corner.", slider=(0, 100))
+    max: Coordinates | None = setting(Triple(FIXED), None, "Its highest corner.", slider=(0, 100))
     flat: bool = setting(Switch(), True, "Has one layer, which is the same at every height.")
     edges: bool = setting(Switch(), False, "Lies on the eight directed edges that leave each cell.")
     cell: float = setting(Number(1e-3, MAGNITUDE, variables=()), 1.0, "About how wide a cell is.")
     evaporation: float = setting(Number(0, 1, variables=()), 0.01, "The part that is lost in each step.")
     fading: float = setting(Number(0, MAGNITUDE, variables=()), 0.0, "The amount that is lost besides in each step.")
     diffusion: float = setting(Number(0, 1, variables=()), 0.0, "How fast it spreads to the cells beside.")
-    color: Rgb | None = setting(Paint(), None, "What it is drawn in.", default_text="a distinct one")
+    color: Srgb | None = setting(Paint(), None, "What it is drawn in.", default_text="a distinct one")
     full: float = setting(Number(1e-9, MAGNITUDE, variables=()), 1.0, "The amount that is drawn half covering.")
     contrast: float = setting(Number(0.01, 10, variables=()), 1.0, "Below 1, faint amounts show more.")
 
-    def corners(self, document: Document) -> tuple[Point, Point] | None:
+    def corners(self, document: DocumentSettings) -> tuple[Coordinates, Coordinates] | None:
         if self.min and self.max:
             return self.min, self.max
         if document.terrain and self.flat:
@@ -189,7 +189,7 @@ class Scent(Settings):
         bounds = document.world.bounds
         return (bounds.min, bounds.max) if bounds else None
 
-    def cells(self, document: Document) -> tuple[int, int, int]:
+    def cells(self, document: DocumentSettings) -> tuple[int, int, int]:
         """Along x, y and z. A scent on edges has a layer for each direction."""
         low, high = self.corners(document) or (ZERO, ZERO)
         x, y, z = (max(1, round((last - first) / self.cell)) for first, last in zip(low, high, strict=True))
@@ -205,7 +205,7 @@ class Scent(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Document(Settings):
+class DocumentSettings(Settings):
     """The top level of a grammar file."""
 
     format: int = setting(
@@ -240,8 +240,10 @@ class Document(Settings):
     start: tuple[Start, ...] = setting(
         ListOf(Section(lambda: Start, shorthand=lambda node: ("template",))), (), "What is there at first."
     )
-    world: World = setting(Section(lambda: World), World(), "Ground, bounds and limits.")
-    camera: Camera = setting(CAMERA, Camera(), "The point of view.", default_text="`corner`; from above for a terrain")
+    world: WorldSettings = setting(Section(lambda: WorldSettings), WorldSettings(), "Ground, bounds and limits.")
+    camera: CameraSettings = setting(
+        CAMERA, CameraSettings(), "The point of view.", default_text="`corner`; from above for a terrain"
+    )
     look: str = setting(LOOK, "studio", "The light, ground and sky of pictures and of the window.")
 
     @property
@@ -262,4 +264,4 @@ class Document(Settings):
         return files
 
 
-DOCUMENT = Section(lambda: Document)
+DOCUMENT = Section(lambda: DocumentSettings)

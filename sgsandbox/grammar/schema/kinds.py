@@ -1,6 +1,6 @@
 """The kinds of setting that hold other settings: sections, lists and tables of names.
 
-A kind reads a node in two passes. `tidy` spells keys one way and writes shorthands out, so that overrides and
+A kind reads a node in two passes. `normalize` spells keys one way and writes shorthands out, so that overrides and
 `extends` meet one form. `read` then gives the frozen value.
 """
 
@@ -14,10 +14,10 @@ from sgsandbox.errors import suggest
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.parse.nodes import Node
 from sgsandbox.grammar.parse.parser import duplicate_remedy
-from sgsandbox.grammar.problems import Place, ProblemCode, Report, Unreadable, quote
+from sgsandbox.grammar.problems import InvalidValue, Location, ProblemCode, Report, quote
 
-Path = tuple[str, ...]
-Json = dict[str, Any]
+KeyPath = tuple[str, ...]
+JsonSchema = dict[str, Any]
 FAILED: Any = object()
 YES, NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 
@@ -30,22 +30,22 @@ class Reader:
     parameters: dict[str, float] = field(default_factory=dict)
     counters: tuple[str, ...] = ()
     templates: dict[str, Node] = field(default_factory=dict)
-    places: dict[Path, Place] = field(default_factory=dict)
+    locations: dict[KeyPath, Location] = field(default_factory=dict)
     scents: tuple[str, ...] = ()
     readings: set[object] = field(default_factory=set)
     formula_characters: int = 0
 
-    def read(self, kind: "Kind", node: Node, path: Path) -> Any:
+    def read(self, kind: "Kind", node: Node, path: KeyPath) -> Any:
         """The value, or FAILED once the reason is in the report."""
-        self.places[path] = node.place
+        self.locations[path] = node.location
         try:
             return kind.read(node, path, self)
-        except Unreadable as problem:
-            self.report.error(node.place, str(problem), problem.code)
+        except InvalidValue as problem:
+            self.report.error(node.location, str(problem), problem.code)
             return FAILED
 
 
-def label(path: Path) -> str:
+def label(path: KeyPath) -> str:
     """What a message calls the value at this path."""
     if len(path) == 2 and path[0] == "templates":
         return f"template {quote(path[1])}"
@@ -57,7 +57,7 @@ def label(path: Path) -> str:
 
 
 @lru_cache(maxsize=1024)
-def fold(word: str) -> str:
+def normalize_key(word: str) -> str:
     """One spelling for maxDistance, Max_Distance and max-distance, and for colour and color."""
     return re.sub(r"[\s_-]", "", word.lower()).replace("colour", "color").replace("centre", "center")
 
@@ -67,17 +67,17 @@ class Kind:
         """The kind of the value under this key or list position."""
         return Kind()
 
-    def tidy(self, node: Node, path: Path, report: Report) -> Node:
+    def normalize(self, node: Node, path: KeyPath, report: Report) -> Node:
         return node
 
-    def read(self, node: Node, path: Path, reader: Reader) -> Any:
+    def read(self, node: Node, path: KeyPath, reader: Reader) -> Any:
         raise NotImplementedError
 
     def describe(self) -> str:
         """What may be written, for the reference page."""
         raise NotImplementedError
 
-    def json_schema(self) -> Json:
+    def json_schema(self) -> JsonSchema:
         raise NotImplementedError
 
 
@@ -126,7 +126,7 @@ def heading_of(section: type) -> str:
 
 @cache
 def _keys_by_folded(section: type) -> dict[str, str]:
-    return {fold(key): key for key in settings_of(section)}
+    return {normalize_key(key): key for key in settings_of(section)}
 
 
 class Section(Kind):
@@ -160,9 +160,9 @@ class Section(Kind):
         return self.settings[key].kind
 
     def key_for(self, typed: str) -> str | None:
-        return _keys_by_folded(self.section).get(fold(typed))
+        return _keys_by_folded(self.section).get(normalize_key(typed))
 
-    def unknown_key(self, typed: str, path: Path) -> str:
+    def unknown_key(self, typed: str, path: KeyPath) -> str:
         if typed.isdecimal():
             return f"a decimal comma cuts this number in two. Write a point before {typed}, as in 0.5."
         return f"{label(path)} has no setting {quote(typed)}. {self._remedy(typed)}"
@@ -179,47 +179,49 @@ class Section(Kind):
         cut = " " in typed and not remedy.startswith("Did")
         return "Between braces, text that contains a comma needs quotes." if cut else remedy
 
-    def tidy(self, node: Node, path: Path, report: Report) -> Node:
+    def normalize(self, node: Node, path: KeyPath, report: Report) -> Node:
         if self.switchable and node.text.lower() in YES:
-            return node.holding({})
+            return node.with_value({})
         if self.bare_keys and node.text and not node.blank and node.text.lower() not in (*NO, "none"):
-            node = node.holding({node.text: node.holding("")})
+            node = node.with_value({node.text: node.with_value("")})
         if not isinstance(node.value, dict):
             if self.shorthand and node.value != "" and (keys := self.shorthand(node)):
-                node = node.holding(dict.fromkeys(keys, node))
+                node = node.with_value(dict.fromkeys(keys, node))
             else:
-                return node.holding({}) if node.blank else node
+                return node.with_value({}) if node.blank else node
         entries: dict[str, Node] = {}
         for typed, child in node.entries.items():
             key = self.key_for(typed)
-            place = child.key_place or child.place
+            location = child.key_location or child.location
             if key is None:
-                report.error(place, self.unknown_key(typed, path), ProblemCode.UNKNOWN_KEY)
+                report.error(location, self.unknown_key(typed, path), ProblemCode.UNKNOWN_KEY)
             elif key not in entries or (entries[key].merged and not child.merged):
-                entries[key] = self.settings[key].kind.tidy(child, (*path, key), report)
+                entries[key] = self.settings[key].kind.normalize(child, (*path, key), report)
             elif not child.merged:
-                report.error(place, duplicate_remedy(typed, entries[key].key_place or place), ProblemCode.SYNTAX)
-        return node.holding(entries)
+                report.error(
+                    location, duplicate_remedy(typed, entries[key].key_location or location), ProblemCode.SYNTAX
+                )
+        return node.with_value(entries)
 
-    def read(self, node: Node, path: Path, reader: Reader) -> Any:
+    def read(self, node: Node, path: KeyPath, reader: Reader) -> Any:
         if self.switchable and node.text.lower() in (*NO, "none"):
             return None
         settings = self.settings
         if not isinstance(node.value, dict):
-            raise Unreadable(f"{label(path)} takes settings, each written as key: value. {self._remedy(node.text)}")
+            raise InvalidValue(f"{label(path)} takes settings, each written as key: value. {self._remedy(node.text)}")
         values = {
             settings[key].attribute: reader.read(settings[key].kind, child, (*path, key))
             for key, child in node.value.items()
         }
         for key, entry in settings.items():
             if entry.default is MISSING and key not in node.value:
-                raise Unreadable(f"{label(path)} needs {quote(key)}. Add it.")
+                raise InvalidValue(f"{label(path)} needs {quote(key)}. Add it.")
         if any(value is FAILED for value in values.values()):
             self._report_conflicts_of_the_rest(node, values, reader)
             return FAILED
         section = self.section(**values)
         for key, message in section.conflicts():
-            reader.report.error(node.value.get(key, node).place, message, ProblemCode.CONFLICT)
+            reader.report.error(node.value.get(key, node).location, message, ProblemCode.CONFLICT)
         return section
 
     def _report_conflicts_of_the_rest(self, node: Node, values: dict[str, Any], reader: Reader) -> None:
@@ -229,14 +231,14 @@ class Section(Kind):
             rest = {name: value for name, value in values.items() if value is not FAILED}
             for key, message in self.section(**rest).conflicts():
                 if key in node.entries:
-                    reader.report.error(node.entries[key].place, message, ProblemCode.CONFLICT)
+                    reader.report.error(node.entries[key].location, message, ProblemCode.CONFLICT)
 
     def describe(self) -> str:
         name = heading_of(self.section)
         return f"[{name.lower()}](#{name.lower()})"
 
-    def json_schema(self) -> Json:
-        forms: list[Json] = [{"$ref": f"#/$defs/{heading_of(self.section)}"}, {"type": "null"}]
+    def json_schema(self) -> JsonSchema:
+        forms: list[JsonSchema] = [{"$ref": f"#/$defs/{heading_of(self.section)}"}, {"type": "null"}]
         if self.shorthand or self.bare_keys:
             forms.append({"type": ["string", "number", "boolean"]})
         if self.switchable:
@@ -255,22 +257,24 @@ class ListOf(Kind):
     def part(self, key: str) -> Kind:
         return self.item
 
-    def tidy(self, node: Node, path: Path, report: Report) -> Node:
+    def normalize(self, node: Node, path: KeyPath, report: Report) -> Node:
         items = node.value if isinstance(node.value, list) else [] if node.value in ("", "~") else [node]
-        return node.holding([self.item.tidy(item, (*path, str(index)), report) for index, item in enumerate(items)])
+        return node.with_value(
+            [self.item.normalize(item, (*path, str(index)), report) for index, item in enumerate(items)]
+        )
 
-    def read(self, node: Node, path: Path, reader: Reader) -> Any:
+    def read(self, node: Node, path: KeyPath, reader: Reader) -> Any:
         if self.filled and not node.items:
-            raise Unreadable(f"{label(path)} is empty. Give it an entry, or remove it.")
+            raise InvalidValue(f"{label(path)} is empty. Give it an entry, or remove it.")
         if len(node.items) > self.most:
-            raise Unreadable(f"{label(path)} has more than {self.most} entries. Remove some.")
+            raise InvalidValue(f"{label(path)} has more than {self.most} entries. Remove some.")
         items = [reader.read(self.item, item, (*path, str(index))) for index, item in enumerate(node.items)]
         return FAILED if any(item is FAILED for item in items) else tuple(items)
 
     def describe(self) -> str:
         return f"one or a list of: {self.item.describe()}"
 
-    def json_schema(self) -> Json:
+    def json_schema(self) -> JsonSchema:
         item = self.item.json_schema()
         return {"anyOf": [{"type": "array", "items": item, "maxItems": self.most}, item, {"type": "null"}]}
 
@@ -287,22 +291,24 @@ class Named(Kind):
     def part(self, key: str) -> Kind:
         return self.item
 
-    def tidy(self, node: Node, path: Path, report: Report) -> Node:
+    def normalize(self, node: Node, path: KeyPath, report: Report) -> Node:
         entries = node.entries
         if not isinstance(node.value, dict) and not node.blank:
             names = node.value if isinstance(node.value, list) else [node]
             if self.bare is None or not all(name.text and ":" not in name.text for name in names):
                 return node
-            entries = {name.text: name.holding(self.bare) for name in names}
-        return node.holding({name: self.item.tidy(child, (*path, name), report) for name, child in entries.items()})
+            entries = {name.text: name.with_value(self.bare) for name in names}
+        return node.with_value(
+            {name: self.item.normalize(child, (*path, name), report) for name, child in entries.items()}
+        )
 
-    def read(self, node: Node, path: Path, reader: Reader) -> Any:
+    def read(self, node: Node, path: KeyPath, reader: Reader) -> Any:
         if not isinstance(node.value, dict):
-            raise Unreadable(f"{label(path)} takes lines like name: value, with no dash before the name.")
+            raise InvalidValue(f"{label(path)} takes lines like name: value, with no dash before the name.")
         if len(node.value) > self.most:
-            raise Unreadable(f"{label(path)} has more than {self.most} names. Remove some.")
+            raise InvalidValue(f"{label(path)} has more than {self.most} names. Remove some.")
         names = [
-            reader.read(self.name, Node(name, child.key_place or child.place), (*path, name))
+            reader.read(self.name, Node(name, child.key_location or child.location), (*path, name))
             for name, child in node.value.items()
         ]
         items = {name: reader.read(self.item, child, (*path, name)) for name, child in node.value.items()}
@@ -311,7 +317,7 @@ class Named(Kind):
     def describe(self) -> str:
         return f"for each {self.name.describe()}: {self.item.describe()}"
 
-    def json_schema(self) -> Json:
+    def json_schema(self) -> JsonSchema:
         table = {"type": "object", "additionalProperties": self.item.json_schema()}
         return {"anyOf": [table, {"type": ["null"] if self.bare is None else ["null", "string", "array"]}]}
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from sgsandbox.grammar.limits import COORDINATE
-from sgsandbox.grammar.schema.common import FIXED, Point
+from sgsandbox.grammar.schema.common import FIXED, Coordinates
 from sgsandbox.grammar.schema.kinds import Section, Settings, setting
 from sgsandbox.grammar.schema.scalars import Angle, Number, Switch, Triple, Word
 
@@ -35,7 +35,7 @@ MATERIAL = Word("matt", "metal", "glowing")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Camera(Settings):
+class CameraSettings(Settings):
     """Where pictures are taken from, and where the window first looks from. A bare word is the `view`."""
 
     view: str = setting(Word(*VIEWS), "corner", "A named direction. From `front` on, they are orthographic.")
@@ -48,7 +48,7 @@ class Camera(Settings):
     orthographic: bool | None = setting(
         Switch(), None, "Pictures have no perspective. The window always has.", default_text="the view's"
     )
-    target: Point | None = setting(
+    target: Coordinates | None = setting(
         Triple(FIXED), None, "The point that it looks at.", default_text="the artefact's middle"
     )
     distance: float | None = setting(
@@ -70,5 +70,5 @@ class Camera(Settings):
         return Viewpoint(float(azimuth), float(elevation), bool(orthographic))
 
 
-OVER_A_TERRAIN = Camera(azimuth=0.0, elevation=55.0)  # so that a map reads as it was typed
-CAMERA = Section(lambda: Camera, shorthand=lambda node: ("view",))
+OVER_A_TERRAIN = CameraSettings(azimuth=0.0, elevation=55.0)  # so that a map reads as it was typed
+CAMERA = Section(lambda: CameraSettings, shorthand=lambda node: ("view",))

@@ -9,8 +9,8 @@ from typing import Any
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.parse.nodes import Node
 from sgsandbox.grammar.parse.parser import with_plain_line_ends
-from sgsandbox.grammar.problems import Place, ProblemCode, Unreadable
-from sgsandbox.grammar.schema.kinds import FAILED, Json, Kind, Path, Reader
+from sgsandbox.grammar.problems import InvalidValue, Location, ProblemCode
+from sgsandbox.grammar.schema.kinds import FAILED, JsonSchema, KeyPath, Kind, Reader
 from sgsandbox.grammar.schema.scalars import TemplateName
 
 _HEADER = re.compile(r"\s*type\s+\S+\s+((?:(?:height|width)\s+\d{1,9}\s+){2})map[ \t]*\n", re.IGNORECASE)
@@ -22,23 +22,23 @@ FREE = "."
 
 
 @dataclass(frozen=True)
-class Rows:
+class MapRows:
     """All of one length, from the top down."""
 
     rows: tuple[str, ...]
     written: Node = field(compare=False, repr=False)
 
-    def place_of(self, row: int) -> Place:
+    def location_of(self, row: int) -> Location:
         """Found when it is asked for, since a map may have millions of rows."""
         node = self.written
         if not isinstance(node.value, str):
-            return node.items[row].place
-        if not node.place.line or _is_folded(node):  # an override has no lines
-            return node.place
+            return node.items[row].location
+        if not node.location.line or _is_folded(node):  # an override has no lines
+            return node.location
         found = next(islice(_ROW.finditer(node.value, _header_length(node.value)), row, None))
         # A block of text begins below its key. A whole file has column 0.
-        first = node.place.line + (node.place.column > 0)
-        return Place(node.place.file, first + node.value.count("\n", 0, found.start()), 1)
+        first = node.location.line + (node.location.column > 0)
+        return Location(node.location.file, first + node.value.count("\n", 0, found.start()), 1)
 
 
 def _header_length(text: str) -> int:
@@ -55,15 +55,15 @@ def _rows_in(node: Node) -> list[str]:
     if not isinstance(node.value, str):
         return [item.text for item in node.items]
     if _FILE_NAME.fullmatch(node.text):
-        raise Unreadable("map takes the rows themselves. For a file, write file: in place of map:.")
+        raise InvalidValue("map takes the rows themselves. For a file, write file: in place of map:.")
     start = _header_length(node.value)
     cells = len(node.value) - start - sum(node.value.count(each, start) for each in set(node.value) if each.isspace())
     if cells > limits.TERRAIN_CELLS:
-        raise Unreadable(f"a map of {cells:,} cells is too large for memory. It may have {limits.TERRAIN_CELLS:,}.")
+        raise InvalidValue(f"a map of {cells:,} cells is too large for memory. It may have {limits.TERRAIN_CELLS:,}.")
     if _is_folded(node):
         return node.text.split()
     if "\n" not in node.value:
-        raise Unreadable(f"nothing shows where the rows of this map end. {_HOW}")
+        raise InvalidValue(f"nothing shows where the rows of this map end. {_HOW}")
     return _ROW.findall(node.value, start)
 
 
@@ -83,18 +83,18 @@ def _fault_of(row: str, width: int) -> str | None:
 class Meaning(TemplateName):
     """What a character of the map stands for."""
 
-    def read(self, node: Node, path: Path, reader: Reader) -> Any:
+    def read(self, node: Node, path: KeyPath, reader: Reader) -> Any:
         return FREE if node.text == FREE else super().read(node, path, reader)
 
 
 class MapText(Kind):
-    def read(self, node: Node, path: Path, reader: Reader) -> Any:
+    def read(self, node: Node, path: KeyPath, reader: Reader) -> Any:
         if isinstance(node.value, str):
-            node = node.holding(with_plain_line_ends(node.value))
+            node = node.with_value(with_plain_line_ends(node.value))
         rows = _closed_up(tuple(_rows_in(node)))
         if not any(rows):
-            is_file = node.place.line and not node.place.column
-            raise Unreadable(f"the map has no rows. {'Put some in it, such as #..N..F#.' if is_file else _HOW}")
+            is_file = node.location.line and not node.location.column
+            raise InvalidValue(f"the map has no rows. {'Put some in it, such as #..N..F#.' if is_file else _HOW}")
         header = _HEADER.match(node.text)
         stated = {side.lower(): int(size) for side, size in re.findall(r"(\w+)\s+(\d+)", header[1] if header else "")}
         width = stated.get("width", Counter(map(len, rows)).most_common(1)[0][0])
@@ -102,15 +102,15 @@ class MapText(Kind):
             if fault := _fault_of(row, width):
                 index = rows.index(row)
                 reader.report.error(
-                    Rows(rows, node).place_of(index), f"row {index + 1} of the map {fault}", ProblemCode.TERRAIN
+                    MapRows(rows, node).location_of(index), f"row {index + 1} of the map {fault}", ProblemCode.TERRAIN
                 )
                 return FAILED
         if stated.get("height", len(rows)) != len(rows):
-            raise Unreadable(f"the map has {len(rows)} rows, but its header says {stated['height']}. Is it cut off?")
-        return Rows(rows, node)
+            raise InvalidValue(f"the map has {len(rows)} rows, but its header says {stated['height']}. Is it cut off?")
+        return MapRows(rows, node)
 
     def describe(self) -> str:
         return "rows of characters"
 
-    def json_schema(self) -> Json:
+    def json_schema(self) -> JsonSchema:
         return {"anyOf": [{"type": "array", "items": {"type": "string"}}, {"type": "string"}]}

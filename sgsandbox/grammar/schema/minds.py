@@ -9,7 +9,7 @@ from sgsandbox.errors import suggest
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.problems import quote
 from sgsandbox.grammar.schema.common import Conflicts, one_of
-from sgsandbox.grammar.schema.kinds import ListOf, Named, NameTable, Section, Settings, fold, setting
+from sgsandbox.grammar.schema.kinds import ListOf, Named, NameTable, Section, Settings, normalize_key, setting
 from sgsandbox.grammar.schema.rules import When
 from sgsandbox.grammar.schema.scalars import Angle, NewName, Number, ScentName, TemplateName, Text, Word
 
@@ -93,7 +93,7 @@ class Script(Settings):
 
     def action_of(self, line: Line) -> str | None:
         """None for a call."""
-        word = fold(line.do).removeprefix("turn")
+        word = normalize_key(line.do).removeprefix("turn")
         return word if line.do not in self.routines and word in ACTIONS else None
 
     def conflicts(self) -> Conflicts:

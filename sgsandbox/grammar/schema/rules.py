@@ -37,7 +37,7 @@ from sgsandbox.grammar.schema.scalars import (
 
 
 @dataclass(frozen=True, kw_only=True)
-class Span(Settings):
+class SpanSettings(Settings):
     """A range, ends included. A bare number is both ends."""
 
     min: Value | None = setting(TALLY, None, "At least this.", slider=(0, 100))
@@ -72,7 +72,7 @@ def _count_shorthand(node: Node) -> tuple[str, ...]:
         return ("min",)
 
 
-_SPAN = Section(lambda: Span, shorthand=lambda node: ("min", "max"))
+_SPAN = Section(lambda: SpanSettings, shorthand=lambda node: ("min", "max"))
 _COUNTS = Named(TemplateName(), Section(lambda: Count, shorthand=_count_shorthand), bare="1")
 
 
@@ -100,9 +100,9 @@ class When(Settings):
     every: Value | None = setting(
         Number(1, limits.STEPS, whole=True), None, "Its age is a multiple of this.", slider=(1, 100)
     )
-    age: Span | None = setting(_SPAN, None, "Its age is this.", slider=(1, 100))
-    step: Span | None = setting(_SPAN, None, "The world's step is this.")
-    generation: Span | None = setting(_SPAN, None, "Its generation is this.")
+    age: SpanSettings | None = setting(_SPAN, None, "Its age is this.", slider=(1, 100))
+    step: SpanSettings | None = setting(_SPAN, None, "The world's step is this.")
+    generation: SpanSettings | None = setting(_SPAN, None, "Its generation is this.")
     test: Value | None = setting(ANY_NUMBER, None, "This formula is true, as in `energy > 3 and height < 20`.")
     sees: Mapping[str, Count] = setting(_COUNTS, NameTable(), "It sees so many, the near ones included.")
     near: Mapping[str, Count] = setting(_COUNTS, NameTable(), "So many are in its personal space.")
@@ -120,7 +120,7 @@ class When(Settings):
     def phrases(self) -> list[str]:
         """Each condition in plain words. `every` comes first."""
         phrases = [] if self.every is None else [f"its age is a multiple of {format_value(self.every)}"]
-        spans: dict[str, Span | None] = {
+        spans: dict[str, SpanSettings | None] = {
             "its age": self.age,
             "the step": self.step,
             "its generation": self.generation,

@@ -15,11 +15,22 @@ from sgsandbox.errors import suggest
 from sgsandbox.grammar import formula, limits
 from sgsandbox.grammar.formula import Formula, Scope, Value
 from sgsandbox.grammar.parse.nodes import Node
-from sgsandbox.grammar.problems import ProblemCode, Report, Unreadable, quote
-from sgsandbox.grammar.schema.kinds import FAILED, NO, YES, Json, Kind, ListOf, Path, Reader, fold, label
+from sgsandbox.grammar.problems import InvalidValue, ProblemCode, Report, quote
+from sgsandbox.grammar.schema.kinds import (
+    FAILED,
+    NO,
+    YES,
+    JsonSchema,
+    KeyPath,
+    Kind,
+    ListOf,
+    Reader,
+    label,
+    normalize_key,
+)
 
 Vector = tuple[Value, Value, Value]
-Rgb = tuple[float, float, float]
+Srgb = tuple[float, float, float]
 
 IN_PRODUCT = tuple(formula.VARIABLES)
 IN_THING = tuple(name for name in IN_PRODUCT if name not in ("index", "count"))
@@ -30,11 +41,11 @@ _LITERAL = re.compile(r"[-+]?(\d+(_\d+)*\.?\d*|\.\d+)([eE][-+]?\d{1,4})?")
 _UNIT = re.compile(r"(?<=[\d\s.)])(rad|radians?|deg|degrees?|°)$", re.IGNORECASE)
 
 
-def _text_of(node: Node, path: Path, wanted: str) -> str:
+def _text_of(node: Node, path: KeyPath, wanted: str) -> str:
     if not isinstance(node.value, str):
-        raise Unreadable(f"{label(path)} takes {wanted}, not a list or settings. Write one value.")
+        raise InvalidValue(f"{label(path)} takes {wanted}, not a list or settings. Write one value.")
     if not node.text:
-        raise Unreadable(f"{label(path)} has no value. Write {wanted} after the colon.")
+        raise InvalidValue(f"{label(path)} has no value. Write {wanted} after the colon.")
     return node.text
 
 
@@ -54,21 +65,21 @@ class Number(Kind):
         self.variables = variables
         self.whole = whole
 
-    def read(self, node: Node, path: Path, reader: Reader) -> Any:
+    def read(self, node: Node, path: KeyPath, reader: Reader) -> Any:
         text = _text_of(node, path, "a number")
         literal = bool(_LITERAL.fullmatch(text[: limits.FORMULA_LENGTH]))
         reader.formula_characters += 0 if literal else min(len(text), limits.FORMULA_LENGTH)
         if reader.formula_characters > limits.FORMULA_CHARACTERS:
             most = f"{limits.FORMULA_CHARACTERS:,}"
             raise reader.report.fatal(
-                node.place, f"the formulas have over {most} characters in all. Use fewer.", ProblemCode.TOO_LARGE
+                node.location, f"the formulas have over {most} characters in all. Use fewer.", ProblemCode.TOO_LARGE
             )
         try:
             return self._limit(self._parse(text, path, reader), literal=literal)
-        except Unreadable as problem:
-            raise Unreadable(f"{label(path)} {quote(text)} {problem}", problem.code) from problem
+        except InvalidValue as problem:
+            raise InvalidValue(f"{label(path)} {quote(text)} {problem}", problem.code) from problem
 
-    def _parse(self, text: str, path: Path, reader: Reader) -> Value:
+    def _parse(self, text: str, path: KeyPath, reader: Reader) -> Value:
         if len(text) <= limits.FORMULA_LENGTH:
             if _LITERAL.fullmatch(text):
                 # A seed needs all its 64 bits.
@@ -77,9 +88,9 @@ class Number(Kind):
             if text.endswith("%") and _LITERAL.fullmatch(text[:-1].strip()):
                 return float(text[:-1]) / 100
         if re.fullmatch(r"[-+]?\.?(nan|inf|infinity)", text, re.IGNORECASE):
-            raise Unreadable("is not a finite number. Write one like 0.5.")
+            raise InvalidValue("is not a finite number. Write one like 0.5.")
         if re.search(r"\d,\d", text) and "(" not in text:
-            raise Unreadable("has a comma. Write a decimal point, as in 0.5, and thousands as in 1000.")
+            raise InvalidValue("has a comma. Write a decimal point, as in 0.5, and thousands as in 1000.")
         counters = reader.counters if "scale" in self.variables else ()
         # What decides how far a thing senses cannot itself depend on what it senses.
         acting = path[2:3] in (("rules",), ("flight",), ("mind",)) and path[0] == "templates"
@@ -88,7 +99,7 @@ class Number(Kind):
         value = formula.parse(text, scope)
         reader.readings |= formula.readings_in(value)
         if len(reader.readings) > limits.READINGS:
-            raise Unreadable(f"makes more than {limits.READINGS} different things to sense. Use fewer.")
+            raise InvalidValue(f"makes more than {limits.READINGS} different things to sense. Use fewer.")
         return value
 
     def _limit(self, value: Value, *, literal: bool) -> Value:
@@ -97,9 +108,9 @@ class Number(Kind):
             held = formula.apply(arithmetic.ROUND, held) if self.whole else held
             return replace(value, code=formula.code_of(held))
         if not self.low <= value <= self.high:
-            raise Unreadable(f"is out of range. Use a number {self._range()}.")
+            raise InvalidValue(f"is out of range. Use a number {self._range()}.")
         if self.whole and literal and value % 1:
-            raise Unreadable(
+            raise InvalidValue(
                 f"is not a whole number. Write {math.floor(value)} or {math.ceil(value)}.", ProblemCode.NOT_WHOLE
             )
         if self.whole:
@@ -114,7 +125,7 @@ class Number(Kind):
         noun = "whole number" if self.whole else "number"
         return f"{'' if self.variables else 'fixed '}{noun} {self._range()}"
 
-    def json_schema(self) -> Json:
+    def json_schema(self) -> JsonSchema:
         number = {"type": "integer" if self.whole else "number", "minimum": self.low, "maximum": self.high}
         return {"anyOf": [number, {"type": "string"}]}
 
@@ -133,11 +144,11 @@ class Angle(Number):
         super().__init__(low, high, variables=variables)
         self.wide = wide
 
-    def read(self, node: Node, path: Path, reader: Reader) -> Any:
+    def read(self, node: Node, path: KeyPath, reader: Reader) -> Any:
         value = super().read(node, path, reader)
         if isinstance(value, float) and not _UNIT.search(node.text) and self._resembles_radians(abs(value)):
             reader.report.warn(
-                node.place,
+                node.location,
                 f"{label(path)} {value:g} looks like radians, but angles are degrees. "
                 f"Write '{value:g} rad' if you mean {math.degrees(value):.0f} degrees, or '{value:g} deg'.",
                 ProblemCode.SUSPICIOUS,
@@ -153,7 +164,7 @@ class Angle(Number):
         usual = (30, 45, 60, 90, 120, 180, 270, 360)
         return any(abs(angle - math.radians(degrees)) < 0.006 for degrees in usual)
 
-    def _parse(self, text: str, path: Path, reader: Reader) -> Value:
+    def _parse(self, text: str, path: KeyPath, reader: Reader) -> Value:
         unit = _UNIT.search(text)
         value = super()._parse(text[: unit.start()].strip() if unit else text, path, reader)
         if not unit or not unit[0].lower().startswith("rad"):
@@ -179,24 +190,24 @@ class Triple(Kind):
         self.lone = lone
         self.words = words or {}
 
-    def tidy(self, node: Node, path: Path, report: Report) -> Node:
-        if fold(node.text) in self.words:
-            return node.holding([node.holding(part) for part in self.words[fold(node.text)].split()])
+    def normalize(self, node: Node, path: KeyPath, report: Report) -> Node:
+        if normalize_key(node.text) in self.words:
+            return node.with_value([node.with_value(part) for part in self.words[normalize_key(node.text)].split()])
         if node.text and self.lone == "z":
-            return node.holding([node.holding("0"), node.holding("0"), node])
-        axes = {fold(key): child for key, child in node.entries.items()}
+            return node.with_value([node.with_value("0"), node.with_value("0"), node])
+        axes = {normalize_key(key): child for key, child in node.entries.items()}
         if len(node.entries) == len(self.axes) and set(axes) == set(self.axes):
-            return node.holding([axes[axis] for axis in self.axes])
+            return node.with_value([axes[axis] for axis in self.axes])
         return node
 
-    def read(self, node: Node, path: Path, reader: Reader) -> Any:
+    def read(self, node: Node, path: KeyPath, reader: Reader) -> Any:
         if self.lone == "all" and isinstance(node.value, str):
             return self.item.read(node, path, reader)
         if len(node.items) != len(self.axes):
             remedy = "Write a decimal point, not a decimal comma." if len(node.items) > 3 else ""
             numbers = "three numbers, as in [0, 0.5, 1]" if "z" in self.axes else "two numbers, as in [20, 5]"
             words = f" or one of: {', '.join(self.words)}" if self.words else ""
-            raise Unreadable(f"{label(path)} takes {numbers}{words}. {remedy}".strip())
+            raise InvalidValue(f"{label(path)} takes {numbers}{words}. {remedy}".strip())
         parts = [reader.read(self.item, part, (*path, str(axis))) for axis, part in enumerate(node.items)]
         return FAILED if any(part is FAILED for part in parts) else tuple(parts)
 
@@ -204,7 +215,7 @@ class Triple(Kind):
         others = [*(["one number"] if self.lone else []), *(f"`{word}`" for word in self.words)]
         return " or ".join([f"{'' if self.item.variables else 'fixed '}`[{', '.join(self.axes)}]`", *others])
 
-    def json_schema(self) -> Json:
+    def json_schema(self) -> JsonSchema:
         number = self.item.json_schema()
         forms = [
             {"type": "array", "items": number, "minItems": len(self.axes), "maxItems": len(self.axes)},
@@ -219,46 +230,46 @@ class Word(Kind):
     def __init__(self, *choices: str) -> None:
         self.choices = choices
 
-    def read(self, node: Node, path: Path, reader: Reader) -> Any:
+    def read(self, node: Node, path: KeyPath, reader: Reader) -> Any:
         text = _text_of(node, path, "a word")
         for choice in self.choices:
-            if fold(choice) == fold(text):
+            if normalize_key(choice) == normalize_key(text):
                 return choice
-        raise Unreadable(f"there is no {label(path)} {quote(text)}. {suggest(text, self.choices)}")
+        raise InvalidValue(f"there is no {label(path)} {quote(text)}. {suggest(text, self.choices)}")
 
     def describe(self) -> str:
         return ", ".join(f"`{choice}`" for choice in self.choices)
 
-    def json_schema(self) -> Json:
+    def json_schema(self) -> JsonSchema:
         return {"enum": list(self.choices)}
 
 
 class Switch(Kind):
-    def read(self, node: Node, path: Path, reader: Reader) -> Any:
+    def read(self, node: Node, path: KeyPath, reader: Reader) -> Any:
         text = _text_of(node, path, "true or false")
         if text.lower() not in (*YES, *NO):
-            raise Unreadable(f"{label(path)} cannot be {quote(text)}. Write true or false.")
+            raise InvalidValue(f"{label(path)} cannot be {quote(text)}. Write true or false.")
         return text.lower() in YES
 
     def describe(self) -> str:
         return "`true`, `false`"
 
-    def json_schema(self) -> Json:
+    def json_schema(self) -> JsonSchema:
         return {"type": "boolean"}
 
 
 class Text(Kind):
     noun = "text"
 
-    def read(self, node: Node, path: Path, reader: Reader) -> Any:
+    def read(self, node: Node, path: KeyPath, reader: Reader) -> Any:
         if not isinstance(node.value, str):
-            raise Unreadable(f"{label(path)} takes text. Put it in quotes.")
+            raise InvalidValue(f"{label(path)} takes text. Put it in quotes.")
         return node.text
 
     def describe(self) -> str:
         return self.noun
 
-    def json_schema(self) -> Json:
+    def json_schema(self) -> JsonSchema:
         return {"type": ["string", "number", "boolean"]}
 
 
@@ -270,26 +281,26 @@ class NewName(Text):
     def __init__(self, *, in_formulas: bool = False) -> None:
         self.in_formulas = in_formulas
 
-    def read(self, node: Node, path: Path, reader: Reader) -> Any:
+    def read(self, node: Node, path: KeyPath, reader: Reader) -> Any:
         name = str(node.value)
         if not name.strip() or len(name) > limits.NAME_LENGTH or re.search(r"[\x00-\x1f\x7f-\x9f]", name):
-            raise Unreadable(f"{quote(name)} cannot be a name. Use 1 to {limits.NAME_LENGTH} characters on one line.")
+            raise InvalidValue(f"{quote(name)} cannot be a name. Use 1 to {limits.NAME_LENGTH} characters on one line.")
         if self.in_formulas and (not name.isidentifier() or keyword.iskeyword(name.lower())):
-            raise Unreadable(
+            raise InvalidValue(
                 f"formulas could not use the name {quote(name)}. Choose one word of letters, digits and _."
             )
         if self.in_formulas and path[0] != "parameters" and name in reader.parameters:
-            raise Unreadable(f"{quote(name)} is already a parameter. Give the counter another name.")
+            raise InvalidValue(f"{quote(name)} is already a parameter. Give the counter another name.")
         return name
 
 
 class TemplateName(Text):
     noun = "template"
 
-    def read(self, node: Node, path: Path, reader: Reader) -> Any:
+    def read(self, node: Node, path: KeyPath, reader: Reader) -> Any:
         _text_of(node, path, "a template's name")
         if node.value not in reader.templates:
-            raise Unreadable(unknown_template(str(node.value), reader.templates))
+            raise InvalidValue(unknown_template(str(node.value), reader.templates))
         return node.value
 
 
@@ -301,38 +312,38 @@ def unknown_template(name: str, known: Collection[str]) -> str:
 class CounterName(Text):
     noun = "counter"
 
-    def read(self, node: Node, path: Path, reader: Reader) -> Any:
+    def read(self, node: Node, path: KeyPath, reader: Reader) -> Any:
         if node.value not in reader.counters:
             remedy = f"Declare it in a template, as in counters: {{{node.text[:40]}: 0}}."
             if reader.counters:
                 remedy = f"{suggest(node.text, reader.counters)} {remedy}"
-            raise Unreadable(f"there is no counter {quote(node.text)}. {remedy}")
+            raise InvalidValue(f"there is no counter {quote(node.text)}. {remedy}")
         return node.value
 
 
 class ScentName(Text):
     noun = "scent"
 
-    def read(self, node: Node, path: Path, reader: Reader) -> Any:
+    def read(self, node: Node, path: KeyPath, reader: Reader) -> Any:
         if node.value not in reader.scents:
             remedy = suggest(node.text, reader.scents) if reader.scents else "Add it under scents."
-            raise Unreadable(f"there is no scent {quote(node.text)}. {remedy}")
+            raise InvalidValue(f"there is no scent {quote(node.text)}. {remedy}")
         return node.value
 
 
 class Layer(Kind):
     """Three rows of three characters."""
 
-    def read(self, node: Node, path: Path, reader: Reader) -> Any:
+    def read(self, node: Node, path: KeyPath, reader: Reader) -> Any:
         rows = [item.text.replace(" ", "") for item in node.items] or node.text.split()
         if [len(row) for row in rows] != [3, 3, 3]:
-            raise Unreadable(f'{label(path)} takes three rows of three characters, as in ["...", ".*.", "???"].')
+            raise InvalidValue(f'{label(path)} takes three rows of three characters, as in ["...", ".*.", "???"].')
         return "".join(rows)
 
     def describe(self) -> str:
         return "three rows of three characters"
 
-    def json_schema(self) -> Json:
+    def json_schema(self) -> JsonSchema:
         return {
             "anyOf": [{"type": "array", "items": {"type": "string"}, "minItems": 3, "maxItems": 3}, {"type": "string"}]
         }
@@ -344,16 +355,16 @@ class Target(Kind):
     def __init__(self, point: Triple) -> None:
         self.point = point
 
-    def tidy(self, node: Node, path: Path, report: Report) -> Node:
-        return self.point.tidy(node, path, report)
+    def normalize(self, node: Node, path: KeyPath, report: Report) -> Node:
+        return self.point.normalize(node, path, report)
 
-    def read(self, node: Node, path: Path, reader: Reader) -> Any:
+    def read(self, node: Node, path: KeyPath, reader: Reader) -> Any:
         return (TemplateName() if isinstance(node.value, str) else self.point).read(node, path, reader)
 
     def describe(self) -> str:
         return f"{self.point.describe()} or template"
 
-    def json_schema(self) -> Json:
+    def json_schema(self) -> JsonSchema:
         return {"anyOf": [self.point.json_schema(), Text().json_schema()]}
 
 
@@ -361,8 +372,8 @@ _CSS_NAMES = tuple(ImageColor.colormap)
 _UNSEEN = ("none", "transparent", "invisible", "hidden", "clear", "nothing", "null", "~", *NO)
 
 
-def parse_color(text: str) -> Rgb:
-    word = fold(text)
+def parse_color(text: str) -> Srgb:
+    word = normalize_key(text)
     if word not in ImageColor.colormap and not re.fullmatch(r"#([0-9a-f]{3}){1,2}", word):
         remedy = suggest(text, _CSS_NAMES)
         if word in _UNSEEN or re.fullmatch(r"#(?:[0-9a-f]{4}){1,2}", word):
@@ -371,7 +382,7 @@ def parse_color(text: str) -> Rgb:
             remedy = f'Write "#{word}".'
         elif not remedy.startswith("Did"):
             remedy = 'Use a CSS name such as teal, or "#rrggbb" in quotes.'
-        raise Unreadable(f"{quote(text)} is not a colour. {remedy}")
+        raise InvalidValue(f"{quote(text)} is not a colour. {remedy}")
     red, green, blue = ImageColor.getrgb(word)[:3]
     return red / 255, green / 255, blue / 255
 
@@ -383,7 +394,7 @@ def color_code(color: Iterable[float]) -> str:
 class Paint(Text):
     noun = 'CSS name, `"#rgb"` or `"#rrggbb"`'
 
-    def read(self, node: Node, path: Path, reader: Reader) -> Any:
+    def read(self, node: Node, path: KeyPath, reader: Reader) -> Any:
         return parse_color(_text_of(node, path, 'a colour such as teal or "#ff8800"'))
 
 
@@ -394,10 +405,12 @@ class Paints(ListOf):
         super().__init__(Paint(), most=256)
         self.palettes = palettes
 
-    def tidy(self, node: Node, path: Path, report: Report) -> Node:
-        if fold(node.text) in self.palettes:
-            return node.holding([node.holding(color) for color in self.palettes[fold(node.text)].split()])
-        return super().tidy(node, path, report)
+    def normalize(self, node: Node, path: KeyPath, report: Report) -> Node:
+        if normalize_key(node.text) in self.palettes:
+            return node.with_value(
+                [node.with_value(color) for color in self.palettes[normalize_key(node.text)].split()]
+            )
+        return super().normalize(node, path, report)
 
     def describe(self) -> str:
         return "list of colours, or " + ", ".join(f"`{name}`" for name in self.palettes)

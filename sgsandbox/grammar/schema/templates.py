@@ -32,8 +32,8 @@ from sgsandbox.grammar.schema.scalars import (
     Number,
     Paint,
     Paints,
-    Rgb,
     ScentName,
+    Srgb,
     Switch,
     Target,
     TemplateName,
@@ -42,18 +42,18 @@ from sgsandbox.grammar.schema.scalars import (
     Vector,
     Word,
 )
-from sgsandbox.grammar.schema.shapes import Shape
+from sgsandbox.grammar.schema.shapes import ShapeName
 from sgsandbox.grammar.schema.terrain import ANT_PRIORITY, PRIORITIES, ROLES
 
 
 @dataclass(frozen=True, kw_only=True)
-class Color(Settings):
+class ColorSettings(Settings):
     """One of `base`, `ramp`, `palette` and `inherit`, and then the shifts. A bare colour is `base`."""
 
-    base: Rgb | None = setting(Paint(), None, "One colour.")
-    ramp: tuple[Rgb, ...] = setting(Paints(presets.PALETTES), (), "Blends through these colours.")
-    palette: tuple[Rgb, ...] = setting(Paints(presets.PALETTES), (), "Picks one of these colours.")
-    inherit: Rgb | None = setting(Paint(), None, "Takes its producer's colour, or this one if it has none.")
+    base: Srgb | None = setting(Paint(), None, "One colour.")
+    ramp: tuple[Srgb, ...] = setting(Paints(presets.PALETTES), (), "Blends through these colours.")
+    palette: tuple[Srgb, ...] = setting(Paints(presets.PALETTES), (), "Picks one of these colours.")
+    inherit: Srgb | None = setting(Paint(), None, "Takes its producer's colour, or this one if it has none.")
     over: Value | None = setting(
         ANY_NUMBER, None, "What a ramp follows, or which palette colour to take, from 0.", default_text="by chance"
     )
@@ -70,7 +70,7 @@ class Color(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class View(Settings):
+class ViewSettings(Settings):
     """What a thing perceives."""
 
     max_distance: Value = setting(DISTANCE, 6.0, "How far it sees.", slider=(0, 30))
@@ -206,7 +206,7 @@ class Template(Settings):
     extends: str | None = setting(TemplateName(), None, "Starts as a copy of this template.")
     description: str = setting(Text(), "", "One line on what it is.")
     shape: str | None = setting(
-        Shape(), None, "Its solid.", default_text="`cube`; `tetrahedron` for an agent, `ant` with a mind"
+        ShapeName(), None, "Its solid.", default_text="`cube`; `tetrahedron` for an agent, `ant` with a mind"
     )
     size: Value | Vector = setting(
         Triple(DISTANCE, lone="all"),
@@ -215,8 +215,8 @@ class Template(Settings):
         "another shape's circumscribed diameter.",
         slider=(0, 8),
     )
-    color: Color | None = setting(
-        Section(lambda: Color, shorthand=lambda node: ("base",)),
+    color: ColorSettings | None = setting(
+        Section(lambda: ColorSettings, shorthand=lambda node: ("base",)),
         None,
         "Its colour, in sRGB.",
         default_text="a distinct one",
@@ -248,7 +248,7 @@ class Template(Settings):
         NameTable(),
         "Numbers that each thing carries, with their first values.",
     )
-    view: View = setting(Section(lambda: View), View(), "What it perceives.")
+    view: ViewSettings = setting(Section(lambda: ViewSettings), ViewSettings(), "What it perceives.")
     flight: Flight | None = setting(Section(lambda: Flight, switchable=True), None, "How it moves.")
     mind: Mind | None = setting(MIND, None, "How it walks the terrain, in place of flight.")
     rules: tuple[Rule, ...] = setting(ListOf(Section(lambda: Rule), most=limits.RULES), (), "What it does.")

@@ -9,7 +9,7 @@ from sgsandbox.grammar import limits
 from sgsandbox.grammar.formula import Value
 from sgsandbox.grammar.schema.common import Conflicts, one_of
 from sgsandbox.grammar.schema.kinds import ListOf, Named, NameTable, Section, Settings, setting
-from sgsandbox.grammar.schema.maps import MapText, Meaning, Rows
+from sgsandbox.grammar.schema.maps import MapRows, MapText, Meaning
 from sgsandbox.grammar.schema.scalars import (
     IN_START,
     Angle,
@@ -22,7 +22,7 @@ from sgsandbox.grammar.schema.scalars import (
     Triple,
 )
 
-Cell = tuple[int, int]
+TerrainCell = tuple[int, int]
 
 # With what a thing of each role can be covered: anything of a higher priority.
 PRIORITIES = {"trail": 1, "nest": 2, "food": 2, "movable": 4, "fixed": 5}
@@ -37,17 +37,19 @@ _DRAWN = Number(0, limits.BLOCKS, variables=("step",), whole=True)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Shape(Settings):
+class ShapeSettings(Settings):
     """Cells of the terrain, and what is put on each. It has one of `at`, `cells` and `scatter`."""
 
     template: str | None = setting(TemplateName(), None, "What to put there.", default_text="clears the cells")
-    at: Cell | str | None = setting(Target(_CELL), None, "One cell, or every cell that has this template so far.")
-    to: Cell | None = setting(_CELL, None, "Makes a rectangle from `at` to this cell.")
+    at: TerrainCell | str | None = setting(
+        Target(_CELL), None, "One cell, or every cell that has this template so far."
+    )
+    to: TerrainCell | None = setting(_CELL, None, "Makes a rectangle from `at` to this cell.")
     radii: tuple[float, float] | None = setting(
         Triple(Number(1e-3, limits.MAGNITUDE, variables=()), axes="xy"), None, "Makes an ellipse round `at`."
     )
     angle: float = setting(Angle(variables=()), 0.0, "Turns the ellipse anticlockwise.")
-    cells: tuple[Cell, ...] = setting(ListOf(_CELL), (), "These cells.")
+    cells: tuple[TerrainCell, ...] = setting(ListOf(_CELL), (), "These cells.")
     scatter: Value | None = setting(_DRAWN, None, "So many empty cells, by chance. It may be `random(5, 15)`.")
     gap: float = setting(
         Number(0, limits.MAGNITUDE, variables=()), 0.0, "Scatters at least this far from all that is there so far."
@@ -71,21 +73,23 @@ class Shape(Settings):
 class Terrain(Settings):
     """Square cells of side 1 on the ground, from the origin along x and y. It has one of `size`, `map` and `file`."""
 
-    size: Cell | None = setting(
+    size: TerrainCell | None = setting(
         Triple(Number(1, limits.COORDINATE, variables=(), whole=True), axes="xy"),
         None,
         "How many cells it has.",
         slider=(0, 8),
     )
-    map: Rows | None = setting(MapText(), None, "A character for each cell. The last row is y = 0.")
+    map: MapRows | None = setting(MapText(), None, "A character for each cell. The last row is y = 0.")
     file: str | None = setting(Text(), None, "A Moving AI `.map` file or a text map, from the grammar's folder.")
     key: Mapping[str, str] = setting(
         Named(NewName(), Meaning()), NameTable(), "The template of each further character, or `.` for a free cell."
     )
-    shapes: tuple[Shape, ...] = setting(ListOf(Section(lambda: Shape)), (), "What is put on it, in this order.")
+    shapes: tuple[ShapeSettings, ...] = setting(
+        ListOf(Section(lambda: ShapeSettings)), (), "What is put on it, in this order."
+    )
 
     @property
-    def sides(self) -> Cell:
+    def sides(self) -> TerrainCell:
         return (len(self.map.rows[0]), len(self.map.rows)) if self.map else self.size or (0, 0)
 
     def conflicts(self) -> Conflicts:

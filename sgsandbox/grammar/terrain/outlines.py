@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from sgsandbox.arithmetic import sine_and_cosine
 from sgsandbox.geometry.solids import Integers
-from sgsandbox.grammar.schema.terrain import Cell, Shape
+from sgsandbox.grammar.schema.terrain import ShapeSettings, TerrainCell
 
 Mask = NDArray[np.bool_]
 
@@ -16,7 +16,7 @@ _AT_ONCE = 1 << 16  # cells
 _MARGIN = 0.01  # far more than rounding can add to a radius
 
 
-class Spots(NamedTuple):
+class CellCounts(NamedTuple):
     """Some cells of the terrain. Grids are indexed [y, x]."""
 
     cells: Integers  # (n,) cell numbers
@@ -24,11 +24,11 @@ class Spots(NamedTuple):
     box: tuple[slice, slice] | None = None  # if they fill one, which is ten times as quick to reach
 
     @classmethod
-    def once(cls, cells: Integers, box: tuple[slice, slice] | None = None) -> "Spots":
+    def once(cls, cells: Integers, box: tuple[slice, slice] | None = None) -> "CellCounts":
         return cls(cells, np.broadcast_to(np.int32(1), len(cells)), box)
 
-    def where(self, kept: Mask) -> "Spots":
-        return self if kept.all() else Spots(self.cells[kept], self.times[kept])
+    def where(self, kept: Mask) -> "CellCounts":
+        return self if kept.all() else CellCounts(self.cells[kept], self.times[kept])
 
     def read(self, grid: NDArray[Any]) -> NDArray[Any]:
         return grid[self.box].flatten() if self.box else grid.ravel()[self.cells]
@@ -40,18 +40,18 @@ class Spots(NamedTuple):
             grid.ravel()[self.cells] = values
 
 
-def outline(shape: Shape, sides: Cell) -> Spots:
+def outline(shape: ShapeSettings, sides: TerrainCell) -> CellCounts:
     """Listed cells as they are listed, and others row by row."""
     if not isinstance(shape.at, tuple):
-        return Spots.once(np.array([y * sides[0] + x for x, y in shape.cells], np.int32))
+        return CellCounts.once(np.array([y * sides[0] + x for x, y in shape.cells], np.int32))
     if shape.radii:
-        return Spots.once(_ellipse(shape.at, shape.radii, shape.angle, sides))
+        return CellCounts.once(_ellipse(shape.at, shape.radii, shape.angle, sides))
     across, up = (slice(min(ends), max(ends) + 1) for ends in zip(shape.at, shape.to or shape.at, strict=True))
     columns, rows = (np.arange(span.start, span.stop, dtype=np.int32) for span in (across, up))
-    return Spots.once((rows[:, None] * sides[0] + columns).ravel(), (up, across))
+    return CellCounts.once((rows[:, None] * sides[0] + columns).ravel(), (up, across))
 
 
-def _ellipse(middle: Cell, radii: tuple[float, float], angle: float, sides: Cell) -> Integers:
+def _ellipse(middle: TerrainCell, radii: tuple[float, float], angle: float, sides: TerrainCell) -> Integers:
     sine, cosine = sine_and_cosine(angle)
     # Only the cells of a slightly larger ellipse are tested, so the cost follows the area.
     long, short = radii[0] + _MARGIN, radii[1] + _MARGIN

@@ -16,13 +16,13 @@ _BATCH = 1 << 14
 _NARROW = 8  # up to this gap, the surroundings of a whole batch fit in one small array
 
 
-def strewn(taken: Mask, wanted: int, gap: float, dice: random.Random) -> Integers:
+def scatter_cells(taken: Mask, wanted: int, gap: float, rng: random.Random) -> Integers:
     """Up to `wanted` cell numbers, in the order drawn. `taken` is indexed [y, x], and is left as it was."""
-    field, found, failures = _Field(taken, min(gap, sum(taken.shape))), [np.zeros(0, np.int32)], 0
+    scatterer, found, failures = _Scatterer(taken, min(gap, sum(taken.shape))), [np.zeros(0, np.int32)], 0
     while wanted and failures < _TRIES:
-        size, before = min(max(wanted, failures), _BATCH), dice.getstate()
-        tries = (np.fromiter(iter(dice.random, None), float, size) * taken.size).astype(np.int32)
-        hits = field.take(tries)
+        size, before = min(max(wanted, failures), _BATCH), rng.getstate()
+        tries = (np.fromiter(iter(rng.random, None), float, size) * taken.size).astype(np.int32)
+        hits = scatterer.take(tries)
         # Where each run of failures begins, and how long it is.
         starts = np.r_[-failures, hits + 1]
         runs = np.r_[hits, size] - starts
@@ -32,8 +32,8 @@ def strewn(taken: Mask, wanted: int, gap: float, dice: random.Random) -> Integer
         wanted, failures = wanted - kept, runs[kept]
         used = starts[kept] + (min(failures, _TRIES) if wanted else 0)
         if used < size:  # the shape's count is drawn next
-            dice.setstate(before)
-            np.fromiter(iter(dice.random, None), float, used)
+            rng.setstate(before)
+            np.fromiter(iter(rng.random, None), float, used)
     cells = np.concatenate(found)
     taken.ravel()[cells] = False
     return cells
@@ -47,7 +47,7 @@ def _disc(gap: float, height: int, width: int) -> Mask:
     return np.pad(quarter, ((len(up) - 1, 0), (len(across) - 1, 0)), "reflect")
 
 
-class _Field:
+class _Scatterer:
     def __init__(self, taken: Mask, gap: float) -> None:
         self._taken, self._gap = taken, gap
         self._height, self._width = taken.shape
@@ -57,33 +57,33 @@ class _Field:
 
     def take(self, tries: Integers) -> Integers:
         """Marks the cells that are kept, and returns their places among the tries."""
-        places: Integers = np.flatnonzero(~self._crowded.ravel()[tries])
+        indices: Integers = np.flatnonzero(~self._crowded.ravel()[tries])
         # A cell's second try always fails. Sorting on cell, then place, finds the first ones.
-        keys = np.sort(tries[places].astype(np.int64) * _BATCH + places)
-        places = np.sort(keys[np.diff(keys // _BATCH, prepend=-1) > 0] % _BATCH)
+        keys = np.sort(tries[indices].astype(np.int64) * _BATCH + indices)
+        indices = np.sort(keys[np.diff(keys // _BATCH, prepend=-1) > 0] % _BATCH)
         if self._gap <= 1:
-            self._taken.ravel()[tries[places]] = True
-            return places
-        sure = places[:0]
+            self._taken.ravel()[tries[indices]] = True
+            return indices
+        sure = indices[:0]
         if self._gap <= _NARROW:
-            sure, places = self._take_loners(tries, places)
-        others = [place for place, cell in zip(places, tries[places].tolist(), strict=True) if self._take_one(cell)]
+            sure, indices = self._take_loners(tries, indices)
+        others = [index for index, cell in zip(indices, tries[indices].tolist(), strict=True) if self._take_one(cell)]
         return np.sort(np.r_[sure, np.array(others, int)])
 
-    def _take_loners(self, tries: Integers, places: Integers) -> tuple[Integers, Integers]:
+    def _take_loners(self, tries: Integers, indices: Integers) -> tuple[Integers, Integers]:
         """Returns the places that are kept whatever the order, and those that are near another of this batch."""
         taken, crowded = self._taken.ravel(), self._crowded.ravel()
         up, across = (np.argwhere(self._disc) - self._middle).T
-        y, x = np.divmod(tries[places, None], self._width)
+        y, x = np.divmod(tries[indices, None], self._width)
         # At an edge a cell of the disc is named twice, which at worst leaves a loner to be judged singly.
         around = (y + up).clip(0, self._height - 1) * self._width + (x + across).clip(0, self._width - 1)
         free = ~taken[around].any(axis=1)
-        crowded[tries[places[~free]]] = True
-        places, around = places[free], around[free]
-        taken[tries[places]] = True
+        crowded[tries[indices[~free]]] = True
+        indices, around = indices[free], around[free]
+        taken[tries[indices]] = True
         alone = taken[around].sum(axis=1) == 1
-        taken[tries[places[~alone]]], crowded[around[alone]] = False, True
-        return places[alone], places[~alone]
+        taken[tries[indices[~alone]]], crowded[around[alone]] = False, True
+        return indices[alone], indices[~alone]
 
     def _take_one(self, cell: int) -> bool:
         y, x = divmod(cell, self._width)
