@@ -15,9 +15,9 @@ from sgsandbox.engine import readout
 from sgsandbox.engine.compiler import Compiled
 from sgsandbox.engine.contents import Contents
 from sgsandbox.engine.edits import Add, Edit, Logged, Remove, Rewrite, Set
+from sgsandbox.engine.fields import FARTHEST, FASTEST
 from sgsandbox.engine.readout import Things
 from sgsandbox.engine.simulation import Simulation
-from sgsandbox.engine.state import FARTHEST, FASTEST
 from sgsandbox.errors import InputError, SetupError, WorldWarning, suggest
 from sgsandbox.export import formats, writing
 from sgsandbox.export.options import ExportOptions

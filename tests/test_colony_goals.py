@@ -37,7 +37,7 @@ def thoughts(world):
 def cell(world):
     """The node that the ant is on, or has last left."""
     simulation = world._simulation
-    node = int(simulation.keeper.records(simulation.state)["node"][0])
+    node = int(simulation.colony.minds["goals"].ants.records["node"][0])
     return divmod(node, world.grammar.terrain.sides[0])[::-1] if node >= 0 else None
 
 

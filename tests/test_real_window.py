@@ -154,7 +154,8 @@ def test_drags_start_and_end_where_the_button_did_although_all_happens_in_one_fr
     user = launch("open", "box.yaml")
     user.point((600, 100))
     state = user.do("key", "r")
-    assert state["size"][0] == 1280 and state["size"][1] < 768 - 100
+    has_taskbar = "WINDOW_PYTHON" not in os.environ  # Wine reports none, and elsewhere one is allowed for
+    assert state["size"][0] == 1280 and (state["size"][1] < 768 - 100 if has_taskbar else state["size"][1] == 720)
     box, beside = np.array(state["origin"]), np.array([200, 0])
     drag = (*user.move(box), "mousedown", 1, *user.move(box + beside), "mouseup", 1, *user.move(box - beside))
     after = user.within_one_frame(*drag)

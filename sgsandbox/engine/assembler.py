@@ -7,11 +7,13 @@ import numpy as np
 
 from sgsandbox import arithmetic
 from sgsandbox.engine import model as m
-from sgsandbox.grammar.formula import VARIABLES, Code, Formula, Instruction, Value, apply, code_of
+from sgsandbox.grammar.formula import VARIABLES, Formula, Instruction, Value
 from sgsandbox.grammar.schema.scalars import Vector
 from sgsandbox.kernels.jit import Table
 
-_SLOTS = {name: slot for slot, name in enumerate(VARIABLES)}
+_SLOTS = {name: slot for slot, name in enumerate(VARIABLES)} | {"(load)": m.LOAD}
+# The template of what a thing carries, or NONE. No grammar can write this name.
+LOAD = Formula("(load)", (Instruction(arithmetic.VARIABLE, "(load)"),))
 
 
 def salt_of(path: str) -> int:
@@ -65,7 +67,7 @@ class Assembler:
                 self._code.append((m.CONSTANT, 0, value + 0.0))
             return self._constants[value]
         start, salt = len(self._code), salt_of(path)
-        for operator, argument in (part for instruction in value.code for part in self._spelled_out(instruction)):
+        for operator, argument in value.code:
             if operator == arithmetic.VARIABLE:
                 self._code.append((operator, _SLOTS[str(argument)], 0.0))
             elif operator == arithmetic.COUNTER:
@@ -82,15 +84,6 @@ class Assembler:
                 self._code.append((operator, 0, float(argument)))
         self._code.append((m.END, 0, 0.0))
         return start
-
-    @property
-    def load(self) -> Value:
-        return Formula(m.LOAD, (Instruction(arithmetic.COUNTER, m.LOAD),)) if m.LOAD in self.counters else 0.0
-
-    def _spelled_out(self, instruction: Instruction) -> Code:
-        if instruction == Instruction(arithmetic.VARIABLE, "laden"):
-            return code_of(apply(arithmetic.MIN, self.load, 1.0))
-        return (instruction,)
 
     def vector(self, vector: Vector | Value | None, path: str) -> list[int]:
         if isinstance(vector, tuple):

@@ -9,9 +9,10 @@ import numpy as np
 
 from sgsandbox import arithmetic
 from sgsandbox.engine import model as m
-from sgsandbox.engine.assembler import Assembler, Rows, salt_of
+from sgsandbox.engine.assembler import LOAD, Assembler, Rows, salt_of
 from sgsandbox.engine.conditions import Conditions
-from sgsandbox.engine.minds.settings import MindSettings, MindTables
+from sgsandbox.engine.fields import ACTOR, ACTOR_FIELDS, THING_FIELDS, defaults
+from sgsandbox.engine.minds.registry import CompiledMind, MindCompiler
 from sgsandbox.engine.probes import Probes
 from sgsandbox.engine.recipes import Recipes, Strand
 from sgsandbox.engine.stages.actions import OUTCOME
@@ -21,7 +22,6 @@ from sgsandbox.grammar.formula import Formula, Instruction, Value, apply
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.schema import ColorSettings, Flight, Product, Rule, Start, Template, Urge, ViewSettings, When
 from sgsandbox.grammar.schema.presets import distinct_color
-from sgsandbox.grammar.schema.rules import Consume
 from sgsandbox.grammar.schema.scalars import Vector, parse_color
 from sgsandbox.grammar.schema.terrain import FOOD, ROLES
 from sgsandbox.kernels.jit import Table
@@ -40,7 +40,7 @@ class Compiled:
     names: tuple[str, ...]  # of the templates
     counters: tuple[str, ...]
     loads: tuple[str, ...]  # the templates that can be carried
-    minds: MindTables
+    minds: Mapping[str, CompiledMind]  # those that it uses
     strands: tuple[Strand, ...]
     rules: tuple[tuple[str, int], ...]  # template and place of each row of the rules
     scents: tuple[tuple[str, tuple[int, int, int]], ...]  # name and cells
@@ -55,19 +55,9 @@ class Compiled:
     def shape_recipe(self, shape: int) -> int:
         return len(self.grammar.start) + len(self.names) + shape
 
-    @property
-    def has_minds(self) -> bool:
-        return bool((self.minds.minds["kind"] != m.NONE).any())
-
 
 def compile_grammar(grammar: Grammar) -> Compiled:
     return _Compiler(grammar).compiled()
-
-
-def _rules_of(name: str, template: Template) -> tuple[Rule, ...]:
-    """A script takes and drops through two further rules, which only it can fire."""
-    scripted = template.mind and template.mind.script
-    return (*template.rules, *((Rule(consume=Consume(template=name)), Rule(drop=True)) if scripted else ()))
 
 
 def _space(grammar: Grammar, probes: Probes) -> Table:
@@ -107,15 +97,18 @@ class _Compiler:
         has_minds = any(template.mind for template in grammar.templates.values())
         portable = [name for name, each in grammar.templates.items() if has_minds and each.role in ("food", "movable")]
         self.loads = tuple(dict.fromkeys([*(rule.take.template for rule in rules if rule.take), *portable]))
-        self.empty_handed = {m.LOAD: 0.0} if self.loads or has_minds else {}
+        self.dropped = [  # one of these has a count of 1
+            Product(template=name, count=apply(arithmetic.EQUAL, LOAD, float(self.names.index(name))))
+            for name in self.loads
+        ]
         self.store = {FOOD: 0.0} if has_minds else {}
-        self.assembler = Assembler(tuple(dict.fromkeys([*grammar.counters, *self.store, *self.empty_handed])))
+        self.assembler = Assembler(tuple(dict.fromkeys([*grammar.counters, *self.store])))
         self.value, self.vector = self.assembler.value, self.assembler.vector
         self.probes = Probes(grammar, self.assembler)
         self.conditions = Conditions(self.assembler, self.probes, self.names)
         self.recipes = Recipes(grammar, self.assembler)
         self.scents = _scents(grammar)
-        self.minds = MindSettings(grammar, self.conditions, self.scents)
+        self.minds = MindCompiler(grammar, self.conditions, self.scents)
         self.rules, self.outcomes, self.urges = Rows(m.RULE), Rows(OUTCOME), Rows(URGE)
         self.readings = Rows(m.READING)
         self.followed: dict[str, tuple[str, int]] = {}  # scent and distance ahead, by the urge's path
@@ -158,10 +151,12 @@ class _Compiler:
             scents=self.scents,
             grids=probes.grid_table(),
             grid_lists=np.array(probes.lists, np.int64),
+            new_thing=defaults(THING_FIELDS, 1),
+            new_actor=defaults(ACTOR_FIELDS, 1, ACTOR),
             colors=np.array(self.colors, float).reshape(-1, 3),
         )
         parts = grammar.templates.items()
-        rules = tuple((name, place) for name, template in parts for place in range(len(_rules_of(name, template))))
+        rules = tuple((name, place) for name, template in parts for place in range(len(template.rules)))
         known = (*SHAPES, *grammar.shapes)
         shapes = [m.NONE if each.drawn_shape == "none" else known.index(each.drawn_shape) for _, each in parts]
         lives = [(name, template.is_agent, template.lifespan, template.role) for name, template in parts]
@@ -172,7 +167,7 @@ class _Compiler:
             names=self.names,
             counters=self.assembler.counters,
             loads=self.loads,
-            minds=self.minds.tables(),
+            minds=self.minds.compiled(),
             strands=self.recipes.strands,
             rules=rules,
             scents=fields_of_scent,
@@ -194,15 +189,10 @@ class _Compiler:
 
     def _template(self, template: Template, index: int) -> dict[str, Any]:
         store = self.store if template.role == "nest" else {}
-        lifespan, counters = template.lifespan, {**store, **template.counters, **self.empty_handed}
+        lifespan, counters = template.lifespan, {**store, **template.counters}
         if isinstance(lifespan, Formula):
             lifespan = apply(arithmetic.MAX, lifespan, 1.0)  # dwindling to 0 must not mean for ever
-        rules = [
-            self._rule(rule, template.view, f"rules.{place}")
-            for place, rule in enumerate(_rules_of(self.names[index], template))
-        ]
-        for implied in rules[len(template.rules) :]:
-            implied["first_test"] = m.FAILS
+        rules = [self._rule(rule, template.view, f"rules.{place}") for place, rule in enumerate(template.rules)]
         heading = _ANY_LEVEL_WAY if template.mind else (template.flight or Flight()).heading
         return {
             "is_agent": template.is_agent,
@@ -219,6 +209,7 @@ class _Compiler:
             "role": ROLES.index(template.role) if template.role else m.NONE,
             "priority": template.rank if template.on_terrain else m.NONE,
             "mind": self.minds.add(template),
+            "drops": self.recipes.products((), "mind", self.dropped if template.mind else ()),
             **self._color(template.color or ColorSettings(base=parse_color(distinct_color(index)))),
             **(self._flight(template.flight, template.view) if template.flight else {}),
         }
@@ -316,25 +307,23 @@ class _Compiler:
         return self.recipes.changes.extend(rows)
 
     def _rule(self, rule: Rule, view: ViewSettings, path: str) -> dict[str, Any]:
-        first_test, load, dropped = self.conditions.chart(rule.when, view, f"{path}.when"), {}, []
+        first_test, load, dropped = self.conditions.chart(rule.when, view, f"{path}.when"), m.SAME_LOAD, []
         if rule.take:
             first_test = self.conditions.chart(When(carrying=()), view, f"{path}.take", first_test)
-            load = {m.LOAD: self.names.index(rule.take.template) + 1.0}
+            load = self.names.index(rule.take.template)
         elif rule.drop:
             laden = When(not_=When(carrying=()))
-            first_test, load = self.conditions.chart(laden, view, f"{path}.drop", first_test), self.empty_handed
-            dropped = [
-                Product(template=name, count=apply(arithmetic.EQUAL, self.assembler.load, self.names.index(name) + 1.0))
-                for name in self.loads
-            ]
+            first_test, load = self.conditions.chart(laden, view, f"{path}.drop", first_test), m.NONE
+            dropped = self.dropped
         outcomes = [
             {
                 "weight": self.value(outcome.weight, f"{path}.{index}.weight"),
                 "die": outcome.die,
+                "load": load,
                 "become": m.NONE if outcome.become is None else self.names.index(outcome.become),
                 "turn": self.recipes.turn(outcome.turn, f"{path}.{index}"),
                 "recipes": self.recipes.products(outcome.produce, f"{path}.{index}", dropped),
-                "changes": self.recipes.counter_changes(f"{path}.{index}", {**outcome.set, **load}, outcome.add),
+                "changes": self.recipes.counter_changes(f"{path}.{index}", outcome.set, outcome.add),
                 "deposits": self._deposits(outcome.deposit, f"{path}.{index}.deposit"),
             }
             for index, outcome in enumerate(rule.outcomes())
@@ -342,7 +331,7 @@ class _Compiler:
         prey = rule.prey
         return {
             "first_test": first_test,
-            "handles_load": bool(load),
+            "handles_load": load != m.SAME_LOAD,
             "prey_probe": self.probes.all_round(prey.template, view, prey.within) if prey else m.NONE,
             "salt": salt_of(path),
             "outcomes": self.outcomes.extend(outcomes),

@@ -9,7 +9,7 @@ import numpy as np
 
 from sgsandbox import arithmetic
 from sgsandbox.engine import model as m
-from sgsandbox.engine.assembler import Assembler, Rows, salt_of
+from sgsandbox.engine.assembler import LOAD, Assembler, Rows, salt_of
 from sgsandbox.engine.probes import Probes
 from sgsandbox.engine.stages.rules import CHANCE, IN_RANGE, MULTIPLE, PATTERN, SENSED, TEST
 from sgsandbox.grammar.formula import Formula, Instruction, Value, apply
@@ -47,8 +47,8 @@ class Conditions:
         if when.test is not None:
             yield self._test(f"{path}.test", IN_RANGE, subject=apply(arithmetic.NOT, when.test), high=0.0)
         if when.carrying is not None:
-            loads = [self._templates.index(name) + 1.0 for name in when.carrying] or [0.0]
-            hits = [apply(arithmetic.EQUAL, self._assembler.load, load) for load in loads]
+            loads = [float(self._templates.index(name)) for name in when.carrying] or [float(m.NONE)]
+            hits = [apply(arithmetic.EQUAL, LOAD, load) for load in loads]
             yield self._test(f"{path}.carrying", IN_RANGE, subject=reduce(partial(apply, arithmetic.OR), hits), low=1.0)
         if when.pattern:
             yield self._test(f"{path}.pattern", PATTERN, low=1.0, patterns=self._patterns(when.pattern))

@@ -1,31 +1,31 @@
 """A world's things apart from any layout in memory: what snapshots and saved worlds hold."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from sgsandbox.engine.compiler import Compiled
-from sgsandbox.engine.minds.tables import ANT, OBJECTS, PAGES, TALLY
-from sgsandbox.engine.model import LOAD
+from sgsandbox.engine.fields import (
+    ACTOR_FIELDS,
+    APPEARANCE_FIELDS,
+    CLOCK_FIELDS,
+    THING_FIELDS,
+    Column,
+    columns_of,
+    defaults,
+    dtype_of,
+    stored,
+)
+from sgsandbox.engine.minds.colony import ColonyState
+from sgsandbox.engine.model import NONE
 from sgsandbox.engine.recipes import Strand
 from sgsandbox.engine.state import BIRTHPLACE, State
 from sgsandbox.grammar.formula import VARIABLES, estimate
 from sgsandbox.kernels.jit import Table
 from sgsandbox.stigmergy.scents import cells_of
 
-
-class Recollections(NamedTuple):
-    """What a colony has counted, and what its ants have in mind."""
-
-    tally: Table  # (1,) TALLY
-    ants: Table  # (actors,) ANT
-    albums: Table  # (n, PAGES, OBJECTS, 4) float32
-
-    @classmethod
-    def none(cls) -> "Recollections":
-        return cls(np.zeros(1, TALLY), np.zeros(0, ANT), np.zeros((0, PAGES, OBJECTS, 4), np.float32))
+STORED_ACTOR_FIELDS = stored(ACTOR_FIELDS)
 
 
 @dataclass(frozen=True)
@@ -37,37 +37,45 @@ class Contents:
     next_id: int
     dropped: int
     things: Table  # (n,) THING, the living, in id order
-    trims: Table  # (n,) TRIM
+    trims: Table  # (n,) APPEARANCE
     counters: Table  # (n, counters)
-    actor_rows: Table  # (actors,) int64
-    velocities: Table  # (actors, 3)
-    landed: Table  # (actors,) uint8
+    actors: Table  # (actors,) STORED_ACTOR_FIELDS
     anchors: Table  # (actors, strands, 4)
     fired: Table  # (rules,) int64
     scents: Table  # (cells,) float32, one field after another
-    colony: Recollections | None = None
+    colony: ColonyState | None = None
 
     @property
     def nbytes(self) -> int:
-        return sum(part.nbytes for part in (*vars(self).values(), *(self.colony or ())) if isinstance(part, np.ndarray))
+        parts = (*vars(self).values(), *(self.colony.arrays() if self.colony else ()))
+        return sum(part.nbytes for part in parts if isinstance(part, np.ndarray))
+
+    def columns(self) -> Iterator[Column]:
+        """Every declared field that is saved."""
+        yield from columns_of("things", THING_FIELDS, self.things)
+        yield from columns_of("things", APPEARANCE_FIELDS, self.trims)
+        yield from columns_of("actors", ACTOR_FIELDS, self.actors)
+        if self.colony:
+            yield from self.colony.columns()
 
 
-def extract(state: State, colony: Recollections | None) -> Contents:
+def extract(state: State, colony: ColonyState | None, rows: Table | None = None) -> Contents:
+    """Of the things in these rows, or else of all."""
     header = state.header[0]
-    living = np.flatnonzero(state.things["alive"][: header["rows"]])
-    actors = state.actors[: header["actors"]]
+    actors, chosen = state.actors[: header["actors"]], slice(header["actors"])
+    if rows is None:
+        rows = np.flatnonzero(state.things["alive"][: header["rows"]])
+    else:
+        chosen = np.flatnonzero(np.isin(actors["row"], rows))  # type: ignore[assignment]
+    kept = actors[[field.name for field in STORED_ACTOR_FIELDS]][chosen].astype(dtype_of(STORED_ACTOR_FIELDS))
+    kept["row"] = np.searchsorted(rows, kept["row"])
     return Contents(
-        seed=int(header["seed"]),
-        step=int(header["step"]),
-        next_id=int(header["next_id"]),
-        dropped=int(header["dropped"]),
-        things=state.things.take(living),
-        trims=state.trims.take(living),
-        counters=state.counters[living],
-        actor_rows=np.searchsorted(living, actors["row"]),
-        velocities=actors["velocity"].copy(),
-        landed=actors["landed"].copy(),
-        anchors=state.anchors[: len(actors)].copy(),
+        **{field.name: int(header[field.name]) for field in CLOCK_FIELDS},
+        things=state.things.take(rows),
+        trims=state.trims.take(rows),
+        counters=state.counters[rows],
+        actors=kept,
+        anchors=state.anchors[chosen].copy(),
         fired=state.fired.copy(),
         scents=state.scents[header["step"] & 1].copy(),
         colony=colony,
@@ -94,15 +102,15 @@ def translate(contents: Contents, old: Compiled, new: Compiled) -> Contents:
     sources, targets = _matches(old.counters, new.counters)
     counters[:, targets] = contents.counters[:, sources][kept]
 
-    if LOAD in old.counters and LOAD in new.counters:
-        loads = np.append(0, renumbered + 1)[counters[:, -1].astype(int)]
-        counters[:, -1] = loads * np.isin(loads - 1, [new.names.index(name) for name in new.loads])
+    loads = np.append(renumbered, NONE)[things["load"]]
+    things["load"] = np.where(np.isin(loads, [new.names.index(name) for name in new.loads]), loads, NONE)
 
     actor_rows = np.flatnonzero(new.model.templates["is_actor"][things["template"]])
-    _, former, present = np.intersect1d(contents.actor_rows, kept[actor_rows], return_indices=True)
-    velocities, landed = np.zeros((len(actor_rows), 3)), np.zeros(len(actor_rows), np.uint8)
-    velocities[present], landed[present] = contents.velocities[former], contents.landed[former]
-    velocities[new.model.templates["is_agent"][things["template"][actor_rows]] == 0] = 0
+    _, former, present = np.intersect1d(contents.actors["row"], kept[actor_rows], return_indices=True)
+    actors = defaults(STORED_ACTOR_FIELDS, len(actor_rows))
+    actors[present] = contents.actors[former]
+    actors["row"] = actor_rows
+    actors["velocity"][new.model.templates["is_agent"][things["template"][actor_rows]] == 0] = 0
     anchors = _anchors(things["position"][actor_rows], new.strands)
     for source, target in zip(*_matches(old.strands, new.strands), strict=True):
         anchors[present, target] = contents.anchors[former, source]
@@ -113,16 +121,21 @@ def translate(contents: Contents, old: Compiled, new: Compiled) -> Contents:
     scents = np.zeros(new.model.scents["cells"].prod(axis=1).sum(), np.float32)
     for source, target in zip(*_matches(old.scents, new.scents), strict=True):
         cells_of(new.model.scents[target], scents)[...] = cells_of(old.model.scents[source], contents.scents)
-    clock = (contents.seed, contents.step, contents.next_id, contents.dropped)
-    colony = contents.colony if new.has_minds else None
-    if colony:
-        ants = np.zeros(len(actor_rows), ANT)
-        ants["id"], ants["kind"] = things["id"][actor_rows], -2  # no kind of mind, so they start afresh
-        if np.array_equal(old.model.space["terrain"], new.model.space["terrain"]):
-            ants[present] = colony.ants[former]
-        colony = colony._replace(ants=ants)
-    trims = contents.trims.take(kept)
-    return Contents(*clock, things, trims, counters, actor_rows, velocities, landed, anchors, fired, scents, colony)
+    colony = contents.colony if new.minds else None
+    if colony:  # on another terrain, every ant starts afresh
+        is_same_terrain = np.array_equal(old.model.space["terrain"], new.model.space["terrain"])
+        colony = colony.only(things["id"][actor_rows] if is_same_terrain else np.zeros(0))
+    return replace(
+        contents,
+        things=things,
+        trims=contents.trims.take(kept),
+        counters=counters,
+        actors=actors,
+        anchors=anchors,
+        fired=fired,
+        scents=scents,
+        colony=colony,
+    )
 
 
 def _first_counters(compiled: Compiled) -> Table:

@@ -101,10 +101,9 @@ class Steer:
     pace: float  # part of its step
 
     def apply(self, simulation: Simulation) -> None:
-        if simulation.keeper:
-            ants = simulation.keeper.records(simulation.state)
-            chosen = ants["id"] == self.id
-            ants["steered"][chosen], ants["steer"][chosen] = True, (self.turn, self.pace)
+        if simulation.colony and (found := simulation.colony.find(simulation.state, self.id)):
+            mind, index = found
+            mind.steer(index, self.turn, self.pace)
 
 
 Edit = Add | Remove | Set | Rewrite | Place | Move | Clear | Steer

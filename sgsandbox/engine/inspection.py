@@ -8,8 +8,9 @@ import numpy as np
 
 from sgsandbox.engine import readout
 from sgsandbox.engine.compiler import Compiled, compile_grammar
-from sgsandbox.engine.contents import Contents, translate
-from sgsandbox.engine.minds.report import Thoughts, thoughts_of
+from sgsandbox.engine.contents import extract, translate
+from sgsandbox.engine.minds.base import Thoughts
+from sgsandbox.engine.minds.report import thoughts_of
 from sgsandbox.engine.model import NONE
 from sgsandbox.engine.simulation import Simulation
 from sgsandbox.engine.solids import solids_of
@@ -54,7 +55,7 @@ def inspect(simulation: Simulation, row: int) -> Inspection:
         variables=variables,
         counters={name: float(values[0]) for name, values in thing.counters.items()},
         obstacles=_obstacles(simulation, row, thing.template[0]),
-        thoughts=thoughts_of(simulation, _actor_at(simulation, row)) if has_a_mind else None,
+        thoughts=thoughts_of(simulation, row) if has_a_mind else None,
     )
 
 
@@ -92,22 +93,8 @@ def _rehearsal(compiled: Compiled, template: str, place: int) -> Compiled:
 
 def preview(simulation: Simulation, row: int, place: int) -> Solids:
     """What the thing's rule would make if it fired now."""
-    compiled, state, actor = simulation.compiled, simulation.state, _actor_at(simulation, row)
-    alone = Contents(
-        seed=simulation.read("seed"),
-        step=simulation.read("step"),
-        next_id=simulation.read("next_id"),
-        dropped=1,  # as if warned already
-        things=state.things[[row]],
-        trims=state.trims[[row]],
-        counters=state.counters[[row]],
-        actor_rows=np.array([0]),
-        velocities=state.actors["velocity"][[actor]],
-        landed=state.actors["landed"][[actor]],
-        anchors=state.anchors[[actor]],
-        fired=state.fired,
-        scents=state.scents[simulation.read("step") & 1],
-    )
+    compiled, state = simulation.compiled, simulation.state
+    alone = replace(extract(state, None, np.array([row])), dropped=1)  # as if it had warned of a limit already
     rehearsal = _rehearsal(compiled, compiled.names[state.things["template"][row]], place)
     stage = Simulation.holding(rehearsal, translate(alone, compiled, rehearsal))
     stage.step()

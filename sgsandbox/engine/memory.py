@@ -5,8 +5,9 @@ import numpy as np
 from sgsandbox.engine import model as m
 from sgsandbox.engine.compiler import Compiled
 from sgsandbox.engine.contents import Contents
+from sgsandbox.engine.fields import ACTOR, APPEARANCE, CLOCK_FIELDS, THING
 from sgsandbox.engine.stages.census import register_rows
-from sgsandbox.engine.state import ACTOR, CHUNK, COLUMNS, HEADER, MEMO, OWNER, QUEUE, THING, TRIM, Desk, Plan, State
+from sgsandbox.engine.state import CHUNK, COLUMNS, HEADER, MEMO, OWNER, QUEUE, Desk, Plan, State
 from sgsandbox.kernels.jit import Table
 from sgsandbox.kernels.machine import LANES
 from sgsandbox.stigmergy.cells import SLOT, rehash, table_size
@@ -28,7 +29,7 @@ def empty_state(compiled: Compiled, seed: int) -> State:
     return State(
         header=header,
         things=np.zeros(0, THING),
-        trims=np.zeros(0, TRIM),
+        trims=np.zeros(0, APPEARANCE),
         counters=np.zeros((0, len(compiled.counters))),
         actors=np.zeros(0, ACTOR),
         anchors=np.zeros((0, len(compiled.strands), 4)),
@@ -119,23 +120,20 @@ def grown_plan(compiled: Compiled, state: State, plan: Plan) -> Plan:
 
 
 def install(compiled: Compiled, contents: Contents) -> State:
-    rows, acting = len(contents.things), len(contents.actor_rows)
+    rows, acting = len(contents.things), len(contents.actors)
     state = empty_state(compiled, contents.seed)
     state = with_room(state, rows, acting).replaced(block_slots=state.block_slots)
     _copy_onto_zeros(state.things, contents.things)
     _copy_onto_zeros(state.trims, contents.trims)
     state.counters[:rows] = contents.counters
-    actors = state.actors[:acting]
-    actors["row"], actors["velocity"], actors["landed"] = (
-        contents.actor_rows,
-        contents.velocities,
-        contents.landed,
-    )
+    for name in contents.actors.dtype.names:
+        state.actors[name][:acting] = contents.actors[name]
     state.anchors[:acting] = contents.anchors
     state.fired[:] = contents.fired
     state.scents[contents.step & 1] = contents.scents
     header = state.header
-    header["step"], header["next_id"], header["dropped"] = contents.step, contents.next_id, contents.dropped
+    for field in CLOCK_FIELDS:
+        header[field.name] = getattr(contents, field.name)
     header["rows"], header["actors"] = rows, acting
     slate = np.zeros(m.SLATE_SIZE)
     for first in range(0, rows, CHUNK):  # in pieces, so that the table of cells grows only as they fill

@@ -15,19 +15,17 @@ from sgsandbox.kernels.bundles import Bundle
 from sgsandbox.kernels.jit import Table
 
 NONE = -1
-# A last counter, where things are carried: 0, or 1 more than the load's template. No grammar can use this name.
-LOAD = "(load)"
-
-# A slate is the array that formulas are worked out on: variables, two random keys, counters, readings, then the stack.
-AGE, GENERATION, STEP, BORN, PARENT_AGE, X, Y, HEIGHT, SCALE, SPEED, _LADEN, INDEX, COUNT = range(len(VARIABLES))
-OWN_KEY, FRESH_KEY, FIRST_COUNTER = range(len(VARIABLES), len(VARIABLES) + 3)
-FIRST_READING = FIRST_COUNTER + limits.COUNTERS + 2  # and food, and the load
+# Formulas are evaluated on one array: variables, the load, two random keys, counters, readings, then the stack.
+AGE, GENERATION, STEP, BORN, PARENT_AGE, X, Y, HEIGHT, SCALE, SPEED, LADEN, INDEX, COUNT = range(len(VARIABLES))
+LOAD, OWN_KEY, FRESH_KEY, FIRST_COUNTER = range(len(VARIABLES), len(VARIABLES) + 4)
+FIRST_READING = FIRST_COUNTER + limits.COUNTERS + 1  # and food
 STACK = FIRST_READING + limits.READINGS + 3 * limits.SCENTS
 SLATE_SIZE = 1024
 
 CONSTANT, END = arithmetic.RANDOM + 1, arithmetic.RANDOM + 2
 UPHILL = END + 1  # with an axis added, reads that part of the way up the scent that an urge follows
 HOLDS, FAILS = -1, -2
+SAME_LOAD = -2  # of an outcome that neither takes nor drops
 
 UPRIGHT, ALIGNED, JOINED = range(3)
 BASE, RAMP, PALETTE, INHERIT = range(4)
@@ -75,7 +73,7 @@ TEMPLATE = np.dtype(
         *vector_fields("size heading plane"),
         *value_fields("max_velocity max_acceleration separation alignment cohesion random direction"),
         *integer_fields("flock_probe home_grid"),  # home: the grid whose order its agents are handled in
-        *span_fields("rules urges grids counters readings"),
+        *span_fields("rules urges grids counters readings drops"),
         *integer_fields("coloring"),
         *span_fields("colors"),
         *value_fields("color_position hue saturation brightness"),
@@ -113,4 +111,6 @@ class Model(Bundle):
     scents: Table  # stigmergy.scents.FIELD
     grids: Table  # stigmergy.cells.GRID
     grid_lists: Table  # (n,) int64: what the `grids` spans of templates and probes refer to
+    new_thing: Table  # (1,) THING and (1,) ACTOR, with their defaults
+    new_actor: Table
     colors: Table  # (n, 3) sRGB from 0 to 1

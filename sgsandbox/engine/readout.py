@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from sgsandbox.engine.model import LOAD, NONE
+from sgsandbox.engine.model import NONE
 from sgsandbox.engine.simulation import Simulation
 from sgsandbox.engine.solids import solids_of, velocities_of, with_loads
 from sgsandbox.geometry.solids import GroundOverlay, Solids
@@ -90,8 +90,8 @@ def stains_of(simulation: Simulation) -> dict[str | None, GroundOverlay]:
 
 def graph_of(simulation: Simulation) -> GroundOverlay:
     """The edges that ants may walk. One across a corner needs the cells beside it free."""
-    assert simulation.keeper
-    maps = simulation.keeper.survey(simulation.state)
+    assert simulation.colony
+    maps = simulation.colony.maps(simulation.state)
     ways = np.unpackbits(maps.exits.reshape(1, *maps.passable.shape), axis=0, bitorder="little") & maps.passable
     ways[1::2] &= ways[0::2] & np.roll(ways[0::2], -1, axis=0)
     corners = np.array([(0, 0), maps.passable.shape[::-1]], float)
@@ -101,12 +101,11 @@ def graph_of(simulation: Simulation) -> GroundOverlay:
 def things_of(simulation: Simulation, rows: Table) -> Things:
     compiled, state = simulation.compiled, simulation.state
     things, solids = state.things.take(rows), solids_of(compiled, state, rows)
-    loads = state.counters[rows, -1] if LOAD in compiled.counters else np.zeros(len(rows))
     return Things(
         id=things["id"].copy(),
         parent=things["parent"].copy(),
         template=np.array(compiled.names, object)[things["template"]],
-        load=np.array(("", *compiled.names), object)[loads.astype(int)],
+        load=np.array((*compiled.names, ""), object)[things["load"]],
         age=simulation.read("step") - things["born"].astype(np.int64),
         generation=things["generation"].astype(np.int64),
         position=things["position"].copy(),

@@ -10,9 +10,8 @@ import numpy as np
 
 from sgsandbox.engine import memory
 from sgsandbox.engine.compiler import Compiled, compile_grammar
-from sgsandbox.engine.contents import Contents, Recollections, extract, translate
-from sgsandbox.engine.minds.keeper import Keeper
-from sgsandbox.engine.minds.tables import SCRIPT
+from sgsandbox.engine.contents import Contents, extract, translate
+from sgsandbox.engine.minds.colony import ColonyRuntime, ColonyState
 from sgsandbox.engine.model import NONE, SLATE_SIZE
 from sgsandbox.engine.stages.births import enter
 from sgsandbox.engine.stages.census import close_gaps, find_rows, register_rows, retire_rows
@@ -38,7 +37,7 @@ _EPOCHS = count()
 class Simulation:
     """`epoch` changes whenever rows or looks may all have changed; see `State.revisions` for the rest."""
 
-    def __init__(self, compiled: Compiled, state: State, colony: Recollections | None = None) -> None:
+    def __init__(self, compiled: Compiled, state: State, colony: ColonyState | None = None) -> None:
         self._desks = [memory.new_desk() for _ in range(threads.thread_count())]
         self.warn: Callable[[str], None] = partial(warnings.warn, category=WorldWarning, stacklevel=2)
         self._workloads: dict[object, threads.Workload] = defaultdict(threads.Workload)
@@ -60,17 +59,17 @@ class Simulation:
     def holding(cls, compiled: Compiled, contents: Contents) -> "Simulation":
         return cls(compiled, memory.install(compiled, contents), contents.colony)
 
-    def _adopt(self, compiled: Compiled, state: State, colony: Recollections | None) -> None:
+    def _adopt(self, compiled: Compiled, state: State, colony: ColonyState | None) -> None:
         self.compiled, self._state, self.plan = compiled, state, memory.new_plan(compiled, state)
         self._has_gaps = False
         self.epoch = next(_EPOCHS)
-        self.keeper = Keeper(compiled, colony) if compiled.has_minds else None
+        self.colony = ColonyRuntime(compiled, colony) if compiled.minds else None
 
-    def _recollections(self) -> Recollections | None:
-        return self.keeper.recollections(self.state) if self.keeper else None
+    def _colony_state(self) -> ColonyState | None:
+        return self.colony.snapshot(self.state) if self.colony else None
 
     def contents(self) -> Contents:
-        return extract(self.state, self._recollections())
+        return extract(self.state, self._colony_state())
 
     @property
     def state(self) -> State:
@@ -113,11 +112,8 @@ class Simulation:
         if plan.victims.shape[1]:
             claim(model, state, plan)
         self._for_all_actors(move, actors)
-        if keeper := self.keeper:
-            keeper.prepare(state)
-            if SCRIPT in keeper.kinds:
-                self._work(keeper.decide, 0, 0, 0)
-            keeper.think(state, plan)
+        if self.colony:
+            self.colony.step(state, plan, self._run_once)
         if len(model.scents):
             waft(model, state, plan, self._slates[0])
         self._commit()
@@ -126,6 +122,9 @@ class Simulation:
 
     def _for_all_actors(self, stage: Callable[..., int], actors: int) -> None:
         self._workloads[stage].do(partial(self._work, stage), actors)
+
+    def _run_once(self, stage: Callable[..., int]) -> None:
+        self._work(stage, 0, 0, 0)
 
     def _work(self, stage: Callable[..., int], thread: int, first: int, last: int) -> None:
         while wanted := stage(self.compiled.model, self._state, self.plan, self._desks[thread], first, last):
@@ -146,6 +145,9 @@ class Simulation:
             self._make_room(self.read("wanted_rows"), self.read("wanted_actors"))
         if status == HAS_MANY_GAPS:
             self._rebuild()
+        elif status == MET_A_LIMIT and self.read("dropped_by") == NONE:
+            name = self.compiled.names[self.read("dropped_template")]
+            self._warn_of_limit(self.compiled.grammar.place("templates", name), "a load that an ant put down", name)
         elif status == MET_A_LIMIT:
             name, place = self.compiled.rules[self.read("dropped_by")]
             where = self.compiled.grammar.place("templates", name, "rules", place)
@@ -230,7 +232,7 @@ class Simulation:
     def change_grammar(self, grammar: Grammar) -> None:
         compiled = compile_grammar(grammar)
         if compiled.layout == self.compiled.layout:
-            self._adopt(compiled, self.state, self._recollections())
+            self._adopt(compiled, self.state, self._colony_state())
         else:
             contents = translate(self.contents(), self.compiled, compiled)
             self._adopt(compiled, memory.install(compiled, contents), contents.colony)

@@ -1,17 +1,20 @@
 """Rows of things as the solids that stand for them."""
 
 from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sgsandbox.engine.compiler import Compiled
-from sgsandbox.engine.model import LOAD, NONE, SLATE_SIZE, UPRIGHT
+from sgsandbox.engine.model import NONE, SLATE_SIZE, UPRIGHT
 from sgsandbox.engine.stages.looks import appraise
 from sgsandbox.engine.state import State
 from sgsandbox.geometry import SHAPES
 from sgsandbox.geometry.meshes import unit_mesh
 from sgsandbox.geometry.solids import Solids, joined, rotation_matrices
 from sgsandbox.kernels.jit import Table
+
+if TYPE_CHECKING:
+    from sgsandbox.engine.compiler import Compiled
 
 _LOAD_SIZE = 0.36  # of its carrier's length
 _LOAD_SPOT = (0.0, 0.14, 0.5)  # in the carrier's frame and length
@@ -33,7 +36,7 @@ def _undersides() -> Table:
     return np.array([-unit_mesh(shape).vertices.min(axis=0) for shape in SHAPES])
 
 
-def solids_of(compiled: Compiled, state: State, rows: Table) -> Solids:
+def solids_of(compiled: "Compiled", state: State, rows: Table) -> Solids:
     templates = state.things["template"][rows]
     solids = Solids(
         shape=compiled.shapes[templates],
@@ -56,12 +59,12 @@ def solids_of(compiled: Compiled, state: State, rows: Table) -> Solids:
     return solids
 
 
-def with_loads(compiled: Compiled, state: State, rows: Table) -> tuple[Solids, Table]:
+def with_loads(compiled: "Compiled", state: State, rows: Table) -> tuple[Solids, Table]:
     """The solids of these rows, then a small one before each that carries something; and the row of each solid."""
     solids = solids_of(compiled, state, rows)
-    if LOAD not in compiled.counters:
+    if not compiled.loads:
         return solids, rows
-    loads = state.counters[rows, -1].astype(int) - 1
+    loads = state.things["load"][rows]
     laden = np.flatnonzero((loads != NONE) & (compiled.shapes[loads] != NONE))
     carriers, loads = solids.select(laden), loads[laden]
     lengths = carriers.size.max(axis=1, keepdims=True)

@@ -8,19 +8,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sgsandbox.engine.fields import CLOCK_FIELDS
 from sgsandbox.kernels.bundles import Bundle
 from sgsandbox.kernels.jit import Table
 
 CHUNK_BITS = 11  # changes are noted for chunks of 2,048 rows
 CHUNK = 1 << CHUNK_BITS
-FARTHEST = 1e9
-FASTEST = 1e8
 
 HEADER = np.dtype(
     [
-        ("seed", "u8"),
-        ("step", "i8"),  # completed steps
-        ("next_id", "i8"),
+        *((field.name, field.type) for field in CLOCK_FIELDS),
         ("rows", "i8"),  # used rows of `things`, gaps included
         ("actors", "i8"),
         ("agents", "i8"),
@@ -32,53 +29,12 @@ HEADER = np.dtype(
         ("agent_low", "f8", 3),  # the corners of the box round its agents
         ("agent_high", "f8", 3),
         ("homeless", "i8"),  # actors with no home grid, whose turns come first
-        ("dropped", "i8"),  # products and becomings that did not fit
-        ("dropped_by", "i8"),  # the first rule that this happened to, or -1
+        ("dropped_by", "i8"),  # the first rule whose product did not fit, or -1 for a load that a mind put down
         ("dropped_template", "i8"),
         ("terrain_changes", "i8"),  # goes up when a rock, nest or pile comes or goes
         ("wanted_rows", "i8"),  # the room that `commit` asks for
         ("wanted_actors", "i8"),
     ]
-)
-THING = np.dtype(
-    [
-        ("id", "i8"),
-        ("parent", "i8"),  # the producer's id, or -1
-        ("position", "f8", 3),
-        ("orientation", "f4", 4),  # quaternion
-        ("scale", "f4"),
-        ("born", "i4"),  # the step at which its age was 0
-        ("generation", "i4"),
-        ("parent_age", "i4"),
-        ("template", "i2"),
-        ("alive", "u1"),
-        ("claimed", "u1"),  # set only within the `claim` stage
-    ]
-)
-# What only some grammars write. It lies apart, since pages that are never written take no memory.
-TRIM = np.dtype(
-    [
-        ("reach", "f4"),  # how far a joined block stretches back
-        ("tint", "u2", 3),  # its producer's colour, if `tinted`
-        ("tinted", "u1"),
-    ],
-    align=True,
-)
-ACTOR = np.dtype(
-    [
-        ("row", "i8"),
-        ("velocity", "f8", 3),
-        # From `move`; `commit` makes it true.
-        ("next_position", "f8", 3),
-        ("next_velocity", "f8", 3),
-        ("next_orientation", "f4", 4),
-        ("become", "i2"),
-        ("leaving", "u1"),
-        ("expiring", "u1"),
-        ("next_landed", "u1"),
-        ("landed", "u1"),  # has stopped at the ground for good
-    ],
-    align=True,
 )
 # An entry is a thing as others perceive it, in seven columns: its position, its velocity plus ROUNDER, and its row.
 ROUNDER = 1.5 * 2.0**28  # adding it leaves a number's multiple of 2^-24 in the low bits
@@ -121,7 +77,7 @@ NOT_REACHED, NO_PREY, NO_WEIGHT, HELD_BACK = -1, -2, -3, -4
 class State(Bundle):
     header: Table  # (1,) HEADER
     things: Table  # (rows,) THING
-    trims: Table  # (rows,) TRIM
+    trims: Table  # (rows,) APPEARANCE
     counters: Table  # (rows, counters) float64
     actors: Table  # (actors,) ACTOR, in id order
     anchors: Table  # (actors, strands, 4) float64: where its last joined blocks are

@@ -44,7 +44,14 @@ def _cache_folder() -> Path:
         "engine/stages/*.py",
         "engine/minds/*.py",
     )
-    for pattern in (*patterns, "engine/model.py", "engine/state.py", "measures/contacts.py"):
+    for pattern in (
+        *patterns,
+        "engine/fields.py",
+        "grammar/schema/minds.py",
+        "engine/model.py",
+        "engine/state.py",
+        "measures/contacts.py",
+    ):
         for path in sorted(package.glob(pattern)):
             digest.update(path.read_bytes())
     return Path(numba.config.CACHE_DIR or user_cache_path("sgsandbox")) / digest.hexdigest()[:16]

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sgsandbox.engine.edits import Add, Clear, Edit, Logged, Move, Place, Remove, Rewrite, Set, Steer
-from sgsandbox.engine.state import FARTHEST
+from sgsandbox.engine.fields import FARTHEST
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.parse.source import Source, stored_by
 from sgsandbox.kernels.jit import Table
-from sgsandbox.storage.soundness import require_within
+from sgsandbox.storage.validation import require_within
 
 Json = dict[str, Any]
 _MOST_CHARACTERS = 1_000_000_000

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sgsandbox.engine.edits import Logged, Set
-from sgsandbox.engine.state import FARTHEST
+from sgsandbox.engine.fields import FARTHEST
 from sgsandbox.errors import InputError, WorldWarning
 from sgsandbox.export import formats
 from sgsandbox.grammar import limits
@@ -21,7 +21,7 @@ from sgsandbox.grammar.parse.nodes import Plain
 from sgsandbox.grammar.parse.source import Source, stored_by
 from sgsandbox.storage import history as histories
 from sgsandbox.storage.history import History
-from sgsandbox.storage.soundness import require_within
+from sgsandbox.storage.validation import require_within
 
 FORMAT = 1
 MOST_BYTES = 48_000_000  # leaves room for the escapes that a GLB's own JSON adds

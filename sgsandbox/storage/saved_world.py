@@ -1,4 +1,4 @@
-"""The .sgworld file: a zip of `world.json` and one `.npy` file for each named array."""
+"""The .sgworld file. Its columns follow from the tables in `engine.fields` and in the minds."""
 
 import json
 import math
@@ -11,10 +11,13 @@ from typing import Any
 
 import numpy as np
 
+from sgsandbox.engine import fields
 from sgsandbox.engine.compiler import Compiled, compile_grammar
-from sgsandbox.engine.contents import Contents, Recollections
-from sgsandbox.engine.minds.tables import ALBUMS, ANT, OBJECTS, PAGES, TALLY
-from sgsandbox.engine.state import FARTHEST, THING, TRIM
+from sgsandbox.engine.contents import STORED_ACTOR_FIELDS, Contents
+from sgsandbox.engine.fields import Field
+from sgsandbox.engine.minds.base import MEMBER_FIELDS, TALLY_FIELDS
+from sgsandbox.engine.minds.colony import ColonyState, MindState, record_dtype
+from sgsandbox.engine.minds.registry import RUNTIMES
 from sgsandbox.errors import InputError, WorldWarning
 from sgsandbox.files import replacing
 from sgsandbox.grammar import limits
@@ -22,59 +25,49 @@ from sgsandbox.grammar.loading import from_source
 from sgsandbox.grammar.parse.source import stored_by
 from sgsandbox.kernels.jit import Table
 from sgsandbox.storage import history as histories
-from sgsandbox.storage import soundness
+from sgsandbox.storage import validation
+from sgsandbox.storage.archive import HEADER_BYTES, ArchiveReader, write_archive
 from sgsandbox.storage.history import History
+from sgsandbox.storage.migrations import MIGRATIONS
+from sgsandbox.storage.validation import require_within, whole_number
 
-FORMAT = 1
-_HEADER_BYTES = 64_000_000
+FORMAT = len(MIGRATIONS) + 1
 _MOST_THINGS = limits.AGENTS + limits.BLOCKS
-_CLOCK = ("seed", "step", "next_id", "dropped")
-_COLUMNS = tuple(name for name in THING.names or () if name not in ("alive", "claimed"))
-_TRIMS = TRIM.names or ()
 
 
 def save(path: Path, compiled: Compiled, contents: Contents, history: History) -> None:
     header, arrays = histories.encode(history)
+    columns = {name: values for name, _, values in contents.columns()}
     header |= {
         "format": FORMAT,
         "grammar": histories.source_to_json(compiled.grammar.source),
         "things": len(contents.things),
-        "actors": len(contents.actor_rows),
-        **{name: getattr(contents, name) for name in _CLOCK},
+        "actors": len(contents.actors),
+        "fields": list(columns),
+        "lengths": {},
+        **{field.stored_name: getattr(contents, field.name) for field in fields.CLOCK_FIELDS},
     }
-    arrays |= {f"things.{name}": contents.things[name] for name in _COLUMNS}
-    arrays |= {f"things.{name}": contents.trims[name] for name in _TRIMS}
-    arrays |= {
+    for name, mind in contents.colony.minds.items() if contents.colony else ():
+        header["lengths"] |= {name: len(mind.members)} | {
+            f"{name}.{key}": len(pool) for key, pool in mind.pools.items()
+        }
+    arrays |= columns | {
         "things.counters": contents.counters,
-        "actors.row": contents.actor_rows.astype(np.int64),
-        "actors.velocity": contents.velocities,
-        "actors.landed": contents.landed,
         "actors.anchors": contents.anchors,
         "rules.fired": contents.fired,
         **({"scents.cells": contents.scents} if len(contents.scents) else {}),
     }
-    if colony := contents.colony:
-        header["albums"], arrays["colony.albums"] = len(colony.albums), colony.albums
-        for prefix, table in (("colony", colony.tally), ("ants", colony.ants)):
-            arrays |= {f"{prefix}.{name}": table[name] for name in table.dtype.names}
     text = json.dumps(header)
-    if len(text) > _HEADER_BYTES:
-        raise InputError(f"Cannot write {path}: its log of edits has over {_HEADER_BYTES:,} bytes. Edit in bulk.")
-    with (
-        replacing(path) as stream,
-        zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-    ):
-        with archive.open("world.json", "w") as member:
-            member.write(text.encode())
-        for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                np.lib.format.write_array(member, np.ascontiguousarray(array), (1, 0), allow_pickle=False)
+    if len(text) > HEADER_BYTES:
+        raise InputError(f"Cannot write {path}: its log of edits has over {HEADER_BYTES:,} bytes. Edit in bulk.")
+    with replacing(path) as stream:
+        write_archive(stream, text, arrays)
 
 
 def read(path: Path) -> tuple[Compiled, Contents, History]:
     try:
         with zipfile.ZipFile(path) as archive:
-            return _Opener(archive, path).world()
+            return _read_world(ArchiveReader(archive), path)
     except InputError:
         raise
     except OSError as error:
@@ -94,93 +87,91 @@ def read(path: Path) -> tuple[Compiled, Contents, History]:
         raise InputError(f"Cannot open {path}: it is not a saved world, or it is damaged ({reason}).") from error
 
 
-class _Opener:
-    def __init__(self, archive: zipfile.ZipFile, path: Path) -> None:
-        self._archive = archive
-        self._path = path
+def _read_world(reader: ArchiveReader, path: Path) -> tuple[Compiled, Contents, History]:
+    header = reader.header
+    _check_versions(header, path)
+    compiled = compile_grammar(from_source(stored_by(header["engine"], histories.source_from_json(header["grammar"]))))
+    if not 0 <= whole_number(header["actors"]) <= whole_number(header["things"]) <= _MOST_THINGS:
+        raise ValueError("the number of things is out of range")
+    # Ids all differ, so they cannot be packed much. This stops a small file from unpacking to gigabytes.
+    if header["things"] > 16 * path.stat().st_size:
+        raise ValueError("it is too small for its number of things")
+    for migrate in MIGRATIONS[header["format"] - 1 :]:
+        migrate(reader, compiled)
+    contents = _read_contents(reader, compiled)
+    validation.check(compiled, contents)
+    return compiled, contents, _read_history(reader)
 
-    def world(self) -> tuple[Compiled, Contents, History]:
-        header = self._header()
-        compiled = compile_grammar(
-            from_source(stored_by(header["engine"], histories.source_from_json(header["grammar"])))
+
+def _check_versions(header: dict[str, Any], path: Path) -> None:
+    if whole_number(header["format"]) > FORMAT:
+        raise InputError(
+            f"Cannot open {path}: it has format {header['format']}, which is newer than this sgsandbox "
+            f"reads ({FORMAT}). Upgrade sgsandbox."
         )
-        count, acting = _whole(header["things"]), _whole(header["actors"])
-        if not 0 <= acting <= count <= _MOST_THINGS:
-            raise ValueError("the number of things is out of range")
-        # Ids all differ, so they cannot be packed much. This stops a small file from unpacking to gigabytes.
-        if count > 16 * self._path.stat().st_size:
-            raise ValueError("it is too small for its number of things")
-        things = self._table("things", THING, count, _COLUMNS)
-        things["alive"] = True
-        cells = sum(math.prod(shape) for _, shape in compiled.scents)
-        contents = Contents(
-            **{name: _whole(header[name]) for name in _CLOCK},
-            things=things,
-            trims=self._table("things", TRIM, count, _TRIMS),
-            counters=self._array("things.counters", "f8", (count, len(compiled.counters))),
-            actor_rows=self._array("actors.row", "i8", (acting,)),
-            velocities=self._array("actors.velocity", "f8", (acting, 3)),
-            landed=self._array("actors.landed", "u1", (acting,)),
-            anchors=self._array("actors.anchors", "f8", (acting, len(compiled.strands), 4)),
-            fired=self._array("rules.fired", "i8", (len(compiled.rules),)),
-            scents=self._array("scents.cells", "f4", (cells,)) if cells else np.zeros(0, np.float32),
-            colony=self._colony(acting, _whole(header["albums"])) if compiled.has_minds else None,
+    require_within("its format", header["format"], 1, FORMAT)
+    if whole_number(header["engine"]) > limits.ENGINE:
+        warnings.warn(
+            f"{path} was grown by engine version {header['engine']}, and this is version "
+            f"{limits.ENGINE}. It opens as it was, but may grow on differently.",
+            WorldWarning,
+            stacklevel=2,
         )
-        soundness.check(compiled, contents)
-        return compiled, contents, self._history(header)
-
-    def _table(self, prefix: str, dtype: np.dtype[Any], count: int, columns: tuple[str, ...] | None = None) -> Table:
-        table = np.zeros(count, dtype)
-        for name in columns or dtype.names or ():
-            table[name] = self._array(f"{prefix}.{name}", dtype[name].base, (count, *dtype[name].shape))
-        return table
-
-    def _colony(self, acting: int, albums: int) -> Recollections:
-        soundness.require_within("the number of albums", albums, 0, ALBUMS)
-        pictures = self._array("colony.albums", "f4", (albums, PAGES, OBJECTS, 4))
-        return Recollections(self._table("colony", TALLY, 1), self._table("ants", ANT, acting), pictures)
-
-    def _header(self) -> dict[str, Any]:
-        if self._archive.getinfo("world.json").file_size > _HEADER_BYTES:
-            raise ValueError("its header is too large")
-        with self._archive.open("world.json") as member:
-            header: dict[str, Any] = json.loads(member.read(_HEADER_BYTES))
-        if _whole(header["format"]) > FORMAT:
-            raise InputError(
-                f"Cannot open {self._path}: it has format {header['format']}, which is newer than this sgsandbox "
-                f"reads ({FORMAT}). Upgrade sgsandbox."
-            )
-        if _whole(header["engine"]) > limits.ENGINE:
-            warnings.warn(
-                f"{self._path} was grown by engine version {_whole(header['engine'])}, and this is version "
-                f"{limits.ENGINE}. It opens as it was, but may grow on differently.",
-                WorldWarning,
-                stacklevel=2,
-            )
-        return header
-
-    def _history(self, header: dict[str, Any]) -> History:
-        totals: Counter[str] = Counter()
-        for record in header["edits"]:
-            totals[record["kind"]] += _whole(record.get("count", 0))
-        arrays = {
-            "edits.points": self._array("edits.points", "f8", (totals["add"], 6)),
-            "edits.ids": self._array("edits.ids", "i8", (totals["remove"],)),
-        }
-        soundness.require_within("an added thing's position", arrays["edits.points"], -FARTHEST, FARTHEST)
-        return histories.decode(header, arrays)
-
-    def _array(self, name: str, dtype: Any, shape: tuple[int, ...]) -> Table:
-        """Its type and shape are compared with the expected ones before any of it is unpacked."""
-        with self._archive.open(f"{name}.npy") as member:
-            np.lib.format.read_magic(member)
-            if np.lib.format.read_array_header_1_0(member) != (shape, False, np.dtype(dtype)):
-                raise ValueError(f"{name} has the wrong type or shape")
-            content = member.read(math.prod(shape) * np.dtype(dtype).itemsize + 1)
-        return np.frombuffer(content, dtype).reshape(shape)
 
 
-def _whole(value: object) -> int:
-    if not isinstance(value, int) or value < 0:
-        raise ValueError("a count is not a whole number")
-    return value
+def _read_contents(reader: ArchiveReader, compiled: Compiled) -> Contents:
+    header = reader.header
+    things, actors = header["things"], header["actors"]
+    cells = sum(math.prod(shape) for _, shape in compiled.scents)
+    return Contents(
+        **{field.name: whole_number(header[field.stored_name]) for field in fields.CLOCK_FIELDS},
+        things=_read_table(reader, "things", fields.THING_FIELDS, things),
+        trims=_read_table(reader, "things", fields.APPEARANCE_FIELDS, things, fields.APPEARANCE),
+        counters=reader.array("things.counters", "f8", (things, len(compiled.counters))),
+        actors=_read_table(reader, "actors", STORED_ACTOR_FIELDS, actors),
+        anchors=reader.array("actors.anchors", "f8", (actors, len(compiled.strands), 4)),
+        fired=reader.array("rules.fired", "i8", (len(compiled.rules),)),
+        scents=reader.array("scents.cells", "f4", (cells,)) if cells else np.zeros(0, np.float32),
+        colony=_read_colony(reader, compiled) if compiled.minds else None,
+    )
+
+
+def _read_table(reader: ArchiveReader, prefix: str, declared: tuple[Field, ...], rows: int, dtype: Any = None) -> Table:
+    """A field that is newer than the file keeps its default."""
+    table = fields.defaults(declared, rows, dtype)
+    for field in fields.stored(declared):
+        if (name := f"{prefix}.{field.stored_name}") in reader.header["fields"]:
+            table[field.name] = reader.array(name, field.type, (rows, *field.shape))
+    return table
+
+
+def _read_colony(reader: ArchiveReader, compiled: Compiled) -> ColonyState:
+    def length_of(name: str, most: int) -> int:
+        length = whole_number(reader.header["lengths"].get(name, 0))
+        require_within(f"the length of {name}", length, 0, most)
+        return length
+
+    minds = {}
+    for name in compiled.minds:
+        runtime, ants = RUNTIMES[name], length_of(name, reader.header["actors"])
+        minds[name] = MindState(
+            members=_read_table(reader, name, MEMBER_FIELDS, ants),
+            records=_read_table(reader, name, runtime.FIELDS, ants, record_dtype(name)),
+            pools={
+                pool.name: _read_table(reader, name, (pool,), length_of(f"{name}.{pool.name}", most))[pool.name]
+                for pool, most in runtime.POOLS.items()
+            },
+        )
+    return ColonyState(_read_table(reader, "colony", TALLY_FIELDS, 1), minds)
+
+
+def _read_history(reader: ArchiveReader) -> History:
+    totals: Counter[str] = Counter()
+    for record in reader.header["edits"]:
+        totals[record["kind"]] += whole_number(record.get("count", 0))
+    arrays = {
+        "edits.points": reader.array("edits.points", "f8", (totals["add"], 6)),
+        "edits.ids": reader.array("edits.ids", "i8", (totals["remove"],)),
+    }
+    require_within("an added thing's position", arrays["edits.points"], -fields.FARTHEST, fields.FARTHEST)
+    return histories.decode(reader.header, arrays)

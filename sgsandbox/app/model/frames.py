@@ -144,8 +144,8 @@ def _counts(simulation: Simulation) -> dict[str, int]:
 
 
 def _sample(simulation: Simulation) -> dict[str, int]:
-    keeper = simulation.keeper
-    return _counts(simulation) | ({DELIVERED: int(keeper.colony.tally["delivered"][0])} if keeper else {})
+    colony = simulation.colony
+    return _counts(simulation) | ({DELIVERED: int(colony.shared.tally["delivered"][0])} if colony else {})
 
 
 def _stains(simulation: Simulation, layers: frozenset[str]) -> list[GroundOverlay]:
@@ -153,13 +153,13 @@ def _stains(simulation: Simulation, layers: frozenset[str]) -> list[GroundOverla
     floor = scents.pop(None, None)
     return [
         *([floor] if floor and "ground" in layers else []),
-        *([readout.graph_of(simulation)] if simulation.keeper and "graph" in layers else []),
+        *([readout.graph_of(simulation)] if simulation.colony and "graph" in layers else []),
         *(scents.values() if "scent" in layers else []),
     ]
 
 
 def _colony(simulation: Simulation, layers: frozenset[str]) -> ColonyNews | None:
-    if simulation.keeper is None:
+    if simulation.colony is None:
         return None
     routes = report.routes_of(simulation) if "paths" in layers else []
     graves = report.graves_of(simulation) if "dead" in layers else np.zeros((0, 2))

@@ -7,7 +7,7 @@ from sgsandbox.app.backend.theme import packed, px
 from sgsandbox.app.backend.widgets import button, icon, paragraph
 from sgsandbox.app.panels.forms import Form, choice, row
 from sgsandbox.app.studio import Studio
-from sgsandbox.engine.minds.report import Thoughts
+from sgsandbox.engine.minds.base import Thoughts
 from sgsandbox.grammar.edit.copying import free_name
 from sgsandbox.grammar.edit.rewriting import REMOVE
 from sgsandbox.grammar.explain import explain_lines

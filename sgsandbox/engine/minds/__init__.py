@@ -1,1 +1,1 @@
-"""Ants: what they keep in mind, and one module for each kind of mind."""
+"""The ants' minds. Each is one module here, named after its key in `grammar/schema/minds.py`."""

@@ -1,10 +1,11 @@
-"""What all minds do: keep a record for each ant, step and face, take up food and hand it in."""
+"""What all minds do: step and face, take up food and hand it in."""
 
 import math
 
 import numpy as np
 
-from sgsandbox.engine.minds.tables import FOOD, GRAVES, NEST, OPEN, TRIPS, Colony
+from sgsandbox.engine.minds.base import GRAVES, TRIPS, Colony
+from sgsandbox.engine.minds.terrain import FOOD, NEST, OPEN
 from sgsandbox.engine.model import NEST as NEST_ROLE
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.census import retire
@@ -21,71 +22,43 @@ _HALF = math.sqrt(0.5)
 _LANE = 1 << 40  # a salt that no formula has
 
 
-@helper
-def _forget(ant: Record, identity: int, kind: int) -> None:
-    ant.id, ant.kind, ant.way, ant.rewarded = identity, kind, NONE, False
-    ant.goal = ant.errand = ant.remembered = ant.steered = ant.lost = 0
-    ant.node = ant.target = ant.album = NONE
-    ant.searched = ant.route_next = ant.route_end = ant.pages = ant.thinned = ant.walked = ant.layout = 0
-    ant.progress = ant.hunger = ant.heading = ant.at[0] = ant.at[1] = 0.0
-
-
 @inlined
-def write_off(tally: Record, ant: Record) -> None:
+def write_off(tally: Record, member: Record) -> None:
     """Food that it took and will never deliver counts as eaten, whoever ate it."""
-    if ant.found_at:
-        tally.eaten, ant.found_at = tally.eaten + 1.0, 0
-
-
-@helper
-def match_records(templates: Table, state: State, colony: Colony) -> None:
-    """Both tables are in id order, and actors only leave or join at the end, so records only move up."""
-    clock, tally, ants, actors = colony.clock[0], colony.tally[0], colony.ants, state.header[0].actors
-    known = 0
-    for index in range(actors):
-        row = state.actors[index].row
-        thing, ant = state.things[row], ants[index]
-        while known < clock.ants and ants[known].id < thing.id:
-            write_off(tally, ants[known])
-            known += 1
-        is_known = known < clock.ants and ants[known].id == thing.id
-        if is_known and known != index:
-            ants[index] = ants[known]
-        known += is_known
-        kind = templates[thing.template].mind
-        if not is_known:
-            ant.found_at = 0
-        if not is_known or ant.kind != kind:
-            _forget(ant, thing.id, kind)
-        if ant.found_at and (kind == NONE or not state.counters[row, state.counters.shape[1] - 1]):
-            write_off(tally, ant)
-    for gone in range(known, clock.ants):
-        write_off(tally, ants[gone])
-    clock.ants = actors
+    if member.found_at:
+        tally.eaten, member.found_at = tally.eaten + 1.0, 0
 
 
 @kernel
-def enrol(templates: Table, state: State, colony: Colony) -> None:
-    match_records(templates, state, colony)
+def match_members(model: Model, state: State, colony: Colony, mind: int, members: Table) -> bool:
+    """Whether these are just the ants with this mind. If so, each now knows its place among the actors."""
+    count = 0
+    for index in range(state.header[0].actors):
+        thing = state.things[state.actors[index].row]
+        if model.templates[thing.template].mind == mind:
+            if count == len(members) or members[count].id != thing.id:
+                return False
+            members[count].actor = index
+            if thing.load == NONE:
+                write_off(colony.tally[0], members[count])
+            count += 1
+    return count == len(members)
 
 
-@helper
-def begin(model: Model, state: State, plan: Plan, colony: Colony) -> None:
-    """What is done once in a step, before the first mind thinks."""
-    clock, step = colony.clock[0], state.header[0].step + 1
-    if clock.enrolled != step:
-        clock.enrolled = step
-        match_records(model.templates, state, colony)
-        for index in range(clock.ants):
-            row = state.actors[index].row
-            if colony.ants[index].kind == NONE and model.templates[state.things[row].template].role == NEST_ROLE:
-                # What a nest's rules take from its store, as for births, has been eaten.
-                colony.tally[0].eaten += max(0.0, state.counters[row, clock.food] - plan.counters[index, clock.food])
+@kernel
+def count_what_nests_eat(model: Model, state: State, plan: Plan, colony: Colony) -> None:
+    """What a nest's rules take from its store, as for births, has been eaten."""
+    column = colony.food_column[0]
+    for index in range(state.header[0].actors if len(model.rules) else 0):
+        row = state.actors[index].row
+        template = model.templates[state.things[row].template]
+        if template.mind == NONE and template.role == NEST_ROLE:
+            colony.tally[0].eaten += max(0.0, state.counters[row, column] - plan.counters[index, column])
 
 
 @inlined
-def own_key(header: Record, ant: Record) -> float:
-    return derive(key_of_seed(header.seed), ant.id)
+def own_key(header: Record, member: Record) -> float:
+    return derive(key_of_seed(header.seed), member.id)
 
 
 @inlined
@@ -129,14 +102,9 @@ def put(actor: Record, thing: Record, x: float, y: float) -> None:
 
 
 @inlined
-def load_of(plan: Plan, index: int) -> int:
-    """0, or 1 more than the template of what the ant carries."""
-    return int(plan.counters[index, plan.counters.shape[1] - 1])
-
-
-@inlined
-def set_load(plan: Plan, index: int, load: int) -> None:
-    plan.counters[index, plan.counters.shape[1] - 1] = load
+def is_laden(actor: Record) -> bool:
+    """After what its rules and its mind have done so far in this step."""
+    return bool(actor.next_load != NONE)
 
 
 @helper
@@ -164,10 +132,10 @@ def site_at(model: Model, state: State, cell: int) -> int:
 
 @helper
 def take_food(model: Model, state: State, plan: Plan, colony: Colony, slate: Table, cell: int) -> int:
-    """Takes one unit from the pile in this cell, if there is one, and returns it as a load or else 0."""
+    """Takes one unit from the pile in this cell, if there is one, and returns its template or else NONE."""
     if colony.ground[cell] != FOOD:
-        return 0
-    row, column, tally = site_at(model, state, cell), colony.clock[0].food, colony.tally[0]
+        return NONE
+    row, column, tally = site_at(model, state, cell), colony.food_column[0], colony.tally[0]
     template = state.things[row].template + 0
     if model.templates[template].declared_counters >> column & 1:
         left = change_stock(model, state, plan, column, row, -1.0)
@@ -176,31 +144,30 @@ def take_food(model: Model, state: State, plan: Plan, colony: Colony, slate: Tab
             colony.ground[cell] = OPEN
             retire(model, state, slate, row)
         if left < 0.0:
-            return 0
+            return NONE
     tally.first_found = tally.first_found or state.header[0].step + 1
-    return int(template + 1)
+    return int(template)
 
 
 @helper
-def pick_up(state: State, plan: Plan, colony: Colony, index: int, load: int) -> bool:
+def pick_up(state: State, colony: Colony, member: Record, load: int) -> bool:
     """Has the ant carry what `take_food` gave, if anything."""
-    if load:
-        write_off(colony.tally[0], colony.ants[index])  # what a rule has just had it drop
-        set_load(plan, index, load)
-        colony.ants[index].found_at = state.header[0].step + 1
-    return load != 0
+    if load != NONE:
+        write_off(colony.tally[0], member)  # what a rule has just had it drop
+        state.actors[member.actor].next_load, member.found_at = load, state.header[0].step + 1
+    return load != NONE
 
 
 @helper
-def deliver(model: Model, state: State, plan: Plan, colony: Colony, index: int, cell: int) -> bool:
+def deliver(model: Model, state: State, plan: Plan, colony: Colony, member: Record, cell: int) -> bool:
     """Adds the ant's load to the store of the nest in this cell, if there is one."""
     if colony.ground[cell] != NEST:
         return False
     tally, step = colony.tally[0], state.header[0].step + 1
-    change_stock(model, state, plan, colony.clock[0].food, site_at(model, state, cell), 1.0)
-    set_load(plan, index, 0)
-    tally.trips[tally.delivered % TRIPS] = step - colony.ants[index].found_at
-    tally.delivered, colony.ants[index].found_at = tally.delivered + 1, 0
+    change_stock(model, state, plan, colony.food_column[0], site_at(model, state, cell), 1.0)
+    state.actors[member.actor].next_load = NONE
+    tally.trips[tally.delivered % TRIPS] = step - member.found_at
+    tally.delivered, member.found_at = tally.delivered + 1, 0
     tally.first_delivered = tally.first_delivered or step
     return True
 

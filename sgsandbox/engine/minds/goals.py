@@ -1,20 +1,43 @@
 """Canfield's goal-driven ants. A goal runs errands, an errand follows paths, and a path is edges."""
 
 import math
+import zlib
+from typing import Any
 
+import numpy as np
+
+from sgsandbox.colony import paths
+from sgsandbox.engine.fields import FARTHEST, Field
 from sgsandbox.engine.minds import ants
-from sgsandbox.engine.minds import tables as t
-from sgsandbox.engine.minds.routes import is_edge, joined, nearest_nest, plan_route, random_target
-from sgsandbox.engine.minds.tables import Colony, Planner
+from sgsandbox.engine.minds.base import Ants, Colony, MindContext, MindRuntime, Thoughts, settings_dtype
+from sgsandbox.engine.minds.routes import (
+    CACHED,
+    CACHED_ROUTES,
+    ROUTE,
+    Planner,
+    is_edge,
+    joined,
+    nearest_nest,
+    plan_route,
+    random_target,
+)
+from sgsandbox.engine.minds.terrain import FOOD, NEST, Maps
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.stacks import cell_under
 from sgsandbox.engine.state import Plan, State
+from sgsandbox.grammar import limits
+from sgsandbox.grammar.schema.minds import HEURISTICS, Goals
 from sgsandbox.kernels.draws import uniform
 from sgsandbox.kernels.jit import Record, Table, helper, kernel
 from sgsandbox.kernels.vectors import load
 from sgsandbox.stigmergy.scents import EAST, NORTH
 
-_GOAL, _ANY_WAY, _APPETITE = range(3)
+NO_GOAL, EXPLORE, FORAGE, EAT = range(4)
+NO_ERRAND, FIND_FOOD, GO_HOME = range(3)
+_GOAL_NAMES = {EXPLORE: "Explore", FORAGE: "Forage", EAT: "Eat"}
+_ERRAND_NAMES = {FIND_FOOD: "FindFood", GO_HOME: "GoHome"}
+_MOST_ROUTES = 150  # that are shown
+_GOAL, _ANY_WAY, _APPETITE = range(3)  # salts
 _SCATTER = 0.25
 _DIAGONAL = math.sqrt(2.0)
 
@@ -43,51 +66,53 @@ def _remember(mind: Record, ant: Record) -> None:
 
 
 @helper
-def _settle(model: Model, state: State, plan: Plan, colony: Colony, slate: Table, index: int, mind: Record) -> None:
+def _settle(model: Model, state: State, plan: Plan, colony: Colony, slate: Table, own: Ants, index: int) -> None:
     """Does what the goal asks at this node. That may end the errand, or the goal."""
-    ant, tally = colony.ants[index], colony.tally[0]
+    ant, member, tally = own.records[index], own.members[index], colony.tally[0]
+    actor = state.actors[member.actor]
+    mind = own.settings[state.things[actor.row].template]
     node = ant.node + 0
-    if ant.goal == t.EXPLORE:
-        if colony.ground[node] == t.FOOD:
+    if ant.goal == EXPLORE:
+        if colony.ground[node] == FOOD:
             _remember(mind, ant)
         if node == ant.target:
-            _take_up(ant, t.NO_GOAL, t.NO_ERRAND)
-    elif ant.errand == t.FIND_FOOD:
+            _take_up(ant, NO_GOAL, NO_ERRAND)
+    elif ant.errand == FIND_FOOD:
         morsel = ants.take_food(model, state, plan, colony, slate, node)
-        if colony.ground[node] == t.FOOD:
+        if colony.ground[node] == FOOD:
             _remember(mind, ant)
-        if ant.goal == t.FORAGE and ants.pick_up(state, plan, colony, index, morsel):
-            _take_up(ant, t.FORAGE, t.GO_HOME)
-        elif morsel:
+        if ant.goal == FORAGE and ants.pick_up(state, colony, member, morsel):
+            _take_up(ant, FORAGE, GO_HOME)
+        elif morsel != NONE:
             tally.eaten, ant.hunger = tally.eaten + 1.0, 0.0
-            _take_up(ant, t.NO_GOAL, t.NO_ERRAND)
+            _take_up(ant, NO_GOAL, NO_ERRAND)
         elif ant.searched >= mind.patience:
-            _take_up(ant, t.NO_GOAL, t.NO_ERRAND)
+            _take_up(ant, NO_GOAL, NO_ERRAND)
         else:
             ant.searched += ant.hunger >= mind.hungry_at
-    elif ant.goal == t.FORAGE:
-        if not ants.load_of(plan, index) or ants.deliver(model, state, plan, colony, index, node):
-            _take_up(ant, t.NO_GOAL, t.NO_ERRAND)
-    elif ant.goal == t.EAT and colony.ground[node] == t.NEST:
-        nest, column = ants.site_at(model, state, node), colony.clock[0].food
+    elif ant.goal == FORAGE:
+        if not ants.is_laden(actor) or ants.deliver(model, state, plan, colony, member, node):
+            _take_up(ant, NO_GOAL, NO_ERRAND)
+    elif ant.goal == EAT and colony.ground[node] == NEST:
+        nest, column = ants.site_at(model, state, node), colony.food_column[0]
         if ants.change_stock(model, state, plan, column, nest, 0.0) >= 1.0:
             ants.change_stock(model, state, plan, column, nest, -1.0)
             tally.eaten, ant.hunger = tally.eaten + 1.0, 0.0
-            _take_up(ant, t.NO_GOAL, t.NO_ERRAND)
+            _take_up(ant, NO_GOAL, NO_ERRAND)
         else:
-            _take_up(ant, t.EAT, t.FIND_FOOD)
+            _take_up(ant, EAT, FIND_FOOD)
 
 
 @helper
 def _choose_goal(mind: Record, ant: Record, laden: bool, key: float) -> None:
     if laden:
-        _take_up(ant, t.FORAGE, t.GO_HOME)
+        _take_up(ant, FORAGE, GO_HOME)
     elif ant.hunger >= mind.hungry_at:
-        _take_up(ant, t.EAT, t.GO_HOME)
+        _take_up(ant, EAT, GO_HOME)
     elif uniform(key, _GOAL) < mind.explore:
-        _take_up(ant, t.EXPLORE, t.NO_ERRAND)
+        _take_up(ant, EXPLORE, NO_ERRAND)
     else:
-        _take_up(ant, t.FORAGE, t.FIND_FOOD)
+        _take_up(ant, FORAGE, FIND_FOOD)
 
 
 @helper
@@ -104,26 +129,26 @@ def _scented_way(mind: Record, scents: Table, node: int, cells: int, exits: int)
 @helper
 def _aim(planner: Planner, ant: Record, key: float) -> None:
     node = ant.node + 0
-    ant.target = nearest_nest(planner, node) if ant.errand == t.GO_HOME else NONE
-    if ant.goal == t.EAT and ant.errand == t.GO_HOME and ant.target == NONE:
-        _take_up(ant, t.EAT, t.FIND_FOOD)
-    while ant.errand == t.FIND_FOOD and ant.target == NONE and ant.remembered:
+    ant.target = nearest_nest(planner, node) if ant.errand == GO_HOME else NONE
+    if ant.goal == EAT and ant.errand == GO_HOME and ant.target == NONE:
+        _take_up(ant, EAT, FIND_FOOD)
+    while ant.errand == FIND_FOOD and ant.target == NONE and ant.remembered:
         if ant.places[0] != node and joined(planner, node, ant.places[0] + 0):
             ant.target = ant.places[0]
         _forget_place(ant, 0)
-    if ant.target == NONE and ant.errand != t.GO_HOME:
+    if ant.target == NONE and ant.errand != GO_HOME:
         ant.target = random_target(planner, node, key)
 
 
 @helper
 def _next_edge(colony: Colony, planner: Planner, scents: Table, mind: Record, ant: Record, key: float) -> int:
-    node, layout = ant.node + 0, colony.clock[0].layout
+    node, layout = ant.node + 0, planner.layout[0]
     exits = colony.exits[node] + 0
-    way = _scented_way(mind, scents, node, len(colony.exits), exits) if ant.errand == t.FIND_FOOD else NONE
+    way = _scented_way(mind, scents, node, len(colony.exits), exits) if ant.errand == FIND_FOOD else NONE
     if way != NONE:
         ant.target, ant.route_end = NONE, 0
         return way
-    homeless = ant.errand == t.GO_HOME and ant.target != NONE and colony.ground[ant.target] != t.NEST
+    homeless = ant.errand == GO_HOME and ant.target != NONE and colony.ground[ant.target] != NEST
     if ant.target in (NONE, node) or homeless or not joined(planner, node, ant.target + 0):
         ant.route_end = 0
         _aim(planner, ant, key)
@@ -134,8 +159,8 @@ def _next_edge(colony: Colony, planner: Planner, scents: Table, mind: Record, an
         return int(ant.route[ant.route_next - 1])
     # With nowhere to go, or under a rock, it takes any edge.
     ant.route_end, first = 0, int(uniform(key, _ANY_WAY) * 8)
-    if ant.goal == t.EXPLORE:
-        _take_up(ant, t.NO_GOAL, t.NO_ERRAND)
+    if ant.goal == EXPLORE:
+        _take_up(ant, NO_GOAL, NO_ERRAND)
     for turn in range(8):
         if is_edge(exits, first + turn & 7):
             return first + turn & 7
@@ -157,16 +182,14 @@ def _glide(colony: Colony, scents: Table, mind: Record, ant: Record, laden: bool
 
 
 @kernel
-def think(model: Model, state: State, plan: Plan, colony: Colony, slate: Table, planner: Planner) -> None:
-    ants.begin(model, state, plan, colony)
+def _step(model: Model, state: State, plan: Plan, colony: Colony, own: Ants, slate: Table, planner: Planner) -> None:
     header, space, tally = state.header[0], model.space[0], colony.tally[0]
     scents, width = state.scents[header.step & 1], space.terrain[0]
-    for index in range(header.actors):
-        ant, actor = colony.ants[index], state.actors[index]
-        if ant.kind != t.GOALS:
-            continue
-        thing, own_key = state.things[actor.row], ants.own_key(header, ant)
-        mind = colony.minds[thing.template]
+    for index in range(len(own.members)):
+        ant, member = own.records[index], own.members[index]
+        actor = state.actors[member.actor]
+        thing, own_key = state.things[actor.row], ants.own_key(header, member)
+        mind = own.settings[thing.template]
         if ant.node == NONE or ant.at[0] != thing.position[0] or ant.at[1] != thing.position[1]:
             x, y = cell_under(space, load(thing.position))
             ant.node, ant.way, ant.progress, ant.route_end = y * width + x, NONE, 0.0, 0
@@ -174,15 +197,15 @@ def think(model: Model, state: State, plan: Plan, colony: Colony, slate: Table, 
         if ant.way == NONE:
             key = ants.fresh_key(header, own_key)
             for _ in range(2):  # a goal that ends here is followed by the next at once
-                if ant.goal == t.NO_GOAL:
-                    _choose_goal(mind, ant, ants.load_of(plan, index) != 0, key)
-                _settle(model, state, plan, colony, slate, index, mind)
-                if ant.goal != t.NO_GOAL:
+                if ant.goal == NO_GOAL:
+                    _choose_goal(mind, ant, ants.is_laden(actor), key)
+                _settle(model, state, plan, colony, slate, own, index)
+                if ant.goal != NO_GOAL:
                     ant.way = _next_edge(colony, planner, scents, mind, ant, key)
                     break
         way = ant.way + 0
         if way != NONE:
-            _glide(colony, scents, mind, ant, ants.load_of(plan, index) != 0, width)
+            _glide(colony, scents, mind, ant, ants.is_laden(actor), width)
         across, up = ants.lane(own_key, _SCATTER)
         ant.at[0] = ant.node % width + across + EAST[way & 7] * ant.progress
         ant.at[1] = ant.node // width + up + NORTH[way & 7] * ant.progress
@@ -191,9 +214,75 @@ def think(model: Model, state: State, plan: Plan, colony: Colony, slate: Table, 
             ants.face(actor, way)
 
         ant.hunger += 1.0 / (mind.hunger_every * (0.65 + 0.7 * uniform(own_key, _APPETITE)))
-        if ant.hunger >= mind.starves_past + 1 and ants.load_of(plan, index):
-            ants.set_load(plan, index, 0)
-            ants.write_off(tally, ant)
+        if ant.hunger >= mind.starves_past + 1 and ants.is_laden(actor):
+            actor.next_load = NONE
+            ants.write_off(tally, member)
             ant.hunger = 0.0
         elif ant.hunger >= mind.starves_past + 1:
             ants.starve(tally, actor)
+
+
+class GoalsMind(MindRuntime):
+    SETTINGS = settings_dtype(
+        whole="scent heuristic hungry_at starves_past patience memories", real="mark edge_steps hunger_every explore"
+    )
+    FIELDS = (
+        Field("at", "f8", (2,), range=(-FARTHEST, FARTHEST)),  # where it put itself; anywhere else, it has been moved
+        Field("progress", "f8", range=(0, 1)),  # along its edge
+        Field("hunger", "f8", range=(-FARTHEST, FARTHEST)),
+        Field("layout", "i8"),  # that its route was planned for
+        Field("node", "i4", default=NONE, range=(NONE, "last_cell")),
+        Field("target", "i4", default=NONE, range=(NONE, "last_cell")),
+        Field("searched", "i4"),  # nodes in this search
+        Field("places", "i4", (limits.MEMORIES,), range=(0, "last_cell")),  # of food, newest first
+        Field("route_next", "i2", range=(0, ROUTE)),
+        Field("route_end", "i2", range=(0, ROUTE)),
+        Field("way", "i1", default=NONE, range=(NONE, 7)),  # of the edge that it is on
+        Field("goal", "u1"),
+        Field("errand", "u1"),
+        Field("remembered", "u1", range=(0, limits.MEMORIES)),  # used entries of `places`
+        Field("route", "u1", (ROUTE,), range=(0, 7)),  # directions
+    )
+    DIAGONALS = paths.CLEAR
+
+    @staticmethod
+    def compile(settings: Goals, context: MindContext) -> dict[str, Any]:
+        scent = NONE if settings.scent is None else context.scents[settings.scent]
+        return vars(settings) | {"scent": scent, "heuristic": HEURISTICS.index(settings.heuristic)}
+
+    def start(self) -> None:
+        self._width, height = self.compiled.model.space["terrain"][0].tolist()
+        self._workspace = (np.zeros(CACHED_ROUTES, CACHED), *paths.workspace(self._width * height))
+        self._layout: int | None = None
+
+    def read_maps(self, state: State, maps: Maps) -> None:
+        layout = zlib.crc32(maps.passable) | zlib.adler32(maps.passable) >> 1 << 32
+        if layout != self._layout:
+            from scipy import ndimage  # slow to load
+
+            self._layout, self._regions = layout, ndimage.label(maps.passable, output=np.int32)[0].ravel()
+        self._planner = Planner(
+            maps.passable, np.array([layout], np.int64), self._regions, maps.sites, *self._workspace
+        )
+
+    def step(self, model: Model, state: State, plan: Plan, colony: Colony) -> None:
+        _step(model, state, plan, colony, self.ants, self.slate, self._planner)
+
+    def inspect(self, state: State, index: int) -> Thoughts:
+        ant = self.ants.records[index]
+        goals = [_GOAL_NAMES.get(ant["goal"]), _ERRAND_NAMES.get(ant["errand"])]
+        goals += ["FollowPath" if ant["route_end"] else None, "MoveToNode" if ant["way"] != NONE else None]
+        places = tuple(divmod(cell, self._width)[::-1] for cell in ant["places"][: ant["remembered"]].tolist())
+        facts = {"hunger": str(int(ant["hunger"])), "memory": ", ".join(f"[{x}, {y}]" for x, y in places) or "none"}
+        return Thoughts(facts, tuple(filter(None, goals)), places)
+
+    def routes(self) -> list[Table]:
+        records, steps, routes = self.ants.records, np.stack([EAST, NORTH], axis=1), []
+        for ant in records[np.flatnonzero(records["route_end"] > 0)[:_MOST_ROUTES]]:
+            ways = ant["route"][ant["route_next"] - (ant["way"] != NONE) : ant["route_end"]]
+            node = np.array([ant["node"] % self._width, ant["node"] // self._width])
+            routes.append(np.vstack([ant["at"], node + 0.5 + steps[ways].cumsum(axis=0)]))
+        return routes
+
+
+MIND = GoalsMind

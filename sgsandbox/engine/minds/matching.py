@@ -3,8 +3,7 @@
 import math
 
 from sgsandbox.arithmetic import RADIAN, sine_and_cosine
-from sgsandbox.engine.minds.sight import bearing, count_of
-from sgsandbox.engine.minds.tables import COLOR, FIRST_BAR, HEIGHT, LAST_BAR
+from sgsandbox.engine.minds.sight import COLOR, FIRST_BAR, HEIGHT, LAST_BAR, bearing, count_of
 from sgsandbox.engine.model import NONE
 from sgsandbox.kernels.jit import Record, Table, helper, kernel
 from sgsandbox.kernels.vectors import ORIGIN, Vec, cross, dot, plus, times

@@ -1,15 +1,33 @@
 """The paths of the goals mind: planning them, keeping them, and choosing where they lead."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from sgsandbox.colony.paths import BEFORE, search
-from sgsandbox.engine.minds.tables import CACHED_ROUTES, ROUTE, Planner
 from sgsandbox.engine.model import NONE
+from sgsandbox.kernels.bundles import Bundle
 from sgsandbox.kernels.draws import scramble, uniform
-from sgsandbox.kernels.jit import Record, helper
+from sgsandbox.kernels.jit import Record, Table, helper
 from sgsandbox.stigmergy.scents import way_of
 
+ROUTE = 160  # moves that are planned at a time
+CACHED_ROUTES = 4096
+CACHED = np.dtype([("key", "i8"), ("layout", "i8"), ("length", "i8"), ("route", "u1", ROUTE)])
 _TRIES = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Planner(Bundle):
+    """None of it changes what happens, so none is saved."""
+
+    passable: Table  # (height, width) bool
+    layout: Table  # (1,) int64: a hash of where the rocks are
+    regions: Table  # (cells,) int32: equal where a path joins them, 0 on a rock
+    sites: Table  # terrain.SITE
+    cache: Table  # (CACHED_ROUTES,) CACHED
+    scratch: Table
+    heap: Table
 
 
 @helper

@@ -3,8 +3,10 @@
 import math
 
 from sgsandbox.arithmetic import sine_and_cosine
-from sgsandbox.engine.minds.tables import COLOR, FIRST_BAR, HEIGHT, LAST_BAR, OBJECTS
 from sgsandbox.kernels.jit import Record, Table, helper
+
+OBJECTS = 40  # in a view
+COLOR, HEIGHT, FIRST_BAR, LAST_BAR = range(4)  # of an object
 
 
 @helper

@@ -1,23 +1,47 @@
 """Keer's desert ant. On the way home it knows only its snapshots and what it sees."""
 
 import math
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
-from sgsandbox.arithmetic import sine_and_cosine
+import numpy as np
+
+from sgsandbox.arithmetic import LARGEST, sine_and_cosine
+from sgsandbox.engine.fields import FARTHEST, Field
 from sgsandbox.engine.minds import ants
-from sgsandbox.engine.minds import tables as t
+from sgsandbox.engine.minds.base import Ants, Colony, MindContext, MindRuntime, Thoughts, Views, settings_dtype
 from sgsandbox.engine.minds.matching import keer, panoramic
-from sgsandbox.engine.minds.sight import cast, gather_objects
-from sgsandbox.engine.minds.tables import Colony, Scenery
+from sgsandbox.engine.minds.sight import HEIGHT, OBJECTS, cast, gather_objects
+from sgsandbox.engine.minds.terrain import FOOD, NEST, Maps
 from sgsandbox.engine.model import NONE, Model
+from sgsandbox.engine.solids import solids_of
 from sgsandbox.engine.state import Plan, State
+from sgsandbox.grammar import limits
+from sgsandbox.grammar.formula import uses
+from sgsandbox.grammar.schema.minds import METHODS, Snapshots
+from sgsandbox.grammar.schema.terrain import BLOCKING
+from sgsandbox.kernels.bundles import Bundle
 from sgsandbox.kernels.draws import uniform
 from sgsandbox.kernels.frames import load_frame, store_frame, to_world
 from sgsandbox.kernels.jit import Record, Table, helper, kernel
 from sgsandbox.kernels.vectors import UP
 
-_WANDER = 0
+ALBUMS = 256  # the most ants that get one; any others stand still
+PAGES = 128  # snapshots in an album
+KEER, BLIND = METHODS.index("keer"), METHODS.index("blind")
+_LANDMARK = np.dtype([(name, "f8") for name in ("x", "y", "radius", "height", "color")])
+_WANDER = 0  # a salt
 _BODY = 0.3  # how far it keeps from a landmark
 _STUBBORNNESS = 12  # after so many times the steps between two snapshots, it tries the next
+
+
+@dataclass(frozen=True, eq=False)
+class Scenery(Bundle):
+    landmarks: Table  # _LANDMARK
+    sites: Table  # terrain.SITE
+    albums: Table  # (albums, PAGES, OBJECTS, 4) float32; a height of 0 ends the objects
+    bars: Table  # (RAYS, 2) float64: colour and height
+    seen: Table  # (OBJECTS, 4) float32
 
 
 @helper
@@ -37,16 +61,16 @@ def _look(mind: Record, scenery: Scenery, x: float, y: float, heading: float, ob
 
 
 @kernel
-def look(mind: Table, scenery: Scenery, x: float, y: float, heading: float) -> None:
+def _look_once(mind: Table, scenery: Scenery, x: float, y: float, heading: float) -> None:
     """Fills the scenery's bars and view."""
     _look(mind[0], scenery, x, y, heading, scenery.seen)
 
 
 @helper
-def _free_album(colony: Colony, albums: int) -> int:
+def _free_album(records: Table, albums: int) -> int:
     for album in range(albums):
         is_free = True
-        for ant in colony.ants[: colony.clock[0].ants]:
+        for ant in records:
             is_free = is_free and ant.album != album
         if is_free:
             return album
@@ -57,12 +81,12 @@ def _free_album(colony: Colony, albums: int) -> int:
 def _record(mind: Record, scenery: Scenery, ant: Record, x: float, y: float) -> None:
     """Looking back the way it came. A full album keeps every second page."""
     album = scenery.albums[ant.album]
-    if ant.pages == t.PAGES:
-        for page in range(t.PAGES // 2):
-            for index in range(t.OBJECTS):
+    if ant.pages == PAGES:
+        for page in range(PAGES // 2):
+            for index in range(OBJECTS):
                 for part in range(4):
                     album[page, index, part] = album[2 * page, index, part]
-        ant.pages, ant.thinned = t.PAGES // 2, ant.thinned + 1
+        ant.pages, ant.thinned = PAGES // 2, ant.thinned + 1
     _look(mind, scenery, x, y, ant.heading + 180.0, album[ant.pages])
     ant.pages += 1
 
@@ -85,7 +109,7 @@ def _homeward(mind: Record, scenery: Scenery, ant: Record, x: float, y: float) -
     ant.walked += 1
     while True:
         snapshot = scenery.albums[ant.album, ant.pages - 1]
-        if mind.method == t.KEER:
+        if mind.method == KEER:
             matches, width, height, bars = keer(snapshot, scenery.seen)
             ant.lost = matches == 0 or min(width, height) < mind.good_match
             turn, is_there = bars * mind.field / mind.rays, height >= mind.height_match
@@ -125,20 +149,18 @@ def _stride(space: Record, landmarks: Table, ant: Record, pace: float, x: float,
 
 
 @kernel
-def think(model: Model, state: State, plan: Plan, colony: Colony, slate: Table, scenery: Scenery) -> None:
-    ants.begin(model, state, plan, colony)
+def _step(model: Model, state: State, plan: Plan, colony: Colony, own: Ants, slate: Table, scenery: Scenery) -> None:
     header, space, width = state.header[0], model.space[0], model.space[0].terrain[0]
     has_albums = True
-    for index in range(header.actors):
-        ant, actor = colony.ants[index], state.actors[index]
-        if ant.kind != t.SNAPSHOTS:
-            continue
+    for index in range(len(own.members)):
+        ant, member = own.records[index], own.members[index]
+        actor = state.actors[member.actor]
         thing = state.things[actor.row]
-        mind, laden = colony.minds[thing.template], ants.load_of(plan, index) != 0
+        mind, laden = own.settings[thing.template], ants.is_laden(actor)
         x, y = min(max(thing.position[0], 0.0), width), min(max(thing.position[1], 0.0), space.terrain[1])
         if ant.album == NONE:
             east, north, _ = to_world(load_frame(thing.orientation), UP)
-            ant.album = _free_album(colony, len(scenery.albums)) if has_albums else NONE
+            ant.album = _free_album(own.records, len(scenery.albums)) if has_albums else NONE
             ant.heading, has_albums = _degrees_of(east, north), ant.album != NONE
         if ant.album == NONE:
             ants.put(actor, thing, x, y)
@@ -147,14 +169,14 @@ def think(model: Model, state: State, plan: Plan, colony: Colony, slate: Table, 
             _record(mind, scenery, ant, x, y)
             ant.walked = 0
 
-        key = ants.fresh_key(header, ants.own_key(header, ant))
+        key = ants.fresh_key(header, ants.own_key(header, member))
         turn, pace = mind.wander * (2.0 * uniform(key, _WANDER) - 1.0), mind.pace
         if not laden:
-            pile, east, north = _nearest_site(colony, scenery.sites, width, t.FOOD, x, y)
+            pile, east, north = _nearest_site(colony, scenery.sites, width, FOOD, x, y)
             if pile != NONE:
                 left, ahead = sine_and_cosine(ant.heading)
                 turn += mind.pull * _degrees_of(east * ahead + north * left, north * ahead - east * left)
-        elif mind.method != t.BLIND:
+        elif mind.method != BLIND:
             called_for = _homeward(mind, scenery, ant, x, y)
             turn = turn if ant.lost else called_for
         if ant.steered:
@@ -163,15 +185,91 @@ def think(model: Model, state: State, plan: Plan, colony: Colony, slate: Table, 
         ant.walked += not laden and pace != 0.0
         x, y = _stride(space, scenery.landmarks, ant, pace, x, y)
 
-        site, east, north = _nearest_site(colony, scenery.sites, width, t.NEST if laden else t.FOOD, x, y)
+        site, east, north = _nearest_site(colony, scenery.sites, width, NEST if laden else FOOD, x, y)
         if site != NONE and east * east + north * north <= mind.reach * mind.reach:
             if laden:
-                ants.deliver(model, state, plan, colony, index, site)
+                ants.deliver(model, state, plan, colony, member, site)
                 ant.pages = ant.thinned = ant.lost = 0
             else:
-                ants.pick_up(state, plan, colony, index, ants.take_food(model, state, plan, colony, slate, site))
+                ants.pick_up(state, colony, member, ants.take_food(model, state, plan, colony, slate, site))
             ant.heading, ant.walked = ant.heading + 180.0, 0
         ant.heading -= 360.0 * math.floor(ant.heading / 360.0)
         north, east = sine_and_cosine(ant.heading)
         ants.put(actor, thing, x, y)
         store_frame(actor.next_orientation, ants.facing(east, north))
+
+
+class SnapshotsMind(MindRuntime):
+    SETTINGS = settings_dtype(
+        whole="method rays every", real="field pace reach pull wander good_match height_match close_match"
+    )
+    FIELDS = (
+        Field("heading", "f8", range=(-FARTHEST, FARTHEST)),  # degrees
+        Field("steer", "f8", (2,), range=(-FARTHEST, FARTHEST)),  # degrees to the left, and part of a pace
+        Field("album", "i4", default=NONE, range=(NONE, "last_of_albums")),
+        Field("pages", "i4", range=(0, PAGES)),  # filled; on the way home, the last of them is the one that it seeks
+        Field("thinned", "i4", range=(0, 31)),  # how often a full album has lost every second page
+        Field("walked", "i4"),  # steps on the way out; on the way home, steps spent on this page
+        Field("steered", "u1"),  # for the next step
+        Field("lost", "u1"),
+    )
+    POOLS: ClassVar = {Field("albums", "f4", (PAGES, OBJECTS, 4), range=(0, LARGEST)): ALBUMS}
+
+    @staticmethod
+    def compile(settings: Snapshots, context: MindContext) -> dict[str, Any]:
+        return vars(settings) | {
+            "method": METHODS.index(settings.method),
+            "field": settings.degrees,
+            "rays": settings.rays or round(settings.degrees / 2),
+            "every": settings.every or (5 if settings.method == "keer" else 3),
+        }
+
+    def start(self) -> None:
+        grammar = self.compiled.grammar
+        rocks = [template for template in grammar.templates.values() if template.role in BLOCKING]
+        # Engine 1 sees a rock as it was when the terrain last changed, or when the world was opened.
+        self._rocks_change = grammar.engine > 1 and any(
+            rock.rules or uses((rock.size, rock.color), "age", "step") for rock in rocks
+        )
+
+    def read_maps(self, state: State, maps: Maps) -> None:
+        self._maps = maps
+        solids, landmarks = solids_of(self.compiled, state, maps.rocks), np.zeros(len(maps.rocks), _LANDMARK)
+        landmarks["x"], landmarks["y"] = solids.center[:, :2].T
+        landmarks["radius"], landmarks["height"] = solids.size[:, :2].max(axis=1) / 2, solids.size[:, 2]
+        landmarks["color"] = np.rint(solids.color * 255) @ [1 << 16, 1 << 8, 1]
+        bars, seen = np.zeros((limits.RAYS, 2)), np.zeros((OBJECTS, 4), np.float32)
+        self._scenery = Scenery(landmarks, maps.sites, self.pools["albums"], bars, seen)
+
+    def step(self, model: Model, state: State, plan: Plan, colony: Colony) -> None:
+        albums = self.pools["albums"]
+        if (lacking := min(len(self.ants.members), ALBUMS) - len(albums)) > 0:
+            self.pools["albums"] = np.concatenate([albums, np.zeros((lacking, *albums.shape[1:]), np.float32)])
+        if lacking > 0 or self._rocks_change:
+            self.read_maps(state, self._maps)
+        _step(model, state, plan, colony, self.ants, self.slate, self._scenery)
+
+    def inspect(self, state: State, index: int) -> Thoughts:
+        ant, scenery = self.ants.records[index], self._scenery
+        if ant["album"] == NONE:
+            return Thoughts({})
+        thing = state.things[state.actors["row"][self.ants.members["actor"][index]]]
+        mind = self.ants.settings[thing["template"] :][:1]
+        _look_once(mind, scenery, thing["position"][0], thing["position"][1], ant["heading"])
+        page = scenery.albums[ant["album"], max(ant["pages"] - 1, 0)]
+        doing = "lost" if ant["lost"] else "going out" if thing["load"] == NONE else "going home"
+        seen, remembered = (objects[objects[:, HEIGHT] > 0] for objects in (scenery.seen, page))
+        views = Views(int(mind["rays"][0]), seen, remembered)
+        return Thoughts({"doing": doing, "snapshots": str(ant["pages"])}, views=views)
+
+    def steer(self, index: int, turn: float, pace: float) -> None:
+        self.ants.records["steered"][index], self.ants.records["steer"][index] = True, (turn, pace)
+
+    def shortest_path(self, maps: Maps, template: int) -> int:
+        mind, are_nests = self.ants.settings[template], maps.sites["is_nest"] == 1
+        spots = np.stack(np.divmod(maps.sites["cell"], maps.passable.shape[1]), axis=1)
+        distance = min(np.linalg.norm(spots[~are_nests] - nest, axis=1).min() for nest in spots[are_nests])
+        return max(0, math.ceil((distance - mind["reach"]) / mind["pace"]))
+
+
+MIND = SnapshotsMind

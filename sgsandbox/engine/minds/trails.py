@@ -1,23 +1,18 @@
 """Panait and Luke's foraging: each ant climbs one scent and tops up the other."""
 
+from typing import Any
+
 import numpy as np
 
-from sgsandbox.engine.minds.ants import (
-    begin,
-    deliver,
-    face,
-    fresh_key,
-    lane,
-    load_of,
-    own_key,
-    pick_up,
-    put,
-    take_food,
-)
-from sgsandbox.engine.minds.tables import FOOD, NEST, TRAILS, Colony
+from sgsandbox.arithmetic import power
+from sgsandbox.engine.fields import Field
+from sgsandbox.engine.minds.ants import deliver, face, fresh_key, is_laden, lane, own_key, pick_up, put, take_food
+from sgsandbox.engine.minds.base import Ants, Colony, MindContext, MindRuntime, settings_dtype
+from sgsandbox.engine.minds.terrain import FOOD, NEST
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.stacks import cell_under
 from sgsandbox.engine.state import Plan, State
+from sgsandbox.grammar.schema.minds import Trails
 from sgsandbox.kernels.draws import uniform
 from sgsandbox.kernels.jit import Record, Table, inlined, kernel
 from sgsandbox.kernels.vectors import load
@@ -73,35 +68,30 @@ def _choose(
 
 
 @kernel
-def think(model: Model, state: State, plan: Plan, colony: Colony, slate: Table) -> None:
-    begin(model, state, plan, colony)
+def _step(model: Model, state: State, plan: Plan, colony: Colony, ants: Ants, slate: Table) -> None:
     header, space = state.header[0], model.space[0]
     scents, width = state.scents[header.step & 1], space.terrain[0]
-    # All deposit from the old scents before any is changed, so the order of the ants does not matter.
-    for index in range(header.actors):
-        ant = colony.ants[index]
-        if ant.kind == TRAILS:
-            thing = state.things[state.actors[index].row]
-            mind = colony.minds[thing.template]
-            x, y = cell_under(space, load(thing.position))
-            cell = y * width + x
-            place = (mind.to_food if load_of(plan, index) else mind.to_home) + cell
-            rewarded = ant.rewarded or (ant.way == NONE and colony.ground[cell] == NEST)
-            amount = _topped_up(mind, scents, place, width, colony.exits[cell] + 0) + rewarded * mind.reward
-            # Its next velocity is free until it has chosen a way.
-            state.actors[index].next_velocity[0], state.actors[index].next_velocity[1] = place, amount
-    for index in range(header.actors):
-        if colony.ants[index].kind == TRAILS:
-            deposit = state.actors[index].next_velocity
-            scents[int(deposit[0])] = max(scents[int(deposit[0])], deposit[1])
 
-    for index in range(header.actors):
-        ant, actor = colony.ants[index], state.actors[index]
-        if ant.kind != TRAILS:
-            continue
-        thing, key, laden = state.things[actor.row], own_key(header, ant), load_of(plan, index) != 0
+    # All deposit from the old scents before any is changed, so the order of the ants does not matter.
+    for index in range(len(ants.members)):
+        ant, actor = ants.records[index], state.actors[ants.members[index].actor]
+        thing = state.things[actor.row]
+        mind = ants.settings[thing.template]
         x, y = cell_under(space, load(thing.position))
-        exits, mind = colony.exits[y * width + x] + 0, colony.minds[thing.template]
+        cell = y * width + x
+        ant.deposit_at = (mind.to_food if is_laden(actor) else mind.to_home) + cell
+        rewarded = ant.rewarded or (ant.way == NONE and colony.ground[cell] == NEST)
+        ant.deposit = _topped_up(mind, scents, ant.deposit_at, width, colony.exits[cell] + 0) + rewarded * mind.reward
+    for index in range(len(ants.members)):
+        ant = ants.records[index]
+        scents[ant.deposit_at] = max(scents[ant.deposit_at], ant.deposit)
+
+    for index in range(len(ants.members)):
+        ant, member = ants.records[index], ants.members[index]
+        actor = state.actors[member.actor]
+        thing, key, laden = state.things[actor.row], own_key(header, member), is_laden(actor)
+        x, y = cell_under(space, load(thing.position))
+        exits, mind = colony.exits[y * width + x] + 0, ants.settings[thing.template]
         way = _choose(mind, ant, laden, scents, y * width + x, width, exits, fresh_key(header, key))
         if way != NONE:
             x, y, ant.way = x + EAST[way], y + NORTH[way], way
@@ -111,6 +101,34 @@ def think(model: Model, state: State, plan: Plan, colony: Colony, slate: Table) 
             face(actor, way)
         cell, ant.rewarded = y * width + x, False
         if laden and colony.ground[cell] == NEST:
-            ant.rewarded = deliver(model, state, plan, colony, index, cell)
+            ant.rewarded = deliver(model, state, plan, colony, member, cell)
         elif not laden and colony.ground[cell] == FOOD:
-            ant.rewarded = pick_up(state, plan, colony, index, take_food(model, state, plan, colony, slate, cell))
+            ant.rewarded = pick_up(state, colony, member, take_food(model, state, plan, colony, slate, cell))
+
+
+class TrailsMind(MindRuntime):
+    SETTINGS = settings_dtype(
+        whole="to_home to_food", real="reward cut_down diagonal_cut_down momentum stray laden_stray"
+    )
+    FIELDS = (
+        Field("deposit_at", "i8", stored=None),  # within a step: the place in the array of scents, and the amount
+        Field("deposit", "f8", stored=None),
+        Field("way", "i1", default=NONE, range=(NONE, 7)),  # of its last move
+        Field("rewarded", "u1"),
+    )
+
+    @staticmethod
+    def compile(settings: Trails, context: MindContext) -> dict[str, Any]:
+        diagonal = settings.diagonal_cut_down
+        return vars(settings) | {
+            "to_home": context.scents[settings.to_home],
+            "to_food": context.scents[settings.to_food],
+            "diagonal_cut_down": power(settings.cut_down, 1.4142135623730951) if diagonal is None else diagonal,
+            "laden_stray": settings.stray if settings.laden_stray is None else settings.laden_stray,
+        }
+
+    def step(self, model: Model, state: State, plan: Plan, colony: Colony) -> None:
+        _step(model, state, plan, colony, self.ants, self.slate)
+
+
+MIND = TrailsMind

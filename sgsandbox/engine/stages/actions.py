@@ -14,7 +14,7 @@ from sgsandbox.kernels.vectors import Vec
 OUTCOME = np.dtype(
     [
         *m.value_fields("weight"),
-        *m.integer_fields("die become"),
+        *m.integer_fields("die become load"),
         *m.vector_fields("turn"),
         *m.span_fields("recipes changes deposits"),
     ]
@@ -33,10 +33,12 @@ def change_counters(changes: Table, code: Table, slate: Table, span: Table, coun
 def apply_actions(
     model: Model, slate: Table, outcome: Record, actor: Record, counters: Table, motion: tuple[Vec, Frame]
 ) -> tuple[Vec, Frame]:
-    """Writes the actor's fate and next counters. Takes and returns its velocity and orientation."""
+    """Writes the actor's fate, next counters and next load. Takes and returns its velocity and orientation."""
     velocity, frame = motion
     change_counters(model.changes, model.code, slate, outcome.changes, counters)
     actor.leaving, actor.become = outcome.die, outcome.become
+    if outcome.load != m.SAME_LOAD:
+        actor.next_load = outcome.load
     if outcome.turn[0] != NONE:
         before, frame = frame, turned(frame, vector(model.code, slate, outcome.turn))
         velocity = carried(velocity, before, frame)

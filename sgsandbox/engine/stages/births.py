@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sgsandbox.arithmetic import sine_and_cosine
 from sgsandbox.engine import model as m
+from sgsandbox.engine.fields import FARTHEST, FASTEST
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.actions import change_counters
 from sgsandbox.engine.stages.census import register, room_for, tally
@@ -12,7 +13,7 @@ from sgsandbox.engine.stages.formulas import attend, value, vector
 from sgsandbox.engine.stages.lattice import content, lattice_of, snapped
 from sgsandbox.engine.stages.space import confined
 from sgsandbox.engine.stages.stacks import cell_under, has_room
-from sgsandbox.engine.state import BIRTHPLACE, FARTHEST, FASTEST, State
+from sgsandbox.engine.state import BIRTHPLACE, State
 from sgsandbox.kernels.draws import derive, in_ball, key_of_seed, uniform
 from sgsandbox.kernels.frames import IDENTITY, Frame, carried, composed, leveled, store_frame, swung, to_world, turned
 from sgsandbox.kernels.jit import Record, Table, helper, kernel
@@ -83,6 +84,7 @@ def create(model: Model, state: State, slates: Table, recipe: Record, pose: Pose
         x, y = cell_under(model.space[0], pose.position)
         pose = Pose((x + 0.5, y + 0.5, 0.0), pose.frame, pose.velocity, pose.scale)
     row = header.rows + 0
+    state.things[row] = model.new_thing[0]
     thing, counters = state.things[row], state.counters[row]
     thing.id, thing.template, thing.born, thing.scale = (
         header.next_id,
@@ -90,8 +92,6 @@ def create(model: Model, state: State, slates: Table, recipe: Record, pose: Pose
         header.step,
         pose.scale,
     )
-    thing.alive, thing.claimed = True, False
-    thing.parent, thing.generation, thing.parent_age = NONE, 0, 0
     if producer_row != NONE:
         producer = state.things[producer_row]
         thing.parent, thing.generation = producer.id, producer.generation + 1
@@ -106,11 +106,13 @@ def create(model: Model, state: State, slates: Table, recipe: Record, pose: Pose
         for index in range(len(counters)):
             counters[index] = slates[0, m.FIRST_COUNTER + index]
         attend(slates[1], header, thing, counters, header.step, length(velocity))
+        slates[1, m.LADEN] = slates[0, m.LADEN]  # like the counters, it is still the producer's
         start_counters(model.changes, model.code, slates[1], template, 0, counters)
         change_counters(model.changes, model.code, slates[0], recipe.changes, counters)
     if template.is_actor:
+        state.actors[header.actors] = model.new_actor[0]
         actor = state.actors[header.actors]
-        actor.row, actor.landed = row, False
+        actor.row = row
         store(actor.velocity, velocity)
         for strand in range(state.anchors.shape[1]):
             store(state.anchors[header.actors, strand], pose.position)

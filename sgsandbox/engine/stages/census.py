@@ -6,7 +6,7 @@ from sgsandbox.engine.stages.space import wrapped
 from sgsandbox.engine.state import CHUNK_BITS, State
 from sgsandbox.kernels.heaps import push
 from sgsandbox.kernels.jit import Record, Table, helper, inlined, kernel
-from sgsandbox.kernels.vectors import load, store
+from sgsandbox.kernels.vectors import load
 from sgsandbox.stigmergy.block_index import link, unlink
 from sgsandbox.stigmergy.cells import cell_of, key_of
 
@@ -63,10 +63,7 @@ def retire(model: Model, state: State, slate: Table, row: int) -> None:
 
 @inlined
 def move_actor(state: State, source: int, target: int) -> None:
-    """To another place in the table of actors, with what outlasts a step."""
-    old, new = state.actors[source], state.actors[target]
-    new.row, new.landed = old.row, old.landed
-    store(new.velocity, load(old.velocity))
+    state.actors[target] = state.actors[source]
     for strand in range(state.anchors.shape[1]):
         for index in range(4):
             state.anchors[target, strand, index] = state.anchors[source, strand, index]

@@ -4,7 +4,7 @@ from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.births import start_counters
 from sgsandbox.engine.stages.census import move_actor, register, retire, room_for, tally
 from sgsandbox.engine.stages.formulas import attend, attend_actor, value
-from sgsandbox.engine.stages.production import note_dropped, produce
+from sgsandbox.engine.stages.production import note_dropped, produce, recipes_of
 from sgsandbox.engine.stages.space import shift_anchors, unwraps_anchors, whole_periods
 from sgsandbox.engine.state import Plan, State
 from sgsandbox.kernels.heaps import pop
@@ -16,18 +16,23 @@ _LEAST_GAPS = 4096
 
 
 @helper
+def _may_produce(model: Model) -> bool:
+    return bool(len(model.rules) or model.space[0].terrain[0])  # on a terrain, minds drop loads
+
+
+@helper
 def _has_room(model: Model, state: State, plan: Plan, slate: Table) -> bool:
     """Counts what the step may add, up to the world's limits, before anything is made."""
     header, space = state.header[0], model.space[0]
     agents = blocks = acting_blocks = becomings = 0
-    for actor_index in range(header.actors if len(model.rules) else 0):
+    for actor_index in range(header.actors if _may_produce(model) else 0):
         actor = state.actors[actor_index]
         thing = state.things[actor.row]
         rules = model.templates[thing.template].rules
         becomings += actor.become != NONE
-        for place in range(rules[1] - rules[0]):
-            if plan.verdicts[actor_index, place] >= 0:
-                recipes = model.outcomes[plan.verdicts[actor_index, place]].recipes
+        for place in range(rules[1] - rules[0] + actor.drops):
+            if place == rules[1] - rules[0] or plan.verdicts[actor_index, place] >= 0:
+                recipes = recipes_of(model, state, plan, actor_index, place)
                 attend_actor(slate, state, plan, actor_index, header.step + 1)
                 for recipe_index in range(recipes[0], recipes[1]):
                     recipe = model.recipes[recipe_index]
@@ -56,6 +61,8 @@ def _remove_the_dead(model: Model, state: State, plan: Plan, slate: Table) -> No
         actor = state.actors[actor_index]
         if actor.leaving:
             retire(model, state, slate, actor.row)
+        if actor.takes != NONE:
+            retire(model, state, slate, actor.takes + 0)
         if plan.victims.shape[1]:
             rules = model.templates[state.things[actor.row].template].rules
             for place in range(rules[1] - rules[0]):
@@ -109,7 +116,7 @@ def _take_effect(model: Model, state: State, plan: Plan, slate: Table, veterans:
                 thing.orientation[index] = actor.next_orientation[index]
             for index in range(len(counters)):
                 counters[index] = plan.counters[actor_index, index]
-            actor.landed = actor.next_landed
+            actor.landed, thing.load = actor.next_landed, actor.next_load
             if actor.become != NONE:
                 old, new = model.templates[thing.template], model.templates[actor.become]
                 register(model, state, slate, actor.row, -1)
@@ -134,7 +141,7 @@ def commit(model: Model, state: State, plan: Plan, slates: Table) -> int:
     veterans, dropped = header.actors, header.dropped
     header.step += 1
     _remove_the_dead(model, state, plan, slates[0])
-    if len(model.rules):
+    if _may_produce(model):
         produce(model, state, plan, slates, veterans)
     _take_effect(model, state, plan, slates[0], veterans)
     if header.dropped and not dropped:

@@ -19,6 +19,7 @@ def attend(slate: Table, header: Record, thing: Record, counters: Table, step: i
     slate[m.X], slate[m.Y], slate[m.HEIGHT] = thing.position[0], thing.position[1], thing.position[2]
     slate[m.SCALE] = thing.scale
     slate[m.SPEED] = speed
+    slate[m.LOAD], slate[m.LADEN] = thing.load, thing.load != m.NONE
     slate[m.INDEX] = 0.0
     slate[m.COUNT] = 1.0
     slate[m.OWN_KEY] = derive(key_of_seed(header.seed), thing.id)

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from sgsandbox.engine import model as m
+from sgsandbox.engine.fields import FARTHEST
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.space import wrapped
-from sgsandbox.engine.state import FARTHEST, State
+from sgsandbox.engine.state import State
 from sgsandbox.kernels.jit import Record, Table, helper, inlined
 from sgsandbox.kernels.vectors import ORIGIN, Vec, bounded, dot, length, load, minus, plus, times, unit
 from sgsandbox.stigmergy.block_index import NEXT

@@ -30,6 +30,7 @@ def move(model: Model, state: State, plan: Plan, desk: Desk, first: int, last: i
         if template.mind == NONE or template.lifespan != NONE or template.rules[0] < template.rules[1]:
             attend_actor(slate, state, plan, actor_index, header.step + 1)
         actor.leaving, actor.become, actor.next_landed = False, NONE, actor.landed
+        actor.next_load, actor.takes, actor.drops = thing.load, NONE, False
         actor.expiring = template.lifespan != NONE and slate[m.AGE] >= value(code, slate, template.lifespan)
         for counter in range(plan.counters.shape[1]):
             plan.counters[actor_index, counter] = state.counters[actor.row, counter]

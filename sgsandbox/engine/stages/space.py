@@ -4,7 +4,7 @@ import numpy as np
 
 from sgsandbox.arithmetic import clamp
 from sgsandbox.engine import model as m
-from sgsandbox.engine.state import FARTHEST
+from sgsandbox.engine.fields import FARTHEST
 from sgsandbox.kernels.jit import Record, Table, helper
 from sgsandbox.kernels.vectors import ORIGIN, Vec, bounded, load, minus, plus, store, times
 

@@ -4,11 +4,12 @@ import numpy as np
 
 from sgsandbox.arithmetic import clamp
 from sgsandbox.engine import model as m
+from sgsandbox.engine.fields import FARTHEST
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.formulas import direction, value, vector
 from sgsandbox.engine.stages.perception import Percept, look, nearest, perceive
 from sgsandbox.engine.stages.space import offset_to
-from sgsandbox.engine.state import FARTHEST, Desk, Plan, State
+from sgsandbox.engine.state import Desk, Plan, State
 from sgsandbox.kernels.draws import key_of_seed, on_sphere, swirl
 from sgsandbox.kernels.frames import Frame, to_world
 from sgsandbox.kernels.jit import Record, Table, helper, inlined

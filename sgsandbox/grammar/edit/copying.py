@@ -92,7 +92,7 @@ def snippet_text(grammar: Grammar, name: str) -> str:
 
 
 def changes_to_import(grammar: Grammar, snippet: Grammar) -> tuple[str, dict[KeyPath, object]]:
-    """The name that the snippet's first template gets, and the changes that add the snippet without replacing anything."""
+    """The name that the snippet's first template gets, and the changes that add it without replacing anything."""
     own, offered = _written(grammar, "templates"), _written(snippet, "templates")
     names: dict[str, str] = {}
     for name in offered:

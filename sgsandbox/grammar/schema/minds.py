@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import MISSING, dataclass
+from dataclasses import MISSING, dataclass, fields
 
 from sgsandbox.errors import suggest
 from sgsandbox.grammar import limits
@@ -13,7 +13,6 @@ from sgsandbox.grammar.schema.kinds import ListOf, Named, NameTable, Section, Se
 from sgsandbox.grammar.schema.rules import When
 from sgsandbox.grammar.schema.scalars import Angle, NewName, Number, ScentName, TemplateName, Text, Word
 
-MINDS = ("trails", "goals", "script", "snapshots")
 HEURISTICS = ("octile", "straight", "manhattan")
 SITUATIONS = ("agent", "movable", "fixed", "nothing")
 ACTIONS = ("go", "wait", "left", "right", "back", "random", "take", "drop")
@@ -158,4 +157,6 @@ class Mind(Settings):
         yield from one_of(self, MINDS, what="a mind", required=True)
 
 
+# Each has the module of its name in engine/minds. They act in this order, so a new one comes last.
+MINDS = tuple(field.name for field in fields(Mind))
 MIND = Section(lambda: Mind, bare_keys=True, switchable=True)

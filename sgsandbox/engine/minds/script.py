@@ -1,9 +1,15 @@
 """The scripted agents of Agents2007: one action a step, chosen by what lies ahead."""
 
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sgsandbox.colony import paths
 from sgsandbox.engine import model as m
+from sgsandbox.engine.fields import Field
 from sgsandbox.engine.minds import ants
-from sgsandbox.engine.minds import tables as t
-from sgsandbox.engine.minds.tables import Colony, Scripts
+from sgsandbox.engine.minds.base import Ants, Colony, MindContext, MindRuntime, RunStage, settings_dtype
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.candidates import clear
 from sgsandbox.engine.stages.formulas import attend_actor
@@ -11,14 +17,30 @@ from sgsandbox.engine.stages.lattice import lattice_of
 from sgsandbox.engine.stages.rules import follow_chart
 from sgsandbox.engine.stages.stacks import cell_under, top_of
 from sgsandbox.engine.state import Desk, Plan, State
+from sgsandbox.grammar import limits
+from sgsandbox.grammar.schema.minds import ACTIONS, SITUATIONS, Script
+from sgsandbox.kernels.bundles import Bundle
 from sgsandbox.kernels.draws import uniform
 from sgsandbox.kernels.frames import load_frame, to_world
-from sgsandbox.kernels.jit import Record, helper, kernel
+from sgsandbox.kernels.jit import Record, Table, helper, kernel
 from sgsandbox.kernels.vectors import UP, load
 from sgsandbox.stigmergy.scents import EAST, NORTH
 
-_AGENT, _MOVABLE, _FIXED, _NOTHING, _ROUTINES = range(5)
-_FIRST_WAY, _WHIM = range(2)
+_AGENT, _MOVABLE, _FIXED, _NOTHING = map(SITUATIONS.index, ("agent", "movable", "fixed", "nothing"))
+_ROUTINES = len(SITUATIONS)  # where they begin among a script's lists
+_GO, _LEFT, _RIGHT, _BACK = map(ACTIONS.index, ("go", "left", "right", "back"))
+_RANDOM, _TAKE, _DROP = map(ACTIONS.index, ("random", "take", "drop"))  # a random action is one of those before it
+_FIRST_WAY, _WHIM = range(2)  # salts
+# A negative action calls a routine: -1 the first.
+_LINE = np.dtype([("first_test", "i8"), ("ahead", "i8"), ("action", "i8")])
+
+
+@dataclass(frozen=True, eq=False)
+class Scripts(Bundle):
+    lists: Table  # (n, 2) spans of `lines`
+    lines: Table  # _LINE
+    occupants: Table  # (cells,) int32: 1 more than the template of the ant there, or 0
+    calls: Table  # (ROUTINES + 1, 2) int64: a stack of the next line and the end of its list
 
 
 @helper
@@ -65,13 +87,13 @@ def _run(
         calls[depth, 0] += 1
         if line.ahead not in (NONE, ahead) or follow_chart(model, state, plan, desk, actor, line.first_test) != m.HOLDS:
             continue
-        if line.deed >= 0:
-            return int(line.deed)
-        routine = -1 - line.deed
+        if line.action >= 0:
+            return int(line.action)
+        routine = -1 - line.action
         if not entered >> routine & 1:
             entered, depth, span = entered | 1 << routine, depth + 1, scripts.lists[first_list + _ROUTINES + routine]
             calls[depth, 0], calls[depth, 1] = span[0], span[1]
-    return t.GO
+    return _GO
 
 
 @helper
@@ -85,33 +107,26 @@ def _mark(model: Model, state: State, scripts: Scripts, present: bool) -> None:
 
 
 @kernel
-def decide(model: Model, state: State, plan: Plan, desk: Desk, colony: Colony, scripts: Scripts) -> int:
-    """Writes the deeds, from the world as the step found it. Returns 0, or the room that the desk lacks."""
+def _decide(model: Model, state: State, plan: Plan, desk: Desk, own: Ants, scripts: Scripts) -> int:
+    """Chooses the actions, from the world as the step found it. Returns 0, or the scratch size needed to run again."""
     header = state.header[0]
     clear(desk)
     _mark(model, state, scripts, True)
-    for index in range(header.actors):
-        actor = state.actors[index]
+    for index in range(len(own.members)):
+        actor = state.actors[own.members[index].actor]
         thing = state.things[actor.row]
-        template = model.templates[thing.template]
-        if template.mind == t.SCRIPT:
-            attend_actor(desk.slate, state, plan, index, header.step + 1)
-            x, y = cell_under(model.space[0], load(thing.position))
-            way = _facing(thing, desk.slate[m.OWN_KEY])
-            situation, ahead, _ = _situation(model, state, scripts, template.priority, x + EAST[way], y + NORTH[way])
-            task = (colony.minds[thing.template].first_list, situation, ahead)
-            deed = _run(model, state, plan, desk, scripts, actor, task)
-            scripts.deeds[index] = int(uniform(desk.slate[m.FRESH_KEY], _WHIM) * t.RANDOM) if deed == t.RANDOM else deed
+        priority = model.templates[thing.template].priority
+        attend_actor(desk.slate, state, plan, own.members[index].actor, header.step + 1)
+        x, y = cell_under(model.space[0], load(thing.position))
+        way = _facing(thing, desk.slate[m.OWN_KEY])
+        situation, ahead, _ = _situation(model, state, scripts, priority, x + EAST[way], y + NORTH[way])
+        task = (own.settings[thing.template].first_list, situation, ahead)
+        action = _run(model, state, plan, desk, scripts, actor, task)
+        if action == _RANDOM:
+            action = int(uniform(desk.slate[m.FRESH_KEY], _WHIM) * _RANDOM)
+        own.records[index].action = action
     _mark(model, state, scripts, False)
     return int(desk.memo[0].wanted)
-
-
-@helper
-def _fire(model: Model, plan: Plan, template: Record, index: int, from_last: int) -> int:
-    """Fires one of the two rules that the compiler gives every scripted ant, and returns its place."""
-    place = template.rules[1] - template.rules[0] - from_last
-    plan.verdicts[index, place] = model.rules[template.rules[0] + place].outcomes[0]
-    return int(place)
 
 
 @helper
@@ -120,41 +135,35 @@ def _is_occupied(scripts: Scripts, width: int, block: Record) -> bool:
 
 
 @kernel
-def think(model: Model, state: State, plan: Plan, colony: Colony, scripts: Scripts) -> None:
+def _step(model: Model, state: State, own: Ants, scripts: Scripts) -> None:
     """Ants act in id order, so of two that want one cell the older gets it."""
-    ants.begin(model, state, plan, colony)
     header, space, width = state.header[0], model.space[0], model.space[0].terrain[0]
     _mark(model, state, scripts, True)
-    for index in range(header.actors):
-        actor = state.actors[index]
+    for index in range(len(own.members)):
+        actor = state.actors[own.members[index].actor]
         thing = state.things[actor.row]
-        template, deed = model.templates[thing.template], scripts.deeds[index]
-        if template.mind != t.SCRIPT:
-            continue
+        template, action = model.templates[thing.template], own.records[index].action
         x, y = cell_under(space, load(thing.position))
-        way = _facing(thing, ants.own_key(header, colony.ants[index]))
-        way = way + (2 if deed == t.LEFT else 4 if deed == t.BACK else 6 if deed == t.RIGHT else 0) & 7
-        laden, moves = ants.load_of(plan, index) != 0, False
+        way = _facing(thing, ants.own_key(header, own.members[index]))
+        way = way + (2 if action == _LEFT else 4 if action == _BACK else 6 if action == _RIGHT else 0) & 7
+        laden, moves = ants.is_laden(actor), False
         situation, ahead, top = _situation(model, state, scripts, template.priority, x + EAST[way], y + NORTH[way])
-        if deed == t.GO:
+        if action == _GO:
             moves = situation == _NOTHING
         elif (
-            deed == t.TAKE and situation == _MOVABLE and not (laden or _is_occupied(scripts, width, state.things[top]))
+            action == _TAKE and situation == _MOVABLE and not (laden or _is_occupied(scripts, width, state.things[top]))
         ):
-            plan.victims[index, _fire(model, plan, template, index, 2)] = top
-            ants.set_load(plan, index, ahead + 1)
-            moves = True
-        elif deed == t.DROP and laden and state.counters[actor.row, plan.counters.shape[1] - 1]:
+            actor.takes, actor.next_load, moves = top, ahead, True
+        elif action == _DROP and laden and thing.load != NONE:
             for quarter in range(4):
                 side = way - 2 * quarter & 7
                 if _situation(model, state, scripts, template.priority, x + EAST[side], y + NORTH[side])[0] == _NOTHING:
                     way, moves = side, True
-                    _fire(model, plan, template, index, 1)
-                    ants.set_load(plan, index, 0)
+                    actor.drops, actor.next_load = True, NONE
                     break
         if moves:
             # A cell where a load is about to lie stays marked, so that nobody steps onto it.
-            scripts.occupants[y * width + x] *= deed == t.DROP
+            scripts.occupants[y * width + x] *= action == _DROP
             x, y = x + EAST[way], y + NORTH[way]
             scripts.occupants[y * width + x] = thing.template + 1
         ants.put(actor, thing, x + 0.5, y + 0.5)
@@ -163,3 +172,40 @@ def think(model: Model, state: State, plan: Plan, colony: Colony, scripts: Scrip
     for index in range(header.actors):
         x, y = cell_under(space, load(state.actors[index].next_position))
         scripts.occupants[y * width + x] = 0
+
+
+class ScriptMind(MindRuntime):
+    SETTINGS = settings_dtype(whole="first_list")  # of its situations' rows of `lists`, and then its routines'
+    FIELDS = (Field("action", "i1", stored=None),)
+    USES_MAPS = False  # it looks into the stacks themselves, which it changes all the time
+    DIAGONALS = paths.NEVER
+
+    @staticmethod
+    def compile(settings: Script, context: MindContext) -> dict[str, Any]:
+        spans, rows = context.tables.setdefault("lists", []), context.tables.setdefault("lines", [])
+        first, routines = len(spans), list(settings.routines)
+        for path, lines in settings.lists().items():
+            spans.append((len(rows), len(rows) + len(lines)))
+            for index, line in enumerate(lines):
+                test = context.conditions.chart(line.when, context.view, f"mind.{'.'.join(path)}.{index}.when")
+                ahead = NONE if line.ahead is None else context.templates.index(line.ahead)
+                action = settings.action_of(line)
+                rows.append((test, ahead, ACTIONS.index(action) if action else -1 - routines.index(line.do)))
+        return {"first_list": first}
+
+    def start(self) -> None:
+        self._scripts = Scripts(
+            lists=np.array(self.tables["lists"], np.int64),
+            lines=np.array(self.tables["lines"], _LINE),
+            occupants=np.zeros(self.compiled.model.space["terrain"][0].prod(), np.int32),
+            calls=np.zeros((limits.ROUTINES + 1, 2), np.int64),
+        )
+
+    def perceive(self, colony: Colony, run: RunStage) -> None:
+        run(lambda model, state, plan, desk, *_: _decide(model, state, plan, desk, self.ants, self._scripts))
+
+    def step(self, model: Model, state: State, plan: Plan, colony: Colony) -> None:
+        _step(model, state, self.ants, self._scripts)
+
+
+MIND = ScriptMind
