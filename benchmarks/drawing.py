@@ -10,6 +10,7 @@ from sgsandbox.engine.readout import visible_solids
 from sgsandbox.render.camera import Camera
 from sgsandbox.render.device import offscreen_device
 from sgsandbox.render.renderer import Renderer
+from sgsandbox.world import logged_of
 
 
 def heap(shape, count):
@@ -35,7 +36,7 @@ def frame_time(renderer, camera, size, frames):
 def drawing(frames=7):
     for shape in ("cube", "sphere"):
         world = sg.World(sg.loads(heap(shape, 1_000_000)))
-        solids = visible_solids(world._simulation)
+        solids = visible_solids(logged_of(world).simulation)
         with offscreen_device() as device, Renderer(device, world.grammar) as renderer:
             renderer.scene.show("all", solids)
             rate = 1 / frame_time(renderer, Camera.of(world.grammar, solids, 16 / 9), (1920, 1080), frames)

@@ -10,6 +10,7 @@ from timing import apart, resident_bytes, row
 import sgsandbox as sg
 from sgsandbox.grammar.parse.nodes import to_plain
 from sgsandbox.resources import gallery
+from sgsandbox.world import logged_of
 
 TIMES = 10
 ENDLESS_GAP = 400
@@ -60,11 +61,11 @@ def grown(grammar):
     """Seconds, and the job: the steps of things that move or have rules, and the things that were made."""
     world, job, taken = sg.World(grammar), 0, 0.0
     for _ in range(grammar.steps):
-        job += world._simulation.read("actors")
+        job += logged_of(world).simulation.read("actors")
         start = time.perf_counter()
         world.step()
         taken += time.perf_counter() - start
-    return taken, job + world._simulation.read("next_id")
+    return taken, job + logged_of(world).simulation.read("next_id")
 
 
 def best_of(grammar):

@@ -12,6 +12,8 @@ from sgsandbox.explore import evolve, sweep
 from sgsandbox.export.image.picture import render_image
 from sgsandbox.render.device import Device, offscreen_device
 from sgsandbox.resources import ASSETS, gallery
+from sgsandbox.world import logged_of
+from sgsandbox.world.export_source import export_source
 
 DOCS = Path(__file__).parent
 FIRST_STEPS = {
@@ -42,7 +44,7 @@ SHOWCASE = {
 def picture_of(device: Device, grammar: sg.Grammar, width: int, height: int) -> Image.Image:
     world = sg.World(grammar)
     world.step(grammar.steps)
-    return render_image(device, world._subject(), (2 * width, 2 * height)).resize(
+    return render_image(device, export_source(logged_of(world)), (2 * width, 2 * height)).resize(
         (width, height), Image.Resampling.LANCZOS
     )
 

@@ -62,7 +62,7 @@ class Uninterrupted:
 
     def _deliver(self, numbers: list[int]) -> None:
         try:
-            self._handlers[numbers[0]](numbers[0], sys._getframe())
+            self._handlers[numbers[0]](numbers[0], sys._getframe())  # noqa: SLF001
         finally:
             if numbers[1:]:
                 self._deliver(numbers[1:])

@@ -6,8 +6,9 @@ from random import Random
 
 import numpy as np
 
-from sgsandbox.engine import edits
 from sgsandbox.grammar.edit.rewriting import rewritten
+from sgsandbox.history import edits
+from sgsandbox.world import logged_of
 
 MESH = str(Path(__file__).parent / "samples" / "nested.glb")
 FLYERS, BLOCKS, CELLS = ["bee", "moth"], ["wax", "twig", "bud"], ["brick", "tile"]
@@ -306,7 +307,7 @@ class Generator:
         entry = {"template": name, "position": place, "step": world.step_count + 10**6}
 
         def change(kind, path, value):
-            return lambda world: world._edit(kind(rewritten(world.grammar, {path: value}).source))
+            return lambda world: logged_of(world).apply(kind(rewritten(world.grammar, {path: value}).source))
 
         return self.random.choice(
             [
@@ -316,8 +317,8 @@ class Generator:
                 lambda world: world.set(f"templates.{name}", template),
                 change(edits.Rewrite, ("templates", name, "lifespan"), 7),
                 change(edits.Place, ("start", str(len(world.grammar.start))), entry),
-                lambda world: world._edit(edits.Move(some[0], tuple(place))),
-                lambda world: world._edit(edits.Clear()),
-                lambda world: world._edit(edits.Steer(some[0], 30.0, 0.5)),
+                lambda world: logged_of(world).apply(edits.Move(some[0], tuple(place))),
+                lambda world: logged_of(world).apply(edits.Clear()),
+                lambda world: logged_of(world).apply(edits.Steer(some[0], 30.0, 0.5)),
             ]
         )

@@ -10,6 +10,7 @@ from support import assert_close, grow
 import sgsandbox as sg
 from sgsandbox.colony import find_path
 from sgsandbox.engine.minds.report import thoughts_of
+from sgsandbox.world import logged_of
 
 MAZE = ["N.#...", "..#.#.", "....#F"]
 
@@ -31,12 +32,12 @@ def colony(rows, *, seed=0, store=0, **mind):
 
 
 def thoughts(world):
-    return thoughts_of(world._simulation, 0)
+    return thoughts_of(logged_of(world).simulation, 0)
 
 
 def cell(world):
     """The node that the ant is on, or has last left."""
-    simulation = world._simulation
+    simulation = logged_of(world).simulation
     node = int(simulation.colony.minds["goals"].ants.records["node"][0])
     return divmod(node, world.grammar.terrain.sides[0])[::-1] if node >= 0 else None
 

@@ -24,7 +24,7 @@ on_mesa = pytest.mark.skipif(sys.platform != "linux", reason="needs Mesa and EGL
 @pytest.fixture
 def alter_shader(monkeypatch):
     def alter(name, change):
-        source = shaders._source
+        source = shaders._source  # noqa: SLF001
         monkeypatch.setattr(shaders, "_source", lambda each: change(source(each)) if each == name else source(each))
         monkeypatch.setattr(shaders, "_programs", {})
 

@@ -12,6 +12,8 @@ from sgsandbox.export.image.picture import render_image
 from sgsandbox.export.mesh import glb
 from sgsandbox.geometry import SHAPES
 from sgsandbox.render.device import offscreen_device
+from sgsandbox.world import logged_of
+from sgsandbox.world.export_source import export_source
 
 
 def test_csv(tmp_path):
@@ -64,7 +66,7 @@ def test_a_film_of_nothing_says_so(tmp_path, start, film, is_empty):
 
 def picture_of(text):
     with offscreen_device() as device:
-        return np.asarray(render_image(device, grow(text)._subject(), (240, 180)), float)
+        return np.asarray(render_image(device, export_source(logged_of(grow(text))), (240, 180)), float)
 
 
 def where_strongest(picture, channel):

@@ -11,7 +11,9 @@ import sgsandbox as sg
 from sgsandbox.export.image.video import encode_gif
 from sgsandbox.export.output import resolve
 from sgsandbox.export.writing import render_work
-from sgsandbox.storage import read_recipe
+from sgsandbox.world import logged_of
+from sgsandbox.world.export_source import export_source
+from sgsandbox.world.recipes import read_recipe
 
 COLUMN = """
 templates:
@@ -148,7 +150,7 @@ def test_a_window_films_a_little_in_each_of_its_frames(open_window, tmp_path):
     window = open_window()
     window.paint(True)
     output = resolve(tmp_path / "a.gif", {"size": (64, 48), "frames": 4})
-    for task, _ in render_work(grow(COLUMN, 9)._subject(), output, device=window.device):
+    for task, _ in render_work(export_source(logged_of(grow(COLUMN, 9))), output, device=window.device):
         window.studio.viewport.steer(window.studio.viewport.camera.orbited(5, 0))
         window.frames(task == "Filming")
     with Image.open(tmp_path / "a.gif") as gif:

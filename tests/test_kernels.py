@@ -17,6 +17,7 @@ from support import assert_close, grow, python
 
 from sgsandbox import arithmetic
 from sgsandbox.kernels import draws
+from sgsandbox.world import logged_of
 
 
 def tenths(low, high):
@@ -214,8 +215,8 @@ def test_a_crowd_is_counted_rightly_across_many_cells(sides, wraps, is_flat, see
 
 def test_a_copied_bundle_points_at_its_own_arrays():
     world = grow("templates: {a: {flight: }}\nstart: {template: a, count: 9, spread: 3}", 1)
-    simulation = world._simulation
-    original, simulation._state = simulation.state, copy.deepcopy(simulation.state)
+    simulation = logged_of(world).simulation
+    original, simulation._state = simulation.state, copy.deepcopy(simulation.state)  # noqa: SLF001
     world.step()
     assert (original.header["step"][0], world.step_count) == (1, 2)
 

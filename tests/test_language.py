@@ -10,6 +10,8 @@ from support import assert_close, fingerprint, grow, headings
 import sgsandbox as sg
 from sgsandbox.geometry.solids import rotation_matrices
 from sgsandbox.grammar.schema.presets import FLIGHTS
+from sgsandbox.world import logged_of
+from sgsandbox.world.export_source import export_source
 
 
 def flier(flight="", *, rules="[]", start="", others="", template=""):
@@ -59,7 +61,7 @@ def test_a_fan_is_even_and_jitter_stays_in_its_cone():
 def test_poses_and_spin():
     others = "b: , c: {pose: aligned}, d: {spin: 30 * born}"
     world = grow(flier(rules="{produce: [b, c, d]}", others=others, start="velocity: [1, 0, 0]"), 3)
-    solids = world._subject().solids()
+    solids = export_source(logged_of(world)).solids()
     frames = rotation_matrices(solids.orientation[-3:])
     assert_close(frames[0], np.eye(3))
     assert_close(frames[1][:, 2], [1, 0, 0])
@@ -70,7 +72,7 @@ def test_joined_blocks_leave_no_gap_even_across_a_fork():
     rules = """[{when: {every: 3}, produce: b},
         {when: {age: 8, generation: 0}, produce: {template: a, count: 2, fan: 40}, die: true}]"""
     world = grow(flier("random: 0.2", rules=rules, others="b: {pose: joined, size: [1, 1, 0]}", start="launch: 1"), 18)
-    solids = world._subject().solids()
+    solids = export_source(logged_of(world)).solids()
     solids = solids.select(solids.template == 1)
     half = rotation_matrices(solids.orientation)[:, :, 2] * solids.size[:, 2:] / 2
     assert_close(solids.center + half, world.things("b").position)

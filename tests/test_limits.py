@@ -133,7 +133,7 @@ def test_small_shapes_touch_only_their_own_cells(monkeypatch):
 
 
 def test_a_vast_gap_is_searched_once(monkeypatch):
-    windows = calls_of(monkeypatch, scattering._Scatterer, "_around")
+    windows = calls_of(monkeypatch, scattering._Scatterer, "_around")  # noqa: SLF001
     grammar = sg.loads(shaped("template: rock, at: [5, 5]", "template: rock, scatter: 1000000, gap: 1000000"))
     assert "room for only 0 of these 1,000,000" in grammar.doubts[0].message and len(windows) == 2
 

@@ -11,6 +11,7 @@ from support import fingerprint, grow, grown
 import sgsandbox as sg
 from sgsandbox.engine.minds.report import metrics_of
 from sgsandbox.measures.metrics import names_for
+from sgsandbox.world import logged_of
 
 FORM = ("height", "width", "volume", "compactness", "pieces")
 
@@ -130,7 +131,9 @@ def test_measuring_changes_nothing_and_knows_every_measure_of_a_colony():
         watched.step(20)
         measures = watched.metrics()
     assert fingerprint(watched) == fingerprint(grown("ants-snapshots", steps=400))
-    assert tuple(measures) == names_for(watched.grammar) and set(metrics_of(watched._simulation)) <= set(measures)
+    assert tuple(measures) == names_for(watched.grammar) and set(metrics_of(logged_of(watched).simulation)) <= set(
+        measures
+    )
 
 
 def test_a_mistyped_measure():

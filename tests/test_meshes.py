@@ -24,6 +24,8 @@ from sgsandbox.export.source import Track
 from sgsandbox.geometry import SHAPES
 from sgsandbox.geometry.meshes import unit_mesh
 from sgsandbox.geometry.solids import joined
+from sgsandbox.world import logged_of
+from sgsandbox.world.export_source import export_source
 
 NAMED, COLORED = (".glb", ".obj", ".3mf"), (".glb", ".obj", ".3mf", ".ply")
 SCENE = """
@@ -109,7 +111,7 @@ def read(path):
 
 
 def subject_of(text, **more):
-    return grow(text)._subject()._replace(**more)
+    return export_source(logged_of(grow(text)))._replace(**more)
 
 
 def exported(subject, path, **options):

@@ -9,6 +9,7 @@ from scipy import stats
 from support import assert_close, grow
 
 import sgsandbox as sg
+from sgsandbox.world import logged_of
 
 CASES = sorted((Path(__file__).parent / "cases").glob("*.yaml"))
 
@@ -119,7 +120,7 @@ def test_a_runaway_stops_at_the_limit_and_says_so_once():
         world = grow(text, 20)
     assert len(warned) == 1
     assert world.things().id.tolist() == list(range(500))
-    assert len(world._simulation.state.things) < 2000
+    assert len(logged_of(world).simulation.state.things) < 2000
 
 
 def test_a_bounce_is_clamped_in_a_narrow_box():
@@ -157,14 +158,14 @@ def test_expiring_blocks_hold_steady_memory():
     """
     world = grow(text, 3000)
     assert world.things("b").id.tolist() == list(range(149501, 150001))
-    state = world._simulation.state
+    state = logged_of(world).simulation.state
     assert len(state.things) < 10_000
     assert len(state.block_slots) < 20_000
 
 
 def test_blocks_without_rules_are_not_visited():
     world = grow("templates: {a: {flight: }, b: }\nstart: [a, {template: b, count: 50000, spread: 99}]", 2)
-    assert world._simulation.read("actors") == 1
+    assert logged_of(world).simulation.read("actors") == 1
 
 
 def test_huge_values_never_become_infinite():

@@ -19,6 +19,8 @@ from sgsandbox.render.camera import Camera
 from sgsandbox.render.device import offscreen_device
 from sgsandbox.render.looks import LOOKS
 from sgsandbox.render.renderer import Renderer
+from sgsandbox.world import logged_of
+from sgsandbox.world.export_source import export_source
 
 BALL = """
 templates: {{ball: {{shape: sphere, size: 4, color: red, material: {}}}}}
@@ -39,7 +41,7 @@ start: [{template: a, position: [0, 0, 1.5]}, {template: b, position: [3, 0, 1]}
 
 
 def picture(text, *, size=(120, 90), stains=(), **options):
-    subject = grow(text)._subject()._replace(stains=lambda: list(stains))
+    subject = export_source(logged_of(grow(text)))._replace(stains=lambda: list(stains))
     return np.asarray(Image.open(BytesIO(png_bytes(subject, ExportOptions(size=size, **options)))), int)
 
 
@@ -115,7 +117,7 @@ def test_only_perspective_makes_a_far_thing_smaller(view, alike):
 @pytest.mark.parametrize("view", VIEWS)
 def test_each_view_fills_the_frame(view):
     world = grow(NEAR_AND_FAR + f"camera: {view}")
-    solids = world._subject().solids()
+    solids = export_source(logged_of(world)).solids()
     camera = Camera.of(world.grammar, solids, 1.5)
     corners = (solids.center[:, None] + np.indices((2, 2, 2)).reshape(3, -1).T * 2 - 1).reshape(-1, 3)
     seen = (corners - camera.eye) @ camera.axes.T

@@ -12,6 +12,8 @@ from sgsandbox.export.image.png import recipe_of
 from sgsandbox.export.options import ExportOptions
 from sgsandbox.export.output import resolve
 from sgsandbox.export.writing import check, render_work, write
+from sgsandbox.world import logged_of
+from sgsandbox.world.export_source import export_source
 
 SMALL = {"size": "64x48"}
 
@@ -23,7 +25,7 @@ def world():
 
 @pytest.fixture(scope="module")
 def subject(world):
-    return world._subject()._replace(recipe=str)
+    return export_source(logged_of(world))._replace(recipe=str)
 
 
 @pytest.mark.parametrize(("name", "kind"), [("a.png", "PNG"), ("a.JPG", "JPEG")])

@@ -14,6 +14,8 @@ from sgsandbox.errors import InputError
 from sgsandbox.grammar.reference import _sections
 from sgsandbox.grammar.schema import DOCUMENT
 from sgsandbox.grammar.schema.kinds import ListOf, Named, Section, heading_of, settings_of
+from sgsandbox.world import logged_of
+from sgsandbox.world.export_source import export_source
 
 pytestmark = pytest.mark.filterwarnings("ignore::sgsandbox.errors.WorldWarning")
 SEEDS = range(int(os.environ.get("RANDOM_WORLDS", "40")))
@@ -53,7 +55,7 @@ def test_singly_in_bulk_restored_saved_and_from_its_recipe(seed, tmp_path, monke
             kept.step(2)
             kept.restore(snapshot)
 
-    monkeypatch.setattr("sgsandbox.export.formats.recipe_in", lambda path: kept._subject().recipe())
+    monkeypatch.setattr("sgsandbox.export.formats.recipe_in", lambda path: export_source(logged_of(kept)).recipe())
     regrown = sg.World.open("any.png")
     for world in (bulk, single, kept, regrown):
         world.step(3)

@@ -10,10 +10,12 @@ from hypothesis import strategies as st
 from support import fingerprint
 
 import sgsandbox as sg
-from sgsandbox.app.model import timeline
 from sgsandbox.app.model.document import Document
 from sgsandbox.app.model.session import Session, Thing
-from sgsandbox.app.model.timeline import Story, Timeline
+from sgsandbox.engine.simulation import Simulation
+from sgsandbox.history.log import History
+from sgsandbox.history.replay import MOST_CHECKPOINTS, Replayer
+from sgsandbox.world import world_around
 
 TEXT = """
 templates:
@@ -29,7 +31,7 @@ def caught_up(session):
         time.sleep(0.001)
         session.tick(0)
     assert session.runner.failure is None
-    return session.runner.timeline.world
+    return world_around(session.runner.replayer.current)
 
 
 def act(session, action, number):
@@ -63,11 +65,12 @@ actions = st.lists(
 @given(actions, st.booleans())
 def test_scrubbing_undo_and_saving_give_back_the_same_worlds(tmp_path_factory, script, checkpoints):
     session, seen, before = Session.of(sg.loads(TEXT)), {}, []
-    session.runner.timeline._keep = session.runner.timeline._keep if checkpoints else lambda world: None
+    if not checkpoints:
+        session.runner.replayer = Replayer(budget=0)
     for action, number, steps in script:
         for _ in range(steps):
             seen[session.step] = fingerprint(caught_up(session))
-            session.runner.timeline._keep(caught_up(session))
+            session.runner.replayer.keep_checkpoint()
             session.go_to(session.step + 1)
         state, undos = (session.step, fingerprint(caught_up(session))), len(session.undos)
         act(session, action, number)
@@ -114,22 +117,20 @@ def test_an_edit_in_the_past_keeps_the_later_changes_of_the_text():
     assert session.furthest == 5
 
 
-def test_checkpoints_stay_within_their_memory_and_spread_out(monkeypatch):
-    monkeypatch.setattr(
-        Timeline, "toward", lambda self, *wish, go=Timeline.toward: go(self, *wish) or self._keep(self.world)
-    )
-    line, story = Timeline(budget=600_000), Story(sg.loads(TEXT).source, 0)
-    while not line.toward(story, 600):
-        assert line.size() <= 600_000
-    steps = [0, *sorted(each.contents.step for each in line.checkpoints)]
-    assert 3 < len(steps) <= timeline._MOST_CHECKPOINTS
+def test_checkpoints_stay_within_their_memory_and_spread_out():
+    replayer, history = Replayer(budget=600_000), History.beginning_with(sg.loads(TEXT))
+    while not replayer.advance(history, 600):
+        replayer.keep_checkpoint()
+        assert replayer.size() <= 600_000
+    steps = [0, *sorted(each.contents.step for each in replayer.checkpoints)]
+    assert 3 < len(steps) <= MOST_CHECKPOINTS
     assert np.diff(steps).max() < 3 * 600 / len(steps)
 
 
 def test_a_slow_step_blocks_neither_time_nor_edits(monkeypatch):
     session, gate = Session.of(sg.loads(TEXT)), threading.Event()
     caught_up(session)
-    monkeypatch.setattr(sg.World, "step", lambda self, go=sg.World.step: gate.wait() and go(self))
+    monkeypatch.setattr(Simulation, "step", lambda self, go=Simulation.step: gate.wait() and go(self))
     session.running = True
     for _ in range(100):
         session.tick(0.05)

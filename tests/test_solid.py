@@ -17,6 +17,8 @@ from sgsandbox.geometry.fusion import distance_field, fusing
 from sgsandbox.geometry.fusion import marching_cubes as marching_cubes
 from sgsandbox.geometry.meshes import Mesh, unit_vectors
 from sgsandbox.geometry.solids import Solids, joined
+from sgsandbox.world import logged_of
+from sgsandbox.world.export_source import export_source
 
 
 @pytest.fixture(params=["exact", "field"])
@@ -34,8 +36,8 @@ def blocks(centers, sizes=1.0, *, shape="cube", colors=(1, 0, 0), turns=(0, 0, 0
     columns = zip((centers, turns, sizes, colors), (3, 4, 3, 3), strict=True)
     columns = [np.broadcast_to(np.array(column, float), (count, width)) for column, width in columns]
     solids = Solids(np.full(count, SHAPES.index(shape)), np.zeros(count, int), *columns)
-    return (
-        grow(f"templates: {{a: {{shape: {shape}}}, b: , bee: {{flight: }}}}")._subject()._replace(solids=lambda: solids)
+    return export_source(logged_of(grow(f"templates: {{a: {{shape: {shape}}}, b: , bee: {{flight: }}}}")))._replace(
+        solids=lambda: solids
     )
 
 

@@ -11,10 +11,12 @@ from scipy import ndimage
 from support import assert_close, errors_of, fingerprint, grow
 
 import sgsandbox as sg
-from sgsandbox.engine.edits import Rewrite
 from sgsandbox.export.image.picture import render_image
 from sgsandbox.grammar.edit import copying
+from sgsandbox.history.edits import Rewrite
 from sgsandbox.render.device import offscreen_device
+from sgsandbox.world import logged_of
+from sgsandbox.world.export_source import export_source
 
 BOX = "world: {bounds: {min: [0, 0, 0], max: [20, 10, 6]}}\n"
 
@@ -156,7 +158,7 @@ start: [{template: a, position: [2, 2, 0]}, {template: a, position: [18, 8, 5]}]
 camera: {azimuth: 0, elevation: 90, target: [10, 5, 0], distance: 10 / 0.28675}
 """
     with offscreen_device() as device:
-        picture = np.asarray(render_image(device, grow(BOX + text, 1)._subject(), (200, 200)), float)
+        picture = np.asarray(render_image(device, export_source(logged_of(grow(BOX + text, 1))), (200, 200)), float)
     assert_close([picture[125, 25], picture[75, 175]], [[220, 30, 30], [30, 30, 220]], 45)
     assert np.ptp(picture[75, 25]) < 20
 
@@ -188,7 +190,7 @@ def test_carried_things_are_neither_lost_nor_doubled(tmp_path):
         if step == 60:
             world.save(tmp_path / "w.sgworld")
             world = sg.World.open(tmp_path / "w.sgworld")
-            world._edit(Rewrite(sg.loads(CHIPS.replace("templates:", "templates:\n  first:")).source))
+            logged_of(world).apply(Rewrite(sg.loads(CHIPS.replace("templates:", "templates:\n  first:")).source))
         termites = world.things("termite")
         assert [world.count(name) + (termites.load == name).sum() for name in ("chip", "straw")] == [18, 18]
         assert termites.size[:, 0].tolist() == (1 + (termites.load != "")).tolist()

@@ -5,9 +5,10 @@ import pytest
 import trimesh
 from support import assert_close, grow
 
-from sgsandbox.engine.edits import Move
 from sgsandbox.errors import InputError
-from sgsandbox.storage import tracks
+from sgsandbox.history.edits import Move
+from sgsandbox.world import logged_of, tracks
+from sgsandbox.world.export_source import export_source
 
 BIRD = """
 templates: {bird: {flight: {preset: coast}}, crow: {extends: bird}, stone: }
@@ -16,7 +17,7 @@ start: [{template: bird, position: [0, 0, 1], velocity: [1, 0, 0]}, stone]
 
 
 def ways(world):
-    return [(track.template, track.points[:, 0].tolist()) for track in world._subject().tracks()]
+    return [(track.template, track.points[:, 0].tolist()) for track in export_source(logged_of(world)).tracks()]
 
 
 def test_tracks_pass_through_every_position_of_every_agent():
@@ -25,7 +26,7 @@ def test_tracks_pass_through_every_position_of_every_agent():
     for _ in range(8):
         world.step()
         positions.append(world.things().position)
-    assert_close([track.points for track in world._subject().tracks()], np.swapaxes(positions, 0, 1))
+    assert_close([track.points for track in export_source(logged_of(world)).tracks()], np.swapaxes(positions, 0, 1))
 
 
 @pytest.mark.parametrize(
@@ -45,7 +46,7 @@ def test_a_track_ends_at_a_death_a_change_or_a_wrap(overrides, expected):
 
 def test_a_track_does_not_follow_a_drag():
     world = grow(BIRD, 2)
-    world._edit(Move(0, (20, 0, 1)))
+    logged_of(world).apply(Move(0, (20, 0, 1)))
     world.step(2)
     assert ways(world) == [(0, [0, 1]), (0, [20, 21, 22])]
 

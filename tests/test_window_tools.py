@@ -271,11 +271,11 @@ def test_every_key_that_a_form_offers_can_be_added(open_window):
         (*rule, "when"),
         (*rule, "produce", "0"),
     ):
-        for key, setting in Form(studio)._kind(path).settings.items():
+        for key, setting in Form(studio)._kind(path).settings.items():  # noqa: SLF001
             window.session.version, studio.notice = start, None
             form = Form(studio)
-            if form._value((*path, key)) is None:
-                form._add(path, form._value(path) or {}, key, form._first_value(setting.kind, key, setting.default))
+            if form._value((*path, key)) is None:  # noqa: SLF001
+                form._add(path, form._value(path) or {}, key, form._first_value(setting.kind, key, setting.default))  # noqa: SLF001
                 refused += [key] if studio.notice else []
                 assert (
                     isinstance(setting.kind, Section | ListOf | Named)

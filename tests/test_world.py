@@ -11,8 +11,8 @@ from support import assert_close, fingerprint, grow, python
 
 import sgsandbox as sg
 from sgsandbox.engine import simulation
-from sgsandbox.engine.edits import Rewrite
-from sgsandbox.grammar.loading import from_source
+from sgsandbox.history.edits import Rewrite
+from sgsandbox.world import logged_of
 
 TRAIL = """
 templates:
@@ -103,12 +103,12 @@ def test_set_applies_to_the_things_that_are_there():
 
 def test_a_rewritten_grammar_matches_things_and_counters_by_name():
     world, twin = grow(TRAIL, 5), grow(TRAIL, 10)
-    world._edit(Rewrite(sg.loads(TRAIL.replace("templates:", "templates:\n  c: {counters: m}")).source))
+    logged_of(world).apply(Rewrite(sg.loads(TRAIL.replace("templates:", "templates:\n  c: {counters: m}")).source))
     world.step(5)
     for column in ("template", "position", "size"):
         np.testing.assert_array_equal(getattr(world.things(), column), getattr(twin.things(), column))
     np.testing.assert_array_equal(world.things().counters["n"], twin.things().counters["n"])
-    world._edit(Rewrite(sg.loads("templates: [b]").source))
+    logged_of(world).apply(Rewrite(sg.loads("templates: [b]").source))
     assert world.count() == 20
 
 
@@ -119,14 +119,14 @@ def test_the_saved_log_grows_the_world_again(tmp_path):
     world.remove([0, 5])
     world.set("templates.a.flight.random", 1)
     world.step(2)
-    world._edit(Rewrite(sg.loads(TRAIL.replace("0.2", "0.7")).source))
+    logged_of(world).apply(Rewrite(sg.loads(TRAIL.replace("0.2", "0.7")).source))
     world.step(2)
     world.save(tmp_path / "w.sgworld")
-    origin, log = sg.World.open(tmp_path / "w.sgworld").snapshot().history
-    again = sg.World(from_source(origin))
+    origin, seed, log = sg.World.open(tmp_path / "w.sgworld").snapshot().history
+    again = sg.World(origin.parsed(), seed)
     for step, edit in log:
         again.step(step - again.step_count)
-        again._edit(edit)
+        logged_of(again).apply(edit)
     again.step(2)
     assert fingerprint(again) == fingerprint(world)
 

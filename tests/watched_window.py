@@ -26,7 +26,7 @@ def frame(window, seconds):
         "frames": frames,
         "spots": spots,
         "running": studio.session.running,
-        "busy": bool(window.events._waiting or studio.tasks),
+        "busy": bool(window.events._waiting or studio.tasks),  # noqa: SLF001
         "moving": bool(studio.session.runner.busy or (studio.viewport.goal and not studio.in_gallery)),
         "corner": list(studio.device.output.get_properties().origin),
         "size": list(studio.device.output.get_size()),

@@ -8,6 +8,7 @@ from PIL import Image
 
 from sgsandbox.app.window import Window
 from sgsandbox.render.renderer import _collect_garbage
+from sgsandbox.world import world_around
 
 _WIDGETS = (
     "button small_button invisible_button selectable menu_item_simple checkbox slider_float slider_int drag_float "
@@ -67,7 +68,7 @@ class Driver:
     @property
     def world(self):
         self.settle()
-        return self.session.runner.timeline.world
+        return world_around(self.session.runner.replayer.current)
 
     def frames(self, count=3, seconds=0.01):
         for _ in range(count):
@@ -75,7 +76,7 @@ class Driver:
 
     def _is_camera_on_its_way(self):
         viewport = self.studio.viewport
-        return (viewport.goal or viewport._is_unframed or viewport._waiting) and not self.studio.hides_scene
+        return (viewport.goal or viewport._is_unframed or viewport._waiting) and not self.studio.hides_scene  # noqa: SLF001
 
     def settle(self):
         """Until the world has caught up and the camera has arrived. No time passes while another thread works."""

@@ -243,8 +243,8 @@ class Studio:
         if self.session.ended:
             self.session.ended = False
             self.tell(f"It is grown: this grammar has {self.grammar.steps:,} steps. Space goes on.")
-        if runner.timeline.warnings:
-            runner.timeline.warnings.clear()
+        if runner.replayer.warnings:
+            runner.replayer.warnings.clear()
             self.tell(
                 "The world is full, so rules make no more of these. Make fewer, or shorten their life.", is_bad=True
             )

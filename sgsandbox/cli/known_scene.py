@@ -3,7 +3,8 @@
 from sgsandbox.export.image.picture import render_image
 from sgsandbox.grammar.loading import loads
 from sgsandbox.render.device import Device
-from sgsandbox.world import World
+from sgsandbox.world import World, logged_of
+from sgsandbox.world.export_source import export_source
 
 _SIZE = (240, 180)
 _TOLERANCE = 24  # of 255; drivers differ in precision and filtering
@@ -41,7 +42,7 @@ _PIXELS = {
 def check_pixels(device: Device) -> None:
     world = World(loads(_SCENE))
     world.step()
-    picture = render_image(device, world._subject(), _SIZE)
+    picture = render_image(device, export_source(logged_of(world)), _SIZE)
     wrong = []
     for name, (place, expected) in _PIXELS.items():
         found = picture.crop((*place, place[0] + 1, place[1] + 1)).tobytes()

@@ -57,13 +57,16 @@ def world_from(source: str, seed: int | None, settings: list[str]) -> "World":
     with reporting() as report:
         world = _world_class().open(source, progress=report)
     if overrides:
-        world._set(overrides)
+        from sgsandbox.history.edits import edit_to_set
+        from sgsandbox.world import logged_of
+
+        logged_of(world).apply(edit_to_set(world.grammar, overrides))
     return world
 
 
 def grammar_from(source: str) -> Grammar:
     if is_exported(source):
-        from sgsandbox.storage import read_recipe
+        from sgsandbox.world.recipes import read_recipe
 
         return from_source(read_recipe(Path(source)).grammar)
     return _world_class().open(source).grammar if is_saved_world(source) else load(source)

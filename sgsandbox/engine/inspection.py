@@ -96,6 +96,6 @@ def preview(simulation: Simulation, row: int, place: int) -> Solids:
     compiled, state = simulation.compiled, simulation.state
     alone = replace(extract(state, None, np.array([row])), dropped=1)  # as if it had warned of a limit already
     rehearsal = _rehearsal(compiled, compiled.names[state.things["template"][row]], place)
-    stage = Simulation.holding(rehearsal, translate(alone, compiled, rehearsal))
+    stage = Simulation.restored(rehearsal, translate(alone, compiled, rehearsal))
     stage.step()
     return solids_of(rehearsal, stage.state, readout.living_rows(stage, rehearsal.shapes != NONE, first=1))

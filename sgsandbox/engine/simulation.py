@@ -56,7 +56,7 @@ class Simulation:
         return simulation
 
     @classmethod
-    def holding(cls, compiled: Compiled, contents: Contents) -> "Simulation":
+    def restored(cls, compiled: Compiled, contents: Contents) -> "Simulation":
         return cls(compiled, memory.install(compiled, contents), contents.colony)
 
     def _adopt(self, compiled: Compiled, state: State, colony: ColonyState | None) -> None:

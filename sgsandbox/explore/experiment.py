@@ -33,7 +33,7 @@ from sgsandbox.grammar.loading import Grammar, from_source, on_engine_of
 from sgsandbox.grammar.parse.nodes import Plain
 from sgsandbox.grammar.parse.source import ENGINE_PATH, engine_of_folder
 from sgsandbox.grammar.problems import GrammarError, quote
-from sgsandbox.storage.history import source_from_json, source_to_json
+from sgsandbox.storage.history_codec import source_from_json, source_to_json
 
 ResultRow = dict[str, CsvValue]
 _OWN_COLUMNS = ("run", "seed", "score", "grammar", "picture", "error")

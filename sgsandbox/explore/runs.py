@@ -14,7 +14,8 @@ from sgsandbox.explore.texts import standalone
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.loading import from_source
 from sgsandbox.grammar.parse.source import Source
-from sgsandbox.world import World
+from sgsandbox.world import World, logged_of
+from sgsandbox.world.export_source import export_source
 
 PICTURE_SIZE = (400, 300)
 
@@ -102,5 +103,5 @@ def outcome_of(world: World, job: Job, error: str) -> Outcome:
         from sgsandbox.export.image.picture import png_bytes
         from sgsandbox.export.options import ExportOptions
 
-        outcome.picture = png_bytes(world._subject(), ExportOptions(size=PICTURE_SIZE))
+        outcome.picture = png_bytes(export_source(logged_of(world)), ExportOptions(size=PICTURE_SIZE))
     return outcome

@@ -94,7 +94,7 @@ def _array_in(context: Any, builder: Any, kind: _BundleType, directory: Any, nam
         strides.insert(0, builder.mul(strides[0], length))
     array = context.make_array(array_type)(context, builder)
     populate_array(array, builder.inttoptr(words[0], array.data.type), words[1:], strides, strides[-1], None)
-    return array._getvalue()
+    return array._getvalue()  # noqa: SLF001 (numba has no public way)
 
 
 register_model(_BundleType)(_Pointer)

@@ -4,23 +4,18 @@ import json
 import os
 import warnings
 from base64 import b64decode, b64encode
-from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from sgsandbox.engine.edits import Logged, Set
 from sgsandbox.engine.fields import FARTHEST
 from sgsandbox.errors import InputError, WorldWarning
-from sgsandbox.export import formats
 from sgsandbox.grammar import limits
-from sgsandbox.grammar.loading import Grammar
-from sgsandbox.grammar.parse.nodes import Plain
 from sgsandbox.grammar.parse.source import Source, stored_by
-from sgsandbox.storage import history as histories
-from sgsandbox.storage.history import History
+from sgsandbox.history.log import History
+from sgsandbox.storage import history_codec
 from sgsandbox.storage.validation import require_within
 
 FORMAT = 1
@@ -32,29 +27,15 @@ _ARRAYS = {"edits.points": ("<f8", (-1, 6)), "edits.ids": ("<i8", (-1,))}
 
 class Recipe(NamedTuple):
     history: History
-    seed: int
     step: int
     grammar: Source  # as it is at that step, so that it can be known without growing
 
 
-def styled(recipe: Recipe, style: dict[str, Plain], grammar: Grammar) -> Recipe:
-    """With a picture's look and camera as a last edit, so that it opens as it was taken."""
-    # As a path, a parameter's name comes before a key's.
-    style = {key: value for key, value in style.items() if value and key not in grammar.parameters}
-    if not style:
-        return recipe
-    (origin, log), source = recipe.history, recipe.grammar
-    return recipe._replace(
-        history=History(origin, (*log, Logged(recipe.step, Set(style)))),
-        grammar=replace(source, overrides=(*source.overrides, *style.items())),
-    )
-
-
 def recipe_text(recipe: Recipe) -> str:
     """Empty, with a warning, if it would be too large to read back."""
-    header, arrays = histories.encode(recipe.history)
-    header = {"format": FORMAT, "seed": recipe.seed, "step": recipe.step} | header
-    header["grammar"] = histories.difference(recipe.history.origin, recipe.grammar)
+    header, arrays = history_codec.encode(recipe.history)
+    header = {"format": FORMAT, "seed": recipe.history.seed, "step": recipe.step} | header
+    header["grammar"] = history_codec.difference(recipe.history.origin.source, recipe.grammar)
     header["arrays"] = {
         name: b64encode(arrays[name].astype(dtype).tobytes()).decode() for name, (dtype, _) in _ARRAYS.items()
     }
@@ -66,8 +47,8 @@ def recipe_text(recipe: Recipe) -> str:
     return ""
 
 
-def read_recipe(path: Path) -> Recipe:
-    text = formats.recipe_in(path)
+def decode_recipe(text: str, path: Path) -> Recipe:
+    """`path` is the file that the text came from."""
     if len(text) > MOST_BYTES:
         raise InputError(f"The recipe in {path} is larger than {MOST_BYTES // 10**6} MB, so it is not read.")
     try:
@@ -79,7 +60,7 @@ def read_recipe(path: Path) -> Recipe:
         raise InputError(f"The recipe in {path} is damaged ({reason}). Use another copy of the file.") from error
 
 
-def _whole(header: histories.Json, name: str, most: int) -> int:
+def _whole(header: history_codec.Json, name: str, most: int) -> int:
     number = header[name]
     if not isinstance(number, int) or not 0 <= number <= most:
         raise ValueError(f"its {name} is out of range")
@@ -96,20 +77,21 @@ def _check_length(steps: int, path: Path) -> None:
         )
 
 
-def _decoded(header: histories.Json, path: Path) -> Recipe:
+def _decoded(header: history_codec.Json, path: Path) -> Recipe:
     if _whole(header, "format", limits.STEPS) > FORMAT:
         raise InputError(
             f"The recipe in {path} has format {header['format']}, which is newer than this sgsandbox reads "
             f"({FORMAT}). Upgrade sgsandbox."
         )
-    seed, step = _whole(header, "seed", limits.SEED), _whole(header, "step", limits.STEPS)
+    _whole(header, "seed", limits.SEED)
+    step = _whole(header, "step", limits.STEPS)
     _check_length(step, path)
     arrays = {
         name: np.frombuffer(b64decode(header["arrays"][name], validate=True), dtype).reshape(shape)
         for name, (dtype, shape) in _ARRAYS.items()
     }
     require_within("an added thing's position", arrays["edits.points"], -FARTHEST, FARTHEST)
-    history = histories.decode(header, arrays)
+    history = history_codec.decode(header, arrays)
     if any(first > second for first, second in pairwise([0, *(logged.step for logged in history.log), step])):
         raise ValueError("its edits are out of order")
     if _whole(header, "engine", limits.STEPS) > limits.ENGINE:
@@ -119,5 +101,5 @@ def _decoded(header: histories.Json, path: Path) -> Recipe:
             WorldWarning,
             stacklevel=2,
         )
-    grammar = histories.patched(histories.source_from_json(header["origin"]), header["grammar"])
-    return Recipe(history, seed, step, stored_by(header["engine"], grammar))
+    grammar = history_codec.patched(history_codec.source_from_json(header["origin"]), header["grammar"])
+    return Recipe(history, step, stored_by(header["engine"], grammar))

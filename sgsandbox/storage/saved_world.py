@@ -23,11 +23,10 @@ from sgsandbox.files import replacing
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.loading import from_source
 from sgsandbox.grammar.parse.source import stored_by
+from sgsandbox.history.log import History, Snapshot
 from sgsandbox.kernels.jit import Table
-from sgsandbox.storage import history as histories
-from sgsandbox.storage import validation
+from sgsandbox.storage import history_codec, validation
 from sgsandbox.storage.archive import HEADER_BYTES, ArchiveReader, write_archive
-from sgsandbox.storage.history import History
 from sgsandbox.storage.migrations import MIGRATIONS
 from sgsandbox.storage.validation import require_within, whole_number
 
@@ -35,12 +34,13 @@ FORMAT = len(MIGRATIONS) + 1
 _MOST_THINGS = limits.AGENTS + limits.BLOCKS
 
 
-def save(path: Path, compiled: Compiled, contents: Contents, history: History) -> None:
-    header, arrays = histories.encode(history)
+def save(path: Path, snapshot: Snapshot) -> None:
+    compiled, contents, history = snapshot
+    header, arrays = history_codec.encode(history)
     columns = {name: values for name, _, values in contents.columns()}
     header |= {
         "format": FORMAT,
-        "grammar": histories.source_to_json(compiled.grammar.source),
+        "grammar": history_codec.source_to_json(compiled.grammar.source),
         "things": len(contents.things),
         "actors": len(contents.actors),
         "fields": list(columns),
@@ -64,7 +64,7 @@ def save(path: Path, compiled: Compiled, contents: Contents, history: History) -
         write_archive(stream, text, arrays)
 
 
-def read(path: Path) -> tuple[Compiled, Contents, History]:
+def read(path: Path) -> Snapshot:
     try:
         with zipfile.ZipFile(path) as archive:
             return _read_world(ArchiveReader(archive), path)
@@ -87,10 +87,12 @@ def read(path: Path) -> tuple[Compiled, Contents, History]:
         raise InputError(f"Cannot open {path}: it is not a saved world, or it is damaged ({reason}).") from error
 
 
-def _read_world(reader: ArchiveReader, path: Path) -> tuple[Compiled, Contents, History]:
+def _read_world(reader: ArchiveReader, path: Path) -> Snapshot:
     header = reader.header
     _check_versions(header, path)
-    compiled = compile_grammar(from_source(stored_by(header["engine"], histories.source_from_json(header["grammar"]))))
+    compiled = compile_grammar(
+        from_source(stored_by(header["engine"], history_codec.source_from_json(header["grammar"])))
+    )
     if not 0 <= whole_number(header["actors"]) <= whole_number(header["things"]) <= _MOST_THINGS:
         raise ValueError("the number of things is out of range")
     # Ids all differ, so they cannot be packed much. This stops a small file from unpacking to gigabytes.
@@ -100,7 +102,7 @@ def _read_world(reader: ArchiveReader, path: Path) -> tuple[Compiled, Contents, 
         migrate(reader, compiled)
     contents = _read_contents(reader, compiled)
     validation.check(compiled, contents)
-    return compiled, contents, _read_history(reader)
+    return Snapshot(compiled, contents, _read_history(reader))
 
 
 def _check_versions(header: dict[str, Any], path: Path) -> None:
@@ -174,4 +176,4 @@ def _read_history(reader: ArchiveReader) -> History:
         "edits.ids": reader.array("edits.ids", "i8", (totals["remove"],)),
     }
     require_within("an added thing's position", arrays["edits.points"], -fields.FARTHEST, fields.FARTHEST)
-    return histories.decode(reader.header, arrays)
+    return history_codec.decode(reader.header, arrays)

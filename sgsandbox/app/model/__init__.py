@@ -1,1 +1,1 @@
-"""What the window works on: the story of a world, its timeline and its files. Nothing here draws."""
+"""What the window works on: the history of a world, its timeline and its files. Nothing here draws."""

@@ -11,8 +11,6 @@ import numpy as np
 
 from sgsandbox.app.model.home import write_text
 from sgsandbox.app.model.session import Session, Version
-from sgsandbox.app.model.timeline import Story, story_of
-from sgsandbox.engine.edits import Logged, Rewrite
 from sgsandbox.export.formats import SAVED_WORLD, is_exported, is_saved_world
 from sgsandbox.grammar.edit.embedded_files import with_files_in
 from sgsandbox.grammar.edit.rewriting import REMOVE, rewritten
@@ -20,9 +18,11 @@ from sgsandbox.grammar.loading import Grammar, from_source, load
 from sgsandbox.grammar.parse.source import Source, locate, stored_by
 from sgsandbox.grammar.problems import GrammarError, Problem
 from sgsandbox.grammar.schema.kinds import KeyPath
+from sgsandbox.history.edits import Rewrite
 from sgsandbox.resources import ASSETS, GALLERY
-from sgsandbox.storage import history, read_recipe
+from sgsandbox.storage import history_codec
 from sgsandbox.world import World
+from sgsandbox.world.recipes import read_recipe
 
 EMPTY_GROUND = ASSETS / "empty-ground.yaml"
 _EMPTY_NAME = "Empty ground"
@@ -44,12 +44,12 @@ class Document:
             # It has no path, so that saving never writes over the picture or the mesh.
             recipe = read_recipe(Path(source))
             grammar = from_source(recipe.grammar)
-            grammar = rewritten(grammar, {} if grammar.seed == recipe.seed else {("seed",): recipe.seed})
-            version = Version(grammar, Story(recipe.history.origin, recipe.seed, recipe.history.log))
+            seed = recipe.history.seed
+            version = Version(rewritten(grammar, {} if grammar.seed == seed else {("seed",): seed}), recipe.history)
             document = cls(Session(version, recipe.step), None)
         elif is_saved_world(source):
             snapshot = World.open(source).snapshot()
-            version = Version(rewritten(snapshot.compiled.grammar, {}), story_of(snapshot))
+            version = Version(rewritten(snapshot.compiled.grammar, {}), snapshot.history)
             document = cls(Session(version, snapshot.contents.step, [snapshot]), Path(source))
         else:
             path = locate(source)
@@ -60,8 +60,8 @@ class Document:
             return cls(session, None if built_in else path)
         if overrides:
             changed = rewritten(version.grammar.with_overrides(overrides), {})
-            log = (*version.story.log, Logged(document.session.step, Rewrite(changed.source)))
-            document.session.version = Version(changed, version.story._replace(log=log))
+            history = version.history.followed_by(document.session.step, Rewrite(changed))
+            document.session.version = Version(changed, history)
         return document
 
     @property
@@ -151,15 +151,14 @@ class Document:
         if path.suffix.lower() == SAVED_WORLD:
             session.annotate(view)
             version, step = session.version, session.step
-            past = tuple(logged for logged in version.story.log if logged.step <= step)
-            story = version.story._replace(log=(*past, Logged(step, Rewrite(version.grammar.source))))
-            saving = session.runner.do(session.wish._replace(story=story), lambda world: world.save(path))
+            history = version.history.up_to(step).followed_by(step, Rewrite(version.grammar))
+            saving = session.runner.do(session.request._replace(history=history), lambda world: world.save(path))
         else:
             moved = self.path is None or self.is_world or self.path.parent != path.parent
             session.annotate({**view, **({("steps",): session.step} if session.step else {})})
             grammar = with_files_in(path.parent, _self_contained(session.grammar) if moved else session.grammar)
             write_text(path, grammar.source.text)
-            session.version = Version(grammar, session.version.story)
+            session.version = Version(grammar, session.version.history)
             if not session.version.is_all_in_the_text:
                 session.regrow("Grow the saved grammar", grammar)
             version, saving = session.version, Future()
@@ -173,13 +172,12 @@ class Document:
         self._stamps = self._stamp()
 
     def unsaved_work(self) -> dict[str, Any]:
-        """As JSON. The things themselves are left out, since the story grows them again."""
-        session, story = self.session, self.session.version.story
-        header, arrays = history.encode(history.History(story.origin, story.log))
+        """As JSON. The things themselves are left out, since the history grows them again."""
+        session = self.session
+        header, arrays = history_codec.encode(session.version.history)
         return header | {
             "arrays": {name: array.tolist() for name, array in arrays.items()},
-            "grammar": history.source_to_json(session.grammar.source),
-            "seed": story.seed,
+            "grammar": history_codec.source_to_json(session.grammar.source),
             "step": session.step,
             "title": self.title,
             "path": self.path and str(self.path.resolve()),
@@ -192,9 +190,9 @@ class Document:
     @classmethod
     def recover(cls, work: Mapping[str, Any]) -> "Document":
         arrays = {name: np.array(rows) for name, rows in work["arrays"].items()}
-        origin, log = history.decode(dict(work), arrays)
-        source = stored_by(work.get("engine", 1), history.source_from_json(work["grammar"]))
-        version = Version(rewritten(from_source(source), {}), Story(origin, work["seed"], log))
+        history = history_codec.decode(dict(work), arrays)
+        source = stored_by(work.get("engine", 1), history_codec.source_from_json(work["grammar"]))
+        version = Version(rewritten(from_source(source), {}), history)
         document = cls(Session(version, work["step"]), work["path"] and Path(work["path"]))
         document._saved = None
         as_it_was = work["stamps"] == [stamp and list(stamp) for stamp in document._stamps.values()]

@@ -10,7 +10,9 @@ from sgsandbox.app.model.session import Session
 from sgsandbox.errors import WorldWarning
 from sgsandbox.export.output import Output
 from sgsandbox.export.progress import Work
-from sgsandbox.world import World
+from sgsandbox.history.log import LoggedSimulation
+from sgsandbox.world import World, logged_of, world_around
+from sgsandbox.world.export_source import notes_on_emptiness
 
 _SLICE = 0.05  # seconds of drawing between two of the window's frames
 
@@ -28,7 +30,9 @@ class Export:
         self.cancelled = False
         self._warnings: list[str] = []
         self.outcome: Future[str] = Future()  # what to tell the user
-        copy = session.runner.do(session.wish, lambda world: World._restored(world.snapshot()))
+        copy = session.runner.do(
+            session.request, lambda world: world_around(LoggedSimulation.restored(world.snapshot()))
+        )
         self._slices = self._work(copy, output, draw)
 
     def advance(self) -> None:
@@ -72,7 +76,7 @@ class Export:
                 for task, part in work:
                     self._report(task, part)
                     yield True
-            return copy.result()._note_if_empty(output)
+            return notes_on_emptiness(logged_of(copy.result()), output)
         self._report("Writing", 0.0)
         with ThreadPoolExecutor(1, "sgsandbox-export") as thread:
             writing = thread.submit(copy.result().export, output, progress=self._report)

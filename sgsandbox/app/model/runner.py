@@ -7,39 +7,40 @@ from concurrent.futures import Future
 from typing import Any, NamedTuple
 
 from sgsandbox.app.model.frames import USUAL_LAYERS, Focus, Frame, Reporter
-from sgsandbox.app.model.timeline import Story, Timeline
-from sgsandbox.world import Snapshot, World
+from sgsandbox.history.log import History, Snapshot
+from sgsandbox.history.replay import Replayer
+from sgsandbox.world import World, world_around
 
-_REPORT_EVERY = 0.1  # seconds, on a long way
+_REPORT_EVERY = 0.1  # seconds, while far from the requested step
 
 
-class Wish(NamedTuple):
-    story: Story
+class ViewRequest(NamedTuple):
+    history: History
     step: int
     focus: Focus | None = None
     layers: frozenset[str] = USUAL_LAYERS
 
-    def same_as(self, other: "Wish | None") -> bool:
-        return other is not None and self.story is other.story and self[1:] == other[1:]
+    def same_as(self, other: "ViewRequest | None") -> bool:
+        return other is not None and self.history is other.history and self[1:] == other[1:]
 
 
 class _Job(NamedTuple):
-    wish: Wish
+    request: ViewRequest
     work: Callable[[World], Any]
     result: Future[Any]
 
 
 class Runner:
-    """The window says what it wishes to see. The thread works toward the latest wish, and reports frames."""
+    """The window requests a view. The thread works toward the latest request, and reports frames."""
 
     def __init__(self, known: Sequence[Snapshot] = ()) -> None:
-        self.timeline = Timeline(known)
+        self.replayer = Replayer(known)
         self.failure: Exception | None = None
         self.steps_per_second = 30.0
         self._reporter = Reporter()
         self._changed = threading.Condition()
-        self._wish: Wish | None = None
-        self._granted: Wish | None = None
+        self._request: ViewRequest | None = None
+        self._served: ViewRequest | None = None
         self._jobs: list[_Job] = []
         self._frame: Frame | None = None
         self._closed = False
@@ -50,16 +51,16 @@ class Runner:
         with self._changed:
             return self._has_work() or self._frame is not None
 
-    def wish(self, wish: Wish) -> None:
+    def request_view(self, request: ViewRequest) -> None:
         with self._changed:
-            if not wish.same_as(self._wish):
-                self._wish = wish
+            if not request.same_as(self._request):
+                self._request = request
                 self._changed.notify()
 
-    def do(self, wish: Wish, work: Callable[[World], Any]) -> Future[Any]:
-        """Runs `work` on the world as it is at this wish, whatever is wished meanwhile."""
+    def do(self, request: ViewRequest, work: Callable[[World], Any]) -> Future[Any]:
+        """Runs `work` on the world as this request has it, whatever is requested meanwhile."""
         with self._changed:
-            self._jobs.append(_Job(wish, work, Future()))
+            self._jobs.append(_Job(request, work, Future()))
             self._changed.notify()
             return self._jobs[-1].result
 
@@ -74,7 +75,7 @@ class Runner:
             self._changed.notify()
 
     def _has_work(self) -> bool:
-        return bool(self._jobs) or self._wish is not self._granted
+        return bool(self._jobs) or self._request is not self._served
 
     def _run(self) -> None:
         while True:
@@ -83,36 +84,36 @@ class Runner:
                 if self._closed and not self._jobs:  # a file that was asked for is still written
                     return
                 job = self._jobs[0] if self._jobs else None
-                wish = job.wish if job else self._wish
-            assert wish
+                request = job.request if job else self._request
+            assert request
             try:
-                if not self._approach(wish):
+                if not self._approach(request):
                     continue
-                if job and self.timeline.world:
-                    job.result.set_result(job.work(self.timeline.world))
+                if job and self.replayer.current:
+                    job.result.set_result(job.work(world_around(self.replayer.current)))
             except Exception as error:  # noqa: BLE001 (the window shows it, and the user's work stays)
                 if job:
                     job.result.set_exception(error)
                 else:
-                    self.failure, self.timeline.world = error, None
+                    self.failure, self.replayer.current = error, None
             with self._changed:
-                self._granted = wish
+                self._served = request
                 if job:
                     self._jobs.pop(0)
 
-    def _approach(self, wish: Wish) -> bool:
+    def _approach(self, request: ViewRequest) -> bool:
         started = time.perf_counter()
         arrived, steps = False, -1
         while not arrived and (steps < 1 or time.perf_counter() - started < _REPORT_EVERY):
-            arrived = self.timeline.toward(wish.story, wish.step)
-            assert self.timeline.world
-            self._reporter.sample(self.timeline.world._simulation)
+            arrived = self.replayer.advance(request.history, request.step)
+            current = self.replayer.current
+            assert current
+            self._reporter.sample(current.simulation)
             steps += 1
         if steps:
             self.steps_per_second = steps / (time.perf_counter() - started)
-        world = self.timeline.world
-        assert world
-        frame = self._reporter.frame(world._simulation, wish.focus, wish.layers, len(world._log))
+        assert current
+        frame = self._reporter.frame(current.simulation, request.focus, request.layers, len(current.log))
         with self._changed:
             frame.groups = (self._frame.groups if self._frame else {}) | frame.groups
             if self._frame and frame.stains is None:

@@ -1,4 +1,4 @@
-"""One open scene: its grammar, its story, the step that is wished for, and undo."""
+"""One open scene: its grammar, its history, the requested step, and undo."""
 
 import secrets
 from collections.abc import Mapping, Sequence
@@ -10,19 +10,18 @@ import numpy as np
 
 from sgsandbox.app.model.cells import cell_of, clearing
 from sgsandbox.app.model.frames import USUAL_LAYERS, Focus, Frame
-from sgsandbox.app.model.runner import Runner, Wish
-from sgsandbox.app.model.timeline import Story
-from sgsandbox.engine.edits import Clear, Edit, Logged, Move, Place, Remove, Rewrite, Set, Steer
+from sgsandbox.app.model.runner import Runner, ViewRequest
 from sgsandbox.errors import InputError
 from sgsandbox.geometry.solids import Floats, Integers
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.edit.rewriting import REMOVE, rewritten
 from sgsandbox.grammar.lint.checks import warnings_for
-from sgsandbox.grammar.loading import Grammar, from_source
+from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.problems import Problem
 from sgsandbox.grammar.schema.kinds import KeyPath
 from sgsandbox.grammar.schema.terrain import TerrainCell
-from sgsandbox.world import Snapshot
+from sgsandbox.history.edits import Clear, Edit, Move, Place, Remove, Rewrite, Set, Steer
+from sgsandbox.history.log import History, Snapshot
 
 SPEEDS = (1, 2, 5, 10, 20, 30, 60, 120, 500, 5000)  # steps a second
 _MOST_UNDOS = 500
@@ -31,9 +30,9 @@ _MOST_UNDOS = 500
 class Version:
     """What undo goes back to. The grammar is the newest one, even when the timeline shows an earlier step."""
 
-    def __init__(self, grammar: Grammar, story: Story) -> None:
+    def __init__(self, grammar: Grammar, history: History) -> None:
         self.grammar = grammar
-        self.story = story
+        self.history = history
 
     @cached_property
     def warnings(self) -> list[Problem]:
@@ -44,7 +43,7 @@ class Version:
         """Whether the grammar alone grows this world: during the run, things were only placed or styled."""
         return all(
             isinstance(edit, Place) or (isinstance(edit, Set) and edit.values.keys() <= {"look", "camera"})
-            for _, edit in self.story.log
+            for _, edit in self.history.log
         )
 
 
@@ -96,22 +95,22 @@ class Session:
 
     @classmethod
     def of(cls, grammar: Grammar) -> "Session":
-        return cls(Version(grammar, Story(grammar.source, grammar.seed)))
+        return cls(Version(grammar, History.beginning_with(grammar)))
 
     @property
     def grammar(self) -> Grammar:
         return self.version.grammar
 
     @property
-    def wish(self) -> Wish:
-        return Wish(self.version.story, self.step, self.focus, self.layers)
+    def request(self) -> ViewRequest:
+        return ViewRequest(self.version.history, self.step, self.focus, self.layers)
 
     def tick(self, seconds: float) -> Frame | None:
         """Lets time pass, and returns the frame that came in, if one did."""
         if frame := self.runner.take_frame():
             self.frame = frame
         if self.running:
-            # Never far ahead of the world, so that a pause or an edit takes hold at once.
+            # At most a few steps beyond the last one computed, so that a pause or an edit takes hold at once.
             lead = max(1, int(self.runner.steps_per_second * max(seconds, 0.05)))
             self._owed = min(self._owed + seconds * self.speed, lead)
             steps = max(0, min(int(self._owed), self.frame.step + lead - self.step))
@@ -121,7 +120,7 @@ class Session:
                 steps, self.running, self.ended = end - self.step, False, True
             self.step += steps
         self.furthest = max(self.furthest, self.step)
-        self.runner.wish(self.wish)
+        self.runner.request_view(self.request)
         return frame
 
     def go_to(self, step: int) -> None:
@@ -160,18 +159,17 @@ class Session:
 
     def _logged(self, grammar: Grammar, *edits: Edit) -> Version:
         """An edit at an earlier step replaces what happened after it. Later changes of the text take hold now."""
-        story = self.version.story
-        past = tuple(logged for logged in story.log if logged.step <= self.step)
-        if len(past) < len(story.log):
-            edits = (Rewrite(self.grammar.source), *edits)
-        return Version(grammar, story._replace(log=(*past, *(Logged(self.step, edit) for edit in edits))))
+        past = self.version.history.up_to(self.step)
+        if len(past.log) < len(self.version.history.log):
+            edits = (Rewrite(self.grammar), *edits)
+        return Version(grammar, past.followed_by(self.step, *edits))
 
     def _unbegun(self) -> bool:
-        return self.step == 0 and all(logged.step > 0 for logged in self.version.story.log)
+        return self.step == 0 and all(logged.step > 0 for logged in self.version.history.log)
 
     def regrow(self, label: str, grammar: Grammar) -> None:
         """Grows this grammar from the start up to the present step."""
-        self._become(label, Version(grammar, Story(grammar.source, grammar.seed)))
+        self._become(label, Version(grammar, History.beginning_with(grammar)))
 
     def change(self, label: str, changes: Mapping[KeyPath, object], *, regrow: bool = False) -> None:
         """Applies at once to the things that are there, unless the world is to be grown again."""
@@ -183,14 +181,14 @@ class Session:
         if regrow or self._unbegun():
             self.regrow(label, grammar)
         else:
-            self._become(label, self._logged(grammar, Rewrite(grammar.source)))
+            self._become(label, self._logged(grammar, Rewrite(grammar)))
 
     def annotate(self, changes: Mapping[KeyPath, object]) -> None:
         """For keys that have no effect on what grows, such as the camera."""
-        self.version = Version(rewritten(self.grammar, changes), self.version.story)
+        self.version = Version(rewritten(self.grammar, changes), self.version.history)
 
     def restart(self) -> None:
-        if self.version.story.log:
+        if self.version.history.log:
             self.regrow("Restart", self.grammar)
         self.go_to(0)
 
@@ -222,7 +220,7 @@ class Session:
         if self._unbegun():
             self.regrow(f"Place {template}", grammar)
         else:
-            self._become(f"Place {template}", self._logged(grammar, Place(grammar.source)))
+            self._become(f"Place {template}", self._logged(grammar, Place(grammar)))
 
     def fitted(self, template: str, position: Floats) -> Floats:
         grammar = self.grammar
@@ -254,7 +252,7 @@ class Session:
             if thing.started and (entry.template, entry.step, entry.copies) == (thing.template, thing.born, 1)
         ]
         if len(alike) > 1 and thing.born == 0:  # ids count through the entries that the run began with
-            origin = from_source(self.version.story.origin)
+            origin = self.version.history.origin.parsed()
             firsts = accumulate((entry.copies * (entry.step == 0) for entry in origin.start), initial=0)
             own = [entry for entry, first in zip(origin.start, firsts, strict=False) if first == thing.id]
             alike = [index for index in alike if entries[index] in own][:1]
@@ -278,7 +276,7 @@ class Session:
             grammar = rewritten(grammar, {("start", str(index)): REMOVE for index in entries})
         grammar = self._cleared(grammar, things)
         if grammar is not self.grammar:
-            edits.append(Rewrite(grammar.source))
+            edits.append(Rewrite(grammar))
         if self._unbegun() and len(entries) == len(ids):
             self.regrow(label, grammar)
         else:
@@ -297,7 +295,7 @@ class Session:
             )
             grammar = rewritten(cleared, {("start", str(len(cleared.start))): own})
         if grammar is not self.grammar:
-            edits.append(Rewrite(grammar.source))
+            edits.append(Rewrite(grammar))
         if entry is not None and self._unbegun():
             self.regrow(label, grammar)
         else:

@@ -23,7 +23,8 @@ from sgsandbox.export.output import Output, resolve
 from sgsandbox.export.progress import Work
 from sgsandbox.grammar.schema import look
 from sgsandbox.options import Option, number_in
-from sgsandbox.world import World
+from sgsandbox.world import World, logged_of
+from sgsandbox.world.export_source import export_source
 
 _NUMBERED, _DIGITS = "numbered ", "-####"
 
@@ -39,7 +40,9 @@ def _drawer(studio: Studio, output: Output) -> Callable[[World], Work]:
     written = viewport.written(camera or viewport.goal or viewport.camera)
 
     def draw(world: World) -> Work:
-        source = world._subject(look=output.options.look or staged.look, camera=output.options.view or written)
+        source = export_source(
+            logged_of(world), look=output.options.look or staged.look, camera=output.options.view or written
+        )
         source = source._replace(grammar=replace(source.grammar, look=staged.look, camera=wanted))
         return writing.render_work(source, output, device=studio.device, camera=camera)
 

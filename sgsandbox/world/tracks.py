@@ -1,16 +1,16 @@
-"""The ways that a world's agents went, found by growing it again."""
+"""The trajectories of a world's agents, found by growing it again."""
 
 import numpy as np
 
-from sgsandbox.engine.edits import Move
 from sgsandbox.engine.simulation import Simulation
 from sgsandbox.engine.solids import solids_of
 from sgsandbox.errors import InputError
 from sgsandbox.export.progress import Progress
 from sgsandbox.export.source import Track
+from sgsandbox.history.edits import Move
+from sgsandbox.history.log import History
+from sgsandbox.history.replay import TASK, replay
 from sgsandbox.kernels.jit import Table
-from sgsandbox.storage.recipe import Recipe
-from sgsandbox.storage.replay import TASK, replay
 
 MOST_POINTS = 5_000_000
 _POINT = np.dtype(
@@ -39,16 +39,17 @@ def _agents_of(simulation: Simulation, numbers: dict[str, int], moved: list[int]
     return points
 
 
-def tracks_of(recipe: Recipe, templates: tuple[str, ...], progress: Progress) -> list[Track]:
+def tracks_of(history: History, last_step: int, templates: tuple[str, ...], progress: Progress) -> list[Track]:
     """A track ends where its agent wraps round, is moved by an edit or takes another template."""
     numbers = {name: number for number, name in enumerate(templates)}
     moved: dict[int, list[int]] = {}
-    for step, edit in recipe.history.log:
+    for step, edit in history.log:
         if isinstance(edit, Move):
             moved.setdefault(step, []).append(edit.id)
     found, count = [np.zeros(0, _POINT)], 0
-    for step, (simulation, *_) in enumerate(replay(recipe)):
-        progress(TASK, step / max(recipe.step, 1))
+    for logged in replay(history, last_step):
+        step, simulation = logged.step_count, logged.simulation
+        progress(TASK, step / max(last_step, 1))
         if simulation.read("agents"):
             found.append(_agents_of(simulation, numbers, moved.get(step, [])))
             count += len(found[-1])

@@ -1,18 +1,29 @@
 """Changes made to a world between steps. A world keeps them in a log, from which it can be grown again."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from sgsandbox.engine.readout import living_rows
 from sgsandbox.engine.simulation import Simulation
 from sgsandbox.errors import InputError
-from sgsandbox.grammar.loading import from_source, overridden
+from sgsandbox.grammar.loading import Grammar, from_source, overridden
 from sgsandbox.grammar.parse.nodes import Plain
 from sgsandbox.grammar.parse.source import Source
 from sgsandbox.grammar.schema.scalars import unknown_template
 from sgsandbox.kernels.jit import Table
+
+
+class LazyGrammar:
+    """A grammar's source. One that is already parsed is kept only until it is used, since a log can hold thousands."""
+
+    def __init__(self, grammar: Grammar | Source) -> None:
+        self.source = grammar.source if isinstance(grammar, Grammar) else grammar
+        self._parsed = grammar if isinstance(grammar, Grammar) else None
+
+    def parsed(self) -> Grammar:
+        grammar, self._parsed = self._parsed, None
+        return grammar or from_source(self.source)
 
 
 @dataclass(frozen=True)
@@ -42,34 +53,43 @@ class Remove:
         simulation.remove(rows[rows >= 0])
 
 
-@dataclass(frozen=True)
+def _refuse_seed(values: dict[str, Plain]) -> None:
+    if any(path.strip().lower() == "seed" for path in values):
+        raise InputError("A world keeps the seed that it began with. Start a new one from the grammar.")
+
+
 class Set:
-    values: dict[str, Plain]  # by path, in the order in which they apply
+    def __init__(self, values: dict[str, Plain], result: Grammar | None = None) -> None:
+        self.values = values  # by path, in the order in which they apply
+        self._result = result  # kept only until it is used
 
     def apply(self, simulation: Simulation) -> None:
-        if any(path.strip().lower() == "seed" for path in self.values):
-            raise InputError("A world keeps the seed that it began with. Start a new one from the grammar.")
-        simulation.change_grammar(overridden(simulation.compiled.grammar, self.values))
+        _refuse_seed(self.values)
+        result, self._result = self._result, None
+        simulation.change_grammar(result or overridden(simulation.compiled.grammar, self.values))
 
 
-@dataclass(frozen=True)
-class Rewrite:
-    source: Source
-
+class Rewrite(LazyGrammar):
     def apply(self, simulation: Simulation) -> None:
-        simulation.change_grammar(from_source(self.source))
+        simulation.change_grammar(self.parsed())
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(LazyGrammar):
     """A rewrite whose last start entry is new, and enters now."""
 
-    source: Source
-
     def apply(self, simulation: Simulation) -> None:
-        grammar = from_source(self.source)
+        grammar = self.parsed()
         simulation.change_grammar(grammar)
         simulation.admit(range(len(grammar.start))[-1:])
+
+
+def edit_to_set(grammar: Grammar, values: dict[str, Plain]) -> Set | Rewrite:
+    """A file that the values bring in is logged with them, since growing again reads nothing from disk."""
+    _refuse_seed(values)
+    result = grammar.with_overrides(values)
+    old, new = grammar.source, result.source
+    has_no_new_file = new.includes.items() <= old.includes.items() and new.meshes.items() <= old.meshes.items()
+    return Set(values, result) if has_no_new_file else Rewrite(result)
 
 
 @dataclass(frozen=True)
@@ -107,8 +127,3 @@ class Steer:
 
 
 Edit = Add | Remove | Set | Rewrite | Place | Move | Clear | Steer
-
-
-class Logged(NamedTuple):
-    step: int  # made after this step
-    edit: Edit

@@ -5,45 +5,40 @@ import os
 import warnings
 from collections.abc import Set as AbstractSet
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sgsandbox import storage
 from sgsandbox.engine import readout
-from sgsandbox.engine.compiler import Compiled
-from sgsandbox.engine.contents import Contents
-from sgsandbox.engine.edits import Add, Edit, Logged, Remove, Rewrite, Set
+from sgsandbox.engine.compiler import Compiled as Compiled
+from sgsandbox.engine.contents import Contents as Contents
 from sgsandbox.engine.fields import FARTHEST, FASTEST
 from sgsandbox.engine.readout import Things
 from sgsandbox.engine.simulation import Simulation
 from sgsandbox.errors import InputError, SetupError, WorldWarning, suggest
 from sgsandbox.export import formats, writing
 from sgsandbox.export.options import ExportOptions
-from sgsandbox.export.output import Output, resolve
+from sgsandbox.export.output import Output as Output
+from sgsandbox.export.output import resolve
 from sgsandbox.export.progress import Progress, unreported
-from sgsandbox.export.source import ExportSource
+from sgsandbox.export.source import ExportSource as ExportSource
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.loading import Grammar
-from sgsandbox.grammar.parse.nodes import Plain, from_python, to_plain
+from sgsandbox.grammar.parse.nodes import Plain as Plain
+from sgsandbox.grammar.parse.nodes import from_python, to_plain
 from sgsandbox.grammar.parse.overrides import location_of
-from sgsandbox.grammar.problems import GrammarError
+from sgsandbox.grammar.problems import GrammarError as GrammarError
 from sgsandbox.grammar.schema.scalars import unknown_template
-from sgsandbox.interrupts import Uninterrupted
+from sgsandbox.history import replay
+from sgsandbox.history.edits import Add, Remove, edit_to_set
+from sgsandbox.history.log import History, LoggedSimulation, Snapshot
+from sgsandbox.interrupts import Uninterrupted as Uninterrupted
 from sgsandbox.measures.metrics import measured, names_for
 from sgsandbox.options import with_keywords
-from sgsandbox.storage import replay
-from sgsandbox.storage.recipe import styled
-from sgsandbox.storage.subjects import subject_of
-
-
-class Snapshot(NamedTuple):
-    """A world at one moment. Only `World.restore` reads it."""
-
-    compiled: Compiled
-    contents: Contents
-    history: storage.History
+from sgsandbox.storage import saved_world
+from sgsandbox.world.export_source import export_source, notes_on_emptiness
+from sgsandbox.world.recipes import read_recipe
 
 
 class World:
@@ -55,9 +50,7 @@ class World:
         seed = grammar.seed if seed is None else operator.index(seed)
         if not 0 <= seed <= limits.SEED:
             raise InputError(f"The seed {seed} is out of range. Use a whole number from 0 to {limits.SEED}.")
-        self._simulation = Simulation.started(grammar, seed)
-        self._origin = grammar.source
-        self._log: list[Logged] = []
+        self._logged = LoggedSimulation.started(History.beginning_with(grammar, seed))
 
     def __repr__(self) -> str:
         return f"<World {self.grammar.title!r} at step {self.step_count} with {self.count():,} things>"
@@ -69,21 +62,26 @@ class World:
 
     @property
     def seed(self) -> int:
+        """The seed that it began with."""
         return self._simulation.read("seed")
 
     @property
     def step_count(self) -> int:
+        """How many steps it has taken."""
         return self._simulation.read("step")
 
     def step(self, steps: int = 1) -> None:
+        """Takes so many steps. Ctrl-C takes effect between two of them."""
         if not 0 <= steps <= limits.STEPS - self.step_count:
             raise InputError(f"Cannot take {steps} steps. A world goes forward, up to step {limits.STEPS:,}.")
         self._simulation.step(operator.index(steps))
 
     def count(self, template: str | None = None) -> int:
+        """How many things there are of this template, or of all."""
         return int(self._simulation.population[self._which(template)].sum())
 
     def things(self, template: str | None = None) -> Things:
+        """Copies of the values of this template's things, or of all, as arrays in id order."""
         return readout.things_of(self._simulation, readout.living_rows(self._simulation, self._which(template)))
 
     def scent(self, name: str) -> NDArray[np.float32]:
@@ -104,7 +102,7 @@ class World:
         if len(speeds) not in (1, len(points)):
             raise InputError(f"There are {len(speeds)} velocities for {len(points)} positions. Give one for each.")
         first = self._simulation.read("next_id")
-        self._edit(Add(template, points, np.broadcast_to(speeds, points.shape).copy()))
+        self._logged.apply(Add(template, points, np.broadcast_to(speeds, points.shape).copy()))
         return np.arange(first, self._simulation.read("next_id"))
 
     def remove(self, ids: ArrayLike | AbstractSet[int]) -> None:
@@ -112,21 +110,19 @@ class World:
         numbers = np.asarray(list(ids) if isinstance(ids, AbstractSet) else ids).ravel()
         if numbers.size and numbers.dtype.kind not in "iu":
             raise InputError("Ids are whole numbers, as in world.things().id.")
-        self._edit(Remove(numbers.astype(np.int64)))
+        self._logged.apply(Remove(numbers.astype(np.int64)))
 
     def set(self, path: str, value: object) -> None:
         """Changes a value of the grammar from now on, also for the things that are there."""
-        self._set({path: to_plain(from_python(value, location_of(path)))})
+        self._logged.apply(edit_to_set(self.grammar, {path: to_plain(from_python(value, location_of(path)))}))
 
     def snapshot(self) -> Snapshot:
-        simulation = self._simulation
-        return Snapshot(simulation.compiled, simulation.contents(), storage.History(self._origin, (*self._log,)))
+        """The whole world as it is now, in memory. Later steps and edits leave it as it is."""
+        return self._logged.snapshot()
 
     def restore(self, snapshot: Snapshot) -> None:
         """Goes back to the things and the grammar of a snapshot."""
-        with Uninterrupted():
-            self._simulation = Simulation.holding(snapshot.compiled, snapshot.contents)
-            self._origin, self._log = snapshot.history.origin, list(snapshot.history.log)
+        self._logged = LoggedSimulation.restored(snapshot)
 
     @with_keywords(ExportOptions)
     def export(self, path: str | os.PathLike[str], *, progress: Progress | None = None, **options: Any) -> list[str]:
@@ -138,28 +134,27 @@ class World:
         if output.format.kind == "world":
             self.save(output.path)
             return []
-        source = self._subject(progress or unreported, look=output.options.look or "", camera=output.options.view or "")
-        return writing.write(source, output) + self._note_if_empty(output)
+        look, camera = output.options.look or "", output.options.view or ""
+        source = export_source(self._logged, progress or unreported, look=look, camera=camera)
+        return writing.write(source, output) + notes_on_emptiness(self._logged, output)
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a saved world, which needs no other file and goes on exactly as this one would."""
         if formats.is_exported(os.fspath(path)):
             raise InputError(f"A saved world cannot be named {path}. End it in {formats.SAVED_WORLD}, or use export.")
-        storage.save(Path(path), *self.snapshot())
+        saved_world.save(Path(path), self.snapshot())
 
     @classmethod
     def open(cls, path: str | os.PathLike[str], *, progress: Progress | None = None) -> "World":
         """A saved world, or one grown again from the recipe in a PNG or GLB."""
-        if not formats.is_exported(os.fspath(path)):
-            return cls._restored(Snapshot(*storage.read(Path(path))))
-        recipe = storage.read_recipe(Path(path))
-        for step, moment in enumerate(replay.replay(recipe)):  # noqa: B007
-            (progress or unreported)(replay.TASK, step / max(recipe.step, 1))
-        return cls._restored(Snapshot(moment.simulation.compiled, moment.simulation.contents(), recipe.history))
-
-    @classmethod
-    def _restored(cls, snapshot: Snapshot) -> "World":
         world = cls.__new__(cls)
-        world.restore(snapshot)
+        if formats.is_exported(os.fspath(path)):
+            recipe = read_recipe(Path(path))
+            for logged in replay.replay(recipe.history, recipe.step):
+                (progress or unreported)(replay.TASK, logged.step_count / max(recipe.step, 1))
+            world.restore(logged.snapshot())
+        else:
+            world.restore(saved_world.read(Path(path)))
         return world
 
     def _repr_png_(self) -> bytes | None:
@@ -167,28 +162,14 @@ class World:
         from sgsandbox.export.image.picture import png_bytes
 
         try:
-            return png_bytes(self._subject())
+            return png_bytes(export_source(self._logged))
         except SetupError as error:
             warnings.warn(str(error), WorldWarning, stacklevel=2)
             return None
 
-    def _note_if_empty(self, output: Output) -> list[str]:
-        shows_the_past = output.format.kind == "film" and output.options.film != "turntable"
-        shown = self.metrics()["made"] if shows_the_past else self.count()
-        return [] if shown or output.options.paths else ["The world is empty, so no thing is in this file."]
-
-    def _set(self, values: dict[str, Plain]) -> None:
-        """A file that the values bring in is logged with them, since growing again reads nothing from disk."""
-        try:
-            self._edit(Set(values))
-        except GrammarError:
-            self._edit(Rewrite(self.grammar.with_overrides(values).source))
-
-    def _edit(self, edit: Edit) -> None:
-        with Uninterrupted():
-            edit.apply(self._simulation)
-            self._log.append(Logged(self.step_count, edit))
-        self._simulation.tell_warnings()
+    @property
+    def _simulation(self) -> Simulation:
+        return self._logged.simulation
 
     def _which(self, template: str | None) -> NDArray[np.bool_]:
         names = self._simulation.compiled.names
@@ -196,12 +177,16 @@ class World:
             raise InputError(unknown_template(str(template), names))
         return np.array([template in (None, name) for name in names], bool)
 
-    def _subject(self, progress: Progress = unreported, *, look: str = "", camera: Plain = "") -> ExportSource:
-        """The look and the camera that a picture is taken with go into its recipe."""
-        history = storage.History(self._origin, (*self._log,))
-        recipe = storage.Recipe(history, self.seed, self.step_count, self.grammar.source)
-        recipe = styled(recipe, {"look": look, "camera": camera}, self.grammar)
-        return subject_of(self._simulation, lambda: recipe, progress)
+
+def logged_of(world: World) -> LoggedSimulation:
+    """For the rest of the package, which needs more than the public interface."""
+    return world._logged  # noqa: SLF001
+
+
+def world_around(logged: LoggedSimulation) -> World:
+    world = World.__new__(World)
+    world._logged = logged  # noqa: SLF001
+    return world
 
 
 def _points(values: ArrayLike, what: str, most: float) -> NDArray[np.float64]:

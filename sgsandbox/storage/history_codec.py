@@ -1,27 +1,21 @@
-"""How a world came to be, as JSON and named arrays."""
+"""A history as JSON and named arrays."""
 
 from dataclasses import asdict
 from os.path import commonprefix
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from sgsandbox.engine.edits import Add, Clear, Edit, Logged, Move, Place, Remove, Rewrite, Set, Steer
 from sgsandbox.engine.fields import FARTHEST
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.parse.source import Source, stored_by
+from sgsandbox.history.edits import Add, Clear, Edit, LazyGrammar, Move, Place, Remove, Rewrite, Set, Steer
+from sgsandbox.history.log import History, Logged
 from sgsandbox.kernels.jit import Table
 from sgsandbox.storage.validation import require_within
 
 Json = dict[str, Any]
 _MOST_CHARACTERS = 1_000_000_000
-
-
-class History(NamedTuple):
-    """With the seed, this is enough to grow the world again."""
-
-    origin: Source
-    log: tuple[Logged, ...]
 
 
 def source_to_json(source: Source) -> Json:
@@ -55,7 +49,7 @@ def patched(old: Source, record: Json) -> Source:
 
 def encode(history: History) -> tuple[Json, dict[str, Table]]:
     records = []
-    source = history.origin
+    source = history.origin.source
     points, ids = [np.zeros((0, 6))], [np.zeros(0, np.int64)]
     for step, edit in history.log:
         match edit:
@@ -77,8 +71,9 @@ def encode(history: History) -> tuple[Json, dict[str, Table]]:
                 records.append({"step": step, "kind": "clear"})
             case Steer():
                 records.append({"step": step, "kind": "steer", **asdict(edit)})
+    origin = source_to_json(history.origin.source)
     arrays = {"edits.points": np.concatenate(points), "edits.ids": np.concatenate(ids)}
-    return {"engine": limits.ENGINE, "origin": source_to_json(history.origin), "edits": records}, arrays
+    return {"engine": limits.ENGINE, "seed": history.seed, "origin": origin, "edits": records}, arrays
 
 
 def decode(header: Json, arrays: dict[str, Table]) -> History:
@@ -119,4 +114,4 @@ def decode(header: Json, arrays: dict[str, Table]) -> History:
         raise ValueError("an edit is of an unknown kind")
 
     log = tuple(Logged(int(record["step"]), edit(record)) for record in header["edits"])
-    return History(stored_by(engine, origin), log)
+    return History(LazyGrammar(stored_by(engine, origin)), header["seed"], log)

@@ -1,0 +1,1 @@
+"""How a world came to be, and growing it again from that."""

@@ -1,0 +1,47 @@
+"""A world and its past, as the writers of files want them."""
+
+from collections.abc import Iterator
+
+from sgsandbox.engine import readout
+from sgsandbox.export.output import Output
+from sgsandbox.export.progress import Progress, unreported
+from sgsandbox.export.source import ExportSource, Growth
+from sgsandbox.grammar.parse.nodes import Plain
+from sgsandbox.history.log import LoggedSimulation
+from sgsandbox.history.replay import replay
+from sgsandbox.measures.metrics import measured
+from sgsandbox.storage.recipe import Recipe, recipe_text
+from sgsandbox.world.recipes import recipe_of, with_style
+from sgsandbox.world.tracks import tracks_of
+
+
+def export_source(
+    logged: LoggedSimulation, progress: Progress = unreported, *, look: str = "", camera: Plain = ""
+) -> ExportSource:
+    """The look and the camera that a picture is taken with go into its recipe."""
+    simulation, compiled = logged.simulation, logged.simulation.compiled
+    everything = compiled.model.templates["is_agent"] >= 0
+
+    def recipe() -> Recipe:
+        return with_style(recipe_of(logged), {"look": look, "camera": camera}, compiled.grammar)
+
+    def growth() -> Iterator[ExportSource]:
+        return map(export_source, replay(recipe().history, logged.step_count))
+
+    return ExportSource(
+        compiled.grammar,
+        solids=lambda: readout.visible_solids(simulation),
+        things=lambda: vars(readout.things_of(simulation, readout.living_rows(simulation, everything))),
+        stains=lambda: list(readout.stains_of(simulation).values()),
+        tracks=lambda: tracks_of(logged.history(), logged.step_count, compiled.names, progress),
+        recipe=lambda: recipe_text(recipe()),
+        growth=Growth(growth, logged.step_count),
+        styled_recipe=lambda style: recipe_text(with_style(recipe(), style, compiled.grammar)),
+        progress=progress,
+    )
+
+
+def notes_on_emptiness(logged: LoggedSimulation, output: Output) -> list[str]:
+    shows_the_past = output.format.kind == "film" and output.options.film != "turntable"
+    shown = measured(logged.simulation, ("made",))["made"] if shows_the_past else logged.simulation.population.any()
+    return [] if shown or output.options.paths else ["The world is empty, so no thing is in this file."]
