@@ -1,9 +1,8 @@
 """What blocks cost."""
 
-from flocks import settled_step_time
-from timing import apart, resident_bytes, row, seconds
-
 import sgsandbox as sg
+from benchmarks.flocks import settled_step_time
+from benchmarks.timing import apart, resident_bytes, row, seconds
 
 
 def builders(far_template, far_blocks):

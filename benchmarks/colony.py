@@ -1,13 +1,9 @@
 """Measures the ant colonies over many seeds, and prints the figures of docs/colony.md."""
 
-import sys
-from pathlib import Path
 from statistics import median
 
 import sgsandbox as sg
-
-sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
-from colony_trials import gets_home, metrics_at, share_of_near_branch
+from devtools.colony_trials import gets_home, metrics_at, share_of_near_branch
 
 
 def spread(values):

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from timing import row, seconds
+from benchmarks.timing import row, seconds
 
 
 def command(*arguments, runs=5, **environment):
@@ -15,10 +15,9 @@ def command(*arguments, runs=5, **environment):
 
 
 def slowest_refusal(folder):
-    sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
-    from test_input import BOMBS
+    from devtools.oversized_grammars import OVERSIZED
 
-    for index, text in enumerate(BOMBS.values()):
+    for index, text in enumerate(OVERSIZED.values()):
         (folder / f"{index}.yaml").write_text(text)
     return max(command("check", path, runs=2) for path in folder.glob("*.yaml"))
 

@@ -3,9 +3,8 @@
 from dataclasses import replace
 from statistics import median
 
-from timing import row, seconds
-
 import sgsandbox as sg
+from benchmarks.timing import row, seconds
 from sgsandbox.engine.readout import visible_solids
 from sgsandbox.render.camera import Camera
 from sgsandbox.render.device import offscreen_device

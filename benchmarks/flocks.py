@@ -4,10 +4,10 @@ import math
 import resource
 
 import numpy as np
-from peers import mesa_boids, scipy_step
-from timing import apart, row, seconds
 
 import sgsandbox as sg
+from benchmarks.peers import mesa_boids, scipy_step
+from benchmarks.timing import apart, row, seconds
 
 BIRDS = "bird: {flight: }"
 

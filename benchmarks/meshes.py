@@ -1,6 +1,6 @@
 """Prints the figures of docs/meshes.md. Each case has a process of its own, so that its peak memory can be told.
 
-Name words to run only the cases that have them all: `python benchmarks/meshes.py cubes glb`.
+Name words to run only the cases that have them all: `python -m benchmarks.meshes cubes glb`.
 """
 
 import multiprocessing

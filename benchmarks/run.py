@@ -21,4 +21,4 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="*", choices=[*parts, []], metavar="PART", help=", ".join(parts))
     for part in parser.parse_args().part or USUAL:
-        getattr(import_module(parts[part]), part)()
+        getattr(import_module(f"benchmarks.{parts[part]}"), part)()

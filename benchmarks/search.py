@@ -1,7 +1,7 @@
 """Prints the figures of docs/exploring.md: evolve against random search with the same number of runs.
 
 A search's first batch is pure chance, so one batch of all the runs is a random search.
-Name words to run only the cases that have them all: `python benchmarks/search.py tree map`.
+Name words to run only the cases that have them all: `python -m benchmarks.search tree map`.
 """
 
 import sys

@@ -5,9 +5,8 @@ import time
 import warnings
 from copy import deepcopy
 
-from timing import apart, resident_bytes, row
-
 import sgsandbox as sg
+from benchmarks.timing import apart, resident_bytes, row
 from sgsandbox.grammar.parse.nodes import to_plain
 from sgsandbox.resources import gallery
 from sgsandbox.world import logged_of

@@ -21,9 +21,9 @@ def resident_bytes():
 
 def apart(module, call, **environment):
     """The numbers that a call returns in a process of its own."""
-    line = [sys.executable, "-c", f"import {module}; print(*{module}.{call})"]
+    line = [sys.executable, "-c", f"from benchmarks import {module}; print(*{module}.{call})"]
     result = subprocess.run(
-        line, cwd=Path(__file__).parent, env=os.environ | environment, stdout=subprocess.PIPE, text=True, check=True
+        line, cwd=Path(__file__).parents[1], env=os.environ | environment, stdout=subprocess.PIPE, text=True, check=True
     )
     return [float(word) for word in result.stdout.split()]
 

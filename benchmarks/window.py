@@ -1,6 +1,5 @@
 """The window, driven off screen at 1280×720."""
 
-import sys
 import tempfile
 import time
 from contextlib import contextmanager
@@ -9,15 +8,13 @@ from pathlib import Path
 from statistics import mean
 
 import numpy as np
-from drawing import heap
-from timing import resident_bytes, row, seconds
 
+from benchmarks.drawing import heap
+from benchmarks.timing import resident_bytes, row, seconds
+from devtools.window_driver import Driver
 from sgsandbox.app.model.document import Document
 from sgsandbox.app.model.home import Home
 from sgsandbox.render.device import offscreen_device
-
-sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
-from window_driver import Driver
 
 FADING = """
 templates:

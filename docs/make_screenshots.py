@@ -1,20 +1,18 @@
 """Works the window off screen, and saves the screenshots of the docs."""
 
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
 
+from devtools.window_driver import Driver, record_widgets, spot_of
 from sgsandbox.app.model.document import Document
 from sgsandbox.app.model.home import Home
 from sgsandbox.app.model.tokens import Token
 from sgsandbox.render.device import offscreen_device
 
 DOCS = Path(__file__).parent
-sys.path.insert(0, str(DOCS.parent / "tests"))
-from window_driver import Driver, record_widgets, spot_of  # noqa: E402
 
 
 def shoot(window: Driver, name: str) -> None:

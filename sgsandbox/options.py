@@ -20,7 +20,7 @@ class ValueType(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Option:
+class OptionDeclaration:
     type: ValueType
     default: Any
     help: str
@@ -43,8 +43,8 @@ class Option:
 
 
 def option(type: ValueType, default: Any, help: str, **more: Any) -> Any:
-    """Declares a field of an `OptionSet`. `more` are the other fields of `Option`."""
-    return field(default=default, metadata={"option": Option(type, default, help, **more)})
+    """Declares a field of an `OptionSet`. `more` are the other fields of `OptionDeclaration`."""
+    return field(default=default, metadata={"option": OptionDeclaration(type, default, help, **more)})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,7 +65,7 @@ class OptionSet:
                 object.__setattr__(self, name, declared.type.check(name, value))
 
 
-def options_of(option_set: type) -> Mapping[str, Option]:
+def options_of(option_set: type) -> Mapping[str, OptionDeclaration]:
     return {each.name: each.metadata["option"] for each in fields(option_set)}
 
 

@@ -10,8 +10,7 @@ settings.load_profile("seeded")
 @pytest.fixture
 def open_window(tmp_path, monkeypatch):
     """Opens a source in a window off screen: the empty ground by default, the gallery for None."""
-    from window_driver import Driver, record_widgets
-
+    from devtools.window_driver import Driver, record_widgets
     from sgsandbox.app.model.document import EMPTY_GROUND, Document
     from sgsandbox.app.model.home import Home
     from sgsandbox.render.device import offscreen_device

@@ -5,13 +5,10 @@ As a script it compares them all, which needs nothing but a Python that can impo
 
 import hashlib
 import sys
-from pathlib import Path
-
-from support import fingerprint
 
 import sgsandbox as sg
+from tests.support import SAMPLES, fingerprint
 
-SAMPLES = Path(__file__).parent / "samples"
 DEFAULTS = (
     "templates: {a: {flight: , rules: {when: {chance: 0.1}, produce: b}}, b: }\n"
     "start: {template: a, count: 40, spread: 9}"

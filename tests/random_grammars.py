@@ -1,7 +1,6 @@
 """Random valid grammars that mix every feature, and random edits of their worlds. Every new key joins here."""
 
 import json
-from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -9,8 +8,9 @@ import numpy as np
 from sgsandbox.grammar.edit.rewriting import rewritten
 from sgsandbox.history import edits
 from sgsandbox.world import logged_of
+from tests.support import SAMPLES
 
-MESH = str(Path(__file__).parent / "samples" / "nested.glb")
+MESH = str(SAMPLES / "nested.glb")
 FLYERS, BLOCKS, CELLS = ["bee", "moth"], ["wax", "twig", "bud"], ["brick", "tile"]
 ON_TERRAIN = {"nest": "nest", "pile": "food", "rock": "fixed", "seed": "movable", "track": "trail"}
 COUNTERS = ["fuel", "mood"]

@@ -9,12 +9,16 @@ import sys
 import textwrap
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import sgsandbox as sg
 from sgsandbox.geometry.solids import rotation_matrices
+
+ROOT = Path(__file__).parent.parent
+SAMPLES = ROOT / "tests" / "samples"
 
 
 def grow(text, steps=0, *, seed=None, overrides=None):

@@ -1,18 +1,16 @@
 """What makes each gallery grammar itself."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
 from PIL import Image
 from scipy import ndimage
 from scipy.spatial import cKDTree
-from support import assert_close, grown, headings
 
 import sgsandbox as sg
 from sgsandbox.geometry.solids import rotation_matrices
 from sgsandbox.grammar.lint.checks import warnings_for
 from sgsandbox.resources import ASSETS, gallery
+from tests.support import ROOT, assert_close, grown, headings
 
 
 def width(points):
@@ -31,7 +29,7 @@ def test_has_a_comment_a_thumbnail_and_a_row(name):
     assert gallery()[name].read_text(encoding="utf-8").startswith("# ")
     with Image.open(ASSETS / "thumbnails" / f"{name}.jpg") as thumbnail:
         assert thumbnail.size == (400, 300)
-    page = (Path(__file__).parents[1] / "docs" / "gallery.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "gallery.md").read_text(encoding="utf-8")
     assert f"/{name}.jpg) | [{name}](../grammars/{name}.yaml) |" in page
 
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 from scipy.spatial import cKDTree
-from support import assert_close, grown, headings
+
+from tests.support import assert_close, grown, headings
 
 
 def gaps(points, others):

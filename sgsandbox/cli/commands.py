@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from sgsandbox import __version__
 from sgsandbox.cli import exploring, flags, sources
 from sgsandbox.cli.outputs import Outputs
 from sgsandbox.cli.progress import reporting
@@ -23,8 +24,13 @@ commands = typer.Typer(add_completion=False, pretty_exceptions_enable=False, ric
 
 
 @commands.callback(invoke_without_command=True)
-def sgsandbox(context: typer.Context) -> None:
+def sgsandbox(
+    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+) -> None:
     """Grow 3D artefacts from swarm grammars. With no command, open the window."""
+    if version:
+        print(f"sgsandbox {__version__}")
+        raise typer.Exit
     if context.invoked_subcommand is None:
         open_window()
 

@@ -9,7 +9,7 @@ import typer
 from typer.core import TyperCommand
 
 from sgsandbox.explore.options import RunOptions
-from sgsandbox.options import Function, Option, OptionSet, options_of
+from sgsandbox.options import Function, OptionDeclaration, OptionSet, options_of
 
 SOURCE = "A grammar file, a gallery name, a saved world, or a PNG or GLB that sgsandbox wrote."
 RECORDS = "Records"
@@ -34,7 +34,7 @@ def flag(group: str, usage: str, help: str) -> Any:
     return typer.Option(name, metavar=metavar or None, help=help, rich_help_panel=group)
 
 
-def _typer_option(name: str, option: Option) -> Any:
+def _typer_option(name: str, option: OptionDeclaration) -> Any:
     return typer.Option(
         option.flag(name),
         *option.aliases,

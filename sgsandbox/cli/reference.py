@@ -7,7 +7,7 @@ from pathlib import Path
 from sgsandbox.explore.options import RunOptions, SearchOptions
 from sgsandbox.export.formats import FORMATS
 from sgsandbox.export.options import EXPORT_OPTIONS
-from sgsandbox.options import Option, options_of
+from sgsandbox.options import OptionDeclaration, options_of
 
 _INTRODUCTION = """\
 # Options
@@ -20,7 +20,7 @@ Each export option is a flag of `sgsandbox run`, a keyword of `world.export`, an
 """
 
 
-def _row(name: str, option: Option) -> str:
+def _row(name: str, option: OptionDeclaration) -> str:
     value, default = option.type, option.default
     flag = f"`{f'{option.flag(name)} {value.metavar}'.strip()}`" if value.flag_type else ""
     keyword = f"`{name}={not default}`" if isinstance(default, bool) else f"`{name}`"
@@ -35,7 +35,7 @@ def _row(name: str, option: Option) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-def _section(title: str, options: Mapping[str, Option]) -> Iterator[str]:
+def _section(title: str, options: Mapping[str, OptionDeclaration]) -> Iterator[str]:
     yield f"## {title}\n"
     if takers := [suffix for suffix, each in FORMATS.items() if any(map(each.takes, options.values()))]:
         yield f"For {', '.join(f'`{suffix}`' for suffix in takers)}.\n"
@@ -45,7 +45,7 @@ def _section(title: str, options: Mapping[str, Option]) -> Iterator[str]:
 
 
 def generated_files() -> dict[str, str]:
-    groups: dict[str, dict[str, Option]] = {}
+    groups: dict[str, dict[str, OptionDeclaration]] = {}
     for name, option in EXPORT_OPTIONS.items():
         groups.setdefault(option.group, {})[name] = option
     sections = {**groups, "Sweeps and searches": options_of(RunOptions), "Searches": options_of(SearchOptions)}

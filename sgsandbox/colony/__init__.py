@@ -1,5 +1,5 @@
-"""What ants need to get about on a grid."""
+"""The public name of path finding."""
 
-from sgsandbox.colony.paths import find_path
+from sgsandbox.spatial.pathfinding import find_path
 
 __all__ = ["find_path"]

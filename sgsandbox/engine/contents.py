@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sgsandbox.engine.compiler import Compiled
+from sgsandbox.engine.compile.compiler import Compiled
+from sgsandbox.engine.compile.spawns import Strand
 from sgsandbox.engine.fields import (
     ACTOR_FIELDS,
     APPEARANCE_FIELDS,
@@ -19,11 +20,10 @@ from sgsandbox.engine.fields import (
 )
 from sgsandbox.engine.minds.colony import ColonyState
 from sgsandbox.engine.model import NONE
-from sgsandbox.engine.recipes import Strand
 from sgsandbox.engine.state import BIRTHPLACE, State
 from sgsandbox.grammar.formula import VARIABLES, estimate
 from sgsandbox.kernels.jit import Table
-from sgsandbox.stigmergy.scents import cells_of
+from sgsandbox.spatial.scent_fields import cells_of
 
 STORED_ACTOR_FIELDS = stored(ACTOR_FIELDS)
 
@@ -37,7 +37,7 @@ class Contents:
     next_id: int
     dropped: int
     things: Table  # (n,) THING, the living, in id order
-    trims: Table  # (n,) APPEARANCE
+    appearances: Table  # (n,) APPEARANCE
     counters: Table  # (n, counters)
     actors: Table  # (actors,) STORED_ACTOR_FIELDS
     anchors: Table  # (actors, strands, 4)
@@ -53,7 +53,7 @@ class Contents:
     def columns(self) -> Iterator[Column]:
         """Every declared field that is saved."""
         yield from columns_of("things", THING_FIELDS, self.things)
-        yield from columns_of("things", APPEARANCE_FIELDS, self.trims)
+        yield from columns_of("things", APPEARANCE_FIELDS, self.appearances)
         yield from columns_of("actors", ACTOR_FIELDS, self.actors)
         if self.colony:
             yield from self.colony.columns()
@@ -72,7 +72,7 @@ def extract(state: State, colony: ColonyState | None, rows: Table | None = None)
     return Contents(
         **{field.name: int(header[field.name]) for field in CLOCK_FIELDS},
         things=state.things.take(rows),
-        trims=state.trims.take(rows),
+        appearances=state.appearances.take(rows),
         counters=state.counters[rows],
         actors=kept,
         anchors=state.anchors[chosen].copy(),
@@ -83,9 +83,9 @@ def extract(state: State, colony: ColonyState | None, rows: Table | None = None)
 
 
 def _matches(old: Sequence[Hashable], new: Sequence[Hashable]) -> tuple[list[int], list[int]]:
-    """The places, in both, of the names that they share."""
-    places = {name: index for index, name in enumerate(old)}
-    shared = [(places[name], index) for index, name in enumerate(new) if name in places]
+    """The indices, in both, of the names that they share."""
+    indices = {name: index for index, name in enumerate(old)}
+    shared = [(indices[name], index) for index, name in enumerate(new) if name in indices]
     return [pair[0] for pair in shared], [pair[1] for pair in shared]
 
 
@@ -128,7 +128,7 @@ def translate(contents: Contents, old: Compiled, new: Compiled) -> Contents:
     return replace(
         contents,
         things=things,
-        trims=contents.trims.take(kept),
+        appearances=contents.appearances.take(kept),
         counters=counters,
         actors=actors,
         anchors=anchors,

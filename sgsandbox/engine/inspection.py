@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sgsandbox.engine import readout
-from sgsandbox.engine.compiler import Compiled, compile_grammar
+from sgsandbox.engine.compile.compiler import Compiled, compile_grammar
 from sgsandbox.engine.contents import extract, translate
 from sgsandbox.engine.minds.base import Thoughts
 from sgsandbox.engine.minds.report import thoughts_of
@@ -21,7 +21,7 @@ from sgsandbox.grammar.schema import LimitsSettings, When
 from sgsandbox.grammar.schema.kinds import NameTable
 
 _MOST_PREVIEWED = 300
-_HANDS = {"take": "it carries nothing", "drop": "it carries something"}
+_LOAD_CONDITIONS = {"take": "it carries nothing", "drop": "it carries something"}
 
 
 class Inspection(NamedTuple):
@@ -66,15 +66,15 @@ def _obstacles(simulation: Simulation, row: int, template: str) -> tuple[str, ..
         return ()
     actor = _actor_at(simulation, row)
     obstacles = []
-    for place, (rule, verdict) in enumerate(zip(rules, simulation.verdicts_for(actor), strict=False)):
+    for rule_number, (rule, verdict) in enumerate(zip(rules, simulation.verdicts_for(actor), strict=False)):
         if verdict <= HELD_BACK:
             part, key, name = [*compiled.test_paths[HELD_BACK - verdict].split(".", 4)[2:], ""][:3]
-            obstacles.append(f"waits until {_HANDS.get(part) or explain_condition(rule.when, key, name)}")
+            obstacles.append(f"waits until {_LOAD_CONDITIONS.get(part) or explain_condition(rule.when, key, name)}")
         elif verdict == NOT_REACHED:
             obstacles.append("is not reached: an earlier rule ends the thing")
         elif verdict == NO_WEIGHT:
             obstacles.append("waits until an option has a weight")
-        elif rule.prey and simulation.plan.victims[actor, place] == NONE:
+        elif rule.prey and simulation.buffers.prey_rows[actor, rule_number] == NONE:
             obstacles.append(f"waits until a {rule.prey.template} is in reach")
         else:
             obstacles.append("")
@@ -82,20 +82,22 @@ def _obstacles(simulation: Simulation, row: int, template: str) -> tuple[str, ..
 
 
 @lru_cache(maxsize=1)
-def _rehearsal(compiled: Compiled, template: str, place: int) -> Compiled:
+def _preview_grammar(compiled: Compiled, template: str, rule_number: int) -> Compiled:
     """The grammar with only this rule left, firing for certain."""
     grammar, templates = compiled.grammar, dict(compiled.grammar.templates)
-    rule = replace(templates[template].rules[place], when=When(), consume=None, take=None, drop=False)
+    rule = replace(templates[template].rules[rule_number], when=When(), consume=None, take=None, drop=False)
     templates[template] = replace(templates[template], rules=(rule,))
     world = replace(grammar.world, ground=False, limits=LimitsSettings(agents=_MOST_PREVIEWED, blocks=_MOST_PREVIEWED))
     return compile_grammar(replace(grammar, templates=NameTable(templates), start=(), world=world))
 
 
-def preview(simulation: Simulation, row: int, place: int) -> Solids:
+def preview(simulation: Simulation, row: int, rule_number: int) -> Solids:
     """What the thing's rule would make if it fired now."""
     compiled, state = simulation.compiled, simulation.state
     alone = replace(extract(state, None, np.array([row])), dropped=1)  # as if it had warned of a limit already
-    rehearsal = _rehearsal(compiled, compiled.names[state.things["template"][row]], place)
-    stage = Simulation.restored(rehearsal, translate(alone, compiled, rehearsal))
-    stage.step()
-    return solids_of(rehearsal, stage.state, readout.living_rows(stage, rehearsal.shapes != NONE, first=1))
+    alone_compiled = _preview_grammar(compiled, compiled.names[state.things["template"][row]], rule_number)
+    alone_world = Simulation.restored(alone_compiled, translate(alone, compiled, alone_compiled))
+    alone_world.step()
+    return solids_of(
+        alone_compiled, alone_world.state, readout.living_rows(alone_world, alone_compiled.shapes != NONE, first=1)
+    )

@@ -15,15 +15,15 @@ from sgsandbox.kernels.bundles import Bundle
 from sgsandbox.kernels.jit import Table
 
 NONE = -1
-# Formulas are evaluated on one array: variables, the load, two random keys, counters, readings, then the stack.
+# The formula registers hold variables, the load, two random keys, counters, readings, then the stack.
 AGE, GENERATION, STEP, BORN, PARENT_AGE, X, Y, HEIGHT, SCALE, SPEED, LADEN, INDEX, COUNT = range(len(VARIABLES))
 LOAD, OWN_KEY, FRESH_KEY, FIRST_COUNTER = range(len(VARIABLES), len(VARIABLES) + 4)
 FIRST_READING = FIRST_COUNTER + limits.COUNTERS + 1  # and food
 STACK = FIRST_READING + limits.READINGS + 3 * limits.SCENTS
-SLATE_SIZE = 1024
+REGISTER_COUNT = 1024
 
 CONSTANT, END = arithmetic.RANDOM + 1, arithmetic.RANDOM + 2
-UPHILL = END + 1  # with an axis added, reads that part of the way up the scent that an urge follows
+UPHILL = END + 1  # with an axis added, reads that component of the gradient of the scent that an urge follows
 HOLDS, FAILS = -1, -2
 SAME_LOAD = -2  # of an outcome that neither takes nor drops
 
@@ -37,18 +37,18 @@ TRAIL, NEST, FOOD, MOVABLE, FIXED = range(5)
 # What a cell of the lattice holds, or a pattern wants there, if not a template.
 EMPTY, EARTH, SOLID, ANYTHING = -1, -2, -3, -4
 
-Field = tuple[str, str] | tuple[str, str, int]
+DtypeEntry = tuple[str, str] | tuple[str, str, int]
 
 
-def integer_fields(names: str) -> list[Field]:
+def integer_fields(names: str) -> list[DtypeEntry]:
     return [(name, "i8") for name in names.split()]
 
 
-def span_fields(names: str) -> list[Field]:
+def span_fields(names: str) -> list[DtypeEntry]:
     return [(name, "i8", 2) for name in names.split()]
 
 
-def vector_fields(names: str) -> list[Field]:
+def vector_fields(names: str) -> list[DtypeEntry]:
     return [(name, "i8", 3) for name in names.split()]
 
 
@@ -72,17 +72,17 @@ TEMPLATE = np.dtype(
         *value_fields("lifespan spin"),
         *vector_fields("size heading plane"),
         *value_fields("max_velocity max_acceleration separation alignment cohesion random direction"),
-        *integer_fields("flock_probe home_grid"),  # home: the grid whose order its agents are handled in
+        *integer_fields("flock_search home_grid"),  # home: the grid whose order its agents are handled in
         *span_fields("rules urges grids counters readings drops"),
         *integer_fields("coloring"),
         *span_fields("colors"),
         *value_fields("color_position hue saturation brightness"),
     ]
 )
-RULE = np.dtype([*integer_fields("first_test prey_probe handles_load salt"), *span_fields("outcomes")])
+RULE = np.dtype([*integer_fields("first_test prey_search handles_load salt"), *span_fields("outcomes")])
 CHANGE = np.dtype([*integer_fields("counter adds"), *value_fields("amount")])  # in a deposit, `counter` is the scent
-READING = np.dtype([*integer_fields("kind source axis"), *value_fields("ahead")])  # its source is a probe or a scent
-RECIPE = np.dtype(  # a product or a start entry
+READING = np.dtype([*integer_fields("kind source axis"), *value_fields("ahead")])  # its source is a search or a scent
+SPAWN = np.dtype(  # a product or a start entry
     [
         *integer_fields("template salt confined displaced is_load"),
         *value_fields("count scale jitter spread"),
@@ -90,8 +90,8 @@ RECIPE = np.dtype(  # a product or a start entry
         *span_fields("changes strands"),
     ]
 )
-# One way of looking for things: all round up to `near`, and within the cone up to `far`.
-PROBE = np.dtype([*value_fields("near far cosine"), *span_fields("grids")])
+# A search for neighbours: in all directions up to `near`, and within the cone up to `far`.
+SEARCH = np.dtype([*value_fields("near far cosine"), *span_fields("grids")])
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,14 +103,14 @@ class Model(Bundle):
     tests: Table  # stages.rules.TEST
     outcomes: Table  # stages.actions.OUTCOME
     changes: Table
-    recipes: Table
+    spawns: Table
     urges: Table  # stages.urges.URGE
-    probes: Table
+    searches: Table
     patterns: Table  # (n, 27) int64: x fastest, then y, then z, each from low to high
     readings: Table
-    scents: Table  # stigmergy.scents.FIELD
-    grids: Table  # stigmergy.cells.GRID
-    grid_lists: Table  # (n,) int64: what the `grids` spans of templates and probes refer to
+    scents: Table  # spatial.scent_fields.FIELD
+    grids: Table  # spatial.hash_grid.GRID
+    grid_lists: Table  # (n,) int64: what the `grids` spans of templates and searches refer to
     new_thing: Table  # (1,) THING and (1,) ACTOR, with their defaults
     new_actor: Table
     colors: Table  # (n, 3) sRGB from 0 to 1

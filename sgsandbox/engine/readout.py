@@ -12,7 +12,7 @@ from sgsandbox.geometry.solids import GroundOverlay, Solids
 from sgsandbox.grammar.schema.presets import distinct_color
 from sgsandbox.grammar.schema.scalars import parse_color
 from sgsandbox.kernels.jit import Table
-from sgsandbox.stigmergy.scents import EAST, NORTH, cells_of
+from sgsandbox.spatial.scent_fields import EAST, NORTH, cells_of
 
 _EDGE_TEXELS = 1024  # along a side
 _FLOOR, _FLOOR_COVER = (0.46, 0.44, 0.42), 0.14
@@ -92,10 +92,10 @@ def graph_of(simulation: Simulation) -> GroundOverlay:
     """The edges that ants may walk. One across a corner needs the cells beside it free."""
     assert simulation.colony
     maps = simulation.colony.maps(simulation.state)
-    ways = np.unpackbits(maps.exits.reshape(1, *maps.passable.shape), axis=0, bitorder="little") & maps.passable
-    ways[1::2] &= ways[0::2] & np.roll(ways[0::2], -1, axis=0)
+    directions = np.unpackbits(maps.exits.reshape(1, *maps.passable.shape), axis=0, bitorder="little") & maps.passable
+    directions[1::2] &= directions[0::2] & np.roll(directions[0::2], -1, axis=0)
     corners = np.array([(0, 0), maps.passable.shape[::-1]], float)
-    return GroundOverlay(corners, _drawn_edges(ways) * _GRAPH_COVER, _GRAPH)
+    return GroundOverlay(corners, _drawn_edges(directions) * _GRAPH_COVER, _GRAPH)
 
 
 def things_of(simulation: Simulation, rows: Table) -> Things:

@@ -9,18 +9,18 @@ from itertools import count
 import numpy as np
 
 from sgsandbox.engine import memory
-from sgsandbox.engine.compiler import Compiled, compile_grammar
+from sgsandbox.engine.compile.compiler import Compiled, compile_grammar
 from sgsandbox.engine.contents import Contents, extract, translate
 from sgsandbox.engine.minds.colony import ColonyRuntime, ColonyState
-from sgsandbox.engine.model import NONE, SLATE_SIZE
+from sgsandbox.engine.model import NONE, REGISTER_COUNT
 from sgsandbox.engine.stages.births import enter
-from sgsandbox.engine.stages.census import close_gaps, find_rows, register_rows, retire_rows
+from sgsandbox.engine.stages.bookkeeping import close_gaps, find_rows, index_rows, retire_rows
 from sgsandbox.engine.stages.commit import HAS_MANY_GAPS, MET_A_LIMIT, WANTS_ROOM, commit
 from sgsandbox.engine.stages.motion import move
-from sgsandbox.engine.stages.rules import claim, judge
-from sgsandbox.engine.stages.scents import waft
+from sgsandbox.engine.stages.neighbour_grid import build_neighbour_grid
+from sgsandbox.engine.stages.rules import evaluate_rules, resolve_conflicts
+from sgsandbox.engine.stages.scents import update_scents
 from sgsandbox.engine.stages.sensing import sense
-from sgsandbox.engine.stages.survey import survey
 from sgsandbox.engine.state import State
 from sgsandbox.errors import WorldWarning
 from sgsandbox.grammar.lint.checks import rule_name
@@ -38,10 +38,10 @@ class Simulation:
     """`epoch` changes whenever rows or looks may all have changed; see `State.revisions` for the rest."""
 
     def __init__(self, compiled: Compiled, state: State, colony: ColonyState | None = None) -> None:
-        self._desks = [memory.new_desk() for _ in range(threads.thread_count())]
+        self._scratches = [memory.new_scratch() for _ in range(threads.thread_count())]
         self.warn: Callable[[str], None] = partial(warnings.warn, category=WorldWarning, stacklevel=2)
         self._workloads: dict[object, threads.Workload] = defaultdict(threads.Workload)
-        self._slates = np.zeros((2, SLATE_SIZE))
+        self._registers = np.zeros((2, REGISTER_COUNT))
         self._warnings: list[str] = []
         self._adopt(compiled, state, colony)
 
@@ -60,7 +60,7 @@ class Simulation:
         return cls(compiled, memory.install(compiled, contents), contents.colony)
 
     def _adopt(self, compiled: Compiled, state: State, colony: ColonyState | None) -> None:
-        self.compiled, self._state, self.plan = compiled, state, memory.new_plan(compiled, state)
+        self.compiled, self._state, self.buffers = compiled, state, memory.new_buffers(compiled, state)
         self._has_gaps = False
         self.epoch = next(_EPOCHS)
         self.colony = ColonyRuntime(compiled, colony) if compiled.minds else None
@@ -101,21 +101,21 @@ class Simulation:
             self.warn(self._warnings.pop(0))
 
     def _step(self) -> None:
-        model, state, plan = self.compiled.model, self.state, self.plan
+        model, state, buffers = self.compiled.model, self.state, self.buffers
         actors = self.read("actors")
-        if len(plan.owners):
-            survey(model, state, plan)
+        if len(buffers.owners):
+            build_neighbour_grid(model, state, buffers)
         if len(model.readings):
             self._for_all_actors(sense, actors)
         if len(model.rules):
-            self._for_all_actors(judge, actors)
-        if plan.victims.shape[1]:
-            claim(model, state, plan)
+            self._for_all_actors(evaluate_rules, actors)
+        if buffers.prey_rows.shape[1]:
+            resolve_conflicts(model, state, buffers)
         self._for_all_actors(move, actors)
         if self.colony:
-            self.colony.step(state, plan, self._run_once)
+            self.colony.step(state, buffers, self._run_once)
         if len(model.scents):
-            waft(model, state, plan, self._slates[0])
+            update_scents(model, state, buffers, self._registers[0])
         self._commit()
         if len(self.compiled.arrivals) > (0 in self.compiled.arrivals):
             self._admit_arrivals(self.read("step"))
@@ -127,21 +127,21 @@ class Simulation:
         self._work(stage, 0, 0, 0)
 
     def _work(self, stage: Callable[..., int], thread: int, first: int, last: int) -> None:
-        while wanted := stage(self.compiled.model, self._state, self.plan, self._desks[thread], first, last):
-            self._desks[thread] = memory.new_desk(2 * wanted)
+        while wanted := stage(self.compiled.model, self._state, self.buffers, self._scratches[thread], first, last):
+            self._scratches[thread] = memory.new_scratch(2 * wanted)
 
     def verdicts_for(self, actor: int) -> Table:
         """What its rules would do in the next step. This changes nothing."""
-        if len(self.plan.owners):
-            survey(self.compiled.model, self.state, self.plan)
-        turn = int(np.argmax(self.plan.order == actor))
+        if len(self.buffers.owners):
+            build_neighbour_grid(self.compiled.model, self.state, self.buffers)
+        order_index = int(np.argmax(self.buffers.order == actor))
         if len(self.compiled.model.readings):
-            self._work(sense, 0, turn, turn + 1)
-        self._work(judge, 0, turn, turn + 1)
-        return self.plan.verdicts[actor].copy()
+            self._work(sense, 0, order_index, order_index + 1)
+        self._work(evaluate_rules, 0, order_index, order_index + 1)
+        return self.buffers.verdicts[actor].copy()
 
     def _commit(self) -> None:
-        while (status := commit(self.compiled.model, self._state, self.plan, self._slates)) == WANTS_ROOM:
+        while (status := commit(self.compiled.model, self._state, self.buffers, self._registers)) == WANTS_ROOM:
             self._make_room(self.read("wanted_rows"), self.read("wanted_actors"))
         if status == HAS_MANY_GAPS:
             self._rebuild()
@@ -166,33 +166,31 @@ class Simulation:
     def _lay_out_terrain(self) -> None:
         compiled = self.compiled
         for patch in placements_for(compiled.grammar, self.read("seed")):
-            recipe = (
-                compiled.plain_recipe(patch.template) if patch.shape is None else compiled.shape_recipe(patch.shape)
-            )
+            spawn = compiled.plain_spawn(patch.template) if patch.shape is None else compiled.shape_spawn(patch.shape)
             most = self.limit_of(patch.template)[1] + 1
             cells = np.repeat(patch.cells, min(patch.copies, most // max(len(patch.cells), 1) + 1), axis=0)
-            self._start(recipe, patch.template, np.pad(cells + 0.5, ((0, 0), (0, 1))), ("terrain",), "the terrain")
+            self._start(spawn, patch.template, np.pad(cells + 0.5, ((0, 0), (0, 1))), ("terrain",), "the terrain")
 
-    def _start(self, recipe: int, template: str, positions: Table, path: tuple[str | int, ...], culprit: str) -> None:
-        if dropped := self._enter(recipe, template, np.ascontiguousarray(positions), np.zeros(positions.shape)):
+    def _start(self, spawn: int, template: str, positions: Table, path: tuple[str | int, ...], cause: str) -> None:
+        if dropped := self._enter(spawn, template, np.ascontiguousarray(positions), np.zeros(positions.shape)):
             self.state.header["dropped"] += dropped
             if self.read("dropped") == dropped:
-                self._warn_of_limit(self.compiled.grammar.place(*path), culprit, template)
+                self._warn_of_limit(self.compiled.grammar.place(*path), cause, template)
 
-    def _enter(self, recipe: int, template: str, positions: Table, velocities: Table) -> int:
+    def _enter(self, spawn: int, template: str, positions: Table, velocities: Table) -> int:
         acts = self.compiled.model.templates["is_actor"][self.compiled.names.index(template)]
         self._make_room(len(positions), len(positions) if acts else 0)
-        return enter(self.compiled.model, self._state, self._slates, recipe, positions, velocities)
+        return enter(self.compiled.model, self._state, self._registers, spawn, positions, velocities)
 
     def _make_room(self, rows: int, actors: int) -> None:
         is_full = self._state.header["actors"][0] + actors > len(self._state.actors)
         state = memory.with_room(self.state if is_full else self._state, rows, actors)
-        self._state, self.plan = state, memory.grown_plan(self.compiled, state, self.plan)
+        self._state, self.buffers = state, memory.grown_buffers(self.compiled, state, self.buffers)
 
-    def _warn_of_limit(self, place: Location, culprit: str, template: str) -> None:
+    def _warn_of_limit(self, place: Location, cause: str, template: str) -> None:
         kind, limit = self.limit_of(template)
         self._warnings.append(
-            f"{place}: at step {self.read('step')}, {culprit} reached the limit of {limit:,} {kind}. "
+            f"{place}: at step {self.read('step')}, {cause} reached the limit of {limit:,} {kind}. "
             f"What does not fit is dropped. Make fewer, or raise world.limits.{kind}."
         )
 
@@ -202,7 +200,7 @@ class Simulation:
         return kind, getattr(grammar.world.limits, kind)
 
     def add(self, template: str, positions: Table, velocities: Table) -> None:
-        self._enter(self.compiled.plain_recipe(template), template, positions, velocities)
+        self._enter(self.compiled.plain_spawn(template), template, positions, velocities)
 
     def rows_of(self, ids: Table) -> Table:
         """NONE where no living thing has the id."""
@@ -211,17 +209,17 @@ class Simulation:
         return rows
 
     def remove(self, rows: Table) -> None:
-        retire_rows(self.compiled.model, self._state, self._slates[0], rows)
+        retire_rows(self.compiled.model, self._state, self._registers[0], rows)
         self._has_gaps = True
 
     def relocate(self, row: int, position: tuple[float, float, float]) -> None:
         self._make_room(1, 0)
-        model, state, slate = self.compiled.model, self.state, self._slates[0]
-        retire_rows(model, state, slate, np.array([row]))
+        model, state, registers = self.compiled.model, self.state, self._registers[0]
+        retire_rows(model, state, registers, np.array([row]))
         state.things["position"][row], state.things["alive"][row] = position, True
         template = model.templates[state.things["template"][row]]
         if template["is_actor"] or template["lifespan"] == NONE:
-            register_rows(model, state, slate, row, row + 1)
+            index_rows(model, state, registers, row, row + 1)
         else:  # an entry cannot be taken out of the expiry queue
             self._rebuild()
 

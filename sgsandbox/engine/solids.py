@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sgsandbox.engine.model import NONE, SLATE_SIZE, UPRIGHT
-from sgsandbox.engine.stages.looks import appraise
+from sgsandbox.engine.model import NONE, REGISTER_COUNT, UPRIGHT
+from sgsandbox.engine.stages.appearance import compute_solids
 from sgsandbox.engine.state import State
 from sgsandbox.geometry import SHAPES
 from sgsandbox.geometry.meshes import unit_mesh
@@ -14,7 +14,7 @@ from sgsandbox.geometry.solids import Solids, joined, rotation_matrices
 from sgsandbox.kernels.jit import Table
 
 if TYPE_CHECKING:
-    from sgsandbox.engine.compiler import Compiled
+    from sgsandbox.engine.compile.compiler import Compiled
 
 _LOAD_SIZE = 0.36  # of its carrier's length
 _LOAD_SPOT = (0.0, 0.14, 0.5)  # in the carrier's frame and length
@@ -24,9 +24,9 @@ def velocities_of(state: State, rows: Table) -> Table:
     actors = state.actors[: state.header["actors"][0]]
     velocities = np.zeros((len(rows), 3))
     if len(actors):
-        places = np.searchsorted(actors["row"], rows).clip(max=len(actors) - 1)
-        acting = actors["row"][places] == rows
-        velocities[acting] = actors["velocity"][places[acting]]
+        indices = np.searchsorted(actors["row"], rows).clip(max=len(actors) - 1)
+        acting = actors["row"][indices] == rows
+        velocities[acting] = actors["velocity"][indices[acting]]
     return velocities
 
 
@@ -47,7 +47,7 @@ def solids_of(compiled: "Compiled", state: State, rows: Table) -> Solids:
         color=np.empty((len(rows), 3)),
     )
     speeds = np.linalg.norm(velocities_of(state, rows), axis=1)
-    appraise(compiled.model, state, np.zeros(SLATE_SIZE), rows, speeds, solids)
+    compute_solids(compiled.model, state, np.zeros(REGISTER_COUNT), rows, speeds, solids)
     if compiled.grammar.terrain:  # what is on it stands on the ground, whatever its size
         made_from = compiled.model.templates
         standing = np.flatnonzero((made_from["priority"] != NONE)[templates])

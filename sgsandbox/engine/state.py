@@ -26,9 +26,9 @@ HEADER = np.dtype(
         ("block_cells", "i8"),  # used slots of `block_slots`
         ("agent_slots", "i8"),  # size of this step's table of agents
         ("agent_cells", "i8"),  # its used slots
-        ("agent_low", "f8", 3),  # the corners of the box round its agents
+        ("agent_low", "f8", 3),  # the corners of the box around its agents
         ("agent_high", "f8", 3),
-        ("homeless", "i8"),  # actors with no home grid, whose turns come first
+        ("gridless", "i8"),  # actors with no home grid, which are handled first
         ("dropped_by", "i8"),  # the first rule whose product did not fit, or -1 for a load that a mind put down
         ("dropped_template", "i8"),
         ("terrain_changes", "i8"),  # goes up when a rock, nest or pile comes or goes
@@ -41,27 +41,27 @@ ROUNDER = 1.5 * 2.0**28  # adding it leaves a number's multiple of 2^-24 in the 
 ROW, COLUMNS = 6, 7
 OWNER = np.dtype([("slot", "i4"), ("row", "i4"), ("actor", "i4"), ("at_home", "i4")])  # in its home grid
 SLABS = 20
-MEMO = np.dtype(
+CANDIDATE_CACHE = np.dtype(
     [
-        ("probe", "i8"),
+        ("search", "i8"),
         ("low", "i8", 3),  # the first and last cell
         ("high", "i8", 3),
         ("starts", "i8", SLABS + 1),  # where each slab of cells along x begins, and the last ends
-        ("first", "i8"),  # the stretch that the present observer must look through
+        ("first", "i8"),  # the range that the present observer must look through
         ("last", "i8"),
         ("wraps", "i8"),  # whether some lie across the edge of a wrapping world
         ("wanted", "i8"),  # room, if they did not fit
     ]
 )
 
-SEATS = 32
-QUEUE = np.dtype(  # of agents that wait to fly, in columns
+BATCH_SIZE = 32
+QUEUE = np.dtype(  # of agents that wait to be integrated, in columns
     [
-        *((name, "f8", (3, SEATS)) for name in ("urge", "velocity", "normal")),
-        ("frame", "f8", (4, SEATS)),
-        ("max_acceleration", "f8", SEATS),
-        ("max_velocity", "f8", SEATS),
-        ("actor", "i8", SEATS),
+        *((name, "f8", (3, BATCH_SIZE)) for name in ("urge", "velocity", "normal")),
+        ("rotation", "f8", (4, BATCH_SIZE)),
+        ("max_acceleration", "f8", BATCH_SIZE),
+        ("max_velocity", "f8", BATCH_SIZE),
+        ("actor", "i8", BATCH_SIZE),
         ("taken", "i8"),
         ("has_planes", "i8"),
     ]
@@ -77,42 +77,42 @@ NOT_REACHED, NO_PREY, NO_WEIGHT, HELD_BACK = -1, -2, -3, -4
 class State(Bundle):
     header: Table  # (1,) HEADER
     things: Table  # (rows,) THING
-    trims: Table  # (rows,) APPEARANCE
+    appearances: Table  # (rows,) APPEARANCE
     counters: Table  # (rows, counters) float64
     actors: Table  # (actors,) ACTOR, in id order
     anchors: Table  # (actors, strands, 4) float64: where its last joined blocks are
     population: Table  # (templates,) int64
     fired: Table  # (rules,) int64
     expiry: Table  # (n,) int64: a heap of step << 32 | row, for blocks that are not actors
-    block_slots: Table  # stigmergy.cells.SLOT
-    links: Table  # (rows, layers, 2) int32
+    block_slots: Table  # spatial.hash_grid.SLOT
+    chains: Table  # (rows, layers, 2) int32
     scents: Table  # (3, cells) float32: at even steps, at odd steps, and scratch
     revisions: Table  # (chunks,) int64: goes up when a chunk's resting blocks change
 
 
 @dataclass(frozen=True, eq=False)
-class Plan(Bundle):
+class StepBuffers(Bundle):
     """What the stages of one step hand on. Nothing in it outlasts the step."""
 
-    agent_slots: Table  # from `survey`: SLOT, whose `first` is one of the `entries`
-    strides: Table  # from `survey`: (grids, 3) int64, for stigmergy.cells.row_by_row
-    slot_sizes: Table  # from `survey`: (slots,) int32
-    unsorted: Table  # within `survey`: (entries,) OWNER
-    owners: Table  # within `survey`: (entries,) OWNER
-    entries: Table  # from `survey`: (COLUMNS, entries + LANES) float64, grouped by cell
-    order: Table  # from `survey`: (actors,) int32, neighbours together
+    agent_slots: Table  # from `build_neighbour_grid`: SLOT, whose `first` is one of the `entries`
+    strides: Table  # from `build_neighbour_grid`: (grids, 3) int64, for spatial.hash_grid.row_by_row
+    slot_sizes: Table  # from `build_neighbour_grid`: (slots,) int32
+    unsorted: Table  # within `build_neighbour_grid`: (entries,) OWNER
+    owners: Table  # within `build_neighbour_grid`: (entries,) OWNER
+    entries: Table  # from `build_neighbour_grid`: (COLUMNS, entries + LANES) float64, grouped by cell
+    order: Table  # from `build_neighbour_grid`: (actors,) int32, neighbours together
     readings: Table  # from `sense`: (actors, readings) float64
-    verdicts: Table  # from `judge` and `claim`: (actors, rules) int32
-    victims: Table  # from `judge`: (actors, rules) int32 rows of things
+    verdicts: Table  # from `evaluate_rules` and `resolve_conflicts`: (actors, rules) int32
+    prey_rows: Table  # from `evaluate_rules`: (actors, rules) int32 rows of things
     counters: Table  # from `move`: (actors, counters) float64
 
 
 @dataclass(frozen=True, eq=False)
-class Desk(Bundle):
+class ThreadScratch(Bundle):
     """One thread's scratch space."""
 
-    slate: Table  # (SLATE_SIZE,) float64
-    found: Table  # (COLUMNS, n) float64: the things round an observer
-    nowhere: Table  # (COLUMNS, LANES) float64: entries that nothing perceives
-    memo: Table  # (1,) MEMO: what `found` holds, so that the next observer in the cell can reuse it
+    registers: Table  # (REGISTER_COUNT,) float64
+    candidates: Table  # (COLUMNS, n) float64: the things around an observer
+    padding: Table  # (COLUMNS, LANES) float64: entries that nothing perceives
+    cache: Table  # (1,) CANDIDATE_CACHE: what `candidates` holds, so that the next observer in the cell can reuse it
     queue: Table  # (1,) QUEUE

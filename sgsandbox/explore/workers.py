@@ -5,7 +5,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from itertools import islice
 from typing import Any, Protocol, TypeVar
 
-Key = TypeVar("Key")
+TaskKey = TypeVar("TaskKey")
 Result = TypeVar("Result")
 
 
@@ -30,11 +30,11 @@ class Workers(Protocol):
 
 
 def as_finished(
-    workers: Workers, function: Callable[[Any], Result], tasks: Iterable[tuple[Key, object]]
-) -> Iterator[tuple[Key, Future[Result]]]:
+    workers: Workers, function: Callable[[Any], Result], tasks: Iterable[tuple[TaskKey, object]]
+) -> Iterator[tuple[TaskKey, Future[Result]]]:
     """Hands out only enough to keep all busy, so that a long sweep is never in memory at once."""
     waiting = iter(tasks)
-    running: dict[Future[Result], Key] = {}
+    running: dict[Future[Result], TaskKey] = {}
     while True:
         room = max(0, 2 * max(workers.count, 1) - len(running))
         running |= {workers.submit(function, task): key for key, task in islice(waiting, room)}

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from sgsandbox.errors import InputError
-from sgsandbox.options import Option
+from sgsandbox.options import OptionDeclaration
 
 SAVED_WORLD = ".sgworld"
 OBJ_COLORS = ".colors.png"
@@ -48,7 +48,7 @@ class Format(NamedTuple):
     def is_rendered(self) -> bool:
         return self.kind in ("picture", "film")
 
-    def takes(self, option: Option) -> bool:
+    def takes(self, option: OptionDeclaration) -> bool:
         return self.kind in option.formats or self.suffix in option.formats
 
     def load_writer(self) -> Any:

@@ -47,10 +47,12 @@ class Grammar(DocumentSettings):
 
     @property
     def title(self) -> str:
+        """Its name, or else its file's."""
         return self.name or Path(self.source.file).stem
 
     @property
     def counters(self) -> tuple[str, ...]:
+        """The names of all its templates' counters."""
         return tuple(dict.fromkeys(name for template in self.templates.values() for name in template.counters))
 
     def place(self, *path: str | int) -> Location:
@@ -58,6 +60,7 @@ class Grammar(DocumentSettings):
         return _location_of(self.places, tuple(map(str, path)))
 
     def with_overrides(self, overrides: Mapping[str, object]) -> "Grammar":
+        """A copy with these values, by path, as `--set` takes them."""
         return overridden(self, overrides, Path())
 
 

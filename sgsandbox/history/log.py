@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from sgsandbox.engine.compiler import Compiled
+from sgsandbox.engine.compile.compiler import Compiled
 from sgsandbox.engine.contents import Contents
 from sgsandbox.engine.simulation import Simulation
 from sgsandbox.grammar.loading import Grammar

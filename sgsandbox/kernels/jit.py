@@ -22,7 +22,7 @@ try:
 except ImportError:
     compile_helper = None
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+Compilable = TypeVar("Compilable", bound=Callable[..., Any])
 # Inside kernels these have attributes that NumPy's own types lack.
 Table = Any
 Record = Any
@@ -30,28 +30,28 @@ Record = Any
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
+# Whatever defines a kernel, a helper, or a constant that one of them reads.
+SOURCES = (
+    "arithmetic.py",
+    "engine/fields.py",
+    "engine/model.py",
+    "engine/state.py",
+    "engine/minds/*.py",
+    "engine/stages/*.py",
+    "grammar/formula.py",
+    "grammar/limits.py",
+    "grammar/schema/minds.py",
+    "kernels/*.py",
+    "measures/contacts.py",
+    "spatial/*.py",
+)
+
+
 def _cache_folder() -> Path:
     """Named after all kernel sources, since numba misses a change in a function from another file."""
     package = Path(__file__).parent.parent
     digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    patterns = (
-        "arithmetic.py",
-        "grammar/formula.py",
-        "grammar/limits.py",
-        "kernels/*.py",
-        "stigmergy/*.py",
-        "colony/*.py",
-        "engine/stages/*.py",
-        "engine/minds/*.py",
-    )
-    for pattern in (
-        *patterns,
-        "engine/fields.py",
-        "grammar/schema/minds.py",
-        "engine/model.py",
-        "engine/state.py",
-        "measures/contacts.py",
-    ):
+    for pattern in SOURCES:
         for path in sorted(package.glob(pattern)):
             digest.update(path.read_bytes())
     return Path(numba.config.CACHE_DIR or user_cache_path("sgsandbox")) / digest.hexdigest()[:16]
@@ -64,7 +64,7 @@ def is_first_use() -> bool:
     return not any(Path(_CACHE_FOLDER).rglob("*.nbc"))
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Compilable) -> Compilable:
     """Called from Python. It lets other threads run, and is compiled once per computer."""
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE_FOLDER
     try:
@@ -77,24 +77,30 @@ def kernel(function: Function) -> Function:
             return compile(signature)
 
     compiled.compile = compile_whole
-    return cast(Function, compiled)
+    return cast(Compilable, compiled)
 
 
-def helper(function: Function, **options: bool) -> Function:
+def helper(function: Compilable, **options: bool) -> Compilable:
     """Called from kernels only."""
     if compile_helper is None:
-        return cast(Function, numba.njit(**_OPTIONS, **options)(function))
-    return cast(Function, compile_helper(function, **_OPTIONS, **options))
+        return cast(Compilable, numba.njit(**_OPTIONS, **options)(function))
+    return cast(Compilable, compile_helper(function, **_OPTIONS, **options))
 
 
-def inlined(function: Function) -> Function:
+def inlined(function: Compilable) -> Compilable:
     """A helper in a hot loop, which must be merged into it for the loop to be fast."""
     return helper(function, forceinline=True)
 
 
-def merged(function: Function) -> Function:
+def inlined_copy(function: Compilable) -> Compilable:
     """The inlined twin of a helper that is too large to inline everywhere."""
     return inlined(cast(Any, function).py_func)  # type: ignore[no-any-return]
+
+
+@inlined
+def as_int64(number: int) -> int:
+    """Widens a narrow field. A helper is compiled once for each type of argument, and a variable must keep its type."""
+    return number + 0
 
 
 for _function in (

@@ -26,10 +26,10 @@ def _pool(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(thread_count(), thread_name_prefix=f"sgsandbox-{process}")
 
 
-Work = Callable[[int, int, int], None]
+RangeWork = Callable[[int, int, int], None]
 
 
-def _share(count: int, work: Work) -> float:
+def _share(count: int, work: RangeWork) -> float:
     """Returns the seconds that the threads worked, together."""
     threads = thread_count()
     size = min(_LARGEST_PIECE, count // (4 * threads) + 1)
@@ -60,7 +60,7 @@ class Workload:
     def __init__(self) -> None:
         self._seconds_each = 1e-7
 
-    def do(self, work: Work, count: int) -> None:
+    def do(self, work: RangeWork, count: int) -> None:
         """Calls `work(thread, first, last)` until the pieces cover `count`."""
         if count * self._seconds_each >= WORTH_SHARING and thread_count() > 1:
             seconds = _share(count, work)

@@ -61,7 +61,7 @@ def _period(grammar: DocumentSettings) -> np.ndarray | None:
 
 def _form(simulation: Simulation, names: list[str]) -> dict[str, float]:
     """Of the blocks that can be seen. In a grammar that has none, of the flock."""
-    from sgsandbox.measures.form import Form  # it loads SciPy's spatial module, which stepping can do without
+    from sgsandbox.measures.form import FormMeasures  # it loads SciPy's spatial module, which stepping can do without
 
     compiled = simulation.compiled
     visible = compiled.shapes != NONE
@@ -70,7 +70,7 @@ def _form(simulation: Simulation, names: list[str]) -> dict[str, float]:
     if len(rows) == 0:
         return dict.fromkeys(names, 0)
     period = None if compiled.grammar.engine == 1 else _period(compiled.grammar)
-    form = Form(solids_of(compiled, simulation.state, rows), [*compiled.grammar.shapes.values()], period)
+    form = FormMeasures(solids_of(compiled, simulation.state, rows), [*compiled.grammar.shapes.values()], period)
     return {name: _rounded(getattr(form, name)) for name in names}
 
 

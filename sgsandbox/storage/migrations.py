@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sgsandbox.engine.compiler import Compiled
+from sgsandbox.engine.compile.compiler import Compiled
 from sgsandbox.engine.minds.base import MEMBER_FIELDS
 from sgsandbox.engine.minds.registry import RUNTIMES
 from sgsandbox.storage.archive import ArchiveReader

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from sgsandbox.engine import fields
-from sgsandbox.engine.compiler import Compiled, compile_grammar
+from sgsandbox.engine.compile.compiler import Compiled, compile_grammar
 from sgsandbox.engine.contents import STORED_ACTOR_FIELDS, Contents
 from sgsandbox.engine.fields import Field
 from sgsandbox.engine.minds.base import MEMBER_FIELDS, TALLY_FIELDS
@@ -128,7 +128,7 @@ def _read_contents(reader: ArchiveReader, compiled: Compiled) -> Contents:
     return Contents(
         **{field.name: whole_number(header[field.stored_name]) for field in fields.CLOCK_FIELDS},
         things=_read_table(reader, "things", fields.THING_FIELDS, things),
-        trims=_read_table(reader, "things", fields.APPEARANCE_FIELDS, things, fields.APPEARANCE),
+        appearances=_read_table(reader, "things", fields.APPEARANCE_FIELDS, things, fields.APPEARANCE),
         counters=reader.array("things.counters", "f8", (things, len(compiled.counters))),
         actors=_read_table(reader, "actors", STORED_ACTOR_FIELDS, actors),
         anchors=reader.array("actors.anchors", "f8", (actors, len(compiled.strands), 4)),

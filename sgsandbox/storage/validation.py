@@ -3,7 +3,7 @@
 import numpy as np
 
 from sgsandbox.arithmetic import LARGEST
-from sgsandbox.engine.compiler import Compiled
+from sgsandbox.engine.compile.compiler import Compiled
 from sgsandbox.engine.contents import Contents
 from sgsandbox.engine.fields import CLOCK_FIELDS, FARTHEST, Field
 from sgsandbox.kernels.jit import Table

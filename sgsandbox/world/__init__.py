@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sgsandbox.engine import readout
-from sgsandbox.engine.compiler import Compiled as Compiled
+from sgsandbox.engine.compile.compiler import Compiled as Compiled
 from sgsandbox.engine.contents import Contents as Contents
 from sgsandbox.engine.fields import FARTHEST, FASTEST
 from sgsandbox.engine.readout import Things

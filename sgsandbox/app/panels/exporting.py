@@ -22,7 +22,7 @@ from sgsandbox.export.options import EXPORT_OPTIONS, TEMPLATE_NAMES
 from sgsandbox.export.output import Output, resolve
 from sgsandbox.export.progress import Work
 from sgsandbox.grammar.schema import look
-from sgsandbox.options import Option, number_in
+from sgsandbox.options import OptionDeclaration, number_in
 from sgsandbox.world import World, logged_of
 from sgsandbox.world.export_source import export_source
 
@@ -112,7 +112,7 @@ class ExportForm:
                 row(name.replace("_", " "), option.full_help)
                 self._options[name] = self._field(studio, name, option)
 
-    def _field(self, studio: Studio, name: str, option: Option) -> object:
+    def _field(self, studio: Studio, name: str, option: OptionDeclaration) -> object:
         """Returns its value, or None while it is unset."""
         value_type, unset = option.type, option.placeholder or option.default_text
         if value_type is TEMPLATE_NAMES:

@@ -8,15 +8,14 @@ from sgsandbox.engine.minds.base import GRAVES, TRIPS, Colony
 from sgsandbox.engine.minds.terrain import FOOD, NEST, OPEN
 from sgsandbox.engine.model import NEST as NEST_ROLE
 from sgsandbox.engine.model import NONE, Model
-from sgsandbox.engine.stages.census import retire
-from sgsandbox.engine.stages.lattice import lattice_of
+from sgsandbox.engine.stages.bookkeeping import retire
 from sgsandbox.engine.stages.stacks import top_of
-from sgsandbox.engine.state import CHUNK_BITS, Plan, State
-from sgsandbox.kernels.draws import derive, key_of_seed, uniform
-from sgsandbox.kernels.frames import Frame
-from sgsandbox.kernels.jit import Record, Table, helper, inlined, kernel
+from sgsandbox.engine.state import CHUNK_BITS, State, StepBuffers
+from sgsandbox.kernels.jit import Record, Table, as_int64, helper, inlined, kernel
+from sgsandbox.kernels.quaternions import Quaternion
+from sgsandbox.kernels.random_numbers import derive, key_of_seed, uniform
 from sgsandbox.kernels.vectors import store
-from sgsandbox.stigmergy.scents import EAST, NORTH
+from sgsandbox.spatial.scent_fields import EAST, NORTH
 
 _HALF = math.sqrt(0.5)
 _LANE = 1 << 40  # a salt that no formula has
@@ -31,7 +30,7 @@ def write_off(tally: Record, member: Record) -> None:
 
 @kernel
 def match_members(model: Model, state: State, colony: Colony, mind: int, members: Table) -> bool:
-    """Whether these are just the ants with this mind. If so, each now knows its place among the actors."""
+    """Whether these are just the ants with this mind. If so, each now knows its index among the actors."""
     count = 0
     for index in range(state.header[0].actors):
         thing = state.things[state.actors[index].row]
@@ -46,14 +45,14 @@ def match_members(model: Model, state: State, colony: Colony, mind: int, members
 
 
 @kernel
-def count_what_nests_eat(model: Model, state: State, plan: Plan, colony: Colony) -> None:
+def count_what_nests_eat(model: Model, state: State, buffers: StepBuffers, colony: Colony) -> None:
     """What a nest's rules take from its store, as for births, has been eaten."""
     column = colony.food_column[0]
     for index in range(state.header[0].actors if len(model.rules) else 0):
         row = state.actors[index].row
         template = model.templates[state.things[row].template]
         if template.mind == NONE and template.role == NEST_ROLE:
-            colony.tally[0].eaten += max(0.0, state.counters[row, column] - plan.counters[index, column])
+            colony.tally[0].eaten += max(0.0, state.counters[row, column] - buffers.counters[index, column])
 
 
 @inlined
@@ -72,7 +71,7 @@ def lane(key: float, width: float) -> tuple[float, float]:
     return 0.5 + width * (uniform(key, _LANE) - 0.5), 0.5 + width * (uniform(key, _LANE + 1) - 0.5)
 
 
-def _facing(east: float, north: float) -> Frame:
+def _facing(east: float, north: float) -> Quaternion:
     """Level, with its back up."""
     # The quaternion of a quarter turn about x, and then a turn about z by a quarter more than its heading.
     cosine, sine = math.sqrt(east * east + north * north) - north, east
@@ -87,9 +86,9 @@ _FACINGS = np.array([_facing(east, north) for east, north in zip(EAST, NORTH, st
 
 
 @inlined
-def face(actor: Record, way: int) -> None:
+def face(actor: Record, direction: int) -> None:
     for index in range(4):
-        actor.next_orientation[index] = _FACINGS[way, index]
+        actor.next_orientation[index] = _FACINGS[direction, index]
 
 
 @inlined
@@ -108,15 +107,15 @@ def is_laden(actor: Record) -> bool:
 
 
 @helper
-def change_stock(model: Model, state: State, plan: Plan, column: int, row: int, change: float) -> float:
-    """Returns what the nest or pile then has. An actor's counters are about to be replaced by those in the plan."""
+def change_stock(model: Model, state: State, buffers: StepBuffers, column: int, row: int, change: float) -> float:
+    """Returns what the nest or pile then has. An actor's counters are about to be replaced by the buffered ones."""
     counters = state.counters[row]
     if model.templates[state.things[row].template].is_actor:
         low, high = 0, state.header[0].actors - 1
         while low < high:
             middle = (low + high) // 2
             low, high = (middle + 1, high) if state.actors[middle].row < row else (low, middle)
-        counters = plan.counters[low]
+        counters = buffers.counters[low]
     else:
         state.revisions[row >> CHUNK_BITS] += 1
     counters[column] += change
@@ -127,22 +126,22 @@ def change_stock(model: Model, state: State, plan: Plan, column: int, row: int, 
 def site_at(model: Model, state: State, cell: int) -> int:
     """The row of the nest or pile that `ground` says is there."""
     y, x = divmod(cell, model.space[0].terrain[0])
-    return top_of(lattice_of(model, state), model.templates, x, y)
+    return top_of(model, state, x, y)
 
 
 @helper
-def take_food(model: Model, state: State, plan: Plan, colony: Colony, slate: Table, cell: int) -> int:
+def take_food(model: Model, state: State, buffers: StepBuffers, colony: Colony, registers: Table, cell: int) -> int:
     """Takes one unit from the pile in this cell, if there is one, and returns its template or else NONE."""
     if colony.ground[cell] != FOOD:
         return NONE
     row, column, tally = site_at(model, state, cell), colony.food_column[0], colony.tally[0]
-    template = state.things[row].template + 0
+    template = as_int64(state.things[row].template)
     if model.templates[template].declared_counters >> column & 1:
-        left = change_stock(model, state, plan, column, row, -1.0)
+        left = change_stock(model, state, buffers, column, row, -1.0)
         if left < 1.0:
             tally.eaten += max(left if left >= 0.0 else left + 1.0, 0.0)  # the crumbs
             colony.ground[cell] = OPEN
-            retire(model, state, slate, row)
+            retire(model, state, registers, row)
         if left < 0.0:
             return NONE
     tally.first_found = tally.first_found or state.header[0].step + 1
@@ -159,12 +158,12 @@ def pick_up(state: State, colony: Colony, member: Record, load: int) -> bool:
 
 
 @helper
-def deliver(model: Model, state: State, plan: Plan, colony: Colony, member: Record, cell: int) -> bool:
+def deliver(model: Model, state: State, buffers: StepBuffers, colony: Colony, member: Record, cell: int) -> bool:
     """Adds the ant's load to the store of the nest in this cell, if there is one."""
     if colony.ground[cell] != NEST:
         return False
     tally, step = colony.tally[0], state.header[0].step + 1
-    change_stock(model, state, plan, colony.food_column[0], site_at(model, state, cell), 1.0)
+    change_stock(model, state, buffers, colony.food_column[0], site_at(model, state, cell), 1.0)
     state.actors[member.actor].next_load = NONE
     tally.trips[tally.delivered % TRIPS] = step - member.found_at
     tally.delivered, member.found_at = tally.delivered + 1, 0

@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 import numpy as np
 
 from sgsandbox.arithmetic import LARGEST
-from sgsandbox.colony import paths
-from sgsandbox.engine.conditions import Conditions
+from sgsandbox.engine.compile.conditions import Conditions
 from sgsandbox.engine.fields import Field, dtype_of
 from sgsandbox.engine.minds.terrain import Maps
-from sgsandbox.engine.model import SLATE_SIZE, Model
-from sgsandbox.engine.state import Plan, State
+from sgsandbox.engine.model import REGISTER_COUNT, Model
+from sgsandbox.engine.state import State, StepBuffers
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.schema import ViewSettings
 from sgsandbox.kernels.bundles import Bundle
 from sgsandbox.kernels.jit import Table
+from sgsandbox.spatial import pathfinding
 
 if TYPE_CHECKING:
-    from sgsandbox.engine.compiler import Compiled
+    from sgsandbox.engine.compile.compiler import Compiled
 
 TRIPS, GRAVES = 200, 1000  # the latest ones are kept, in a ring
 TALLY_FIELDS = (
@@ -35,7 +35,7 @@ TALLY_FIELDS = (
 # What every ant has, whatever its mind.
 MEMBER_FIELDS = (
     Field("id", "i8", range=(0, "last_id")),
-    Field("actor", "i8", stored=None),  # its place among the actors in this step
+    Field("actor", "i8", stored=None),  # its index among the actors in this step
     Field("found_at", "i8", range=(0, limits.STEPS)),  # the step at which it took food; 0 once that is accounted for
 )
 MEMBER = dtype_of(MEMBER_FIELDS)
@@ -100,11 +100,11 @@ class MindRuntime(ABC):
     FIELDS: ClassVar[tuple[Field, ...]] = ()  # of each ant; a new ant has the defaults
     POOLS: ClassVar[Mapping[Field, int]] = {}  # further saved arrays, each with its greatest length
     USES_MAPS: ClassVar[bool] = True
-    DIAGONALS: ClassVar[int] = paths.CUTTING  # how it may cross a corner
+    DIAGONALS: ClassVar[int] = pathfinding.CUTTING  # how it may cross a corner
 
     def __init__(self, compiled: "Compiled", ants: Ants, tables: dict[str, list[Any]], pools: dict[str, Table]) -> None:
         self.compiled, self.ants, self.tables, self.pools = compiled, ants, tables, pools
-        self.slate = np.zeros(SLATE_SIZE)
+        self.registers = np.zeros(REGISTER_COUNT)
         self.start()
 
     @staticmethod
@@ -122,11 +122,11 @@ class MindRuntime(ABC):
         """Looks at the world before any mind has acted in this step."""
 
     @abstractmethod
-    def step(self, model: Model, state: State, plan: Plan, colony: Colony) -> None:
+    def step(self, model: Model, state: State, buffers: StepBuffers, colony: Colony) -> None:
         """Writes its ants' intentions, and updates their records."""
 
     def inspect(self, state: State, index: int) -> Thoughts:
-        """What the ant with this place in `ants` has in mind."""
+        """What the ant with this index in `ants` has in mind."""
         return Thoughts({})
 
     def steer(self, index: int, turn: float, pace: float) -> None:  # noqa: B027
@@ -139,5 +139,5 @@ class MindRuntime(ABC):
     def shortest_path(self, maps: Maps, template: int) -> int | None:
         """The fewest moves from a nest to food. There is at least one of each."""
         cells, are_nests = maps.sites["cell"], maps.sites["is_nest"] == 1
-        moves = paths.moves_from(maps.passable, cells[are_nests], self.DIAGONALS)[cells[~are_nests]]
+        moves = pathfinding.moves_from(maps.passable, cells[are_nests], self.DIAGONALS)[cells[~are_nests]]
         return int(moves[moves >= 0].min()) if (moves >= 0).any() else None

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sgsandbox.engine.compiler import Compiled
+from sgsandbox.engine.compile.compiler import Compiled
 from sgsandbox.engine.fields import Column, columns_of, defaults, dtype_of
 from sgsandbox.engine.minds.ants import count_what_nests_eat, match_members
 from sgsandbox.engine.minds.base import MEMBER, MEMBER_FIELDS, TALLY_FIELDS, Ants, Colony, MindRuntime, RunStage
 from sgsandbox.engine.minds.registry import RUNTIMES
 from sgsandbox.engine.minds.terrain import Maps, maps_of
-from sgsandbox.engine.state import Plan, State
+from sgsandbox.engine.state import State, StepBuffers
 from sgsandbox.grammar.schema.minds import MINDS
 from sgsandbox.grammar.schema.terrain import FOOD
 from sgsandbox.kernels.jit import Table
@@ -60,11 +60,11 @@ def record_dtype(name: str) -> np.dtype[np.void]:
     return dtype_of(RUNTIMES[name].FIELDS, align=True)
 
 
-def _places(known: Table, ids: Table) -> tuple[Table, Table]:
+def _locate(known: Table, ids: Table) -> tuple[Table, Table]:
     """Which of the ids are among the sorted known ones, and where."""
-    places: Table = np.searchsorted(known, ids)
-    found = np.flatnonzero(np.append(known, -1)[places] == ids)
-    return found, places[found]
+    indices: Table = np.searchsorted(known, ids)
+    found = np.flatnonzero(np.append(known, -1)[indices] == ids)
+    return found, indices[found]
 
 
 class ColonyRuntime:
@@ -96,16 +96,16 @@ class ColonyRuntime:
         }
         return ColonyState(self.shared.tally.copy(), minds)
 
-    def step(self, state: State, plan: Plan, run: RunStage) -> None:
+    def step(self, state: State, buffers: StepBuffers, run: RunStage) -> None:
         model = self._compiled.model
         self.update_ants(state)
         if self._uses_maps:
             self.maps(state)
         for mind in self.minds.values():
             mind.perceive(self.shared, run)
-        count_what_nests_eat(model, state, plan, self.shared)
+        count_what_nests_eat(model, state, buffers, self.shared)
         for mind in self.minds.values():
-            mind.step(model, state, plan, self.shared)
+            mind.step(model, state, buffers, self.shared)
 
     def maps(self, state: State) -> Maps:
         """Drawn anew if the terrain has changed."""
@@ -118,7 +118,7 @@ class ColonyRuntime:
         return self._maps
 
     def find(self, state: State, identity: int) -> tuple[MindRuntime, int] | None:
-        """The mind of the ant with this id, and its place among that mind's ants."""
+        """The mind of the ant with this id, and its index among that mind's ants."""
         self.update_ants(state)
         for mind in self.minds.values():
             for index in np.flatnonzero(mind.ants.members["id"] == identity):
@@ -148,11 +148,11 @@ class ColonyRuntime:
         for number, mind in self._numbered:
             members = np.zeros(np.count_nonzero(numbers == number), MEMBER)
             members["id"] = ids[numbers == number]
-            found, places = _places(carriers["id"], members["id"])
-            members["found_at"][found], lost = carriers["found_at"][places], lost - len(found)
+            found, indices = _locate(carriers["id"], members["id"])
+            members["found_at"][found], lost = carriers["found_at"][indices], lost - len(found)
             records = defaults(mind.FIELDS, len(members), mind.ants.records.dtype)
-            found, places = _places(mind.ants.members["id"], members["id"])
-            records.put(found, mind.ants.records.take(places))
+            found, indices = _locate(mind.ants.members["id"], members["id"])
+            records.put(found, mind.ants.records.take(indices))
             mind.ants = mind.ants.replaced(members=members, records=records)
         for _ in range(lost):  # one at a time, for the same rounding whenever it is done
             self.shared.tally["eaten"] += 1.0

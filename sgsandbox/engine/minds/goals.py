@@ -1,4 +1,4 @@
-"""Canfield's goal-driven ants. A goal runs errands, an errand follows paths, and a path is edges."""
+"""Canfield's goal-driven ants. A goal has subgoals, a subgoal follows paths, and a path is edges."""
 
 import math
 import zlib
@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from sgsandbox.colony import paths
 from sgsandbox.engine.fields import FARTHEST, Field
 from sgsandbox.engine.minds import ants
 from sgsandbox.engine.minds.base import Ants, Colony, MindContext, MindRuntime, Thoughts, settings_dtype
@@ -24,27 +23,28 @@ from sgsandbox.engine.minds.routes import (
 from sgsandbox.engine.minds.terrain import FOOD, NEST, Maps
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.stacks import cell_under
-from sgsandbox.engine.state import Plan, State
+from sgsandbox.engine.state import State, StepBuffers
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.schema.minds import HEURISTICS, Goals
-from sgsandbox.kernels.draws import uniform
-from sgsandbox.kernels.jit import Record, Table, helper, kernel
+from sgsandbox.kernels.jit import Record, Table, as_int64, helper, kernel
+from sgsandbox.kernels.random_numbers import uniform
 from sgsandbox.kernels.vectors import load
-from sgsandbox.stigmergy.scents import EAST, NORTH
+from sgsandbox.spatial import pathfinding
+from sgsandbox.spatial.scent_fields import EAST, NORTH
 
 NO_GOAL, EXPLORE, FORAGE, EAT = range(4)
-NO_ERRAND, FIND_FOOD, GO_HOME = range(3)
+NO_SUBGOAL, FIND_FOOD, GO_HOME = range(3)
 _GOAL_NAMES = {EXPLORE: "Explore", FORAGE: "Forage", EAT: "Eat"}
-_ERRAND_NAMES = {FIND_FOOD: "FindFood", GO_HOME: "GoHome"}
+_SUBGOAL_NAMES = {FIND_FOOD: "FindFood", GO_HOME: "GoHome"}
 _MOST_ROUTES = 150  # that are shown
-_GOAL, _ANY_WAY, _APPETITE = range(3)  # salts
+_GOAL, _ANY_DIRECTION, _APPETITE = range(3)  # salts
 _SCATTER = 0.25
 _DIAGONAL = math.sqrt(2.0)
 
 
 @helper
-def _take_up(ant: Record, goal: int, errand: int) -> None:
-    ant.goal, ant.errand, ant.target, ant.searched, ant.route_end = goal, errand, NONE, 0, 0
+def _set_goal(ant: Record, goal: int, subgoal: int) -> None:
+    ant.goal, ant.subgoal, ant.target, ant.searched, ant.route_end = goal, subgoal, NONE, 0, 0
 
 
 @helper
@@ -66,101 +66,103 @@ def _remember(mind: Record, ant: Record) -> None:
 
 
 @helper
-def _settle(model: Model, state: State, plan: Plan, colony: Colony, slate: Table, own: Ants, index: int) -> None:
-    """Does what the goal asks at this node. That may end the errand, or the goal."""
+def _act_at_node(
+    model: Model, state: State, buffers: StepBuffers, colony: Colony, registers: Table, own: Ants, index: int
+) -> None:
+    """Does what the goal asks at this node. That may end the subgoal, or the goal."""
     ant, member, tally = own.records[index], own.members[index], colony.tally[0]
     actor = state.actors[member.actor]
     mind = own.settings[state.things[actor.row].template]
-    node = ant.node + 0
+    node = as_int64(ant.node)
     if ant.goal == EXPLORE:
         if colony.ground[node] == FOOD:
             _remember(mind, ant)
         if node == ant.target:
-            _take_up(ant, NO_GOAL, NO_ERRAND)
-    elif ant.errand == FIND_FOOD:
-        morsel = ants.take_food(model, state, plan, colony, slate, node)
+            _set_goal(ant, NO_GOAL, NO_SUBGOAL)
+    elif ant.subgoal == FIND_FOOD:
+        food = ants.take_food(model, state, buffers, colony, registers, node)
         if colony.ground[node] == FOOD:
             _remember(mind, ant)
-        if ant.goal == FORAGE and ants.pick_up(state, colony, member, morsel):
-            _take_up(ant, FORAGE, GO_HOME)
-        elif morsel != NONE:
+        if ant.goal == FORAGE and ants.pick_up(state, colony, member, food):
+            _set_goal(ant, FORAGE, GO_HOME)
+        elif food != NONE:
             tally.eaten, ant.hunger = tally.eaten + 1.0, 0.0
-            _take_up(ant, NO_GOAL, NO_ERRAND)
+            _set_goal(ant, NO_GOAL, NO_SUBGOAL)
         elif ant.searched >= mind.patience:
-            _take_up(ant, NO_GOAL, NO_ERRAND)
+            _set_goal(ant, NO_GOAL, NO_SUBGOAL)
         else:
             ant.searched += ant.hunger >= mind.hungry_at
     elif ant.goal == FORAGE:
-        if not ants.is_laden(actor) or ants.deliver(model, state, plan, colony, member, node):
-            _take_up(ant, NO_GOAL, NO_ERRAND)
+        if not ants.is_laden(actor) or ants.deliver(model, state, buffers, colony, member, node):
+            _set_goal(ant, NO_GOAL, NO_SUBGOAL)
     elif ant.goal == EAT and colony.ground[node] == NEST:
         nest, column = ants.site_at(model, state, node), colony.food_column[0]
-        if ants.change_stock(model, state, plan, column, nest, 0.0) >= 1.0:
-            ants.change_stock(model, state, plan, column, nest, -1.0)
+        if ants.change_stock(model, state, buffers, column, nest, 0.0) >= 1.0:
+            ants.change_stock(model, state, buffers, column, nest, -1.0)
             tally.eaten, ant.hunger = tally.eaten + 1.0, 0.0
-            _take_up(ant, NO_GOAL, NO_ERRAND)
+            _set_goal(ant, NO_GOAL, NO_SUBGOAL)
         else:
-            _take_up(ant, EAT, FIND_FOOD)
+            _set_goal(ant, EAT, FIND_FOOD)
 
 
 @helper
 def _choose_goal(mind: Record, ant: Record, laden: bool, key: float) -> None:
     if laden:
-        _take_up(ant, FORAGE, GO_HOME)
+        _set_goal(ant, FORAGE, GO_HOME)
     elif ant.hunger >= mind.hungry_at:
-        _take_up(ant, EAT, GO_HOME)
+        _set_goal(ant, EAT, GO_HOME)
     elif uniform(key, _GOAL) < mind.explore:
-        _take_up(ant, EXPLORE, NO_ERRAND)
+        _set_goal(ant, EXPLORE, NO_SUBGOAL)
     else:
-        _take_up(ant, FORAGE, FIND_FOOD)
+        _set_goal(ant, FORAGE, FIND_FOOD)
 
 
 @helper
-def _scented_way(mind: Record, scents: Table, node: int, cells: int, exits: int) -> int:
+def _scented_direction(mind: Record, scents: Table, node: int, cells: int, exits: int) -> int:
     """All marks start equal and fade alike, so the strongest is the most recent."""
     best, most = NONE, 0.0
-    for way in range(8 if mind.scent != NONE else 0):
-        amount = scents[mind.scent + way * cells + node] * 1.0
-        if amount > most and is_edge(exits, way):
-            best, most = way, amount
+    for direction in range(8 if mind.scent != NONE else 0):
+        amount = scents[mind.scent + direction * cells + node] * 1.0
+        if amount > most and is_edge(exits, direction):
+            best, most = direction, amount
     return best
 
 
 @helper
 def _aim(planner: Planner, ant: Record, key: float) -> None:
-    node = ant.node + 0
-    ant.target = nearest_nest(planner, node) if ant.errand == GO_HOME else NONE
-    if ant.goal == EAT and ant.errand == GO_HOME and ant.target == NONE:
-        _take_up(ant, EAT, FIND_FOOD)
-    while ant.errand == FIND_FOOD and ant.target == NONE and ant.remembered:
-        if ant.places[0] != node and joined(planner, node, ant.places[0] + 0):
+    node = as_int64(ant.node)
+    ant.target = nearest_nest(planner, node) if ant.subgoal == GO_HOME else NONE
+    if ant.goal == EAT and ant.subgoal == GO_HOME and ant.target == NONE:
+        _set_goal(ant, EAT, FIND_FOOD)
+    while ant.subgoal == FIND_FOOD and ant.target == NONE and ant.remembered:
+        if ant.places[0] != node and joined(planner, node, as_int64(ant.places[0])):
             ant.target = ant.places[0]
         _forget_place(ant, 0)
-    if ant.target == NONE and ant.errand != GO_HOME:
+    if ant.target == NONE and ant.subgoal != GO_HOME:
         ant.target = random_target(planner, node, key)
 
 
 @helper
 def _next_edge(colony: Colony, planner: Planner, scents: Table, mind: Record, ant: Record, key: float) -> int:
-    node, layout = ant.node + 0, planner.layout[0]
-    exits = colony.exits[node] + 0
-    way = _scented_way(mind, scents, node, len(colony.exits), exits) if ant.errand == FIND_FOOD else NONE
-    if way != NONE:
+    node, layout = as_int64(ant.node), planner.layout[0]
+    exits = as_int64(colony.exits[node])
+    direction = _scented_direction(mind, scents, node, len(colony.exits), exits) if ant.subgoal == FIND_FOOD else NONE
+    if direction != NONE:
         ant.target, ant.route_end = NONE, 0
-        return way
-    homeless = ant.errand == GO_HOME and ant.target != NONE and colony.ground[ant.target] != NEST
-    if ant.target in (NONE, node) or homeless or not joined(planner, node, ant.target + 0):
+        return direction
+    is_nest_gone = ant.subgoal == GO_HOME and ant.target != NONE and colony.ground[ant.target] != NEST
+    if ant.target in (NONE, node) or is_nest_gone or not joined(planner, node, as_int64(ant.target)):
         ant.route_end = 0
         _aim(planner, ant, key)
     if ant.target not in (NONE, node) and (ant.route_next >= ant.route_end or ant.layout != layout):
         plan_route(planner, ant, mind.heuristic, layout)
-    if ant.route_next < ant.route_end and is_edge(exits, ant.route[ant.route_next] + 0):
+    if ant.route_next < ant.route_end and is_edge(exits, as_int64(ant.route[ant.route_next])):
         ant.route_next += 1
         return int(ant.route[ant.route_next - 1])
     # With nowhere to go, or under a rock, it takes any edge.
-    ant.route_end, first = 0, int(uniform(key, _ANY_WAY) * 8)
+    ant.route_end, first = 0, int(uniform(key, _ANY_DIRECTION) * 8)
     if ant.goal == EXPLORE:
-        _take_up(ant, NO_GOAL, NO_ERRAND)
+        _set_goal(ant, NO_GOAL, NO_SUBGOAL)
     for turn in range(8):
         if is_edge(exits, first + turn & 7):
             return first + turn & 7
@@ -169,20 +171,22 @@ def _next_edge(colony: Colony, planner: Planner, scents: Table, mind: Record, an
 
 @helper
 def _glide(colony: Colony, scents: Table, mind: Record, ant: Record, laden: bool, width: int) -> None:
-    way = ant.way + 0
-    if not is_edge(colony.exits[ant.node] + 0, way):  # a rock has been put in its way
-        ant.way, ant.progress, ant.route_end = NONE, 0.0, 0
+    direction = as_int64(ant.direction)
+    if not is_edge(as_int64(colony.exits[ant.node]), direction):  # a rock has been put in its way
+        ant.direction, ant.progress, ant.route_end = NONE, 0.0, 0
         return
-    ant.progress += 1.0 / (mind.edge_steps * (_DIAGONAL if way & 1 else 1.0))
+    ant.progress += 1.0 / (mind.edge_steps * (_DIAGONAL if direction & 1 else 1.0))
     if ant.progress >= 1.0 - 1e-9:
-        ant.node += NORTH[way] * width + EAST[way]
-        ant.way, ant.progress = NONE, 0.0
+        ant.node += NORTH[direction] * width + EAST[direction]
+        ant.direction, ant.progress = NONE, 0.0
         if laden and mind.scent != NONE:
-            scents[mind.scent + (way ^ 4) * len(colony.exits) + ant.node] = mind.mark
+            scents[mind.scent + (direction ^ 4) * len(colony.exits) + ant.node] = mind.mark
 
 
 @kernel
-def _step(model: Model, state: State, plan: Plan, colony: Colony, own: Ants, slate: Table, planner: Planner) -> None:
+def _step(
+    model: Model, state: State, buffers: StepBuffers, colony: Colony, own: Ants, registers: Table, planner: Planner
+) -> None:
     header, space, tally = state.header[0], model.space[0], colony.tally[0]
     scents, width = state.scents[header.step & 1], space.terrain[0]
     for index in range(len(own.members)):
@@ -192,26 +196,26 @@ def _step(model: Model, state: State, plan: Plan, colony: Colony, own: Ants, sla
         mind = own.settings[thing.template]
         if ant.node == NONE or ant.at[0] != thing.position[0] or ant.at[1] != thing.position[1]:
             x, y = cell_under(space, load(thing.position))
-            ant.node, ant.way, ant.progress, ant.route_end = y * width + x, NONE, 0.0, 0
+            ant.node, ant.direction, ant.progress, ant.route_end = y * width + x, NONE, 0.0, 0
 
-        if ant.way == NONE:
+        if ant.direction == NONE:
             key = ants.fresh_key(header, own_key)
             for _ in range(2):  # a goal that ends here is followed by the next at once
                 if ant.goal == NO_GOAL:
                     _choose_goal(mind, ant, ants.is_laden(actor), key)
-                _settle(model, state, plan, colony, slate, own, index)
+                _act_at_node(model, state, buffers, colony, registers, own, index)
                 if ant.goal != NO_GOAL:
-                    ant.way = _next_edge(colony, planner, scents, mind, ant, key)
+                    ant.direction = _next_edge(colony, planner, scents, mind, ant, key)
                     break
-        way = ant.way + 0
-        if way != NONE:
+        direction = as_int64(ant.direction)
+        if direction != NONE:
             _glide(colony, scents, mind, ant, ants.is_laden(actor), width)
         across, up = ants.lane(own_key, _SCATTER)
-        ant.at[0] = ant.node % width + across + EAST[way & 7] * ant.progress
-        ant.at[1] = ant.node // width + up + NORTH[way & 7] * ant.progress
+        ant.at[0] = ant.node % width + across + EAST[direction & 7] * ant.progress
+        ant.at[1] = ant.node // width + up + NORTH[direction & 7] * ant.progress
         ants.put(actor, thing, ant.at[0], ant.at[1])
-        if way != NONE:
-            ants.face(actor, way)
+        if direction != NONE:
+            ants.face(actor, direction)
 
         ant.hunger += 1.0 / (mind.hunger_every * (0.65 + 0.7 * uniform(own_key, _APPETITE)))
         if ant.hunger >= mind.starves_past + 1 and ants.is_laden(actor):
@@ -237,13 +241,13 @@ class GoalsMind(MindRuntime):
         Field("places", "i4", (limits.MEMORIES,), range=(0, "last_cell")),  # of food, newest first
         Field("route_next", "i2", range=(0, ROUTE)),
         Field("route_end", "i2", range=(0, ROUTE)),
-        Field("way", "i1", default=NONE, range=(NONE, 7)),  # of the edge that it is on
+        Field("direction", "i1", default=NONE, range=(NONE, 7), stored="way"),  # of the edge that it is on
         Field("goal", "u1"),
-        Field("errand", "u1"),
+        Field("subgoal", "u1", stored="errand"),
         Field("remembered", "u1", range=(0, limits.MEMORIES)),  # used entries of `places`
         Field("route", "u1", (ROUTE,), range=(0, 7)),  # directions
     )
-    DIAGONALS = paths.CLEAR
+    DIAGONALS = pathfinding.CLEAR
 
     @staticmethod
     def compile(settings: Goals, context: MindContext) -> dict[str, Any]:
@@ -252,7 +256,7 @@ class GoalsMind(MindRuntime):
 
     def start(self) -> None:
         self._width, height = self.compiled.model.space["terrain"][0].tolist()
-        self._workspace = (np.zeros(CACHED_ROUTES, CACHED), *paths.workspace(self._width * height))
+        self._workspace = (np.zeros(CACHED_ROUTES, CACHED), *pathfinding.workspace(self._width * height))
         self._layout: int | None = None
 
     def read_maps(self, state: State, maps: Maps) -> None:
@@ -265,13 +269,13 @@ class GoalsMind(MindRuntime):
             maps.passable, np.array([layout], np.int64), self._regions, maps.sites, *self._workspace
         )
 
-    def step(self, model: Model, state: State, plan: Plan, colony: Colony) -> None:
-        _step(model, state, plan, colony, self.ants, self.slate, self._planner)
+    def step(self, model: Model, state: State, buffers: StepBuffers, colony: Colony) -> None:
+        _step(model, state, buffers, colony, self.ants, self.registers, self._planner)
 
     def inspect(self, state: State, index: int) -> Thoughts:
         ant = self.ants.records[index]
-        goals = [_GOAL_NAMES.get(ant["goal"]), _ERRAND_NAMES.get(ant["errand"])]
-        goals += ["FollowPath" if ant["route_end"] else None, "MoveToNode" if ant["way"] != NONE else None]
+        goals = [_GOAL_NAMES.get(ant["goal"]), _SUBGOAL_NAMES.get(ant["subgoal"])]
+        goals += ["FollowPath" if ant["route_end"] else None, "MoveToNode" if ant["direction"] != NONE else None]
         places = tuple(divmod(cell, self._width)[::-1] for cell in ant["places"][: ant["remembered"]].tolist())
         facts = {"hunger": str(int(ant["hunger"])), "memory": ", ".join(f"[{x}, {y}]" for x, y in places) or "none"}
         return Thoughts(facts, tuple(filter(None, goals)), places)
@@ -279,9 +283,9 @@ class GoalsMind(MindRuntime):
     def routes(self) -> list[Table]:
         records, steps, routes = self.ants.records, np.stack([EAST, NORTH], axis=1), []
         for ant in records[np.flatnonzero(records["route_end"] > 0)[:_MOST_ROUTES]]:
-            ways = ant["route"][ant["route_next"] - (ant["way"] != NONE) : ant["route_end"]]
+            directions = ant["route"][ant["route_next"] - (ant["direction"] != NONE) : ant["route_end"]]
             node = np.array([ant["node"] % self._width, ant["node"] // self._width])
-            routes.append(np.vstack([ant["at"], node + 0.5 + steps[ways].cumsum(axis=0)]))
+            routes.append(np.vstack([ant["at"], node + 0.5 + steps[directions].cumsum(axis=0)]))
         return routes
 
 

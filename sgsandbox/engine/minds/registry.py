@@ -3,15 +3,15 @@
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from sgsandbox.engine.assembler import Rows
-from sgsandbox.engine.conditions import Conditions
+from sgsandbox.engine.compile.assembler import Rows
+from sgsandbox.engine.compile.conditions import Conditions
 from sgsandbox.engine.minds.base import MindContext, MindRuntime
 from sgsandbox.engine.model import NONE
 from sgsandbox.grammar.schema import DocumentSettings, Template
 from sgsandbox.grammar.schema.minds import MINDS
 from sgsandbox.kernels.jit import Table
 
-# In the order in which they act within a step. A template's `mind` is a place in this table.
+# In the order in which they act within a step. A template's `mind` is an index into this table.
 RUNTIMES: dict[str, type[MindRuntime]] = {name: import_module(f"{__package__}.{name}").MIND for name in MINDS}
 
 
@@ -29,7 +29,7 @@ class MindCompiler:
         self._conditions = conditions
 
     def add(self, template: Template) -> int:
-        """Takes the next template, and returns its mind's place in the table, or NONE."""
+        """Takes the next template, and returns its mind's index in the table, or NONE."""
         for name, rows in self._rows.items():
             settings = getattr(template.mind, name, None)
             context = MindContext(*self._shared, self._conditions, template.view, self._tables[name])

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sgsandbox.colony.paths import BEFORE, search
 from sgsandbox.engine.model import NONE
 from sgsandbox.kernels.bundles import Bundle
-from sgsandbox.kernels.draws import scramble, uniform
-from sgsandbox.kernels.jit import Record, Table, helper
-from sgsandbox.stigmergy.scents import way_of
+from sgsandbox.kernels.jit import Record, Table, as_int64, helper
+from sgsandbox.kernels.random_numbers import splitmix64, uniform
+from sgsandbox.spatial.pathfinding import BEFORE, search
+from sgsandbox.spatial.scent_fields import direction_of
 
 ROUTE = 160  # moves that are planned at a time
 CACHED_ROUTES = 4096
@@ -31,9 +31,9 @@ class Planner(Bundle):
 
 
 @helper
-def is_edge(exits: int, way: int) -> bool:
+def is_edge(exits: int, direction: int) -> bool:
     """A diagonal edge needs both cells beside it free."""
-    wanted = (7 << way - 1 if way < 7 else 0b11000001) if way & 1 else 1 << way
+    wanted = (7 << direction - 1 if direction < 7 else 0b11000001) if direction & 1 else 1 << direction
     return exits & wanted == wanted
 
 
@@ -45,16 +45,18 @@ def joined(planner: Planner, node: int, other: int) -> bool:
 @helper
 def plan_route(planner: Planner, ant: Record, heuristic: int, layout: int) -> None:
     """From its node to its target, which a path must join."""
-    width, key = planner.passable.shape[1], (ant.node + 0) << 32 | (ant.target + 0) << 4 | heuristic + 1
-    cached = planner.cache[np.int64(scramble(np.uint64(key)) % np.uint64(CACHED_ROUTES))]
+    width, key = planner.passable.shape[1], (as_int64(ant.node)) << 32 | (as_int64(ant.target)) << 4 | heuristic + 1
+    cached = planner.cache[np.int64(splitmix64(np.uint64(key)) % np.uint64(CACHED_ROUTES))]
     if cached.key != key or cached.layout != layout:
         cached.key, cached.layout, cached.length = key, layout, 0
         # Searched backwards, so that the cells before lead forwards.
-        if search(planner.passable, ant.target + 0, ant.node + 0, heuristic, False, planner.scratch, planner.heap):
-            cell = ant.node + 0
+        if search(
+            planner.passable, as_int64(ant.target), as_int64(ant.node), heuristic, False, planner.scratch, planner.heap
+        ):
+            cell = as_int64(ant.node)
             while cell != ant.target and cached.length < ROUTE:
                 following = planner.scratch[cell, BEFORE]
-                cached.route[cached.length] = way_of(
+                cached.route[cached.length] = direction_of(
                     following % width - cell % width, following // width - cell // width
                 )
                 cell, cached.length = following, cached.length + 1

@@ -5,32 +5,31 @@ from typing import Any
 
 import numpy as np
 
-from sgsandbox.colony import paths
 from sgsandbox.engine import model as m
 from sgsandbox.engine.fields import Field
 from sgsandbox.engine.minds import ants
 from sgsandbox.engine.minds.base import Ants, Colony, MindContext, MindRuntime, RunStage, settings_dtype
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.candidates import clear
-from sgsandbox.engine.stages.formulas import attend_actor
-from sgsandbox.engine.stages.lattice import lattice_of
-from sgsandbox.engine.stages.rules import follow_chart
+from sgsandbox.engine.stages.formulas import load_actor_variables
+from sgsandbox.engine.stages.rules import evaluate_conditions
 from sgsandbox.engine.stages.stacks import cell_under, top_of
-from sgsandbox.engine.state import Desk, Plan, State
+from sgsandbox.engine.state import State, StepBuffers, ThreadScratch
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.schema.minds import ACTIONS, SITUATIONS, Script
 from sgsandbox.kernels.bundles import Bundle
-from sgsandbox.kernels.draws import uniform
-from sgsandbox.kernels.frames import load_frame, to_world
-from sgsandbox.kernels.jit import Record, Table, helper, kernel
+from sgsandbox.kernels.jit import Record, Table, as_int64, helper, kernel
+from sgsandbox.kernels.quaternions import load_quaternion, to_world
+from sgsandbox.kernels.random_numbers import uniform
 from sgsandbox.kernels.vectors import UP, load
-from sgsandbox.stigmergy.scents import EAST, NORTH
+from sgsandbox.spatial import pathfinding
+from sgsandbox.spatial.scent_fields import EAST, NORTH
 
 _AGENT, _MOVABLE, _FIXED, _NOTHING = map(SITUATIONS.index, ("agent", "movable", "fixed", "nothing"))
 _ROUTINES = len(SITUATIONS)  # where they begin among a script's lists
 _GO, _LEFT, _RIGHT, _BACK = map(ACTIONS.index, ("go", "left", "right", "back"))
 _RANDOM, _TAKE, _DROP = map(ACTIONS.index, ("random", "take", "drop"))  # a random action is one of those before it
-_FIRST_WAY, _WHIM = range(2)  # salts
+_FIRST_DIRECTION, _RANDOM_ACTION = range(2)  # salts
 # A negative action calls a routine: -1 the first.
 _LINE = np.dtype([("first_test", "i8"), ("ahead", "i8"), ("action", "i8")])
 
@@ -45,10 +44,10 @@ class Scripts(Bundle):
 
 @helper
 def _facing(thing: Record, key: float) -> int:
-    """The nearest of the four straight ways, or any if it points up."""
-    east, north, _ = to_world(load_frame(thing.orientation), UP)
+    """The nearest of the four straight directions, or any if it points up."""
+    east, north, _ = to_world(load_quaternion(thing.orientation), UP)
     if abs(east) + abs(north) < 1e-3:
-        return 2 * int(uniform(key, _FIRST_WAY) * 4)
+        return 2 * int(uniform(key, _FIRST_DIRECTION) * 4)
     return (0 if east > 0.0 else 4) if abs(east) >= abs(north) else (2 if north > 0.0 else 6)
 
 
@@ -61,17 +60,23 @@ def _situation(model: Model, state: State, scripts: Scripts, priority: int, x: i
     occupant = scripts.occupants[y * width + x] - 1
     if occupant != NONE and model.templates[occupant].priority >= priority:
         return _AGENT, occupant, NONE
-    top = top_of(lattice_of(model, state), model.templates, x, y)
+    top = top_of(model, state, x, y)
     if top == NONE:
         return _NOTHING, occupant, NONE
-    name = state.things[top].template + 0
+    name = as_int64(state.things[top].template)
     template = model.templates[name]
     return _MOVABLE if template.role == m.MOVABLE else _FIXED if template.priority >= priority else _NOTHING, name, top
 
 
 @helper
 def _run(
-    model: Model, state: State, plan: Plan, desk: Desk, scripts: Scripts, actor: Record, task: tuple[int, int, int]
+    model: Model,
+    state: State,
+    buffers: StepBuffers,
+    scratch: ThreadScratch,
+    scripts: Scripts,
+    actor: Record,
+    task: tuple[int, int, int],
 ) -> int:
     """The action of the first line that applies. A routine that decides nothing hands back to its caller."""
     first_list, situation, ahead = task
@@ -85,7 +90,10 @@ def _run(
             continue
         line = scripts.lines[calls[depth, 0]]
         calls[depth, 0] += 1
-        if line.ahead not in (NONE, ahead) or follow_chart(model, state, plan, desk, actor, line.first_test) != m.HOLDS:
+        if (
+            line.ahead not in (NONE, ahead)
+            or evaluate_conditions(model, state, buffers, scratch, actor, line.first_test) != m.HOLDS
+        ):
             continue
         if line.action >= 0:
             return int(line.action)
@@ -107,26 +115,28 @@ def _mark(model: Model, state: State, scripts: Scripts, present: bool) -> None:
 
 
 @kernel
-def _decide(model: Model, state: State, plan: Plan, desk: Desk, own: Ants, scripts: Scripts) -> int:
+def _decide(
+    model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratch, own: Ants, scripts: Scripts
+) -> int:
     """Chooses the actions, from the world as the step found it. Returns 0, or the scratch size needed to run again."""
     header = state.header[0]
-    clear(desk)
+    clear(scratch)
     _mark(model, state, scripts, True)
     for index in range(len(own.members)):
         actor = state.actors[own.members[index].actor]
         thing = state.things[actor.row]
         priority = model.templates[thing.template].priority
-        attend_actor(desk.slate, state, plan, own.members[index].actor, header.step + 1)
+        load_actor_variables(scratch.registers, state, buffers, own.members[index].actor, header.step + 1)
         x, y = cell_under(model.space[0], load(thing.position))
-        way = _facing(thing, desk.slate[m.OWN_KEY])
-        situation, ahead, _ = _situation(model, state, scripts, priority, x + EAST[way], y + NORTH[way])
+        direction = _facing(thing, scratch.registers[m.OWN_KEY])
+        situation, ahead, _ = _situation(model, state, scripts, priority, x + EAST[direction], y + NORTH[direction])
         task = (own.settings[thing.template].first_list, situation, ahead)
-        action = _run(model, state, plan, desk, scripts, actor, task)
+        action = _run(model, state, buffers, scratch, scripts, actor, task)
         if action == _RANDOM:
-            action = int(uniform(desk.slate[m.FRESH_KEY], _WHIM) * _RANDOM)
+            action = int(uniform(scratch.registers[m.FRESH_KEY], _RANDOM_ACTION) * _RANDOM)
         own.records[index].action = action
     _mark(model, state, scripts, False)
-    return int(desk.memo[0].wanted)
+    return int(scratch.cache[0].wanted)
 
 
 @helper
@@ -144,10 +154,12 @@ def _step(model: Model, state: State, own: Ants, scripts: Scripts) -> None:
         thing = state.things[actor.row]
         template, action = model.templates[thing.template], own.records[index].action
         x, y = cell_under(space, load(thing.position))
-        way = _facing(thing, ants.own_key(header, own.members[index]))
-        way = way + (2 if action == _LEFT else 4 if action == _BACK else 6 if action == _RIGHT else 0) & 7
+        direction = _facing(thing, ants.own_key(header, own.members[index]))
+        direction = direction + (2 if action == _LEFT else 4 if action == _BACK else 6 if action == _RIGHT else 0) & 7
         laden, moves = ants.is_laden(actor), False
-        situation, ahead, top = _situation(model, state, scripts, template.priority, x + EAST[way], y + NORTH[way])
+        situation, ahead, top = _situation(
+            model, state, scripts, template.priority, x + EAST[direction], y + NORTH[direction]
+        )
         if action == _GO:
             moves = situation == _NOTHING
         elif (
@@ -156,18 +168,18 @@ def _step(model: Model, state: State, own: Ants, scripts: Scripts) -> None:
             actor.takes, actor.next_load, moves = top, ahead, True
         elif action == _DROP and laden and thing.load != NONE:
             for quarter in range(4):
-                side = way - 2 * quarter & 7
+                side = direction - 2 * quarter & 7
                 if _situation(model, state, scripts, template.priority, x + EAST[side], y + NORTH[side])[0] == _NOTHING:
-                    way, moves = side, True
+                    direction, moves = side, True
                     actor.drops, actor.next_load = True, NONE
                     break
         if moves:
             # A cell where a load is about to lie stays marked, so that nobody steps onto it.
             scripts.occupants[y * width + x] *= action == _DROP
-            x, y = x + EAST[way], y + NORTH[way]
+            x, y = x + EAST[direction], y + NORTH[direction]
             scripts.occupants[y * width + x] = thing.template + 1
         ants.put(actor, thing, x + 0.5, y + 0.5)
-        ants.face(actor, way)
+        ants.face(actor, direction)
     _mark(model, state, scripts, False)
     for index in range(header.actors):
         x, y = cell_under(space, load(state.actors[index].next_position))
@@ -178,7 +190,7 @@ class ScriptMind(MindRuntime):
     SETTINGS = settings_dtype(whole="first_list")  # of its situations' rows of `lists`, and then its routines'
     FIELDS = (Field("action", "i1", stored=None),)
     USES_MAPS = False  # it looks into the stacks themselves, which it changes all the time
-    DIAGONALS = paths.NEVER
+    DIAGONALS = pathfinding.NEVER
 
     @staticmethod
     def compile(settings: Script, context: MindContext) -> dict[str, Any]:
@@ -187,7 +199,7 @@ class ScriptMind(MindRuntime):
         for path, lines in settings.lists().items():
             spans.append((len(rows), len(rows) + len(lines)))
             for index, line in enumerate(lines):
-                test = context.conditions.chart(line.when, context.view, f"mind.{'.'.join(path)}.{index}.when")
+                test = context.conditions.compile(line.when, context.view, f"mind.{'.'.join(path)}.{index}.when")
                 ahead = NONE if line.ahead is None else context.templates.index(line.ahead)
                 action = settings.action_of(line)
                 rows.append((test, ahead, ACTIONS.index(action) if action else -1 - routines.index(line.do)))
@@ -202,9 +214,11 @@ class ScriptMind(MindRuntime):
         )
 
     def perceive(self, colony: Colony, run: RunStage) -> None:
-        run(lambda model, state, plan, desk, *_: _decide(model, state, plan, desk, self.ants, self._scripts))
+        run(
+            lambda model, state, buffers, scratch, *_: _decide(model, state, buffers, scratch, self.ants, self._scripts)
+        )
 
-    def step(self, model: Model, state: State, plan: Plan, colony: Colony) -> None:
+    def step(self, model: Model, state: State, buffers: StepBuffers, colony: Colony) -> None:
         _step(model, state, self.ants, self._scripts)
 
 

@@ -15,15 +15,15 @@ from sgsandbox.engine.minds.sight import HEIGHT, OBJECTS, cast, gather_objects
 from sgsandbox.engine.minds.terrain import FOOD, NEST, Maps
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.solids import solids_of
-from sgsandbox.engine.state import Plan, State
+from sgsandbox.engine.state import State, StepBuffers
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.formula import uses
 from sgsandbox.grammar.schema.minds import METHODS, Snapshots
 from sgsandbox.grammar.schema.terrain import BLOCKING
 from sgsandbox.kernels.bundles import Bundle
-from sgsandbox.kernels.draws import uniform
-from sgsandbox.kernels.frames import load_frame, store_frame, to_world
 from sgsandbox.kernels.jit import Record, Table, helper, kernel
+from sgsandbox.kernels.quaternions import load_quaternion, store_quaternion, to_world
+from sgsandbox.kernels.random_numbers import uniform
 from sgsandbox.kernels.vectors import UP
 
 ALBUMS = 256  # the most ants that get one; any others stand still
@@ -32,7 +32,7 @@ KEER, BLIND = METHODS.index("keer"), METHODS.index("blind")
 _LANDMARK = np.dtype([(name, "f8") for name in ("x", "y", "radius", "height", "color")])
 _WANDER = 0  # a salt
 _BODY = 0.3  # how far it keeps from a landmark
-_STUBBORNNESS = 12  # after so many times the steps between two snapshots, it tries the next
+_PATIENCE = 12  # after so many times the steps between two snapshots, it tries the next
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +117,7 @@ def _homeward(mind: Record, scenery: Scenery, ant: Record, x: float, y: float) -
             matches, ahead, left = panoramic(mind, snapshot, scenery.seen)
             ant.lost = matches < 2
             turn, is_there = _degrees_of(ahead, left), math.sqrt(ahead * ahead + left * left) < mind.close_match
-        is_stuck = ant.walked > _STUBBORNNESS * (mind.every << ant.thinned)
+        is_stuck = ant.walked > _PATIENCE * (mind.every << ant.thinned)
         if ant.pages == 1 or not (is_stuck or (is_there and not ant.lost)):
             return float(turn)
         ant.pages, ant.walked = ant.pages - 1, 0
@@ -149,7 +149,9 @@ def _stride(space: Record, landmarks: Table, ant: Record, pace: float, x: float,
 
 
 @kernel
-def _step(model: Model, state: State, plan: Plan, colony: Colony, own: Ants, slate: Table, scenery: Scenery) -> None:
+def _step(
+    model: Model, state: State, buffers: StepBuffers, colony: Colony, own: Ants, registers: Table, scenery: Scenery
+) -> None:
     header, space, width = state.header[0], model.space[0], model.space[0].terrain[0]
     has_albums = True
     for index in range(len(own.members)):
@@ -159,7 +161,7 @@ def _step(model: Model, state: State, plan: Plan, colony: Colony, own: Ants, sla
         mind, laden = own.settings[thing.template], ants.is_laden(actor)
         x, y = min(max(thing.position[0], 0.0), width), min(max(thing.position[1], 0.0), space.terrain[1])
         if ant.album == NONE:
-            east, north, _ = to_world(load_frame(thing.orientation), UP)
+            east, north, _ = to_world(load_quaternion(thing.orientation), UP)
             ant.album = _free_album(own.records, len(scenery.albums)) if has_albums else NONE
             ant.heading, has_albums = _degrees_of(east, north), ant.album != NONE
         if ant.album == NONE:
@@ -188,15 +190,15 @@ def _step(model: Model, state: State, plan: Plan, colony: Colony, own: Ants, sla
         site, east, north = _nearest_site(colony, scenery.sites, width, NEST if laden else FOOD, x, y)
         if site != NONE and east * east + north * north <= mind.reach * mind.reach:
             if laden:
-                ants.deliver(model, state, plan, colony, member, site)
+                ants.deliver(model, state, buffers, colony, member, site)
                 ant.pages = ant.thinned = ant.lost = 0
             else:
-                ants.pick_up(state, colony, member, ants.take_food(model, state, plan, colony, slate, site))
+                ants.pick_up(state, colony, member, ants.take_food(model, state, buffers, colony, registers, site))
             ant.heading, ant.walked = ant.heading + 180.0, 0
         ant.heading -= 360.0 * math.floor(ant.heading / 360.0)
         north, east = sine_and_cosine(ant.heading)
         ants.put(actor, thing, x, y)
-        store_frame(actor.next_orientation, ants.facing(east, north))
+        store_quaternion(actor.next_orientation, ants.facing(east, north))
 
 
 class SnapshotsMind(MindRuntime):
@@ -241,13 +243,13 @@ class SnapshotsMind(MindRuntime):
         bars, seen = np.zeros((limits.RAYS, 2)), np.zeros((OBJECTS, 4), np.float32)
         self._scenery = Scenery(landmarks, maps.sites, self.pools["albums"], bars, seen)
 
-    def step(self, model: Model, state: State, plan: Plan, colony: Colony) -> None:
+    def step(self, model: Model, state: State, buffers: StepBuffers, colony: Colony) -> None:
         albums = self.pools["albums"]
         if (lacking := min(len(self.ants.members), ALBUMS) - len(albums)) > 0:
             self.pools["albums"] = np.concatenate([albums, np.zeros((lacking, *albums.shape[1:]), np.float32)])
         if lacking > 0 or self._rocks_change:
             self.read_maps(state, self._maps)
-        _step(model, state, plan, colony, self.ants, self.slate, self._scenery)
+        _step(model, state, buffers, colony, self.ants, self.registers, self._scenery)
 
     def inspect(self, state: State, index: int) -> Thoughts:
         ant, scenery = self.ants.records[index], self._scenery

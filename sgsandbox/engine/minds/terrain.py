@@ -7,7 +7,7 @@ import numpy as np
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.state import State
 from sgsandbox.kernels.jit import Table
-from sgsandbox.stigmergy.scents import EAST, NORTH
+from sgsandbox.spatial.scent_fields import EAST, NORTH
 
 OPEN, ROCK, NEST, FOOD = 0, 1, 2, 4  # what `ground` holds
 SITE = np.dtype([("cell", "i8"), ("row", "i8"), ("is_nest", "i8")])
@@ -39,8 +39,8 @@ def maps_of(model: Model, state: State) -> Maps:
 
     passable = (ground != ROCK).reshape(height, width)
     framed, exits = np.pad(passable, 1).view(np.uint8), np.zeros((height, width), np.uint8)
-    for way, (east, north) in enumerate(zip(EAST, NORTH, strict=True)):
-        exits |= framed[1 + north :, 1 + east :][:height, :width] << way
+    for direction, (east, north) in enumerate(zip(EAST, NORTH, strict=True)):
+        exits |= framed[1 + north :, 1 + east :][:height, :width] << direction
     are_sites = kinds > ROCK
     sites = np.zeros(are_sites.sum(), SITE)
     sites["cell"], sites["row"], sites["is_nest"] = cells[are_sites], rows[are_sites], kinds[are_sites] == NEST

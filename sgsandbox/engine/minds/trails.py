@@ -11,64 +11,66 @@ from sgsandbox.engine.minds.base import Ants, Colony, MindContext, MindRuntime, 
 from sgsandbox.engine.minds.terrain import FOOD, NEST
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.stacks import cell_under
-from sgsandbox.engine.state import Plan, State
+from sgsandbox.engine.state import State, StepBuffers
 from sgsandbox.grammar.schema.minds import Trails
-from sgsandbox.kernels.draws import uniform
-from sgsandbox.kernels.jit import Record, Table, inlined, kernel
+from sgsandbox.kernels.jit import Record, Table, as_int64, inlined, kernel
+from sgsandbox.kernels.random_numbers import uniform
 from sgsandbox.kernels.vectors import load
-from sgsandbox.stigmergy.scents import EAST, NORTH
+from sgsandbox.spatial.scent_fields import EAST, NORTH
 
 _TIE, _STRAY, _OFFSET = range(3)
 _SCATTER = 0.9
-# For each set of ways, as bits: its members and then NONE, and how many it has.
-_WAYS = np.array([([way for way in range(8) if bits >> way & 1] + [NONE] * 8)[:8] for bits in range(256)], np.int8)
-_COUNTS = (_WAYS != NONE).sum(axis=1)
+# For each set of directions, as bits: its members and then NONE, and how many it has.
+_DIRECTIONS = np.array(
+    [([direction for direction in range(8) if bits >> direction & 1] + [NONE] * 8)[:8] for bits in range(256)], np.int8
+)
+_COUNTS = (_DIRECTIONS != NONE).sum(axis=1)
 
 
 @inlined
-def _beside(scents: Table, place: int, width: int, exits: int, way: int) -> float:
-    """The neighbour's scent, or -1 if the way is not free. No branch is taken, since none could be predicted."""
-    is_free = exits >> way & 1
-    amount = scents[np.uint64(place + ((NORTH[way] * width + EAST[way]) & -is_free))] * 1.0
+def _beside(scents: Table, at: int, width: int, exits: int, direction: int) -> float:
+    """The neighbour's scent, or -1 if that direction is blocked. No branch is taken, since none could be predicted."""
+    is_free = exits >> direction & 1
+    amount = scents[np.uint64(at + ((NORTH[direction] * width + EAST[direction]) & -is_free))] * 1.0
     return float(amount if is_free else -1.0)
 
 
 @inlined
-def _topped_up(mind: Record, scents: Table, place: int, width: int, exits: int) -> float:
-    straight, diagonal = scents[place] * 1.0, 0.0
-    for way in range(0, 8, 2):
-        straight = max(straight, _beside(scents, place, width, exits, way))
-        diagonal = max(diagonal, _beside(scents, place, width, exits, way + 1))
+def _topped_up(mind: Record, scents: Table, at: int, width: int, exits: int) -> float:
+    straight, diagonal = scents[at] * 1.0, 0.0
+    for direction in range(0, 8, 2):
+        straight = max(straight, _beside(scents, at, width, exits, direction))
+        diagonal = max(diagonal, _beside(scents, at, width, exits, direction + 1))
     return float(max(straight * mind.cut_down, diagonal * mind.diagonal_cut_down))
 
 
 @inlined
-def _strongest(scents: Table, place: int, width: int, exits: int, key: float) -> tuple[int, float]:
-    """The way to the free neighbour with the most scent, drawn among equals, and that amount."""
+def _strongest(scents: Table, at: int, width: int, exits: int, key: float) -> tuple[int, float]:
+    """The direction of the free neighbour with the most scent, drawn among equals, and that amount."""
     most, equals = -1.0, 0
-    for way in range(8):
-        most = max(most, _beside(scents, place, width, exits, way))
-    for way in range(8):
-        equals |= (_beside(scents, place, width, exits, way) == most) << way
+    for direction in range(8):
+        most = max(most, _beside(scents, at, width, exits, direction))
+    for direction in range(8):
+        equals |= (_beside(scents, at, width, exits, direction) == most) << direction
     count = _COUNTS[equals & exits]
-    return int(_WAYS[equals & exits, int(uniform(key, _TIE) * count) if count > 1 else 0]), most
+    return int(_DIRECTIONS[equals & exits, int(uniform(key, _TIE) * count) if count > 1 else 0]), most
 
 
 @inlined
 def _choose(
     mind: Record, ant: Record, laden: bool, scents: Table, cell: int, width: int, exits: int, key: float
 ) -> int:
-    way, most = _strongest(scents, (mind.to_home if laden else mind.to_food) + cell, width, exits, key)
-    whim, draw = 8, uniform(key, _STRAY)
-    if most == 0.0 and ant.way != NONE:
-        whim = ant.way + 0 if draw < mind.momentum else whim
+    direction, most = _strongest(scents, (mind.to_home if laden else mind.to_food) + cell, width, exits, key)
+    wander, draw = 8, uniform(key, _STRAY)
+    if most == 0.0 and ant.direction != NONE:
+        wander = as_int64(ant.direction) if draw < mind.momentum else wander
     elif draw < (mind.laden_stray if laden else mind.stray):
-        whim = int(uniform(key, _OFFSET) * 9)  # the ninth is no move, and no bit of `exits`
-    return whim if exits >> whim & 1 else way
+        wander = int(uniform(key, _OFFSET) * 9)  # the ninth is no move, and no bit of `exits`
+    return wander if exits >> wander & 1 else direction
 
 
 @kernel
-def _step(model: Model, state: State, plan: Plan, colony: Colony, ants: Ants, slate: Table) -> None:
+def _step(model: Model, state: State, buffers: StepBuffers, colony: Colony, ants: Ants, registers: Table) -> None:
     header, space = state.header[0], model.space[0]
     scents, width = state.scents[header.step & 1], space.terrain[0]
 
@@ -80,8 +82,10 @@ def _step(model: Model, state: State, plan: Plan, colony: Colony, ants: Ants, sl
         x, y = cell_under(space, load(thing.position))
         cell = y * width + x
         ant.deposit_at = (mind.to_food if is_laden(actor) else mind.to_home) + cell
-        rewarded = ant.rewarded or (ant.way == NONE and colony.ground[cell] == NEST)
-        ant.deposit = _topped_up(mind, scents, ant.deposit_at, width, colony.exits[cell] + 0) + rewarded * mind.reward
+        rewarded = ant.rewarded or (ant.direction == NONE and colony.ground[cell] == NEST)
+        ant.deposit = (
+            _topped_up(mind, scents, ant.deposit_at, width, as_int64(colony.exits[cell])) + rewarded * mind.reward
+        )
     for index in range(len(ants.members)):
         ant = ants.records[index]
         scents[ant.deposit_at] = max(scents[ant.deposit_at], ant.deposit)
@@ -91,19 +95,19 @@ def _step(model: Model, state: State, plan: Plan, colony: Colony, ants: Ants, sl
         actor = state.actors[member.actor]
         thing, key, laden = state.things[actor.row], own_key(header, member), is_laden(actor)
         x, y = cell_under(space, load(thing.position))
-        exits, mind = colony.exits[y * width + x] + 0, ants.settings[thing.template]
-        way = _choose(mind, ant, laden, scents, y * width + x, width, exits, fresh_key(header, key))
-        if way != NONE:
-            x, y, ant.way = x + EAST[way], y + NORTH[way], way
+        exits, mind = as_int64(colony.exits[y * width + x]), ants.settings[thing.template]
+        direction = _choose(mind, ant, laden, scents, y * width + x, width, exits, fresh_key(header, key))
+        if direction != NONE:
+            x, y, ant.direction = x + EAST[direction], y + NORTH[direction], direction
         across, up = lane(key, _SCATTER)
         put(actor, thing, x + across, y + up)
-        if way != NONE:
-            face(actor, way)
+        if direction != NONE:
+            face(actor, direction)
         cell, ant.rewarded = y * width + x, False
         if laden and colony.ground[cell] == NEST:
-            ant.rewarded = deliver(model, state, plan, colony, member, cell)
+            ant.rewarded = deliver(model, state, buffers, colony, member, cell)
         elif not laden and colony.ground[cell] == FOOD:
-            ant.rewarded = pick_up(state, colony, member, take_food(model, state, plan, colony, slate, cell))
+            ant.rewarded = pick_up(state, colony, member, take_food(model, state, buffers, colony, registers, cell))
 
 
 class TrailsMind(MindRuntime):
@@ -111,9 +115,9 @@ class TrailsMind(MindRuntime):
         whole="to_home to_food", real="reward cut_down diagonal_cut_down momentum stray laden_stray"
     )
     FIELDS = (
-        Field("deposit_at", "i8", stored=None),  # within a step: the place in the array of scents, and the amount
+        Field("deposit_at", "i8", stored=None),  # within a step: the index in the array of scents, and the amount
         Field("deposit", "f8", stored=None),
-        Field("way", "i1", default=NONE, range=(NONE, 7)),  # of its last move
+        Field("direction", "i1", default=NONE, range=(NONE, 7), stored="way"),  # of its last move
         Field("rewarded", "u1"),
     )
 
@@ -127,8 +131,8 @@ class TrailsMind(MindRuntime):
             "laden_stray": settings.stray if settings.laden_stray is None else settings.laden_stray,
         }
 
-    def step(self, model: Model, state: State, plan: Plan, colony: Colony) -> None:
-        _step(model, state, plan, colony, self.ants, self.slate)
+    def step(self, model: Model, state: State, buffers: StepBuffers, colony: Colony) -> None:
+        _step(model, state, buffers, colony, self.ants, self.registers)
 
 
 MIND = TrailsMind

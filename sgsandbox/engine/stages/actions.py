@@ -6,8 +6,8 @@ from sgsandbox.arithmetic import LARGEST, clamp
 from sgsandbox.engine import model as m
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.formulas import value, vector
-from sgsandbox.kernels.frames import Frame, carried, turned
 from sgsandbox.kernels.jit import Record, Table, helper, inlined
+from sgsandbox.kernels.quaternions import Quaternion, rotated_with, turned
 from sgsandbox.kernels.vectors import Vec
 
 # The actions of a rule under one of its options.
@@ -16,30 +16,30 @@ OUTCOME = np.dtype(
         *m.value_fields("weight"),
         *m.integer_fields("die become load"),
         *m.vector_fields("turn"),
-        *m.span_fields("recipes changes deposits"),
+        *m.span_fields("spawns changes deposits"),
     ]
 )
 
 
 @helper
-def change_counters(changes: Table, code: Table, slate: Table, span: Table, counters: Table) -> None:
+def change_counters(changes: Table, code: Table, registers: Table, span: Table, counters: Table) -> None:
     for index in range(span[0], span[1]):
         change = changes[index]
         before = counters[change.counter] if change.adds else 0.0
-        counters[change.counter] = clamp(before + value(code, slate, change.amount), -LARGEST, LARGEST)
+        counters[change.counter] = clamp(before + value(code, registers, change.amount), -LARGEST, LARGEST)
 
 
 @inlined
 def apply_actions(
-    model: Model, slate: Table, outcome: Record, actor: Record, counters: Table, motion: tuple[Vec, Frame]
-) -> tuple[Vec, Frame]:
+    model: Model, registers: Table, outcome: Record, actor: Record, counters: Table, motion: tuple[Vec, Quaternion]
+) -> tuple[Vec, Quaternion]:
     """Writes the actor's fate, next counters and next load. Takes and returns its velocity and orientation."""
-    velocity, frame = motion
-    change_counters(model.changes, model.code, slate, outcome.changes, counters)
+    velocity, rotation = motion
+    change_counters(model.changes, model.code, registers, outcome.changes, counters)
     actor.leaving, actor.become = outcome.die, outcome.become
     if outcome.load != m.SAME_LOAD:
         actor.next_load = outcome.load
     if outcome.turn[0] != NONE:
-        before, frame = frame, turned(frame, vector(model.code, slate, outcome.turn))
-        velocity = carried(velocity, before, frame)
-    return velocity, frame
+        before, rotation = rotation, turned(rotation, vector(model.code, registers, outcome.turn))
+        velocity = rotated_with(velocity, before, rotation)
+    return velocity, rotation

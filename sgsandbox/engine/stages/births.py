@@ -1,4 +1,4 @@
-"""Making one thing from a recipe, for a product or a start entry."""
+"""Making one thing from a spawn, which is a compiled product or start entry."""
 
 import math
 from typing import NamedTuple
@@ -8,15 +8,25 @@ from sgsandbox.engine import model as m
 from sgsandbox.engine.fields import FARTHEST, FASTEST
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.actions import change_counters
-from sgsandbox.engine.stages.census import register, room_for, tally
-from sgsandbox.engine.stages.formulas import attend, value, vector
-from sgsandbox.engine.stages.lattice import content, lattice_of, snapped
+from sgsandbox.engine.stages.bookkeeping import room_for, tally, update_indexes
+from sgsandbox.engine.stages.formulas import load_variables, value, vector
+from sgsandbox.engine.stages.lattice import content, snapped
 from sgsandbox.engine.stages.space import confined
 from sgsandbox.engine.stages.stacks import cell_under, has_room
 from sgsandbox.engine.state import BIRTHPLACE, State
-from sgsandbox.kernels.draws import derive, in_ball, key_of_seed, uniform
-from sgsandbox.kernels.frames import IDENTITY, Frame, carried, composed, leveled, store_frame, swung, to_world, turned
-from sgsandbox.kernels.jit import Record, Table, helper, kernel
+from sgsandbox.kernels.jit import Record, Table, as_int64, helper, kernel
+from sgsandbox.kernels.quaternions import (
+    IDENTITY,
+    Quaternion,
+    aimed_along,
+    composed,
+    leveled,
+    rotated_with,
+    store_quaternion,
+    to_world,
+    turned,
+)
+from sgsandbox.kernels.random_numbers import derive, in_ball, key_of_seed, uniform
 from sgsandbox.kernels.vectors import ORIGIN, UP, Vec, bounded, length, load, plus, store, times
 
 _LARGEST_SCALE = 1e12
@@ -24,71 +34,71 @@ _LARGEST_SCALE = 1e12
 
 class Pose(NamedTuple):
     position: Vec
-    frame: Frame
+    rotation: Quaternion
     velocity: Vec
     scale: float
 
 
 @helper
-def placed(engine: int, code: Table, slate: Table, recipe: Record, producer: Pose) -> Pose:
-    frame, velocity, key = producer.frame, producer.velocity, slate[m.FRESH_KEY]
-    if recipe.velocity[0] != NONE:
-        velocity = vector(code, slate, recipe.velocity)
-        frame = swung(frame, velocity)
-    before = frame
-    if recipe.turn[0] != NONE:
-        frame = turned(frame, vector(code, slate, recipe.turn))
-    if recipe.jitter != NONE:
-        side = 360.0 * uniform(key, recipe.salt)
-        most, part = value(code, slate, recipe.jitter), math.sqrt(uniform(key, recipe.salt + 1))
+def placed(engine: int, code: Table, registers: Table, spawn: Record, producer: Pose) -> Pose:
+    rotation, velocity, key = producer.rotation, producer.velocity, registers[m.FRESH_KEY]
+    if spawn.velocity[0] != NONE:
+        velocity = vector(code, registers, spawn.velocity)
+        rotation = aimed_along(rotation, velocity)
+    before = rotation
+    if spawn.turn[0] != NONE:
+        rotation = turned(rotation, vector(code, registers, spawn.turn))
+    if spawn.jitter != NONE:
+        side = 360.0 * uniform(key, spawn.salt)
+        most, part = value(code, registers, spawn.jitter), math.sqrt(uniform(key, spawn.salt + 1))
         if engine == 1:  # even over a flat disc, which crowds the rim of a cap
-            frame = turned(frame, (side, most * part, 0.0))
+            rotation = turned(rotation, (side, most * part, 0.0))
         else:  # a cap's area goes with the squared sine of half its angle
             sine = sine_and_cosine(most / 2)[0] * part
-            frame = composed(turned(frame, (side, 0.0, 0.0)), (-sine, 0.0, 0.0, math.sqrt(1.0 - sine * sine)))
-        frame = turned(frame, (-side, 0.0, 0.0))
-    if recipe.launch[0] != NONE:
-        velocity = to_world(frame, vector(code, slate, recipe.launch))
-    elif recipe.turn[0] != NONE or recipe.jitter != NONE:
-        velocity = carried(velocity, before, frame)
-    offset = vector(code, slate, recipe.offset)
-    if recipe.move[0] != NONE:
-        offset = plus(offset, to_world(frame, vector(code, slate, recipe.move)))
-    if recipe.spread != NONE:
-        offset = plus(offset, times(in_ball(key, recipe.salt + 2), value(code, slate, recipe.spread)))
+            rotation = composed(turned(rotation, (side, 0.0, 0.0)), (-sine, 0.0, 0.0, math.sqrt(1.0 - sine * sine)))
+        rotation = turned(rotation, (-side, 0.0, 0.0))
+    if spawn.launch[0] != NONE:
+        velocity = to_world(rotation, vector(code, registers, spawn.launch))
+    elif spawn.turn[0] != NONE or spawn.jitter != NONE:
+        velocity = rotated_with(velocity, before, rotation)
+    offset = vector(code, registers, spawn.offset)
+    if spawn.move[0] != NONE:
+        offset = plus(offset, to_world(rotation, vector(code, registers, spawn.move)))
+    if spawn.spread != NONE:
+        offset = plus(offset, times(in_ball(key, spawn.salt + 2), value(code, registers, spawn.spread)))
     position = bounded(plus(producer.position, times(offset, producer.scale)), FARTHEST)
-    scale = min(producer.scale * value(code, slate, recipe.scale), _LARGEST_SCALE)
-    return Pose(position, frame, bounded(velocity, FASTEST), scale)
+    scale = min(producer.scale * value(code, registers, spawn.scale), _LARGEST_SCALE)
+    return Pose(position, rotation, bounded(velocity, FASTEST), scale)
 
 
 @helper
-def start_counters(changes: Table, code: Table, slate: Table, template: Record, kept: int, counters: Table) -> None:
+def start_counters(changes: Table, code: Table, registers: Table, template: Record, kept: int, counters: Table) -> None:
     """Gives the template's counters their first values, except those with a bit in `kept`."""
     for index in range(template.counters[0], template.counters[1]):
         change = changes[index]
         if not kept >> change.counter & 1:
-            counters[change.counter] = value(code, slate, change.amount)
+            counters[change.counter] = value(code, registers, change.amount)
 
 
 @helper
-def create(model: Model, state: State, slates: Table, recipe: Record, pose: Pose, producer_row: int) -> int:
-    """Appends the thing and returns its row, or NONE if its cell is taken. The first slate speaks of the producer."""
-    header, template = state.header[0], model.templates[recipe.template]
+def create(model: Model, state: State, register_pair: Table, spawn: Record, pose: Pose, producer_row: int) -> int:
+    """Appends the thing and returns its row, or NONE if its cell is taken. The first registers are the producer's."""
+    header, template = state.header[0], model.templates[spawn.template]
     if template.snaps:
-        pose = Pose(snapped(model.space[0], pose.position), pose.frame, pose.velocity, pose.scale)
-        if content(lattice_of(model, state), pose.position) != m.EMPTY:
+        pose = Pose(snapped(model.space[0], pose.position), pose.rotation, pose.velocity, pose.scale)
+        if content(model, state, pose.position) != m.EMPTY:
             return NONE
     elif template.priority != NONE:
-        if not has_room(lattice_of(model, state), model.templates, template, pose.position):
+        if not has_room(model, state, template, pose.position):
             return NONE
         x, y = cell_under(model.space[0], pose.position)
-        pose = Pose((x + 0.5, y + 0.5, 0.0), pose.frame, pose.velocity, pose.scale)
-    row = header.rows + 0
+        pose = Pose((x + 0.5, y + 0.5, 0.0), pose.rotation, pose.velocity, pose.scale)
+    row = as_int64(header.rows)
     state.things[row] = model.new_thing[0]
     thing, counters = state.things[row], state.counters[row]
     thing.id, thing.template, thing.born, thing.scale = (
         header.next_id,
-        recipe.template,
+        spawn.template,
         header.step,
         pose.scale,
     )
@@ -97,18 +107,18 @@ def create(model: Model, state: State, slates: Table, recipe: Record, pose: Pose
         thing.parent, thing.generation = producer.id, producer.generation + 1
         thing.parent_age = header.step - producer.born
     store(thing.position, pose.position)
-    store_frame(thing.orientation, pose.frame)
+    store_quaternion(thing.orientation, pose.rotation)
     header.rows += 1
     header.next_id += 1
 
     velocity = pose.velocity if template.is_agent else ORIGIN
     if len(counters):
         for index in range(len(counters)):
-            counters[index] = slates[0, m.FIRST_COUNTER + index]
-        attend(slates[1], header, thing, counters, header.step, length(velocity))
-        slates[1, m.LADEN] = slates[0, m.LADEN]  # like the counters, it is still the producer's
-        start_counters(model.changes, model.code, slates[1], template, 0, counters)
-        change_counters(model.changes, model.code, slates[0], recipe.changes, counters)
+            counters[index] = register_pair[0, m.FIRST_COUNTER + index]
+        load_variables(register_pair[1], header, thing, counters, header.step, length(velocity))
+        register_pair[1, m.LADEN] = register_pair[0, m.LADEN]  # like the counters, it is still the producer's
+        start_counters(model.changes, model.code, register_pair[1], template, 0, counters)
+        change_counters(model.changes, model.code, register_pair[0], spawn.changes, counters)
     if template.is_actor:
         state.actors[header.actors] = model.new_actor[0]
         actor = state.actors[header.actors]
@@ -119,19 +129,21 @@ def create(model: Model, state: State, slates: Table, recipe: Record, pose: Pose
             state.anchors[header.actors, strand, 3] = BIRTHPLACE
         header.actors += 1
     tally(header, template, 1)
-    register(model, state, slates[1], row, 1)
+    update_indexes(model, state, register_pair[1], row, 1)
     return int(row)
 
 
 @kernel
-def enter(model: Model, state: State, slates: Table, recipe_index: int, positions: Table, velocities: Table) -> int:
+def enter(
+    model: Model, state: State, register_pair: Table, spawn_index: int, positions: Table, velocities: Table
+) -> int:
     """Starts a thing at each position, as far as the limits allow, and returns how many did not fit."""
-    header, space, code, slate = state.header[0], model.space[0], model.code, slates[0]
-    recipe = model.recipes[recipe_index]
-    template = model.templates[recipe.template]
+    header, space, code, registers = state.header[0], model.space[0], model.code, register_pair[0]
+    spawn = model.spawns[spawn_index]
+    template = model.templates[spawn.template]
     for index in range(m.STACK):
-        slate[index] = 0.0
-    slate[m.SCALE], slate[m.STEP], slate[m.BORN], slate[m.COUNT] = (
+        registers[index] = 0.0
+    registers[m.SCALE], registers[m.STEP], registers[m.BORN], registers[m.COUNT] = (
         1.0,
         header.step,
         header.step,
@@ -141,20 +153,20 @@ def enter(model: Model, state: State, slates: Table, recipe_index: int, position
     for copy in range(len(positions)):
         if room_for(space, header, template) == 0:
             return len(positions) - copy
-        slate[m.INDEX] = copy
-        slate[m.OWN_KEY] = derive(key_of_seed(header.seed), header.next_id)
+        registers[m.INDEX] = copy
+        registers[m.OWN_KEY] = derive(key_of_seed(header.seed), header.next_id)
         if missed:  # a copy whose cell was taken used no id, and the next must not draw the same cell
-            slate[m.OWN_KEY] = derive(slate[m.OWN_KEY], copy)
-        slate[m.FRESH_KEY] = derive(slate[m.OWN_KEY], 0)
-        velocity = load(velocities[copy]) if recipe.velocity[0] == NONE else vector(code, slate, recipe.velocity)
-        facing = velocity if length(velocity) > 0.0 else vector(code, slate, template.heading)
-        origin = Pose(load(positions[copy]), leveled(swung(IDENTITY, facing), UP), velocity, 1.0)
-        pose = placed(space.engine, code, slate, recipe, origin)
-        if recipe.confined:
+            registers[m.OWN_KEY] = derive(registers[m.OWN_KEY], copy)
+        registers[m.FRESH_KEY] = derive(registers[m.OWN_KEY], 0)
+        velocity = load(velocities[copy]) if spawn.velocity[0] == NONE else vector(code, registers, spawn.velocity)
+        facing = velocity if length(velocity) > 0.0 else vector(code, registers, template.heading)
+        origin = Pose(load(positions[copy]), leveled(aimed_along(IDENTITY, facing), UP), velocity, 1.0)
+        pose = placed(space.engine, code, registers, spawn, origin)
+        if spawn.confined:
             position, velocity, gone, _ = confined(space, m.GROUND_BOUNCE, pose.position, pose.velocity)
             if gone:
                 header.next_id += 1
                 continue
-            pose = Pose(position, pose.frame, velocity, pose.scale)
-        missed = create(model, state, slates, recipe, pose, NONE) == NONE
+            pose = Pose(position, pose.rotation, velocity, pose.scale)
+        missed = create(model, state, register_pair, spawn, pose, NONE) == NONE
     return 0

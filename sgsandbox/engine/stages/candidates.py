@@ -1,39 +1,39 @@
-"""Copying the things round an observer into one buffer, over which perception is a straight loop."""
+"""Copying the things around an observer into one buffer, over which perception is a straight loop."""
 
 from sgsandbox.engine.model import NONE, WRAP, Model
+from sgsandbox.engine.stages.neighbour_grid import agent_slot
 from sgsandbox.engine.stages.space import wrapped
-from sgsandbox.engine.stages.survey import agent_slot
-from sgsandbox.engine.state import COLUMNS, ROUNDER, ROW, SLABS, Desk, Plan, State
-from sgsandbox.kernels.jit import Record, Table, helper, inlined
-from sgsandbox.kernels.machine import LANES, copy_lanes, prefetch
+from sgsandbox.engine.state import COLUMNS, ROUNDER, ROW, SLABS, State, StepBuffers, ThreadScratch
+from sgsandbox.kernels.intrinsics import LANES, copy_lanes, prefetch
+from sgsandbox.kernels.jit import Record, Table, as_int64, helper, inlined
 from sgsandbox.kernels.vectors import Vec, load
-from sgsandbox.stigmergy.block_index import NEXT
-from sgsandbox.stigmergy.cells import AXIS_CELLS, LEAST_SLOTS, Cell, cell_of, find_slot, key_of
+from sgsandbox.spatial.block_index import NEXT
+from sgsandbox.spatial.hash_grid import AXIS_CELLS, LEAST_SLOTS, Cell, cell_of, find_slot, key_of
 
-Box = tuple[Cell, Cell]  # the first and last cell on each axis
-
-
-@inlined
-def clear(desk: Desk) -> None:
-    desk.memo[0].probe, desk.memo[0].wanted = NONE, 0
+CellRange = tuple[Cell, Cell]  # the first and last cell on each axis
 
 
 @inlined
-def _note_still(found: Table, count: int, row: int, position: Vec) -> int:
-    if count < found.shape[1]:
-        found[0, count], found[1, count], found[2, count] = position
-        found[3, count] = found[4, count] = found[5, count] = ROUNDER
-        found[ROW, count] = row
+def clear(scratch: ThreadScratch) -> None:
+    scratch.cache[0].search, scratch.cache[0].wanted = NONE, 0
+
+
+@inlined
+def _copy_block(candidates: Table, count: int, row: int, position: Vec) -> int:
+    if count < candidates.shape[1]:
+        candidates[0, count], candidates[1, count], candidates[2, count] = position
+        candidates[3, count] = candidates[4, count] = candidates[5, count] = ROUNDER
+        candidates[ROW, count] = row
     return count + 1
 
 
 @inlined
-def _note_agents(found: Table, count: int, entries: Table, first: int, size: int) -> int:
+def _copy_agents(candidates: Table, count: int, entries: Table, first: int, size: int) -> int:
     """In whole vectors. What is copied beyond the last agent is overwritten next."""
-    if count + size + LANES <= found.shape[1]:
+    if count + size + LANES <= candidates.shape[1]:
         for done in range(0, size, LANES):
             for column in range(COLUMNS):
-                copy_lanes(column, found, count + done, entries, first + done)
+                copy_lanes(column, candidates, count + done, entries, first + done)
     for column in range(COLUMNS):  # the next cell along x mostly comes next
         prefetch(entries[column], first + size + LANES)
         prefetch(entries[column], first + size + 2 * LANES)
@@ -41,7 +41,7 @@ def _note_agents(found: Table, count: int, entries: Table, first: int, size: int
 
 
 @inlined
-def _cells_round(model: Model, state: State, grid: Record, position: Vec, radius: float) -> Box:
+def _cells_around(model: Model, state: State, grid: Record, position: Vec, radius: float) -> CellRange:
     """Without the layers that have no agents, which for a flock in a plane are most."""
     space, header, (x, y, z) = model.space[0], state.header[0], position
     bottom, top = z - radius, z + radius
@@ -51,7 +51,7 @@ def _cells_round(model: Model, state: State, grid: Record, position: Vec, radius
 
 
 @inlined
-def _for_its_cell(grid: Record, box: Box, position: Vec) -> Box:
+def _for_its_cell(grid: Record, box: CellRange, position: Vec) -> CellRange:
     """With the one more layer that others in the same cell may need, where cells are larger than the radius."""
     (low, high), own = box, cell_of(grid, position)
     if high[0] - low[0] < 1 or high[1] - low[1] < 1 or 0 < grid.cells[0] < 4 or 0 < grid.cells[1] < 4:
@@ -60,17 +60,25 @@ def _for_its_cell(grid: Record, box: Box, position: Vec) -> Box:
 
 
 @helper
-def _collect(model: Model, state: State, plan: Plan, desk: Desk, grid_index: int, box: Box, count: int) -> int:
+def _collect(
+    model: Model,
+    state: State,
+    buffers: StepBuffers,
+    scratch: ThreadScratch,
+    grid_index: int,
+    box: CellRange,
+    count: int,
+) -> int:
     """Adds the things in these cells to so many, and returns how many there are then."""
-    grid, found, (low, high) = model.grids[grid_index], desk.found, box
-    if grid.cells[0]:  # round a wrapping world no cell may be met twice
+    grid, candidates, (low, high) = model.grids[grid_index], scratch.candidates, box
+    if grid.cells[0]:  # in a wrapping world no cell may be met twice
         high = (
             min(high[0], low[0] + grid.cells[0] - 1),
             min(high[1], low[1] + grid.cells[1] - 1),
             min(high[2], low[2] + grid.cells[2] - 1),
         )
     of_agents = grid.layer == NONE
-    slots = plan.agent_slots if of_agents else state.block_slots
+    slots = buffers.agent_slots if of_agents else state.block_slots
     size = state.header[0].agent_slots if of_agents else len(slots)
     scan = _is_vast((low, high), size)
     x, y, z = low
@@ -78,7 +86,7 @@ def _collect(model: Model, state: State, plan: Plan, desk: Desk, grid_index: int
         index = visit
         if not scan:
             key = key_of(grid, (x, y, z))
-            index = agent_slot(plan, size, grid_index, key) if of_agents else find_slot(slots, size, grid_index, key)
+            index = agent_slot(buffers, size, grid_index, key) if of_agents else find_slot(slots, size, grid_index, key)
             y += 1
             if y > high[1]:
                 y, z = low[1], z + 1
@@ -88,17 +96,19 @@ def _collect(model: Model, state: State, plan: Plan, desk: Desk, grid_index: int
         if slot.grid != grid_index + 1:
             continue
         if of_agents:
-            count = _note_agents(found, count, plan.entries, slot.first + 0, plan.slot_sizes[index] + 0)
+            count = _copy_agents(
+                candidates, count, buffers.entries, as_int64(slot.first), as_int64(buffers.slot_sizes[index])
+            )
         else:
-            row = slot.first + 0
+            row = as_int64(slot.first)
             while row >= 0:
-                count = _note_still(found, count, row, wrapped(model.space[0], load(state.things[row].position)))
-                row = state.links[row, grid.layer, NEXT] + 0
+                count = _copy_block(candidates, count, row, wrapped(model.space[0], load(state.things[row].position)))
+                row = as_int64(state.chains[row, grid.layer, NEXT])
     return count
 
 
 @inlined
-def _is_vast(box: Box, slots: int) -> bool:
+def _is_vast(box: CellRange, slots: int) -> bool:
     """A radius that varies can span far more cells than the table has slots. Then all slots are read instead."""
     low, high = box
     wide, deep, tall = high[0] - low[0] + 1, high[1] - low[1] + 1, high[2] - low[2] + 1
@@ -106,7 +116,7 @@ def _is_vast(box: Box, slots: int) -> bool:
 
 
 @inlined
-def _crosses_an_edge(grid: Record, box: Box) -> bool:
+def _crosses_an_edge(grid: Record, box: CellRange) -> bool:
     crosses = False
     for axis in range(3):
         crosses |= (box[0][axis] < 0) | (box[1][axis] >= grid.cells[axis]) | (grid.cells[axis] == 1)
@@ -114,76 +124,92 @@ def _crosses_an_edge(grid: Record, box: Box) -> bool:
 
 
 @inlined
-def _lines_up(memo: Record, grid: Record, box: Box) -> bool:
+def _lines_up(cache: Record, grid: Record, box: CellRange) -> bool:
     """Whether the buffer's slabs, with a few more at the end, hold these cells and not many others."""
     low, high = box
-    fits = (memo.low[0] <= low[0]) & (low[0] <= memo.high[0]) & (high[0] - memo.low[0] < SLABS)
+    fits = (cache.low[0] <= low[0]) & (low[0] <= cache.high[0]) & (high[0] - cache.low[0] < SLABS)
     for axis in (1, 2):
-        below, above = low[axis] - memo.low[axis], memo.high[axis] - high[axis]
+        below, above = low[axis] - cache.low[axis], cache.high[axis] - high[axis]
         fits &= (below >= 0) & (above >= 0) & (below + above <= 1)
-    return bool(fits & ((grid.cells[0] == 0) | (high[0] - memo.low[0] < grid.cells[0])))
+    return bool(fits & ((grid.cells[0] == 0) | (high[0] - cache.low[0] < grid.cells[0])))
 
 
 @inlined
-def _close(desk: Desk, count: int) -> int:
+def _close(scratch: ThreadScratch, count: int) -> int:
     """Pads the buffer, so that the loop over it needs no tail. Returns the count, or 0 if there is no room."""
-    if count + LANES > desk.found.shape[1]:
-        desk.memo[0].wanted, desk.memo[0].probe, count = count + LANES, NONE, 0
+    if count + LANES > scratch.candidates.shape[1]:
+        scratch.cache[0].wanted, scratch.cache[0].search, count = count + LANES, NONE, 0
     for column in range(COLUMNS):
-        copy_lanes(column, desk.found, count, desk.nowhere, 0)
+        copy_lanes(column, scratch.candidates, count, scratch.padding, 0)
     return count
 
 
 @helper
-def _add_slabs(model: Model, state: State, plan: Plan, desk: Desk, grid_index: int, last_x: int) -> None:
-    memo = desk.memo[0]
-    count = memo.starts[memo.high[0] + 1 - memo.low[0]]
-    for x in range(memo.high[0] + 1, last_x + 1):
-        slab = (x, memo.low[1], memo.low[2]), (x, memo.high[1], memo.high[2])
-        count = memo.starts[x + 1 - memo.low[0]] = _collect(model, state, plan, desk, grid_index, slab, count)
-    memo.high[0] = last_x
-    _close(desk, count)
-
-
-@helper
-def _gather_afresh(
-    model: Model, state: State, plan: Plan, desk: Desk, probe: Record, position: Vec, radius: float
+def _add_slabs(
+    model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratch, grid_index: int, last_x: int
 ) -> None:
-    memo, count = desk.memo[0], 0
-    memo.probe, memo.wraps = NONE, model.space[0].edge == WRAP
-    for listed in range(probe.grids[0], probe.grids[1]):
-        box = _cells_round(model, state, model.grids[model.grid_lists[listed]], position, radius)
-        count = _collect(model, state, plan, desk, model.grid_lists[listed], box, count)
-    memo.first, memo.last = 0, _close(desk, count)
+    cache = scratch.cache[0]
+    count = cache.starts[cache.high[0] + 1 - cache.low[0]]
+    for x in range(cache.high[0] + 1, last_x + 1):
+        slab = (x, cache.low[1], cache.low[2]), (x, cache.high[1], cache.high[2])
+        count = cache.starts[x + 1 - cache.low[0]] = _collect(model, state, buffers, scratch, grid_index, slab, count)
+    cache.high[0] = last_x
+    _close(scratch, count)
 
 
 @helper
-def gather(model: Model, state: State, plan: Plan, desk: Desk, probe_index: int, position: Vec, radius: float) -> None:
-    """Makes the memo's stretch of `desk.found` hold at least the probe's things within `radius`.
+def _gather_uncached(
+    model: Model,
+    state: State,
+    buffers: StepBuffers,
+    scratch: ThreadScratch,
+    search: Record,
+    position: Vec,
+    radius: float,
+) -> None:
+    cache, count = scratch.cache[0], 0
+    cache.search, cache.wraps = NONE, model.space[0].edge == WRAP
+    for listed in range(search.grids[0], search.grids[1]):
+        box = _cells_around(model, state, model.grids[model.grid_lists[listed]], position, radius)
+        count = _collect(model, state, buffers, scratch, model.grid_lists[listed], box, count)
+    cache.first, cache.last = 0, _close(scratch, count)
+
+
+@helper
+def gather(
+    model: Model,
+    state: State,
+    buffers: StepBuffers,
+    scratch: ThreadScratch,
+    search_index: int,
+    position: Vec,
+    radius: float,
+) -> None:
+    """Makes the cached range of `scratch.candidates` hold at least the search's things within `radius`.
 
     Observers come cell by cell along x, so the next one mostly needs the same slabs of cells, or one more.
-    If the things do not fit, the memo says how much room is wanted, and the stage has to be run again.
+    If the things do not fit, the cache notes the size that is needed, and the stage has to be run again.
     """
-    probe, memo = model.probes[probe_index], desk.memo[0]
-    slides = probe.grids[1] - probe.grids[0] == 1
+    search, cache = model.searches[search_index], scratch.cache[0]
+    slides = search.grids[1] - search.grids[0] == 1
     if slides:
-        grid_index = model.grid_lists[probe.grids[0]]
+        grid_index = model.grid_lists[search.grids[0]]
         grid = model.grids[grid_index]
-        low, high = box = _cells_round(model, state, grid, position, radius)
-        if memo.probe != probe_index or not _lines_up(memo, grid, box):
+        low, high = box = _cells_around(model, state, grid, position, radius)
+        if cache.search != search_index or not _lines_up(cache, grid, box):
             first, last = _for_its_cell(grid, box, position)
             is_narrow = last[0] - first[0] < min(grid.cells[0] or SLABS, SLABS)
             slides = is_narrow and not _is_vast((first, last), LEAST_SLOTS)
-            memo.probe, memo.starts[0] = probe_index, 0
-            memo.low[0], memo.low[1], memo.low[2] = first
-            memo.high[0], memo.high[1], memo.high[2] = first[0] - 1, last[1], last[2]
+            cache.search, cache.starts[0] = search_index, 0
+            cache.low[0], cache.low[1], cache.low[2] = first
+            cache.high[0], cache.high[1], cache.high[2] = first[0] - 1, last[1], last[2]
     if not slides:
-        _gather_afresh(model, state, plan, desk, probe, position, radius)
+        _gather_uncached(model, state, buffers, scratch, search, position, radius)
     else:
-        if high[0] > memo.high[0]:
-            _add_slabs(model, state, plan, desk, grid_index, high[0])
-        memo.wraps = _crosses_an_edge(grid, box)
-        memo.first, memo.last = memo.starts[low[0] - memo.low[0]], memo.starts[high[0] + 1 - memo.low[0]]
-    if memo.wanted:
-        memo.first = memo.last = 0
-    memo.last += (memo.first - memo.last) % LANES
+        if high[0] > cache.high[0]:
+            _add_slabs(model, state, buffers, scratch, grid_index, high[0])
+        cache.wraps = _crosses_an_edge(grid, box)
+        cache.first, cache.last = cache.starts[low[0] - cache.low[0]], cache.starts[high[0] + 1 - cache.low[0]]
+    if cache.wanted:
+        cache.first = cache.last = 0
+    cache.last += (cache.first - cache.last) % LANES

@@ -2,13 +2,13 @@
 
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.births import start_counters
-from sgsandbox.engine.stages.census import move_actor, register, retire, room_for, tally
-from sgsandbox.engine.stages.formulas import attend, attend_actor, value
-from sgsandbox.engine.stages.production import note_dropped, produce, recipes_of
+from sgsandbox.engine.stages.bookkeeping import move_actor, retire, room_for, tally, update_indexes
+from sgsandbox.engine.stages.formulas import load_actor_variables, load_variables, value
+from sgsandbox.engine.stages.production import note_dropped, produce, spawns_of
 from sgsandbox.engine.stages.space import shift_anchors, unwraps_anchors, whole_periods
-from sgsandbox.engine.state import Plan, State
+from sgsandbox.engine.state import State, StepBuffers
 from sgsandbox.kernels.heaps import pop
-from sgsandbox.kernels.jit import Table, helper, kernel
+from sgsandbox.kernels.jit import Table, as_int64, helper, kernel
 from sgsandbox.kernels.vectors import ORIGIN, length, load, minus, store
 
 DONE, WANTS_ROOM, MET_A_LIMIT, HAS_MANY_GAPS = range(4)
@@ -21,7 +21,7 @@ def _may_produce(model: Model) -> bool:
 
 
 @helper
-def _has_room(model: Model, state: State, plan: Plan, slate: Table) -> bool:
+def _has_room(model: Model, state: State, buffers: StepBuffers, registers: Table) -> bool:
     """Counts what the step may add, up to the world's limits, before anything is made."""
     header, space = state.header[0], model.space[0]
     agents = blocks = acting_blocks = becomings = 0
@@ -30,15 +30,15 @@ def _has_room(model: Model, state: State, plan: Plan, slate: Table) -> bool:
         thing = state.things[actor.row]
         rules = model.templates[thing.template].rules
         becomings += actor.become != NONE
-        for place in range(rules[1] - rules[0] + actor.drops):
-            if place == rules[1] - rules[0] or plan.verdicts[actor_index, place] >= 0:
-                recipes = recipes_of(model, state, plan, actor_index, place)
-                attend_actor(slate, state, plan, actor_index, header.step + 1)
-                for recipe_index in range(recipes[0], recipes[1]):
-                    recipe = model.recipes[recipe_index]
+        for rule_number in range(rules[1] - rules[0] + actor.drops):
+            if rule_number == rules[1] - rules[0] or buffers.verdicts[actor_index, rule_number] >= 0:
+                spawns = spawns_of(model, state, buffers, actor_index, rule_number)
+                load_actor_variables(registers, state, buffers, actor_index, header.step + 1)
+                for spawn_index in range(spawns[0], spawns[1]):
+                    spawn = model.spawns[spawn_index]
                     made, count = (
-                        model.templates[recipe.template],
-                        int(value(model.code, slate, recipe.count)),
+                        model.templates[spawn.template],
+                        int(value(model.code, registers, spawn.count)),
                     )
                     if made.is_agent:
                         agents = min(agents + count, space.most_agents)
@@ -49,25 +49,28 @@ def _has_room(model: Model, state: State, plan: Plan, slate: Table) -> bool:
     return bool(
         header.rows + header.wanted_rows <= len(state.things)
         and header.actors + header.wanted_actors <= len(state.actors)
-        and 2 * (header.block_cells + header.wanted_rows * state.links.shape[1]) <= len(state.block_slots)
+        and 2 * (header.block_cells + header.wanted_rows * state.chains.shape[1]) <= len(state.block_slots)
     )
 
 
 @helper
-def _remove_the_dead(model: Model, state: State, plan: Plan, slate: Table) -> None:
+def _remove_the_dead(model: Model, state: State, buffers: StepBuffers, registers: Table) -> None:
     """In the order that decides who fits: the dead and the claimed, then becomings, then the old."""
     header = state.header[0]
     for actor_index in range(header.actors):
         actor = state.actors[actor_index]
         if actor.leaving:
-            retire(model, state, slate, actor.row)
+            retire(model, state, registers, actor.row)
         if actor.takes != NONE:
-            retire(model, state, slate, actor.takes + 0)
-        if plan.victims.shape[1]:
+            retire(model, state, registers, as_int64(actor.takes))
+        if buffers.prey_rows.shape[1]:
             rules = model.templates[state.things[actor.row].template].rules
-            for place in range(rules[1] - rules[0]):
-                if plan.verdicts[actor_index, place] >= 0 and model.rules[rules[0] + place].prey_probe != NONE:
-                    retire(model, state, slate, plan.victims[actor_index, place] + 0)
+            for rule_number in range(rules[1] - rules[0]):
+                if (
+                    buffers.verdicts[actor_index, rule_number] >= 0
+                    and model.rules[rules[0] + rule_number].prey_search != NONE
+                ):
+                    retire(model, state, registers, as_int64(buffers.prey_rows[actor_index, rule_number]))
 
     for actor_index in range(header.actors):
         actor = state.actors[actor_index]
@@ -78,23 +81,23 @@ def _remove_the_dead(model: Model, state: State, plan: Plan, slate: Table) -> No
             tally(header, old, -1)
             tally(header, new, 1)
         else:
-            place = old.rules[1] - old.rules[0] - 1
-            while plan.verdicts[actor_index, place] < 0:
-                place -= 1
-            note_dropped(header, 1, old.rules[0] + place, actor.become + 0)
+            rule_number = old.rules[1] - old.rules[0] - 1
+            while buffers.verdicts[actor_index, rule_number] < 0:
+                rule_number -= 1
+            note_dropped(header, 1, old.rules[0] + rule_number, as_int64(actor.become))
             actor.become = NONE
 
     for actor_index in range(header.actors):
         actor = state.actors[actor_index]
         if actor.expiring and actor.become == NONE:
-            retire(model, state, slate, actor.row)
+            retire(model, state, registers, actor.row)
     while header.expiring > 0 and state.expiry[0] >> 32 <= header.step:
-        retire(model, state, slate, pop(state.expiry, header.expiring) & 0xFFFFFFFF)
+        retire(model, state, registers, pop(state.expiry, header.expiring) & 0xFFFFFFFF)
         header.expiring -= 1
 
 
 @helper
-def _take_effect(model: Model, state: State, plan: Plan, slate: Table, veterans: int) -> None:
+def _apply_intentions(model: Model, state: State, buffers: StepBuffers, registers: Table, older_actors: int) -> None:
     """Moves the survivors, and closes the gaps in the table of actors."""
     header = state.header[0]
     kept = 0
@@ -103,7 +106,7 @@ def _take_effect(model: Model, state: State, plan: Plan, slate: Table, veterans:
         thing = state.things[actor.row]
         if not thing.alive:
             continue
-        if actor_index < veterans:
+        if actor_index < older_actors:
             counters = state.counters[actor.row]
             if state.anchors.shape[1] and unwraps_anchors(model.space[0]):
                 jump = minus(load(actor.next_position), load(thing.position))
@@ -115,16 +118,16 @@ def _take_effect(model: Model, state: State, plan: Plan, slate: Table, veterans:
             for index in range(4):
                 thing.orientation[index] = actor.next_orientation[index]
             for index in range(len(counters)):
-                counters[index] = plan.counters[actor_index, index]
+                counters[index] = buffers.counters[actor_index, index]
             actor.landed, thing.load = actor.next_landed, actor.next_load
             if actor.become != NONE:
                 old, new = model.templates[thing.template], model.templates[actor.become]
-                register(model, state, slate, actor.row, -1)
+                update_indexes(model, state, registers, actor.row, -1)
                 thing.template, thing.born, actor.landed = actor.become, header.step, False
                 store(actor.velocity, load(actor.velocity) if new.is_agent else ORIGIN)
-                attend(slate, header, thing, counters, header.step, length(load(actor.velocity)))
-                start_counters(model.changes, model.code, slate, new, old.declared_counters, counters)
-                register(model, state, slate, actor.row, 1)
+                load_variables(registers, header, thing, counters, header.step, length(load(actor.velocity)))
+                start_counters(model.changes, model.code, registers, new, old.declared_counters, counters)
+                update_indexes(model, state, registers, actor.row, 1)
                 if not new.is_actor:
                     continue
         if kept < actor_index:
@@ -134,16 +137,16 @@ def _take_effect(model: Model, state: State, plan: Plan, slate: Table, veterans:
 
 
 @kernel
-def commit(model: Model, state: State, plan: Plan, slates: Table) -> int:
+def commit(model: Model, state: State, buffers: StepBuffers, register_pair: Table) -> int:
     header = state.header[0]
-    if not _has_room(model, state, plan, slates[0]):
+    if not _has_room(model, state, buffers, register_pair[0]):
         return WANTS_ROOM
-    veterans, dropped = header.actors, header.dropped
+    older_actors, dropped = header.actors, header.dropped
     header.step += 1
-    _remove_the_dead(model, state, plan, slates[0])
+    _remove_the_dead(model, state, buffers, register_pair[0])
     if _may_produce(model):
-        produce(model, state, plan, slates, veterans)
-    _take_effect(model, state, plan, slates[0], veterans)
+        produce(model, state, buffers, register_pair, older_actors)
+    _apply_intentions(model, state, buffers, register_pair[0], older_actors)
     if header.dropped and not dropped:
         return MET_A_LIMIT
     living = header.agents + header.blocks

@@ -1,73 +1,75 @@
 """From urges to the next velocity, position and orientation.
 
-This is a long chain of roots and quotients, so agents are queued and then flown together, several in one instruction.
+This is a long chain of roots and quotients, so agents are queued and integrated in batches, which vectorise.
 """
 
 from sgsandbox.engine.model import NONE, Model
-from sgsandbox.engine.stages.formulas import direction, value
-from sgsandbox.engine.stages.lattice import hop, lattice_of
+from sgsandbox.engine.stages.formulas import unit_vector, value
+from sgsandbox.engine.stages.lattice import hop
 from sgsandbox.engine.stages.space import confined
-from sgsandbox.engine.state import SEATS, State
-from sgsandbox.kernels.frames import Frame, leveled, store_frame, swung
-from sgsandbox.kernels.jit import Record, Table, helper, inlined, merged
+from sgsandbox.engine.state import BATCH_SIZE, State
+from sgsandbox.kernels.jit import Record, Table, as_int64, helper, inlined, inlined_copy
+from sgsandbox.kernels.quaternions import Quaternion, aimed_along, leveled, store_quaternion
 from sgsandbox.kernels.vectors import ORIGIN, Vec, flattened, load, plus, shortened, store
 
-_swung, _leveled = merged(swung), merged(leveled)
+_aimed_along, _leveled = inlined_copy(aimed_along), inlined_copy(leveled)
 
 
 @inlined
-def _vector(columns: Table, seat: int) -> Vec:
-    return columns[0, seat], columns[1, seat], columns[2, seat]
+def _vector(columns: Table, lane: int) -> Vec:
+    return columns[0, lane], columns[1, lane], columns[2, lane]
 
 
 @inlined
-def _put_vector(columns: Table, seat: int, vector: Vec) -> None:
-    columns[0, seat], columns[1, seat], columns[2, seat] = vector
+def _put_vector(columns: Table, lane: int, vector: Vec) -> None:
+    columns[0, lane], columns[1, lane], columns[2, lane] = vector
 
 
 @inlined
-def _frame(columns: Table, seat: int) -> Frame:
-    return columns[0, seat], columns[1, seat], columns[2, seat], columns[3, seat]
+def _quaternion(columns: Table, lane: int) -> Quaternion:
+    return columns[0, lane], columns[1, lane], columns[2, lane], columns[3, lane]
 
 
 @inlined
-def _put_frame(columns: Table, seat: int, frame: Frame) -> None:
-    columns[0, seat], columns[1, seat], columns[2, seat], columns[3, seat] = frame
+def _put_quaternion(columns: Table, lane: int, rotation: Quaternion) -> None:
+    columns[0, lane], columns[1, lane], columns[2, lane], columns[3, lane] = rotation
 
 
 @inlined
-def board(queue: Record, code: Table, slate: Table, template: Record, urge: Vec, velocity: Vec, frame: Frame) -> int:
-    """Returns the seat."""
-    seat, normal = queue.taken + 0, ORIGIN
+def enqueue(
+    queue: Record, code: Table, registers: Table, template: Record, urge: Vec, velocity: Vec, rotation: Quaternion
+) -> int:
+    """Returns its lane in the batch."""
+    lane, normal = as_int64(queue.taken), ORIGIN
     if template.plane[0] != NONE:
-        normal, queue.has_planes = direction(code, slate, template.plane), True
+        normal, queue.has_planes = unit_vector(code, registers, template.plane), True
         urge, velocity = flattened(urge, normal), flattened(velocity, normal)
-    _put_vector(queue.urge, seat, urge)
-    _put_vector(queue.velocity, seat, velocity)
-    _put_vector(queue.normal, seat, normal)
-    _put_frame(queue.frame, seat, frame)
-    queue.max_acceleration[seat] = value(code, slate, template.max_acceleration)
-    queue.max_velocity[seat] = value(code, slate, template.max_velocity)
+    _put_vector(queue.urge, lane, urge)
+    _put_vector(queue.velocity, lane, velocity)
+    _put_vector(queue.normal, lane, normal)
+    _put_quaternion(queue.rotation, lane, rotation)
+    queue.max_acceleration[lane] = value(code, registers, template.max_acceleration)
+    queue.max_velocity[lane] = value(code, registers, template.max_velocity)
     queue.taken += 1
-    return int(seat)
+    return int(lane)
 
 
 @helper
-def fly(model: Model, state: State, queue: Record) -> None:
+def integrate(model: Model, state: State, queue: Record) -> None:
     """Empties the queue."""
-    seats = min(queue.taken, SEATS)
-    for seat in range(seats):
-        push = shortened(_vector(queue.urge, seat), queue.max_acceleration[seat])
-        velocity = shortened(plus(_vector(queue.velocity, seat), push), queue.max_velocity[seat])
-        _put_vector(queue.velocity, seat, velocity)
+    lanes = min(queue.taken, BATCH_SIZE)
+    for lane in range(lanes):
+        push = shortened(_vector(queue.urge, lane), queue.max_acceleration[lane])
+        velocity = shortened(plus(_vector(queue.velocity, lane), push), queue.max_velocity[lane])
+        _put_vector(queue.velocity, lane, velocity)
 
-    for seat in range(seats):
-        actor = state.actors[queue.actor[seat]]
+    for lane in range(lanes):
+        actor = state.actors[queue.actor[lane]]
         thing = state.things[actor.row]
         template, position, velocity = (
             model.templates[thing.template],
             load(thing.position),
-            _vector(queue.velocity, seat),
+            _vector(queue.velocity, lane),
         )
         gone = landed = False
         if template.hops == NONE:
@@ -75,16 +77,18 @@ def fly(model: Model, state: State, queue: Record) -> None:
                 model.space[0], template.ground, plus(position, velocity), velocity
             )
         else:
-            position, velocity = hop(lattice_of(model, state), template.hops, position, velocity)
+            position, velocity = hop(model, state, template.hops, position, velocity)
         store(actor.next_position, position)
         store(actor.next_velocity, velocity)
         actor.leaving, actor.next_landed = actor.leaving | gone, landed
-        _put_vector(queue.velocity, seat, velocity)
+        _put_vector(queue.velocity, lane, velocity)
 
-    for seat in range(seats):
-        _put_frame(queue.frame, seat, _swung(_frame(queue.frame, seat), _vector(queue.velocity, seat)))
-    for seat in range(seats if queue.has_planes else 0):
-        _put_frame(queue.frame, seat, _leveled(_frame(queue.frame, seat), _vector(queue.normal, seat)))
-    for seat in range(seats):
-        store_frame(state.actors[queue.actor[seat]].next_orientation, _frame(queue.frame, seat))
+    for lane in range(lanes):
+        _put_quaternion(
+            queue.rotation, lane, _aimed_along(_quaternion(queue.rotation, lane), _vector(queue.velocity, lane))
+        )
+    for lane in range(lanes if queue.has_planes else 0):
+        _put_quaternion(queue.rotation, lane, _leveled(_quaternion(queue.rotation, lane), _vector(queue.normal, lane)))
+    for lane in range(lanes):
+        store_quaternion(state.actors[queue.actor[lane]].next_orientation, _quaternion(queue.rotation, lane))
     queue.taken, queue.has_planes = 0, False

@@ -1,7 +1,5 @@
 """The lattice: what its cells hold, patterns of them, and hopping from one to the next."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from sgsandbox.engine import model as m
@@ -9,25 +7,12 @@ from sgsandbox.engine.fields import FARTHEST
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.space import wrapped
 from sgsandbox.engine.state import State
-from sgsandbox.kernels.jit import Record, Table, helper, inlined
+from sgsandbox.kernels.jit import Record, Table, as_int64, helper
 from sgsandbox.kernels.vectors import ORIGIN, Vec, bounded, dot, length, load, minus, plus, times, unit
-from sgsandbox.stigmergy.block_index import NEXT
-from sgsandbox.stigmergy.cells import cell_of, find_slot, key_of
+from sgsandbox.spatial.block_index import NEXT
+from sgsandbox.spatial.hash_grid import cell_of, find_slot, key_of
 
 _MIDDLE, _BELOW = 13, 4  # of the 27 cells
-
-
-class Lattice(NamedTuple):
-    space: Table
-    grids: Table
-    slots: Table
-    links: Table
-    things: Table
-
-
-@inlined
-def lattice_of(model: Model, state: State) -> Lattice:
-    return Lattice(model.space, model.grids, state.block_slots, state.links, state.things)
 
 
 @helper
@@ -49,34 +34,34 @@ def _neighbour(space: Record, middle: Vec, index: int) -> Vec:
 
 
 @helper
-def content(lattice: Lattice, middle: Vec) -> int:
+def content(model: Model, state: State, middle: Vec) -> int:
     """The template of the block in the cell with this middle, or EMPTY or EARTH."""
-    space = lattice.space[0]
+    space = model.space[0]
     if space.ground and middle[2] < 0.0:
         return m.EARTH
     if space.lattice_grid == NONE:
         return m.EMPTY
-    grid = lattice.grids[space.lattice_grid]
+    grid = model.grids[space.lattice_grid]
     key = key_of(grid, cell_of(grid, wrapped(space, middle)))
-    slot = lattice.slots[find_slot(lattice.slots, len(lattice.slots), space.lattice_grid, key)]
-    row = slot.first + 0 if slot.grid else NONE
+    slot = state.block_slots[find_slot(state.block_slots, len(state.block_slots), space.lattice_grid, key)]
+    row = as_int64(slot.first) if slot.grid else NONE
     while row != NONE:
-        thing = lattice.things[row]
+        thing = state.things[row]
         if length(minus(load(thing.position), middle)) < 0.5 * space.lattice:
-            return int(thing.template + 0)
-        row = lattice.links[row, grid.layer, NEXT] + 0
+            return as_int64(thing.template)
+        row = as_int64(state.chains[row, grid.layer, NEXT])
     return m.EMPTY
 
 
 @helper
-def matches(lattice: Lattice, patterns: Table, rows: Table, position: Vec) -> bool:
-    middle = snapped(lattice.space[0], position)
+def matches(model: Model, state: State, rows: Table, position: Vec) -> bool:
+    middle = snapped(model.space[0], position)
     for row in range(rows[0], rows[1]):
         fits = True
         for index in range(27):
-            wanted = patterns[row, index]
+            wanted = model.patterns[row, index]
             if fits and wanted != m.ANYTHING:
-                found = content(lattice, _neighbour(lattice.space[0], middle, index))
+                found = content(model, state, _neighbour(model.space[0], middle, index))
                 fits = found == wanted or (wanted == m.SOLID and found != m.EMPTY)
         if fits:
             return True
@@ -84,35 +69,35 @@ def matches(lattice: Lattice, patterns: Table, rows: Table, position: Vec) -> bo
 
 
 @helper
-def _is_open(lattice: Lattice, middle: Vec) -> bool:
-    space, inside = lattice.space[0], True
+def _is_open(model: Model, state: State, middle: Vec) -> bool:
+    space, inside = model.space[0], True
     for axis in range(3 if space.edge != m.ENDLESS else 0):
         inside = inside and space.low[axis] <= middle[axis] <= space.high[axis]
-    return inside and content(lattice, middle) == m.EMPTY
+    return inside and content(model, state, middle) == m.EMPTY
 
 
 @helper
-def _has_a_hold(lattice: Lattice, middle: Vec) -> bool:
+def _has_a_hold(model: Model, state: State, middle: Vec) -> bool:
     """Whether a cell that shares a side with this one is solid."""
     holds = False
     for index in (_BELOW, 10, 12, 14, 16, 22):
-        holds = holds or content(lattice, _neighbour(lattice.space[0], middle, index)) != m.EMPTY
+        holds = holds or content(model, state, _neighbour(model.space[0], middle, index)) != m.EMPTY
     return holds
 
 
 @helper
-def hop(lattice: Lattice, manner: int, position: Vec, velocity: Vec) -> tuple[Vec, Vec]:
+def hop(model: Model, state: State, manner: int, position: Vec, velocity: Vec) -> tuple[Vec, Vec]:
     """The new position, and the velocity turned the way that it went."""
-    space = lattice.space[0]
+    space = model.space[0]
     middle = snapped(space, position)
     best, agreement, speed = _MIDDLE, -np.inf, length(velocity)
     for index in range(27):
         candidate = dot(unit(_step(index)), velocity)
         if index != _MIDDLE and candidate > agreement:
             cell = _neighbour(space, middle, index)
-            if _is_open(lattice, cell) and (manner == m.FREE or _has_a_hold(lattice, cell)):
+            if _is_open(model, state, cell) and (manner == m.FREE or _has_a_hold(model, state, cell)):
                 best, agreement = index, candidate
-    if best == _MIDDLE and manner == m.SURFACE and _is_open(lattice, _neighbour(space, middle, _BELOW)):
+    if best == _MIDDLE and manner == m.SURFACE and _is_open(model, state, _neighbour(space, middle, _BELOW)):
         return _neighbour(space, middle, _BELOW), velocity
     if speed == 0.0:
         return middle, ORIGIN

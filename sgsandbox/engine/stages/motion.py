@@ -4,64 +4,67 @@ from sgsandbox.engine import model as m
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.actions import apply_actions
 from sgsandbox.engine.stages.candidates import clear
-from sgsandbox.engine.stages.flight import board, fly
-from sgsandbox.engine.stages.formulas import attend_actor, value
+from sgsandbox.engine.stages.flight import enqueue, integrate
+from sgsandbox.engine.stages.formulas import load_actor_variables, value
+from sgsandbox.engine.stages.neighbour_grid import actor_in_order
 from sgsandbox.engine.stages.perception import look, perceive
-from sgsandbox.engine.stages.survey import actor_in_turn
 from sgsandbox.engine.stages.urges import flocking, listed_urge, wandering_and_heading
-from sgsandbox.engine.state import SEATS, Desk, Plan, State
-from sgsandbox.kernels.frames import IDENTITY, load_frame, store_frame
+from sgsandbox.engine.state import BATCH_SIZE, State, StepBuffers, ThreadScratch
 from sgsandbox.kernels.jit import kernel
+from sgsandbox.kernels.quaternions import IDENTITY, load_quaternion, store_quaternion
 from sgsandbox.kernels.vectors import load, plus, store, times
 
 
 @kernel
-def move(model: Model, state: State, plan: Plan, desk: Desk, first: int, last: int) -> int:
-    """Writes the `next` fields of these actors. Returns 0, or the room that the desk lacks."""
-    header, code, slate = state.header[0], model.code, desk.slate
-    queue = desk.queue[0]
-    clear(desk)
-    for turn in range(first, last):
-        actor_index = actor_in_turn(state, plan, turn, last)
+def move(model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratch, first: int, last: int) -> int:
+    """Writes the `next` fields of these actors. Returns 0, or the scratch size needed to run again."""
+    header, code, registers = state.header[0], model.code, scratch.registers
+    queue = scratch.queue[0]
+    clear(scratch)
+    for order_index in range(first, last):
+        actor_index = actor_in_order(state, buffers, order_index, last)
         actor = state.actors[actor_index]
         thing = state.things[actor.row]
         template = model.templates[thing.template]
-        velocity, frame = load(actor.velocity), load_frame(thing.orientation) if template.mind == NONE else IDENTITY
+        velocity, rotation = (
+            load(actor.velocity),
+            load_quaternion(thing.orientation) if template.mind == NONE else IDENTITY,
+        )
         if template.mind == NONE or template.lifespan != NONE or template.rules[0] < template.rules[1]:
-            attend_actor(slate, state, plan, actor_index, header.step + 1)
+            load_actor_variables(registers, state, buffers, actor_index, header.step + 1)
         actor.leaving, actor.become, actor.next_landed = False, NONE, actor.landed
         actor.next_load, actor.takes, actor.drops = thing.load, NONE, False
-        actor.expiring = template.lifespan != NONE and slate[m.AGE] >= value(code, slate, template.lifespan)
-        for counter in range(plan.counters.shape[1]):
-            plan.counters[actor_index, counter] = state.counters[actor.row, counter]
+        actor.expiring = template.lifespan != NONE and registers[m.AGE] >= value(code, registers, template.lifespan)
+        for counter in range(buffers.counters.shape[1]):
+            buffers.counters[actor_index, counter] = state.counters[actor.row, counter]
 
-        for place in range(template.rules[1] - template.rules[0]):
-            if plan.verdicts[actor_index, place] >= 0:
-                outcome = model.outcomes[plan.verdicts[actor_index, place]]
-                counters = plan.counters[actor_index]
-                velocity, frame = apply_actions(model, slate, outcome, actor, counters, (velocity, frame))
+        for rule_number in range(template.rules[1] - template.rules[0]):
+            if buffers.verdicts[actor_index, rule_number] >= 0:
+                outcome = model.outcomes[buffers.verdicts[actor_index, rule_number]]
+                counters = buffers.counters[actor_index]
+                velocity, rotation = apply_actions(model, registers, outcome, actor, counters, (velocity, rotation))
 
         if template.is_agent and template.mind == NONE and not actor.landed:
-            total = wandering_and_heading(code, slate, template)
+            total = wandering_and_heading(code, registers, template)
             own = load(actor.velocity) if model.space[0].engine == 1 else velocity  # before its rules' turns, or after
-            if template.flock_probe != NONE:
-                sight = look(model, state, plan, desk, template.flock_probe, actor)
-                percept = perceive(sight, desk)
-                total = plus(total, flocking(code, slate, template, percept, own))
+            if template.flock_search != NONE:
+                sight = look(model, state, buffers, scratch, template.flock_search, actor)
+                percept = perceive(sight, scratch)
+                total = plus(total, flocking(code, registers, template, percept, own))
             for index in range(template.urges[0], template.urges[1]):
                 urge = model.urges[index]
-                weight = value(code, slate, urge.weight)
+                weight = value(code, registers, urge.weight)
                 if weight != 0.0:
-                    push = listed_urge(model, state, plan, desk, urge, actor, (velocity, frame))
+                    push = listed_urge(model, state, buffers, scratch, urge, actor, (velocity, rotation))
                     total = plus(total, times(push, weight))
-            queue.actor[board(queue, code, slate, template, total, velocity, frame)] = actor_index
-            if queue.taken == SEATS:
-                fly(model, state, queue)
+            queue.actor[enqueue(queue, code, registers, template, total, velocity, rotation)] = actor_index
+            if queue.taken == BATCH_SIZE:
+                integrate(model, state, queue)
         else:
             store(actor.next_position, load(thing.position))
             store(actor.next_velocity, velocity)
-            store_frame(actor.next_orientation, frame)
-        if desk.memo[0].wanted:
+            store_quaternion(actor.next_orientation, rotation)
+        if scratch.cache[0].wanted:
             break
-    fly(model, state, queue)
-    return int(desk.memo[0].wanted)
+    integrate(model, state, queue)
+    return int(scratch.cache[0].wanted)

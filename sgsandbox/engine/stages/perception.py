@@ -12,7 +12,7 @@ from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.candidates import gather
 from sgsandbox.engine.stages.formulas import value
 from sgsandbox.engine.stages.space import shortest, wrapped
-from sgsandbox.engine.state import ROUNDER, ROW, Desk, Plan, State
+from sgsandbox.engine.state import ROUNDER, ROW, State, StepBuffers, ThreadScratch
 from sgsandbox.kernels.jit import Record, Table, helper, inlined
 from sgsandbox.kernels.vectors import Vec, dot, load, minus
 
@@ -43,17 +43,19 @@ class Percept(NamedTuple):
 
 
 @inlined
-def look(model: Model, state: State, plan: Plan, desk: Desk, probe_index: int, actor: Record) -> Sight:
-    probe, space = model.probes[probe_index], model.space[0]
-    near = value(model.code, desk.slate, probe.near) * (1.0 + _SLACK)
-    far = max(near, value(model.code, desk.slate, probe.far) * (1.0 + _SLACK))
-    cosine = value(model.code, desk.slate, probe.cosine)
+def look(
+    model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratch, search_index: int, actor: Record
+) -> Sight:
+    search, space = model.searches[search_index], model.space[0]
+    near = value(model.code, scratch.registers, search.near) * (1.0 + _SLACK)
+    far = max(near, value(model.code, scratch.registers, search.far) * (1.0 + _SLACK))
+    cosine = value(model.code, scratch.registers, search.cosine)
     position, velocity = wrapped(space, load(state.things[actor.row].position)), load(actor.velocity)
     cone = (cosine * abs(cosine) - _SLACK) * dot(velocity, velocity)
-    gather(model, state, plan, desk, probe_index, position, far * (1.0 + _SLACK))
+    gather(model, state, buffers, scratch, search_index, position, far * (1.0 + _SLACK))
     listed, itself = model.templates[state.things[actor.row].template].grids, 0
     for own in range(listed[0], listed[1]):
-        for sought in range(probe.grids[0], probe.grids[1]):
+        for sought in range(search.grids[0], search.grids[1]):
             itself += model.grid_lists[own] == model.grid_lists[sought]
     return Sight(actor.row, itself, position, velocity, load(space.period), near * near, far * far, cone)
 
@@ -70,9 +72,9 @@ def _total(rounded: np.int64, count: np.int64) -> float:
 
 
 @inlined
-def _candidate(sight: Sight, found: Table, index: int, wraps: bool) -> tuple[Vec, float, bool, bool]:
+def _candidate(sight: Sight, candidates: Table, index: int, wraps: bool) -> tuple[Vec, float, bool, bool]:
     """Its offset and squared distance, whether it is near, and whether it is seen beyond that."""
-    x, y, z = minus((found[0, index], found[1, index], found[2, index]), sight.position)
+    x, y, z = minus((candidates[0, index], candidates[1, index], candidates[2, index]), sight.position)
     if wraps:
         x, y, z = shortest(x, sight.period[0]), shortest(y, sight.period[1]), shortest(z, sight.period[2])
     squared, ahead = x * x + y * y + z * z, dot((x, y, z), sight.velocity)
@@ -82,13 +84,13 @@ def _candidate(sight: Sight, found: Table, index: int, wraps: bool) -> tuple[Vec
 
 
 @inlined
-def _summed(sight: Sight, found: Table, first: int, last: int, wraps: bool) -> Percept:
+def _summed(sight: Sight, candidates: Table, first: int, last: int, wraps: bool) -> Percept:
     near_count = others = coincident = np.int64(0)
     one = np.int64(last > first)  # as a plain 1 it would be added in two instructions
     near_x = near_y = near_z = other_x = other_y = other_z = speed_x = speed_y = speed_z = np.int64(0)
-    for place in range(last - first):
-        index: Any = np.uint64(first + place)  # one that might count from the end would scatter the loads
-        offset, squared, near, other = _candidate(sight, found, index, wraps)
+    for passed in range(last - first):
+        index: Any = np.uint64(first + passed)  # one that might count from the end would scatter the loads
+        offset, squared, near, other = _candidate(sight, candidates, index, wraps)
         x, y, z = _bits(offset[0] + ROUNDER), _bits(offset[1] + ROUNDER), _bits(offset[2] + ROUNDER)
         near_mask, other_mask = -np.int64(near), -np.int64(other)
         near_count += one & near_mask
@@ -100,9 +102,9 @@ def _summed(sight: Sight, found: Table, first: int, last: int, wraps: bool) -> P
         other_x += x & other_mask
         other_y += y & other_mask
         other_z += z & other_mask
-        speed_x += _bits(found[3, index]) & other_mask
-        speed_y += _bits(found[4, index]) & other_mask
-        speed_z += _bits(found[5, index]) & other_mask
+        speed_x += _bits(candidates[3, index]) & other_mask
+        speed_y += _bits(candidates[4, index]) & other_mask
+        speed_z += _bits(candidates[5, index]) & other_mask
     return Percept(
         int(near_count - sight.itself * one),
         int(others),
@@ -114,20 +116,20 @@ def _summed(sight: Sight, found: Table, first: int, last: int, wraps: bool) -> P
 
 
 @helper
-def perceive(sight: Sight, desk: Desk) -> Percept:
-    memo = desk.memo[0]
-    if memo.wraps:
-        return _summed(sight, desk.found, memo.first, memo.last, True)
-    return _summed(sight, desk.found, memo.first, memo.last, False)
+def perceive(sight: Sight, scratch: ThreadScratch) -> Percept:
+    cache = scratch.cache[0]
+    if cache.wraps:
+        return _summed(sight, scratch.candidates, cache.first, cache.last, True)
+    return _summed(sight, scratch.candidates, cache.first, cache.last, False)
 
 
 @helper
-def nearest(sight: Sight, desk: Desk) -> int:
+def nearest(sight: Sight, scratch: ThreadScratch) -> int:
     """The row of the nearest thing seen, the oldest among equals, or NONE."""
     best, least = NONE, np.inf
-    for index in range(desk.memo[0].first, desk.memo[0].last):
-        _, squared, near, other = _candidate(sight, desk.found, index, True)
-        row = int(desk.found[ROW, index]) if near or other else sight.row
+    for index in range(scratch.cache[0].first, scratch.cache[0].last):
+        _, squared, near, other = _candidate(sight, scratch.candidates, index, True)
+        row = int(scratch.candidates[ROW, index]) if near or other else sight.row
         if row != sight.row and (squared < least or (squared == least and row < best)):
             best, least = row, squared
     return best

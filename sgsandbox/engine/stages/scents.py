@@ -2,17 +2,17 @@
 
 from sgsandbox.arithmetic import LARGEST, clamp
 from sgsandbox.engine.model import NONE, Model
-from sgsandbox.engine.stages.formulas import attend_actor, value
+from sgsandbox.engine.stages.formulas import load_actor_variables, value
 from sgsandbox.engine.stages.space import wrapped
-from sgsandbox.engine.state import Plan, State
-from sgsandbox.kernels.frames import load_frame, to_world
+from sgsandbox.engine.state import State, StepBuffers
 from sgsandbox.kernels.jit import Table, kernel
+from sgsandbox.kernels.quaternions import load_quaternion, to_world
 from sgsandbox.kernels.vectors import UP, load
-from sgsandbox.stigmergy.scents import cell_at, edge_behind, spread
+from sgsandbox.spatial.scent_fields import cell_at, edge_behind, spread
 
 
 @kernel
-def waft(model: Model, state: State, plan: Plan, slate: Table) -> None:
+def update_scents(model: Model, state: State, buffers: StepBuffers, registers: Table) -> None:
     """Writes the next step's scents beside the present ones, so they come true when `commit` counts the step."""
     header = state.header[0]
     present, coming, laid = state.scents[header.step & 1], state.scents[1 - (header.step & 1)], state.scents[2]
@@ -20,10 +20,10 @@ def waft(model: Model, state: State, plan: Plan, slate: Table) -> None:
     for actor_index in range(header.actors):
         thing = state.things[state.actors[actor_index].row]
         rules = model.templates[thing.template].rules
-        for place in range(rules[1] - rules[0]):
-            if plan.verdicts[actor_index, place] < 0:
+        for rule_number in range(rules[1] - rules[0]):
+            if buffers.verdicts[actor_index, rule_number] < 0:
                 continue
-            deposits = model.outcomes[plan.verdicts[actor_index, place]].deposits
+            deposits = model.outcomes[buffers.verdicts[actor_index, rule_number]].deposits
             for index in range(deposits[0], deposits[1]):
                 deposit = model.changes[index]
                 field = model.scents[deposit.counter]
@@ -31,8 +31,8 @@ def waft(model: Model, state: State, plan: Plan, slate: Table) -> None:
                 if cell != NONE:
                     for each in range(0 if is_copied else len(laid)):
                         laid[each] = present[each]
-                    is_copied, cell = True, edge_behind(field, cell, to_world(load_frame(thing.orientation), UP))
-                    attend_actor(slate, state, plan, actor_index, header.step + 1)
-                    laid[cell] = clamp(laid[cell] + value(model.code, slate, deposit.amount), 0.0, LARGEST)
+                    is_copied, cell = True, edge_behind(field, cell, to_world(load_quaternion(thing.orientation), UP))
+                    load_actor_variables(registers, state, buffers, actor_index, header.step + 1)
+                    laid[cell] = clamp(laid[cell] + value(model.code, registers, deposit.amount), 0.0, LARGEST)
     for index in range(len(model.scents)):
         spread(model.scents[index], laid if is_copied else present, coming)

@@ -1,0 +1,1 @@
+"""From a Grammar to the flat tables that kernels read."""

@@ -1,1 +1,0 @@
-"""What things leave and sense: cells of space, and the index of blocks in them."""

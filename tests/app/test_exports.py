@@ -1,0 +1,197 @@
+"""Export dialogs, recipes, looks and users' meshes in the window, with injected events."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import trimesh
+from PIL import Image
+
+import sgsandbox as sg
+from sgsandbox.app.backend.widgets import literal
+from sgsandbox.app.panels import templates
+from tests.support import assert_close, fingerprint
+
+TEXT = """\
+templates:
+  post: {size: 2, color: red}
+  bee: {flight: {preset: coast}}
+start: [{template: post, position: [0, 0, 1]}, {template: bee, position: [0, 0, 4], velocity: [0.2, 0, 0]}]
+"""
+
+
+@pytest.fixture
+def window(open_window, tmp_path):
+    (tmp_path / "mine.yaml").write_text(TEXT)
+    return open_window("mine.yaml")
+
+
+def choose_file(window, item, name):
+    window.click("File")
+    window.click(item)
+    window.frames(3)
+    window.type(name, enter=True)
+
+
+def fill_in(window, kind, **entries):
+    """True ticks a box, and text is typed unless the field is a list to pick from."""
+    window.click("File")
+    window.click(f"Export a {kind}...")
+    for name, value in entries.items():
+        window.click(f"##{name}")
+        if value in window.spots:
+            window.click(value)
+        elif value is not True:
+            window.key("control", "a")
+            window.type(value)
+
+
+def begin(window, name):
+    """Without waiting for the export to end."""
+    window.click("Export...")
+    window.frames(3)
+    window.type(name)
+    press(window, "enter")
+
+
+def press(window, key):
+    for down in (True, False):
+        window.events.press(key, down)
+        window.frames(2)
+
+
+def export(window, kind, name, **entries):
+    fill_in(window, kind, **entries)
+    begin(window, name)
+    window.settle()
+
+
+def test_a_picture_opens_again_with_its_edits_look_and_view(window, open_window):
+    window.run_to(3)
+    window.drag(window.at(0, 0, 1), window.at(3, 0, 1))
+    window.run_to(6)
+    window.drag(np.array([300.0, 150]), np.array([400.0, 180]))
+    export(window, "picture", "a", size="64x48", look="clay", transparent=True)
+    grown, eye, picture = fingerprint(window.world), window.studio.viewport.camera.eye, Path("a.png").read_bytes()
+    assert np.shape(Image.open("a.png")) == (48, 64, 4) and fingerprint(sg.World.open("a.png")) == grown
+    window = open_window()
+    choose_file(window, "Open...", "a.png")
+    assert (fingerprint(window.world), window.world.step_count, window.studio.grammar.look) == (grown, 6, "clay")
+    assert_close(window.studio.viewport.camera.eye, eye, 0.1)
+    window.key("control", "s")
+    assert "##file name" in window.spots and Path("a.png").read_bytes() == picture
+
+
+def test_a_film_and_a_solid_take_their_options(window):
+    window.run_to(5)
+    export(window, "film", "a", format=".gif", size="48x36", frames="3", look="pixel")
+    with Image.open("a.gif") as gif:
+        assert (gif.size, gif.n_frames) == ((48, 36), 3)
+    export(window, "mesh", "a", format=".stl", agents=True, solid=True, height="5 cm")
+    solid = trimesh.load("a.stl")
+    assert solid.is_watertight and solid.extents[2] == pytest.approx(50)
+    assert "loose piece" in window.studio.notice.text
+
+
+def test_earlier_frames_are_replaced_only_on_request(window):
+    Path("a-0001.png").write_text("precious")
+    export(window, "film", "a", format="numbered .png", size="48x36", look="pixel")
+    assert Path("a-0001.png").read_text() == "precious"
+    window.click("Replace it")
+    assert np.shape(Image.open("a-0001.png")) == (36, 48, 3)
+
+
+@pytest.mark.parametrize(
+    ("start", "note"), [("[]", "The world is empty"), ("{template: a, position: [0, 0, -5]}", "The ground hides 1")]
+)
+def test_a_picture_that_shows_nothing_says_why(open_window, start, note):
+    Path("mine.yaml").write_text(f"templates: [a]\nstart: {start}")
+    window = open_window("mine.yaml")
+    export(window, "picture", "a", size="48x36", look="pixel")
+    assert window.studio.notice.text.startswith(f"Saved a.png. {note}")
+
+
+def test_a_bad_option_holds_the_dialog(window):
+    fill_in(window, "picture", size="huge")
+    window.click("Export...")
+    window.key("enter")
+    assert "##size" in window.spots
+
+
+def test_a_long_export_shows_progress_holds_up_quitting_and_can_be_cancelled(window):
+    before = set(Path().iterdir())
+    fill_in(window, "film", format=".gif", film="turntable", size="48x36", frames="99999", look="pixel")
+    begin(window, "long")
+    while window.studio.export.part == 0:
+        window.frames(1)
+    window.events.close_requested = True
+    window.frames(4)
+    for label in ("Keep writing", "Cancel##export"):
+        window.point(label)
+        press(window, "mouse1")
+    window.settle()
+    assert "Cancelled" in window.studio.notice.text and not window.studio.quitting
+    assert set(Path().iterdir()) == before
+
+
+def test_a_look_and_a_named_view_are_saved_without_a_question(window):
+    window.run_to(3)
+    for name in ("dusk", "left"):
+        window.click("View")
+        window.click(name)
+    assert window.studio.viewport.staged.look == "dusk"
+    window.key("control", "s")
+    saved = sg.load("mine.yaml")
+    assert (saved.look, saved.camera.azimuth % 360, saved.camera.elevation) == ("dusk", 270, 0)
+
+
+def test_a_large_mesh_is_picked_by_its_form(open_window):
+    trimesh.creation.annulus(6, 10, 1).export("ring.stl")
+    Path("ring.yaml").write_text(
+        "templates: {ring: {shape: ring.stl, size: 20}, gem: }\ncamera: aerial\n"
+        "start: [{template: ring, position: [0, 0, 2]}, {template: gem, position: [0, 0, 0.5]}]"
+    )
+    window = open_window("ring.yaml")
+    assert window.studio.viewport.pick(window.at(0, 0, 0.5)).thing.template == "gem"
+    window.click("template gem")
+    window.click(window.at(8, 0, 2.5))
+    assert_close(window.world.things("gem").position[-1], [8, 0, 3], 0.05)
+
+
+def test_meshes_of_one_name_are_imported_kept_and_saved_apart(window, open_window):
+    for folder, sides in (("one", [4, 2, 1]), ("two", [4, 1, 1])):
+        Path(folder).mkdir()
+        trimesh.creation.box(sides).export(f"{folder}/plank.stl")
+    choose_file(window, "Import a mesh...", str(Path("one/plank.stl").resolve()))
+    templates.keep(window.studio, "plank")
+    shutil.rmtree("one")
+    window = open_window("mine.yaml")
+    choose_file(window, "Import a mesh...", str(Path("two/plank.stl").resolve()))
+    templates.take_in(window.studio, window.studio.home.snippets()["plank"])
+    shutil.rmtree("two")
+    Path("plank.stl").write_text("precious")
+    window.key("control", "s")
+    shapes = sg.load("mine.yaml").shapes.values()
+    assert_close([np.ptp(mesh.vertices, axis=0) * 4 for mesh in shapes], [[4, 1, 1], [4, 2, 1]])
+    assert Path("plank.stl").read_text() == "precious"
+
+
+def test_a_grammar_saved_elsewhere_takes_its_includes_map_and_meshes_along(open_window, tmp_path):
+    Path("old/kit").mkdir(parents=True)
+    trimesh.creation.box().export("old/kit/box.stl")
+    Path("old/kit/kinds.yaml").write_text("templates: {rock: {role: fixed, shape: box.stl}, hold: }")
+    Path("old/yard.txt").write_text("#..\n..#\n")
+    Path("old/a.yaml").write_text(
+        "include: kit/kinds.yaml\nterrain: {file: yard.txt}\n"
+        "start: {template: hold, surface: {file: kit/box.stl, size: 2}}"
+    )
+    window = open_window("old/a.yaml")
+    choose_file(window, "Save as...", str(tmp_path / "new.yaml"))
+    shutil.rmtree("old")
+    assert fingerprint(sg.World(sg.load("new.yaml"))) == fingerprint(window.world)
+    assert window.world.count() == 26
+
+
+def test_no_part_of_a_name_with_hashes_is_hidden():
+    assert literal("a-###.png") == "a-# # #.png"
