@@ -2,19 +2,17 @@
 
 import json
 import re
-from pathlib import Path
 
 import jsonschema
 import pytest
 import yaml
-from support import grow
 
 from sgsandbox.cli import reference as option_reference
 from sgsandbox.grammar.lint.checks import warnings_for
 from sgsandbox.grammar.reference import generated_files
 from sgsandbox.resources import gallery
+from tests.support import ROOT, grow
 
-ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 GENERATED = generated_files() | option_reference.generated_files()
 
@@ -40,8 +38,8 @@ def test_the_json_schema_accepts_grammars_and_catches_a_slip():
     assert not validator.is_valid({"templates": {"a": {"rules": [{"when": {"chance": 2}}]}}})
 
 
-@pytest.mark.parametrize("text", [block for block in blocks("yaml") if "start:" in block.values[0]])
-def test_whole_grammars_grow(text):
+@pytest.mark.parametrize("text", blocks("yaml"))
+def test_yaml_examples_grow(text):
     world = grow(text, 60)
     assert world.count() > 0 and warnings_for(world.grammar) == []
 
