@@ -47,7 +47,7 @@ class Search:
         return _folded(self._propose()) if has_a_lead else self._rng.random((self.batch, self.genes))
 
     def ranking(self) -> list[int]:
-        """The places in `tried` of those that have a score, the best first."""
+        """The ranked in `tried` of those that have a score, the best first."""
         scored = [(-each.score, index) for index, each in enumerate(self.tried) if each.score is not None]
         return [index for _, index in sorted(scored)]
 
@@ -112,18 +112,18 @@ class MapElitesSearch(Search):
             return {}
         archive = self._archive()
         cells = archive.int_to_grid_index(archive.data("index")).tolist()
-        return {(x, y): index for (x, y), index in zip(cells, archive.data("place").tolist(), strict=True)}
+        return {(x, y): index for (x, y), index in zip(cells, archive.data("candidate").tolist(), strict=True)}
 
     def _archive(self, seed: int = 0) -> Any:
         """Made anew each time, since the map's ends move."""
-        places, ends = self.ranking(), self.ends()
-        genomes, scores, spots = zip(*(self.tried[index] for index in places), strict=True)
-        extra = {"place": ((), np.int64)}
+        ranked, ends = self.ranking(), self.ends()
+        genomes, scores, spots = zip(*(self.tried[index] for index in ranked), strict=True)
+        extra = {"candidate": ((), np.int64)}
         archive = GridArchive(
             solution_dim=self.genes, dims=[self.cells] * 2, ranges=[(0, 1)] * 2, seed=seed, extra_fields=extra
         )
         low, high = np.transpose(ends)
-        archive.add(genomes, scores, ((spots - low) / (high - low)).clip(0, 1), index=places)
+        archive.add(genomes, scores, ((spots - low) / (high - low)).clip(0, 1), candidate=ranked)
         return archive
 
     def _propose(self) -> Floats:

@@ -23,7 +23,10 @@ start: {template: a, count: 2, position: [0, 0, 5]}
 
 
 def test_the_public_surface():
-    assert sorted(sg.__all__) == ["Grammar", "GrammarError", "World", "WorldWarning", "load", "loads"]
+    assert set(sg.__all__) == {
+        *("Grammar", "Snapshot", "Things", "World", "__version__", "load", "loads"),
+        *("GrammarError", "InputError", "Location", "Problem", "ProblemCode", "SetupError", "WorldWarning"),
+    }
     public = {name for name in dir(sg.World) if not name.startswith("_")}
     assert public == {
         *("grammar", "seed", "step_count", "step", "count", "things", "scent", "metrics"),
@@ -180,19 +183,20 @@ def tampered(tmp_path, name, change):
 @pytest.mark.parametrize(
     ("name", "change", "message"),
     [
-        ("world.json", {"format": 2}, "newer than this sgsandbox"),
+        ("world.json", {"format": 99}, "newer than this sgsandbox"),
         ("world.json", {"things": 10**12}, "out of range"),
         ("world.json", {"things": 10**7}, "too small"),
         ("world.json", {"things": 5}, "wrong type or shape"),
-        ("world.json", {"next_id": 2}, "an id is out of range"),
+        ("world.json", {"next_id": 2}, "things.id is out of range"),
         ("world.json", {"step": "soon"}, "not a whole number"),
         ("world.json", {"edits": [{"step": 0, "kind": "add", "count": 10**10}]}, "wrong type or shape"),
-        ("things.template.npy", lambda array: array + 1, "a template is out of range"),
+        ("things.template.npy", lambda array: array + 1, "things.template is out of range"),
         ("things.id.npy", lambda array: array[::-1], "the order of ids"),
-        ("things.position.npy", lambda array: array * np.nan, "a position is out of range"),
+        ("things.position.npy", lambda array: array * np.nan, "things.position is out of range"),
         ("things.orientation.npy", lambda array: array * 0, "an orientation"),
         ("things.born.npy", lambda array: array.astype(object), "wrong type or shape"),
-        ("actors.row.npy", lambda array: array + 10**6, "actors do not match"),
+        ("actors.row.npy", lambda array: array + 10**6, "actors.row is out of range"),
+        ("actors.row.npy", lambda array: array + 1, "actors do not match"),
     ],
 )
 def test_a_damaged_world_is_refused(tmp_path, name, change, message):

@@ -32,13 +32,15 @@ def colony(rows, *, seed=0, store=0, **mind):
 
 
 def thoughts(world):
-    return thoughts_of(logged_of(world).simulation, 0)
+    simulation = logged_of(world).simulation
+    return thoughts_of(simulation, simulation.rows_of(world.things("ant").id)[0])
 
 
 def cell(world):
     """The node that the ant is on, or has last left."""
     simulation = logged_of(world).simulation
-    node = int(simulation.colony.minds["goals"].ants.records["node"][0])
+    mind, index = simulation.colony.find(simulation.state, world.things("ant").id[0])
+    node = int(mind.ants.records["node"][index])
     return divmod(node, world.grammar.terrain.sides[0])[::-1] if node >= 0 else None
 
 
