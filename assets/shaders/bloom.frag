@@ -1,9 +1,9 @@
-// Spreads emitted light: much of it a little way, and a little of it far.
+// Bloom: blurs the emitted light with rings of samples whose radii double.
 
 uniform sampler2D emission;
 
 in vec2 uv;
-out vec4 halo;
+out vec4 blurred_emission;
 
 const int RINGS = 6, SPOKES = 9;
 
@@ -18,5 +18,5 @@ void main() {
             total += textureLod(emission, there, max(log2(radius), 0.0)).rgb;
         }
     }
-    halo = vec4(total / float(RINGS * SPOKES), 1.0);
+    blurred_emission = vec4(total / float(RINGS * SPOKES), 1.0);
 }

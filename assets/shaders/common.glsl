@@ -1,7 +1,7 @@
 // Put before every shader.
 
 uniform mat4 to_screen;
-uniform vec4 eye;  // a place if w is 1, or the direction toward a light or camera with no perspective if w is 0
+uniform vec4 eye;  // a position if w is 1, or the direction toward a light or camera with no perspective if w is 0
 
 const float GOLDEN_ANGLE = 2.39996323;
 const float TURN = 6.2831853;

@@ -10,9 +10,9 @@ layout(location = 0) out vec4 surface_color;
 layout(location = 1) out vec4 surface_normal;
 
 void main() {
-    vec4 undo = vec4(-orientation.xyz, orientation.w);
-    vec3 origin = rotate(undo, position - center) / size;
-    vec3 to_eye = normalize(rotate(undo, eye.xyz - position * eye.w) / size);
+    vec4 inverse_rotation = vec4(-orientation.xyz, orientation.w);
+    vec3 origin = rotate(inverse_rotation, position - center) / size;
+    vec3 to_eye = normalize(rotate(inverse_rotation, eye.xyz - position * eye.w) / size);
     vec3 closest = origin - to_eye * dot(origin, to_eye);
     float inside = 0.25 - dot(closest, closest);
     if (inside < 0.0) discard;

@@ -70,12 +70,12 @@ def _drawn_edges(layers: Table) -> Table:
     return picture[fine:-fine, fine:-fine]
 
 
-def stains_of(simulation: Simulation) -> dict[str | None, GroundOverlay]:
+def ground_overlays_of(simulation: Simulation) -> dict[str | None, GroundOverlay]:
     """By scent. The terrain's floor comes first, under None."""
     grammar = simulation.compiled.grammar
-    stains: dict[str | None, GroundOverlay] = {}
+    ground_overlays: dict[str | None, GroundOverlay] = {}
     if grammar.terrain:
-        stains[None] = GroundOverlay(
+        ground_overlays[None] = GroundOverlay(
             np.array([(0, 0), grammar.terrain.sides], float), np.full((1, 1), _FLOOR_COVER), _FLOOR
         )
     for index, (name, scent) in enumerate(grammar.scents.items()):
@@ -84,8 +84,8 @@ def stains_of(simulation: Simulation) -> dict[str | None, GroundOverlay]:
             max=1e3
         ) ** scent.contrast
         color = scent.color or parse_color(distinct_color(index))
-        stains[name] = GroundOverlay(np.array(scent.corners(grammar))[:, :2], amounts / (amounts + 1), color)
-    return stains
+        ground_overlays[name] = GroundOverlay(np.array(scent.corners(grammar))[:, :2], amounts / (amounts + 1), color)
+    return ground_overlays
 
 
 def graph_of(simulation: Simulation) -> GroundOverlay:

@@ -1,4 +1,4 @@
-"""The point of view."""
+"""The camera, and framing solids with it."""
 
 import math
 from dataclasses import dataclass, replace
@@ -12,15 +12,20 @@ from sgsandbox.grammar.schema import DocumentSettings
 from sgsandbox.grammar.schema.look import VIEWS
 
 Point = tuple[float, float, float]
-SLOPE = math.tan(math.radians(32 / 2))  # half the view's height, per unit of depth
+TAN_HALF_FOV = math.tan(math.radians(32 / 2))  # half the view's height, per unit of depth
 _FILL = 0.88
 
 
 @lru_cache(64)
 def axes_toward(azimuth: float, elevation: float) -> Floats:
-    """The rows are right, up and back for someone who looks from this direction."""
-    around, above = math.radians(azimuth), math.radians(elevation)
-    east, north, level, high = math.cos(around), math.sin(around), math.cos(above), math.sin(above)
+    """The rows are right, up and back for a camera that looks from this direction."""
+    azimuth_radians, elevation_radians = math.radians(azimuth), math.radians(elevation)
+    east, north, level, high = (
+        math.cos(azimuth_radians),
+        math.sin(azimuth_radians),
+        math.cos(elevation_radians),
+        math.sin(elevation_radians),
+    )
     axes = np.array([(east, north, 0.0), (-north * high, east * high, level), (north * level, -east * level, high)])
     axes.flags.writeable = False
     return axes
@@ -33,7 +38,7 @@ def bounds(solids: Solids) -> Floats:
 
 
 def corner_elevation(solids: Solids) -> float:
-    """It rises over a flat artefact, which from near the ground would be a sliver."""
+    """Higher for a flat artefact, which would look like a sliver from near the ground."""
     *sides, height = np.ptp(bounds(solids), axis=0)
     tallness = height / max(min(sides), 1e-9)
     return float(np.interp(tallness, (0.06, 0.2), (VIEWS["aerial"].elevation, VIEWS["corner"].elevation)))
@@ -49,17 +54,17 @@ class Camera:
     distance: float = 60.0
     azimuth: float = 30.0
     elevation: float = 14.0
-    orthographic: bool = False  # it then shows as much at every depth as it otherwise would at the target
+    orthographic: bool = False  # the view is then as large as the perspective view is at the target
 
     @classmethod
-    def of(cls, grammar: DocumentSettings, solids: Solids, aspect: float, *, circling: bool = False) -> "Camera":
-        """The grammar's camera. What that leaves open is chosen to frame the solids."""
+    def of(cls, grammar: DocumentSettings, solids: Solids, aspect: float, *, turntable: bool = False) -> "Camera":
+        """The grammar's camera. Values that it does not set are chosen to frame the solids."""
         wanted = grammar.camera
         camera = cls(**wanted.viewpoint._asdict())
         if len(solids.center):
             if wanted.tilts:
                 camera = replace(camera, elevation=corner_elevation(solids))
-            camera = (camera.circling if circling else camera.framing)(solids, aspect)
+            camera = (camera.turntable_framing if turntable else camera.framing)(solids, aspect)
         return replace(camera, target=wanted.target or camera.target, distance=wanted.distance or camera.distance)
 
     @property
@@ -72,11 +77,11 @@ class Camera:
         return eye
 
     def framing(self, solids: Solids, aspect: float) -> "Camera":
-        """From the same direction, with each side of the view pushed in until it touches a solid."""
+        """Keeps the direction, and fits the sides of the view frustum tightly to the solids."""
         if len(solids.center) == 0:
             return self
         right, up, back = self.axes
-        slopes = np.array([SLOPE * aspect, SLOPE]) * _FILL
+        slopes = np.array([TAN_HALF_FOV * aspect, TAN_HALF_FOV]) * _FILL
         leans = slopes * (not self.orthographic)
         sides = np.array(
             [sign * axis + lean * back for axis, lean in zip((right, up), leans, strict=True) for sign in (1, -1)]
@@ -89,8 +94,8 @@ class Camera:
         target = across * right + along * up + middle * back
         return replace(self, target=_point(target), distance=max(float(distance), 1e-3))
 
-    def circling(self, solids: Solids, aspect: float) -> "Camera":
-        """Aimed at the solids' upright axis, from where they stay in the frame all the way round it."""
+    def turntable_framing(self, solids: Solids, aspect: float) -> "Camera":
+        """Aims at the solids' vertical axis, from far enough that they stay in view during a whole orbit."""
         low, high = bounds(solids)
         axis = (low + high)[:2] / 2
         turns = rotation_matrices(solids.orientation) * solids.size[:, None, :] / 2
@@ -99,7 +104,7 @@ class Camera:
             radii = np.maximum(radii, np.hypot(*(solids.center[:, :2] - axis + turns[:, :2] @ signs).T))
         half_heights = np.abs(turns[:, 2]).sum(axis=1)
         right, up, back = self.axes
-        slopes = np.array([SLOPE * aspect, SLOPE, SLOPE]) * _FILL
+        slopes = np.array([TAN_HALF_FOV * aspect, TAN_HALF_FOV, TAN_HALF_FOV]) * _FILL
         leans = slopes * (not self.orthographic)
         sides = np.array([right, up, -up]) + leans[:, None] * back
         # How far each side of the view must stand off from the ring that each solid sweeps.
@@ -119,7 +124,7 @@ class Camera:
         )
 
     def turned(self, azimuth: float, elevation: float) -> "Camera":
-        """Looking another way from the same place."""
+        """Changes the direction and keeps the eye's position."""
         camera = self.orbited(azimuth, elevation)
         return camera.moved(self.eye - camera.eye)
 
@@ -137,5 +142,5 @@ class Camera:
 
     def ray(self, x: float, y: float, aspect: float) -> Floats:
         """The direction through a point of the picture (-1 to 1, y up), as long as one unit of depth."""
-        direction: Floats = np.array([x * SLOPE * aspect, y * SLOPE, -1.0]) @ self.axes
+        direction: Floats = np.array([x * TAN_HALF_FOV * aspect, y * TAN_HALF_FOV, -1.0]) @ self.axes
         return direction

@@ -22,7 +22,6 @@ from panda3d.core import (
 )
 
 from sgsandbox.errors import SetupError
-from sgsandbox.render import screen
 
 OPENGL = (3, 3)
 
@@ -42,14 +41,14 @@ load_prc_file_data(
     ),
 )
 
-# Panda3D reports a driver's errors only in its log, and goes on.
+# Panda3D reports a driver's errors only in its log, and raises nothing.
 _LOG = StringStream()
 Notify.ptr().set_ostream_ptr(_LOG, False)
 
 
 @atexit.register
 def _release_log() -> None:
-    """Panda3D outlives Python's objects, and complains as it takes down what is left."""
+    """Panda3D logs errors during shutdown, after Python has freed the log stream."""
     load_prc_file_data("sgsandbox at exit", "notify-level fatal")
     Notify.ptr().set_ostream_ptr(None, False)
 
@@ -58,6 +57,12 @@ _LINUX_REMEDY = "on Debian or Ubuntu, run: sudo apt install libegl1 libgl1 libgl
 _SOFTWARE = ("llvmpipe", "softpipe", "software", "basic render")
 _LOG_LINES = 20
 _ONE_AT_A_TIME = threading.Lock()
+
+# In pixels at a scale factor of 1.
+_TITLE_BAR, _BORDER = 38, 8
+_PANELS = 110  # a Mac's menu bar and Dock, or a desktop's panels
+
+_GET_WORK_AREA = 0x30
 
 
 def take_log() -> str:
@@ -81,6 +86,32 @@ def take_error() -> int:
     return int(_opengl().glGetError())
 
 
+class Rectangle(NamedTuple):
+    left: int
+    top: int
+    width: int
+    height: int
+
+
+def _work_area(width: int, height: int, zoom: float) -> Rectangle:
+    """The main screen without its taskbar. Panda3D knows only its whole size."""
+    if sys.platform == "win32":
+        sides = (ctypes.c_long * 4)()
+        ctypes.windll.user32.SystemParametersInfoW(_GET_WORK_AREA, 0, sides, 0)
+        return Rectangle(sides[0], sides[1], sides[2] - sides[0], sides[3] - sides[1])
+    return Rectangle(0, 0, width, height - round(_PANELS * zoom))
+
+
+def fit_window(size: tuple[int, int], zoom: float, area: Rectangle) -> Rectangle:
+    """The client rectangle of a window centred in the area: `size` × `zoom`, or less if that does not fit."""
+    title_bar, border = round(_TITLE_BAR * zoom), round(_BORDER * zoom)
+    room = area.width - 2 * border, area.height - title_bar - border
+    # A screen that does not know its size says 0.
+    width, height = (min(round(side * zoom), most) if most > 0 else side for side, most in zip(size, room, strict=True))
+    left, top = max(room[0] - width, 0) // 2, max(room[1] - height, 0) // 2
+    return Rectangle(area.left + border + left, area.top + title_bar + top, width, height)
+
+
 class Device(NamedTuple):
     engine: Any
     output: Any  # the window, or a tiny buffer that only holds the context
@@ -92,7 +123,7 @@ class Device(NamedTuple):
 
     @property
     def zoom(self) -> float:
-        """How much denser than an ordinary screen this one is."""
+        """The display's scale factor: 1 for a standard screen, more for a high-DPI one."""
         return float(self.output.get_pipe().get_display_zoom())
 
     @property
@@ -110,7 +141,7 @@ class Device(NamedTuple):
 
 
 def _open(modules: tuple[str, ...], size: tuple[int, int], title: str | None = None) -> Device:
-    """From the first of Panda3D's display modules that works. With a title, it is a window."""
+    """Uses the first of Panda3D's display modules that works. With a title, it opens a window."""
     too_old = ""
     take_log()
     for module in modules:
@@ -125,9 +156,9 @@ def _open(modules: tuple[str, ...], size: tuple[int, int], title: str | None = N
             properties, flags = WindowProperties(size=size), GraphicsPipe.BF_refuse_window
         else:
             zoom = max(pipe.get_display_zoom(), 1.0)
-            box = screen.fitted(size, zoom, screen.work_area(pipe.display_width, pipe.display_height, zoom))
+            box = fit_window(size, zoom, _work_area(pipe.display_width, pipe.display_height, zoom))
             properties, flags = WindowProperties(title=title, size=box[2:]), GraphicsPipe.BF_require_window
-            if sys.platform == "win32":  # elsewhere the window manager picks a place, and knows of other screens
+            if sys.platform == "win32":  # elsewhere the window manager picks the position, and knows of other screens
                 properties.origin = box[:2]
         engine = GraphicsEngine(pipe)
         output = engine.make_output(pipe, "sgsandbox", 100, colors, properties, flags)
@@ -155,7 +186,7 @@ def offscreen_device(size: tuple[int, int] = (16, 16)) -> Iterator[Device]:
 
 
 def window_device(title: str, size: tuple[int, int]) -> Device:
-    """`size` is for an ordinary screen that has room for it."""
+    """`size` is scaled for a high-DPI screen, and reduced to fit a small one."""
     if sys.platform == "linux" and not os.environ.get("DISPLAY"):
         raise SetupError("There is no display for a window; to grow without one, use: sgsandbox run tree -o tree.png")
     return _open(("pandagl",), size, title)

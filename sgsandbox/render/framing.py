@@ -1,4 +1,4 @@
-"""Scents and users' meshes as boxes, which are all that a camera can frame."""
+"""Turns ground overlays and users' meshes into boxes, since the camera frames only boxes."""
 
 from collections.abc import Iterable
 from itertools import product
@@ -9,18 +9,20 @@ from sgsandbox.geometry import SHAPES
 from sgsandbox.geometry.meshes import Mesh, unit_vectors
 from sgsandbox.geometry.solids import GroundOverlay, Solids, joined, rotation_matrices
 
-DIRECTIONS = unit_vectors(np.array([way for way in product(range(-2, 3), repeat=3) if 2 in np.abs(way)], np.float32))
+DIRECTIONS = unit_vectors(
+    np.array([direction for direction in product(range(-2, 3), repeat=3) if 2 in np.abs(direction)], np.float32)
+)
 _MOST_OUTLINED = 50  # solids of one mesh; more of them are each too small to matter
 _MOST_VERTICES = 20_000
-_SAMPLES = 48  # along each side of a stain
-_FAINTEST = 0.1  # cover that is worth seeing
+_SAMPLES = 48  # along each side of a ground overlay
+_LEAST_OPACITY = 0.1  # the least opacity that is framed
 
 
-def _slabs(stain: GroundOverlay) -> Solids:
-    stride = 1 + max(stain.cover.shape) // _SAMPLES
-    cells = np.argwhere(stain.cover[::stride, ::stride] > _FAINTEST)[:, ::-1] * stride
-    low, high = stain.corners
-    cell, count = (high - low) / stain.cover.shape[::-1], len(cells)
+def _overlay_boxes(overlay: GroundOverlay) -> Solids:
+    stride = 1 + max(overlay.cover.shape) // _SAMPLES
+    cells = np.argwhere(overlay.cover[::stride, ::stride] > _LEAST_OPACITY)[:, ::-1] * stride
+    low, high = overlay.corners
+    cell, count = (high - low) / overlay.cover.shape[::-1], len(cells)
     return Solids(
         shape=np.zeros(count, int),
         template=np.zeros(count, int),
@@ -31,8 +33,8 @@ def _slabs(stain: GroundOverlay) -> Solids:
     )
 
 
-def _outlined(solids: Solids, shape: int, mesh: Mesh) -> Solids:
-    """Points in place of the solids of this mesh, which may fill little of its box."""
+def _with_extreme_vertices(solids: Solids, shape: int, mesh: Mesh) -> Solids:
+    """Replaces this mesh's solids by their extreme vertices, since a mesh may fill little of its box."""
     own = solids.shape == shape
     if not 0 < own.sum() <= _MOST_OUTLINED:
         return solids
@@ -44,8 +46,8 @@ def _outlined(solids: Solids, shape: int, mesh: Mesh) -> Solids:
     return joined([solids.select(~own), points._replace(center=center, size=np.zeros_like(points.size))])
 
 
-def boxes_to_frame(solids: Solids, meshes: Iterable[Mesh], stains: list[GroundOverlay]) -> Solids:
-    """With flat slabs where a scent shows, since trails are part of what a colony makes."""
+def boxes_to_frame(solids: Solids, meshes: Iterable[Mesh], ground_overlays: list[GroundOverlay]) -> Solids:
+    """Adds flat boxes where an overlay is visible, since trails are part of what a colony makes."""
     for shape, mesh in enumerate(meshes, len(SHAPES)):
-        solids = _outlined(solids, shape, mesh)
-    return joined([solids, *map(_slabs, stains)]) if stains else solids
+        solids = _with_extreme_vertices(solids, shape, mesh)
+    return joined([solids, *map(_overlay_boxes, ground_overlays)]) if ground_overlays else solids

@@ -9,22 +9,22 @@ class Look(NamedTuple):
     sunlight: Color
     skylight: Color
     bounce: Color  # the light that comes up from the ground
-    backlight: Color  # catches the edges that face away from the sun
+    backlight: Color  # a rim light, on edges that face away from the sun
     ground: Color
     horizon: Color
     zenith: Color
-    sun_angles: tuple[float, float]  # degrees round from the camera, and above the horizon
-    sun_width: float  # how far a shadow's edge spreads for each unit from what casts it
-    crevices: float = 1.0  # the power of ambient occlusion
-    paint: tuple[float, float, float, float] = (0, 0, 0, 0)  # one colour for all solids, and how much of it
+    sun_angles: tuple[float, float]  # degrees around from the camera, and above the horizon
+    sun_width: float  # the penumbra's width for each unit of distance from the shadow's caster
+    occlusion_exponent: float = 1.0  # the exponent applied to ambient occlusion
+    color_override: tuple[float, float, float, float] = (0, 0, 0, 0)  # one colour for all solids, and how much of it
     glow: float = 1.0  # how bright a glowing material is
-    bloom: float = 0.2  # how much of that spills over the picture
+    bloom: float = 0.2  # how much of that light spreads over the picture
     scent_glow: float = 0.0
     vignette: float = 0.3
     pixel_rows: int = 0  # if not 0, the picture is flat, with about this many squares along its shorter side
 
-    def square_in(self, size: tuple[int, int]) -> int:
-        """The side in pixels of one of those squares."""
+    def square_side(self, size: tuple[int, int]) -> int:
+        """The side in pixels of one square of the pixel look."""
         return max(1, round(min(size) / self.pixel_rows))
 
 
@@ -66,8 +66,8 @@ LOOKS = {
         zenith=(0.22, 0.21, 0.205),
         sun_angles=(-55, 52),
         sun_width=0.06,
-        crevices=1.6,
-        paint=(0.80, 0.70, 0.60, 1),
+        occlusion_exponent=1.6,
+        color_override=(0.80, 0.70, 0.60, 1),
         glow=0.0,
         vignette=0.5,
     ),

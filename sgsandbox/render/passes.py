@@ -22,26 +22,26 @@ from sgsandbox.render.device import Device, take_error, take_log
 from sgsandbox.render.shaders import program
 from sgsandbox.render.shapes import attach, drawable
 
-_PLANES = {
+_ATTACHMENTS = {
     "color": GraphicsOutput.RTP_color,
-    "numbers": GraphicsOutput.RTP_color,  # half floats, not bytes
+    "half_float": GraphicsOutput.RTP_color,
     "normal": GraphicsOutput.RTP_aux_hrgba_0,
     "depth": GraphicsOutput.RTP_depth,
 }
 _WHOLE_SCREEN = Mesh(np.array([[-1.0, -1, 0], [3, -1, 0], [-1, 3, 0]]), np.zeros((3, 3)), np.array([[0, 1, 2]]))
 
 
-def screen_filler(fragment_shader: str, *switches: str) -> Any:
+def fullscreen_triangle(fragment_shader: str, *macros: str) -> Any:
     root = NodePath(fragment_shader)
     attach(root, drawable(_WHOLE_SCREEN))
-    root.set_shader(program("screen.vert", fragment_shader, *switches))
+    root.set_shader(program("screen.vert", fragment_shader, *macros))
     root.set_depth_test(False)
     root.set_depth_write(False)
     return root
 
 
-def feed(root: Any, **inputs: ArrayLike) -> None:
-    """Sets uniforms: numbers, vectors and 4×4 matrices."""
+def set_uniforms(root: Any, **inputs: ArrayLike) -> None:
+    """Takes numbers, vectors and 4×4 matrices."""
     values = {}
     for name, value in inputs.items():
         numbers = np.asarray(value, float)
@@ -62,21 +62,21 @@ def draw_into(output: Any, root: Any) -> Any:
 class Pass:
     """Draws `content`. Shader inputs go on `root`, so two passes can draw one scene in their own ways."""
 
-    def __init__(self, device: Device, order: int, content: Any, *planes: str, cleared: bool = False) -> None:
+    def __init__(self, device: Device, order: int, content: Any, *attachments: str, cleared: bool = False) -> None:
         self._device = device
         self.root = NodePath("pass")
         self._content = None
-        self.draw(content)
+        self.set_content(content)
         formats = FrameBufferProperties()
-        if "color" in planes:
+        if "color" in attachments:
             formats.set_rgb_color(True)
             formats.set_rgba_bits(8, 8, 8, 8)
-        if "numbers" in planes:
+        if "half_float" in attachments:
             formats.set_rgb_color(True)
             formats.set_float_color(True)
             formats.set_rgba_bits(16, 16, 16, 16)
-        formats.set_aux_hrgba(int("normal" in planes))
-        formats.set_depth_bits(24 * ("depth" in planes))
+        formats.set_aux_hrgba(int("normal" in attachments))
+        formats.set_depth_bits(24 * ("depth" in attachments))
         host = device.output
         flags = GraphicsPipe.BF_refuse_window | GraphicsPipe.BF_resizeable
         self.buffer = device.engine.make_output(
@@ -91,14 +91,14 @@ class Pass:
         )
         if self.buffer is None:
             raise device.failure("the driver cannot draw into textures", take_log())
-        self.textures = {plane: Texture(plane) for plane in planes}
-        for plane, texture in self.textures.items():
+        self.textures = {attachment: Texture(attachment) for attachment in attachments}
+        for attachment, texture in self.textures.items():
             texture.wrap_u = texture.wrap_v = SamplerState.WM_clamp
             texture.minfilter = texture.magfilter = SamplerState.FT_nearest
-            self.buffer.add_render_texture(texture, GraphicsOutput.RTM_bind_or_copy, _PLANES[plane])
+            self.buffer.add_render_texture(texture, GraphicsOutput.RTM_bind_or_copy, _ATTACHMENTS[attachment])
         self.buffer.set_clear_color((0, 0, 0, 0))
         self.buffer.set_clear_color_active(cleared)
-        self.buffer.set_clear_depth_active("depth" in planes)
+        self.buffer.set_clear_depth_active("depth" in attachments)
         self.buffer.set_active(False)
         draw_into(self.buffer, self.root)
 
@@ -108,23 +108,22 @@ class Pass:
             PythonCallbackObject(lambda data, errors=self._errors: errors.append(take_error()))
         )
 
-    def draw(self, content: Any) -> None:
-        """In place of what it drew before."""
+    def set_content(self, content: Any) -> None:
         if content is not self._content:
             self._content = content
             self.root.node().remove_all_children()
             content.instance_to(self.root)
 
     def schedule(self, width: int, height: int) -> None:
-        """Draws in the next frame."""
+        """Activates the pass for the next frame."""
         if tuple(self.buffer.get_size()) != (width, height):
-            if max(width, height) > (most := self._device.largest_texture):  # Panda3D would shrink it without a word
+            if max(width, height) > (most := self._device.largest_texture):  # Panda3D would shrink it silently
                 raise self._device.failure(f"it needs {width}x{height} pixels, and textures end at {most}", "")
             self.buffer.set_size(width, height)
         self.buffer.set_active(True)
 
-    def settle(self) -> int:
-        """After a frame: it rests if it was drawn. Returns OpenGL's error code from drawing it, or 0."""
+    def after_frame(self) -> int:
+        """Deactivates the pass if it was drawn. Returns OpenGL's error code from drawing it, or 0."""
         if not self._errors:
             return 0
         self.buffer.set_active(False)

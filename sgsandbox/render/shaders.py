@@ -11,20 +11,20 @@ _programs: dict[tuple[str, ...], Any] = {}
 
 
 def _source(name: str) -> str:
-    """Puts the file that an #include line names in its place, since GLSL itself cannot."""
+    """Expands #include lines, which GLSL does not support."""
     text = (ASSETS / "shaders" / name).read_text(encoding="utf-8")
     return re.sub(r'^#include "(.+)"$', lambda line: _source(line[1]), text, flags=re.MULTILINE)
 
 
-def stage_source(name: str, *switches: str) -> str:
-    """Switches are macros, not uniforms, because a software driver runs both sides of every branch."""
-    defines = (f"#define {switch}\n" for switch in switches)
+def stage_source(name: str, *macros: str) -> str:
+    """Variants use macros, not uniforms, because a software driver runs both sides of every branch."""
+    defines = (f"#define {macro}\n" for macro in macros)
     return "".join(["#version 330\n", *defines, _source("common.glsl"), _source(name)])
 
 
-def program(vertex: str, fragment: str, *switches: str) -> Any:
-    if (key := (vertex, fragment, *switches)) not in _programs:
-        sources = (stage_source(name, *switches) for name in (vertex, fragment))
+def program(vertex: str, fragment: str, *macros: str) -> Any:
+    if (key := (vertex, fragment, *macros)) not in _programs:
+        sources = (stage_source(name, *macros) for name in (vertex, fragment))
         _programs[key] = Shader.make(Shader.SL_GLSL, *sources)
     return _programs[key]
 

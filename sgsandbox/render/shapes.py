@@ -32,7 +32,7 @@ def drawable(mesh: Mesh) -> Any:
 
 
 def points(first: int, count: int) -> Any:
-    """Vertices that a shader knows only by their numbers."""
+    """Empty vertices, which a shader positions by gl_VertexID."""
     vertices = GeomVertexData("points", GeomVertexFormat.get_v3(), Geom.UH_static)
     vertices.set_num_rows(first + count)
     primitive = GeomPoints(Geom.UH_static)
@@ -43,7 +43,7 @@ def points(first: int, count: int) -> Any:
 
 
 def attach(parent: Any, geom: Any) -> Any:
-    """Shaders place the vertices, so Panda3D must not cull by them."""
+    """Shaders position the vertices, so Panda3D must not cull by them."""
     node = GeomNode("drawable")
     node.add_geom(geom)
     node.set_bounds(OmniBoundingVolume())
@@ -61,16 +61,16 @@ class Shape(NamedTuple):
 
 
 def shape_of(number: int, extra_meshes: Sequence[Mesh]) -> Shape:
-    """What a value of `Solids.shape` is drawn as. An extra mesh may be open, so both of its sides show."""
+    """The meshes for a value of `Solids.shape`. An extra mesh may be open, so both of its sides show."""
     is_extra = number >= len(SHAPES)
     is_sphere = not is_extra and SHAPES[number] == "sphere"
     if is_extra:
-        true = fine = coarse = extra_meshes[number - len(SHAPES)]
+        exact = fine = coarse = extra_meshes[number - len(SHAPES)]
     else:
         # A sphere is traced inside a cube: perfectly round, for twelve triangles.
         name = "cube" if is_sphere else SHAPES[number]
-        true, fine, coarse = unit_mesh(SHAPES[number]), unit_mesh(name), unit_mesh(name, coarse=True)
-    corners = true.vertices[true.triangles]
+        exact, fine, coarse = unit_mesh(SHAPES[number]), unit_mesh(name), unit_mesh(name, coarse=True)
+    corners = exact.vertices[exact.triangles]
     area = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1).sum() / 2
     geom = drawable(fine)
     breadth = min(float(area), 6.0) ** 0.5 / 2

@@ -32,7 +32,7 @@ def export_source(
         compiled.grammar,
         solids=lambda: readout.visible_solids(simulation),
         things=lambda: vars(readout.things_of(simulation, readout.living_rows(simulation, everything))),
-        stains=lambda: list(readout.stains_of(simulation).values()),
+        ground_overlays=lambda: list(readout.ground_overlays_of(simulation).values()),
         tracks=lambda: tracks_of(logged.history(), logged.step_count, compiled.names, progress),
         recipe=lambda: recipe_text(recipe()),
         growth=Growth(growth, logged.step_count),

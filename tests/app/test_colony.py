@@ -123,14 +123,14 @@ def test_the_number_keys_switch_the_layers(yard):
     yard.session.change("Starve", {("templates", "ant", "mind", "goals", "hunger_every"): 1}, regrow=True)
     yard.run_to(5)
     viewport = yard.studio.viewport
-    floor, scent = (stain.color for stain in viewport.stains)
+    floor, scent = (overlay.color for overlay in viewport.ground_overlays)
     assert not yard.session.frame.colony.routes
     yard.type("2")
-    assert [stain.color for stain in viewport.stains] == [floor]
+    assert [overlay.color for overlay in viewport.ground_overlays] == [floor]
     yard.type("52")
-    assert [stain.color for stain in viewport.stains] == [scent]
+    assert [overlay.color for overlay in viewport.ground_overlays] == [scent]
     yard.type("123")
-    (graph,) = viewport.stains
+    (graph,) = viewport.ground_overlays
     fine = len(graph.cover) // 12
     assert graph.cover[fine // 2 :: fine, fine // 2 :: fine].astype(bool).sum() == 20 * 12 - 3
     starts = [route[0] for route in yard.session.frame.colony.routes]

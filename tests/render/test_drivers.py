@@ -12,8 +12,7 @@ from panda3d.core import ConfigVariableString
 from sgsandbox.cli.known_scene import check_pixels
 from sgsandbox.errors import SetupError
 from sgsandbox.render import passes, shaders
-from sgsandbox.render.device import offscreen_device
-from sgsandbox.render.screen import Rectangle, fitted
+from sgsandbox.render.device import Rectangle, fit_window, offscreen_device
 from sgsandbox.resources import ASSETS
 from tests.support import command, grow, needs, started
 
@@ -117,11 +116,11 @@ def test_a_context_that_is_lost_during_a_film_is_an_error(tmp_path):
 
 
 def test_a_driver_that_silently_draws_nothing_is_an_error(tmp_path, monkeypatch):
-    def settle(drawing, settle=passes.Pass.settle):
+    def after_frame(drawing, after_frame=passes.Pass.after_frame):
         drawing.buffer.set_clear_color_active(False)  # as after a reset, when every call is ignored
-        return settle(drawing)
+        return after_frame(drawing)
 
-    monkeypatch.setattr(passes.Pass, "settle", settle)
+    monkeypatch.setattr(passes.Pass, "after_frame", after_frame)
     with pytest.raises(SetupError, match="context was lost"):
         grow(BALL).export(tmp_path / "a.gif", size="32x32", film="turntable", frames=2)
 
@@ -156,7 +155,7 @@ def test_the_known_scene_shows_a_driver_that_draws_wrongly(alter_shader):
     ],
 )
 def test_the_window_and_its_title_bar_fit_the_work_area(zoom, area, size):
-    box = fitted((1280, 720), zoom, area)
+    box = fit_window((1280, 720), zoom, area)
     assert box[2:] == size
     assert box.left >= area.left and box.left + box.width <= area.left + area.width
     assert box.top - 31 * zoom >= area.top and box.top + box.height <= area.top + area.height

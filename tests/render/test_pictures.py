@@ -40,8 +40,8 @@ start: [{template: a, position: [0, 0, 1.5]}, {template: b, position: [3, 0, 1]}
 """
 
 
-def picture(text, *, size=(120, 90), stains=(), **options):
-    subject = export_source(logged_of(grow(text)))._replace(stains=lambda: list(stains))
+def picture(text, *, size=(120, 90), ground_overlays=(), **options):
+    subject = export_source(logged_of(grow(text)))._replace(ground_overlays=lambda: list(ground_overlays))
     return np.asarray(Image.open(BytesIO(png_bytes(subject, ExportOptions(size=size, **options)))), int)
 
 
@@ -92,8 +92,11 @@ def test_a_glowing_thing_has_no_dark_side_and_lights_what_is_round_it():
 def test_a_scent_glows_at_dusk_and_only_tints_by_day():
     cover = np.zeros((1024, 1024), np.float32)
     cover[:, 490:534] = 1
-    stains = [GroundOverlay(np.array([[-50.0, -50], [50, 50]]), cover, (0.0, 0.4, 0.0))]
-    day, dusk = (picture("templates: [a]", stains=stains, view="top", look=look)[45] for look in ("studio", "dusk"))
+    ground_overlays = [GroundOverlay(np.array([[-50.0, -50], [50, 50]]), cover, (0.0, 0.4, 0.0))]
+    day, dusk = (
+        picture("templates: [a]", ground_overlays=ground_overlays, view="top", look=look)[45]
+        for look in ("studio", "dusk")
+    )
     assert dusk[60, 1] > 200 > 130 > day[60, 1]
     assert dusk[64, 1] > dusk[20, 1] + 15 and abs(day[64, 1] - day[50, 1]) < 4
 
@@ -126,8 +129,12 @@ def test_each_view_fills_the_frame(view):
 
 
 def test_a_wide_flat_field_is_seen_from_above_and_its_trails_are_in_the_frame():
-    stains = [GroundOverlay(np.array([[-50.0, -50], [50, 50]]), np.ones((200, 200), np.float32), (0.0, 0.0, 1.0))]
-    field = mostly(picture("templates: [a]\nstart: {template: a, count: 900, spread: 0.5}", stains=stains), 2)
+    ground_overlays = [
+        GroundOverlay(np.array([[-50.0, -50], [50, 50]]), np.ones((200, 200), np.float32), (0.0, 0.0, 1.0))
+    ]
+    field = mostly(
+        picture("templates: [a]\nstart: {template: a, count: 900, spread: 0.5}", ground_overlays=ground_overlays), 2
+    )
     assert (extent(field) > (55, 95)).all() and not field[[0, -1]].any() and not field[:, [0, -1]].any()
 
 

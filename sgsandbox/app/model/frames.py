@@ -67,7 +67,7 @@ class Frame:
     fired: dict[tuple[str, int], int] = field(default_factory=dict)
     groups: dict[Hashable, Group | None] = field(default_factory=dict)  # only those that changed
     focus: Focus | None = None  # that `inspection` answers
-    stains: list[GroundOverlay] | None = None  # if they changed
+    ground_overlays: list[GroundOverlay] | None = None  # if they changed
     inspection: Inspection | None = None
     colony: ColonyNews | None = None
     population: dict[int, dict[str, int]] = field(default_factory=dict)  # by step
@@ -118,7 +118,7 @@ class Reporter:
                 rows = np.concatenate([rows, readout.living_rows(simulation, ~acts, full * CHUNK)])
             groups[name] = _group(simulation, rows)
 
-        stains = _stains(simulation, layers) if "actors" in groups or layers != self._layers else None
+        ground_overlays = _ground_overlays(simulation, layers) if "actors" in groups or layers != self._layers else None
         self._layers = layers
         row = NONE if focus is None else int(simulation.rows_of(np.array([focus.id]))[0])
         if row == NONE and focus and focus.template in compiled.names:
@@ -136,7 +136,7 @@ class Reporter:
         self._versions = versions
         fired = dict(zip(compiled.rules, simulation.state.fired.tolist(), strict=True))
         colony, population = _colony(simulation, layers), self._population | {step: _sample(simulation)}
-        return Frame(step, _counts(simulation), fired, groups, focus, stains, inspected, colony, population)
+        return Frame(step, _counts(simulation), fired, groups, focus, ground_overlays, inspected, colony, population)
 
 
 def _counts(simulation: Simulation) -> dict[str, int]:
@@ -148,8 +148,8 @@ def _sample(simulation: Simulation) -> dict[str, int]:
     return _counts(simulation) | ({DELIVERED: int(colony.shared.tally["delivered"][0])} if colony else {})
 
 
-def _stains(simulation: Simulation, layers: frozenset[str]) -> list[GroundOverlay]:
-    scents = readout.stains_of(simulation)
+def _ground_overlays(simulation: Simulation, layers: frozenset[str]) -> list[GroundOverlay]:
+    scents = readout.ground_overlays_of(simulation)
     floor = scents.pop(None, None)
     return [
         *([floor] if floor and "ground" in layers else []),

@@ -116,7 +116,7 @@ class Runner:
         frame = self._reporter.frame(current.simulation, request.focus, request.layers, len(current.log))
         with self._changed:
             frame.groups = (self._frame.groups if self._frame else {}) | frame.groups
-            if self._frame and frame.stains is None:
-                frame.stains = self._frame.stains
+            if self._frame and frame.ground_overlays is None:
+                frame.ground_overlays = self._frame.ground_overlays
             self._frame = frame
         return arrived

@@ -17,7 +17,7 @@ from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.parse.nodes import Plain
 from sgsandbox.grammar.schema import DocumentSettings
 from sgsandbox.grammar.schema.look import VIEWS
-from sgsandbox.render.camera import SLOPE, Camera, corner_elevation
+from sgsandbox.render.camera import TAN_HALF_FOV, Camera, corner_elevation
 from sgsandbox.render.device import Device
 from sgsandbox.render.framing import boxes_to_frame
 from sgsandbox.render.renderer import Renderer
@@ -40,7 +40,7 @@ class Viewport:
         self.keeps_framing = False
         self._tilts = False  # while it keeps framing, it also rises over a flat scene
         self.groups: dict[Hashable, Group] = {}
-        self.stains: list[GroundOverlay] = []
+        self.ground_overlays: list[GroundOverlay] = []
         self.renderer = Renderer(device, DocumentSettings())
         self.renderer.grid = True
         self._picture = canvas.reference(self.renderer.picture)
@@ -54,7 +54,7 @@ class Viewport:
     def reset(self, grammar: Grammar) -> None:
         self._waiting = dict.fromkeys(self.groups)
         self.staged = self._followed = grammar
-        self.renderer.stage(grammar)
+        self.renderer.apply_settings(grammar)
         # Picking and the pointer tools need perspective.
         self.camera, self.goal = replace(Camera.of(grammar, joined([]), self.aspect), orthographic=False), None
         self.keeps_framing = grammar.camera.distance is None and grammar.camera.target is None
@@ -64,7 +64,7 @@ class Viewport:
         """Follows the grammar, but keeps the sun where it is when the view is saved."""
         if grammar is not self._followed:
             self._followed, self.staged = grammar, replace(grammar, camera=self.staged.camera)
-            self.renderer.stage(self.staged)
+            self.renderer.apply_settings(self.staged)
 
     @property
     def aspect(self) -> float:
@@ -80,9 +80,9 @@ class Viewport:
 
     def receive(self, frame: Frame) -> None:
         self._waiting |= frame.groups
-        if frame.stains is not None:
-            self.stains = frame.stains
-            self.renderer.show_stains(frame.stains)
+        if frame.ground_overlays is not None:
+            self.ground_overlays = frame.ground_overlays
+            self.renderer.show_ground_overlays(frame.ground_overlays)
 
     def steer(self, camera: Camera) -> None:
         """The user's own move, which ends any glide."""
@@ -113,7 +113,7 @@ class Viewport:
         stride = 1 + sum(len(blocks) for _, blocks in built) // _FRAMED_SAMPLE
         sample = joined([solids.select(np.flatnonzero(blocks == any_built)[::stride]) for solids, blocks in built])
         meshes = next((group.shapes for group in self.things), ())
-        sample, camera = boxes_to_frame(sample, meshes, self.stains), self.camera
+        sample, camera = boxes_to_frame(sample, meshes, self.ground_overlays), self.camera
         if self.keeps_framing and self._tilts and len(sample.shape):
             camera = replace(camera, elevation=corner_elevation(sample))
         return camera.framing(sample, aspect)
@@ -163,7 +163,7 @@ class Viewport:
         def size(scale: float) -> tuple[int, int]:
             scale, look = min(scale, max(1.0, 4096 / self.box.width)), self.renderer.look
             if look.pixel_rows:
-                scale = 1 / look.square_in((round(self.box.width), round(self.box.height)))
+                scale = 1 / look.square_side((round(self.box.width), round(self.box.height)))
             return max(32, round(self.box.width * scale)), max(32, round(self.box.height * scale))
 
         self._still += seconds
@@ -185,7 +185,7 @@ class Viewport:
     @property
     def pixel(self) -> float:
         """The size of a pixel at depth 1."""
-        return 2 * SLOPE / self.box.height
+        return 2 * TAN_HALF_FOV / self.box.height
 
     def depth_of(self, points: Floats) -> Floats:
         depths: Floats = (self.camera.eye - points) @ self.camera.axes[2]

@@ -12,7 +12,7 @@ from sgsandbox.export.image.scene_setup import SceneSetup
 from sgsandbox.export.source import ExportSource
 from sgsandbox.render.camera import Camera
 from sgsandbox.render.device import Device, offscreen_device
-from sgsandbox.render.lens import Size, Tile
+from sgsandbox.render.projection import Size, Tile
 from sgsandbox.render.renderer import TILE_MARGIN, Renderer
 
 _TILE_SIDE = 1024  # pixels of the picture
@@ -44,10 +44,10 @@ class ImageCapture:
 
     def show(self, source: ExportSource, setup: SceneSetup) -> None:
         """Another moment of the same world, whose templates may have been edited since."""
-        self.renderer.stage(replace(source.grammar, look=setup.grammar.look, camera=setup.grammar.camera))
+        self.renderer.apply_settings(replace(source.grammar, look=setup.grammar.look, camera=setup.grammar.camera))
         self.renderer.scene.set_extra_meshes([*source.grammar.shapes.values()])
-        self.renderer.scene.show("all", source.solids(), lit=setup.lit)
-        self.renderer.show_stains(source.stains())
+        self.renderer.scene.show("all", source.solids(), shadow_bounds=setup.shadow_bounds)
+        self.renderer.show_ground_overlays(source.ground_overlays())
 
     def tiles(self, camera: Camera) -> Iterator[ImageTile]:
         if self.renderer.look.pixel_rows:
@@ -89,7 +89,7 @@ class ImageCapture:
 
     def _enlarged(self, camera: Camera) -> Iterator[ImageTile]:
         """A small picture, with each of its pixels blown up to a square of whole pixels."""
-        (width, height), square = self.size, self.renderer.look.square_in(self.size)
+        (width, height), square = self.size, self.renderer.look.square_side(self.size)
         self.renderer.schedule(camera, (math.ceil(width / square), math.ceil(height / square)))
         small = self._downsampled(self.renderer.capture())
         rows = max(1, _TILE_SIDE // square)
@@ -108,6 +108,6 @@ def open_capture(device: Device | None, setup: SceneSetup) -> Iterator[ImageCapt
         Renderer(opened, setup.grammar) as renderer,
     ):
         renderer.scene.set_extra_meshes([*setup.grammar.shapes.values()])
-        renderer.scene.show("all", setup.solids, lit=setup.lit)
-        renderer.show_stains(setup.stains)
+        renderer.scene.show("all", setup.solids, shadow_bounds=setup.shadow_bounds)
+        renderer.show_ground_overlays(setup.ground_overlays)
         yield ImageCapture(renderer, setup.size, transparent=setup.transparent)

@@ -81,7 +81,7 @@ def film_work(source: ExportSource, output: Output, device: Device | None, camer
         setup = set_up_scene(source, options, size, camera, also=(yield from _find_extent(growth, frames)))
     else:
         frames = options.frames or round(_ONE_TURN * fps)
-        setup = set_up_scene(source, options, size, camera, circling=True)
+        setup = set_up_scene(source, options, size, camera, turntable=True)
     yield _TASK, begun
     with open_capture(device, setup) as capture, open_frame_writer(output, capture) as write_frame:
         views = (

@@ -20,8 +20,8 @@ from sgsandbox.render.looks import LOOKS
 class SceneSetup(NamedTuple):
     grammar: Grammar  # with the look and the view that the options ask for
     solids: Solids
-    stains: list[GroundOverlay]
-    lit: Floats | None  # the box that shadows cover
+    ground_overlays: list[GroundOverlay]
+    shadow_bounds: Floats | None  # the box that shadows cover
     camera: Camera
     size: tuple[int, int]
     transparent: bool
@@ -53,7 +53,7 @@ def outermost(source: ExportSource) -> Solids:
     """A few solids that take about as much room in any view as all that is worth framing."""
     grammar = source.grammar
     shown = _above_ground(grammar, _main_part(grammar, source.solids()))
-    solids = boxes_to_frame(shown, grammar.shapes.values(), source.stains())
+    solids = boxes_to_frame(shown, grammar.shapes.values(), source.ground_overlays())
     if len(solids.shape) <= len(DIRECTIONS):
         return solids
     centers, radii = solids.center.astype(np.float32), solids.size.max(axis=1).astype(np.float32) / 2
@@ -76,17 +76,19 @@ def set_up_scene(
     camera: Camera | None,
     *,
     also: Solids | None = None,
-    circling: bool = False,
+    turntable: bool = False,
 ) -> SceneSetup:
     """A view in the options comes before `camera`, and that before the grammar's.
 
-    The frame has room for `also`, and with `circling` for every side of the artefact.
+    The frame has room for `also`, and with `turntable` for every side of the artefact.
     """
-    grammar, solids, stains = _styled(source.grammar, options), source.solids(), source.stains()
+    grammar, solids, ground_overlays = _styled(source.grammar, options), source.solids(), source.ground_overlays()
     camera = None if options.view else camera
-    framed = boxes_to_frame(solids if camera else _worth_framing(grammar, solids), grammar.shapes.values(), stains)
+    framed = boxes_to_frame(
+        solids if camera else _worth_framing(grammar, solids), grammar.shapes.values(), ground_overlays
+    )
     if also is not None:
         framed = joined([framed, also])
-    lit = bounds(framed) if len(framed.shape) else None
-    camera = camera or Camera.of(grammar, framed, size[0] / size[1], circling=circling)
-    return SceneSetup(grammar, solids, stains, lit, camera, size, options.transparent)
+    shadow_bounds = bounds(framed) if len(framed.shape) else None
+    camera = camera or Camera.of(grammar, framed, size[0] / size[1], turntable=turntable)
+    return SceneSetup(grammar, solids, ground_overlays, shadow_bounds, camera, size, options.transparent)

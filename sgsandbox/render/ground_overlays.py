@@ -1,4 +1,4 @@
-"""Scents, each as one texture on the plane z = 0."""
+"""Ground overlays, such as scents and a terrain's floor, each as one texture on the plane z = 0."""
 
 import numpy as np
 from panda3d.core import ColorBlendAttrib, NodePath, SamplerState, Texture
@@ -14,10 +14,10 @@ _SQUARE = Mesh(
 _MOST_TEXELS = 4096  # along a side
 
 
-class Stains:
+class GroundOverlays:
     def __init__(self) -> None:
-        self.root = NodePath("stains")
-        self.root.set_shader(program("stain.vert", "stain.frag"))
+        self.root = NodePath("ground_overlays")
+        self.root.set_shader(program("ground_overlay.vert", "ground_overlay.frag"))
         self.root.set_attrib(
             ColorBlendAttrib.make(
                 ColorBlendAttrib.M_add, ColorBlendAttrib.O_one, ColorBlendAttrib.O_one_minus_incoming_alpha
@@ -28,12 +28,12 @@ class Stains:
         self.root.set_bin("unsorted", 0)
         self.shown = False
 
-    def show(self, stains: list[GroundOverlay]) -> None:
+    def show(self, ground_overlays: list[GroundOverlay]) -> None:
         self.root.node().remove_all_children()
-        self.shown = bool(stains)
-        for corners, cover, color in stains:
+        self.shown = bool(ground_overlays)
+        for corners, cover, color in ground_overlays:
             cover = cover[tuple(slice(None, None, 1 + side // (_MOST_TEXELS + 1)) for side in cover.shape)]
-            texture = Texture("stain")
+            texture = Texture("ground_overlay")
             texture.setup_2d_texture(*cover.shape[::-1], Texture.T_float, Texture.F_r32)
             texture.set_ram_image(cover.astype(np.float32).tobytes())
             texture.minfilter = texture.magfilter = SamplerState.FT_linear

@@ -1,4 +1,4 @@
-// Shaded like a ball.
+// Gives a point sprite the normals of a sphere.
 
 flat in vec4 color;
 

@@ -1,4 +1,4 @@
-"""Depth maps that tell which points the sun reaches, and how much of the sky each point sees."""
+"""Shadow maps: one for the sun, and an atlas of sky directions for ambient occlusion."""
 
 from typing import Any
 
@@ -8,13 +8,13 @@ from panda3d.core import LVecBase4f, NodePath
 from sgsandbox.geometry.solids import Floats
 from sgsandbox.render.camera import axes_toward
 from sgsandbox.render.device import Device
-from sgsandbox.render.lens import from_afar
-from sgsandbox.render.passes import Pass, draw_into, feed
+from sgsandbox.render.passes import Pass, draw_into, set_uniforms
+from sgsandbox.render.projection import light_uniforms
 from sgsandbox.render.scene import Scene
 
-_COLUMNS, _ROWS = 8, 4  # of the sky's maps in their texture; shade.frag has the same numbers
+_COLUMNS, _ROWS = 8, 4  # of the atlas; ambient_occlusion.frag has the same numbers
 _SKY_SIDE = 320
-_MOST_UNDER_THE_SKY = 200_000  # solids; each map draws them all, which beyond this takes longer than the picture
+_MOST_SOLIDS_IN_SKY_MAPS = 200_000  # each sky map draws every solid, so more would take longer than the picture
 _GOLDEN_ANGLE = 137.50776
 
 
@@ -25,8 +25,8 @@ def _sky_axes() -> list[Floats]:
     return [axes_toward(index * _GOLDEN_ANGLE, elevation) for index, elevation in enumerate(elevations)]
 
 
-class Daylight:
-    """Its maps do not depend on the camera, so all tiles of a picture share them. It sets its uniforms on `inputs`."""
+class ShadowMaps:
+    """The maps do not depend on the camera, so all tiles of a picture share them. Uniforms are set on `inputs`."""
 
     def __init__(self, device: Device, scene: Scene, inputs: Any) -> None:
         self._scene, self._inputs = scene, inputs
@@ -36,7 +36,7 @@ class Daylight:
         self._sky_views = [(axes, NodePath("sky")) for axes in _sky_axes()]
         for index, (_, root) in enumerate(self._sky_views):
             row, column = divmod(index, _COLUMNS)
-            scene.sketch.instance_to(root)
+            scene.draft_root.instance_to(root)
             region = draw_into(self._sky.buffer, root)
             region.set_dimensions(column / _COLUMNS, (column + 1) / _COLUMNS, row / _ROWS, (row + 1) / _ROWS)
         inputs.set_shader_inputs(
@@ -44,30 +44,30 @@ class Daylight:
             sky_depths=self._sky.textures["depth"],
             sky_axes=[LVecBase4f(*axis, 0) for axes, _ in self._sky_views for axis in axes],
         )
-        self.forget()
+        self.invalidate()
 
-    def forget(self) -> None:
-        """The solids have changed."""
+    def invalidate(self) -> None:
+        """Call this when the solids have changed."""
         self._sun_drawn: object = None
         self._sky_is_drawn = False
-        feed(self._inputs, has_sky=False)
+        set_uniforms(self._inputs, has_sky=False)
 
     def schedule_sun(self, azimuth: float, elevation: float, side: int, *, draft: bool) -> None:
         if self._sun_drawn in ((azimuth, elevation, side, False), (azimuth, elevation, side, draft)):
             return
         self._sun_drawn = (azimuth, elevation, side, draft)
-        axes, (middle, radius) = axes_toward(azimuth, elevation), self._scene.ball()
+        axes, (middle, radius) = axes_toward(azimuth, elevation), self._scene.bounding_sphere()
         side = side // 2 if draft else side
-        self._sun.draw(self._scene.sketch if draft else self._scene.root)
-        feed(self._sun.root, **from_afar(axes, middle, radius, side))
-        feed(self._inputs, sun_right=axes[0], sun_up=axes[1], sun=axes[2], ball=(*middle, radius))
+        self._sun.set_content(self._scene.draft_root if draft else self._scene.root)
+        set_uniforms(self._sun.root, **light_uniforms(axes, middle, radius, side))
+        set_uniforms(self._inputs, sun_right=axes[0], sun_up=axes[1], sun=axes[2], bounding_sphere=(*middle, radius))
         self._sun.schedule(side, side)
 
     def schedule_sky(self) -> None:
-        if self._sky_is_drawn or self._scene.count > _MOST_UNDER_THE_SKY:
+        if self._sky_is_drawn or self._scene.count > _MOST_SOLIDS_IN_SKY_MAPS:
             return
         self._sky_is_drawn = True
         for axes, root in self._sky_views:
-            feed(root, **from_afar(axes, *self._scene.ball(), _SKY_SIDE))
-        feed(self._inputs, has_sky=True)
+            set_uniforms(root, **light_uniforms(axes, *self._scene.bounding_sphere(), _SKY_SIDE))
+        set_uniforms(self._inputs, has_sky=True)
         self._sky.schedule(_COLUMNS * _SKY_SIDE, _ROWS * _SKY_SIDE)

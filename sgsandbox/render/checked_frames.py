@@ -10,8 +10,8 @@ from sgsandbox.render import shaders
 from sgsandbox.render.device import Device, take_log
 from sgsandbox.render.passes import Pass
 
-_LAST = 99  # of the passes, which come before the window
-_PROBE_EVERY = 1.0  # seconds; reading back makes the CPU wait for the card
+_LAST = 99  # sort order: after every other pass, and before the window
+_PROBE_EVERY = 1.0  # seconds; reading back makes the CPU wait for the GPU
 _TRIES, _PAUSE = 100, 0.05  # frames, and seconds between them
 _LOST = "the OpenGL context was lost"
 # OpenGL's other errors only mean that one call was ignored. Panda3D causes some as it tries what a driver can do.
@@ -21,13 +21,13 @@ _FATAL = {0x505: "the graphics card is out of memory", 0x506: "a framebuffer is 
 class CheckedFrames:
     def __init__(self, device: Device, passes: Sequence[Pass]) -> None:
         self._device = device
-        # It is cleared to a new colour each time. Only a context that still works gives that colour back.
+        # The probe is cleared to a new colour each time. Reading another colour back means that the context is lost.
         self._probe = Pass(device, _LAST, NodePath("nothing"), "color", cleared=True)
         self._passes = (*passes, self._probe)
         self._level, self._probe_due = 0, 0.0
 
     def draw(self) -> None:
-        """One frame. A window that is being resized skips it, and its passes then stay scheduled."""
+        """Draws one frame. A window that is being resized skips it, and its passes then stay scheduled."""
         is_due = time.monotonic() >= self._probe_due
         if is_due:
             self._schedule_probe()
@@ -35,7 +35,7 @@ class CheckedFrames:
             self.check_context()
 
     def finish(self) -> None:
-        """As many frames as it takes to draw what is scheduled."""
+        """Draws frames until no pass is left scheduled."""
         self._schedule_probe()
         for _ in range(_TRIES):
             if self._render():
@@ -48,9 +48,9 @@ class CheckedFrames:
         if self.read(self._probe, "color")[:4] != bytes([self._level] * 4):
             raise self._device.failure(_LOST, take_log())
 
-    def read(self, drawing: Pass, plane: str) -> bytes:
+    def read(self, render_pass: Pass, attachment: str) -> bytes:
         """The texture's pixels, as BGRA from the bottom row up."""
-        texture = drawing.textures[plane]
+        texture = render_pass.textures[attachment]
         if not self._device.engine.extract_texture_data(texture, self._device.output.get_gsg()):
             raise self._device.failure(_LOST, take_log())
         return bytes(texture.get_ram_image())
@@ -69,8 +69,8 @@ class CheckedFrames:
         with Uninterrupted():  # Panda3D drops what is raised in a callback
             device.engine.render_frame()
         log, context = take_log(), device.output.get_gsg()
-        errors = [drawing.settle() for drawing in self._passes]
-        undrawn = [drawing for drawing in self._passes if drawing.buffer.is_active()]
+        errors = [render_pass.after_frame() for render_pass in self._passes]
+        undrawn = [render_pass for render_pass in self._passes if render_pass.buffer.is_active()]
         if rejected := shaders.take_rejected():
             raise device.failure(f"the driver rejected the shader {' and '.join(rejected)}", log)
         if context is None or not (context.is_valid() and context.is_active()):

@@ -1,4 +1,4 @@
-"""Projections, as the uniforms that shaders know them by."""
+"""View and projection matrices, as shader uniforms."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sgsandbox.geometry.solids import Floats
-from sgsandbox.render.camera import SLOPE, Camera
+from sgsandbox.render.camera import TAN_HALF_FOV, Camera
 
 Size = tuple[int, int]
 
@@ -26,32 +26,38 @@ def _view(axes: Floats, origin: Floats) -> Floats:
     return view
 
 
-def from_afar(axes: Floats, middle: Floats, radius: float, side: int) -> dict[str, ArrayLike]:
-    """How a distant light sees a ball, on a square of `side` pixels."""
+def light_uniforms(axes: Floats, middle: Floats, radius: float, side: int) -> dict[str, ArrayLike]:
+    """A directional light's orthographic view of a bounding sphere, on a square of `side` pixels."""
     to_screen = np.diag([1 / radius, 1 / radius, -1 / radius, 1.0]) @ _view(axes, middle)
     return {"to_screen": to_screen, "eye": (*axes[2], 0.0), "magnification": side / (2 * radius)}
 
 
-def through(camera: Camera, size: Size, tile: Tile, ball: tuple[Floats, float]) -> dict[str, ArrayLike]:
-    """How a camera sees one tile of a picture. Without perspective, it sees the whole depth of the ball."""
+def camera_uniforms(
+    camera: Camera, size: Size, tile: Tile, bounding_sphere: tuple[Floats, float]
+) -> dict[str, ArrayLike]:
+    """A camera's view of one tile of a picture. An orthographic depth range covers the bounding sphere."""
     right, up, back = camera.axes
-    slopes = np.array([SLOPE * size[0] / size[1], SLOPE])
+    slopes = np.array([TAN_HALF_FOV * size[0] / size[1], TAN_HALF_FOV])
     if camera.orthographic:
-        span = 2 * (float(np.linalg.norm(ball[0] - camera.target)) + ball[1]) + 4 * camera.distance
+        span = (
+            2 * (float(np.linalg.norm(bounding_sphere[0] - camera.target)) + bounding_sphere[1]) + 4 * camera.distance
+        )
         near = camera.distance - span
-        lens = np.diag([*(1 / (slopes * camera.distance)), -1 / span, 1.0])
-        lens[2, 3] = -camera.distance / span
+        projection = np.diag([*(1 / (slopes * camera.distance)), -1 / span, 1.0])
+        projection[2, 3] = -camera.distance / span
     else:
         # With no far plane, a stored depth d means a distance of near / (1 - d).
         near = camera.distance / 100
-        lens = np.array([[1 / slopes[0], 0, 0, 0], [0, 1 / slopes[1], 0, 0], [0, 0, -1, -2 * near], [0, 0, -1, 0]])
+        projection = np.array(
+            [[1 / slopes[0], 0, 0, 0], [0, 1 / slopes[1], 0, 0], [0, 0, -1, -2 * near], [0, 0, -1, 0]]
+        )
     corner, extent = np.divide(tile[:2], size), np.divide(tile[2:], size)
     crop = np.diag([*(1 / extent), 1.0, 1.0])
     crop[:2, 3] = (1 - 2 * corner) / extent - 1
     return {
-        "to_screen": crop @ lens @ _view(camera.axes, camera.eye),
+        "to_screen": crop @ projection @ _view(camera.axes, camera.eye),
         "eye": (*back, 0.0) if camera.orthographic else (*camera.eye, 1.0),
-        "magnification": lens[1, 1] * size[1] / 2,
+        "magnification": projection[1, 1] * size[1] / 2,
         "view_origin": camera.eye,
         "view_right": right * slopes[0],
         "view_up": up * slopes[1],

@@ -12,7 +12,7 @@ void main() {
     color = surface_of(gl_VertexID);
     gl_Position = to_screen * vec4(texelFetch(instances, 4 * gl_VertexID).xyz + p3d_Vertex.xyz, 1.0);
     float pixels = breadth * sqrt(dot(size, size.yzx) / 3.0) * magnification / gl_Position.w;
-    // No point is smaller than a pixel, so of those that should be, only a fitting share is drawn.
+    // No point is smaller than a pixel, so smaller solids are drawn with a probability equal to their area.
     if (pixels * pixels < fract(float(gl_VertexID) * 0.618034)) gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
     gl_PointSize = clamp(pixels, 1.0, 64.0);
 }
