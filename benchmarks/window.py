@@ -13,7 +13,7 @@ from benchmarks.drawing import heap
 from benchmarks.timing import resident_bytes, row, seconds
 from devtools.window_driver import Driver
 from sgsandbox.app.model.document import Document
-from sgsandbox.app.model.home import Home
+from sgsandbox.app.model.user_data import UserData
 from sgsandbox.render.device import offscreen_device
 
 FADING = """
@@ -39,7 +39,7 @@ def opened(text):
         (path := Path(name) / "scene.yaml").write_text(text)
         document = Document.open(path)
         document.session.running = False
-        driver = Driver(device, Home(path.parent / "home"), document, {})
+        driver = Driver(device, UserData(path.parent / "home"), document, {})
         try:
             yield driver
         finally:
@@ -65,10 +65,10 @@ def orbiting(text, frames=40):
     """The driver's name, and the mean seconds for a frame while the camera moves."""
     with opened(text) as driver:
         driver.paint(True)
-        viewport, device, times = driver.studio.viewport, driver.device, []
+        viewport, device, times = driver.app.viewport, driver.device, []
         for _ in range(5 + frames):
             start = time.perf_counter()
-            viewport.steer(replace(viewport.camera, azimuth=viewport.camera.azimuth + 2))
+            viewport.move_camera(replace(viewport.camera, azimuth=viewport.camera.azimuth + 2))
             driver.frames(1)
             device.output.get_screenshot()  # waits until the frame is really drawn
             times.append(time.perf_counter() - start)
@@ -78,7 +78,7 @@ def orbiting(text, frames=40):
 def picking_time():
     """The slowest of twenty rays into a million cubes that lie in no order."""
     with opened(heap("cube", 1_000_000)) as driver:
-        pick = driver.studio.viewport.pick
+        pick = driver.app.viewport.pick
         return max(min(seconds(pick, np.array([x, 350.0])) for _ in range(3)) for x in range(500, 900, 20))
 
 
@@ -95,7 +95,7 @@ def window():
 def hour():
     """120 steps a second, with the plots open. Only some frames are painted, as that is slow."""
     with opened(FADING) as driver:
-        driver.studio.panel = "world"
+        driver.app.panel = "world"
         driver.session.speed, driver.session.running = 120, True
         for minutes in range(5, 61, 5):
             end = time.monotonic() + 300

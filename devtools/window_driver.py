@@ -18,44 +18,44 @@ _WIDGETS = (
 
 def record_widgets(replace):
     """Has every widget note its rectangle under its label. `replace` is setattr, or monkeypatch's."""
-    spots = {}
+    widget_rects = {}
 
     def recording(widget):
         def record(label, *arguments, **options):
             result = widget(label, *arguments, **options)
-            spots[label] = (*imgui.get_item_rect_min(), *imgui.get_item_rect_max())
+            widget_rects[label] = (*imgui.get_item_rect_min(), *imgui.get_item_rect_max())
             return result
 
         return record
 
     def new_frame(begin=imgui.new_frame):
-        spots.clear()
+        widget_rects.clear()
         begin()
 
     for name in _WIDGETS.split():
         replace(imgui, name, recording(getattr(imgui, name)))
     replace(imgui, "new_frame", new_frame)
-    return spots
+    return widget_rects
 
 
-def spot_of(spots, ending, along=0.5):
+def point_on(widget_rects, ending, along=0.5):
     """A point on the last widget whose label ends so. Icons come before the words."""
-    left, top, right, bottom = [box for label, box in spots.items() if label.endswith(ending)][-1]
+    left, top, right, bottom = [box for label, box in widget_rects.items() if label.endswith(ending)][-1]
     return np.array([left + along * (right - left), (top + bottom) / 2])
 
 
 class Driver:
-    def __init__(self, device, home, document, spots):
-        self.device, self.spots = device, spots
-        home.set("system_dialogs", False)
-        self.window = Window(device, home, document)
-        self.studio, self.events = self.window.studio, self.window.events
+    def __init__(self, device, user_data, document, widget_rects):
+        self.device, self.widget_rects = device, widget_rects
+        user_data.set("system_dialogs", False)
+        self.window = Window(device, user_data, document)
+        self.app, self.events = self.window.app, self.window.events
         self.paint(False)
         self.settle()
 
     def paint(self, on):
         """Pixels are slow in software, and only screenshots need them."""
-        renderer = self.studio.viewport.renderer
+        renderer = self.app.viewport.renderer
         vars(renderer).pop("draw_frame", None)
         renderer.scene.changed = True
         if not on:
@@ -63,7 +63,7 @@ class Driver:
 
     @property
     def session(self):
-        return self.studio.session
+        return self.app.session
 
     @property
     def world(self):
@@ -74,16 +74,16 @@ class Driver:
         for _ in range(count):
             self.window.frame(seconds)
 
-    def _is_camera_on_its_way(self):
-        viewport = self.studio.viewport
-        return (viewport.goal or viewport._is_unframed or viewport._waiting) and not self.studio.hides_scene  # noqa: SLF001
+    def _is_camera_moving(self):
+        viewport = self.app.viewport
+        return (viewport.goal or viewport._needs_framing or viewport._pending_groups) and not self.app.hides_scene  # noqa: SLF001
 
     def settle(self):
         """Until the world has caught up and the camera has arrived. No time passes while another thread works."""
         self.frames(2)
-        while self.session.runner.busy or self.studio.tasks or self._is_camera_on_its_way():
+        while self.session.runner.busy or self.app.tasks or self._is_camera_moving():
             time.sleep(0.002)
-            self.frames(1, 0.0 if self.session.runner.busy or self.studio.tasks else 0.15)
+            self.frames(1, 0.0 if self.session.runner.busy or self.app.tasks else 0.15)
         self.frames(1)
 
     def run_to(self, step):
@@ -91,13 +91,13 @@ class Driver:
         self.settle()
 
     def at(self, *position):
-        return self.studio.viewport.project(np.array(position, float))
+        return self.app.viewport.project(np.array(position, float))
 
     def handle(self, name):
         return next(handle.center for handle in self.window.tools.handles if handle.name == name)
 
     def point(self, target):
-        self.events.point(*(spot_of(self.spots, target) if isinstance(target, str) else target))
+        self.events.point(*(point_on(self.widget_rects, target) if isinstance(target, str) else target))
         self.frames(2)
 
     def click(self, target, button="mouse1"):

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from devtools.window_driver import Driver, record_widgets, spot_of
+from devtools.window_driver import Driver, point_on, record_widgets
 from sgsandbox.app.model.document import Document
-from sgsandbox.app.model.home import Home
 from sgsandbox.app.model.tokens import Token
+from sgsandbox.app.model.user_data import UserData
 from sgsandbox.render.device import offscreen_device
 
 DOCS = Path(__file__).parent
@@ -39,7 +39,7 @@ def first_steps(window: Driver) -> None:
     shoot(window, "flight")
 
 
-def lesson(window: Driver) -> None:
+def hint(window: Driver) -> None:
     window.click("template blank")
     window.click(window.at(0, 0, 0))
     window.click(window.at(0, 0, 0.9), "mouse3")
@@ -53,7 +53,7 @@ def lesson(window: Driver) -> None:
     window.click("after 4 generations")
     for number in (0, 1):
         window.click(window.handle(Token("produce", "blank", number)))
-        window.click(spot_of(window.spots, "##scale", 0.4))
+        window.click(point_on(window.widget_rects, "##scale", 0.4))
         window.key("escape")
     window.key("escape")
     window.run_to(135)
@@ -65,12 +65,12 @@ def artists_panels(window: Driver) -> None:
     window.run_to(160)
     shoot(window, "world")
     window.click(" YAML")
-    window.studio.document.type_text(window.studio.grammar.source.text.replace("lifespan", "lifespam"))
+    window.app.document.type_text(window.app.grammar.source.text.replace("lifespan", "lifespam"))
     shoot(window, "yaml")
 
 
 def exporting(window: Driver) -> None:
-    window.studio.show(Document.open("vines"))
+    window.app.show(Document.open("vines"))
     window.run_to(300)
     window.key("control", "e")
     window.click("##solid")
@@ -80,10 +80,10 @@ def exporting(window: Driver) -> None:
 
 
 def breeding(window: Driver) -> None:
-    window.studio.show(Document.open("coral"))
+    window.app.show(Document.open("coral"))
     window.settle()
     window.click("Breed")
-    while not all(cradle.is_done for cradle in window.studio.nursery.generation.cradles):
+    while not all(slot.is_done for slot in window.app.breeder.generation.slots):
         time.sleep(0.1)
         window.frames(1)
     window.click("variant 3")
@@ -92,16 +92,16 @@ def breeding(window: Driver) -> None:
 
 
 def main() -> None:
-    spots = record_widgets(setattr)
+    widget_rects = record_widgets(setattr)
     with offscreen_device((1280, 720)) as device, tempfile.TemporaryDirectory() as folder:
-        window = Driver(device, Home(Path(folder)), None, spots)
-        window.studio.home.set("learned", ["place", "run", "inspect"])
+        window = Driver(device, UserData(Path(folder)), None, widget_rects)
+        window.app.user_data.set("learned", ["place", "run", "inspect"])
         shoot(window, "gallery")
         first_steps(window)
-        window.studio.show(Document.open(DOCS.parent / "assets" / "empty-ground.yaml"))
+        window.app.show(Document.open(DOCS.parent / "assets" / "empty-ground.yaml"))
         window.settle()
-        lesson(window)
-        window.studio.show(Document.open("tree"))
+        hint(window)
+        window.app.show(Document.open("tree"))
         window.run_to(0)
         artists_panels(window)
         breeding(window)

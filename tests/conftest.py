@@ -12,11 +12,11 @@ def open_window(tmp_path, monkeypatch):
     """Opens a source in a window off screen: the empty ground by default, the gallery for None."""
     from devtools.window_driver import Driver, record_widgets
     from sgsandbox.app.model.document import EMPTY_GROUND, Document
-    from sgsandbox.app.model.home import Home
+    from sgsandbox.app.model.user_data import UserData
     from sgsandbox.render.device import offscreen_device
 
     monkeypatch.chdir(tmp_path)
-    spots, drivers = record_widgets(monkeypatch.setattr), []
+    widget_rects, drivers = record_widgets(monkeypatch.setattr), []
     with offscreen_device((1280, 720)) as device:
 
         def open_source(source=EMPTY_GROUND):
@@ -25,7 +25,7 @@ def open_window(tmp_path, monkeypatch):
             document = source and Document.open(source)
             if document:
                 document.session.running = False
-            drivers.append(Driver(device, Home(tmp_path / "home"), document, spots))
+            drivers.append(Driver(device, UserData(tmp_path / "home"), document, widget_rects))
             return drivers[-1]
 
         yield open_source

@@ -83,13 +83,13 @@ def _window() -> str:
 
 
 def _own_folder() -> str:
-    from sgsandbox.app.model.home import Home
+    from sgsandbox.app.model.user_data import UserData
     from sgsandbox.files import check_writable
 
-    home = Home()
-    home.close()
-    check_writable(home.folder / "preferences.json")
-    return f"unsaved work and kept templates go to {home.folder}"
+    user_data = UserData()
+    user_data.close()
+    check_writable(user_data.folder / "preferences.json")
+    return f"unsaved work and kept templates go to {user_data.folder}"
 
 
 def examine() -> bool:

@@ -30,8 +30,8 @@ def parse_settings(settings: list[str]) -> dict[str, Plain]:
 
 def print_warnings(grammar: Grammar) -> int:
     problems = warnings_for(grammar)
-    for place, message in problems:
-        print(f"{place}: warning: {message}", file=sys.stderr)
+    for location, message in problems:
+        print(f"{location}: warning: {message}", file=sys.stderr)
     return len(problems)
 
 

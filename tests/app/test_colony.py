@@ -41,14 +41,14 @@ def cells_of(world, template):
 
 
 def regrown(window):
-    world = sg.World(sg.loads(window.studio.grammar.source.text))
+    world = sg.World(sg.loads(window.app.grammar.source.text))
     world.step(window.session.step)
     return world
 
 
 def inspect(window, template):
     things = window.world.things(template)
-    window.studio.inspect(Thing(int(things.id[0]), template, things.position[0], 0))
+    window.app.inspect(Thing(int(things.id[0]), template, things.position[0], 0))
     window.settle()
 
 
@@ -72,7 +72,7 @@ def test_a_wall_painted_during_the_run_is_walked_round_and_is_in_the_text(yard):
     yard.drag(yard.at(12.5, -3, 0), yard.at(12.5, 9.5, 0))
     wall = {(12, y) for y in range(10)}
     assert cells_of(yard.world, "rock") == wall | {(6, 9), (7, 9), (8, 9)}
-    assert yard.world.metrics()["shortest_path"] == 16  # 9 to the end of the wall, 2 round it and 5 back
+    assert yard.world.metrics()["shortest_path"] == 16  # 9 to the end of the wall, 2 around it and 5 back
     yard.run_to(350)
     before = yard.world.metrics()["delivered"]
     for step in range(400, 600, 50):
@@ -93,7 +93,7 @@ def test_food_nests_and_ants_are_painted_too_and_only_on_the_terrain(yard):
         assert yard.world.count(name) == count + 4
         assert cells_of(yard.world, name) >= {(9, row), (10, row), (11, row), (14, row)}
     yard.click(yard.at(15, -1.5, 0))
-    assert "needs the terrain" in yard.studio.notice.text
+    assert "needs the terrain" in yard.app.notice.text
 
 
 def test_a_stroke_spares_the_nest_and_a_taken_cell_says_so(yard):
@@ -102,7 +102,7 @@ def test_a_stroke_spares_the_nest_and_a_taken_cell_says_so(yard):
     assert {(x, y) for x, y in cells_of(yard.world, "rock") if y == 5} == {(1, 5), (3, 5)}
     yard.click("##template food")
     yard.click(yard.at(7.5, 9.5, 0))
-    assert "taken" in yard.studio.notice.text and len(yard.world.grammar.start) == 1
+    assert "taken" in yard.app.notice.text and len(yard.world.grammar.start) == 1
 
 
 def test_what_is_erased_or_moved_stays_so_after_a_restart(yard):
@@ -122,7 +122,7 @@ def test_what_is_erased_or_moved_stays_so_after_a_restart(yard):
 def test_the_number_keys_switch_the_layers(yard):
     yard.session.change("Starve", {("templates", "ant", "mind", "goals", "hunger_every"): 1}, regrow=True)
     yard.run_to(5)
-    viewport = yard.studio.viewport
+    viewport = yard.app.viewport
     floor, scent = (overlay.color for overlay in viewport.ground_overlays)
     assert not yard.session.frame.colony.routes
     yard.type("2")
@@ -138,7 +138,7 @@ def test_the_number_keys_switch_the_layers(yard):
     yard.session.change("Clear", {("terrain", "shapes", "1", "count"): 0}, regrow=True)
     yard.run_to(200)
     yard.click("dead")
-    assert len(yard.session.frame.colony.graves) == yard.world.metrics()["starved"] == 12
+    assert len(yard.session.frame.colony.death_positions) == yard.world.metrics()["starved"] == 12
 
 
 def test_deliveries_are_plotted_and_an_ant_tells_its_mind(yard):
@@ -146,8 +146,8 @@ def test_deliveries_are_plotted_and_an_ant_tells_its_mind(yard):
     totals = [counts[DELIVERED] for counts in yard.session.frame.population.values()]
     assert totals == sorted(totals) and totals[0] == 0 < totals[-1] == yard.world.metrics()["delivered"]
     inspect(yard, "ant")
-    thoughts = yard.studio.inspected.thoughts
-    assert yard.studio.tab == "Mind" and thoughts.goals[0] == "Forage"
+    thoughts = yard.app.inspected.thoughts
+    assert yard.app.tab == "Mind" and thoughts.goals[0] == "Forage"
     assert set(thoughts.facts) == {"load", "hunger", "memory"}
     yard.click("##heuristic")
     yard.click("manhattan")
@@ -156,14 +156,14 @@ def test_deliveries_are_plotted_and_an_ant_tells_its_mind(yard):
         yard.click("##mind")
         yard.click(mind)
         yard.type(".")
-        assert yard.world.grammar.templates["ant"].mind.kind == mind and yard.studio.notice is None
+        assert yard.world.grammar.templates["ant"].mind.kind == mind and yard.app.notice is None
 
 
 def test_arrows_pan_and_the_full_stop_steps(yard):
-    target = np.array(yard.studio.viewport.camera.target)
-    right = yard.studio.viewport.camera.axes[0]
+    target = np.array(yard.app.viewport.camera.target)
+    right = yard.app.viewport.camera.axes[0]
     yard.key("arrow_right")
-    moved = yard.studio.viewport.camera.target - target
+    moved = yard.app.viewport.camera.target - target
     assert moved @ right == pytest.approx(np.linalg.norm(moved)) and moved.any()
     yard.type("...,")
     assert yard.world.step_count == 2
@@ -172,7 +172,7 @@ def test_arrows_pan_and_the_full_stop_steps(yard):
 def test_a_script_is_edited_while_it_runs(open_window):
     window = open_window("ants-scripted")
     window.run_to(2)
-    window.studio.edit_template("ant")
+    window.app.edit_template("ant")
     window.settle()
     window.click("##do nothing 0")
     window.click("wait")
@@ -189,7 +189,7 @@ def test_a_script_is_edited_while_it_runs(open_window):
 
 def test_the_lines_of_a_script_change_places(open_window):
     window = open_window("ants-scripted")
-    window.studio.edit_template("ant")
+    window.app.edit_template("ant")
     window.settle()
     first, second = window.world.grammar.templates["ant"].mind.script.movable
     window.click("##raise movable 1")
@@ -210,14 +210,14 @@ def test_the_desert_ant_is_steered_and_shows_both_views(open_window):
     window = open_window("ants-snapshots")
     window.run_to(6)
     inspect(window, "ant")
-    before, place = window.studio.inspected.thoughts.views, window.studio.inspected.position
+    before, place = window.app.inspected.thoughts.views, window.app.inspected.position
     assert len(before.seen) and len(before.remembered)
-    heading = window.studio.inspected.axes[2]
+    heading = window.app.inspected.axes[2]
     for _ in range(9):
         window.key("arrow_left")
-    turned = window.studio.inspected
+    turned = window.app.inspected
     assert (turned.position == place).all() and window.world.step_count == 15
     np.testing.assert_allclose(turned.axes[2], np.cross([0, 0, 1], heading), atol=1e-4)
     assert not np.array_equal(turned.thoughts.views.seen, before.seen)
     window.click("##up")
-    np.testing.assert_allclose(window.studio.inspected.position, place + turned.axes[2], atol=1e-4)
+    np.testing.assert_allclose(window.app.inspected.position, place + turned.axes[2], atol=1e-4)

@@ -9,8 +9,8 @@ import trimesh
 from PIL import Image
 
 import sgsandbox as sg
+from sgsandbox.app import template_actions
 from sgsandbox.app.backend.widgets import literal
-from sgsandbox.app.panels import templates
 from tests.support import assert_close, fingerprint
 
 TEXT = """\
@@ -40,7 +40,7 @@ def fill_in(window, kind, **entries):
     window.click(f"Export a {kind}...")
     for name, value in entries.items():
         window.click(f"##{name}")
-        if value in window.spots:
+        if value in window.widget_rects:
             window.click(value)
         elif value is not True:
             window.key("control", "a")
@@ -73,14 +73,14 @@ def test_a_picture_opens_again_with_its_edits_look_and_view(window, open_window)
     window.run_to(6)
     window.drag(np.array([300.0, 150]), np.array([400.0, 180]))
     export(window, "picture", "a", size="64x48", look="clay", transparent=True)
-    grown, eye, picture = fingerprint(window.world), window.studio.viewport.camera.eye, Path("a.png").read_bytes()
+    grown, eye, picture = fingerprint(window.world), window.app.viewport.camera.eye, Path("a.png").read_bytes()
     assert np.shape(Image.open("a.png")) == (48, 64, 4) and fingerprint(sg.World.open("a.png")) == grown
     window = open_window()
     choose_file(window, "Open...", "a.png")
-    assert (fingerprint(window.world), window.world.step_count, window.studio.grammar.look) == (grown, 6, "clay")
-    assert_close(window.studio.viewport.camera.eye, eye, 0.1)
+    assert (fingerprint(window.world), window.world.step_count, window.app.grammar.look) == (grown, 6, "clay")
+    assert_close(window.app.viewport.camera.eye, eye, 0.1)
     window.key("control", "s")
-    assert "##file name" in window.spots and Path("a.png").read_bytes() == picture
+    assert "##file name" in window.widget_rects and Path("a.png").read_bytes() == picture
 
 
 def test_a_film_and_a_solid_take_their_options(window):
@@ -91,7 +91,7 @@ def test_a_film_and_a_solid_take_their_options(window):
     export(window, "mesh", "a", format=".stl", agents=True, solid=True, height="5 cm")
     solid = trimesh.load("a.stl")
     assert solid.is_watertight and solid.extents[2] == pytest.approx(50)
-    assert "loose piece" in window.studio.notice.text
+    assert "loose piece" in window.app.notice.text
 
 
 def test_earlier_frames_are_replaced_only_on_request(window):
@@ -109,21 +109,21 @@ def test_a_picture_that_shows_nothing_says_why(open_window, start, note):
     Path("mine.yaml").write_text(f"templates: [a]\nstart: {start}")
     window = open_window("mine.yaml")
     export(window, "picture", "a", size="48x36", look="pixel")
-    assert window.studio.notice.text.startswith(f"Saved a.png. {note}")
+    assert window.app.notice.text.startswith(f"Saved a.png. {note}")
 
 
 def test_a_bad_option_holds_the_dialog(window):
     fill_in(window, "picture", size="huge")
     window.click("Export...")
     window.key("enter")
-    assert "##size" in window.spots
+    assert "##size" in window.widget_rects
 
 
 def test_a_long_export_shows_progress_holds_up_quitting_and_can_be_cancelled(window):
     before = set(Path().iterdir())
     fill_in(window, "film", format=".gif", film="turntable", size="48x36", frames="99999", look="pixel")
     begin(window, "long")
-    while window.studio.export.part == 0:
+    while window.app.export.part == 0:
         window.frames(1)
     window.events.close_requested = True
     window.frames(4)
@@ -131,7 +131,7 @@ def test_a_long_export_shows_progress_holds_up_quitting_and_can_be_cancelled(win
         window.point(label)
         press(window, "mouse1")
     window.settle()
-    assert "Cancelled" in window.studio.notice.text and not window.studio.quitting
+    assert "Cancelled" in window.app.notice.text and not window.app.quitting
     assert set(Path().iterdir()) == before
 
 
@@ -140,7 +140,7 @@ def test_a_look_and_a_named_view_are_saved_without_a_question(window):
     for name in ("dusk", "left"):
         window.click("View")
         window.click(name)
-    assert window.studio.viewport.staged.look == "dusk"
+    assert window.app.viewport.applied_grammar.look == "dusk"
     window.key("control", "s")
     saved = sg.load("mine.yaml")
     assert (saved.look, saved.camera.azimuth % 360, saved.camera.elevation) == ("dusk", 270, 0)
@@ -153,7 +153,7 @@ def test_a_large_mesh_is_picked_by_its_form(open_window):
         "start: [{template: ring, position: [0, 0, 2]}, {template: gem, position: [0, 0, 0.5]}]"
     )
     window = open_window("ring.yaml")
-    assert window.studio.viewport.pick(window.at(0, 0, 0.5)).thing.template == "gem"
+    assert window.app.viewport.pick(window.at(0, 0, 0.5)).thing.template == "gem"
     window.click("template gem")
     window.click(window.at(8, 0, 2.5))
     assert_close(window.world.things("gem").position[-1], [8, 0, 3], 0.05)
@@ -164,11 +164,11 @@ def test_meshes_of_one_name_are_imported_kept_and_saved_apart(window, open_windo
         Path(folder).mkdir()
         trimesh.creation.box(sides).export(f"{folder}/plank.stl")
     choose_file(window, "Import a mesh...", str(Path("one/plank.stl").resolve()))
-    templates.keep(window.studio, "plank")
+    template_actions.save(window.app, "plank")
     shutil.rmtree("one")
     window = open_window("mine.yaml")
     choose_file(window, "Import a mesh...", str(Path("two/plank.stl").resolve()))
-    templates.take_in(window.studio, window.studio.home.snippets()["plank"])
+    template_actions.import_template(window.app, window.app.user_data.snippets()["plank"])
     shutil.rmtree("two")
     Path("plank.stl").write_text("precious")
     window.key("control", "s")

@@ -44,26 +44,26 @@ def test_saving_keeps_comments_the_view_and_what_grows(window, open_window):
     stack_one(window)
     window.drag(np.array([300.0, 150]), np.array([400.0, 180]))
     window.run_to(9)
-    camera, grown = window.studio.viewport.camera, fingerprint(window.world)
+    camera, grown = window.app.viewport.camera, fingerprint(window.world)
     window.key("control", "s")
     assert Path("mine.yaml").read_text().startswith(TEXT + "  - {template: post, position: [0, 0, 3], step: 4}\n")
-    assert not window.studio.document.unsaved
+    assert not window.app.document.unsaved
     world = sg.World(sg.load("mine.yaml"))
     world.step(world.grammar.steps)
     assert fingerprint(world) == grown
     window = open_window(None)
     window.click("mine.yaml##0")
-    assert_close(window.studio.viewport.camera.eye, camera.eye, 0.1)
+    assert_close(window.app.viewport.camera.eye, camera.eye, 0.1)
 
 
 def test_changes_during_the_run_are_saved_as_a_world(window):
     window.run_to(4)
-    window.studio.change("Size", {("templates", "post", "size"): 5})
+    window.app.change("Size", {("templates", "post", "size"): 5})
     window.key("control", "s")
     window.click("Save this exact world")
     name_file(window, "exact")
     assert fingerprint(sg.World.open("exact.sgworld")) == fingerprint(window.world)
-    assert Path("mine.yaml").read_text() == TEXT and not window.studio.document.unsaved
+    assert Path("mine.yaml").read_text() == TEXT and not window.app.document.unsaved
 
 
 def test_an_outside_editor_reloads_breaks_and_recovers(window):
@@ -71,10 +71,10 @@ def test_an_outside_editor_reloads_breaks_and_recovers(window):
     write_outside(window, TEXT.replace("2", "3"))
     assert (window.world.things().size[0, 0], window.world.step_count) == (3, 5)
     write_outside(window, TEXT.replace("size", "sise"))
-    assert window.studio.document.problems[0].place.line == 3 and window.world.things().size[0, 0] == 3
+    assert window.app.document.problems[0].place.line == 3 and window.world.things().size[0, 0] == 3
     write_outside(window, TEXT.replace("2", "4"))
-    assert window.studio.document.problems == () and window.world.things().size[0, 0] == 4
-    assert not window.studio.document.unsaved
+    assert window.app.document.problems == () and window.world.things().size[0, 0] == 4
+    assert not window.app.document.unsaved
 
 
 @pytest.mark.parametrize(("answer", "posts"), [("Keep mine", 2), ("Load the file", 1)])
@@ -85,7 +85,7 @@ def test_neither_side_overwrites_the_other_unasked(window, answer, posts):
     window.click(answer)
     assert window.world.count() == posts
     window.key("control", "s")
-    assert ("Replace the file" in window.spots) == (answer == "Keep mine")
+    assert ("Replace the file" in window.widget_rects) == (answer == "Keep mine")
     assert "size: 3" in Path("mine.yaml").read_text()
 
 
@@ -97,12 +97,12 @@ def test_the_yaml_pane(window):
 
     window.click(" YAML")
     type_at_the_end("seed: x")
-    assert [problem.place.line for problem in window.studio.document.problems] == [6]
+    assert [problem.place.line for problem in window.app.document.problems] == [6]
     window.key("control", "s")
-    assert Path("mine.yaml").read_text() == TEXT and window.studio.notice.is_bad
+    assert Path("mine.yaml").read_text() == TEXT and window.app.notice.is_error
     window.key("backspace")
     type_at_the_end("7")
-    assert window.world.seed == 7 and window.studio.grammar.source.text == TEXT + "seed: 7\n"
+    assert window.world.seed == 7 and window.app.grammar.source.text == TEXT + "seed: 7\n"
 
 
 def export(window, key, name):
@@ -124,7 +124,7 @@ def test_exports_have_no_gizmos_and_their_own_size(window):
     export(window, "e", "mesh")
     assert trimesh.load("mesh.glb").geometry["post"].volume == pytest.approx(8)
     export(window, "e", "mesh")
-    assert "Replace it" in window.spots
+    assert "Replace it" in window.widget_rects
 
 
 def test_closing_with_unsaved_work_asks(window):
@@ -134,7 +134,7 @@ def test_closing_with_unsaved_work_asks(window):
         window.events.point(0, 0)
         window.frames(4)
         window.click(answer)
-        assert window.studio.quitting == quits
+        assert window.app.quitting == quits
     assert len(sg.load("mine.yaml").start) == 2
 
 
@@ -143,21 +143,21 @@ def test_a_bad_file_is_explained_and_the_scene_stays(window):
     window.key("control", "o")
     name_file(window, "bad.yaml")
     window.click("OK")
-    assert window.studio.document.title == "mine.yaml"
+    assert window.app.document.title == "mine.yaml"
 
 
 def test_work_is_offered_back_after_a_crash(window, open_window):
-    from sgsandbox.app.model.home import Home
+    from sgsandbox.app.model.user_data import UserData
 
     window.run_to(6)
     stack_one(window)
     window.frames(4, 1.0)
-    assert list(Home(window.studio.home.folder).crashed_work()) == []  # its window is still open
+    assert list(UserData(window.app.user_data.folder).orphaned_autosaves()) == []  # its window is still open
     before = fingerprint(window.world)
     window = open_window(None)
     window.click("Bring it back")
     assert fingerprint(window.world) == before
-    assert window.studio.document.unsaved and window.studio.document.title == "mine.yaml"
+    assert window.app.document.unsaved and window.app.document.title == "mine.yaml"
 
 
 def test_recovered_work_does_not_overwrite_a_newer_file(window, open_window):
@@ -167,11 +167,11 @@ def test_recovered_work_does_not_overwrite_a_newer_file(window, open_window):
     window = open_window(None)
     window.click("Bring it back")
     window.key("control", "s")
-    assert "Replace the file" in window.spots and Path("mine.yaml").read_text().endswith("# newer")
+    assert "Replace the file" in window.widget_rects and Path("mine.yaml").read_text().endswith("# newer")
 
 
 def test_nothing_is_built_beside_a_broken_text_that_would_later_replace_it(window):
-    window.studio.document.type_text(TEXT + "x")
+    window.app.document.type_text(TEXT + "x")
     stack_one(window)
     window.click("Clear built")
-    assert window.studio.notice.is_bad and window.session.undos == []
+    assert window.app.notice.is_error and window.session.undos == []

@@ -53,7 +53,7 @@ def send(window, *inputs):
         get_pointer=lambda: SimpleNamespace(x=x, y=y, in_window=True),
         get_button_events=lambda: SimpleNamespace(events=map(event, inputs)),
     )
-    window.events.take_from(device)
+    window.events.queue_from(device)
     window.frames(1, 1 / 60)
 
 
@@ -83,18 +83,18 @@ def test_a_held_enter_answers_one_dialog(open_window, tmp_path):
     window.key("control", "e")
     for _ in range(60):
         send(window, "+enter")
-    assert "##file name" in window.spots and window.studio.export is None and not list(tmp_path.glob("*.glb"))
+    assert "##file name" in window.widget_rects and window.app.export is None and not list(tmp_path.glob("*.glb"))
 
 
 @pytest.mark.parametrize(("per_second", "least", "most"), [(5, 5, 5), (60, 9, 12), (240, 9, 12)])
 def test_a_trackpad_zooms_no_faster_than_a_wheel(open_window, per_second, least, most):
     window = open_window()
     window.point((700, 400))
-    before = window.studio.viewport.camera.distance
+    before = window.app.viewport.camera.distance
     for frame in range(60):
         send(window, *["+wheel_up", "-wheel_up"] * ((frame + 1) * per_second // 60 - frame * per_second // 60))
     window.frames(5)
-    assert least <= round(math.log(window.studio.viewport.camera.distance / before, 0.9), 3) <= most
+    assert least <= round(math.log(window.app.viewport.camera.distance / before, 0.9), 3) <= most
 
 
 @pytest.fixture
@@ -131,7 +131,7 @@ def test_on_a_mac_a_letter_with_ctrl_or_cmd_is_not_typed(mac, modifier):
     mac.frames(8)
     send(mac, "+3", "#", "-3")
     mac.frames(8, 0.2)
-    text = mac.studio.document.draft or mac.studio.grammar.source.text
+    text = mac.app.document.invalid_text or mac.app.grammar.source.text
     assert len(text) == len(mac.session.undos[0].version.grammar.source.text) + 1
 
 
@@ -145,16 +145,16 @@ def test_up_from_a_root_leads_to_the_other_drives(open_window, tmp_path, monkeyp
         window.click("##up")
     for label in (str(stick), "mine.yaml", "Open"):
         window.click(label)
-    assert window.studio.grammar.name == "From the stick"
+    assert window.app.grammar.name == "From the stick"
 
 
 def test_a_system_dialog_that_fails_gives_way_to_ours(open_window, monkeypatch):
     monkeypatch.setattr("sgsandbox.app.backend.system_dialog.is_available", lambda: True)
     monkeypatch.setattr("sgsandbox.app.backend.system_dialog.__file__", "missing.py")
     window = open_window()
-    window.studio.home.set("system_dialogs", True)
+    window.app.user_data.set("system_dialogs", True)
     window.key("control", "o")
-    while window.studio.system_dialog:
+    while window.app.system_dialog:
         window.frames(1)
     window.frames()
-    assert "##file name" in window.spots
+    assert "##file name" in window.widget_rects

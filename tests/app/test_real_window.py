@@ -16,7 +16,7 @@ import trimesh
 from PIL import Image
 
 import sgsandbox as sg
-from devtools.window_driver import spot_of
+from devtools.window_driver import point_on
 from tests.support import ROOT, command, needs
 
 pytestmark = needs("Xvfb", "xdotool", "xclip")
@@ -36,8 +36,8 @@ def desktop(tmp_path):
 @pytest.fixture
 def launch(desktop, tmp_path):
     def launch(*arguments, system_dialogs=False, **more):
-        (home := tmp_path / "data" / "sgsandbox").mkdir(parents=True)
-        (home / "preferences.json").write_text(json.dumps({"system_dialogs": system_dialogs}))
+        (user_data := tmp_path / "data" / "sgsandbox").mkdir(parents=True)
+        (user_data / "preferences.json").write_text(json.dumps({"system_dialogs": system_dialogs}))
         environment = (
             os.environ | desktop | {"WINDOW_NOTE": str(tmp_path / "note.json"), "PYTHONPATH": str(ROOT)} | more
         )
@@ -79,17 +79,17 @@ class User:
         return self.look()
 
     def within_one_frame(self, *words):
-        hold = Path(self.environment["WINDOW_NOTE"]).with_suffix(".hold")
-        hold.with_suffix(".held").unlink(missing_ok=True)
-        hold.touch()
-        self.until(lambda state: hold.with_suffix(".held").exists())
+        hold_file = Path(self.environment["WINDOW_NOTE"]).with_suffix(".hold")
+        hold_file.with_suffix(".held").unlink(missing_ok=True)
+        hold_file.touch()
+        self.until(lambda state: hold_file.with_suffix(".held").exists())
         self.send(*words)
-        hold.unlink()
+        hold_file.unlink()
         return self.look()
 
     def move(self, target):
         state = self.look()
-        target = spot_of(state["spots"], target) if isinstance(target, str) else target
+        target = point_on(state["widget_rects"], target) if isinstance(target, str) else target
         return "mousemove", *np.round(np.add(target, state["corner"])).astype(int)
 
     def point(self, target):
@@ -106,12 +106,12 @@ class User:
         self.do("mouseup", 1)
 
     def save(self, keys, name):
-        if "Export..." in self.do("key", keys)["spots"]:
+        if "Export..." in self.do("key", keys)["widget_rects"]:
             self.do("key", "Return")
-        self.until(lambda state: "##file name" in state["spots"])
+        self.until(lambda state: "##file name" in state["widget_rects"])
         self.do("type", name)
         self.do("key", "Return")
-        self.until(lambda state: "##file name" not in state["spots"] and not state["busy"])
+        self.until(lambda state: "##file name" not in state["widget_rects"] and not state["busy"])
 
 
 def test_a_pupil_builds_a_tree_and_it_grows_again_without_a_window(launch, tmp_path):
@@ -204,7 +204,7 @@ def test_the_systems_dialog_chooses_a_file_and_ours_can_take_over(launch, tmp_pa
     user.send("key", "ctrl+o")
     user.until(lambda state: (tmp_path / "waiting").exists())
     dialog = psutil.Process(int((tmp_path / "waiting").read_text()))
-    assert "##file name" in user.click("Choose here instead")["spots"]
+    assert "##file name" in user.click("Choose here instead")["widget_rects"]
     user.until(lambda state: not dialog.is_running() or dialog.status() == psutil.STATUS_ZOMBIE)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from devtools.window_driver import spot_of
+from devtools.window_driver import point_on
 from sgsandbox.app.model.frames import PREVIEW
 from sgsandbox.app.model.tokens import Token
 from sgsandbox.grammar.explain import explain_rule
@@ -19,7 +19,7 @@ class Editor:
         window.click(window.at(0, 0, 0))
         self.position = window.world.things().position[0]
         window.click(window.at(*self.position), "mouse3")
-        self.right = window.studio.viewport.camera.axes[0]
+        self.right = window.app.viewport.camera.axes[0]
 
     def spot(self, right=0.0, up=0.0):
         return self.window.at(*self.position + right * self.right + up * UP)
@@ -29,11 +29,11 @@ class Editor:
 
     @property
     def rules(self):
-        return self.window.studio.grammar.templates["blank"].rules
+        return self.window.app.grammar.templates["blank"].rules
 
     @property
     def words(self):
-        return explain_rule(self.rules[self.window.studio.rule])
+        return explain_rule(self.rules[self.window.app.rule])
 
 
 @pytest.fixture
@@ -64,7 +64,7 @@ def test_dice_and_timers_by_drag_or_by_two_clicks(editor):
     editor.drop(" Stop", 7, 0)
     assert editor.words == "Every 20 steps, if its age is 20 and a 20% chance comes up, it dies."
     editor.window.click(editor.window.handle(Token("every")))
-    editor.window.click(spot_of(editor.window.spots, "##every", 0.99))
+    editor.window.click(point_on(editor.window.widget_rects, "##every", 0.99))
     assert editor.rules[0].when.every == 100
 
 
@@ -102,7 +102,7 @@ def test_rules_are_browsed_added_and_deleted(editor):
 
 def test_parts_without_a_token_are_kept(editor):
     rule = {"when": {"test": "height > 2"}, "produce": {"template": "gem", "fan": 20, "count": 3}, "turn": {"yaw": 5}}
-    editor.window.studio.change("Typed", {("templates", "blank", "rules"): [rule]})
+    editor.window.app.change("Typed", {("templates", "blank", "rules"): [rule]})
     editor.window.settle()
     editor.window.drag(editor.window.handle(Token("produce", "gem")), editor.spot(4, 0))
     editor.drop(" Dice", -7)
@@ -117,15 +117,15 @@ def test_products_are_previewed_and_the_blocking_condition_is_named(editor):
     editor.drop("template stone", 5, 2)
     editor.drop("template gem", 0, 5)
     editor.drop("Looped timer", -7)
-    ghosts = window.studio.viewport.groups[PREVIEW].solids
+    ghosts = window.app.viewport.groups[PREVIEW].solids
     assert_close(ghosts.center, editor.position + 5 * editor.right + 2 * UP, 0.06)
     assert_close(ghosts.size, 2)
     assert window.session.frame.inspection.obstacles == ("waits until its age is a multiple of 20",)
     window.run_to(19)
     assert window.session.frame.inspection.obstacles == ("waits until it sees at least 1 gem",)
-    assert sum(len(group.ids) for group in window.studio.viewport.things) == window.world.count() == 1
+    assert sum(len(group.ids) for group in window.app.viewport.things) == window.world.count() == 1
     window.key("escape")
-    assert PREVIEW not in window.studio.viewport.groups
+    assert PREVIEW not in window.app.viewport.groups
 
 
 def test_a_runaway_is_foretold_and_stopped_in_one_click(editor):
@@ -153,14 +153,14 @@ def test_keys_and_other_tokens_work_while_a_tokens_values_are_open(editor):
     editor.drop(" Dice", -7)
     window.click(window.handle(Token("produce", "gem")))
     window.click(window.handle(Token("chance")))
-    assert "##chance" in window.spots
+    assert "##chance" in window.widget_rects
     window.key("space")
-    assert window.session.running and "##chance" not in window.spots
+    assert window.session.running and "##chance" not in window.widget_rects
 
 
 def test_after_a_restart_the_editor_is_back_at_the_agent(editor):
     editor.window.run_to(30)
     editor.window.run_to(80)
     editor.window.click("Restart")
-    assert_close(editor.window.studio.inspected.position, editor.position)
-    assert_close(editor.window.studio.viewport.camera.target, editor.position)
+    assert_close(editor.window.app.inspected.position, editor.position)
+    assert_close(editor.window.app.viewport.camera.target, editor.position)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from devtools.window_driver import spot_of
+from devtools.window_driver import point_on
 from sgsandbox.grammar.schema.kinds import ListOf, Named, Section
 from sgsandbox.resources import gallery
 from tests.support import assert_close, fingerprint
@@ -45,7 +45,7 @@ def test_things_stack_move_and_go_also_while_running(open_window):
     assert (window.world.count(), window.session.speed) == (1, 10)
     window.point(window.at(5, 0, 1))
     window.key("delete")
-    assert window.session.running and window.world.count() == 0 and window.studio.grammar.start == ()
+    assert window.session.running and window.world.count() == 0 and window.app.grammar.start == ()
 
 
 def test_undo_and_redo_take_a_whole_drag(open_window):
@@ -57,7 +57,7 @@ def test_undo_and_redo_take_a_whole_drag(open_window):
     window.key("control", "z")
     assert fingerprint(window.world) == before != after
     window.key("control", "z")
-    assert window.world.count() == 0 and not window.studio.document.unsaved
+    assert window.world.count() == 0 and not window.app.document.unsaved
     window.click("##Redo")
     window.key("control", "y")
     assert fingerprint(window.world) == after
@@ -68,7 +68,7 @@ def test_aiming_erasing_and_clearing(open_window):
     place(window, "stone", -15, 0, 0)
     window.click("template bird")
     window.drag(window.at(0, 0, 0), window.at(0, 0, 0) + np.array([90, 0]), holding="control")
-    assert window.world.things("bird").velocity[0] @ window.studio.viewport.camera.axes[0] > 0.47
+    assert window.world.things("bird").velocity[0] @ window.app.viewport.camera.axes[0] > 0.47
     window.run_to(20)
     window.click("##eraser")
     window.click(window.at(*window.world.things("pearl").position[8]))
@@ -96,7 +96,7 @@ def test_the_timeline_restart_and_a_new_seed(open_window):
 
 def test_the_camera(open_window):
     window = open_window()
-    viewport, sky = window.studio.viewport, np.array([500.0, 200.0])
+    viewport, sky = window.app.viewport, np.array([500.0, 200.0])
     first = viewport.camera
     window.drag(sky, sky + np.array([100, 0]))
     assert (viewport.camera.target, viewport.camera.azimuth) == (
@@ -116,9 +116,9 @@ def test_the_camera(open_window):
     assert viewport.camera.distance < first.distance
 
     before = viewport.camera
-    window.events.held.add("w")
+    window.events.keys_down.add("w")
     window.frames(10)
-    window.events.held.clear()
+    window.events.keys_down.clear()
     assert (before.eye - viewport.camera.eye) @ before.axes[2] > 1
 
     window.session.place("stone", np.array([900.0, 0, 1]))
@@ -129,7 +129,7 @@ def test_the_camera(open_window):
 
 def test_inspecting_glides_in_follows_and_glides_back(open_window):
     window = open_window()
-    viewport, first = window.studio.viewport, window.studio.viewport.camera
+    viewport, first = window.app.viewport, window.app.viewport.camera
     place(window, "sprout", 6, 0, 0)
     window.click(window.at(6, 0, 0.9), "mouse3")
     window.run_to(20)
@@ -145,14 +145,14 @@ def test_a_change_reaches_every_thing_and_a_new_name_makes_a_template(open_windo
     window.click(window.at(6, 0, 0))
     window.run_to(3)
     window.click(window.at(6, 0, 1), "mouse3")
-    window.click(spot_of(window.spots, "##size", 0.5))
+    window.click(point_on(window.widget_rects, "##size", 0.5))
     assert_close(window.world.things().size, 4, 0.1)
     window.click("##name")
     window.key("control", "a")
     window.type("Größe", enter=True)
     window.click("Bigger")
     window.click("Other colour")
-    templates = window.studio.grammar.templates
+    templates = window.app.grammar.templates
     assert [round(templates[name].size) for name in ("stone", "Größe", "big Größe", "big Größe 2")] == [4, 4, 6, 6]
     assert templates["big Größe"].color != templates["big Größe 2"].color
     assert window.world.count("stone") == 2
@@ -165,10 +165,10 @@ def test_a_cube_gets_flight_and_presets_are_one_click(open_window):
     window.click("Flight")
     window.click("It flies")
     window.run_to(10)
-    assert window.world.things().position[0, 2] > 4 and window.studio.grammar.templates["stone"].shape == "cube"
+    assert window.world.things().position[0, 2] > 4 and window.app.grammar.templates["stone"].shape == "cube"
     window.click("##random")
     window.click("gnats")
-    flight = window.studio.grammar.templates["stone"].flight
+    flight = window.app.grammar.templates["stone"].flight
     assert (flight.preset, flight.random) == ("gnats", 0.2)
     window.click("It flies")
     assert window.world.metrics()["agents"] == 0
@@ -180,14 +180,14 @@ def test_the_field_of_view_and_the_urges_are_dragged(open_window):
     window.click(window.at(0, 0, 0.9), "mouse3")
     window.click("Flight")
     position = window.world.things().position[0]
-    right, center = window.studio.viewport.camera.axes[0], window.at(*position)
+    right, center = window.app.viewport.camera.axes[0], window.at(*position)
     window.drag(window.handle("max_distance"), window.at(*position - [0, 0, -5]))
     window.drag(window.handle("max_angle"), window.at(*position + 4 * right))
     window.drag(window.handle("min_distance"), window.at(*position - [0, 0, 3]))
     assert np.linalg.norm(window.handle("min_distance") - center) == pytest.approx(3 * 632 / 36 / 0.5735, rel=0.05)
     window.drag(window.handle("cohesion"), center + np.array([70 + 75, 0]))
     window.drag(window.handle("direction"), center - np.array([70 + 150, 0]))
-    template = window.studio.grammar.templates["blank"]
+    template = window.app.grammar.templates["blank"]
     assert (template.view.max_distance, template.view.max_angle, template.view.min_distance) == (5, 90, 3)
     assert (template.flight.cohesion, template.flight.direction) == (0.25, 1)
     assert_close(template.flight.heading, -right, 0.06)
@@ -197,8 +197,8 @@ def test_a_parameter_slider_grows_the_world_again_and_rules_are_counted(open_win
     window = open_window("tree")
     window.run_to(60)
     window.click(" World")
-    window.click(spot_of(window.spots, "##forks", 0.02))
-    assert window.studio.grammar.parameters["forks"].default == 1
+    window.click(point_on(window.widget_rects, "##forks", 0.02))
+    assert window.app.grammar.parameters["forks"].default == 1
     assert (window.world.step_count, window.world.count("wood")) == (60, 3 * 14)
     frame = window.session.frame
     assert (frame.fired["shoot", 0], frame.fired["shoot", 1]) == (42, 1)
@@ -230,36 +230,36 @@ def test_the_key_list(open_window):
     window = open_window()
     window.type("?")
     window.key("space")
-    assert "Close" in window.spots and not window.session.running
+    assert "Close" in window.widget_rects and not window.session.running
     window.key("escape")
-    assert "Close" not in window.spots
+    assert "Close" not in window.widget_rects
 
 
 @pytest.mark.parametrize("name", gallery())
 def test_every_panel_shows_every_gallery_grammar_without_changing_it(open_window, name):
     window = open_window(name)
     window.run_to(3)
-    studio = window.studio
+    app = window.app
     for panel in ("world", "yaml"):
-        studio.toggle_panel(panel)
+        app.toggle_panel(panel)
         window.frames(2)
-    for template, parts in studio.grammar.templates.items():
-        studio.edit_template(template)
-        for tab in studio.tabs:
-            studio.tab = tab
+    for template, parts in app.grammar.templates.items():
+        app.edit_template(template)
+        for tab in app.tabs:
+            app.tab = tab
             window.frames(2)
-        for studio.rule in range(len(parts.rules)):
+        for app.rule in range(len(parts.rules)):
             window.frames(1)
-            if not any(" more for rule" in label for label in window.spots):
+            if not any(" more for rule" in label for label in window.widget_rects):
                 window.click("###parts")
-    assert not studio.document.unsaved and studio.notice is None
+    assert not app.document.unsaved and app.notice is None
 
 
 def test_every_key_that_a_form_offers_can_be_added(open_window):
     from sgsandbox.app.panels.forms import Form
 
     window = open_window("predator")
-    studio, start = window.studio, window.session.version
+    app, start = window.app, window.session.version
     hunter = ("templates", "hunter")
     rule = (*hunter, "rules", "0")
     refused = []
@@ -271,16 +271,14 @@ def test_every_key_that_a_form_offers_can_be_added(open_window):
         (*rule, "when"),
         (*rule, "produce", "0"),
     ):
-        for key, setting in Form(studio)._kind(path).settings.items():  # noqa: SLF001
-            window.session.version, studio.notice = start, None
-            form = Form(studio)
+        for key, setting in Form(app)._kind(path).settings.items():  # noqa: SLF001
+            window.session.version, app.notice = start, None
+            form = Form(app)
             if form._value((*path, key)) is None:  # noqa: SLF001
                 form._add(path, form._value(path) or {}, key, form._first_value(setting.kind, key, setting.default))  # noqa: SLF001
-                refused += [key] if studio.notice else []
+                refused += [key] if app.notice else []
                 assert (
-                    isinstance(setting.kind, Section | ListOf | Named)
-                    or studio.notice
-                    or studio.grammar is not start.grammar
+                    isinstance(setting.kind, Section | ListOf | Named) or app.notice or app.grammar is not start.grammar
                 )
     # It flies, there is no scent, or the key is for another urge.
     assert refused == ["role", "mind", "follow", "ahead", "radius", "deposit"]
@@ -327,9 +325,9 @@ def test_restart_pauses_and_offers_what_was_placed_later(open_window):
 
 def test_switching_flight_off_and_on_keeps_its_values(open_window):
     window = open_window()
-    flight = window.studio.grammar.templates["sprout"].flight
-    window.studio.edit_template("sprout")
+    flight = window.app.grammar.templates["sprout"].flight
+    window.app.edit_template("sprout")
     window.frames()
     for label in ("Flight", "It flies", "It flies"):
         window.click(label)
-    assert window.studio.grammar.templates["sprout"].flight == flight and len(window.session.undos) == 2
+    assert window.app.grammar.templates["sprout"].flight == flight and len(window.session.undos) == 2

@@ -6,11 +6,11 @@ import time
 from pathlib import Path
 
 from devtools.window_driver import record_widgets
-from sgsandbox.app.model import home
+from sgsandbox.app.model import user_data
 from sgsandbox.app.window import Window
 from sgsandbox.cli import main
 
-spots = record_widgets(setattr)
+widget_rects = record_widgets(setattr)
 draw_frame = Window.frame
 frames = 0
 
@@ -20,23 +20,23 @@ def frame(window, seconds):
     while Path(os.environ["WINDOW_NOTE"]).with_suffix(".hold").exists():  # a frame as slow as the test wants
         Path(os.environ["WINDOW_NOTE"]).with_suffix(".held").touch()
         time.sleep(0.01)
-    drew, studio, frames = draw_frame(window, seconds), window.studio, frames + 1
+    drew, app, frames = draw_frame(window, seconds), window.app, frames + 1
     state = {
         "frames": frames,
-        "spots": spots,
-        "running": studio.session.running,
-        "busy": bool(window.events._waiting or studio.tasks),  # noqa: SLF001
-        "moving": bool(studio.session.runner.busy or (studio.viewport.goal and not studio.in_gallery)),
-        "corner": list(studio.device.output.get_properties().origin),
-        "size": list(studio.device.output.get_size()),
-        "text": studio.document.draft or studio.grammar.source.text,
-        "path": studio.document.path and studio.document.path.name,
-        "dialog": studio.dialog is not None,
-        "origin": studio.viewport.project(studio.viewport.camera.eye * 0).tolist(),
-        "thing": studio.inspected and studio.viewport.project(studio.inspected.position).tolist(),
-        "eye": studio.viewport.camera.eye.tolist(),
-        "step": studio.session.frame.step,
-        "counts": studio.session.frame.counts,
+        "widget_rects": widget_rects,
+        "running": app.session.running,
+        "busy": bool(window.events._queue or app.tasks),  # noqa: SLF001
+        "moving": bool(app.session.runner.busy or (app.viewport.goal and not app.in_gallery)),
+        "corner": list(app.device.output.get_properties().origin),
+        "size": list(app.device.output.get_size()),
+        "text": app.document.invalid_text or app.grammar.source.text,
+        "path": app.document.path and app.document.path.name,
+        "dialog": app.dialog is not None,
+        "origin": app.viewport.project(app.viewport.camera.eye * 0).tolist(),
+        "thing": app.inspected and app.viewport.project(app.inspected.position).tolist(),
+        "eye": app.viewport.camera.eye.tolist(),
+        "step": app.session.frame.step,
+        "counts": app.session.frame.counts,
     }
     note = Path(os.environ["WINDOW_NOTE"])
     note.with_suffix(".new").write_text(json.dumps(state))
@@ -45,5 +45,5 @@ def frame(window, seconds):
 
 
 Window.frame = frame
-home.user_data_path = lambda name: Path(os.environ["XDG_DATA_HOME"], name)  # also on Windows
+user_data.user_data_path = lambda name: Path(os.environ["XDG_DATA_HOME"], name)  # also on Windows
 main()

@@ -127,7 +127,7 @@ def test_the_window_keeps_it_on_engine_1_and_says_so(sample, open_window):
     window = open_window(SAMPLES / sample)
     window.run_to(2)
     window.run_to(24)
-    assert fingerprint(window.world) == AT_24 and "\nengine: 1" in window.studio.grammar.source.text
+    assert fingerprint(window.world) == AT_24 and "\nengine: 1" in window.app.grammar.source.text
 
 
 def test_unsaved_work_of_release_1_comes_back_on_engine_1():

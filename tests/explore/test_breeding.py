@@ -73,36 +73,36 @@ def test_a_runaway_is_cut_short_but_keeps_its_steps_for_breeding():
 
 def test_breeding_in_the_window(open_window, tmp_path, monkeypatch):
     def wait():
-        while not all(cradle.is_done for cradle in nursery.generation.cradles):
+        while not all(slot.is_done for slot in breeder.generation.slots):
             time.sleep(0.02)
             window.frames(1)
         window.frames(2)
 
-    monkeypatch.setattr("sgsandbox.app.model.nursery.SIZE", 3)
-    monkeypatch.setattr("sgsandbox.app.model.nursery._SECONDS", 10**6)
+    monkeypatch.setattr("sgsandbox.app.model.breeder.SIZE", 3)
+    monkeypatch.setattr("sgsandbox.app.model.breeder._SECONDS", 10**6)
     (tmp_path / "shoot.yaml").write_text(SHOOT)
     window = open_window(tmp_path / "shoot.yaml")
     window.click("Breed")
-    nursery = window.studio.nursery
+    breeder = window.app.breeder
     wait()
-    first = nursery.generation.cradles
-    assert len({cradle.variant.outcome.picture for cradle in first}) == 3
+    first = breeder.generation.slots
+    assert len({slot.variant.outcome.picture for slot in first}) == 3
 
     for label in ("variant 1", "variant 3", "variant 2", "variant 1", "Breed favourites"):
         window.click(label)
     wait()
-    *parents, child = nursery.generation.cradles
+    *parents, child = breeder.generation.slots
     assert parents == [first[2], first[1]] and "A cross" in child.variant.descriptions
 
     window.click("##earlier")
-    assert nursery.generation.cradles == first
+    assert breeder.generation.slots == first
     window.click("Open##2")
     wanted = sg.World(from_source(first[1].variant.source))
     wanted.step(12)
-    assert not window.studio.is_breeding and fingerprint(window.world) == fingerprint(wanted)
+    assert not window.app.is_breeding and fingerprint(window.world) == fingerprint(wanted)
 
     window.click("Breed")
-    assert window.studio.nursery is nursery and len(nursery.generations) == 2
+    assert window.app.breeder is breeder and len(breeder.generations) == 2
     window.key("escape")
     window.click("##Undo")
     assert window.session.grammar.source.text == SHOOT
@@ -112,4 +112,4 @@ def test_breeding_in_the_window(open_window, tmp_path, monkeypatch):
 def test_the_empty_ground_cannot_be_bred(open_window):
     window = open_window()
     window.click("Breed")
-    assert not window.studio.is_breeding and "place an agent" in window.studio.notice.text
+    assert not window.app.is_breeding and "place an agent" in window.app.notice.text

@@ -190,7 +190,7 @@ def test_the_window_follows_the_look_and_keeps_perspective(open_window, tmp_path
     text = BALL.format("matt").replace("{distance: 16}", "front")
     (tmp_path / "ball.yaml").write_text(text + "look: dusk\n")
     window = open_window(tmp_path / "ball.yaml")
-    viewport = window.studio.viewport
+    viewport = window.app.viewport
 
     def seen():
         viewport.renderer.schedule(viewport.camera, (120, 90), draft=True)
@@ -200,6 +200,6 @@ def test_the_window_follows_the_look_and_keeps_perspective(open_window, tmp_path
         return pixels
 
     dusk = seen()
-    window.studio.document.type_text(text + "look: studio\n")
+    window.app.document.type_text(text + "look: studio\n")
     window.settle()
     assert np.median(dusk) < 80 and np.median(seen()) > 180 and not viewport.camera.orthographic

@@ -33,14 +33,14 @@ def _upload(texture: Any, pixels: bytes, width: int, height: int) -> Any:
     return texture
 
 
-class _Sheet(NamedTuple):
-    """One of ImGui's draw lists. A part is its indices, its scissors and its texture's number."""
+class _DrawList(NamedTuple):
+    """One of ImGui's draw lists. A part is its indices, its scissor rectangle and its texture's id."""
 
     vertices: bytes
     parts: tuple[tuple[bytes, tuple[float, float, float, float], int], ...]
 
 
-def _sheet_of(commands: imgui.ImDrawList, width: float, height: float) -> _Sheet:
+def _draw_list_of(commands: imgui.ImDrawList, width: float, height: float) -> _DrawList:
     parts = []
     for command in commands.cmd_buffer:
         clip = command.clip_rect
@@ -51,7 +51,7 @@ def _sheet_of(commands: imgui.ImDrawList, width: float, height: float) -> _Sheet
             indices = ctypes.string_at(address, command.elem_count * imgui.INDEX_SIZE)
             parts.append((indices, (left, right, 1 - bottom, 1 - top), command.tex_ref.get_tex_id()))
     size = commands.vtx_buffer.size() * imgui.VERTEX_SIZE
-    return _Sheet(ctypes.string_at(commands.vtx_buffer.data_address(), size), tuple(parts))
+    return _DrawList(ctypes.string_at(commands.vtx_buffer.data_address(), size), tuple(parts))
 
 
 class Canvas:
@@ -69,7 +69,7 @@ class Canvas:
         columns.add_column("color", 4, Geom.NT_uint8, Geom.C_color)
         self._format = GeomVertexFormat.register_format(columns)
         self._textures: dict[int, Any] = {}
-        self._nodes: dict[_Sheet, Any] = {}
+        self._nodes: dict[_DrawList, Any] = {}
         self._ids = count(1)
 
     def reference(self, texture: Any) -> imgui.ImTextureRef:
@@ -80,7 +80,7 @@ class Canvas:
     def picture(self, image: Image.Image) -> imgui.ImTextureRef:
         return self.reference(_upload(Texture(), image.convert("RGBA").tobytes(), *image.size))
 
-    def forget(self, picture: imgui.ImTextureRef) -> None:
+    def release(self, picture: imgui.ImTextureRef) -> None:
         del self._textures[picture.get_tex_id()]
 
     def submit(self, data: imgui.ImDrawData) -> None:
@@ -88,16 +88,16 @@ class Canvas:
         self._root.node().remove_all_children()
         width, height = data.display_size.x, data.display_size.y
         self._root.set_shader_input("screen", (width, height))
-        # Most panels are as they were a frame ago.
-        sheets = [_sheet_of(commands, width, height) for commands in data.cmd_lists]
-        self._nodes = {sheet: self._nodes.get(sheet) or self._node_of(sheet) for sheet in sheets}
-        for sheet in sheets:
-            self._root.node().add_child(self._nodes[sheet].node())
+        # Most panels have not changed since the last frame, so their nodes are reused.
+        draw_lists = [_draw_list_of(commands, width, height) for commands in data.cmd_lists]
+        self._nodes = {draw_list: self._nodes.get(draw_list) or self._node_of(draw_list) for draw_list in draw_lists}
+        for draw_list in draw_lists:
+            self._root.node().add_child(self._nodes[draw_list].node())
 
-    def _node_of(self, sheet: _Sheet) -> Any:
-        root, vertices = NodePath("sheet"), GeomVertexData("gui", self._format, Geom.UH_stream)
-        vertices.modify_array_handle(0).copy_data_from(sheet.vertices)
-        for indices, scissors, texture in sheet.parts:
+    def _node_of(self, draw_list: _DrawList) -> Any:
+        root, vertices = NodePath("draw list"), GeomVertexData("gui", self._format, Geom.UH_stream)
+        vertices.modify_array_handle(0).copy_data_from(draw_list.vertices)
+        for indices, scissors, texture in draw_list.parts:
             triangles = GeomTriangles(Geom.UH_stream)
             triangles.set_index_type(GeomEnums.NT_uint32 if imgui.INDEX_SIZE == 4 else GeomEnums.NT_uint16)
             triangles.modify_vertices().modify_handle().copy_data_from(indices)

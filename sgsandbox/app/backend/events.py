@@ -26,11 +26,11 @@ _KEYS = {
 }
 
 
-# Panda3D makes a whole notch of each twitch of a trackpad, so notches count only up to the pace of a wheel.
+# Panda3D reports each small trackpad movement as a whole wheel notch, so notches are rate-limited.
 _NOTCHES_A_SECOND, _NOTCHES_AT_ONCE = 8.0, 3.0
 
 
-class Stroke(NamedTuple):
+class KeyPress(NamedTuple):
     name: str  # a character, a key such as "space", or a chord such as "ctrl+shift+s"
     repeated: bool
 
@@ -46,13 +46,13 @@ class _Input(NamedTuple):
 
 
 def key_label(keys: str) -> str:
-    """As this computer's keyboard has them. On a Mac, ImGui takes Cmd for Ctrl."""
+    """The keys as this platform names them. On a Mac, ImGui takes Cmd for Ctrl."""
     is_mac = imgui.get_io().config_mac_osx_behaviors
     return keys.replace("Ctrl", "Cmd").replace("Alt", "Option") if is_mac else keys
 
 
-def is_enter_struck() -> bool:
-    """Not merely held, which would answer one dialog after another."""
+def is_enter_pressed() -> bool:
+    """Ignores key repeat, which would answer one dialog after another."""
     return imgui.is_key_pressed(Key.enter, False)
 
 
@@ -60,18 +60,18 @@ class Events:
     """Without a window, as in tests, `point`, `press` and `type` stand in for the user."""
 
     def __init__(self, output: Any) -> None:
-        # This frame's keys. ImGui's own state loses the Ctrl of a chord that is struck within one slow frame.
-        self.strokes: list[Stroke] = []
-        self.held: set[str] = set()  # keys by their place on a US keyboard
+        # This frame's keys. ImGui's own state loses the Ctrl of a chord that is pressed within one slow frame.
+        self.key_presses: list[KeyPress] = []
+        self.keys_down: set[str] = set()  # keys by their position on a US keyboard
         self.close_requested = False
         self._modifiers: set[imgui.Key] = set()
         # Panda3D sends a held key as one press after another.
         self._pressed: set[str] = set()
         self._typed: set[str] = set()
-        self._waiting: deque[_Input] = deque()
+        self._queue: deque[_Input] = deque()
         self._latest = self._delivered = Position(0, 0, False)
         self._notches = _NOTCHES_AT_ONCE
-        self._arrived, self._in_front = True, False
+        self._has_input, self._has_focus = True, False
         self._output = output
         if isinstance(output, GraphicsWindow):
             output.set_close_request_event(_CLOSE)
@@ -83,22 +83,22 @@ class Events:
         if isinstance(self._output, GraphicsWindow):
             self._poll_window()
         self._deliver()
-        arrived, self._arrived = self._arrived, False
-        return arrived or bool(self.held or self._waiting)
+        has_input, self._has_input = self._has_input, False
+        return has_input or bool(self.keys_down or self._queue)
 
     def _poll_window(self) -> None:
         window, queue = self._output, EventQueue.get_global_event_queue()
         while not queue.is_queue_empty():
             self.close_requested |= queue.dequeue_event().name == _CLOSE
-            self._arrived = True
-        self.take_from(window.get_input_device(0))
+            self._has_input = True
+        self.queue_from(window.get_input_device(0))
 
-        was_in_front, self._in_front = self._in_front, window.get_properties().foreground
-        if was_in_front and not self._in_front:
-            self._waiting.append(_Input(_FOCUS_LOST, "", self._latest))
+        had_focus, self._has_focus = self._has_focus, window.get_properties().foreground
+        if had_focus and not self._has_focus:
+            self._queue.append(_Input(_FOCUS_LOST, "", self._latest))
 
-    def take_from(self, device: Any) -> None:
-        """Queues what one of Panda3D's input devices has gathered, each event with the pointer's place at the time."""
+    def queue_from(self, device: Any) -> None:
+        """Queues what one of Panda3D's input devices has gathered, each event with the pointer's position at the time."""
         path, now = [self._latest], device.get_pointer()
         if moves := device.get_pointer_events() if device.has_pointer_event() else None:
             for at in range(moves.get_num_events()):
@@ -118,19 +118,19 @@ class Events:
             position = positions.get(number, position)  # a key goes with the next button
             name = chr(event.keycode) if event.type == ButtonEvent.T_keystroke else event.button.name
             inputs.append(_Input(event.type, name, position))
-        self._waiting.extend(reversed(inputs))
+        self._queue.extend(reversed(inputs))
 
     def _deliver(self) -> None:
-        """One button in a frame, and a release only after the move that led to it, or a quick drag would be a click."""
+        """Sends one button a frame, and a release only after its move. Otherwise a quick drag would be a click."""
         if imgui.get_current_context().input_events_queue.size():  # ImGui, too, takes quick events one at a time
-            self._arrived = True
+            self._has_input = True
             return
-        while self._waiting:
-            waiting = self._waiting[0]
-            if self._move_to(waiting.position) and waiting.is_button and waiting.kind == ButtonEvent.T_up:
+        while self._queue:
+            event = self._queue[0]
+            if self._move_to(event.position) and event.is_button and event.kind == ButtonEvent.T_up:
                 return
-            self._handle(self._waiting.popleft())
-            if waiting.is_button:
+            self._handle(self._queue.popleft())
+            if event.is_button:
                 return
         self._move_to(self._latest)
 
@@ -149,51 +149,51 @@ class Events:
         elif kind in (ButtonEvent.T_down, ButtonEvent.T_up):
             self.press(name, kind == ButtonEvent.T_down)
         elif kind == ButtonEvent.T_raw_down:
-            self.held.add(name)
+            self.keys_down.add(name)
         elif kind == ButtonEvent.T_raw_up:
-            self.held.discard(name)
-        elif kind == _FOCUS_LOST:  # a key let go in another window is never reported
-            for keys in (self.held, self._modifiers, self._pressed, self._typed):
+            self.keys_down.discard(name)
+        elif kind == _FOCUS_LOST:  # a key released in another window is never reported
+            for keys in (self.keys_down, self._modifiers, self._pressed, self._typed):
                 keys.clear()
             imgui.get_io().clear_input_keys()
         if kind in (ButtonEvent.T_up, ButtonEvent.T_raw_up) and name not in _BUTTONS and not _is_modifier(name):
             self._typed.clear()  # nothing tells which key a character came from
 
     def point(self, x: float, y: float) -> None:
-        self._arrived = True
+        self._has_input = True
         imgui.get_io().add_mouse_pos_event(x, y)
 
     def press(self, name: str, down: bool) -> None:
-        self._arrived, io = True, imgui.get_io()
+        self._has_input, io = True, imgui.get_io()
         if name in _BUTTONS:
             io.add_mouse_button_event(_BUTTONS[name], down)
         elif name in _WHEEL and down:
             part = min(self._notches, 1.0)
             self._notches -= part
-            io.add_mouse_wheel_event(*(part * way for way in _WHEEL[name]))
+            io.add_mouse_wheel_event(*(part * direction for direction in _WHEEL[name]))
         elif name in _KEYS:
             io.add_key_event(_KEYS[name], down)
             if _is_modifier(name):
                 (self._modifiers.add if down else self._modifiers.discard)(_KEYS[name])
             elif down:
-                self._strike(name, repeated=name in self._pressed)
+                self._add_key_press(name, repeated=name in self._pressed)
             (self._pressed.add if down else self._pressed.discard)(name)
 
     @property
-    def _commanding(self) -> bool:
+    def _is_command_down(self) -> bool:
         """Ctrl, or a Mac's Cmd. Some layouts type characters with Ctrl+Alt."""
         return bool(self._modifiers & {Key.mod_ctrl, Key.mod_super}) and Key.mod_alt not in self._modifiers
 
-    def _strike(self, name: str, *, repeated: bool) -> None:
-        if self._commanding:
-            self.strokes.append(Stroke(f"ctrl+{'shift+' * (Key.mod_shift in self._modifiers)}{name}", repeated))
+    def _add_key_press(self, name: str, *, repeated: bool) -> None:
+        if self._is_command_down:
+            self.key_presses.append(KeyPress(f"ctrl+{'shift+' * (Key.mod_shift in self._modifiers)}{name}", repeated))
         elif len(name) > 1:  # a character comes through `type`, as the layout has it
-            self.strokes.append(Stroke(name, repeated))
+            self.key_presses.append(KeyPress(name, repeated))
 
     def type(self, text: str, *, repeated: bool = False) -> None:
-        self._arrived = True
-        if text.isprintable() and not self._commanding:
-            self.strokes += [Stroke(letter.lower(), repeated) for letter in text]
+        self._has_input = True
+        if text.isprintable() and not self._is_command_down:
+            self.key_presses += [KeyPress(letter.lower(), repeated) for letter in text]
             imgui.get_io().add_input_characters_utf8(text)
 
 

@@ -1,8 +1,8 @@
 """Where the pointer was when each button changed.
 
 Panda3D hands over a frame's moves and its buttons as two lists, with nothing that orders one against the other. But X11
-reports the pointer's place again with each press and release, and Windows with each press. So a place that is in the
-list twice running marks a button.
+reports the pointer's position again with each press and release, and Windows with each press. So a position that is
+in the list twice in a row marks a button.
 """
 
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ class ButtonChange(NamedTuple):
 
 
 def _marks(path: Sequence[Position], wanted: int) -> list[int]:
-    """Entering the window and taking hold of the pointer also repeat a place. Those are the first to be left out."""
+    """Entering the window and grabbing the pointer also repeat a position. Those repeats are dropped first."""
     repeats = [index for index in range(1, len(path)) if path[index] == path[index - 1]]
 
     def doubt(index: int) -> int:

@@ -1,7 +1,7 @@
 """The system's own file dialog.
 
 It runs in a process of its own, with this file as its script: portable-file-dialogs cannot close a dialog on Windows,
-and stops the whole program when one is given up.
+and stops the whole program when one is abandoned.
 """
 
 import contextlib
@@ -55,7 +55,7 @@ def _show(title: str, folder: str, suffixes: list[str], name: str | None) -> str
     from imgui_bundle import portable_file_dialogs as dialogs
 
     patterns = [f"*{suffix}" for suffix in dict.fromkeys(suffixes)]
-    capitals = [pattern.upper() for pattern in patterns if sys.platform == "linux"]  # its dialogs mind the case
+    capitals = [pattern.upper() for pattern in patterns if sys.platform == "linux"]  # its filters are case-sensitive
     filters = [", ".join(patterns), " ".join(patterns + capitals)]
     if name is None:
         return "".join(dialogs.open_file(title, folder + os.sep, filters).result())

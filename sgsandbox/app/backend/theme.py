@@ -39,7 +39,7 @@ def packed(color: Rgb, alpha: float = 1.0) -> int:
 
 
 def px(size: float) -> float:
-    """A size on an ordinary screen, in this screen's pixels."""
+    """Scales a size by the display's scale factor and the user's text size."""
     return size * imgui.get_style().font_scale_dpi
 
 

@@ -25,7 +25,7 @@ from sgsandbox.render.camera import axes_toward
 Flags = imgui.WindowFlags_
 _FIXED = Flags.no_title_bar | Flags.no_resize | Flags.no_move | Flags.no_focus_on_appearing | Flags.no_saved_settings
 _DOTS = 300
-_stippled: dict[int, tuple[Mesh, list[tuple[Floats, float]]]] = {}  # holding the mesh keeps its id its own
+_stippled: dict[int, tuple[Mesh, list[tuple[Floats, float]]]] = {}  # keeping the mesh stops its id from being reused
 
 
 class Box(NamedTuple):
@@ -124,25 +124,25 @@ def _facets(shape: str) -> list[tuple[Floats, float]]:
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     normals /= np.linalg.norm(normals, axis=1, keepdims=True)
     flat = corners[:, :, :2] * [1, -1] / np.linalg.norm(corners[:, :, :2], axis=2).max()
-    shades = (0.72 + 0.42 * normals @ [-0.5, 0.75, 0.45]).round(4)
+    brightnesses = (0.72 + 0.42 * normals @ [-0.5, 0.75, 0.45]).round(4)
     facets = []
-    for shade in np.unique(shades[normals[:, 2] > 0.05]):
-        points = np.unique(flat[(shades == shade) & (normals[:, 2] > 0.05)].reshape(-1, 2).round(6), axis=0)
+    for brightness in np.unique(brightnesses[normals[:, 2] > 0.05]):
+        points = np.unique(flat[(brightnesses == brightness) & (normals[:, 2] > 0.05)].reshape(-1, 2).round(6), axis=0)
         x, y = (points - points.mean(axis=0)).T
-        facets.append((points[np.argsort(np.arctan2(y, x))], float(shade)))
+        facets.append((points[np.argsort(np.arctan2(y, x))], float(brightness)))
     return facets
 
 
 def _dots(mesh: Mesh) -> list[tuple[Floats, float]]:
-    """A user's mesh may have any number of faces, so it is stippled: from back to front, each with its light."""
+    """A user's mesh may have any number of faces, so it is drawn as dots: back to front, with their brightness."""
     if id(mesh) not in _stippled:
         if len(_stippled) > limits.MESHES:
             _stippled.clear()
         area = np.linalg.norm(area_vectors(mesh.vertices[mesh.triangles]), axis=1).sum()
         points, normals = (each @ axes_toward(28, 24).T for each in scatter(mesh, float(area / _DOTS) ** 0.5))
-        shades = 0.72 + 0.42 * (normals * np.sign(normals[:, 2:])) @ [-0.5, 0.75, 0.45]
+        brightnesses = 0.72 + 0.42 * (normals * np.sign(normals[:, 2:])) @ [-0.5, 0.75, 0.45]
         flat = points[:, :2] * [1, -1] / max(np.linalg.norm(points[:, :2], axis=1).max(), 0.1)
-        _stippled[id(mesh)] = mesh, [(flat[row], float(shades[row])) for row in np.argsort(points[:, 2])]
+        _stippled[id(mesh)] = mesh, [(flat[row], float(brightnesses[row])) for row in np.argsort(points[:, 2])]
     return _stippled[id(mesh)][1]
 
 
@@ -151,19 +151,19 @@ def draw_template(
 ) -> None:
     shape, color = grammar.templates[name].drawn_shape, np.array(color_of(grammar, name))
 
-    def shaded(shade: float) -> int:
-        return packed(tuple(np.minimum(color * shade, 1).tolist()), alpha)
+    def shaded(brightness: float) -> int:
+        return packed(tuple(np.minimum(color * brightness, 1).tolist()), alpha)
 
     if shape == "none":
         draw.add_circle(center.tolist(), radius * 0.8, shaded(1), 0, px(1.5))
     elif shape in grammar.shapes:
-        for point, shade in _dots(grammar.shapes[shape]):
-            draw.add_circle_filled((center + point * radius * 0.9).tolist(), radius * 0.14, shaded(shade), 6)
+        for point, brightness in _dots(grammar.shapes[shape]):
+            draw.add_circle_filled((center + point * radius * 0.9).tolist(), radius * 0.14, shaded(brightness), 6)
     elif shape == "sphere":
-        for shift, shade in ((0.0, 0.8), (0.12, 0.95), (0.32, 1.1)):
+        for shift, brightness in ((0.0, 0.8), (0.12, 0.95), (0.32, 1.1)):
             draw.add_circle_filled(
-                (center - radius * shift * 0.7).tolist(), radius * (0.88 - shift * 1.3), shaded(shade)
+                (center - radius * shift * 0.7).tolist(), radius * (0.88 - shift * 1.3), shaded(brightness)
             )
     else:
-        for points, shade in _facets(shape):
-            draw.add_convex_poly_filled((center + points * radius).tolist(), shaded(shade))
+        for points, brightness in _facets(shape):
+            draw.add_convex_poly_filled((center + points * radius).tolist(), shaded(brightness))

@@ -1,4 +1,4 @@
-"""Things on the terrain as the grammar's text has them: painting cells, and clearing them again."""
+"""Terrain cells: those along a brush stroke, and the changes to a grammar that erase some."""
 
 from collections.abc import Iterator, Sequence
 
@@ -18,7 +18,7 @@ def cell_of(position: Sequence[float] | Floats) -> TerrainCell:
 
 
 def cells_along(start: TerrainCell, end: TerrainCell) -> Iterator[TerrainCell]:
-    """After `start`. Each shares a side with the one before, so that no ant slips through a painted wall."""
+    """Excludes `start`. Each shares a side with the one before, so that no ant slips through a painted wall."""
     (x, y), across, up = start, end[0] - start[0], end[1] - start[1]
     while (x, y) != end:
         if y == end[1] or (
@@ -30,7 +30,7 @@ def cells_along(start: TerrainCell, end: TerrainCell) -> Iterator[TerrainCell]:
         yield x, y
 
 
-def clearing(grammar: Grammar, gone: set[tuple[str, TerrainCell]]) -> dict[KeyPath, object]:
+def changes_to_erase(grammar: Grammar, gone: set[tuple[str, TerrainCell]]) -> dict[KeyPath, object]:
     """The changes after which neither the terrain nor a painted stroke puts these templates on these cells."""
     changes: dict[KeyPath, object] = {}
     if not gone or grammar.terrain is None:
@@ -41,9 +41,11 @@ def clearing(grammar: Grammar, gone: set[tuple[str, TerrainCell]]) -> dict[KeyPa
             laid[tuple(patch.cells.T)] = True
     if cells := sorted({cell for _, cell in gone if np.less(cell, laid.shape).all() and min(cell) >= 0 and laid[cell]}):
         shapes = grammar.terrain.shapes
-        goes_on = bool(shapes) and shapes[-1].template is None and bool(shapes[-1].cells)
-        earlier = shapes[-1].cells if goes_on else ()
-        changes["terrain", "shapes", str(len(shapes) - goes_on)] = {"cells": [[*cell] for cell in (*earlier, *cells)]}
+        extends_last = bool(shapes) and shapes[-1].template is None and bool(shapes[-1].cells)
+        earlier = shapes[-1].cells if extends_last else ()
+        changes["terrain", "shapes", str(len(shapes) - extends_last)] = {
+            "cells": [[*cell] for cell in (*earlier, *cells)]
+        }
     for index, entry in reversed(list(enumerate(grammar.start))):
         kept = [point for point in entry.points if (entry.template, cell_of(point)) not in gone]
         if len(kept) < len(entry.points) and entry.position == ZERO and entry.count is None:

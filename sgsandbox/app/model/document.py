@@ -1,4 +1,4 @@
-"""A session and its file: opening, saving, and following an outside editor."""
+"""A session and its file: opening, saving, and reloading after an external change."""
 
 import contextlib
 from collections.abc import Mapping
@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from sgsandbox.app.model.home import write_text
 from sgsandbox.app.model.session import Session, Version
+from sgsandbox.app.model.user_data import write_text
 from sgsandbox.export.formats import SAVED_WORLD, is_exported, is_saved_world
 from sgsandbox.grammar.edit.embedded_files import with_files_in
 from sgsandbox.grammar.edit.rewriting import REMOVE, rewritten
@@ -69,30 +69,30 @@ class Document:
         return self.path.name if self.path else self.session.grammar.title
 
     @property
-    def draft(self) -> str | None:
-        return self.session.draft
+    def invalid_text(self) -> str | None:
+        return self.session.invalid_text
 
-    @draft.setter
-    def draft(self, text: str | None) -> None:
-        self.session.draft = text
+    @invalid_text.setter
+    def invalid_text(self, text: str | None) -> None:
+        self.session.invalid_text = text
 
     @property
     def unsaved(self) -> bool:
-        return self.session.version is not self._saved or self.draft is not None
+        return self.session.version is not self._saved or self.invalid_text is not None
 
     @property
     def is_world(self) -> bool:
         return self.path is not None and self.path.suffix.lower() == SAVED_WORLD
 
     def type_text(self, text: str) -> None:
-        """A good grammar is grown from the start. A bad one leaves the world as it is."""
-        self.draft, self.problems = None, ()
+        """Valid text is grown from step 0. Invalid text leaves the world as it is."""
+        self.invalid_text, self.problems = None, ()
         source = self.session.grammar.source
         if text != source.text:
             try:
                 self.session.regrow("Edit the YAML", self._read(replace(source, text=text)))
             except GrammarError as error:
-                self.draft, self.problems = text, error.problems
+                self.invalid_text, self.problems = text, error.problems
 
     def _read(self, source: Source) -> Grammar:
         return from_source(source, self.path.parent if self.path else Path())
@@ -109,7 +109,7 @@ class Document:
         return stamps
 
     def watch(self) -> bool:
-        """Follows a change on disk, unless that would lose unsaved edits. Returns whether there was one."""
+        """Reloads after a change on disk, unless that would lose unsaved edits. Returns whether there was one."""
         stamps, known = self._stamp(), self._stamps
         self._stamps = stamps
         # Editors remove a file for a moment while they save it.
@@ -129,7 +129,7 @@ class Document:
         except GrammarError as error:
             self.problems = error.problems
             return
-        self.draft, self.problems = None, ()
+        self.invalid_text, self.problems = None, ()
         if grammar.source != self.session.grammar.source:
             self.session.end_gesture()
             self.session.regrow("Reload the file", grammar)
@@ -140,12 +140,12 @@ class Document:
 
     def would_overwrite_outside_changes(self) -> bool:
         self.watch()
-        return self.changed_outside or self._file_differs or (bool(self.problems) and self.draft is None)
+        return self.changed_outside or self._file_differs or (bool(self.problems) and self.invalid_text is None)
 
     def save(self, path: Path, view: Mapping[KeyPath, object]) -> Future[None]:
         """A grammar is saved with the present step as its length, and the window then shows what it grows."""
         session = self.session
-        session.refuse_beside_a_draft()
+        session.require_valid_text()
         if session.grammar.name == _EMPTY_NAME:
             session.annotate({("name",): path.stem, ("description",): REMOVE})
         if path.suffix.lower() == SAVED_WORLD:
@@ -159,7 +159,7 @@ class Document:
             grammar = with_files_in(path.parent, _self_contained(session.grammar) if moved else session.grammar)
             write_text(path, grammar.source.text)
             session.version = Version(grammar, session.version.history)
-            if not session.version.is_all_in_the_text:
+            if not session.version.is_reproducible_from_text:
                 session.regrow("Grow the saved grammar", grammar)
             version, saving = session.version, Future()
             saving.set_result(None)
@@ -181,7 +181,7 @@ class Document:
             "step": session.step,
             "title": self.title,
             "path": self.path and str(self.path.resolve()),
-            "draft": self.draft,
+            "draft": self.invalid_text,
             "stamps": None
             if self.changed_outside or self._file_differs
             else [stamp and list(stamp) for stamp in self._stamps.values()],

@@ -1,4 +1,4 @@
-"""What the window is told about the world. It never touches the world itself."""
+"""Copies of the world's state for the window, which never reads the world directly."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
@@ -42,22 +42,22 @@ class Group(NamedTuple):
     names: tuple[str, ...]  # of the templates
     are_agents: Table
     are_started: Table  # not made by a rule
-    radii: Floats  # of a ball round each solid
+    radii: Floats  # of each solid's bounding sphere
     shapes: tuple[Mesh, ...] = ()  # the grammar's own
 
 
 class Focus(NamedTuple):
-    """The thing that is looked at closely, and the rule whose products are previewed."""
+    """The thing that is inspected, and the rule whose products are previewed."""
 
     id: int
     template: str  # whose oldest actor takes over once that thing is gone
     rule: int | None = None
 
 
-class ColonyNews(NamedTuple):
+class ColonyReport(NamedTuple):
     figures: dict[str, float]
     routes: list[Floats]  # each (n, 2)
-    graves: Floats  # (n, 2)
+    death_positions: Floats  # (n, 2)
 
 
 @dataclass
@@ -69,11 +69,11 @@ class Frame:
     focus: Focus | None = None  # that `inspection` answers
     ground_overlays: list[GroundOverlay] | None = None  # if they changed
     inspection: Inspection | None = None
-    colony: ColonyNews | None = None
+    colony: ColonyReport | None = None
     population: dict[int, dict[str, int]] = field(default_factory=dict)  # by step
 
 
-class Reporter:
+class FrameBuilder:
     def __init__(self) -> None:
         self._versions: dict[Hashable, object] = {}
         self._population: dict[int, dict[str, int]] = {}
@@ -82,7 +82,7 @@ class Reporter:
         self._epoch, self._ageing = NONE, False
 
     def sample(self, simulation: Simulation) -> None:
-        """Notes the counts for the plot, ever more thinly, so that a long run holds steady memory."""
+        """Records the counts for the plot. The stride doubles as needed, so a long run uses bounded memory."""
         step = simulation.read("step")
         while self._population and next(reversed(self._population)) > step:
             self._population.popitem()
@@ -98,8 +98,8 @@ class Reporter:
         compiled, step = simulation.compiled, simulation.read("step")
         acts = compiled.model.templates["is_actor"] != 0
         if self._epoch != simulation.epoch:
-            resting = (each for each, does in zip(compiled.grammar.templates.values(), acts, strict=True) if not does)
-            self._ageing = any(uses((each.size, each.color, each.spin), "age", "step") for each in resting)
+            passive = (each for each, does in zip(compiled.grammar.templates.values(), acts, strict=True) if not does)
+            self._ageing = any(uses((each.size, each.color, each.spin), "age", "step") for each in passive)
             self._epoch = simulation.epoch
         groups: dict[Hashable, Group | None] = {}
         versions: dict[Hashable, object] = {"actors": (simulation.epoch, step, edits)}
@@ -123,13 +123,13 @@ class Reporter:
         row = NONE if focus is None else int(simulation.rows_of(np.array([focus.id]))[0])
         if row == NONE and focus and focus.template in compiled.names:
             actors = simulation.state.actors["row"][: simulation.read("actors")]
-            heirs = actors[simulation.state.things["template"][actors] == compiled.names.index(focus.template)]
-            row = int(heirs[0]) if len(heirs) else NONE
+            successors = actors[simulation.state.things["template"][actors] == compiled.names.index(focus.template)]
+            row = int(successors[0]) if len(successors) else NONE
         inspected = None if row == NONE else inspection.inspect(simulation, row)
         if inspected and focus and focus.rule is not None and focus.rule < len(inspected.obstacles):
             versions[PREVIEW] = (versions["actors"], focus)
             if self._versions.get(PREVIEW) != versions[PREVIEW]:
-                groups[PREVIEW] = _ghosts(inspection.preview(simulation, row, focus.rule))._replace(
+                groups[PREVIEW] = _preview_group(inspection.preview(simulation, row, focus.rule))._replace(
                     shapes=(*compiled.grammar.shapes.values(),)
                 )
         groups |= dict.fromkeys(self._versions.keys() - versions.keys())
@@ -158,12 +158,12 @@ def _ground_overlays(simulation: Simulation, layers: frozenset[str]) -> list[Gro
     ]
 
 
-def _colony(simulation: Simulation, layers: frozenset[str]) -> ColonyNews | None:
+def _colony(simulation: Simulation, layers: frozenset[str]) -> ColonyReport | None:
     if simulation.colony is None:
         return None
     routes = report.routes_of(simulation) if "paths" in layers else []
-    graves = report.graves_of(simulation) if "dead" in layers else np.zeros((0, 2))
-    return ColonyNews(report.figures_of(simulation), routes, graves)
+    death_positions = report.graves_of(simulation) if "dead" in layers else np.zeros((0, 2))
+    return ColonyReport(report.figures_of(simulation), routes, death_positions)
 
 
 def _narrowed(solids: Solids) -> Solids:
@@ -188,8 +188,8 @@ def _group(simulation: Simulation, rows: Table) -> Group:
     )
 
 
-def _ghosts(solids: Solids) -> Group:
-    """Pale, and only to be drawn."""
+def _preview_group(solids: Solids) -> Group:
+    """Pale solids that are drawn but cannot be picked."""
     nothing = np.zeros(0, np.int64)
     return Group(
         _narrowed(solids._replace(color=0.65 * solids.color + 0.22)),

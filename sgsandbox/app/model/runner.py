@@ -1,4 +1,4 @@
-"""The thread that owns the world, so that a slow step never holds up the window."""
+"""The thread that owns the world, so that a slow step never blocks the window."""
 
 import threading
 import time
@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from typing import Any, NamedTuple
 
-from sgsandbox.app.model.frames import USUAL_LAYERS, Focus, Frame, Reporter
+from sgsandbox.app.model.frames import USUAL_LAYERS, Focus, Frame, FrameBuilder
 from sgsandbox.history.log import History, Snapshot
 from sgsandbox.history.replay import Replayer
 from sgsandbox.world import World, world_around
@@ -33,11 +33,11 @@ class _Job(NamedTuple):
 class Runner:
     """The window requests a view. The thread works toward the latest request, and reports frames."""
 
-    def __init__(self, known: Sequence[Snapshot] = ()) -> None:
-        self.replayer = Replayer(known)
+    def __init__(self, checkpoints: Sequence[Snapshot] = ()) -> None:
+        self.replayer = Replayer(checkpoints)
         self.failure: Exception | None = None
         self.steps_per_second = 30.0
-        self._reporter = Reporter()
+        self._frame_builder = FrameBuilder()
         self._changed = threading.Condition()
         self._request: ViewRequest | None = None
         self._served: ViewRequest | None = None
@@ -58,7 +58,7 @@ class Runner:
                 self._changed.notify()
 
     def do(self, request: ViewRequest, work: Callable[[World], Any]) -> Future[Any]:
-        """Runs `work` on the world as this request has it, whatever is requested meanwhile."""
+        """Runs `work` on the world at this request's history and step, even if other requests follow."""
         with self._changed:
             self._jobs.append(_Job(request, work, Future()))
             self._changed.notify()
@@ -87,7 +87,7 @@ class Runner:
                 request = job.request if job else self._request
             assert request
             try:
-                if not self._approach(request):
+                if not self._advance_toward(request):
                     continue
                 if job and self.replayer.current:
                     job.result.set_result(job.work(world_around(self.replayer.current)))
@@ -101,19 +101,19 @@ class Runner:
                 if job:
                     self._jobs.pop(0)
 
-    def _approach(self, request: ViewRequest) -> bool:
+    def _advance_toward(self, request: ViewRequest) -> bool:
         started = time.perf_counter()
         arrived, steps = False, -1
         while not arrived and (steps < 1 or time.perf_counter() - started < _REPORT_EVERY):
             arrived = self.replayer.advance(request.history, request.step)
             current = self.replayer.current
             assert current
-            self._reporter.sample(current.simulation)
+            self._frame_builder.sample(current.simulation)
             steps += 1
         if steps:
             self.steps_per_second = steps / (time.perf_counter() - started)
         assert current
-        frame = self._reporter.frame(current.simulation, request.focus, request.layers, len(current.log))
+        frame = self._frame_builder.frame(current.simulation, request.focus, request.layers, len(current.log))
         with self._changed:
             frame.groups = (self._frame.groups if self._frame else {}) | frame.groups
             if self._frame and frame.ground_overlays is None:

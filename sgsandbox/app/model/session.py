@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sgsandbox.app.model.cells import cell_of, clearing
+from sgsandbox.app.model.cells import cell_of, changes_to_erase
 from sgsandbox.app.model.frames import USUAL_LAYERS, Focus, Frame
 from sgsandbox.app.model.runner import Runner, ViewRequest
 from sgsandbox.errors import InputError
@@ -28,7 +28,7 @@ _MOST_UNDOS = 500
 
 
 class Version:
-    """What undo goes back to. The grammar is the newest one, even when the timeline shows an earlier step."""
+    """One state of the undo stack. The grammar is the newest one, even when the timeline shows an earlier step."""
 
     def __init__(self, grammar: Grammar, history: History) -> None:
         self.grammar = grammar
@@ -39,7 +39,7 @@ class Version:
         return warnings_for(self.grammar)
 
     @property
-    def is_all_in_the_text(self) -> bool:
+    def is_reproducible_from_text(self) -> bool:
         """Whether the grammar alone grows this world: during the run, things were only placed or styled."""
         return all(
             isinstance(edit, Place) or (isinstance(edit, Set) and edit.values.keys() <= {"look", "camera"})
@@ -71,12 +71,12 @@ def as_typed(vector: Sequence[float] | Floats) -> list[str]:
 
 
 def _first_speed(steps: int) -> int:
-    """Watchable, yet through a long run in about a minute."""
+    """Slow enough to watch, but fast enough to finish a long run in about a minute."""
     return max(speed for speed in SPEEDS if speed <= min(max(20, steps / 50), 120))
 
 
 class Session:
-    def __init__(self, version: Version, step: int = 0, known: Sequence[Snapshot] = ()) -> None:
+    def __init__(self, version: Version, step: int = 0, checkpoints: Sequence[Snapshot] = ()) -> None:
         self.version = version
         self.step = step
         self.furthest = step
@@ -85,13 +85,13 @@ class Session:
         self.focus: Focus | None = None
         self.layers = USUAL_LAYERS
         self.frame = Frame()
-        self.draft: str | None = None  # typed in the YAML pane, but not a good grammar yet
+        self.invalid_text: str | None = None  # typed in the YAML pane, but not a valid grammar yet
         self.ended = False  # has just paused at the grammar's own length
         self.undos: list[Undo] = []
         self.redos: list[Undo] = []
-        self.runner = Runner(known)
+        self.runner = Runner(checkpoints)
         self._gesture: str | None = None
-        self._owed = 0.0
+        self._pending_steps = 0.0
 
     @classmethod
     def of(cls, grammar: Grammar) -> "Session":
@@ -106,15 +106,15 @@ class Session:
         return ViewRequest(self.version.history, self.step, self.focus, self.layers)
 
     def tick(self, seconds: float) -> Frame | None:
-        """Lets time pass, and returns the frame that came in, if one did."""
+        """Advances the requested step while running. Returns the runner's new frame, if there is one."""
         if frame := self.runner.take_frame():
             self.frame = frame
         if self.running:
-            # At most a few steps beyond the last one computed, so that a pause or an edit takes hold at once.
+            # At most a few steps beyond the last one computed, so that a pause or an edit takes effect at once.
             lead = max(1, int(self.runner.steps_per_second * max(seconds, 0.05)))
-            self._owed = min(self._owed + seconds * self.speed, lead)
-            steps = max(0, min(int(self._owed), self.frame.step + lead - self.step))
-            self._owed -= steps
+            self._pending_steps = min(self._pending_steps + seconds * self.speed, lead)
+            steps = max(0, min(int(self._pending_steps), self.frame.step + lead - self.step))
+            self._pending_steps -= steps
             end = self.grammar.steps
             if ("steps",) in self.grammar.places and self.step < end <= self.step + steps:
                 steps, self.running, self.ended = end - self.step, False, True
@@ -140,48 +140,48 @@ class Session:
         self._swap(self.redos, self.undos)
 
     def _swap(self, source: list[Undo], target: list[Undo]) -> None:
-        self.refuse_beside_a_draft()
+        self.require_valid_text()
         if source:
             label, version, step = source.pop()
             target.append(Undo(label, self.version, self.step))
             self.version, self.step, self._gesture = version, max(self.step, step), None
 
-    def refuse_beside_a_draft(self) -> None:
-        """Once mended, the draft would replace whatever was done meanwhile."""
-        if self.draft is not None:
+    def require_valid_text(self) -> None:
+        """Refuses edits while the YAML is invalid: once corrected, that text would overwrite them."""
+        if self.invalid_text is not None:
             raise InputError("The YAML has errors. First mend them, or take back what you typed.")
 
-    def _become(self, label: str, version: Version) -> None:
-        self.refuse_beside_a_draft()
+    def _push_version(self, label: str, version: Version) -> None:
+        self.require_valid_text()
         if label != self._gesture:
             self.undos = [*self.undos[-_MOST_UNDOS:], Undo(label, self.version, self.step)]
         self.version, self.redos, self.furthest, self._gesture = version, [], self.step, label
 
     def _logged(self, grammar: Grammar, *edits: Edit) -> Version:
-        """An edit at an earlier step replaces what happened after it. Later changes of the text take hold now."""
+        """An edit at an earlier step replaces what happened after it. Later changes of the text are applied now."""
         past = self.version.history.up_to(self.step)
         if len(past.log) < len(self.version.history.log):
             edits = (Rewrite(self.grammar), *edits)
         return Version(grammar, past.followed_by(self.step, *edits))
 
-    def _unbegun(self) -> bool:
+    def _is_at_unedited_start(self) -> bool:
         return self.step == 0 and all(logged.step > 0 for logged in self.version.history.log)
 
     def regrow(self, label: str, grammar: Grammar) -> None:
         """Grows this grammar from the start up to the present step."""
-        self._become(label, Version(grammar, History.beginning_with(grammar)))
+        self._push_version(label, Version(grammar, History.beginning_with(grammar)))
 
     def change(self, label: str, changes: Mapping[KeyPath, object], *, regrow: bool = False) -> None:
         """Applies at once to the things that are there, unless the world is to be grown again."""
-        self.adopt(label, rewritten(self.grammar, changes), regrow=regrow)
+        self.set_grammar(label, rewritten(self.grammar, changes), regrow=regrow)
 
-    def adopt(self, label: str, grammar: Grammar, *, regrow: bool = False) -> None:
+    def set_grammar(self, label: str, grammar: Grammar, *, regrow: bool = False) -> None:
         if grammar.source == self.grammar.source:
             return
-        if regrow or self._unbegun():
+        if regrow or self._is_at_unedited_start():
             self.regrow(label, grammar)
         else:
-            self._become(label, self._logged(grammar, Rewrite(grammar)))
+            self._push_version(label, self._logged(grammar, Rewrite(grammar)))
 
     def annotate(self, changes: Mapping[KeyPath, object]) -> None:
         """For keys that have no effect on what grows, such as the camera."""
@@ -196,7 +196,7 @@ class Session:
         self.change("New seed", {("seed",): secrets.randbelow(100_000)}, regrow=True)
 
     def place(self, template: str, position: Floats, velocity: Floats | None = None) -> None:
-        where = {"position": as_typed(self.fitted(template, position))}
+        where = {"position": as_typed(self.constrained_position(template, position))}
         self._start(template, where | ({} if velocity is None else {"velocity": as_typed(velocity)}))
 
     def paint(self, template: str, cells: Sequence[TerrainCell]) -> None:
@@ -204,7 +204,7 @@ class Session:
         self._start(template, {"points": points} if len(points) > 1 else {"position": points[0]})
 
     def steer(self, ant: int, turn: float, pace: float) -> None:
-        self._become("Steer", self._logged(self.grammar, Steer(ant, turn, pace)))
+        self._push_version("Steer", self._logged(self.grammar, Steer(ant, turn, pace)))
         self.go_to(self.step + 1)
 
     def _start(self, template: str, where: Mapping[str, object]) -> None:
@@ -217,12 +217,12 @@ class Session:
             raise InputError("The world is full. Remove something first, or restart.")
         entry = {"template": template, **where} | ({"step": self.step} if self.step else {})
         grammar = rewritten(grammar, {("start", str(len(grammar.start))): entry})
-        if self._unbegun():
+        if self._is_at_unedited_start():
             self.regrow(f"Place {template}", grammar)
         else:
-            self._become(f"Place {template}", self._logged(grammar, Place(grammar)))
+            self._push_version(f"Place {template}", self._logged(grammar, Place(grammar)))
 
-    def fitted(self, template: str, position: Floats) -> Floats:
+    def constrained_position(self, template: str, position: Floats) -> Floats:
         grammar = self.grammar
         if bounds := grammar.world.bounds:
             position = position.clip(bounds.min, bounds.max)
@@ -243,8 +243,8 @@ class Session:
                 return index
         return None
 
-    def _entry_behind(self, thing: Thing) -> int | None:
-        """The same for a thing that may have flown off, where that can be told."""
+    def _origin_entry_of(self, thing: Thing) -> int | None:
+        """The start entry of a thing that may have moved since, if it can be identified."""
         entries = self.grammar.start
         alike = [
             index
@@ -259,16 +259,18 @@ class Session:
         return alike[0] if len(alike) == 1 else None
 
     def _cleared(self, grammar: Grammar, things: Sequence[Thing]) -> Grammar:
-        """Without those of the things that lie where the terrain or a stroke put them."""
+        """The grammar without the terrain cells and painted points that placed these things."""
         lying = [
             each for each in things if each.started and (made := grammar.templates.get(each.template)) and made.role
         ]
-        changes = clearing(grammar, {(thing.template, cell_of(thing.position)) for thing in lying})
+        changes = changes_to_erase(grammar, {(thing.template, cell_of(thing.position)) for thing in lying})
         return rewritten(grammar, changes) if changes else grammar
 
     def remove(self, label: str, ids: Integers, things: Sequence[Thing]) -> None:
         """Those of `things` that were placed also leave the start entries, so a restart does not bring them back."""
-        found = [self._entry_behind(thing) if (entry := self._entry_of(thing)) is None else entry for thing in things]
+        found = [
+            self._origin_entry_of(thing) if (entry := self._entry_of(thing)) is None else entry for thing in things
+        ]
         entries = sorted({entry for entry in found if entry is not None}, reverse=True)
         edits: list[Edit] = [Remove(np.asarray(ids, np.int64))]
         grammar = self.grammar
@@ -277,15 +279,15 @@ class Session:
         grammar = self._cleared(grammar, things)
         if grammar is not self.grammar:
             edits.append(Rewrite(grammar))
-        if self._unbegun() and len(entries) == len(ids):
+        if self._is_at_unedited_start() and len(entries) == len(ids):
             self.regrow(label, grammar)
         else:
-            self._become(label, self._logged(grammar, *edits))
+            self._push_version(label, self._logged(grammar, *edits))
 
     def move(self, thing: Thing, position: Floats) -> Thing:
         """Returns the thing as it now is, for the next move of a drag."""
         label, entry, grammar = f"Move {thing.template}", self._entry_of(thing), self.grammar
-        position = self.fitted(thing.template, position)
+        position = self.constrained_position(thing.template, position)
         edits: list[Edit] = [Move(thing.id, _rounded(position))]
         if entry is not None:
             grammar = rewritten(grammar, {("start", str(entry), "position"): as_typed(position)})
@@ -296,18 +298,18 @@ class Session:
             grammar = rewritten(cleared, {("start", str(len(cleared.start))): own})
         if grammar is not self.grammar:
             edits.append(Rewrite(grammar))
-        if entry is not None and self._unbegun():
+        if entry is not None and self._is_at_unedited_start():
             self.regrow(label, grammar)
         else:
-            self._become(label, self._logged(grammar, *edits))
+            self._push_version(label, self._logged(grammar, *edits))
         return thing._replace(position=np.array(_rounded(position)))
 
     def late_entries(self) -> list[int]:
-        """Those that look placed by hand during a run."""
+        """The indices of the start entries that were probably placed by hand during a run."""
         return [index for index, entry in enumerate(self.grammar.start) if entry.step and entry.count is None]
 
     def start_all_at_once(self) -> None:
         self.change("Start at step 0", {("start", str(index), "step"): REMOVE for index in self.late_entries()})
 
     def clear_built(self) -> None:
-        self._become("Clear what was built", self._logged(self.grammar, Clear()))
+        self._push_version("Clear what was built", self._logged(self.grammar, Clear()))

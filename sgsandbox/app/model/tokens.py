@@ -1,4 +1,4 @@
-"""A rule as tokens that lie round an agent, and what dropping or lifting one does to the rule.
+"""A rule as tokens that lie around an agent, and what adding, moving or removing one does to the rule.
 
 Rules are handled here as normalized plain data, so whatever has no token stays as it was written.
 """
@@ -17,11 +17,11 @@ from sgsandbox.grammar.formula import estimate
 from sgsandbox.grammar.schema import Rule
 
 PlainRule = dict[str, Any]
-MOST_LOOKOUTS = 12  # tokens shown for one count
+MOST_COUNT_TOKENS = 12  # tokens shown for one count
 
 
 class Badge(NamedTuple):
-    """A token that is no template."""
+    """A token for a condition or action that names no template."""
 
     name: str
     meaning: str
@@ -65,7 +65,7 @@ def tokens_of(rule: Rule) -> Iterator[Token]:
     for role in ("sees", "near"):
         for name, count in getattr(rule.when, role).items():
             if isinstance(count.least, int):
-                yield from (Token(role, name, number) for number in range(min(count.least, MOST_LOOKOUTS)))
+                yield from (Token(role, name, number) for number in range(min(count.least, MOST_COUNT_TOKENS)))
     yield from (Token("produce", product.template, number) for number, product in enumerate(rule.produce))
 
 

@@ -1,1 +1,1 @@
-"""The bars, panels and dialogs round the 3D view."""
+"""The bars, panels and dialogs around the 3D view."""

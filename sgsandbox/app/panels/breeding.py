@@ -10,8 +10,8 @@ from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.canvas import Canvas
 from sgsandbox.app.backend.theme import packed, px
 from sgsandbox.app.backend.widgets import Box, button, heading, icon, panel, tooltip
-from sgsandbox.app.model.nursery import MOST_FAVOURITES, SIZE, Cradle, Nursery
-from sgsandbox.app.studio import Studio
+from sgsandbox.app.model.breeder import MOST_FAVOURITES, SIZE, Breeder, VariantSlot
+from sgsandbox.app.state import AppState
 from sgsandbox.errors import InputError
 from sgsandbox.explore.runs import PICTURE_SIZE
 from sgsandbox.grammar.loading import from_source
@@ -21,49 +21,49 @@ _ASPECT = PICTURE_SIZE[1] / PICTURE_SIZE[0]
 _CAPTION_LINES = 2
 
 
-def begin(studio: Studio) -> None:
-    """Goes on with the last generations, if the scene is still one of them."""
-    session, nursery = studio.session, studio.nursery
-    session.refuse_beside_a_draft()
-    if not studio.grammar.start and not studio.grammar.terrain:
+def begin(app: AppState) -> None:
+    """Resumes the last breeding, if the scene is still its original or one of its variants."""
+    session, breeder = app.session, app.breeder
+    session.require_valid_text()
+    if not app.grammar.start and not app.grammar.terrain:
         raise InputError("There is nothing to breed from yet. First place an agent, or open something.")
     session.running = False
-    if not (nursery and nursery.knows(studio.grammar.source)):
-        studio.nursery = Nursery(studio.grammar, session.step, session.frame.counts)
-    studio.is_breeding = True
+    if not (breeder and breeder.contains(app.grammar.source)):
+        app.breeder = Breeder(app.grammar, session.step, session.frame.counts)
+    app.is_breeding = True
 
 
-def _open(studio: Studio, source: Source) -> None:
-    """As an edit of the scene, so that undo brings back what was there."""
-    session = studio.session
+def _open(app: AppState, source: Source) -> None:
+    """Opens a variant as an edit of the scene, so that undo brings back what was there."""
+    session = app.session
     session.end_gesture()
     session.regrow("Open a variant", from_source(source))
     session.go_to(session.grammar.steps)
     session.furthest = session.step
-    studio.close_panel()
-    studio.viewport.keeps_framing = True
-    studio.stop_breeding()
+    app.close_panel()
+    app.viewport.auto_frames = True
+    app.stop_breeding()
 
 
 class BreedingView:
     def __init__(self, canvas: Canvas) -> None:
         self._canvas = canvas
-        self._pictures: dict[Cradle, imgui.ImTextureRef] = {}
+        self._pictures: dict[VariantSlot, imgui.ImTextureRef] = {}
 
-    def draw(self, studio: Studio, box: Box) -> None:
-        nursery = studio.nursery
-        assert nursery
-        for cradle in self._pictures.keys() - nursery.generation.cradles:
-            self._canvas.forget(self._pictures.pop(cradle))
+    def draw(self, app: AppState, box: Box) -> None:
+        breeder = app.breeder
+        assert breeder
+        for slot in self._pictures.keys() - breeder.generation.slots:
+            self._canvas.release(self._pictures.pop(slot))
         imgui.push_style_var(imgui.StyleVar_.window_padding, (px(20), px(12)))
         with panel("breeding", box, scrolls=False):
             imgui.pop_style_var()
-            _header(studio, nursery)
-            self._grid(studio, nursery)
-        if imgui.is_key_pressed(imgui.Key.escape, False) and studio.dialog is None:
-            studio.stop_breeding()
+            _header(app, breeder)
+            self._grid(app, breeder)
+        if imgui.is_key_pressed(imgui.Key.escape, False) and app.dialog is None:
+            app.stop_breeding()
 
-    def _grid(self, studio: Studio, nursery: Nursery) -> None:
+    def _grid(self, app: AppState, breeder: Breeder) -> None:
         (left, top), room = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail()
         gap, caption = px(10), _CAPTION_LINES * imgui.get_text_line_height() + px(6)
 
@@ -74,84 +74,86 @@ class BreedingView:
         columns = max((2, 3, 4, 6), key=width_with)
         width = width_with(columns)
         height, pitch = width * _ASPECT, (room.x + gap) / columns
-        for index, cradle in enumerate(nursery.generation.cradles):
+        for index, slot in enumerate(breeder.generation.slots):
             row, column = divmod(index, columns)
             x, y = left + column * pitch + (pitch - gap - width) / 2, top + row * (height + caption + gap)
-            self._tile(studio, nursery, cradle, index, Box(x, y, width, height), (pitch + width - gap) / 2)
+            self._tile(app, breeder, slot, index, Box(x, y, width, height), (pitch + width - gap) / 2)
 
-    def _picture(self, cradle: Cradle) -> imgui.ImTextureRef | None:
-        if cradle not in self._pictures and cradle.variant and (content := cradle.variant.outcome.picture):
-            self._pictures[cradle] = self._canvas.picture(Image.open(BytesIO(content)))
-        return self._pictures.get(cradle)
+    def _picture(self, slot: VariantSlot) -> imgui.ImTextureRef | None:
+        if slot not in self._pictures and slot.variant and (content := slot.variant.outcome.picture):
+            self._pictures[slot] = self._canvas.picture(Image.open(BytesIO(content)))
+        return self._pictures.get(slot)
 
-    def _tile(self, studio: Studio, nursery: Nursery, cradle: Cradle, index: int, box: Box, text_room: float) -> None:
+    def _tile(self, app: AppState, breeder: Breeder, slot: VariantSlot, index: int, box: Box, text_room: float) -> None:
         (x, y, width, height), draw = box, imgui.get_window_draw_list()
-        corner, variant = (x + width, y + height), cradle.variant
-        lines = _caption(nursery, cradle)
+        corner, variant = (x + width, y + height), slot.variant
+        lines = _caption(breeder, slot)
         imgui.set_cursor_screen_pos((x, y))
         imgui.set_next_item_allow_overlap()
         if imgui.invisible_button(f"variant {index + 1}", (width, height)):
-            nursery.toggle(cradle)
-        tooltip("\n".join(lines) if variant or cradle.problem else "")
-        if picture := self._picture(cradle):
+            breeder.toggle(slot)
+        tooltip("\n".join(lines) if variant or slot.problem else "")
+        if picture := self._picture(slot):
             draw.add_image_rounded(picture, (x, y), corner, (0, 0), (1, 1), packed(theme.WHITE), px(9))
         else:
             draw.add_rect_filled((x, y), corner, packed(theme.FAINT, 0.12), px(9))
-        if cradle in nursery.generation.favourites:
+        if slot in breeder.generation.favourites:
             draw.add_rect((x, y), corner, packed(theme.ACCENT), px(9), px(4))
             draw.add_circle_filled((x + px(21), y + px(21)), px(14), packed(theme.ACCENT))
             heart = imgui.calc_text_size(icon("heart"))
             draw.add_text((x + px(21) - heart.x / 2, y + px(21) - heart.y / 2), packed(theme.WHITE), icon("heart"))
         for row, line in enumerate(lines[:_CAPTION_LINES]):
-            color = theme.DANGER if line == cradle.problem else theme.FAINT
+            color = theme.DANGER if line == slot.problem else theme.FAINT
             more = f" (+{len(lines) - _CAPTION_LINES})" if row + 1 == _CAPTION_LINES < len(lines) else ""
-            spot = (x + px(2), corner[1] + px(4) + row * imgui.get_text_line_height())
-            draw.add_text(spot, packed(color), _fitted(line, more, text_room))
+            point = (x + px(2), corner[1] + px(4) + row * imgui.get_text_line_height())
+            draw.add_text(point, packed(color), _ellipsized(line, more, text_room))
         if variant and (source := variant.outcome.source):
             imgui.set_cursor_screen_pos((corner[0] - px(58), corner[1] - px(32)))
             if button(f"Open##{index + 1}", "Take this one into the sandbox.", width=px(52)):
-                studio.attempt(lambda: _open(studio, source))
+                app.attempt(lambda: _open(app, source))
 
 
-def _fitted(line: str, ending: str, width: float) -> str:
+def _ellipsized(line: str, ending: str, width: float) -> str:
     line = line[:120]
     while len(line) > 4 and imgui.calc_text_size(line + ending).x > width:
         line = line[:-4] + "..."
     return line + ending
 
 
-def _caption(nursery: Nursery, cradle: Cradle) -> list[str]:
-    if not cradle.variant:
-        return [cradle.problem or "Growing..."]
-    is_parent = cradle in nursery.generation.parents
-    descriptions = ["A parent" if nursery.place else "The original"] if is_parent else cradle.variant.descriptions
-    return [*filter(None, [cradle.problem]), *descriptions]
+def _caption(breeder: Breeder, slot: VariantSlot) -> list[str]:
+    if not slot.variant:
+        return [slot.problem or "Growing..."]
+    is_parent = slot in breeder.generation.parents
+    descriptions = (
+        ["A parent" if breeder.generation_index else "The original"] if is_parent else slot.variant.descriptions
+    )
+    return [*filter(None, [slot.problem]), *descriptions]
 
 
-def _header(studio: Studio, nursery: Nursery) -> None:
-    place, picked = nursery.place, len(nursery.generation.favourites)
+def _header(app: AppState, breeder: Breeder) -> None:
+    generation_index, picked = breeder.generation_index, len(breeder.generation.favourites)
     if button(f"{icon('xmark')}  Back to my scene", "Nothing here is lost until you change the scene. (Esc)"):
-        studio.stop_breeding()
+        app.stop_breeding()
     imgui.same_line(spacing=px(24))
-    if button(icon("chevron_left") + "##earlier", "The generation before.", enabled=place > 0):
-        nursery.place -= 1
+    if button(icon("chevron_left") + "##earlier", "The generation before.", enabled=generation_index > 0):
+        breeder.generation_index -= 1
     imgui.same_line()
-    heading(f"Generation {place + 1} of {len(nursery.generations)}", 17)
+    heading(f"Generation {generation_index + 1} of {len(breeder.generations)}", 17)
     imgui.same_line()
-    if button(icon("chevron_right") + "##later", "The next.", enabled=place + 1 < len(nursery.generations)):
-        nursery.place += 1
+    if button(icon("chevron_right") + "##later", "The next.", enabled=generation_index + 1 < len(breeder.generations)):
+        breeder.generation_index += 1
     imgui.same_line(spacing=px(24))
     hints = (f"Click up to {MOST_FAVOURITES} that you like.", "Breed it, or pick another to cross it with.")
     hint = hints[picked] if picked < len(hints) else f"These {picked} will be crossed."
-    imgui.text_disabled(_fitted(hint, "", imgui.get_content_region_avail().x - px(350)))
+    imgui.text_disabled(_ellipsized(hint, "", imgui.get_content_region_avail().x - px(350)))
     imgui.same_line()
     imgui.set_cursor_pos_x(max(imgui.get_cursor_pos_x(), imgui.get_window_width() - px(356)))
     imgui.set_next_item_width(px(170))
-    words = "gentle" if nursery.boldness < 0.7 else "wild" if nursery.boldness > 1.4 else "lively"
+    words = "gentle" if breeder.boldness < 0.7 else "wild" if breeder.boldness > 1.4 else "lively"
     flags = imgui.SliderFlags_.no_input
-    nursery.boldness = imgui.slider_float("##boldness", nursery.boldness, 0.25, 2, f"{words} changes", flags)[1]
+    breeder.boldness = imgui.slider_float("##boldness", breeder.boldness, 0.25, 2, f"{words} changes", flags)[1]
     tooltip("How far the next offspring stray from their parents.")
     imgui.same_line()
     if button(f"{icon('dna')}  Breed favourites", on=bool(picked), enabled=bool(picked), width=px(160)):
-        nursery.breed()
+        breeder.breed()
     imgui.spacing()

@@ -7,21 +7,21 @@ from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.theme import px
 from sgsandbox.app.backend.widgets import Box, button, card, flow, paragraph
 from sgsandbox.app.model.frames import DELIVERED, LAYERS
-from sgsandbox.app.studio import Studio
+from sgsandbox.app.state import AppState
 
 _PLOT = implot.Flags_.canvas_only | implot.Flags_.no_frame | implot.Flags_.no_inputs
 
 
-def toggle_layer(studio: Studio, layer: str) -> None:
-    studio.session.layers ^= {layer}
+def toggle_layer(app: AppState, layer: str) -> None:
+    app.session.layers ^= {layer}
 
 
-def draw(studio: Studio, scene: Box) -> None:
-    frame = studio.session.frame
-    if frame.colony is None or studio.editing_rules:
+def draw(app: AppState, scene: Box) -> None:
+    frame = app.session.frame
+    if frame.colony is None or app.editing_rules:
         return
     with card("colony", (scene.x + px(10), scene.y + scene.height - px(10)), px(224), pivot=(0, 1)):
-        if any(template.role == "nest" for template in studio.grammar.templates.values()):
+        if any(template.role == "nest" for template in app.grammar.templates.values()):
             figures = frame.colony.figures
             told = [f"{figures['delivered']:,} delivered"]
             told += [f"trips of {figures['trip_length']:,.0f}"] if "trip_length" in figures else []
@@ -31,8 +31,8 @@ def draw(studio: Studio, scene: Box) -> None:
         for number, (layer, meaning) in enumerate(LAYERS.items(), start=1):
             if number > 1:
                 flow(layer)
-            if button(layer, f"Show {meaning}. ({number})", on=layer in studio.session.layers):
-                toggle_layer(studio, layer)
+            if button(layer, f"Show {meaning}. ({number})", on=layer in app.session.layers):
+                toggle_layer(app, layer)
 
 
 def _plot(samples: dict[int, dict[str, int]]) -> None:

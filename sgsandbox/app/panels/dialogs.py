@@ -8,15 +8,15 @@ from imgui_bundle import imgui
 
 from sgsandbox.app.backend.theme import px
 from sgsandbox.app.backend.widgets import Flags, button, flow, heading, paragraph
-from sgsandbox.app.studio import Studio
+from sgsandbox.app.state import AppState
 
 Answers = Mapping[str, Callable[[], object] | None]
 
 
 @contextmanager
-def modal(studio: Studio, title: str, width: float) -> Iterator[None]:
-    """Closes when `studio.dialog` is changed, or on Escape."""
-    dialog, screen = studio.dialog, imgui.get_io().display_size
+def modal(app: AppState, title: str, width: float) -> Iterator[None]:
+    """Closes when `app.dialog` is changed, or on Escape."""
+    dialog, screen = app.dialog, imgui.get_io().display_size
     if not imgui.is_popup_open("dialog"):
         imgui.open_popup("dialog")
     imgui.set_next_window_pos((screen.x / 2, screen.y / 2), pivot=(0.5, 0.5))
@@ -27,34 +27,34 @@ def modal(studio: Studio, title: str, width: float) -> Iterator[None]:
     imgui.pop_style_var(2)
     heading(title)
     yield
-    if imgui.is_key_pressed(imgui.Key.escape, False) and studio.dialog is dialog:
-        studio.dialog = None
+    if imgui.is_key_pressed(imgui.Key.escape, False) and app.dialog is dialog:
+        app.dialog = None
     if is_open:
-        if studio.dialog is not dialog:
+        if app.dialog is not dialog:
             imgui.close_current_popup()
         imgui.end_popup()
 
 
-def _answer(studio: Studio, answers: Answers) -> None:
+def _answer(app: AppState, answers: Answers) -> None:
     imgui.spacing()
     for index, (label, action) in enumerate(answers.items()):
         if index:
             flow(label)
         if button(label, on=index == 0):
-            studio.dialog = None
+            app.dialog = None
             if action:
-                studio.attempt(action)
+                app.attempt(action)
 
 
-def ask(studio: Studio, title: str, text: str, answers: Answers) -> None:
-    def draw(studio: Studio) -> None:
-        with modal(studio, title, 500):
+def ask(app: AppState, title: str, text: str, answers: Answers) -> None:
+    def draw(app: AppState) -> None:
+        with modal(app, title, 500):
             paragraph(text)
-            _answer(studio, answers)
+            _answer(app, answers)
 
-    studio.dialog = draw
+    app.dialog = draw
 
 
-def ask_to_replace(studio: Studio, path: Path, replace: Callable[[], object], rename: Callable[[], object]) -> None:
+def ask_to_replace(app: AppState, path: Path, replace: Callable[[], object], rename: Callable[[], object]) -> None:
     answers = {"Replace it": replace, "Choose another name": rename}
-    ask(studio, f"Replace {path.name}?", "A file of that name is there already.", answers)
+    ask(app, f"Replace {path.name}?", "A file of that name is there already.", answers)

@@ -9,13 +9,13 @@ from typing import Any
 from imgui_bundle import imgui
 
 from sgsandbox.app.backend import theme
-from sgsandbox.app.backend.events import is_enter_struck
+from sgsandbox.app.backend.events import is_enter_pressed
 from sgsandbox.app.backend.widgets import button, flow, literal, paragraph
-from sgsandbox.app.model.export import Export
+from sgsandbox.app.model.export_job import ExportJob
 from sgsandbox.app.panels.dialogs import ask_to_replace, modal
-from sgsandbox.app.panels.filing import choose
+from sgsandbox.app.panels.file_dialogs import choose
 from sgsandbox.app.panels.forms import choice, row
-from sgsandbox.app.studio import Studio
+from sgsandbox.app.state import AppState
 from sgsandbox.errors import InputError
 from sgsandbox.export import formats, writing
 from sgsandbox.export.options import EXPORT_OPTIONS, TEMPLATE_NAMES
@@ -29,31 +29,31 @@ from sgsandbox.world.export_source import export_source
 _NUMBERED, _DIGITS = "numbered ", "-####"
 
 
-def _drawer(studio: Studio, output: Output) -> Callable[[World], Work]:
-    """It keeps the look and the view of this moment."""
-    viewport, staged = studio.viewport, studio.viewport.staged
-    camera, wanted = None if viewport.keeps_framing else viewport.camera, staged.camera
+def _render_job(app: AppState, output: Output) -> Callable[[World], Work]:
+    """The returned function uses the look and the view as they are now, even if they change later."""
+    viewport, applied_grammar = app.viewport, app.viewport.applied_grammar
+    camera, wanted = None if viewport.auto_frames else viewport.camera, applied_grammar.camera
     if camera is None:
         wanted = look.CameraSettings(
             azimuth=viewport.camera.azimuth, elevation=(viewport.goal or viewport.camera).elevation
         )
-    written = viewport.written(camera or viewport.goal or viewport.camera)
+    written = viewport.camera_section(camera or viewport.goal or viewport.camera)
 
     def draw(world: World) -> Work:
         source = export_source(
-            logged_of(world), look=output.options.look or staged.look, camera=output.options.view or written
+            logged_of(world), look=output.options.look or applied_grammar.look, camera=output.options.view or written
         )
-        source = source._replace(grammar=replace(source.grammar, look=staged.look, camera=wanted))
-        return writing.render_work(source, output, device=studio.device, camera=camera)
+        source = source._replace(grammar=replace(source.grammar, look=applied_grammar.look, camera=wanted))
+        return writing.render_work(source, output, device=app.device, camera=camera)
 
     return draw
 
 
-def _start(studio: Studio, output: Output) -> None:
+def _start(app: AppState, output: Output) -> None:
     writing.check(output)
-    draw = _drawer(studio, output) if output.format.is_rendered else None
-    studio.export = export = Export(studio.session, output, draw)
-    studio.tasks.append((export.outcome, "", lambda: studio.tell(export.outcome.result())))
+    draw = _render_job(app, output) if output.format.is_rendered else None
+    app.export = export = ExportJob(app.session, output, draw)
+    app.tasks.append((export.outcome, "", lambda: app.notify(export.outcome.result())))
 
 
 class ExportForm:
@@ -64,22 +64,22 @@ class ExportForm:
         self._entered: dict[str, Any] = dict(first)
         self._options: dict[str, Any] = {}
 
-    def __call__(self, studio: Studio) -> None:
-        with modal(studio, f"Export a {self._kind}", 440):
+    def __call__(self, app: AppState) -> None:
+        with modal(app, f"Export a {self._kind}", 440):
             row("format", "The kind of file.")
             ending = self._word("format", self._endings, self._endings[0]).replace(_NUMBERED, _DIGITS)
             path = Path(f"{self._kind}{ending}")
-            self._fields(studio, formats.format_of(path))
+            self._fields(app, formats.format_of(path))
             problem = self._problem(path)
             if problem:
                 paragraph(problem, theme.DANGER)
             imgui.spacing()
-            entered = is_enter_struck() and not problem
+            entered = is_enter_pressed() and not problem
             if button("Export...", on=True, enabled=not problem) or entered:
-                self._choose_file(studio, ending)
+                self._choose_file(app, ending)
             imgui.same_line()
             if button("Cancel"):
-                studio.dialog = None
+                app.dialog = None
 
     def _problem(self, path: Path) -> str:
         try:
@@ -88,7 +88,7 @@ class ExportForm:
             return str(error)
         return ""
 
-    def _choose_file(self, studio: Studio, ending: str) -> None:
+    def _choose_file(self, app: AppState, ending: str) -> None:
         options, suffix = self._options, Path(f"a{ending}").suffix
         numbered = ending.startswith(_DIGITS)
 
@@ -96,27 +96,27 @@ class ExportForm:
             if numbered and not formats.is_numbered(path):
                 path = path.with_stem(path.stem + _DIGITS)
             output = resolve(path, options)
-            write, first = partial(_start, studio, output), output.first_file
+            write, first = partial(_start, app, output), output.first_file
             if first != path and first.exists():  # the chooser has asked only about the name as it was typed
-                ask_to_replace(studio, first, write, lambda: self._choose_file(studio, ending))
+                ask_to_replace(app, first, write, lambda: self._choose_file(app, ending))
             else:
                 write()
 
         others = () if numbered else formats.suffixes_of(self._kind)
-        choose(studio, f"Save a {self._kind}", (suffix, *others), start)
+        choose(app, f"Save a {self._kind}", (suffix, *others), start)
 
-    def _fields(self, studio: Studio, file_format: formats.Format) -> None:
+    def _fields(self, app: AppState, file_format: formats.Format) -> None:
         self._options = {}
         for name, option in sorted(EXPORT_OPTIONS.items(), key=lambda entry: not entry[1].leads_form):
             if file_format.takes(option) and (not option.needs or self._options[option.needs]):
                 row(name.replace("_", " "), option.full_help)
-                self._options[name] = self._field(studio, name, option)
+                self._options[name] = self._field(app, name, option)
 
-    def _field(self, studio: Studio, name: str, option: OptionDeclaration) -> object:
+    def _field(self, app: AppState, name: str, option: OptionDeclaration) -> object:
         """Returns its value, or None while it is unset."""
         value_type, unset = option.type, option.placeholder or option.default_text
         if value_type is TEMPLATE_NAMES:
-            return self._templates(studio, name)
+            return self._templates(app, name)
         if value_type.flag_type is bool:
             self._entered[name] = on = imgui.checkbox(f"##{name}", self._entered.get(name, option.default))[1]
             return on
@@ -129,10 +129,10 @@ class ExportForm:
         read = value_type.from_text or (str if value_type.flag_type is str else number_in)
         return read(text) if text.strip() else None
 
-    def _templates(self, studio: Studio, key: str) -> list[str]:
+    def _templates(self, app: AppState, key: str) -> list[str]:
         chosen = self._entered.setdefault(key, set())
         imgui.begin_group()
-        for index, name in enumerate(studio.grammar.templates):
+        for index, name in enumerate(app.grammar.templates):
             if index:
                 flow(name)
             if button(f"{literal(name)}##only {index}", on=name in chosen):
@@ -154,11 +154,11 @@ _FORMS: dict[str, Callable[[], ExportForm]] = {
 }
 
 
-def export(studio: Studio, kind: str) -> None:
+def export(app: AppState, kind: str) -> None:
     """A form keeps what was entered, for as long as the window is open."""
-    if studio.export:
-        studio.tell(f"{studio.export.path.name} is still being written. Wait for it, or cancel it.", is_bad=True)
+    if app.export:
+        app.notify(f"{app.export.path.name} is still being written. Wait for it, or cancel it.", is_error=True)
     elif kind in _FORMS:
-        studio.dialog = studio.forms.setdefault(kind, _FORMS[kind]())
+        app.dialog = app.forms.setdefault(kind, _FORMS[kind]())
     else:
-        choose(studio, f"Save a {kind}", formats.suffixes_of(kind), lambda path: _start(studio, resolve(path, {})))
+        choose(app, f"Save a {kind}", formats.suffixes_of(kind), lambda path: _start(app, resolve(path, {})))

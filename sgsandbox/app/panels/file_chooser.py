@@ -1,4 +1,4 @@
-"""Choosing a file: in the system's dialog where there is one, and else in ours."""
+"""Choosing a file: in the system's dialog where there is one, and otherwise in the built-in one."""
 
 import os
 from collections.abc import Callable
@@ -7,11 +7,11 @@ from pathlib import Path
 from imgui_bundle import imgui
 
 from sgsandbox.app.backend import system_dialog, theme
-from sgsandbox.app.backend.events import is_enter_struck
+from sgsandbox.app.backend.events import is_enter_pressed
 from sgsandbox.app.backend.theme import px
 from sgsandbox.app.backend.widgets import button, icon, literal, paragraph
 from sgsandbox.app.panels.dialogs import ask_to_replace, modal
-from sgsandbox.app.studio import Studio
+from sgsandbox.app.state import AppState
 
 
 def _drives() -> list[str]:
@@ -32,11 +32,11 @@ class FileChooser:
         self._takes_over = False  # from the system's dialog
         self._enter(folder)
 
-    def show(self, studio: Studio) -> None:
-        studio.dialog = self
-        if studio.home.get("system_dialogs", True) and system_dialog.is_available():
+    def show(self, app: AppState) -> None:
+        app.dialog = self
+        if app.user_data.get("system_dialogs", True) and system_dialog.is_available():
             name = self._name if self._saving else None
-            studio.system_dialog = system_dialog.SystemDialog(self._title, self._folder, self._suffixes, name)
+            app.system_dialog = system_dialog.SystemDialog(self._title, self._folder, self._suffixes, name)
 
     def _enter(self, folder: Path) -> None:
         self._folder, self._problem = folder.resolve(), ""
@@ -50,39 +50,39 @@ class FileChooser:
         wanted = [(is_file, name) for is_file, name in listed if not is_file or name.lower().endswith(self._suffixes)]
         self._entries = sorted(wanted, key=lambda entry: (entry[0], entry[1].casefold()))
 
-    def __call__(self, studio: Studio) -> None:
-        if studio.system_dialog:
+    def __call__(self, app: AppState) -> None:
+        if app.system_dialog:
             self._takes_over = True
-            self._wait_for(studio, studio.system_dialog)
+            self._wait_for(app, app.system_dialog)
         else:
-            self._draw(studio)
+            self._draw(app)
 
-    def _wait_for(self, studio: Studio, dialog: system_dialog.SystemDialog) -> None:
-        with modal(studio, self._title, 560):
+    def _wait_for(self, app: AppState, dialog: system_dialog.SystemDialog) -> None:
+        with modal(app, self._title, 560):
             paragraph("Choose the file in the dialog that has opened. It may be behind this window.")
             if button("Choose here instead"):
-                studio.dialog = self
+                app.dialog = self
             imgui.same_line()
             if button("Cancel"):
-                studio.dialog = None
-            elif studio.system_dialog and not dialog.is_open:
-                studio.attempt(lambda: self._take_answer(studio, dialog))
+                app.dialog = None
+            elif app.system_dialog and not dialog.is_open:
+                app.attempt(lambda: self._take_answer(app, dialog))
 
-    def _take_answer(self, studio: Studio, dialog: system_dialog.SystemDialog) -> None:
-        studio.dialog = self
+    def _take_answer(self, app: AppState, dialog: system_dialog.SystemDialog) -> None:
+        app.dialog = self
         try:
             path = dialog.answer()
         except ValueError:
-            return  # ours takes over
+            return  # fall back to the built-in dialog
         if path is None:
-            studio.dialog = None
+            app.dialog = None
         else:
             self._enter(path.parent)
             self._name = path.name
-            self._finish(studio, path, may_replace=path)
+            self._finish(app, path, may_replace=path)
 
-    def _draw(self, studio: Studio) -> None:
-        with modal(studio, self._title, 560):
+    def _draw(self, app: AppState) -> None:
+        with modal(app, self._title, 560):
             if button(icon("arrow_up") + "##up", "The folder above."):
                 self._go_up()
             imgui.same_line()
@@ -107,10 +107,10 @@ class FileChooser:
             done |= button("Save" if self._saving else "Open", on=True, enabled=bool(self._name.strip()))
             imgui.same_line()
             if button("Cancel"):
-                studio.dialog = None
-            elif (done or (entered and is_enter_struck())) and self._name.strip():
+                app.dialog = None
+            elif (done or (entered and is_enter_pressed())) and self._name.strip():
                 typed = os.path.expanduser(self._name.strip())  # noqa: PTH111 (Path's raises for ~nobody)
-                studio.attempt(lambda: self._finish(studio, self._folder / typed))
+                app.attempt(lambda: self._finish(app, self._folder / typed))
 
     def _go_up(self) -> None:
         if self._folder.parent == self._folder:
@@ -134,7 +134,7 @@ class FileChooser:
         imgui.end_child()
         return done
 
-    def _finish(self, studio: Studio, path: Path, may_replace: Path | None = None) -> None:
+    def _finish(self, app: AppState, path: Path, may_replace: Path | None = None) -> None:
         """The system's dialog has asked about the name that it gave, but not about one with a suffix added."""
         if path.is_dir():
             self._enter(path)
@@ -144,10 +144,10 @@ class FileChooser:
         if not (path.parent.is_dir() if self._saving else path.is_file()):
             self._problem = f"There is no {f'folder {path.parent}' if self._saving else f'file {path.name} here'}."
             return
-        studio.dialog = None
-        studio.home.set("folder", str(path.parent))
+        app.dialog = None
+        app.user_data.set("folder", str(path.parent))
         if self._saving and path.exists() and path != may_replace:
-            ask_to_replace(studio, path, lambda: self._chosen(path), lambda: self.show(studio))
+            ask_to_replace(app, path, lambda: self._chosen(path), lambda: self.show(app))
         else:
             self._chosen(path)
 

@@ -9,7 +9,7 @@ from imgui_bundle import imgui
 from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.theme import px
 from sgsandbox.app.backend.widgets import button, icon, literal, paragraph, tooltip
-from sgsandbox.app.studio import Studio
+from sgsandbox.app.state import AppState
 from sgsandbox.grammar.edit import writing
 from sgsandbox.grammar.edit.copying import free_name
 from sgsandbox.grammar.edit.rewriting import REMOVE, node_at
@@ -49,17 +49,17 @@ _FIRST_VALUES: dict[str, Any] = {
     "drop": True,
     "bounds": {"min": [-25, -25, 0], "max": [25, 25, 50]},
 }
-_drafts: dict[int, str] = {}
+_pending_texts: dict[int, str] = {}
 
 
 def text_field(label: str, text: str) -> str | None:
     """The new text, once the user has left the field."""
     identity = imgui.get_id(label)
-    changed, typed = imgui.input_text(label, _drafts.get(identity, text))
+    changed, typed = imgui.input_text(label, _pending_texts.get(identity, text))
     if changed:
-        _drafts[identity] = typed
-    draft = None if imgui.is_item_active() else _drafts.pop(identity, None)
-    return None if draft == text else draft
+        _pending_texts[identity] = typed
+    pending = None if imgui.is_item_active() else _pending_texts.pop(identity, None)
+    return None if pending == text else pending
 
 
 def row(label: str, help: str) -> None:
@@ -94,9 +94,9 @@ def _numbers(value: Plain) -> list[float] | None:
 
 
 class Form:
-    def __init__(self, studio: Studio) -> None:
-        self._studio = studio
-        self._grammar = studio.grammar
+    def __init__(self, app: AppState) -> None:
+        self._app = app
+        self._grammar = app.grammar
 
     def _kind(self, path: KeyPath) -> Kind:
         kind: Kind = DOCUMENT
@@ -114,12 +114,12 @@ class Form:
 
     def set(self, path: KeyPath, value: object) -> None:
         named = next(part for part in reversed(path) if not part.isdecimal())
-        self._studio.change(f"Change {named}", {path: value}, regrow=path[0] == "terrain")  # it is laid out only once
+        self._app.change(f"Change {named}", {path: value}, regrow=path[0] == "terrain")  # it is laid out only once
 
     def move_up(self, path: KeyPath) -> None:
         """Swaps an entry of a list with the one before it."""
         before = (*path[:-1], str(int(path[-1]) - 1))
-        self._studio.change(f"Reorder {path[-2]}", {before: self._value(path), path: self._value(before)})
+        self._app.change(f"Reorder {path[-2]}", {before: self._value(path), path: self._value(before)})
 
     def fields(self, path: KeyPath, *keys: str, shown: dict[str, object] | None = None) -> None:
         """These keys of a section, whether or not they are written. `shown` replaces defaults."""
@@ -129,7 +129,7 @@ class Form:
             setting = section.settings[key]
             self.field((*path, key), key.replace("_", " "), setting.help, (shown or {}).get(key, setting.default))
 
-    def rest(self, path: KeyPath, *, besides: Iterable[str] = ()) -> None:
+    def other_fields(self, path: KeyPath, *, besides: Iterable[str] = ()) -> None:
         """The other keys that are written, and a menu of those that are not."""
         section, written = self._kind(path), self._value(path)
         assert isinstance(section, Section)
@@ -149,11 +149,11 @@ class Form:
         if "urges" in path and key in URGES and value:  # an urge is of one kind
             self.set(path, {key: value, "weight": written.get("weight", 0.1)})
         elif isinstance(value, str) and not value:
-            self._studio.tell(
+            self._app.notify(
                 "This needs a counter (in the Body tab, under more) or a scent (in the World panel, under Settings)."
             )
         elif key in ("mind", "role") and self._grammar.terrain is None:
-            self._studio.change(f"Change {key}", {("terrain",): _FIRST_VALUES["terrain"], (*path, key): value})
+            self._app.change(f"Change {key}", {("terrain",): _FIRST_VALUES["terrain"], (*path, key): value})
         else:
             self.set((*path, key), value)
 
@@ -169,9 +169,7 @@ class Form:
             required = [entry for entry in kind.settings.values() if entry.default is MISSING]
             return {entry.key: self._first_value(entry.kind, entry.key) for entry in required}
         if isinstance(kind, scalars.TemplateName):
-            return next(
-                (name for name in self._grammar.templates if name != self._studio.template), self._studio.template
-            )
+            return next((name for name in self._grammar.templates if name != self._app.template), self._app.template)
         if isinstance(kind, scalars.ScentName):
             return next(iter(self._grammar.scents), "")
         if default not in (None, MISSING, ""):
@@ -230,7 +228,7 @@ class Form:
             text = short if isinstance(short, str) else writing.inline(short)
             entered, text = imgui.input_text("##typed", text, imgui.InputTextFlags_.enter_returns_true)
             if entered:
-                self._studio.attempt(lambda: self.set(path, parse_typed(path[-1], text)))
+                self._app.attempt(lambda: self.set(path, parse_typed(path[-1], text)))
             paragraph("Press Enter to use it. A formula may go where a number does, as in 1 + age / 20.", theme.FAINT)
             removed = removable and button(f"{icon('trash')} Remove")
             if removed:
@@ -242,7 +240,7 @@ class Form:
     def _nested(self, path: KeyPath, kind: Section | ListOf | Named, value: Plain | None) -> None:
         imgui.indent()
         if isinstance(kind, Section):
-            self.rest(path)
+            self.other_fields(path)
         elif isinstance(kind, ListOf):
             items = value if isinstance(value, list) else []
             for index in range(len(items)):
@@ -288,7 +286,7 @@ class Form:
             return [f"{round(part, 2) + 0.0:.7g}" for part in numbers] if changed else None
         text = text_field(label, value if isinstance(value, str) else writing.inline(value))
         if text is not None:
-            self._studio.attempt(
+            self._app.attempt(
                 lambda: self.set(path, text if type(kind) is scalars.Text else parse_typed(path[-1], text))
             )
         return None

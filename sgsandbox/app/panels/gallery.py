@@ -11,8 +11,8 @@ from sgsandbox.app.backend.canvas import Canvas
 from sgsandbox.app.backend.theme import packed, px
 from sgsandbox.app.backend.widgets import Box, button, flow, heading, icon, literal, panel, paragraph, tooltip
 from sgsandbox.app.model.document import EMPTY_GROUND
-from sgsandbox.app.panels import filing
-from sgsandbox.app.studio import Studio
+from sgsandbox.app.panels import file_dialogs
+from sgsandbox.app.state import AppState
 from sgsandbox.grammar.parse.source import caption_of
 from sgsandbox.resources import ASSETS, gallery
 
@@ -28,7 +28,7 @@ def _tiles(canvas: Canvas) -> list[tuple[Path, str, str, imgui.ImTextureRef]]:
     return tiles
 
 
-def draw(studio: Studio, canvas: Canvas, box: Box) -> None:
+def draw(app: AppState, canvas: Canvas, box: Box) -> None:
     imgui.push_style_var(imgui.StyleVar_.window_padding, (px(36), px(30)))
     with panel("gallery", box):
         imgui.pop_style_var()
@@ -38,15 +38,15 @@ def draw(studio: Studio, canvas: Canvas, box: Box) -> None:
             theme.FAINT,
         )
         if button(f"{icon('folder_open')}  Open a file..."):
-            filing.open_file(studio)
-        if studio.document.unsaved or studio.session.step:
+            file_dialogs.open_file(app)
+        if app.document.unsaved or app.session.step:
             flow("Back to my scene")
             if button("Back to my scene"):
-                studio.in_gallery = False
-        for index, path in enumerate(studio.home.recent()):
+                app.in_gallery = False
+        for index, path in enumerate(app.user_data.recent()):
             flow(path.name)
             if button(f"{literal(path.name)}##{index}", str(path)):
-                filing.open_source(studio, path)
+                file_dialogs.open_source(app, path)
         imgui.dummy((0, px(10)))
         gap, room = px(14), imgui.get_content_region_avail().x
         columns = max(1, min(6, int((room + gap) // (px(_LEAST_TILE) + gap))))
@@ -55,7 +55,7 @@ def draw(studio: Studio, canvas: Canvas, box: Box) -> None:
             if index % columns:
                 imgui.same_line(spacing=gap)
             if _tile(f"{icon('plus')}  {title}" if index == 0 else title, picture, width, stands_out=index == 0):
-                filing.open_source(studio, path)
+                file_dialogs.open_source(app, path)
             tooltip(description)
 
 

@@ -2,12 +2,13 @@
 
 from imgui_bundle import imgui
 
+from sgsandbox.app import template_actions
 from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.theme import px
 from sgsandbox.app.backend.widgets import button, color_of, flow, icon, paragraph
-from sgsandbox.app.panels import minds, templates
+from sgsandbox.app.panels import minds
 from sgsandbox.app.panels.forms import Form, color_field, row, text_field
-from sgsandbox.app.studio import Studio
+from sgsandbox.app.state import AppState
 from sgsandbox.grammar.edit.rewriting import REMOVE, node_at
 from sgsandbox.grammar.explain import explain_rule
 from sgsandbox.grammar.parse.nodes import to_plain
@@ -18,49 +19,49 @@ from sgsandbox.grammar.schema.presets import FLIGHTS
 _WEIGHTS = ("max_velocity", "max_acceleration", "direction", "separation", "alignment", "cohesion", "random")
 
 
-def draw(studio: Studio) -> None:
-    name, template = studio.template, studio.grammar.templates[studio.template]
+def draw(app: AppState) -> None:
+    name, template = app.template, app.grammar.templates[app.template]
     row("name", "Typing another name makes a new template. The old one stays as it is.")
     if (typed := text_field("##name", name)) and typed.strip():
-        templates.copy(studio, name, typed.strip())
-    _thing(studio)
+        template_actions.copy(app, name, typed.strip())
+    _thing(app)
     width = (imgui.get_content_region_avail().x - px(12)) / 3
-    for index, tab in enumerate(studio.tabs):
+    for index, tab in enumerate(app.tabs):
         if index:
             imgui.same_line()
-        if button(tab, on=studio.tab == tab, width=width):
-            studio.show_tab(tab)
+        if button(tab, on=app.tab == tab, width=width):
+            app.show_tab(tab)
     imgui.separator()
     imgui.begin_child("tab")
-    _TABS[studio.tab](studio, Form(studio), name, template)
+    _TABS[app.tab](app, Form(app), name, template)
     imgui.end_child()
 
 
-def _thing(studio: Studio) -> None:
-    thing, session = studio.inspected, studio.session
+def _thing(app: AppState) -> None:
+    thing, session = app.inspected, app.session
     if thing is None:
-        paragraph(f"Changes apply to every {studio.template}. Right-click one to edit it in the scene.", theme.FAINT)
+        paragraph(f"Changes apply to every {app.template}. Right-click one to edit it in the scene.", theme.FAINT)
         return
     if session.frame.inspection is None:
-        paragraph(f"This one is gone. Changes apply to every {studio.template}.", theme.FAINT)
+        paragraph(f"This one is gone. Changes apply to every {app.template}.", theme.FAINT)
         return
-    studio.following = imgui.checkbox("Follow", studio.following)[1]
+    app.following = imgui.checkbox("Follow", app.following)[1]
     imgui.same_line(px(122))
-    template = studio.grammar.templates.get(thing.template)
+    template = app.grammar.templates.get(thing.template)
     own = {name: value for name, value in thing.counters.items() if value or (template and name in template.counters)}
     facts = {"age": thing.variables["age"], "generation": thing.variables["generation"], **own}
     paragraph(", ".join(f"{key} {value:.6g}" for key, value in facts.items()), theme.FAINT)
 
 
-def _body(studio: Studio, form: Form, name: str, template: Template) -> None:
+def _body(app: AppState, form: Form, name: str, template: Template) -> None:
     path = ("templates", name)
     form.fields(path, "shape", "size", shown={"shape": template.drawn_shape})
     plain = template.color is None or template.color.base is not None
     row("colour", "Its colour." if plain else "Picking one colour replaces the ramp or palette below.")
-    if code := color_field("##color", color_of(studio.grammar, name)):
+    if code := color_field("##color", color_of(app.grammar, name)):
         form.set((*path, "color"), code)
     form.fields(path, "lifespan", "pose", shown={"pose": template.drawn_pose})
-    form.rest(
+    form.other_fields(
         path,
         besides=[
             "shape",
@@ -76,76 +77,76 @@ def _body(studio: Studio, form: Form, name: str, template: Template) -> None:
     )
     imgui.separator_text("Make a variant")
     if button("Other colour"):
-        templates.color_variant(studio, name)
+        template_actions.color_variant(app, name)
     for label, factor in (("Bigger", 1.5), ("Smaller", 0.6)):
         flow(label)
         if button(label):
-            templates.size_variant(studio, name, factor)
+            template_actions.size_variant(app, name, factor)
 
 
-def _flight(studio: Studio, form: Form, name: str, template: Template) -> None:
+def _flight(app: AppState, form: Form, name: str, template: Template) -> None:
     path = ("templates", name, "flight")
     changed, flies = imgui.checkbox("It flies", template.is_agent)
     if changed:
-        inherits = template.extends is not None and studio.grammar.templates[template.extends].is_agent
+        inherits = template.extends is not None and app.grammar.templates[template.extends].is_agent
         landed = False if inherits else REMOVE
         same_shape: dict[KeyPath, object] = {} if template.shape else {(*path[:-1], "shape"): template.drawn_shape}
-        if written := node_at(studio.grammar.effective, path) if template.is_agent else None:
-            studio.grounded[name] = to_plain(written)
-        flight = studio.grounded.get(name, {"preset": "plain"})
-        studio.change("Change flight", {path: flight if flies else landed, **same_shape})
+        if written := node_at(app.grammar.effective, path) if template.is_agent else None:
+            app.disabled_flights[name] = to_plain(written)
+        flight = app.disabled_flights.get(name, {"preset": "plain"})
+        app.change("Change flight", {path: flight if flies else landed, **same_shape})
     elif template.flight:
         for preset, (description, settings) in FLIGHTS.items():
             flow(preset)
             if button(preset, description, on=template.flight.preset == preset):
-                own = [(*path, key) for key in settings if node_at(studio.grammar.written, (*path, key))]
-                studio.change("Change flight", {**dict.fromkeys(own, REMOVE), (*path, "preset"): preset})
+                own = [(*path, key) for key in settings if node_at(app.grammar.written, (*path, key))]
+                app.change("Change flight", {**dict.fromkeys(own, REMOVE), (*path, "preset"): preset})
         form.fields(path, *_WEIGHTS, "heading")
     imgui.separator_text("What it sees")
     form.fields((*path[:-1], "view"), "max_distance", "max_angle", "min_distance")
     if template.flight and not changed:
         imgui.separator_text("More")
-        form.rest(path, besides=[*_WEIGHTS, "heading", "preset"])
+        form.other_fields(path, besides=[*_WEIGHTS, "heading", "preset"])
 
 
-def add_rule(studio: Studio) -> None:
-    count = len(studio.grammar.templates[studio.template].rules)
-    if studio.change("Add a rule", {("templates", studio.template, "rules", str(count)): {}}):
-        studio.rule = count
+def add_rule(app: AppState) -> None:
+    count = len(app.grammar.templates[app.template].rules)
+    if app.change("Add a rule", {("templates", app.template, "rules", str(count)): {}}):
+        app.rule = count
 
 
-def delete_rule(studio: Studio) -> None:
-    studio.change("Delete a rule", {("templates", studio.template, "rules", str(studio.rule)): REMOVE})
+def delete_rule(app: AppState) -> None:
+    app.change("Delete a rule", {("templates", app.template, "rules", str(app.rule)): REMOVE})
 
 
-def _rules(studio: Studio, form: Form, name: str, template: Template) -> None:
-    frame = studio.session.frame
+def _rules(app: AppState, form: Form, name: str, template: Template) -> None:
+    frame = app.session.frame
     obstacles = frame.inspection.obstacles if frame.inspection and frame.inspection.template == name else ()
-    for place, rule in enumerate(template.rules):
-        if button(f"{place + 1}##rule", "Edit this rule.", on=place == studio.rule, width=px(28)):
-            studio.rule = place
+    for index, rule in enumerate(template.rules):
+        if button(f"{index + 1}##rule", "Edit this rule.", on=index == app.rule, width=px(28)):
+            app.rule = index
         imgui.same_line()
         imgui.begin_group()
         paragraph(explain_rule(rule))
-        paragraph(f"Fired {frame.fired.get((name, place), 0):,} times.", theme.FAINT)
-        if place < len(obstacles):
+        paragraph(f"Fired {frame.fired.get((name, index), 0):,} times.", theme.FAINT)
+        if index < len(obstacles):
             paragraph(
-                f"Here it {obstacles[place] or 'fires in the next step'}.",
-                theme.CAUTION if obstacles[place] else theme.ACCENT,
+                f"Here it {obstacles[index] or 'fires in the next step'}.",
+                theme.CAUTION if obstacles[index] else theme.ACCENT,
             )
         imgui.end_group()
     if not template.rules:
         paragraph("It has no rules yet.", theme.FAINT)
-    if studio.inspected is None:  # otherwise the bar in the scene has these
+    if app.inspected is None:  # otherwise the bar in the scene has these
         if button(f"{icon('plus')} Add a rule"):
-            add_rule(studio)
+            add_rule(app)
         imgui.same_line()
         if button(f"{icon('trash')} Delete it", enabled=bool(template.rules)):
-            delete_rule(studio)
-    if studio.rule < len(template.rules):
+            delete_rule(app)
+    if app.rule < len(template.rules):
         imgui.spacing()
-        if imgui.collapsing_header(f"All parts of rule {studio.rule + 1}###parts"):
-            form.rest(("templates", name, "rules", str(studio.rule)))
+        if imgui.collapsing_header(f"All parts of rule {app.rule + 1}###parts"):
+            form.other_fields(("templates", name, "rules", str(app.rule)))
 
 
 _TABS = {"Body": _body, "Flight": _flight, "Mind": minds.draw, "Rules": _rules}

@@ -6,7 +6,7 @@ from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.theme import packed, px
 from sgsandbox.app.backend.widgets import button, icon, paragraph
 from sgsandbox.app.panels.forms import Form, choice, row
-from sgsandbox.app.studio import Studio
+from sgsandbox.app.state import AppState
 from sgsandbox.engine.minds.base import Thoughts
 from sgsandbox.grammar.edit.copying import free_name
 from sgsandbox.grammar.edit.rewriting import REMOVE
@@ -21,40 +21,40 @@ STEERING = {"left": (10.0, 0.0), "up": (0.0, 1.0), "right": (-10.0, 0.0), "down"
 _SKY = (0.9, 0.93, 0.96)
 
 
-def is_steerable(studio: Studio) -> bool:
-    thing = studio.session.frame.inspection
-    return studio.panel == "thing" and bool(thing and thing.thoughts and thing.thoughts.views)
+def is_steerable(app: AppState) -> bool:
+    thing = app.session.frame.inspection
+    return app.panel == "thing" and bool(thing and thing.thoughts and thing.thoughts.views)
 
 
-def steer(studio: Studio, arrow: str) -> None:
-    if thing := studio.session.frame.inspection:
-        studio.session.steer(thing.id, *STEERING[arrow])
+def steer(app: AppState, arrow: str) -> None:
+    if thing := app.session.frame.inspection:
+        app.session.steer(thing.id, *STEERING[arrow])
 
 
-def draw(studio: Studio, form: Form, name: str, template: Template) -> None:
+def draw(app: AppState, form: Form, name: str, template: Template) -> None:
     assert template.mind
     path, kind = ("templates", name, "mind"), template.mind.kind
-    thing = studio.session.frame.inspection
-    if thing and thing.thoughts and studio.inspected:
-        _thoughts(studio, thing.thoughts)
+    thing = app.session.frame.inspection
+    if thing and thing.thoughts and app.inspected:
+        _thoughts(app, thing.thoughts)
         imgui.separator()
     row("mind", "How it decides where to go.")
     chosen = choice("##mind", kind, ((each, MIND.settings[each].help) for each in MINDS))
     if chosen and chosen != kind:
         scents = (Trails.to_home, Trails.to_food) if chosen == "trails" else ()
-        missing: dict[KeyPath, object] = {("scents", each): {} for each in scents if each not in studio.grammar.scents}
-        studio.change("Change mind", {**missing, path: chosen})
+        missing: dict[KeyPath, object] = {("scents", each): {} for each in scents if each not in app.grammar.scents}
+        app.change("Change mind", {**missing, path: chosen})
     elif template.mind.script:
-        _script(studio, form, (*path, kind), template.mind.script)
+        _script(app, form, (*path, kind), template.mind.script)
     else:
         settings = MIND.part(kind)
         assert isinstance(settings, Section)
         given = [key for key, entry in settings.settings.items() if entry.default is not None]
         form.fields((*path, kind), *given)
-        form.rest((*path, kind), besides=given)
+        form.other_fields((*path, kind), besides=given)
 
 
-def _thoughts(studio: Studio, thoughts: Thoughts) -> None:
+def _thoughts(app: AppState, thoughts: Thoughts) -> None:
     for label, fact in (({"goal": " > ".join(thoughts.goals)} if thoughts.goals else {}) | thoughts.facts).items():
         paragraph(label, theme.FAINT)
         imgui.same_line(px(80))
@@ -67,7 +67,7 @@ def _thoughts(studio: Studio, thoughts: Thoughts) -> None:
         row("steer it", "Each press is one step. The arrow keys do the same.")
         for arrow, meaning in zip(STEERING, ("Turn left.", "Walk on.", "Turn right.", "Turn round."), strict=True):
             if button(f"{icon(f'arrow_{arrow}')}##{arrow}", meaning):
-                studio.attempt(lambda arrow=arrow: steer(studio, arrow))  # type: ignore[misc]
+                app.attempt(lambda arrow=arrow: steer(app, arrow))  # type: ignore[misc]
             imgui.same_line()
         imgui.new_line()
 
@@ -90,31 +90,31 @@ def _view(title: str, objects: Table, bars: int, width: float) -> None:
     imgui.end_group()
 
 
-def _script(studio: Studio, form: Form, path: KeyPath, script: Script) -> None:
+def _script(app: AppState, form: Form, path: KeyPath, script: Script) -> None:
     paragraph("In each situation, the first line that applies decides.", theme.FAINT)
-    for place, lines in script.lists().items():
-        imgui.push_id("/".join(place))
+    for subpath, lines in script.lists().items():
+        imgui.push_id("/".join(subpath))
         imgui.separator()
-        paragraph(explain_lines(script, place))
+        paragraph(explain_lines(script, subpath))
         for index, line in enumerate(lines):
-            _line(form, (*path, *place, str(index)), script.action_of(line) or line.do, script)
-        if imgui.small_button(f"{icon('plus')} line##{place[-1]}"):
-            form.set((*path, *place, str(len(lines))), "go")
-        if place[0] == "routines":
+            _line(form, (*path, *subpath, str(index)), script.action_of(line) or line.do, script)
+        if imgui.small_button(f"{icon('plus')} line##{subpath[-1]}"):
+            form.set((*path, *subpath, str(len(lines))), "go")
+        if subpath[0] == "routines":
             imgui.same_line()
             if imgui.small_button(f"{icon('trash')} routine"):
-                form.set((*path, *place), REMOVE)
+                form.set((*path, *subpath), REMOVE)
         imgui.pop_id()
     imgui.spacing()
     if button(f"{icon('plus')} New routine", "Lines that any situation can call by name."):
         form.set((*path, "routines", free_name("routine", list(script.routines))), ["go"])
 
 
-def _line(form: Form, path: KeyPath, deed: str, script: Script) -> None:
+def _line(form: Form, path: KeyPath, selected: str, script: Script) -> None:
     imgui.push_id(path[-1])
     imgui.set_next_item_width(px(130))
     options = [*((action, "") for action in ACTIONS), *((name, "Calls this routine.") for name in script.routines)]
-    if chosen := choice(f"##do {path[-2]} {path[-1]}", deed, options):
+    if chosen := choice(f"##do {path[-2]} {path[-1]}", selected, options):
         form.set((*path, "do"), chosen)
     imgui.same_line()
     removed = button(f"{icon('trash')}##{path[-2]} {path[-1]}", "Remove this line.")
@@ -124,7 +124,7 @@ def _line(form: Form, path: KeyPath, deed: str, script: Script) -> None:
     imgui.end_disabled()
     imgui.same_line()
     if imgui.tree_node_ex("only if", imgui.TreeNodeFlags_.no_tree_push_on_open):
-        form.rest(path, besides=["do"])
+        form.other_fields(path, besides=["do"])
     if removed:
         form.set(path, REMOVE)
     elif raised:

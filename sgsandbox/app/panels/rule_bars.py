@@ -8,7 +8,7 @@ from sgsandbox.app.backend.widgets import button, card, flow, icon, paragraph
 from sgsandbox.app.model.tokens import BADGES, Token
 from sgsandbox.app.panels import inspector
 from sgsandbox.app.panels.forms import Form, row, slider
-from sgsandbox.app.studio import Held, Studio
+from sgsandbox.app.state import AppState, CursorItem
 from sgsandbox.app.view.rule_editor import BADGE_ICONS, RuleEditor
 from sgsandbox.grammar.edit.rewriting import node_at
 from sgsandbox.grammar.explain import explain_rule
@@ -27,62 +27,62 @@ class RuleBars:
         self._editor = editor
         self._token: Token | None = None
 
-    def draw(self, studio: Studio) -> None:
-        box, rules = studio.viewport.box, studio.grammar.templates[studio.template].rules
-        rule = rules[studio.rule] if studio.rule < len(rules) else Rule()
+    def draw(self, app: AppState) -> None:
+        box, rules = app.viewport.box, app.grammar.templates[app.template].rules
+        rule = rules[app.rule] if app.rule < len(rules) else Rule()
         middle, width = box.x + box.width / 2, min(px(680), box.width - px(16))
         # Both lie below the thing, since most agents look up.
         with card("rule browser", (middle, box.y + box.height - px(8)), width, pivot=(0.5, 1)):
-            self._browser(studio, len(rules))
-            self._values(studio, rule)
+            self._browser(app, len(rules))
+            self._values(app, rule)
             top = imgui.get_window_pos().y
         with card("rule in words", (middle, top - px(5)), width, pivot=(0.5, 1)):
             paragraph(_HOW_TO if rule == Rule() else explain_rule(rule))
             if self._editor.last_change:
                 paragraph(self._editor.last_change, theme.ACCENT)
-            self._warn(studio, rule)
+            self._warn(app, rule)
 
-    def _warn(self, studio: Studio, rule: Rule) -> None:
-        for warning in sorted(studio.session.version.warnings, key=is_runaway)[-1:]:
-            # The remedy is put in YAML, which is no help here.
+    def _warn(self, app: AppState, rule: Rule) -> None:
+        for warning in sorted(app.session.version.warnings, key=is_runaway)[-1:]:
+            # Only the summary: the remedy is phrased as YAML, which the rule editor does not show.
             paragraph(f"{icon('triangle_exclamation')} Watch out: {warning.summary}", theme.CAUTION)
-            breeds = any(studio.grammar.templates[product.template].rules for product in rule.produce)
+            breeds = any(app.grammar.templates[product.template].rules for product in rule.produce)
             if is_runaway(warning) and breeds and not rule.when.generation and button(_BRAKE):
-                studio.change("Limit the generations", {(*self._editor.path, "when", "generation"): {"max": 3}})
+                app.change("Limit the generations", {(*self._editor.path, "when", "generation"): {"max": 3}})
 
-    def _browser(self, studio: Studio, count: int) -> None:
-        if button(icon("chevron_left") + "##previous rule", "The previous rule.", enabled=studio.rule > 0):
-            studio.rule -= 1
+    def _browser(self, app: AppState, count: int) -> None:
+        if button(icon("chevron_left") + "##previous rule", "The previous rule.", enabled=app.rule > 0):
+            app.rule -= 1
         imgui.same_line()
-        imgui.text_unformatted(f"Rule {studio.rule + 1} of {max(count, 1)}")
+        imgui.text_unformatted(f"Rule {app.rule + 1} of {max(count, 1)}")
         imgui.same_line()
-        if button(icon("chevron_right") + "##next rule", "The next rule.", enabled=studio.rule + 1 < count):
-            studio.rule += 1
+        if button(icon("chevron_right") + "##next rule", "The next rule.", enabled=app.rule + 1 < count):
+            app.rule += 1
         imgui.same_line()
         if button(f"{icon('plus')} Rule", "Add a rule."):
-            inspector.add_rule(studio)
+            inspector.add_rule(app)
         imgui.same_line()
         if button(icon("trash") + "##delete rule", "Delete this rule.", enabled=count > 0):
-            inspector.delete_rule(studio)
+            inspector.delete_rule(app)
         for role, badge in BADGES.items():
             flow(f"{icon(BADGE_ICONS[role])} {badge.name}")
-            held = Held(badge=role)
+            cursor_item = CursorItem(badge=role)
             button(
                 f"{icon(BADGE_ICONS[role])} {badge.name}",
                 f"{badge.meaning} Drag it into the scene.",
-                on=studio.held == held,
+                on=app.cursor_item == cursor_item,
             )
             if imgui.is_item_clicked():
-                studio.hold(held)
+                app.set_cursor_item(cursor_item)
 
-    def _values(self, studio: Studio, rule: Rule) -> None:
+    def _values(self, app: AppState, rule: Rule) -> None:
         if self._editor.opened:
             self._token, self._editor.opened = self._editor.opened, None
             if self._token.role != "die":
                 imgui.open_popup("token")
         imgui.set_next_window_size((px(300), 0))
         if self._token and imgui.begin_popup("token"):
-            token, form, path = self._token, Form(studio), self._editor.path
+            token, form, path = self._token, Form(app), self._editor.path
             if token.role == "produce" and token.number < len(rule.produce):
                 form.fields((*path, "produce", str(token.number)), "template", "scale", "count", "jitter")
             elif (
@@ -94,10 +94,10 @@ class RuleBars:
                 row("age", BADGES["age"].meaning)
                 if age := slider("##age", rule.when.age.min, form.slider_range((*path, "when", "age")), whole=True):
                     form.set((*path, "when", "age"), age)
-            elif token.role in BADGES and node_at(studio.grammar.effective, (*path, "when", token.role)):
+            elif token.role in BADGES and node_at(app.grammar.effective, (*path, "when", token.role)):
                 form.fields((*path, "when"), token.role)
             elif token.template in getattr(rule.when, token.role, {}):
-                form.rest((*path, "when", token.role, token.template))
+                form.other_fields((*path, "when", token.role, token.template))
             else:
                 imgui.close_current_popup()
             imgui.end_popup()

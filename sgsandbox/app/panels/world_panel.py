@@ -7,56 +7,56 @@ from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.theme import px
 from sgsandbox.app.backend.widgets import color_of, literal, paragraph, tooltip
 from sgsandbox.app.panels.forms import Form, row, slider, text_field
-from sgsandbox.app.studio import Studio
+from sgsandbox.app.state import AppState
 from sgsandbox.grammar.explain import explain_rule
 
 _MOST_LINES = 12
 
 
-def draw(studio: Studio) -> None:
+def draw(app: AppState) -> None:
     imgui.begin_child("world")
-    if studio.grammar.description:
-        paragraph(studio.grammar.description, theme.FAINT)
-    for warning in studio.session.version.warnings:
+    if app.grammar.description:
+        paragraph(app.grammar.description, theme.FAINT)
+    for warning in app.session.version.warnings:
         paragraph(warning.message, theme.CAUTION)
-    _parameters(studio)
+    _parameters(app)
     imgui.separator_text("Population")
-    _plot(studio)
-    _rules(studio)
+    _plot(app)
+    _rules(app)
     imgui.spacing()
     if imgui.collapsing_header("Settings"):
-        form = Form(studio)
+        form = Form(app)
         form.fields((), "name", "description")
         row("seed", "Decides every random draw.")
-        if seed := text_field("##seed", str(studio.grammar.seed)):
-            studio.change("Change seed", {("seed",): seed}, regrow=True)
+        if seed := text_field("##seed", str(app.grammar.seed)):
+            app.change("Change seed", {("seed",): seed}, regrow=True)
         form.fields(("world",), "ground")
         form.fields(("world", "limits"), "agents", "blocks")
-        form.rest(("world",), besides=["ground", "limits"])
+        form.other_fields(("world",), besides=["ground", "limits"])
         form.fields((), "scents")
-        if terrain := studio.grammar.terrain:
+        if terrain := app.grammar.terrain:
             form.fields(("terrain",), *["size"] * bool(terrain.size), "shapes")
     imgui.end_child()
 
 
-def _parameters(studio: Studio) -> None:
-    if not studio.grammar.parameters:
+def _parameters(app: AppState) -> None:
+    if not app.grammar.parameters:
         return
     imgui.separator_text("Parameters")
-    for name, parameter in studio.grammar.parameters.items():
+    for name, parameter in app.grammar.parameters.items():
         ends = None if parameter.min is None or parameter.max is None else (parameter.min, parameter.max)
         whole = ends is not None and ends[1] - ends[0] > 5 and not any(end % 1 for end in (*ends, parameter.default))
         row(name, parameter.description)
         value = slider(f"##{name}", parameter.default, ends, whole=whole)
         tooltip(parameter.description)
         if value is not None:
-            studio.change(f"Change {name}", {("parameters", name, "default"): value}, regrow=studio.sliders_regrow)
-    studio.sliders_regrow = imgui.checkbox("Grow again from the start", studio.sliders_regrow)[1]
+            app.change(f"Change {name}", {("parameters", name, "default"): value}, regrow=app.sliders_regrow)
+    app.sliders_regrow = imgui.checkbox("Grow again from the start", app.sliders_regrow)[1]
     tooltip("On: a slider shows what would have grown with that value. Off: it acts from now on.")
 
 
-def _plot(studio: Studio) -> None:
-    population, grammar = studio.session.frame.population, studio.grammar
+def _plot(app: AppState) -> None:
+    population, grammar = app.session.frame.population, app.grammar
     steps = np.array(list(population), float)
     lines = {
         name: np.array([counts.get(name, 0) for counts in population.values()], float) for name in grammar.templates
@@ -75,17 +75,17 @@ def _plot(studio: Studio) -> None:
         implot.end_plot()
 
 
-def _rules(studio: Studio) -> None:
+def _rules(app: AppState) -> None:
     rules = [
-        (name, place, rule) for name, each in studio.grammar.templates.items() for place, rule in enumerate(each.rules)
+        (name, index, rule) for name, each in app.grammar.templates.items() for index, rule in enumerate(each.rules)
     ]
     if rules:
         imgui.separator_text("How often rules fired")
-    for name, place, rule in rules:
-        if imgui.selectable(f"{literal(name)}, rule {place + 1}", False)[0]:
-            studio.edit_template(name)
-            studio.tab, studio.rule = "Rules", place
+    for name, index, rule in rules:
+        if imgui.selectable(f"{literal(name)}, rule {index + 1}", False)[0]:
+            app.edit_template(name)
+            app.tab, app.rule = "Rules", index
         tooltip(explain_rule(rule))
-        number = f"{studio.session.frame.fired.get((name, place), 0):,}"
+        number = f"{app.session.frame.fired.get((name, index), 0):,}"
         imgui.same_line(imgui.get_window_width() - imgui.calc_text_size(number).x - px(14))
         imgui.text_unformatted(number)

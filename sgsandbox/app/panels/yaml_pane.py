@@ -6,7 +6,7 @@ from imgui_bundle.imgui_color_text_edit import TextEditor
 from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.theme import packed, px
 from sgsandbox.app.backend.widgets import button, paragraph
-from sgsandbox.app.studio import Studio
+from sgsandbox.app.state import AppState
 from sgsandbox.grammar.problems import Problem
 
 _PAUSE = 0.6  # seconds without typing, after which the text is read
@@ -31,42 +31,44 @@ class YamlPane:
     def is_typing(self) -> bool:
         return self._typed_at is not None
 
-    def hand_over(self, studio: Studio, *, now: bool = False) -> None:
-        """Gives what was typed to the document, once the typing has paused."""
-        if self._typed_at is not None and (now or studio.clock - self._typed_at > _PAUSE):
+    def commit_text(self, app: AppState, *, now: bool = False) -> None:
+        """Passes the typed text to the document, once the typing has paused."""
+        if self._typed_at is not None and (now or app.clock - self._typed_at > _PAUSE):
             self._typed_at = None
             self._known = self._shown.replace("\n", "\r\n") if "\r\n" in self._known else self._shown
-            studio.document.type_text(self._known)
+            app.document.type_text(self._known)
 
-    def draw(self, studio: Studio) -> None:
-        document, editor = studio.document, self._editor
-        text = studio.grammar.source.text if document.draft is None else document.draft
+    def draw(self, app: AppState) -> None:
+        document, editor = app.document, self._editor
+        text = app.grammar.source.text if document.invalid_text is None else document.invalid_text
         if text != self._known and not self.is_typing:
             editor.set_text(text.replace("\r\n", "\n"))
             self._known, self._shown, self._marked = text, editor.get_text(), None
-        problems = document.problems or tuple(studio.session.version.warnings)
+        problems = document.problems or tuple(app.session.version.warnings)
         color = theme.DANGER if document.problems else theme.CAUTION
-        self._mark(studio, problems, color)
+        self._mark(app, problems, color)
         imgui.push_font(self._font, 15)
         editor.render("yaml", (0, -px(130) if problems else 0))
         imgui.pop_font()
         if editor.get_text() != self._shown:
-            self._shown, self._typed_at = editor.get_text(), studio.clock
+            self._shown, self._typed_at = editor.get_text(), app.clock
         if problems:
             imgui.begin_child("problems")
-            if document.draft is not None and button("Take back what I typed"):
-                document.type_text(studio.grammar.source.text)
-            for place, message in problems:
-                where = f"Line {place.line}" if place.file == studio.grammar.source.file else str(place)
+            if document.invalid_text is not None and button("Take back what I typed"):
+                document.type_text(app.grammar.source.text)
+            for location, message in problems:
+                where = f"Line {location.line}" if location.file == app.grammar.source.file else str(location)
                 paragraph(f"{where}: {message}", color)
                 if imgui.is_item_clicked():
-                    editor.scroll_to_line(place.line - 1, TextEditor.Scroll.align_middle)
+                    editor.scroll_to_line(location.line - 1, TextEditor.Scroll.align_middle)
             imgui.end_child()
 
-    def _mark(self, studio: Studio, problems: tuple[Problem, ...], color: theme.Rgb) -> None:
+    def _mark(self, app: AppState, problems: tuple[Problem, ...], color: theme.Rgb) -> None:
         if problems != self._marked:
             self._marked = problems
             self._editor.clear_markers()
-            for place, message in problems:
-                if place.file == studio.grammar.source.file and 0 < place.line <= self._editor.get_line_count():
-                    self._editor.add_marker(place.line - 1, packed(color, 0.5), packed(color, 0.15), message, message)
+            for location, message in problems:
+                if location.file == app.grammar.source.file and 0 < location.line <= self._editor.get_line_count():
+                    self._editor.add_marker(
+                        location.line - 1, packed(color, 0.5), packed(color, 0.15), message, message
+                    )

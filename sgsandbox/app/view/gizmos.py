@@ -1,4 +1,4 @@
-"""The inspected thing's field of view, personal space, urges and lifespan, drawn round it and dragged."""
+"""Gizmos: the inspected thing's field of view, personal space, urges and lifespan, and a colony's paths and deaths."""
 
 import math
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from sgsandbox.app.backend.theme import Rgb, packed, px
 from sgsandbox.app.backend.widgets import draw_template
 from sgsandbox.app.model.session import as_typed
 from sgsandbox.app.model.tokens import Senses
-from sgsandbox.app.studio import Studio
+from sgsandbox.app.state import AppState
 from sgsandbox.app.view.overlay import UP, Handle, Overlay, pointer
 from sgsandbox.engine.inspection import Inspection
 from sgsandbox.geometry.solids import Floats
@@ -20,6 +20,7 @@ from sgsandbox.grammar.formula import Formula, Value, estimate
 from sgsandbox.grammar.schema import Flight
 from sgsandbox.grammar.schema.kinds import KeyPath
 
+_ROUTE = (0.3, 0.75, 0.95)
 _CIRCLE = np.linspace(0, 2 * np.pi, 49)
 _SHORTEST_ARROW, _ARROW_GROWTH = 70.0, 150.0  # pixels; the length grows with the root of the weight
 # Urges whose direction depends on the neighbours point a fixed way on the screen, in degrees.
@@ -39,13 +40,13 @@ class _Arrow(NamedTuple):
     color: Rgb
 
 
-class Surroundings:
-    """The space round the inspected thing. Pointer positions are taken on a sheet through it that faces the camera."""
+class Gizmos:
+    """The inspected thing's gizmos. The pointer is projected on a plane through the thing that faces the camera."""
 
-    def __init__(self, studio: Studio, overlay: Overlay, thing: Inspection) -> None:
-        self.studio, self.overlay, self.thing = studio, overlay, thing
-        self.viewport = viewport = studio.viewport
-        self.template = studio.grammar.templates[studio.template]
+    def __init__(self, app: AppState, overlay: Overlay, thing: Inspection) -> None:
+        self.app, self.overlay, self.thing = app, overlay, thing
+        self.viewport = viewport = app.viewport
+        self.template = app.grammar.templates[app.template]
         view = self.template.view
         near, far = self.number(view.min_distance), self.number(view.max_distance)
         self.senses = Senses(thing.axes[2], near, max(near, far), self.number(view.max_angle))
@@ -62,8 +63,8 @@ class Surroundings:
         return self.viewport.project(self.thing.position + offset)
 
     def pointed_offset(self) -> Floats:
-        spot = self.viewport.on_plane(pointer(), self.thing.position, np.cross(self.right, self.up))
-        return np.zeros(3) if spot is None else spot - self.thing.position
+        point = self.viewport.on_plane(pointer(), self.thing.position, np.cross(self.right, self.up))
+        return np.zeros(3) if point is None else point - self.thing.position
 
     @property
     def sideways(self) -> Floats:
@@ -80,8 +81,8 @@ class Surroundings:
 
     def _set(self, path: KeyPath, value: object, **others: object) -> None:
         changes = {path: value} | {(*path[:-1], key): other for key, other in others.items()}
-        base = ("templates", self.studio.template)
-        self.studio.change(f"Drag {path[-1]}", {(*base, *key): each for key, each in changes.items()})
+        base = ("templates", self.app.template)
+        self.app.change(f"Drag {path[-1]}", {(*base, *key): each for key, each in changes.items()})
 
     def draw_senses(self, *, with_handles: bool) -> None:
         overlay, senses, position = self.overlay, self.senses, self.thing.position
@@ -138,19 +139,17 @@ class Surroundings:
                 )
 
     def draw_lifespan(self) -> None:
-        """Ghosts along the heading, as far as it can fly in the rest of its life."""
+        """Draws faded copies along the heading, as far as it can fly in the rest of its life."""
         lifespan, flight = self.number(self.template.lifespan), self.template.flight
         left = lifespan - self.thing.variables["age"]
         if flight and lifespan and left > 0:
             reach = left * self.number(flight.max_velocity)
             distances = np.linspace(0, reach, int(min(max(reach / 1.6, 2), 40)) + 1)[1:]
-            for distance, spot in zip(distances, self.at(distances[:, None] * self.senses.ahead), strict=True):
+            for distance, point in zip(distances, self.at(distances[:, None] * self.senses.ahead), strict=True):
                 alpha = 0.32 * (1 - 0.8 * distance / reach)
-                draw_template(
-                    self.overlay.draw, self.studio.grammar, self.studio.template, spot, 0.5 * self.pixels, alpha
-                )
-            spot = self.at(min(reach, 7.2) * self.senses.ahead) + np.array([px(75), 0])
-            self.overlay.label(spot, f"lives {left:g} more steps", theme.FAINT)
+                draw_template(self.overlay.draw, self.app.grammar, self.app.template, point, 0.5 * self.pixels, alpha)
+            point = self.at(min(reach, 7.2) * self.senses.ahead) + np.array([px(75), 0])
+            self.overlay.label(point, f"lives {left:g} more steps", theme.FAINT)
 
     def _on_screen(self, vector: Floats) -> Floats:
         flat: Floats = self.viewport.camera.axes[:2] @ vector * [1, -1] / (np.linalg.norm(vector) or 1)
@@ -168,8 +167,8 @@ class Surroundings:
             key = urge.kind
             target, direction = urge.toward or urge.away or urge.follow, fixed(245 + 50 * index)
             if isinstance(target, tuple):
-                way = np.array([self.number(part) for part in target]) - self.thing.position
-                direction = self._on_screen(way if key == "toward" else -way)
+                offset = np.array([self.number(part) for part in target]) - self.thing.position
+                direction = self._on_screen(offset if key == "toward" else -offset)
             label = f"{key} {target}" if isinstance(target, str) else key
             yield _Arrow(label, ("flight", "urges", str(index), "weight"), urge.weight, direction, theme.CAUTION)
 
@@ -198,3 +197,20 @@ class Surroundings:
             self._set(arrow.path, weight, heading=as_typed((offset / np.linalg.norm(offset)).round(1)))
         else:
             self._set(arrow.path, weight)
+
+
+def draw_colony(app: AppState, overlay: Overlay) -> None:
+    frame = app.session.frame
+    if frame.colony is None:
+        return
+    for route in frame.colony.routes:
+        overlay.curve(np.pad(route, ((0, 0), (0, 1))), _ROUTE, 0.55)
+    death_positions = np.pad(frame.colony.death_positions, ((0, 0), (0, 1)))
+    arm, packed_color = px(4), packed(theme.DANGER)
+    for x, y in overlay.viewport.project(death_positions[overlay.viewport.depth_of(death_positions) > 0]).tolist():
+        overlay.draw.add_line((x - arm, y - arm), (x + arm, y + arm), packed_color, px(2))
+        overlay.draw.add_line((x - arm, y + arm), (x + arm, y - arm), packed_color, px(2))
+    thoughts = frame.inspection.thoughts if frame.inspection and app.panel == "thing" else None
+    for number, (x, y) in enumerate(thoughts.places if thoughts else (), start=1):
+        if overlay.viewport.depth_of(point := np.array([x + 0.5, y + 0.5, 0])) > 0:
+            overlay.label(overlay.viewport.project(point), f"memory {number}")

@@ -17,7 +17,7 @@ UP = np.array([0.0, 0.0, 1.0])
 
 
 class Handle(NamedTuple):
-    """A spot that takes the pointer before the scene does."""
+    """A circle on the screen that gets mouse input before the scene does."""
 
     name: object
     center: Floats
@@ -63,10 +63,10 @@ class Overlay:
         if length > 1:
             along = (end - start) / length
             side, head = np.array([-along[1], along[0]]), min(length, px(8) + 1.2 * width)
-            neck, ink = end - along * head, packed(color, 0.9)
-            self.draw.add_line(start.tolist(), (neck + along).tolist(), ink, width)
+            neck, packed_color = end - along * head, packed(color, 0.9)
+            self.draw.add_line(start.tolist(), (neck + along).tolist(), packed_color, width)
             wing = side * (px(4) + 0.8 * width)
-            self.draw.add_triangle_filled(end.tolist(), (neck + wing).tolist(), (neck - wing).tolist(), ink)
+            self.draw.add_triangle_filled(end.tolist(), (neck + wing).tolist(), (neck - wing).tolist(), packed_color)
 
     def label(self, center: Floats, text: str, color: Rgb = theme.INK, background: Rgb = theme.WHITE) -> None:
         imgui.push_font(None, 13.5)

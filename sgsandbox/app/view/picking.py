@@ -17,25 +17,25 @@ _LARGE = 0.1  # a radius, per unit of distance, from which a user's mesh is pick
 class Hit(NamedTuple):
     depth: float
     group: Group
-    place: int
+    solid_index: int
     touched: Floats | None = None  # the point on a large mesh, whose box says little about its form
 
     @property
     def thing(self) -> Thing:
-        return thing_at(self.group, self.place)
+        return thing_at(self.group, self.solid_index)
 
     @property
     def box(self) -> tuple[Floats, Floats]:
         """Its middle, and half its extent along the world's axes."""
         if self.touched is not None:
             return self.touched, np.zeros(3)
-        solid = _boxes(self.group, np.array([self.place]))
+        solid = _boxes(self.group, np.array([self.solid_index]))
         return solid.center[0].astype(float), half_extents(solid)[0].astype(float)
 
 
-def _boxes(group: Group, places: Integers) -> Solids:
+def _boxes(group: Group, indices: Integers) -> Solids:
     """A user's mesh fills its size only along its longest side."""
-    solids = group.solids.select(places)
+    solids = group.solids.select(indices)
     sides = np.vstack([np.ones((len(SHAPES), 3)), *(np.ptp(mesh.vertices, axis=0) for mesh in group.shapes)])
     return solids._replace(size=solids.size * sides[solids.shape])
 
@@ -58,15 +58,15 @@ def _axes_along(ray: Floats) -> Floats:
     return np.array([side, np.cross(direction, side), direction])
 
 
-def thing_at(group: Group, place: int) -> Thing:
-    template = group.names[group.solids.template[place]]
+def thing_at(group: Group, index: int) -> Thing:
+    template = group.names[group.solids.template[index]]
     return Thing(
-        int(group.ids[place]), template, group.positions[place], int(group.born[place]), bool(group.are_started[place])
+        int(group.ids[index]), template, group.positions[index], int(group.born[index]), bool(group.are_started[index])
     )
 
 
 def near_ray(group: Group, eye: Floats, ray: Floats, spread: float, *, padded: bool = True) -> Floats:
-    """The places of the things within a cone round the ray, whose radius is `spread` at depth 1."""
+    """The indices of the things within a cone around the ray, whose radius is `spread` at depth 1."""
     axes = _axes_along(ray)
     across, up, ahead = axes.astype(np.float32) @ group.solids.center.T - (axes @ eye).astype(np.float32)[:, None]
     reach = ahead * np.float32(spread) + (group.radii if padded else 0)
@@ -74,17 +74,17 @@ def near_ray(group: Group, eye: Floats, ray: Floats, spread: float, *, padded: b
 
 
 def pick(groups: Iterable[Group], eye: Floats, ray: Floats, slack: float) -> Hit | None:
-    """The nearest thing whose box the ray passes through. None counts as thinner than `slack` at depth 1.
+    """The nearest thing whose box the ray passes through. Boxes are padded to at least `slack` at depth 1.
 
     An agent wins over a block just in front of it, since it is usually half inside its own trace.
     """
     best: Hit | None = None
     least = np.inf
     for group in groups:
-        places = near_ray(group, eye, ray, slack)
-        if len(places) == 0:
+        indices = near_ray(group, eye, ray, slack)
+        if len(indices) == 0:
             continue
-        solids = _boxes(group, places)
+        solids = _boxes(group, indices)
         frames = rotation_matrices(solids.orientation)
         origins, directions = np.einsum("nij,ni->nj", frames, eye - solids.center), ray @ frames
         half = np.maximum(solids.size / 2, slack * np.linalg.norm(origins, axis=1, keepdims=True))
@@ -92,13 +92,13 @@ def pick(groups: Iterable[Group], eye: Floats, ray: Floats, slack: float) -> Hit
         walls = np.array([(-half - origins) / directions, (half - origins) / directions])
         entry, leaving = walls.min(axis=0).max(axis=1), walls.max(axis=0).min(axis=1)
         is_met = (entry <= leaving) & (leaving > 0)
-        is_large = group.radii[places] > _LARGE * np.linalg.norm(origins, axis=1)
+        is_large = group.radii[indices] > _LARGE * np.linalg.norm(origins, axis=1)
         traced = is_met & is_large & (solids.shape >= len(SHAPES)) & (solids.size > 0).all(axis=1)
         for at in np.flatnonzero(traced):
-            mesh, size = group.shapes[solids.shape[at] - len(SHAPES)], group.solids.size[places[at]]
+            mesh, size = group.shapes[solids.shape[at] - len(SHAPES)], group.solids.size[indices[at]]
             entry[at] = _depth_of(mesh, origins[at] / size, directions[at] / size)
-        ranks = np.where(is_met & (entry > 0), entry - group.are_agents[places] * 2 * group.radii[places], np.inf)
+        ranks = np.where(is_met & (entry > 0), entry - group.are_agents[indices] * 2 * group.radii[indices], np.inf)
         if ranks.min() < least:
             at, least = ranks.argmin(), ranks.min()
-            best = Hit(float(entry[at]), group, int(places[at]), eye + ray * entry[at] if traced[at] else None)
+            best = Hit(float(entry[at]), group, int(indices[at]), eye + ray * entry[at] if traced[at] else None)
     return best

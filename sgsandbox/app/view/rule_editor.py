@@ -1,4 +1,4 @@
-"""The visual rule editor: tokens round the inspected thing."""
+"""The visual rule editor: tokens around the inspected thing."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,8 +11,8 @@ from sgsandbox.app.backend.theme import packed, px
 from sgsandbox.app.backend.widgets import draw_template, icon
 from sgsandbox.app.model import tokens
 from sgsandbox.app.model.tokens import BADGES, PlainRule, Token
-from sgsandbox.app.studio import Held, Studio
-from sgsandbox.app.view.gizmos import Surroundings
+from sgsandbox.app.state import AppState, CursorItem
+from sgsandbox.app.view.gizmos import Gizmos
 from sgsandbox.app.view.overlay import Handle, pointer
 from sgsandbox.geometry.solids import Floats
 from sgsandbox.grammar.edit.rewriting import node_at
@@ -26,36 +26,36 @@ _ON_THE_THING = 17.0  # pixels
 _TOKEN = 17.0
 
 
-def _held(token: Token) -> Held:
-    return Held(badge=token.role) if token.role in BADGES else Held(token.template)
+def _cursor_item_of(token: Token) -> CursorItem:
+    return CursorItem(badge=token.role) if token.role in BADGES else CursorItem(token.template)
 
 
 class RuleEditor:
-    def __init__(self, studio: Studio) -> None:
-        self._studio = studio
+    def __init__(self, app: AppState) -> None:
+        self._app = app
         self.path: KeyPath = ()
-        self._report: tuple[object, str] = (None, "")  # and the version that it speaks of
+        self._report: tuple[object, str] = (None, "")  # a version, and the description of the edit that made it
         self.opened: Token | None = None  # whose values are to be shown
         self._dragged: Token | None = None
         # A grammar does not say where a token that looks for something lies, so that is remembered here.
-        self._spots: dict[tuple[KeyPath, Token], Floats] = {}
+        self._token_offsets: dict[tuple[KeyPath, Token], Floats] = {}
 
-    def draw(self, around: Surroundings) -> None:
-        self._around, studio = around, around.studio
-        rules = around.template.rules
-        self._rule = rules[studio.rule] if studio.rule < len(rules) else Rule()
-        self.path = ("templates", studio.template, "rules", str(min(studio.rule, len(rules))))
+    def draw(self, gizmos: Gizmos) -> None:
+        self._gizmos, app = gizmos, gizmos.app
+        rules = gizmos.template.rules
+        self._rule = rules[app.rule] if app.rule < len(rules) else Rule()
+        self.path = ("templates", app.template, "rules", str(min(app.rule, len(rules))))
         if not imgui.is_mouse_down(0) and not imgui.is_mouse_released(0):
             self._dragged = None
         for token in tokens.tokens_of(self._rule):
             if token != self._dragged:
                 self._draw_token(token)
         if self._dragged:
-            self.draw_held(_held(self._dragged), self._dragged)
+            self.draw_cursor_item(_cursor_item_of(self._dragged), self._dragged)
 
     @property
     def last_change(self) -> str:
-        session = self._studio.session
+        session = self._app.session
         if session.version is self._report[0]:
             return self._report[1]
         if session.redos:
@@ -64,42 +64,47 @@ class RuleEditor:
 
     def _offset_of(self, token: Token) -> Floats:
         """From the thing, in the world's axes."""
-        around, senses = self._around, self._around.senses
+        gizmos, senses = self._gizmos, self._gizmos.senses
         if token.role == "produce":
-            return tokens.product_offset(self._rule, token, around.thing.variables)
-        remembered = self._spots.get((self.path, token))
+            return tokens.product_offset(self._rule, token, gizmos.thing.variables)
+        remembered = self._token_offsets.get((self.path, token))
         if remembered is not None and (token.role in BADGES or senses.role_at(remembered) == token.role):
             return remembered
         alike = [each for each in tokens.tokens_of(self._rule) if each.role == token.role]
         along = (alike.index(token) + 0.5) / len(alike) * 2 - 1
         if token.role == "sees":
-            return around.toward(along * 0.8 * senses.angle) * (0.3 * senses.near + 0.7 * senses.far)
+            return gizmos.toward(along * 0.8 * senses.angle) * (0.3 * senses.near + 0.7 * senses.far)
         if token.role == "near":
-            return around.toward(along * 150) * 0.85 * senses.near
+            return gizmos.toward(along * 150) * 0.85 * senses.near
         row = list(BADGES).index(token.role)
-        offset: Floats = (around.right * px(-260) + around.up * px(110 - 68 * row)) / around.pixels
+        offset: Floats = (gizmos.right * px(-260) + gizmos.up * px(110 - 68 * row)) / gizmos.pixels
         return offset
 
     def _draw_token(self, token: Token) -> None:
-        around, overlay = self._around, self._around.overlay
+        gizmos, overlay = self._gizmos, self._gizmos.overlay
         offset = self._offset_of(token)
-        spot, color = around.at(offset), _COLORS.get(token.role, theme.INK)
+        screen_point, color = gizmos.at(offset), _COLORS.get(token.role, theme.INK)
         if not offset.any():  # traces hang below the thing, which they would otherwise hide
             traces = [each for each in tokens.tokens_of(self._rule) if not self._offset_of(each).any()]
             across = px(96) * (traces.index(token) - (len(traces) - 1) / 2)
-            spot = around.center + np.array([across, min(px(92), around.viewport.box.height / 7)])
+            screen_point = gizmos.center + np.array([across, min(px(92), gizmos.viewport.box.height / 7)])
         if token.role == "produce":
             overlay.arrow(
-                around.center,
-                spot + (around.center - spot) * px(_TOKEN) / max(px(_TOKEN), np.linalg.norm(around.center - spot)),
+                gizmos.center,
+                screen_point
+                + (gizmos.center - screen_point)
+                * px(_TOKEN)
+                / max(px(_TOKEN), np.linalg.norm(gizmos.center - screen_point)),
                 color,
                 px(1.5),
             )
-        if token.role == "produce" and offset.any() and (around.thing.position + offset)[2] > 0:
-            overlay.draw.add_circle(spot.tolist(), px(_TOKEN + 2), packed(color), 0, px(2))  # round its preview
+        if token.role == "produce" and offset.any() and (gizmos.thing.position + offset)[2] > 0:
+            overlay.draw.add_circle(
+                screen_point.tolist(), px(_TOKEN + 2), packed(color), 0, px(2)
+            )  # around its preview
         else:
-            self._draw_face(_held(token), spot, color)
-        remove, below = partial(self._remove, token), spot + np.array([0, px(_TOKEN + 12)])
+            self._draw_icon(_cursor_item_of(token), screen_point, color)
+        remove, below = partial(self._remove, token), screen_point + np.array([0, px(_TOKEN + 12)])
         help = f"{BADGES[token.role].meaning if token.role in BADGES else ''} Drag to move it. Click for its values."
         opener = partial(setattr, self, "opened", token)
         grab = partial(setattr, self, "_dragged", token)
@@ -107,27 +112,27 @@ class RuleEditor:
         if token.role in BADGES:
             overlay.label(below, self._caption(token.role))
             overlay.handles.append(Handle((token, "value"), below, px(14), "Click to change.", opener))
-        elif token.role == "produce" or token.number == 0 or np.linalg.norm(pointer() - spot) < px(3 * _TOKEN):
+        elif token.role == "produce" or token.number == 0 or np.linalg.norm(pointer() - screen_point) < px(3 * _TOKEN):
             makes = token.role == "produce"
-            deed = f"{icon('hammer')} make" if makes else f"{icon('eye')} look for"
-            overlay.label(below, f"{deed} {token.template}", theme.WHITE, color)
+            verb = f"{icon('hammer')} make" if makes else f"{icon('eye')} look for"
+            overlay.label(below, f"{verb} {token.template}", theme.WHITE, color)
             switch = f"Click to {'look for' if makes else 'make'} it instead."
             overlay.handles.append(Handle((token, "switch"), below, px(24), switch, partial(self._switch, token)))
         drop = partial(self._drop_token, token)
-        overlay.handles.append(Handle(token, spot, px(_TOKEN + 2), help.strip(), opener, grab, drop, remove))
-        if np.linalg.norm(pointer() - spot) < px(_TOKEN + 16):
-            corner = spot + np.array([px(_TOKEN), -px(_TOKEN)])
+        overlay.handles.append(Handle(token, screen_point, px(_TOKEN + 2), help.strip(), opener, grab, drop, remove))
+        if np.linalg.norm(pointer() - screen_point) < px(_TOKEN + 16):
+            corner = screen_point + np.array([px(_TOKEN), -px(_TOKEN)])
             overlay.disc(corner, px(9), theme.DANGER, icon("xmark"))
             overlay.handles.append(Handle((token, "remove"), corner, px(10), "Remove it.", remove))
 
-    def _draw_face(self, held: Held, spot: Floats, color: theme.Rgb) -> None:
-        overlay = self._around.overlay
-        overlay.disc(spot, px(_TOKEN), color, icon(BADGE_ICONS[held.badge]) if held.badge else "")
-        if held.template:
-            draw_template(overlay.draw, self._around.studio.grammar, held.template, spot, px(_TOKEN - 5))
+    def _draw_icon(self, cursor_item: CursorItem, screen_point: Floats, color: theme.Rgb) -> None:
+        overlay = self._gizmos.overlay
+        overlay.disc(screen_point, px(_TOKEN), color, icon(BADGE_ICONS[cursor_item.badge]) if cursor_item.badge else "")
+        if cursor_item.template:
+            draw_template(overlay.draw, self._gizmos.app.grammar, cursor_item.template, screen_point, px(_TOKEN - 5))
 
     def _caption(self, role: str) -> str:
-        when, number = self._rule.when, self._around.number
+        when, number = self._rule.when, self._gizmos.number
         if role == "chance":
             return f"{100 * number(when.chance or 0):.3g}% chance"
         if role == "every":
@@ -137,78 +142,78 @@ class RuleEditor:
             return f"at age {' to '.join(ends)}"
         return "then disappears"
 
-    def _aim(self, held: Held, moving: Token | None = None) -> tuple[str, Floats]:
+    def _drop_target(self, cursor_item: CursorItem, moving: Token | None = None) -> tuple[str, Floats]:
         """The role and offset that a drop at the pointer would have."""
-        around = self._around
-        on_the_thing = np.linalg.norm(pointer() - around.center) < min(
-            px(_ON_THE_THING), 0.6 * around.senses.near * around.pixels + px(6)
+        gizmos = self._gizmos
+        on_the_thing = np.linalg.norm(pointer() - gizmos.center) < min(
+            px(_ON_THE_THING), 0.6 * gizmos.senses.near * gizmos.pixels + px(6)
         )
-        offset = np.zeros(3) if on_the_thing and not held.badge else around.pointed_offset()
-        role = held.badge or around.senses.role_at(offset)
-        if moving and role == around.senses.role_at(self._offset_of(moving)):
+        offset = np.zeros(3) if on_the_thing and not cursor_item.badge else gizmos.pointed_offset()
+        role = cursor_item.badge or gizmos.senses.role_at(offset)
+        if moving and role == gizmos.senses.role_at(self._offset_of(moving)):
             role = moving.role  # switched by hand, and still in the same zone
         return role, offset
 
-    def draw_held(self, held: Held, moving: Token | None = None) -> None:
-        role, offset = self._aim(held, moving)
+    def draw_cursor_item(self, cursor_item: CursorItem, moving: Token | None = None) -> None:
+        role, offset = self._drop_target(cursor_item, moving)
         color = _COLORS.get(role, theme.INK)
-        self._draw_face(held, pointer(), color)
-        words = BADGES[role].name if held.badge else tokens.described(role, held.template, offset)
-        self._around.overlay.label(pointer() + np.array([0, -px(_TOKEN + 14)]), words, theme.WHITE, color)
+        self._draw_icon(cursor_item, pointer(), color)
+        words = BADGES[role].name if cursor_item.badge else tokens.described(role, cursor_item.template, offset)
+        self._gizmos.overlay.label(pointer() + np.array([0, -px(_TOKEN + 14)]), words, theme.WHITE, color)
 
     def _edit(self, report: str, change: Callable[[PlainRule], PlainRule]) -> None:
-        studio = self._around.studio
-        written = node_at(studio.grammar.effective, self.path)
+        app = self._gizmos.app
+        written = node_at(app.grammar.effective, self.path)
         plain: PlainRule = to_plain(written) if written else {}  # type: ignore[assignment]
-        if studio.attempt(lambda: studio.session.change("Edit the rule", {self.path: change(plain)})):
-            self._report = (studio.session.version, report)
-            studio.learned("rule")
+        if app.attempt(lambda: app.session.change("Edit the rule", {self.path: change(plain)})):
+            self._report = (app.session.version, report)
+            app.mark_hint_done("rule")
 
     def _add(self, rule: PlainRule, role: str, template: str, offset: Floats) -> PlainRule:
-        rule, token = tokens.added(rule, role, template, offset / (self._around.thing.variables["scale"] or 1))
-        self._spots[self.path, token] = offset
+        rule, token = tokens.added(rule, role, template, offset / (self._gizmos.thing.variables["scale"] or 1))
+        self._token_offsets[self.path, token] = offset
         return rule
 
-    def drop(self, held: Held) -> None:
-        role, offset = self._aim(held)
-        report = f"It now {tokens.described(role, held.template, offset)}."
-        self._edit(report, lambda rule: self._add(rule, role, held.template, offset))
+    def drop(self, cursor_item: CursorItem) -> None:
+        role, offset = self._drop_target(cursor_item)
+        report = f"It now {tokens.described(role, cursor_item.template, offset)}."
+        self._edit(report, lambda rule: self._add(rule, role, cursor_item.template, offset))
 
     def _drop_token(self, token: Token) -> None:
-        role, offset = self._aim(_held(token), token)
+        role, offset = self._drop_target(_cursor_item_of(token), token)
         self._dragged = None
         nudged = np.linalg.norm([*imgui.get_mouse_drag_delta(0)]) < px(1.5 * _TOKEN)
         if nudged and not self._offset_of(token).any():
-            return  # a trace's token hangs below the thing, so where it lies says nothing
+            return  # a trace's token hangs below the thing, so its position is not an offset
         if role != token.role:
-            self._recast(token, role, offset)
+            self._change_role(token, role, offset)
         elif role == "produce":
-            scaled = offset / (self._around.thing.variables["scale"] or 1)
+            scaled = offset / (self._gizmos.thing.variables["scale"] or 1)
             self._edit(
                 f"It now {tokens.described(role, token.template, offset)}.",
                 lambda rule: tokens.moved(rule, token, scaled),
             )
         else:
-            self._spots[self.path, token] = offset
+            self._token_offsets[self.path, token] = offset
 
     def _switch(self, token: Token) -> None:
         offset = self._offset_of(token)
         if token.role != "produce":
-            offset = self._spots.get((self.path, token), offset)  # back to where it was made
-        looks = "near" if np.linalg.norm(offset) <= self._around.senses.near else "sees"
-        self._recast(token, looks if token.role == "produce" else "produce", offset)
+            offset = self._token_offsets.get((self.path, token), offset)  # back to where it was made
+        looks = "near" if np.linalg.norm(offset) <= self._gizmos.senses.near else "sees"
+        self._change_role(token, looks if token.role == "produce" else "produce", offset)
 
-    def _recast(self, token: Token, role: str, offset: Floats) -> None:
+    def _change_role(self, token: Token, role: str, offset: Floats) -> None:
         report = f"It now {tokens.described(role, token.template, offset)} instead."
-        self._edit(report, lambda rule: self._add(self._lift(rule, token), role, token.template, offset))
+        self._edit(report, lambda rule: self._add(self._without_token(rule, token), role, token.template, offset))
 
-    def _lift(self, rule: PlainRule, token: Token) -> PlainRule:
-        """A count loses its last token, so that one takes the place of the one that is lifted."""
+    def _without_token(self, rule: PlainRule, token: Token) -> PlainRule:
+        """A count loses its last token, so that one moves to where the removed one was."""
         if token.role in ("sees", "near"):
             last = max(each for each in tokens.tokens_of(self._rule) if each[:2] == token[:2])
-            self._spots[self.path, token] = self._offset_of(last)
+            self._token_offsets[self.path, token] = self._offset_of(last)
         return tokens.removed(rule, token)
 
     def _remove(self, token: Token) -> None:
         report = f"It no longer {tokens.described(token.role, token.template, self._offset_of(token))}."
-        self._edit(report, lambda rule: self._lift(rule, token))
+        self._edit(report, lambda rule: self._without_token(rule, token))

@@ -1,4 +1,4 @@
-"""The scene as the window shows it: the camera, the things, and how well they are drawn."""
+"""The scene as the window shows it: the camera, the things, and the quality of the picture."""
 
 import math
 from collections.abc import Hashable
@@ -23,12 +23,12 @@ from sgsandbox.render.framing import boxes_to_frame
 from sgsandbox.render.renderer import Renderer
 
 _UPLOADS_A_FRAME = 6
-_GLIDE = 0.16  # seconds in which the camera covers about two thirds of its way
+_EASING = 0.16  # seconds in which the camera covers about two thirds of the distance
 _FRAMED_SAMPLE = 3000
 _FRAMING_PACE = 2_000_000  # solids a second, so a large scene is framed less often
 _NEAREST_FRAMING = 40.0
 _CROWD, _CROWDED_SCALE = 50_000, 0.6  # a software driver draws more solids than this with fewer pixels while they move
-# After so many seconds of stillness, the scene is drawn again with this many pixels a side for each.
+# After so many seconds of stillness, the scene is drawn again at this scale of resolution.
 _REFINEMENTS = ((0.2, 1.0), (0.9, 2.0))
 
 
@@ -37,7 +37,7 @@ class Viewport:
         self.box = Box(0, 0, 1, 1)
         self.camera = Camera()
         self.goal: Camera | None = None
-        self.keeps_framing = False
+        self.auto_frames = False
         self._tilts = False  # while it keeps framing, it also rises over a flat scene
         self.groups: dict[Hashable, Group] = {}
         self.ground_overlays: list[GroundOverlay] = []
@@ -45,26 +45,26 @@ class Viewport:
         self.renderer.grid = True
         self._picture = canvas.reference(self.renderer.picture)
         self._is_software = device.is_software
-        self._waiting: dict[Hashable, Group | None] = {}
+        self._pending_groups: dict[Hashable, Group | None] = {}
         self._drawn: object = None
-        self._is_unframed = False
+        self._needs_framing = False
         self._still = self._since_framing = 0.0
         self._refined = 0
 
     def reset(self, grammar: Grammar) -> None:
-        self._waiting = dict.fromkeys(self.groups)
-        self.staged = self._followed = grammar
+        self._pending_groups = dict.fromkeys(self.groups)
+        self.applied_grammar = self._latest_grammar = grammar
         self.renderer.apply_settings(grammar)
         # Picking and the pointer tools need perspective.
         self.camera, self.goal = replace(Camera.of(grammar, joined([]), self.aspect), orthographic=False), None
-        self.keeps_framing = grammar.camera.distance is None and grammar.camera.target is None
+        self.auto_frames = grammar.camera.distance is None and grammar.camera.target is None
         self._tilts = grammar.camera.tilts
 
-    def restage(self, grammar: Grammar) -> None:
-        """Follows the grammar, but keeps the sun where it is when the view is saved."""
-        if grammar is not self._followed:
-            self._followed, self.staged = grammar, replace(grammar, camera=self.staged.camera)
-            self.renderer.apply_settings(self.staged)
+    def apply_grammar(self, grammar: Grammar) -> None:
+        """Applies a changed grammar except for its camera, so that saving the view does not move the sun."""
+        if grammar is not self._latest_grammar:
+            self._latest_grammar, self.applied_grammar = grammar, replace(grammar, camera=self.applied_grammar.camera)
+            self.renderer.apply_settings(self.applied_grammar)
 
     @property
     def aspect(self) -> float:
@@ -72,39 +72,39 @@ class Viewport:
 
     @property
     def is_settled(self) -> bool:
-        return not (self._waiting or self._is_unframed or self.goal) and self._refined == len(_REFINEMENTS)
+        return not (self._pending_groups or self._needs_framing or self.goal) and self._refined == len(_REFINEMENTS)
 
     @property
     def things(self) -> list[Group]:
         return [group for name, group in self.groups.items() if name != PREVIEW]
 
     def receive(self, frame: Frame) -> None:
-        self._waiting |= frame.groups
+        self._pending_groups |= frame.groups
         if frame.ground_overlays is not None:
             self.ground_overlays = frame.ground_overlays
             self.renderer.show_ground_overlays(frame.ground_overlays)
 
-    def steer(self, camera: Camera) -> None:
-        """The user's own move, which ends any glide."""
-        self.camera, self.goal, self.keeps_framing = camera, None, False
+    def move_camera(self, camera: Camera) -> None:
+        """A move by the user, which cancels any animation and automatic framing."""
+        self.camera, self.goal, self.auto_frames = camera, None, False
 
-    def glide_to(self, camera: Camera) -> None:
-        self.goal, self.keeps_framing = camera, False
+    def animate_to(self, camera: Camera) -> None:
+        self.goal, self.auto_frames = camera, False
 
     def frame_all(self) -> None:
         self.goal = self.framing(self.aspect)
 
-    def written(self, camera: Camera) -> dict[str, Plain]:
-        """As a grammar's `camera`. While the view keeps framing, that leaves the target and the distance open."""
+    def camera_section(self, camera: Camera) -> dict[str, Plain]:
+        """The camera as a grammar's `camera` section. With automatic framing, it has no target or distance."""
         view: dict[str, Plain] = {"azimuth": f"{camera.azimuth:.4g}", "elevation": f"{camera.elevation:.3g}"}
-        if not self.keeps_framing:
+        if not self.auto_frames:
             view["target"] = [*as_typed([round(part, 2) for part in camera.target])]
             view["distance"] = f"{camera.distance:.4g}"
         return view
 
     def look_from(self, view: str) -> None:
         self.camera = replace(self.camera, azimuth=VIEWS[view].azimuth, elevation=VIEWS[view].elevation)
-        self.keeps_framing, self._tilts = True, view == "corner"
+        self.auto_frames, self._tilts = True, view == "corner"
         self.frame_all()
 
     def framing(self, aspect: float) -> Camera:
@@ -114,24 +114,24 @@ class Viewport:
         sample = joined([solids.select(np.flatnonzero(blocks == any_built)[::stride]) for solids, blocks in built])
         meshes = next((group.shapes for group in self.things), ())
         sample, camera = boxes_to_frame(sample, meshes, self.ground_overlays), self.camera
-        if self.keeps_framing and self._tilts and len(sample.shape):
+        if self.auto_frames and self._tilts and len(sample.shape):
             camera = replace(camera, elevation=corner_elevation(sample))
         return camera.framing(sample, aspect)
 
     def draw(self, box: Box, seconds: float) -> None:
         resized, self.box = box != self.box, box
-        arrivals = list(self._waiting)[:_UPLOADS_A_FRAME]
+        arrivals = list(self._pending_groups)[:_UPLOADS_A_FRAME]
         for name in arrivals:
-            self._show(name, self._waiting.pop(name))
-        self._is_unframed = self.keeps_framing and (self._is_unframed or bool(arrivals) or resized)
+            self._show(name, self._pending_groups.pop(name))
+        self._needs_framing = self.auto_frames and (self._needs_framing or bool(arrivals) or resized)
         self._since_framing += seconds
-        if self._is_unframed and (resized or self._since_framing * _FRAMING_PACE > self.renderer.scene.count):
-            self._is_unframed, self._since_framing = False, 0.0
+        if self._needs_framing and (resized or self._since_framing * _FRAMING_PACE > self.renderer.scene.count):
+            self._needs_framing, self._since_framing = False, 0.0
             framing = self.framing(self.aspect)
-            terrain = self.staged.terrain  # which is all the room that its colony needs
+            terrain = self.applied_grammar.terrain  # a colony stays on it, so a small one may fill the view
             nearest = min(_NEAREST_FRAMING, max(terrain.sides)) if terrain else _NEAREST_FRAMING
             self.goal = replace(framing, distance=max(framing.distance, nearest))
-        self._glide(seconds)
+        self._animate(seconds)
         self._render(seconds)
         corner = (box.x + box.width, box.y + box.height)
         imgui.get_background_draw_list().add_image(self._picture, box[:2], corner, (0, 1), (1, 0))
@@ -145,17 +145,17 @@ class Viewport:
             self.renderer.scene.set_extra_meshes(group.shapes)
             self.renderer.scene.show(name, group.solids)
 
-    def _glide(self, seconds: float) -> None:
+    def _animate(self, seconds: float) -> None:
         if self.goal:
-            camera, goal, part = self.camera, self.goal, 1 - math.exp(-seconds / _GLIDE)
-            way, zoom = np.subtract(goal.target, camera.target), goal.distance / camera.distance
-            tilt = goal.elevation - camera.elevation if self.keeps_framing else 0.0
+            camera, goal, part = self.camera, self.goal, 1 - math.exp(-seconds / _EASING)
+            offset, zoom = np.subtract(goal.target, camera.target), goal.distance / camera.distance
+            tilt = goal.elevation - camera.elevation if self.auto_frames else 0.0
             self.camera = replace(
-                camera.moved(way * part),
+                camera.moved(offset * part),
                 distance=camera.distance * zoom**part,
                 elevation=camera.elevation + tilt * part,
             )
-            if np.linalg.norm(way) < 0.004 * goal.distance and abs(zoom - 1) < 0.004 and abs(tilt) < 0.2:
+            if np.linalg.norm(offset) < 0.004 * goal.distance and abs(zoom - 1) < 0.004 and abs(tilt) < 0.2:
                 arrived = replace(camera, target=goal.target, distance=goal.distance, elevation=camera.elevation + tilt)
                 self.camera, self.goal = arrived, None
 
@@ -192,7 +192,7 @@ class Viewport:
         return depths
 
     def project(self, points: Floats) -> Floats:
-        """To the screen. Only points in front of the camera give a meaningful answer."""
+        """From world to screen coordinates. Only points in front of the camera give a meaningful answer."""
         flat = (points - self.camera.eye) @ self.camera.axes[:2].T * [1, -1]
         middle = np.add(self.box[:2], np.divide(self.box[2:], 2))
         screen: Floats = middle + flat / (np.maximum(self.depth_of(points), 1e-3)[..., None] * self.pixel)

@@ -13,13 +13,14 @@ from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.parse.source import Source
 
 SIZE = 12
-MOST_FAVOURITES = 4  # they live on, and must leave room for offspring
+MOST_FAVOURITES = 4  # parents are part of the next generation, and must leave room for offspring
 _MOST_WORKERS = 6
-_SECONDS, _AGENTS, _BLOCKS, _ROOM = 20, 5_000, 200_000, 3  # a runaway has that much, and so many times the original
+# A variant is stopped at these limits. Those on agents and blocks are at least _HEADROOM times the original's counts.
+_SECONDS, _AGENTS, _BLOCKS, _HEADROOM = 20, 5_000, 200_000, 3
 
 
 @dataclass(eq=False)
-class Cradle:
+class VariantSlot:
     seed: int | None  # none for the original
     growing: Future[Variant] | None = None
 
@@ -40,72 +41,74 @@ class Cradle:
 
 @dataclass
 class Generation:
-    parents: list[Cradle]
+    parents: list[VariantSlot]
     boldness: float
-    cradles: list[Cradle] = field(init=False)  # the parents come first
-    favourites: list[Cradle] = field(default_factory=list)
+    slots: list[VariantSlot] = field(init=False)  # the parents come first
+    favourites: list[VariantSlot] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.cradles = [*self.parents, *(Cradle(secrets.randbits(32)) for _ in range(SIZE - len(self.parents)))]
+        self.slots = [*self.parents, *(VariantSlot(secrets.randbits(32)) for _ in range(SIZE - len(self.parents)))]
 
 
-class Nursery:
+class Breeder:
     def __init__(self, grammar: Grammar, step: int, counts: Mapping[str, int]) -> None:
         """`counts` are of the things that the grammar has grown by this step."""
         self.boldness = 1.0
-        self.generations = [Generation([Cradle(None)], self.boldness)]
-        self.place = 0
+        self.generations = [Generation([VariantSlot(None)], self.boldness)]
+        self.generation_index = 0
         self._scene = grammar.source
         self._original = standalone(grammar, {("steps",): step} if step > grammar.steps else {}).source
         agents = sum(counts.get(name, 0) for name, template in grammar.templates.items() if template.is_agent)
         started, blocks = sum(entry.copies for entry in grammar.start), sum(counts.values()) - agents
-        self._run_limits = RunLimits(max(_AGENTS, _ROOM * max(agents, started)), max(_BLOCKS, _ROOM * blocks), _SECONDS)
+        self._run_limits = RunLimits(
+            max(_AGENTS, _HEADROOM * max(agents, started)), max(_BLOCKS, _HEADROOM * blocks), _SECONDS
+        )
         self._workers: LocalWorkers | None = None
-        self._busy: list[Cradle] = []
+        self._busy: list[VariantSlot] = []
 
     @property
     def generation(self) -> Generation:
-        return self.generations[self.place]
+        return self.generations[self.generation_index]
 
-    def knows(self, source: Source) -> bool:
-        variants = (cradle.variant for generation in self.generations for cradle in generation.cradles)
+    def contains(self, source: Source) -> bool:
+        variants = (slot.variant for generation in self.generations for slot in generation.slots)
         return source == self._scene or any(each and source == each.outcome.source for each in variants)
 
-    def toggle(self, cradle: Cradle) -> None:
-        """One too many pushes out the first that was picked."""
+    def toggle(self, slot: VariantSlot) -> None:
+        """Adds or removes a favourite. Beyond the limit, the earliest one is dropped."""
         favourites = self.generation.favourites
-        if cradle in favourites:
-            favourites.remove(cradle)
-        elif cradle.variant:
-            favourites[:] = [*favourites, cradle][-MOST_FAVOURITES:]
+        if slot in favourites:
+            favourites.remove(slot)
+        elif slot.variant:
+            favourites[:] = [*favourites, slot][-MOST_FAVOURITES:]
 
     def breed(self) -> None:
-        """The new generation comes last, so none is ever lost."""
+        """Appends a generation, even when an earlier one is shown, so that none is lost."""
         self.generations.append(Generation(list(self.generation.favourites), self.boldness))
-        self.place = len(self.generations) - 1
+        self.generation_index = len(self.generations) - 1
 
-    def tend(self) -> bool:
-        """Gives idle workers what the generation in view lacks. Returns whether a variant has come in."""
+    def poll(self) -> bool:
+        """Submits the shown generation's missing variants to idle workers. Returns whether one has finished."""
         # One core is left to the window.
         self._workers = self._workers or LocalWorkers(min(max(1, cores() - 1), _MOST_WORKERS))
-        before, self._busy = self._busy, [cradle for cradle in self._busy if not cradle.is_done]
-        has_news, generation = before != self._busy, self.generation
-        parents = [cradle.variant for cradle in generation.parents if cradle.variant]
+        before, self._busy = self._busy, [slot for slot in self._busy if not slot.is_done]
+        has_finished, generation = before != self._busy, self.generation
+        parents = [slot.variant for slot in generation.parents if slot.variant]
         sources = [parent.source for parent in parents] or [self._original]
         is_ready = all(parent.is_done for parent in generation.parents)
-        waiting = [each for each in (generation.cradles if is_ready else generation.parents) if each.growing is None]
-        for cradle in waiting[: self._workers.count - len(self._busy)]:
+        waiting = [each for each in (generation.slots if is_ready else generation.parents) if each.growing is None]
+        for slot in waiting[: self._workers.count - len(self._busy)]:
             breed_job = BreedJob(
-                sources, cradle.seed, generation.boldness, self._run_limits, [each.fingerprint for each in parents]
+                sources, slot.seed, generation.boldness, self._run_limits, [each.fingerprint for each in parents]
             )
-            cradle.growing = self._workers.submit(grown_variant, breed_job)
-            self._busy.append(cradle)
-        return has_news
+            slot.growing = self._workers.submit(grown_variant, breed_job)
+            self._busy.append(slot)
+        return has_finished
 
-    def rest(self) -> None:
-        """Ends its processes. `tend` takes up what was not done."""
-        for cradle in (cradle for cradle in self._busy if not cradle.is_done):
-            cradle.growing = None
+    def stop_workers(self) -> None:
+        """Unfinished variants are submitted again by the next `poll`."""
+        for slot in (slot for slot in self._busy if not slot.is_done):
+            slot.growing = None
         if self._workers:
             self._workers.close()
         self._workers, self._busy = None, []

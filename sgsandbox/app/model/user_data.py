@@ -30,15 +30,15 @@ def _read_json(path: Path) -> dict[str, Any]:
     return {}
 
 
-class Home:
-    """A school's accounts may have nowhere to write, and the window must work all the same."""
+class UserData:
+    """The user's data folder. Failed writes are ignored, since a school account may have nowhere to write."""
 
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder or user_data_path("sgsandbox")
         self._preferences = _read_json(self.folder / "preferences.json")
-        self._rescue = self.folder / "unsaved" / f"{secrets.token_hex(6)}.json"
-        # Held while this window lives, so that another one does not take its work for that of a crash.
-        self._lock = FileLock(self._rescue.with_suffix(".lock"))
+        self._autosave_path = self.folder / "unsaved" / f"{secrets.token_hex(6)}.json"
+        # Held while this window is open, so that another window does not offer to recover its autosave.
+        self._lock = FileLock(self._autosave_path.with_suffix(".lock"))
         with contextlib.suppress(OSError):
             for name in ("unsaved", "templates"):
                 (self.folder / name).mkdir(parents=True, exist_ok=True)
@@ -56,40 +56,40 @@ class Home:
     def recent(self) -> list[Path]:
         return [Path(str(name)) for name in self.get("recent", [])]
 
-    def note_recent(self, path: Path) -> None:
+    def add_recent(self, path: Path) -> None:
         others = [str(each) for each in self.recent() if each != path.resolve()]
         self.set("recent", [str(path.resolve()), *others][:_MOST_RECENT])
 
     def snippets(self) -> dict[str, Path]:
         return {unquote(path.stem): path for path in sorted((self.folder / "templates").glob("*.yaml"))}
 
-    def keep_snippet(self, name: str, snippet: Grammar) -> None:
+    def save_snippet(self, name: str, snippet: Grammar) -> None:
         safe = "".join(letter if letter.isalnum() or letter == " " else quote(letter, safe="") for letter in name)
         folder = self.folder / "templates"
         write_text(folder / f"{safe}.yaml", with_files_in(folder, snippet).source.text)
 
-    def keep_unsaved(self, work: dict[str, Any] | None) -> None:
+    def set_autosave(self, work: dict[str, Any] | None) -> None:
         with contextlib.suppress(InputError, OSError):
             if work is None:
-                self._rescue.unlink(missing_ok=True)
+                self._autosave_path.unlink(missing_ok=True)
             else:
-                write_text(self._rescue, json.dumps(work))
+                write_text(self._autosave_path, json.dumps(work))
 
-    def crashed_work(self) -> Iterator[tuple[Path, dict[str, Any]]]:
+    def orphaned_autosaves(self) -> Iterator[tuple[Path, dict[str, Any]]]:
         for path in sorted((self.folder / "unsaved").glob("*.json")):
             with contextlib.suppress(Timeout, OSError):
-                if path != self._rescue:
+                if path != self._autosave_path:
                     with FileLock(path.with_suffix(".lock"), timeout=0):
                         work = _read_json(path)
                     if work:
                         yield path, work
 
-    def forget(self, crashed: Path) -> None:
-        crashed.unlink(missing_ok=True)
-        crashed.with_suffix(".lock").unlink(missing_ok=True)
+    def delete_autosave(self, path: Path) -> None:
+        path.unlink(missing_ok=True)
+        path.with_suffix(".lock").unlink(missing_ok=True)
 
     def close(self) -> None:
-        """Unsaved work that is still kept will be offered back."""
+        """An autosave that still exists is offered for recovery at the next start."""
         self._lock.release()
         with contextlib.suppress(OSError):
-            self._rescue.with_suffix(".lock").unlink(missing_ok=True)
+            self._autosave_path.with_suffix(".lock").unlink(missing_ok=True)

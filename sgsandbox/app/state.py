@@ -1,4 +1,4 @@
-"""What the parts of the window share: the open document, the view, and what the user is doing."""
+"""The state that all parts of the window share: the open document, the view, and what the user is doing."""
 
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
@@ -6,12 +6,12 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from sgsandbox.app.backend.system_dialog import SystemDialog
+from sgsandbox.app.model.breeder import Breeder
 from sgsandbox.app.model.document import EMPTY_GROUND, Document
-from sgsandbox.app.model.export import Export
+from sgsandbox.app.model.export_job import ExportJob
 from sgsandbox.app.model.frames import Focus
-from sgsandbox.app.model.home import Home
-from sgsandbox.app.model.nursery import Nursery
 from sgsandbox.app.model.session import Session, Thing
+from sgsandbox.app.model.user_data import UserData
 from sgsandbox.app.view.viewport import Viewport
 from sgsandbox.engine.inspection import Inspection
 from sgsandbox.errors import InputError, SetupError, described
@@ -24,14 +24,14 @@ from sgsandbox.render.camera import Camera
 from sgsandbox.render.device import Device
 
 INSPECTING_DISTANCE = 36.0
-_LETTERS_A_SECOND = 8  # that a child reads
+_LETTERS_A_SECOND = 8  # a child's reading speed
 _NOTICE_SECONDS = 6.0
 
-Dialog = Callable[["Studio"], None]  # draws it
+Dialog = Callable[["AppState"], None]  # draws it
 
 
-class Held(NamedTuple):
-    """What the next click in the scene puts down: a template, or else one of the rule editor's badges."""
+class CursorItem(NamedTuple):
+    """What the next click in the scene places: a template, or else one of the rule editor's badges."""
 
     template: str = ""
     badge: str = ""
@@ -39,26 +39,26 @@ class Held(NamedTuple):
 
 class Notice(NamedTuple):
     text: str
-    is_bad: bool
-    until: float  # on the studio's clock
+    is_error: bool
+    until: float  # on `AppState.clock`
 
 
-class Studio:
-    def __init__(self, device: Device, viewport: Viewport, home: Home, document: Document | None) -> None:
+class AppState:
+    def __init__(self, device: Device, viewport: Viewport, user_data: UserData, document: Document | None) -> None:
         self.device = device
         self.viewport = viewport
-        self.home = home
+        self.user_data = user_data
         self._dialog: Dialog | None = None
         self.system_dialog: SystemDialog | None = None  # that `dialog` is waiting for
         self.notice: Notice | None = None
-        self.tasks: list[tuple[Future[Any], str, Callable[[], object] | None]] = []  # with what to say and do next
-        self.export: Export | None = None
-        self.forms: dict[str, Callable[[Studio], None]] = {}  # of the exports, with what was entered
-        self.clock = 0.0  # the seconds that `tick` has let pass
+        self.tasks: list[tuple[Future[Any], str, Callable[[], object] | None]] = []  # with a message and a callback
+        self.export: ExportJob | None = None
+        self.forms: dict[str, Callable[[AppState], None]] = {}  # the export dialogs, which keep what was entered
+        self.clock = 0.0  # the sum of the seconds given to `tick`
         self.quitting = False
         self.is_first_use = is_first_use()
         self.aiming = False
-        self.nursery: Nursery | None = None
+        self.breeder: Breeder | None = None
         self.is_breeding = False
         self.sliders_regrow = True
         self._begin(document or Document.open(EMPTY_GROUND))
@@ -67,10 +67,10 @@ class Studio:
     def _begin(self, document: Document) -> None:
         self.document = document
         self.in_gallery = False
-        self.held: Held | None = None
-        self.carrying = False  # the button that took it up is still down
+        self.cursor_item: CursorItem | None = None
+        self.is_dragging_item = False  # the mouse button that chose the item is still down
         self.erasing = False
-        self.grounded: dict[str, object] = {}  # the flights that were switched off, by template
+        self.disabled_flights: dict[str, object] = {}  # the flights that were switched off, by template
         self.panel: str | None = None  # thing, world or yaml
         self.template = ""  # the one in the thing panel
         self.tab = "Rules"
@@ -80,7 +80,7 @@ class Studio:
         self._camera_before: Camera | None = None
         self.viewport.reset(self.grammar)
         if document.path:
-            self.home.note_recent(document.path)
+            self.user_data.add_recent(document.path)
 
     def show(self, document: Document) -> None:
         self.session.runner.close()
@@ -89,8 +89,8 @@ class Studio:
 
     def stop_breeding(self) -> None:
         self.is_breeding = False
-        if self.nursery:
-            self.nursery.rest()
+        if self.breeder:
+            self.breeder.stop_workers()
 
     @property
     def dialog(self) -> Dialog | None:
@@ -123,22 +123,22 @@ class Studio:
         return "Body", "Mind" if self.grammar.templates[self.template].mind else "Flight", "Rules"
 
     @property
-    def camera_to_keep(self) -> Camera:
+    def camera_to_save(self) -> Camera:
         """The view of the scene, not the close-up of an inspected agent."""
         return self._camera_before or self.viewport.goal or self.viewport.camera
 
-    def tell(self, text: str, *, is_bad: bool = False) -> None:
-        seconds = max(_NOTICE_SECONDS * (1 + is_bad), len(text) / _LETTERS_A_SECOND)
-        self.notice = Notice(text, is_bad, self.clock + seconds)
+    def notify(self, text: str, *, is_error: bool = False) -> None:
+        seconds = max(_NOTICE_SECONDS * (1 + is_error), len(text) / _LETTERS_A_SECOND)
+        self.notice = Notice(text, is_error, self.clock + seconds)
 
     def attempt(self, action: Callable[[], object]) -> bool:
-        """A refusal becomes a notice."""
+        """Runs the action and returns whether it succeeded. An expected error is shown as a notice."""
         try:
             action()
         except GrammarError as error:
-            self.tell(error.problems[0].message, is_bad=True)
+            self.notify(error.problems[0].message, is_error=True)
         except (InputError, SetupError, OSError) as error:
-            self.tell(described(error), is_bad=True)
+            self.notify(described(error), is_error=True)
         else:
             return True
         return False
@@ -146,35 +146,35 @@ class Studio:
     def change(self, label: str, changes: Mapping[KeyPath, object], *, regrow: bool = False) -> bool:
         return self.attempt(lambda: self.session.change(label, changes, regrow=regrow))
 
-    def hold(self, held: Held | None) -> None:
-        self.held, self.carrying, self.erasing = held, held is not None, False
+    def set_cursor_item(self, cursor_item: CursorItem | None) -> None:
+        self.cursor_item, self.is_dragging_item, self.erasing = cursor_item, cursor_item is not None, False
 
-    def learned(self, lesson: str) -> None:
-        lessons = self.home.get("learned", [])
-        if lesson not in lessons:
-            self.home.set("learned", [*lessons, lesson])
+    def mark_hint_done(self, hint: str) -> None:
+        hints = self.user_data.get("learned", [])
+        if hint not in hints:
+            self.user_data.set("learned", [*hints, hint])
 
     def inspect(self, thing: Thing) -> None:
         if thing.template not in self.grammar.templates:
             return
         self.edit_template(thing.template)
         self.session.focus = Focus(thing.id, thing.template)
-        self.hold(None)
-        self.learned("inspect")
+        self.set_cursor_item(None)
+        self.mark_hint_done("inspect")
         if self.grammar.templates[thing.template].is_agent or self.tab != "Body":
-            self._close_in_on(thing.position)
+            self._zoom_to(thing.position)
 
-    def _close_in_on(self, position: Floats) -> None:
+    def _zoom_to(self, position: Floats) -> None:
         self._camera_before = self._camera_before or self.viewport.camera
         self.following = True
         x, y, z = position.tolist()
-        self.viewport.glide_to(replace(self.viewport.camera, target=(x, y, z), distance=INSPECTING_DISTANCE))
+        self.viewport.animate_to(replace(self.viewport.camera, target=(x, y, z), distance=INSPECTING_DISTANCE))
 
     def show_tab(self, tab: str) -> None:
-        """A block is left at a distance until there is something to drag round it."""
+        """The camera zooms in on a block only for the tabs that have handles to drag."""
         self.tab = tab
         if tab != "Body" and self.inspected and self._camera_before is None:
-            self._close_in_on(self.inspected.position)
+            self._zoom_to(self.inspected.position)
 
     def edit_template(self, name: str) -> None:
         template = self.grammar.templates[name]
@@ -182,15 +182,15 @@ class Studio:
         self.tab = "Mind" if template.mind else self.tab if template.is_agent or template.rules else "Body"
         self.panel, self.template = "thing", name
         self.inspected, self.session.focus, self.following = None, None, False
-        self.drop_what_is_gone()
+        self.drop_stale_selection()
 
     def close_panel(self) -> None:
         if self._camera_before:
-            self.viewport.glide_to(self._camera_before)
+            self.viewport.animate_to(self._camera_before)
         self.panel, self.inspected, self.session.focus, self.following = None, None, None, False
         self._camera_before = None
-        if self.held and self.held.badge:
-            self.hold(None)
+        if self.cursor_item and self.cursor_item.badge:
+            self.set_cursor_item(None)
 
     def toggle_panel(self, name: str) -> None:
         wanted = None if self.panel == name else name
@@ -198,65 +198,65 @@ class Studio:
         self.panel = wanted
 
     def tick(self, seconds: float) -> bool:
-        """Lets time pass. Returns whether there is something new to see."""
+        """Advances the clock and collects results. Returns whether the window needs redrawing."""
         self.clock += seconds
-        self.drop_what_is_gone()
+        self.drop_stale_selection()
         session = self.session
         if session.focus:
             session.focus = Focus(session.focus.id, self.template, self.rule if self.editing_rules else None)
         if frame := session.tick(seconds):
             self.viewport.receive(frame)
-            self.viewport.restage(self.grammar)
-            self._keep_up_with(frame.inspection, frame.focus)
+            self.viewport.apply_grammar(self.grammar)
+            self._update_inspected(frame.inspection, frame.focus)
         if export := self.export:
             export.advance()
             self.export = None if export.outcome.done() else export
-        has_grown = self.is_breeding and self.nursery is not None and self.nursery.tend()
+        has_grown = self.is_breeding and self.breeder is not None and self.breeder.poll()
         is_answered = self.system_dialog is not None and not self.system_dialog.is_open
-        return self._report() or frame is not None or export is not None or has_grown or is_answered
+        return self._update_notice() or frame is not None or export is not None or has_grown or is_answered
 
-    def drop_what_is_gone(self) -> None:
-        """Undo, a reload or the YAML pane can take away what is in use."""
+    def drop_stale_selection(self) -> None:
+        """Undo, a reload or the YAML pane can delete the template or rule that is selected."""
         templates = self.grammar.templates
-        if self.held and self.held.template and self.held.template not in templates:
-            self.hold(None)
+        if self.cursor_item and self.cursor_item.template and self.cursor_item.template not in templates:
+            self.set_cursor_item(None)
         if self.panel == "thing" and self.template not in templates:
             self.close_panel()
         elif self.panel == "thing":
             self.rule = max(0, min(self.rule, len(templates[self.template].rules) - 1))
             self.tab = self.tab if self.tab in self.tabs else self.tabs[1]
 
-    def _keep_up_with(self, inspection: Inspection | None, asked: Focus | None) -> None:
+    def _update_inspected(self, inspection: Inspection | None, asked: Focus | None) -> None:
         focus = self.session.focus
         if inspection and focus and asked and asked.id == focus.id and inspection.template in self.grammar.templates:
             self.inspected, self.template = inspection, inspection.template
-            self.drop_what_is_gone()
+            self.drop_stale_selection()
             self.session.focus = focus._replace(id=inspection.id)
             if self.following:
                 x, y, z = inspection.position.tolist()
-                self.viewport.glide_to(replace(self.viewport.goal or self.viewport.camera, target=(x, y, z)))
+                self.viewport.animate_to(replace(self.viewport.goal or self.viewport.camera, target=(x, y, z)))
 
-    def _report(self) -> bool:
+    def _update_notice(self) -> bool:
         notice, runner = self.notice, self.session.runner
         if notice and self.clock > notice.until:
             self.notice = None
         if self.session.ended:
             self.session.ended = False
-            self.tell(f"It is grown: this grammar has {self.grammar.steps:,} steps. Space goes on.")
+            self.notify(f"It is grown: this grammar has {self.grammar.steps:,} steps. Space goes on.")
         if runner.replayer.warnings:
             runner.replayer.warnings.clear()
-            self.tell(
-                "The world is full, so rules make no more of these. Make fewer, or shorten their life.", is_bad=True
+            self.notify(
+                "The world is full, so rules make no more of these. Make fewer, or shorten their life.", is_error=True
             )
         if failure := runner.failure:
             runner.failure, self.session.running = None, False
-            self.tell(
-                f"The world could not go on ({failure or type(failure).__name__}). Undo, or restart.", is_bad=True
+            self.notify(
+                f"The world could not go on ({failure or type(failure).__name__}). Undo, or restart.", is_error=True
             )
         for task in [task for task in self.tasks if task[0].done()]:
             self.tasks.remove(task)
             error = task[0].exception()
-            self.tell(described(error) if error else task[1], is_bad=error is not None)
+            self.notify(described(error) if error else task[1], is_error=error is not None)
             if task[2] and not error:
                 self.attempt(task[2])
         return self.notice is not notice

@@ -1,4 +1,4 @@
-"""A file being written while the window goes on."""
+"""An export that runs in the background, so that the window stays responsive."""
 
 import time
 import warnings
@@ -21,8 +21,8 @@ class _Cancelled(Exception):
     pass
 
 
-class Export:
-    """It works on a copy of the world. OpenGL keeps `draw` on the window's thread; other files get their own."""
+class ExportJob:
+    """It works on a copy of the world. `draw` needs the window's OpenGL thread; other formats get a new thread."""
 
     def __init__(self, session: Session, output: Output, draw: Callable[[World], Work] | None) -> None:
         self.path = output.path
