@@ -40,7 +40,7 @@ def record_widgets(replace):
 
 def point_on(widget_rects, ending, along=0.5):
     """A point on the last widget whose label ends so. Icons come before the words."""
-    left, top, right, bottom = [box for label, box in widget_rects.items() if label.endswith(ending)][-1]
+    left, top, right, bottom = [rect for label, rect in widget_rects.items() if label.endswith(ending)][-1]
     return np.array([left + along * (right - left), (top + bottom) / 2])
 
 

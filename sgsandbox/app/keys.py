@@ -61,7 +61,7 @@ def _escape(app: AppState, tools: Tools) -> None:
         app.close_panel()
 
 
-def _enlarge(app: AppState, factor: float) -> None:
+def _scale_text(app: AppState, factor: float) -> None:
     app.user_data.set("text_size", min(3.0, max(0.7, app.user_data.get("text_size", 1.0) * factor)))
 
 
@@ -69,7 +69,7 @@ def _arrow(side: str, app: AppState, tools: Tools) -> None:
     if minds.is_steerable(app):
         minds.steer(app, side)
     else:
-        tools.slide(*_ARROWS[side])
+        tools.pan_over_ground(*_ARROWS[side])
 
 
 def _layer(name: str, app: AppState, tools: Tools) -> None:
@@ -97,7 +97,7 @@ POINTER = (
     Binding("-", "The same; elsewhere, slower", ("-",), _minus),
     Binding("+", "Faster", ("+", "="), lambda app, _: app.session.change_speed(1)),
     Binding("Esc", "Empty hand; close the panel", ("escape",), _escape),
-    Binding("?", "This list", ("?",), lambda app, _: setattr(app, "dialog", draw_list)),
+    Binding("?", "This list", ("?",), lambda app, _: setattr(app, "dialog", draw_help)),
 )
 COMMANDS = (
     Binding("Space", "Run or pause", ("space",), lambda app, _: run_or_pause(app)),
@@ -115,9 +115,9 @@ COMMANDS = (
         "Ctrl++",
         "Larger text",
         ("ctrl+=", "ctrl+shift+=", "ctrl++"),
-        lambda app, _: _enlarge(app, 1.1),
+        lambda app, _: _scale_text(app, 1.1),
     ),
-    Binding("Ctrl+-", "Smaller text", ("ctrl+-",), lambda app, _: _enlarge(app, 1 / 1.1)),
+    Binding("Ctrl+-", "Smaller text", ("ctrl+-",), lambda app, _: _scale_text(app, 1 / 1.1)),
 )
 FILES = (
     Binding("Ctrl+O", "Open", ("ctrl+o",), lambda app, _: file_dialogs.open_file(app)),
@@ -143,7 +143,7 @@ def handle(app: AppState, tools: Tools, key_presses: list[KeyPress]) -> None:
                     app.attempt(partial(binding.action, app, tools))
 
 
-def draw_list(app: AppState) -> None:
+def draw_help(app: AppState) -> None:
     with modal(app, "Keys and pointer", 700):
         for column, bindings in enumerate((POINTER, (*COMMANDS, *FILES))):
             if column:

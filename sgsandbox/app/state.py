@@ -10,7 +10,7 @@ from sgsandbox.app.model.breeder import Breeder
 from sgsandbox.app.model.document import EMPTY_GROUND, Document
 from sgsandbox.app.model.export_job import ExportJob
 from sgsandbox.app.model.frames import Focus
-from sgsandbox.app.model.session import Session, Thing
+from sgsandbox.app.model.session import PickedThing, Session
 from sgsandbox.app.model.user_data import UserData
 from sgsandbox.app.view.viewport import Viewport
 from sgsandbox.engine.inspection import Inspection
@@ -154,7 +154,7 @@ class AppState:
         if hint not in hints:
             self.user_data.set("learned", [*hints, hint])
 
-    def inspect(self, thing: Thing) -> None:
+    def inspect(self, thing: PickedThing) -> None:
         if thing.template not in self.grammar.templates:
             return
         self.edit_template(thing.template)

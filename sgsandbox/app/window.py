@@ -12,7 +12,7 @@ from sgsandbox.app.backend.canvas import Canvas
 from sgsandbox.app.backend.clipboard import Clipboard
 from sgsandbox.app.backend.events import Events
 from sgsandbox.app.backend.theme import px
-from sgsandbox.app.backend.widgets import Box, heading, icon, panel
+from sgsandbox.app.backend.widgets import Rect, heading, icon, panel
 from sgsandbox.app.model.document import Document
 from sgsandbox.app.model.user_data import UserData
 from sgsandbox.app.panels import bars, colony, file_dialogs, gallery, inspector, palette, world_panel
@@ -100,11 +100,11 @@ class Window:
         keys.handle(app, self.tools, self.events.key_presses)
         self.events.key_presses = []
         if app.in_gallery:
-            gallery.draw(app, self._canvas, Box(0, 0, width, height))
-            bars.notices(app, Box(0, 0, width, height))
+            gallery.draw(app, self._canvas, Rect(0, 0, width, height))
+            bars.notices(app, Rect(0, 0, width, height))
         elif app.is_breeding:
-            self._breeding.draw(app, Box(0, 0, width, height))
-            bars.notices(app, Box(0, 0, width, height))
+            self._breeding.draw(app, Rect(0, 0, width, height))
+            bars.notices(app, Rect(0, 0, width, height))
         else:
             self._draw_scene(width, height, seconds)
         if app.dialog:
@@ -124,15 +124,15 @@ class Window:
         bar, left = round(px(44)), round(px(164))
         right = round(min(px(side[1]), width / 2)) if side else 0
         middle = max(height - 2 * bar, 40)
-        scene = Box(left, bar, max(width - left - right, 40), middle)
+        scene = Rect(left, bar, max(width - left - right, 40), middle)
         if app.dialog is None:
             self.tools.fly(self.events.keys_down, min(seconds, 0.25))
         app.viewport.draw(scene, seconds)
         parts: list[Callable[[], object]] = [
             self.tools.draw,
-            lambda: palette.draw(app, Box(0, bar, left, middle)),
-            lambda: bars.top(app, Box(0, 0, width, bar)),
-            lambda: bars.bottom(app, Box(0, height - bar, width, bar)),
+            lambda: palette.draw(app, Rect(0, bar, left, middle)),
+            lambda: bars.top(app, Rect(0, 0, width, bar)),
+            lambda: bars.bottom(app, Rect(0, height - bar, width, bar)),
             lambda: self._rule_bars.draw(app) if app.editing_rules else None,
             lambda: colony.draw(app, scene),
             lambda: bars.notices(app, scene),
@@ -141,7 +141,7 @@ class Window:
             part()
             app.drop_stale_selection()
         if side and side == sides.get(app.panel):
-            with panel("side", Box(width - right, bar, right, middle), scrolls=False):
+            with panel("side", Rect(width - right, bar, right, middle), scrolls=False):
                 heading(side[0], 17)
                 imgui.same_line(right - px(34))
                 closing = imgui.small_button(icon("xmark") + "##close")

@@ -11,7 +11,7 @@ from sgsandbox.cli.stopping import STOPPED
 from sgsandbox.cli.streams import tolerant
 from sgsandbox.errors import InputError, SetupError, WorldWarning, described
 
-_INTERRUPTED = 130  # what typer makes of Ctrl-C
+_INTERRUPTED = 130  # typer's exit status for Ctrl-C
 
 
 def _show_warning(message: Warning | str, *origin: object, **options: object) -> None:
@@ -21,11 +21,11 @@ def _show_warning(message: Warning | str, *origin: object, **options: object) ->
 def _run_command() -> None:
     try:
         commands(prog_name="sgsandbox")
-    except SystemExit as ending:
-        if ending.code == _INTERRUPTED:
-            atexit.unregister(gc.freeze)  # Manifold complains at length of objects that the traceback keeps alive
+    except SystemExit as exit_request:
+        if exit_request.code == _INTERRUPTED:
+            atexit.unregister(gc.freeze)  # Manifold prints leak warnings for objects that the traceback keeps alive
             sys.exit(STOPPED)
-        if ending.code:
+        if exit_request.code:
             raise
     except Exception as error:
         if os.environ.get("SGSANDBOX_DEBUG") and not isinstance(error, InputError | SetupError | OSError):

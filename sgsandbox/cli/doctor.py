@@ -1,4 +1,4 @@
-"""Making sure, before a lesson, that this computer is ready, and saying what a bug report needs."""
+"""`sgsandbox doctor`: checks the installation, and prints what a bug report needs."""
 
 import platform
 import sys
@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 
 _LIBRARIES = ("sgsandbox", "numba", "llvmlite", "numpy", "panda3d", "imgui-bundle", "pillow")
 
-# Calls on every kernel.
-_EXERCISE = """
+# Uses every kernel.
+_TEST_GRAMMAR = """
 templates:
   moth:
     flight:
@@ -37,7 +37,7 @@ def _engine() -> str:
     from sgsandbox.kernels.threads import thread_count
     from sgsandbox.world import World
 
-    world = World(loads(_EXERCISE))
+    world = World(loads(_TEST_GRAMMAR))
     world.step(5)
     world.metrics()
     world.remove([0])
@@ -82,7 +82,7 @@ def _window() -> str:
         device.close()
 
 
-def _own_folder() -> str:
+def _data_folder() -> str:
     from sgsandbox.app.model.user_data import UserData
     from sgsandbox.files import check_writable
 
@@ -97,7 +97,7 @@ def examine() -> bool:
         "Engine": _engine,
         "Pictures": _pictures,
         "Window": _window,
-        "Files": _own_folder,
+        "Files": _data_folder,
     }
     healthy = True
     print("The first check takes about a minute on a new computer.")

@@ -1,4 +1,4 @@
-"""A scene whose pixels are known, to tell whether a driver draws rightly."""
+"""A scene whose pixels are known, to tell whether a driver draws correctly."""
 
 from sgsandbox.export.image.picture import render_image
 from sgsandbox.grammar.loading import loads
@@ -26,7 +26,7 @@ start:
 camera: {azimuth: 0, elevation: 40, target: [0, -1, 1], distance: 30}
 """
 
-# Each pixel lies well inside what it stands for.
+# Each pixel lies well inside the object that it tests.
 _PIXELS = {
     "the cube's top": ((66, 58), "fd3435"),
     "the cube's front": ((66, 88), "f10d0d"),
@@ -44,8 +44,8 @@ def check_pixels(device: Device) -> None:
     world.step()
     picture = render_image(device, export_source(logged_of(world)), _SIZE)
     wrong = []
-    for name, (place, expected) in _PIXELS.items():
-        found = picture.crop((*place, place[0] + 1, place[1] + 1)).tobytes()
+    for name, (pixel, expected) in _PIXELS.items():
+        found = picture.crop((*pixel, pixel[0] + 1, pixel[1] + 1)).tobytes()
         if any(
             abs(channel - wanted) > _TOLERANCE for channel, wanted in zip(found, bytes.fromhex(expected), strict=True)
         ):

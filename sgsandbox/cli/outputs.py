@@ -25,7 +25,7 @@ def _refuse_clashes(outputs: list[Output]) -> None:
 
 
 class Outputs:
-    """Making one checks all that needs no grammar, so that a mistake never costs a long run."""
+    """The constructor checks everything that needs no grammar, so that mistakes are found before a long run."""
 
     def __init__(self, paths: list[Path], options: dict[str, Any]) -> None:
         self._outputs = resolve_all(paths, options)
@@ -43,7 +43,7 @@ class Outputs:
             writing.check(output, grammar)
 
     def write(self, world: "World") -> None:
-        """A failure is told and noted, since a long run's other files are still worth having."""
+        """Prints a failure, records it in `status`, and continues with the other files."""
         for output in self._outputs:
             path = output.path
             try:

@@ -1,4 +1,4 @@
-"""Progress on standard error: a bar in a terminal, and elsewhere a line now and then."""
+"""Progress on standard error: a bar in a terminal, and otherwise a line every few seconds."""
 
 import sys
 import time
@@ -9,22 +9,22 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from sgsandbox.export.progress import Progress
 
-_PATIENCE = 1.0  # seconds before work counts as long
+_DELAY = 1.0  # seconds before progress is first shown
 _LINE_EVERY, _BAR_EVERY = 5.0, 0.1  # seconds
 
 
-def _bar(ending: ExitStack) -> Callable[[str, float], None]:
+def _bar(exit_stack: ExitStack) -> Callable[[str, float], None]:
     from rich.console import Console
     from rich.markup import escape
     from rich.progress import Progress
 
-    bar = ending.enter_context(Progress(console=Console(stderr=True), transient=True))
+    bar = exit_stack.enter_context(Progress(console=Console(stderr=True), transient=True))
     row = bar.add_task("", total=1)
-    return lambda task, part: bar.update(row, completed=part, description=escape(task))
+    return lambda task, fraction: bar.update(row, completed=fraction, description=escape(task))
 
 
-def _line(task: str, part: float) -> None:
-    print(f"{task} ({part:.0%})", file=sys.stderr)
+def _line(task: str, fraction: float) -> None:
+    print(f"{task} ({fraction:.0%})", file=sys.stderr)
 
 
 @contextmanager
@@ -33,14 +33,14 @@ def reporting(prefix: str = "") -> Iterator["Progress"]:
     due: float | None = None
     show: Progress | None = None
 
-    def report(task: str, part: float) -> None:
+    def report(task: str, fraction: float) -> None:
         nonlocal due, show
         now = time.monotonic()
-        due = due or now + _PATIENCE
+        due = due or now + _DELAY
         if now >= due:
-            show = show or (_bar(ending) if sys.stderr.isatty() else _line)
-            show(prefix + task, part)
+            show = show or (_bar(exit_stack) if sys.stderr.isatty() else _line)
+            show(prefix + task, fraction)
             due = now + (_LINE_EVERY if show is _line else _BAR_EVERY)
 
-    with ExitStack() as ending:
+    with ExitStack() as exit_stack:
         yield report

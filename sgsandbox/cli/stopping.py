@@ -11,14 +11,14 @@ STOPPED = "Stopped."
 
 
 def stop_as_on_ctrl_c() -> None:
-    """So that `kill` or a closed terminal leaves no half-written file. What `nohup` ignores stays ignored."""
+    """Treats SIGTERM and SIGHUP as Ctrl-C, so no half-written file is left. Ignored signals stay ignored."""
     for number in signal.Signals:
         if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, signal.default_int_handler)
 
 
 def stop_without_finishing_to_compile() -> None:
-    """For a command whose world ends with it."""
+    """Makes Ctrl-C exit without waiting for a kernel to compile. For commands that then discard their world."""
 
     def leave() -> None:
         from rich.console import Console

@@ -1,4 +1,4 @@
-"""Standard output and error that outlive their reader, so that a closed pipe never costs a run its files."""
+"""Standard output and error that ignore write errors, so that a run still writes its files after a pipe closes."""
 
 import io
 import os
@@ -6,7 +6,7 @@ from typing import Any, TextIO
 
 
 class TolerantStream(io.TextIOWrapper):
-    """After a failure it notes the cause, and drops what follows."""
+    """After a failure it records the error, and discards later output."""
 
     failure: OSError | None = None
 
@@ -14,19 +14,19 @@ class TolerantStream(io.TextIOWrapper):
         try:
             return super().write(text)
         except OSError as error:
-            self._give_up(error)
+            self._redirect_to_null(error)
             return len(text)
 
     def flush(self) -> None:
         try:
             super().flush()
         except OSError as error:
-            self._give_up(error)
+            self._redirect_to_null(error)
 
-    def _give_up(self, error: OSError) -> None:
+    def _redirect_to_null(self, error: OSError) -> None:
         self.failure = error
-        with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
-            os.dup2(nowhere.fileno(), self.fileno())
+        with open(os.devnull, "wb") as null:  # noqa: PTH123
+            os.dup2(null.fileno(), self.fileno())
 
 
 def tolerant(stream: TextIO | Any) -> TolerantStream:

@@ -18,29 +18,29 @@ _UNITS = {"mm": 1.0, "cm": 10.0, "in": 25.4}
 _WITH_UNIT = re.compile(rf"(\d+(?:\.\d*)?|\.\d+)\s*({'|'.join(_UNITS)})")
 
 
-def _shown(value: object) -> str:
+def _short_repr(value: object) -> str:
     return f"{value!r:.60}"
 
 
-def _is_within(value: Any, kind: type, least: float, most: float) -> bool:
-    return isinstance(value, kind) and not isinstance(value, bool) and bool(least <= value <= most)  # type: ignore[operator]
+def _is_within(value: Any, kind: type, minimum: float, maximum: float) -> bool:
+    return isinstance(value, kind) and not isinstance(value, bool) and bool(minimum <= value <= maximum)  # type: ignore[operator]
 
 
-def _number(kind: type[float], least: float, most: float) -> ValueType:
-    allowed = f"a {'whole ' * (kind is int)}number from {least:,} to {most:,}"
+def _number(kind: type[float], minimum: float, maximum: float) -> ValueType:
+    allowed = f"a {'whole ' * (kind is int)}number from {minimum:,} to {maximum:,}"
 
     def check(name: str, value: object) -> object:
-        if not _is_within(value, Integral if kind is int else Real, least, most):
-            raise InputError(f"{name} cannot be {_shown(value)}. Give {allowed}.")
+        if not _is_within(value, Integral if kind is int else Real, minimum, maximum):
+            raise InputError(f"{name} cannot be {_short_repr(value)}. Give {allowed}.")
         return value
 
     return ValueType(kind, "N", allowed, check=check)
 
 
-def _word(metavar: str, choices: Collection[str]) -> ValueType:
+def _named_choice(metavar: str, choices: Collection[str]) -> ValueType:
     def check(name: str, value: object) -> object:
         if not isinstance(value, str) or value not in choices:
-            raise InputError(f"There is no {name} {_shown(value)}. {suggest(str(value), choices)}")
+            raise InputError(f"There is no {name} {_short_repr(value)}. {suggest(str(value), choices)}")
         return value
 
     return ValueType(str, metavar, choices=tuple(choices), check=check)
@@ -58,7 +58,7 @@ def _one_of(metavar: str, choices: tuple[Any, ...], allowed: str) -> ValueType:
 def _switch(remedy: str = "Use True or False.") -> ValueType:
     def check(name: str, value: object) -> object:
         if not isinstance(value, bool):
-            raise InputError(f"{name} cannot be {_shown(value)}. {remedy}")
+            raise InputError(f"{name} cannot be {_short_repr(value)}. {remedy}")
         return value
 
     return ValueType(bool, check=check)
@@ -68,24 +68,27 @@ def _check_size(name: str, size: object) -> tuple[int, int]:
     if isinstance(size, str):
         sides = re.fullmatch(r"\s*([0-9]{1,9})\s*[xX×]\s*([0-9]{1,9})\s*", size)
         if not sides:
-            raise InputError(f"{name} cannot be {_shown(size)}. Write the width and height in pixels, as in 1920x1080.")
+            raise InputError(
+                f"{name} cannot be {_short_repr(size)}. Write the width and height in pixels, as in 1920x1080."
+            )
         size = int(sides[1]), int(sides[2])
     is_pair = isinstance(size, tuple | list) and len(size) == 2
     pair: Any = size
     if not is_pair or not all(_is_within(side, Integral, 1, _LONGEST_SIDE) for side in pair):
         raise InputError(
-            f"{name} cannot be {_shown(size)}. Give a width and a height in pixels, each from 1 to {_LONGEST_SIDE:,}."
+            f"{name} cannot be {_short_repr(size)}. "
+            f"Give a width and a height in pixels, each from 1 to {_LONGEST_SIDE:,}."
         )
     return int(pair[0]), int(pair[1])
 
 
 def _check_length(name: str, length: Any) -> float:
-    least, most = _MILLIMETRES
+    minimum, maximum = _MILLIMETRES
     typed = _WITH_UNIT.fullmatch(length.strip().lower()) if isinstance(length, str) else None
     value = float(typed[1]) * _UNITS[typed[2]] if typed else length
-    if not _is_within(value, Real, least, most):
+    if not _is_within(value, Real, minimum, maximum):
         raise InputError(
-            f"{name} cannot be {length!r}. Give millimetres as a number from {least} to {most:,}, "
+            f"{name} cannot be {length!r}. Give millimetres as a number from {minimum} to {maximum:,}, "
             f"or a length such as 2.5cm, with one of the units {', '.join(_UNITS)}."
         )
     return float(value)
@@ -122,14 +125,14 @@ class ExportOptions(OptionSet):
         _SIZE, None, f"In pixels, up to {_LONGEST_SIDE:,} a side.", default_text="the format's own", **_PICTURES
     )
     look: str | None = option(
-        _word("NAME", LOOK.choices),
+        _named_choice("NAME", LOOK.choices),
         None,
         f"One of {', '.join(LOOK.choices)}.",
         details="It sets the light, ground and sky.",
         **_PICTURES | _AS_SHOWN,
     )
     view: str | None = option(
-        _word("NAME", VIEWS),
+        _named_choice("NAME", VIEWS),
         None,
         f"One of {', '.join(VIEWS)}.",
         details="A named view fills the frame with what was built.",
@@ -144,7 +147,7 @@ class ExportOptions(OptionSet):
     )
 
     film: str = option(
-        _word("KIND", ("growth", "turntable")),
+        _named_choice("KIND", ("growth", "turntable")),
         "growth",
         "growth (the default) or turntable.",
         details="The growth up to this step, or one turn round what is there.",

@@ -76,8 +76,10 @@ def resolve_all(paths: Sequence[Path], options: Mapping[str, Any]) -> list[Outpu
     for name in given:
         declared = EXPORT_OPTIONS[name]
         if not any(each.takes(declared) for each in formats):
-            takers = [suffix for suffix, each in FORMATS.items() if each.takes(declared)]
-            listed = ", ".join([*takers, *["numbered frames such as frame-####.png"] * (declared.formats == ("film",))])
+            supported = [suffix for suffix, each in FORMATS.items() if each.takes(declared)]
+            listed = ", ".join(
+                [*supported, *["numbered frames such as frame-####.png"] * (declared.formats == ("film",))]
+            )
             target = " or ".join(map(str, paths)) or "a run that writes no file"
             raise InputError(f"The option {name} does not apply to {target}. Leave it out, or write one of: {listed}.")
     return [

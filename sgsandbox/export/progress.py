@@ -3,17 +3,17 @@
 from collections.abc import Callable, Generator
 from contextlib import closing
 
-# Told what is being done, and the part of the whole from 0 to 1. It cancels the work by raising an exception.
+# Called with the current task and the fraction done, from 0 to 1. It cancels the work by raising an exception.
 Progress = Callable[[str, float], None]
-# Yields what `Progress` is told, so that a window can do a little in each frame and close it to cancel.
+# Yields the arguments of `Progress`, so that a window can do a little in each frame and close it to cancel.
 Work = Generator[tuple[str, float], None, None]
 
 
-def unreported(task: str, part: float) -> None:
+def unreported(task: str, fraction: float) -> None:
     pass
 
 
 def finish(work: Work, progress: Progress) -> None:
     with closing(work):
-        for task, part in work:
-            progress(task, part)
+        for task, fraction in work:
+            progress(task, fraction)

@@ -12,7 +12,7 @@ from sgsandbox.grammar.parse.nodes import Plain
 
 
 class Growth(NamedTuple):
-    """Each call of `sources` grows the world anew, and gives it at every step. One is good until the next comes."""
+    """Each call of `sources` replays the world and yields it at every step. Each is valid only until the next."""
 
     sources: Callable[[], Iterator["ExportSource"]]
     last_step: int
@@ -41,7 +41,7 @@ class ExportSource(NamedTuple):
     progress: Progress = unreported
 
 
-def artefact(grammar: Grammar, solids: Solids) -> Solids:
+def built_solids(grammar: Grammar, solids: Solids) -> Solids:
     """What was built: the blocks, or the agents where there is nothing else."""
     builds = np.array([not template.is_agent for template in grammar.templates.values()], bool)
     built = builds[solids.template]

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def check(output: Output, grammar: Grammar | None = None) -> None:
-    """Raises now what `write` would raise after a long run. Only a grammar can tell whether templates are there."""
+    """Raises now what `write` would raise after a long run. Template names are checked only if a grammar is given."""
     if (extra := output.format.extra) and find_spec(extra.module) is None:
         raise missing_extra(extra.needed_by, extra.name)
     for name in output.options.templates:
@@ -44,7 +44,7 @@ def write(source: "ExportSource", output: Output) -> list[str]:
 def render_work(
     source: "ExportSource", output: Output, *, device: "Device | None" = None, camera: "Camera | None" = None
 ) -> Work:
-    """A picture or a film. With no `device`, it opens one of its own. A `camera` takes the place of the grammar's."""
+    """A picture or a film. With no `device`, it opens one of its own. A `camera` overrides the grammar's."""
     from sgsandbox.export.image.film import film_work
     from sgsandbox.export.image.picture import picture_work
 

@@ -86,30 +86,30 @@ def take_error() -> int:
     return int(_opengl().glGetError())
 
 
-class Rectangle(NamedTuple):
+class ScreenRect(NamedTuple):
     left: int
     top: int
     width: int
     height: int
 
 
-def _work_area(width: int, height: int, zoom: float) -> Rectangle:
+def _work_area(width: int, height: int, zoom: float) -> ScreenRect:
     """The main screen without its taskbar. Panda3D knows only its whole size."""
     if sys.platform == "win32":
         sides = (ctypes.c_long * 4)()
         ctypes.windll.user32.SystemParametersInfoW(_GET_WORK_AREA, 0, sides, 0)
-        return Rectangle(sides[0], sides[1], sides[2] - sides[0], sides[3] - sides[1])
-    return Rectangle(0, 0, width, height - round(_PANELS * zoom))
+        return ScreenRect(sides[0], sides[1], sides[2] - sides[0], sides[3] - sides[1])
+    return ScreenRect(0, 0, width, height - round(_PANELS * zoom))
 
 
-def fit_window(size: tuple[int, int], zoom: float, area: Rectangle) -> Rectangle:
+def fit_window(size: tuple[int, int], zoom: float, area: ScreenRect) -> ScreenRect:
     """The client rectangle of a window centred in the area: `size` × `zoom`, or less if that does not fit."""
     title_bar, border = round(_TITLE_BAR * zoom), round(_BORDER * zoom)
     room = area.width - 2 * border, area.height - title_bar - border
     # A screen that does not know its size says 0.
     width, height = (min(round(side * zoom), most) if most > 0 else side for side, most in zip(size, room, strict=True))
     left, top = max(room[0] - width, 0) // 2, max(room[1] - height, 0) // 2
-    return Rectangle(area.left + border + left, area.top + title_bar + top, width, height)
+    return ScreenRect(area.left + border + left, area.top + title_bar + top, width, height)
 
 
 class Device(NamedTuple):
@@ -156,10 +156,10 @@ def _open(modules: tuple[str, ...], size: tuple[int, int], title: str | None = N
             properties, flags = WindowProperties(size=size), GraphicsPipe.BF_refuse_window
         else:
             zoom = max(pipe.get_display_zoom(), 1.0)
-            box = fit_window(size, zoom, _work_area(pipe.display_width, pipe.display_height, zoom))
-            properties, flags = WindowProperties(title=title, size=box[2:]), GraphicsPipe.BF_require_window
+            rect = fit_window(size, zoom, _work_area(pipe.display_width, pipe.display_height, zoom))
+            properties, flags = WindowProperties(title=title, size=rect[2:]), GraphicsPipe.BF_require_window
             if sys.platform == "win32":  # elsewhere the window manager picks the position, and knows of other screens
-                properties.origin = box[:2]
+                properties.origin = rect[:2]
         engine = GraphicsEngine(pipe)
         output = engine.make_output(pipe, "sgsandbox", 100, colors, properties, flags)
         engine.open_windows()

@@ -12,15 +12,15 @@ from sgsandbox.geometry.solids import GroundOverlay, Solids, joined, rotation_ma
 DIRECTIONS = unit_vectors(
     np.array([direction for direction in product(range(-2, 3), repeat=3) if 2 in np.abs(direction)], np.float32)
 )
-_MOST_OUTLINED = 50  # solids of one mesh; more of them are each too small to matter
-_MOST_VERTICES = 20_000
+_MAX_OUTLINED = 50  # solids of one mesh; more of them are each too small to matter
+_MAX_VERTICES = 20_000
 _SAMPLES = 48  # along each side of a ground overlay
-_LEAST_OPACITY = 0.1  # the least opacity that is framed
+_MIN_OPACITY = 0.1  # the least opacity that is framed
 
 
 def _overlay_boxes(overlay: GroundOverlay) -> Solids:
     stride = 1 + max(overlay.cover.shape) // _SAMPLES
-    cells = np.argwhere(overlay.cover[::stride, ::stride] > _LEAST_OPACITY)[:, ::-1] * stride
+    cells = np.argwhere(overlay.cover[::stride, ::stride] > _MIN_OPACITY)[:, ::-1] * stride
     low, high = overlay.corners
     cell, count = (high - low) / overlay.cover.shape[::-1], len(cells)
     return Solids(
@@ -36,9 +36,9 @@ def _overlay_boxes(overlay: GroundOverlay) -> Solids:
 def _with_extreme_vertices(solids: Solids, shape: int, mesh: Mesh) -> Solids:
     """Replaces this mesh's solids by their extreme vertices, since a mesh may fill little of its box."""
     own = solids.shape == shape
-    if not 0 < own.sum() <= _MOST_OUTLINED:
+    if not 0 < own.sum() <= _MAX_OUTLINED:
         return solids
-    vertices = mesh.vertices[:: 1 + len(mesh.vertices) // _MOST_VERTICES]
+    vertices = mesh.vertices[:: 1 + len(mesh.vertices) // _MAX_VERTICES]
     outline = vertices[np.unique((vertices @ DIRECTIONS.T).argmax(axis=0))]
     points = solids.select(np.repeat(np.flatnonzero(own), len(outline)))
     offsets = points.size * np.tile(outline, (own.sum(), 1))

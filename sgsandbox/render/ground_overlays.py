@@ -11,7 +11,7 @@ from sgsandbox.render.shapes import attach, drawable
 _SQUARE = Mesh(
     np.array([[0.0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]]), np.zeros((4, 3)), np.array([[0, 1, 2], [0, 2, 3]])
 )
-_MOST_TEXELS = 4096  # along a side
+_MAX_TEXELS = 4096  # along a side
 
 
 class GroundOverlays:
@@ -32,7 +32,7 @@ class GroundOverlays:
         self.root.node().remove_all_children()
         self.shown = bool(ground_overlays)
         for corners, cover, color in ground_overlays:
-            cover = cover[tuple(slice(None, None, 1 + side // (_MOST_TEXELS + 1)) for side in cover.shape)]
+            cover = cover[tuple(slice(None, None, 1 + side // (_MAX_TEXELS + 1)) for side in cover.shape)]
             texture = Texture("ground_overlay")
             texture.setup_2d_texture(*cover.shape[::-1], Texture.T_float, Texture.F_r32)
             texture.set_ram_image(cover.astype(np.float32).tobytes())

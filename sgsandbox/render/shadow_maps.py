@@ -14,7 +14,7 @@ from sgsandbox.render.scene import Scene
 
 _COLUMNS, _ROWS = 8, 4  # of the atlas; ambient_occlusion.frag has the same numbers
 _SKY_SIDE = 320
-_MOST_SOLIDS_IN_SKY_MAPS = 200_000  # each sky map draws every solid, so more would take longer than the picture
+_MAX_SOLIDS_IN_SKY_MAPS = 200_000  # each sky map draws every solid, so more would take longer than the picture
 _GOLDEN_ANGLE = 137.50776
 
 
@@ -64,7 +64,7 @@ class ShadowMaps:
         self._sun.schedule(side, side)
 
     def schedule_sky(self) -> None:
-        if self._sky_is_drawn or self._scene.count > _MOST_SOLIDS_IN_SKY_MAPS:
+        if self._sky_is_drawn or self._scene.count > _MAX_SOLIDS_IN_SKY_MAPS:
             return
         self._sky_is_drawn = True
         for axes, root in self._sky_views:

@@ -9,7 +9,7 @@ import sgsandbox as sg
 from sgsandbox.app.model.cells import cells_along
 from sgsandbox.app.model.document import Document
 from sgsandbox.app.model.frames import DELIVERED
-from sgsandbox.app.model.session import Thing
+from sgsandbox.app.model.session import PickedThing
 from tests.support import cells, fingerprint
 
 YARD = """
@@ -48,7 +48,7 @@ def regrown(window):
 
 def inspect(window, template):
     things = window.world.things(template)
-    window.app.inspect(Thing(int(things.id[0]), template, things.position[0], 0))
+    window.app.inspect(PickedThing(int(things.id[0]), template, things.position[0], 0))
     window.settle()
 
 
@@ -141,7 +141,7 @@ def test_the_number_keys_switch_the_layers(yard):
     assert len(yard.session.frame.colony.death_positions) == yard.world.metrics()["starved"] == 12
 
 
-def test_deliveries_are_plotted_and_an_ant_tells_its_mind(yard):
+def test_deliveries_are_plotted_and_an_ants_mind_is_shown(yard):
     yard.run_to(200)
     totals = [counts[DELIVERED] for counts in yard.session.frame.population.values()]
     assert totals == sorted(totals) and totals[0] == 0 < totals[-1] == yard.world.metrics()["delivered"]

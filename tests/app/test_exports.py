@@ -10,7 +10,7 @@ from PIL import Image
 
 import sgsandbox as sg
 from sgsandbox.app import template_actions
-from sgsandbox.app.backend.widgets import literal
+from sgsandbox.app.backend.widgets import escape_label
 from tests.support import assert_close, fingerprint
 
 TEXT = """\
@@ -123,7 +123,7 @@ def test_a_long_export_shows_progress_holds_up_quitting_and_can_be_cancelled(win
     before = set(Path().iterdir())
     fill_in(window, "film", format=".gif", film="turntable", size="48x36", frames="99999", look="pixel")
     begin(window, "long")
-    while window.app.export.part == 0:
+    while window.app.export.fraction == 0:
         window.frames(1)
     window.events.close_requested = True
     window.frames(4)
@@ -194,4 +194,4 @@ def test_a_grammar_saved_elsewhere_takes_its_includes_map_and_meshes_along(open_
 
 
 def test_no_part_of_a_name_with_hashes_is_hidden():
-    assert literal("a-###.png") == "a-# # #.png"
+    assert escape_label("a-###.png") == "a-# # #.png"

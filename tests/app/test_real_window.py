@@ -20,7 +20,7 @@ from devtools.window_driver import point_on
 from tests.support import ROOT, command, needs
 
 pytestmark = needs("Xvfb", "xdotool", "xclip")
-HANGS = 600  # seconds
+TIMEOUT = 600  # seconds
 PYTHON = shlex.split(os.environ.get("WINDOW_PYTHON", "")) or [sys.executable]  # that the window runs on
 
 
@@ -55,15 +55,15 @@ class User:
         self.process, self.environment = process, environment
 
     def until(self, holds):
-        note, deadline = Path(self.environment["WINDOW_NOTE"]), time.monotonic() + HANGS
+        state_file, deadline = Path(self.environment["WINDOW_NOTE"]), time.monotonic() + TIMEOUT
         while self.process.poll() is None and time.monotonic() < deadline:
-            if note.exists() and holds(state := json.loads(note.read_text())):
+            if state_file.exists() and holds(state := json.loads(state_file.read_text())):
                 return state
             time.sleep(0.01)
         pytest.fail(f"the window ended or hangs (status {self.process.poll()})")
 
     def look(self):
-        """A running world may never be calm."""
+        """Waits until the window is idle. A running world may keep moving."""
         frames = self.until(lambda state: True)["frames"]
         return self.until(
             lambda state: (
@@ -140,7 +140,7 @@ def test_a_pupil_builds_a_tree_and_it_grows_again_without_a_window(launch, tmp_p
     user.save("ctrl+e", "pupil")
     user.save("ctrl+p", "pupil")
     user.send("key", "ctrl+q")
-    assert user.process.wait(HANGS) == 0
+    assert user.process.wait(TIMEOUT) == 0
 
     regrown = json.loads(command("run", "pupil.yaml", "--json", folder=tmp_path).stdout)
     assert (regrown["step"], regrown["counts"]) == (shown["step"], shown["counts"])

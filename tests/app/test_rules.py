@@ -21,11 +21,11 @@ class Editor:
         window.click(window.at(*self.position), "mouse3")
         self.right = window.app.viewport.camera.axes[0]
 
-    def spot(self, right=0.0, up=0.0):
+    def screen_point(self, right=0.0, up=0.0):
         return self.window.at(*self.position + right * self.right + up * UP)
 
     def drop(self, label, right=0.0, up=0.0):
-        self.window.drag(label, self.spot(right, up))
+        self.window.drag(label, self.screen_point(right, up))
 
     @property
     def rules(self):
@@ -60,7 +60,7 @@ def test_dice_and_timers_by_drag_or_by_two_clicks(editor):
     editor.drop(" Dice", -7, 3)
     editor.drop("Looped timer", -7, 0)
     editor.window.click(" Timer")
-    editor.window.click(editor.spot(-7, -3))
+    editor.window.click(editor.screen_point(-7, -3))
     editor.drop(" Stop", 7, 0)
     assert editor.words == "Every 20 steps, if its age is 20 and a 20% chance comes up, it dies."
     editor.window.click(editor.window.handle(Token("every")))
@@ -71,15 +71,15 @@ def test_dice_and_timers_by_drag_or_by_two_clicks(editor):
 def test_tokens_are_dragged_switched_and_removed(editor):
     window, made, sought = editor.window, Token("produce", "gem"), Token("sees", "gem")
     editor.drop("template gem", 5)
-    window.drag(window.handle(made), editor.spot(-4, 2))
+    window.drag(window.handle(made), editor.screen_point(-4, 2))
     assert editor.words == "Every step, it makes one gem (4 to the side and 2 above)."
-    window.drag(window.handle(made), editor.spot(0, 5))
+    window.drag(window.handle(made), editor.screen_point(0, 5))
     assert editor.words == "When it sees at least 1 gem, it does nothing."
-    assert_close(window.handle(sought), editor.spot(0, 5), 2)
+    assert_close(window.handle(sought), editor.screen_point(0, 5), 2)
     window.click(window.handle((sought, "switch")))
-    window.drag(window.handle(made), editor.spot(0, 4))
+    window.drag(window.handle(made), editor.screen_point(0, 4))
     assert editor.words == "Every step, it makes one gem (4 above)."
-    window.drag(window.handle(made), editor.spot())
+    window.drag(window.handle(made), editor.screen_point())
     window.click(window.handle((made, "switch")))
     assert editor.words == "When it is near at least 1 gem, it does nothing."
     window.point(window.handle(Token("near", "gem")))
@@ -104,7 +104,7 @@ def test_parts_without_a_token_are_kept(editor):
     rule = {"when": {"test": "height > 2"}, "produce": {"template": "gem", "fan": 20, "count": 3}, "turn": {"yaw": 5}}
     editor.window.app.change("Typed", {("templates", "blank", "rules"): [rule]})
     editor.window.settle()
-    editor.window.drag(editor.window.handle(Token("produce", "gem")), editor.spot(4, 0))
+    editor.window.drag(editor.window.handle(Token("produce", "gem")), editor.screen_point(4, 0))
     editor.drop(" Dice", -7)
     assert editor.words == (
         "When a 20% chance comes up and height > 2 is true, it makes 3 gem (4 to the side, fanned out by 20) "
@@ -128,7 +128,7 @@ def test_products_are_previewed_and_the_blocking_condition_is_named(editor):
     assert PREVIEW not in window.app.viewport.groups
 
 
-def test_a_runaway_is_foretold_and_stopped_in_one_click(editor):
+def test_a_runaway_is_warned_of_and_stopped_in_one_click(editor):
     editor.drop("Looped timer", -7)
     editor.drop("template blank", 3)
     assert "will reach the limit of 2,000 agents" in editor.window.session.version.warnings[0].message

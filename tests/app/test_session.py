@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import sgsandbox as sg
 from sgsandbox.app.model.document import Document
-from sgsandbox.app.model.session import Session, Thing
+from sgsandbox.app.model.session import PickedThing, Session
 from sgsandbox.engine.simulation import Simulation
 from sgsandbox.history.log import History
 from sgsandbox.history.replay import MOST_CHECKPOINTS, Replayer
@@ -44,7 +44,7 @@ def act(session, action, number):
     elif action == "clear":
         session.clear_built()
     elif len(things):
-        thing = Thing(
+        thing = PickedThing(
             things.id[place].item(), things.template[place], things.position[place], session.step - things.age[place]
         )
         if action == "move":
@@ -114,7 +114,7 @@ def test_an_edit_in_the_past_keeps_the_later_changes_of_the_text():
     assert caught_up(session).things("moth").color[0].tolist() != [1, 0, 0]
     session.clear_built()
     assert caught_up(session).things("moth").color[0].tolist() == [1, 0, 0]
-    assert session.furthest == 5
+    assert session.furthest_step == 5
 
 
 def test_checkpoints_stay_within_their_memory_and_spread_out():

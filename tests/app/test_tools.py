@@ -127,7 +127,7 @@ def test_the_camera(open_window):
     assert viewport.camera.distance < 10 and viewport.pick(np.array([722.0, 360.0])).thing.template == "stone"
 
 
-def test_inspecting_glides_in_follows_and_glides_back(open_window):
+def test_inspecting_zooms_in_follows_and_zooms_back(open_window):
     window = open_window()
     viewport, first = window.app.viewport, window.app.viewport.camera
     place(window, "sprout", 6, 0, 0)
@@ -275,7 +275,7 @@ def test_every_key_that_a_form_offers_can_be_added(open_window):
             window.session.version, app.notice = start, None
             form = Form(app)
             if form._value((*path, key)) is None:  # noqa: SLF001
-                form._add(path, form._value(path) or {}, key, form._first_value(setting.kind, key, setting.default))  # noqa: SLF001
+                form._add(path, form._value(path) or {}, key, form._initial_value(setting.kind, key, setting.default))  # noqa: SLF001
                 refused += [key] if app.notice else []
                 assert (
                     isinstance(setting.kind, Section | ListOf | Named) or app.notice or app.grammar is not start.grammar

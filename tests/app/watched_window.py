@@ -1,4 +1,4 @@
-"""Runs the real command line, and notes after every frame where things are on the screen."""
+"""Runs the real command line, and records after every frame where things are on the screen."""
 
 import json
 import os
@@ -38,9 +38,9 @@ def frame(window, seconds):
         "step": app.session.frame.step,
         "counts": app.session.frame.counts,
     }
-    note = Path(os.environ["WINDOW_NOTE"])
-    note.with_suffix(".new").write_text(json.dumps(state))
-    note.with_suffix(".new").replace(note)
+    state_file = Path(os.environ["WINDOW_NOTE"])
+    state_file.with_suffix(".new").write_text(json.dumps(state))
+    state_file.with_suffix(".new").replace(state_file)
     return drew
 
 

@@ -151,7 +151,7 @@ def test_a_window_films_a_little_in_each_of_its_frames(open_window, tmp_path):
     window.paint(True)
     output = resolve(tmp_path / "a.gif", {"size": (64, 48), "frames": 4})
     for task, _ in render_work(export_source(logged_of(grow(COLUMN, 9))), output, device=window.device):
-        window.studio.viewport.steer(window.studio.viewport.camera.orbited(5, 0))
+        window.app.viewport.move_camera(window.app.viewport.camera.orbited(5, 0))
         window.frames(task == "Filming")
     with Image.open(tmp_path / "a.gif") as gif:
         assert_grows(ImageSequence.Iterator(gif))

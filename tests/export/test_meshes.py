@@ -110,12 +110,12 @@ def read(path):
     return found
 
 
-def subject_of(text, **more):
+def source_of(text, **more):
     return export_source(logged_of(grow(text)))._replace(**more)
 
 
-def exported(subject, path, **options):
-    writing.write(subject, resolve(path, options))
+def exported(source, path, **options):
+    writing.write(source, resolve(path, options))
     return read(path)
 
 
@@ -158,7 +158,7 @@ def test_written_normals_follow_a_stretched_and_turned_solid(tmp_path, suffix):
 
 @pytest.mark.parametrize("shape", sorted(set(SHAPES) - {"ant"}))
 def test_convex_shapes_are_closed_and_face_outward(tmp_path, shape):
-    surface = exported(subject_of(f"templates: {{a: {{shape: {shape}, size: 2}}}}\nstart: a"), tmp_path / "w.glb")["a"][
+    surface = exported(source_of(f"templates: {{a: {{shape: {shape}, size: 2}}}}\nstart: a"), tmp_path / "w.glb")["a"][
         0
     ]
     assert surface.is_watertight and surface.is_convex
@@ -189,15 +189,15 @@ def test_the_ant_is_closed_parts_on_six_feet(coarse):
     ],
 )
 def test_a_choice_of_things(tmp_path, options, names):
-    assert set(exported(subject_of(SCENE), tmp_path / "w.glb", **options)) == names
+    assert set(exported(source_of(SCENE), tmp_path / "w.glb", **options)) == names
 
 
 def test_agents_stand_in_where_nothing_was_built(tmp_path):
-    assert set(exported(subject_of("templates: {a: {flight: }}\nstart: a"), tmp_path / "w.glb")) == {"a"}
+    assert set(exported(source_of("templates: {a: {flight: }}\nstart: a"), tmp_path / "w.glb")) == {"a"}
 
 
 def test_detail(tmp_path):
-    ball = subject_of("templates: {a: {shape: sphere}}\nstart: a")
+    ball = source_of("templates: {a: {shape: sphere}}\nstart: a")
     counts = [len(exported(ball, tmp_path / "w.glb", detail=detail)["a"].surface.faces) for detail in range(1, 6)]
     assert counts == [20, 80, 320, 1280, 5120]
 
@@ -206,7 +206,7 @@ def test_detail(tmp_path):
 def test_names_stay_text(tmp_path, suffix):
     names = ['<a b="c">&', "x #1\\", "x__1_", "a\u2028v 1 2 3", "%d{0}"]
     text = json.dumps({"templates": names, "start": [{"template": name} for name in names]})
-    found = exported(subject_of(text), tmp_path / f"-my #1 mesh{suffix}")
+    found = exported(source_of(text), tmp_path / f"-my #1 mesh{suffix}")
     assert [len(each.surface.faces) for each in found.values()] == [12] * 5
     changed = {".glb": [], ".3mf": [names[3]], ".obj": [*names[:2], names[3]]}[suffix]
     assert set(names) - set(found) == set(changed)
@@ -238,28 +238,28 @@ def test_the_command_takes_lengths_with_and_without_units(tmp_path):
 
 
 def test_materials(tmp_path):
-    subject = subject_of("""
+    source = source_of("""
     templates:
       a: {material: matt}
       b: {material: metal}
       c: {material: glowing, color: {palette: ["#ff8000", teal, navy], over: x}}
     start: [a, b, {template: c, count: 3, position: [0.5, 0, 0], line: [4.5, 0, 0]}]
     """)
-    wanted = exported(subject, tmp_path / "w.glb")["c"].colors
+    wanted = exported(source, tmp_path / "w.glb")["c"].colors
     found = trimesh.load(tmp_path / "w.glb").geometry
     assert [found[name].visual.material.metallicFactor for name in "abc"] == [0, 1, 0]
     glow = found["c"].visual
     emitted = trimesh.visual.uv_to_color(glow.uv, glow.material.emissiveTexture)[found["c"].faces[:, 0], :3]
     assert_close(emitted * glow.material.emissiveFactor, wanted)
     assert len(np.unique(wanted, axis=0)) == 3
-    writing.write(subject, resolve(tmp_path / "w.obj", {}))
+    writing.write(source, resolve(tmp_path / "w.obj", {}))
     library = trimesh.exchange.obj.parse_mtl((tmp_path / "w.mtl").read_text())
     assert float(np.ravel(library["b"]["pm"])[0]) == 1 and ["map_ke" in library[name] for name in "abc"] == [0, 0, 1]
 
 
 def test_a_glb_states_its_bounds_and_carries_the_recipe(tmp_path):
     path, recipe = tmp_path / "w.glb", 'a "recipe"\n\\'
-    writing.write(subject_of(SCENE, recipe=lambda: recipe), resolve(path, {}))
+    writing.write(source_of(SCENE, recipe=lambda: recipe), resolve(path, {}))
     accessor = document_of(path)["accessors"][0]
     assert [accessor["min"], accessor["max"]] == trimesh.load(path).geometry["红"].bounds.tolist()
     assert recipe_of(path) == recipe
@@ -274,20 +274,20 @@ def test_a_glb_states_its_bounds_and_carries_the_recipe(tmp_path):
 
 @pytest.mark.parametrize("suffix", suffixes_of("mesh"))
 def test_tubes_are_closed_and_rounder_than_their_tracks(tmp_path, suffix):
-    subject = subject_of(SCENE, tracks=lambda: [HELIX], solids=lambda: joined([]))
-    ((surface, colors),) = exported(subject, tmp_path / f"w{suffix}", paths="tubes").values()
+    source = source_of(SCENE, tracks=lambda: [HELIX], solids=lambda: joined([]))
+    ((surface, colors),) = exported(source, tmp_path / f"w{suffix}", paths="tubes").values()
     assert surface.is_volume and surface.volume == pytest.approx(np.pi * 0.25**2 * 2 * np.pi * 26**0.5, rel=0.04)
     if suffix == ".3mf":  # it was moved on to the plate
-        surface.apply_translation(exported(subject, tmp_path / "w.stl", paths="tubes")["w.stl"].surface.bounds[0])
+        surface.apply_translation(exported(source, tmp_path / "w.stl", paths="tubes")["w.stl"].surface.bounds[0])
     # The chords between the track's points come within 4.62 of the axis.
     assert np.hypot(*surface.vertices[:, :2].T).min() > 4.6
     assert suffix == ".stl" or (colors == (0, 0, 255)).all()
 
 
 def test_curves(tmp_path):
-    subject = subject_of(SCENE, tracks=lambda: [HELIX, HELIX._replace(points=HELIX.points + 1)])
+    source = source_of(SCENE, tracks=lambda: [HELIX, HELIX._replace(points=HELIX.points + 1)])
     for suffix in (".glb", ".obj", ".ply"):
-        assert writing.write(subject, resolve(tmp_path / f"w{suffix}", {"paths": "curves"})) == []
+        assert writing.write(source, resolve(tmp_path / f"w{suffix}", {"paths": "curves"})) == []
     starts = np.vstack([HELIX.points[:-1], HELIX.points[:-1] + 1])
     ends, y_up = np.vstack([HELIX.points[1:], HELIX.points[1:] + 1]), np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])
     segments = np.stack([starts, ends], axis=1)
@@ -305,17 +305,17 @@ def test_curves(tmp_path):
 
 def test_tracks_that_stand_still_or_double_back(tmp_path):
     still = HELIX._replace(points=np.zeros((9, 3)))
-    notes = writing.write(subject_of(SCENE, tracks=lambda: [still]), resolve(tmp_path / "w.glb", {"paths": "tubes"}))
+    notes = writing.write(source_of(SCENE, tracks=lambda: [still]), resolve(tmp_path / "w.glb", {"paths": "tubes"}))
     assert notes == ["The mesh has no paths, since no chosen agent has moved."]
     shuttle = HELIX._replace(points=np.outer([0, 1, 1, 0, 0, 2, 0, 1, 3], [0, 0, 1.0]))
-    found = exported(subject_of(SCENE, tracks=lambda: [shuttle]), tmp_path / "w.3mf", paths="tubes")
+    found = exported(source_of(SCENE, tracks=lambda: [shuttle]), tmp_path / "w.3mf", paths="tubes")
     assert_close(found["bee paths"].surface.bounds[:, 2], [0.25, 3.75], 0.02)  # the beam is on the plate
 
 
 @pytest.mark.parametrize("suffix", suffixes_of("mesh"))
 def test_cancelling_at_any_moment_leaves_the_old_file(tmp_path, suffix):
-    path, told, subject = tmp_path / f"w{suffix}", [], subject_of(SCENE)
-    writing.write(subject._replace(progress=lambda task, part: told.append(part)), resolve(path, {}))
+    path, told, source = tmp_path / f"w{suffix}", [], source_of(SCENE)
+    writing.write(source._replace(progress=lambda task, part: told.append(part)), resolve(path, {}))
     assert told == sorted(told) and (told[0], told[-1]) == (0, 1)
     for written in tmp_path.iterdir():
         written.unlink()
@@ -327,13 +327,13 @@ def test_cancelling_at_any_moment_leaves_the_old_file(tmp_path, suffix):
                 raise KeyboardInterrupt
 
         with pytest.raises(KeyboardInterrupt):
-            writing.write(subject._replace(progress=cancel), resolve(path, {}))
+            writing.write(source._replace(progress=cancel), resolve(path, {}))
         assert [each.read_text() for each in tmp_path.iterdir()] == ["precious"]
 
 
 @pytest.mark.parametrize("suffix", suffixes_of("mesh"))
 def test_too_much_for_the_format_is_refused_beforehand(tmp_path, suffix):
-    ball = subject_of("templates: {a: {shape: sphere}}\nstart: a")
+    ball = source_of("templates: {a: {shape: sphere}}\nstart: a")
     many = ball.solids().select(np.zeros(850_000, int))
     with pytest.raises(InputError, match=rf"would take .* a \{suffix} file ends at .* Lower the detail"):
         writing.write(ball._replace(solids=lambda: many), resolve(tmp_path / f"w{suffix}", {"detail": 5}))
@@ -366,14 +366,14 @@ def test_too_much_for_the_format_is_refused_beforehand(tmp_path, suffix):
 )
 def test_bad_requests(tmp_path, name, options, message):
     with pytest.raises(InputError, match=message):
-        writing.write(subject_of(SCENE), resolve(tmp_path / name, options))
+        writing.write(source_of(SCENE), resolve(tmp_path / name, options))
     assert list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.parametrize("solid", [False, True])
 def test_an_empty_world(tmp_path, solid):
     with pytest.raises(InputError, match=r"^There is nothing to make a mesh of[^.]*\.$"):
-        writing.write(subject_of("templates: [a]"), resolve(tmp_path / "w.stl", {"solid": solid}))
+        writing.write(source_of("templates: [a]"), resolve(tmp_path / "w.stl", {"solid": solid}))
 
 
 def test_the_heavy_libraries_wait_until_they_are_needed():

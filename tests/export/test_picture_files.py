@@ -24,13 +24,13 @@ def world():
 
 
 @pytest.fixture(scope="module")
-def subject(world):
+def source(world):
     return export_source(logged_of(world))._replace(recipe=str)
 
 
 @pytest.mark.parametrize(("name", "kind"), [("a.png", "PNG"), ("a.JPG", "JPEG")])
-def test_the_name_chooses_the_format(subject, tmp_path, name, kind):
-    write(subject, resolve(tmp_path / name, SMALL))
+def test_the_name_chooses_the_format(source, tmp_path, name, kind):
+    write(source, resolve(tmp_path / name, SMALL))
     with Image.open(tmp_path / name) as picture:
         red, green, _ = picture.getpixel((32, 24))
         assert (picture.format, picture.size) == (kind, (64, 48)) and red > green + 80
@@ -43,17 +43,17 @@ def test_a_world_exports_a_jpeg_with_no_options(tmp_path):
 
 
 @pytest.mark.parametrize("size", [(1, 1), (12_000, 2), (3, 2100)])
-def test_the_extreme_sizes_come_out_exactly(subject, tmp_path, size):
-    write(subject, resolve(tmp_path / "a.png", {"size": size}))
+def test_the_extreme_sizes_come_out_exactly(source, tmp_path, size):
+    write(source, resolve(tmp_path / "a.png", {"size": size}))
     with Image.open(tmp_path / "a.png") as picture:
         assert picture.size == size and np.asarray(picture)[..., 0].min() > 40
 
 
-def test_a_png_carries_its_recipe_and_a_damaged_one_is_told_apart(subject, tmp_path, monkeypatch):
+def test_a_png_carries_its_recipe_and_a_damaged_one_is_told_apart(source, tmp_path, monkeypatch):
     path, recipe = tmp_path / "a.png", "seed: 7\n" * 500
-    write(subject, resolve(path, SMALL))
+    write(source, resolve(path, SMALL))
     assert recipe_of(path) is None
-    write(subject._replace(recipe=lambda: recipe), resolve(path, SMALL))
+    write(source._replace(recipe=lambda: recipe), resolve(path, SMALL))
     with Image.open(path) as picture:
         assert recipe_of(path) == picture.text["sgsandbox recipe"] == recipe
     whole = path.read_bytes()
@@ -67,17 +67,17 @@ def test_a_png_carries_its_recipe_and_a_damaged_one_is_told_apart(subject, tmp_p
         with pytest.raises(InputError, match=message):
             recipe_of(path)
     path.write_bytes(whole)
-    monkeypatch.setattr(png, "MOST_RECIPE_BYTES", 1000)
+    monkeypatch.setattr(png, "MAX_RECIPE_BYTES", 1000)
     with pytest.raises(InputError, match="is larger than"):
         recipe_of(path)
     with pytest.raises(InputError, match="Cannot read"):
         recipe_of(tmp_path / "missing.png")
 
 
-def test_progress_rises_and_cancelling_leaves_the_old_file(subject, tmp_path, monkeypatch):
+def test_progress_rises_and_cancelling_leaves_the_old_file(source, tmp_path, monkeypatch):
     monkeypatch.setattr(capture, "_TILE_SIDE", 32)
     path = tmp_path / "a.png"
-    parts = [part for _, part in render_work(subject, resolve(path, SMALL))]
+    parts = [part for _, part in render_work(source, resolve(path, SMALL))]
     assert parts == [0, 0.25, 0.5, 0.75, 1]
     path.write_bytes(b"old")
 
@@ -86,7 +86,7 @@ def test_progress_rises_and_cancelling_leaves_the_old_file(subject, tmp_path, mo
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        write(subject._replace(progress=cancel), resolve(path, SMALL))
+        write(source._replace(progress=cancel), resolve(path, SMALL))
     assert list(tmp_path.iterdir()) == [path] and path.read_bytes() == b"old"
 
 

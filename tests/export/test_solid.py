@@ -23,7 +23,7 @@ from tests.support import assert_close, grow
 
 @pytest.fixture(params=["exact", "field"])
 def tolerance(request, monkeypatch):
-    """Runs a test by both methods, and gives the part by which a volume may be off."""
+    """Runs a test by both methods, and gives the fraction by which a volume may be off."""
     if request.param == "exact":
         return 1e-3
     monkeypatch.setattr(fusing, "MOST_EXACT_TRIANGLES", 0)
@@ -53,8 +53,8 @@ def assert_manifold(surface):
 
 @pytest.fixture
 def fuse(tmp_path):
-    def written(subject, **options):
-        notes = writing.write(subject, resolve(tmp_path / "w.stl", dict(solid=True, **options)))
+    def written(source, **options):
+        notes = writing.write(source, resolve(tmp_path / "w.stl", dict(solid=True, **options)))
         surface = trimesh.load(tmp_path / "w.stl")
         assert_manifold(surface)
         assert np.cross(*np.diff(surface.triangles, axis=1).transpose(1, 0, 2)).any(axis=1).all()
@@ -103,30 +103,30 @@ def test_an_ant_is_one_piece(fuse):
 
 
 def test_loose_pieces_are_reported_and_can_be_dropped(fuse, tolerance):
-    subject = blocks([(0, 0, 0), (4, 0, -2), (0, 0, 4)], [[2], [1], [1]])
-    surface, notes = fuse(subject)
+    source = blocks([(0, 0, 0), (4, 0, -2), (0, 0, 4)], [[2], [1], [1]])
+    surface, notes = fuse(source)
     assert surface.body_count == 3 and "has 2 loose pieces (20% of the volume)" in notes
-    surface, notes = fuse(subject, drop_loose=True, height=30)
+    surface, notes = fuse(source, drop_loose=True, height=30)
     assert surface.volume == pytest.approx(30**3, rel=tolerance) and "Dropped 2 loose pieces" in notes
 
 
 def test_a_base_joins_what_stands_on_it(fuse, tolerance):
-    subject = blocks([(0, 0, 2), (3, 0, 1), (6, 0, 6)], [(1, 1, 4), (1, 1, 2), (1, 1, 1)])
-    surface, notes = fuse(subject, height=42, base=4)
+    source = blocks([(0, 0, 2), (3, 0, 1), (6, 0, 6)], [(1, 1, 4), (1, 1, 2), (1, 1, 1)])
+    surface, notes = fuse(source, height=42, base=4)
     assert surface.body_count == 2 and "1 loose piece (" in notes
-    surface, _ = fuse(subject, height=42, base=4, drop_loose=True)
+    surface, _ = fuse(source, height=42, base=4, drop_loose=True)
     plate = np.ptp(surface.vertices[surface.vertices[:, 2] == 0], axis=0)[:2].prod() * 4
     assert surface.body_count == 1 and surface.volume - plate == pytest.approx(100 * (38 + 18), rel=tolerance)
 
 
-def test_a_speck_underneath_does_not_take_the_base_from_the_rest(fuse):
+def test_a_tiny_piece_underneath_does_not_take_the_base_from_the_rest(fuse):
     surface, notes = fuse(blocks([(0, 0, 0), (0, 0, -9)], [[4], [1]]), height=41, base=2, drop_loose=True)
     assert surface.volume > 40**3 and "Dropped 1 loose piece" in notes
 
 
 def test_a_far_stray_that_is_dropped_does_not_coarsen_the_rest(fuse, tolerance):
-    subject = blocks([(0, 0, 0), (0, 0, 9), (0, 0, 500)], [(9, 9, 9), (3, 3, 9), (1, 1, 1)])
-    surface, notes = fuse(subject, height=18, thickness=0.3, drop_loose=True)
+    source = blocks([(0, 0, 0), (0, 0, 9), (0, 0, 500)], [(9, 9, 9), (3, 3, 9), (1, 1, 1)])
+    surface, notes = fuse(source, height=18, thickness=0.3, drop_loose=True)
     assert surface.volume == pytest.approx(729 + 81, rel=tolerance) and "Dropped 1 loose piece" in notes
 
 
@@ -152,16 +152,16 @@ def test_a_flat_block_and_an_open_mesh_get_a_body(fuse, tolerance, monkeypatch):
 def test_a_path_that_crosses_itself(fuse, tolerance):
     points = np.array([(-3, 0, 0), (3, 0, 0), (3, 0, -3), (0, 0, -3), (0, 0, 3.0)])
     track = HELIX._replace(points=points, width=np.ones(5), color=HELIX.color[:5])
-    subject = blocks([(0, 0, 0)])._replace(solids=lambda: joined([]), tracks=lambda: [track])
-    surface, _ = fuse(subject, paths="tubes", detail=2)
+    source = blocks([(0, 0, 0)])._replace(solids=lambda: joined([]), tracks=lambda: [track])
+    surface, _ = fuse(source, paths="tubes", detail=2)
     assert surface.body_count == 1 and surface.euler_number == 0 and 11 < surface.volume < 15
 
 
 @pytest.mark.parametrize("suffix", [".glb", ".obj", ".ply", ".3mf"])
 def test_a_solid_keeps_its_colors_and_is_closed_in_every_format(tmp_path, tolerance, monkeypatch, suffix):
     monkeypatch.setattr(distance_field, "_NODES", 30_000)
-    subject, path = blocks([(0, 0, 0), (0, 0, 1)], [[2], [1]], colors=[(1, 0, 0), (0, 0, 1)]), tmp_path / f"w{suffix}"
-    writing.write(subject, resolve(path, {"solid": True, "height": 25}))
+    source, path = blocks([(0, 0, 0), (0, 0, 1)], [[2], [1]], colors=[(1, 0, 0), (0, 0, 1)]), tmp_path / f"w{suffix}"
+    writing.write(source, resolve(path, {"solid": True, "height": 25}))
     ((surface, colors),) = read(path).values()
     assert_manifold(surface)
     assert_close(colors[surface.triangles_center[:, 2] < 18], (255, 0, 0))
@@ -171,8 +171,8 @@ def test_a_solid_keeps_its_colors_and_is_closed_in_every_format(tmp_path, tolera
 
 def test_fusing_reports_progress_and_can_be_cancelled(tmp_path, tolerance):
     told, options = [], {"solid": True, "base": 1}
-    subject = blocks([(0, 0, 0), (0.5, 0.5, 0.5)])._replace(progress=lambda task, part: told.append(part))
-    writing.write(subject, resolve(tmp_path / "w.stl", options))
+    source = blocks([(0, 0, 0), (0.5, 0.5, 0.5)])._replace(progress=lambda task, part: told.append(part))
+    writing.write(source, resolve(tmp_path / "w.stl", options))
     assert told == sorted(told) and told[-1] == 1
 
     def cancel(task, part):
@@ -180,7 +180,7 @@ def test_fusing_reports_progress_and_can_be_cancelled(tmp_path, tolerance):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        writing.write(subject._replace(progress=cancel), resolve(tmp_path / "other.stl", options))
+        writing.write(source._replace(progress=cancel), resolve(tmp_path / "other.stl", options))
     assert [path.name for path in tmp_path.iterdir()] == ["w.stl"]
 
 

@@ -12,7 +12,7 @@ from panda3d.core import ConfigVariableString
 from sgsandbox.cli.known_scene import check_pixels
 from sgsandbox.errors import SetupError
 from sgsandbox.render import passes, shaders
-from sgsandbox.render.device import Rectangle, fit_window, offscreen_device
+from sgsandbox.render.device import ScreenRect, fit_window, offscreen_device
 from sgsandbox.resources import ASSETS
 from tests.support import command, grow, needs, started
 
@@ -147,15 +147,15 @@ def test_the_known_scene_shows_a_driver_that_draws_wrongly(alter_shader):
 @pytest.mark.parametrize(
     ("zoom", "area", "size"),
     [
-        (1.0, Rectangle(0, 0, 1920, 1032), (1280, 720)),
-        (1.5, Rectangle(0, 0, 1920, 1008), (1896, 939)),
-        (1.0, Rectangle(0, 0, 1366, 728), (1280, 682)),
-        (1.25, Rectangle(78, 0, 1288, 768), (1268, 710)),  # the taskbar is on the left
-        (2.0, Rectangle(0, 96, 3840, 2064), (2560, 1440)),
+        (1.0, ScreenRect(0, 0, 1920, 1032), (1280, 720)),
+        (1.5, ScreenRect(0, 0, 1920, 1008), (1896, 939)),
+        (1.0, ScreenRect(0, 0, 1366, 728), (1280, 682)),
+        (1.25, ScreenRect(78, 0, 1288, 768), (1268, 710)),  # the taskbar is on the left
+        (2.0, ScreenRect(0, 96, 3840, 2064), (2560, 1440)),
     ],
 )
 def test_the_window_and_its_title_bar_fit_the_work_area(zoom, area, size):
-    box = fit_window((1280, 720), zoom, area)
-    assert box[2:] == size
-    assert box.left >= area.left and box.left + box.width <= area.left + area.width
-    assert box.top - 31 * zoom >= area.top and box.top + box.height <= area.top + area.height
+    rect = fit_window((1280, 720), zoom, area)
+    assert rect[2:] == size
+    assert rect.left >= area.left and rect.left + rect.width <= area.left + area.width
+    assert rect.top - 31 * zoom >= area.top and rect.top + rect.height <= area.top + area.height

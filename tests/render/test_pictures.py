@@ -178,7 +178,7 @@ def test_an_extra_mesh_is_drawn_from_both_sides():
     assert front.sum() == pytest.approx(extent(front).prod() / 2, rel=0.08)
 
 
-def test_the_draft_of_a_crowd_covers_about_what_the_full_picture_does():
+def test_the_draft_of_a_large_scene_covers_about_what_the_full_picture_does():
     crowd = solids_of(SHAPES.index("sphere"), np.random.default_rng(1).uniform(0, 200, (20_000, 3)))
     with offscreen_device() as device, Renderer(device, DocumentSettings()) as renderer:
         renderer.scene.show("crowd", crowd)

@@ -10,19 +10,19 @@ class Clipboard:
     """Where the system has none, copy and paste still work within the window."""
 
     def __init__(self) -> None:
-        self._kept = ""
+        self._fallback = ""
         platform = imgui.get_platform_io()
         platform.platform_set_clipboard_text_fn = self._copy
         platform.platform_get_clipboard_text_fn = self._paste
 
     def _copy(self, context: object, text: str) -> None:
-        self._kept = text
+        self._fallback = text
         with contextlib.suppress(copykitten.CopykittenError):
             copykitten.copy(text)
-            self._kept = ""
+            self._fallback = ""
 
     def _paste(self, context: object) -> str:
         try:
             return copykitten.paste().replace("\r\n", "\n")
         except copykitten.CopykittenError:
-            return self._kept
+            return self._fallback

@@ -98,7 +98,7 @@ class Events:
             self._queue.append(_Input(_FOCUS_LOST, "", self._latest))
 
     def queue_from(self, device: Any) -> None:
-        """Queues what one of Panda3D's input devices has gathered, each event with the pointer's position at the time."""
+        """Queues the events of one of Panda3D's input devices, each with the pointer's position at the time."""
         path, now = [self._latest], device.get_pointer()
         if moves := device.get_pointer_events() if device.has_pointer_event() else None:
             for at in range(moves.get_num_events()):

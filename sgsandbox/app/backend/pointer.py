@@ -26,10 +26,10 @@ def _marks(path: Sequence[Position], wanted: int) -> list[int]:
     """Entering the window and grabbing the pointer also repeat a position. Those repeats are dropped first."""
     repeats = [index for index in range(1, len(path)) if path[index] == path[index - 1]]
 
-    def doubt(index: int) -> int:
+    def uncertainty(index: int) -> int:
         return 0 if index < 2 else 2 if not path[index - 2].in_window else int(path[index - 2] == path[index])
 
-    return sorted(sorted(repeats, key=doubt)[:wanted])
+    return sorted(sorted(repeats, key=uncertainty)[:wanted])
 
 
 def positions_at(changes: Sequence[ButtonChange], path: Sequence[Position], platform: str) -> list[Position]:

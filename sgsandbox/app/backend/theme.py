@@ -13,28 +13,28 @@ def _rgb(code: str) -> Rgb:
     return red / 255, green / 255, blue / 255
 
 
-INK, FAINT, PAPER, WHITE = map(_rgb, ("2b2f36", "6f747c", "f6f4f0", "ffffff"))
-ACCENT, LOOKING, PERSONAL, DANGER, CAUTION = map(_rgb, ("1b7f79", "2f7fd1", "e0821e", "c0392b", "94600a"))
-_FIELD, _HOVER, _CHOSEN, _LINE, _GRIP = map(_rgb, ("e9e6df", "dbe7e3", "bcdcd6", "d9d5cc", "a9d3cd"))
+TEXT, MUTED, BACKGROUND, WHITE = map(_rgb, ("2b2f36", "6f747c", "f6f4f0", "ffffff"))
+ACCENT, FIELD_OF_VIEW, PERSONAL_SPACE, ERROR, WARNING = map(_rgb, ("1b7f79", "2f7fd1", "e0821e", "c0392b", "94600a"))
+_FIELD, _HOVER, _SELECTED, _LINE, _GRAB = map(_rgb, ("e9e6df", "dbe7e3", "bcdcd6", "d9d5cc", "a9d3cd"))
 _FONTS = Path(imgui_bundle.__file__).parent / "assets" / "fonts"
 _TEXT_SIZE = 15.5
 
 _COLORS = {
-    INK: "text input_text_cursor",
-    FAINT: "text_disabled",
-    PAPER: "window_bg title_bg title_bg_active tab scrollbar_bg",
+    TEXT: "text input_text_cursor",
+    MUTED: "text_disabled",
+    BACKGROUND: "window_bg title_bg title_bg_active tab scrollbar_bg",
     WHITE: "popup_bg",
     ACCENT: "check_mark tab_selected_overline nav_cursor",
     _FIELD: "frame_bg button header",
     _HOVER: "frame_bg_hovered frame_bg_active button_hovered header_hovered tab_hovered",
-    _CHOSEN: "button_active header_active tab_selected text_selected_bg",
+    _SELECTED: "button_active header_active tab_selected text_selected_bg",
     _LINE: "border separator scrollbar_grab",
-    _GRIP: "plot_histogram slider_grab slider_grab_active scrollbar_grab_hovered scrollbar_grab_active",
+    _GRAB: "plot_histogram slider_grab slider_grab_active scrollbar_grab_hovered scrollbar_grab_active",
 }
-CHOSEN = _CHOSEN
+SELECTED = _SELECTED
 
 
-def packed(color: Rgb, alpha: float = 1.0) -> int:
+def pack_color(color: Rgb, alpha: float = 1.0) -> int:
     return imgui.color_convert_float4_to_u32((*color, alpha))
 
 
@@ -58,7 +58,7 @@ def apply(scale: float) -> None:
     for color, names in _COLORS.items():
         for name in names.split():
             style.set_color_(getattr(imgui.Col_, name), imgui.ImVec4(*color, 1.0))
-    style.set_color_(imgui.Col_.modal_window_dim_bg, imgui.ImVec4(*INK, 0.35))
+    style.set_color_(imgui.Col_.modal_window_dim_bg, imgui.ImVec4(*TEXT, 0.35))
     style.font_scale_dpi, style.font_size_base = scale, _TEXT_SIZE
     pairs = {"window_padding": (10, 9), "frame_padding": (8, 5), "item_spacing": (6, 6), "item_inner_spacing": (4, 4)}
     for name, (x, y) in pairs.items():

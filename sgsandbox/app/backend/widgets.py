@@ -10,7 +10,7 @@ import numpy as np
 from imgui_bundle import icons_fontawesome_6, imgui
 
 from sgsandbox.app.backend import theme
-from sgsandbox.app.backend.theme import Rgb, packed, px
+from sgsandbox.app.backend.theme import Rgb, pack_color, px
 from sgsandbox.geometry.meshes import Mesh, unit_mesh
 from sgsandbox.geometry.scattering import scatter
 from sgsandbox.geometry.solids import Floats
@@ -28,7 +28,7 @@ _DOTS = 300
 _stippled: dict[int, tuple[Mesh, list[tuple[Floats, float]]]] = {}  # keeping the mesh stops its id from being reused
 
 
-class Box(NamedTuple):
+class Rect(NamedTuple):
     x: float
     y: float
     width: float
@@ -39,17 +39,17 @@ def icon(name: str) -> str:
     return str(getattr(icons_fontawesome_6, f"ICON_FA_{name.upper()}"))
 
 
-def literal(text: str) -> str:
+def escape_label(text: str) -> str:
     """Users' text as a label, in which ImGui would hide what follows ##."""
     return re.sub("#(?=#)", "# ", text)
 
 
 @contextmanager
-def panel(name: str, box: Box, *, scrolls: bool = True) -> Iterator[None]:
-    imgui.set_next_window_pos(box[:2])
-    imgui.set_next_window_size(box[2:])
-    still = 0 if scrolls else Flags.no_scrollbar | Flags.no_scroll_with_mouse
-    imgui.begin(name, flags=_FIXED | Flags.no_bring_to_front_on_focus | still)
+def panel(name: str, rect: Rect, *, scrolls: bool = True) -> Iterator[None]:
+    imgui.set_next_window_pos(rect[:2])
+    imgui.set_next_window_size(rect[2:])
+    no_scrolling = 0 if scrolls else Flags.no_scrollbar | Flags.no_scroll_with_mouse
+    imgui.begin(name, flags=_FIXED | Flags.no_bring_to_front_on_focus | no_scrolling)
     yield
     imgui.end()
 
@@ -77,8 +77,8 @@ def tooltip(text: str) -> None:
 def button(label: str, help: str = "", *, on: bool = False, enabled: bool = True, width: float = 0) -> bool:
     imgui.begin_disabled(not enabled)
     if on:
-        imgui.push_style_color(imgui.Col_.button, (*theme.CHOSEN, 1.0))
-        imgui.push_style_color(imgui.Col_.button_hovered, (*theme.CHOSEN, 1.0))
+        imgui.push_style_color(imgui.Col_.button, (*theme.SELECTED, 1.0))
+        imgui.push_style_color(imgui.Col_.button_hovered, (*theme.SELECTED, 1.0))
     pressed = imgui.button(label, (width, 0))
     imgui.pop_style_color(2 * on)
     imgui.end_disabled()
@@ -86,14 +86,14 @@ def button(label: str, help: str = "", *, on: bool = False, enabled: bool = True
     return pressed
 
 
-def flow(next_label: str) -> None:
+def same_line_if_fits(next_label: str) -> None:
     """Stays on the line if a button with this label still fits."""
     imgui.same_line()
     if imgui.get_content_region_avail().x < imgui.calc_text_size(next_label, True).x + px(18):
         imgui.new_line()
 
 
-def paragraph(text: str, color: Rgb = theme.INK) -> None:
+def paragraph(text: str, color: Rgb = theme.TEXT) -> None:
     imgui.push_style_color(imgui.Col_.text, (*color, 1.0))
     imgui.push_text_wrap_pos(0)
     imgui.text_unformatted(text)
@@ -112,7 +112,7 @@ def color_of(grammar: DocumentSettings, name: str) -> Rgb:
     color = grammar.templates[name].color or ColorSettings(
         base=parse_color(distinct_color(list(grammar.templates).index(name)))
     )
-    stops = color.ramp or color.palette or (color.base or color.inherit or theme.INK,)
+    stops = color.ramp or color.palette or (color.base or color.inherit or theme.TEXT,)
     return stops[len(stops) // 2]
 
 
@@ -152,7 +152,7 @@ def draw_template(
     shape, color = grammar.templates[name].drawn_shape, np.array(color_of(grammar, name))
 
     def shaded(brightness: float) -> int:
-        return packed(tuple(np.minimum(color * brightness, 1).tolist()), alpha)
+        return pack_color(tuple(np.minimum(color * brightness, 1).tolist()), alpha)
 
     if shape == "none":
         draw.add_circle(center.tolist(), radius * 0.8, shaded(1), 0, px(1.5))

@@ -13,8 +13,8 @@ from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.parse.source import Source
 
 SIZE = 12
-MOST_FAVOURITES = 4  # parents are part of the next generation, and must leave room for offspring
-_MOST_WORKERS = 6
+MAX_FAVOURITES = 4  # parents are part of the next generation, and must leave room for offspring
+_MAX_WORKERS = 6
 # A variant is stopped at these limits. Those on agents and blocks are at least _HEADROOM times the original's counts.
 _SECONDS, _AGENTS, _BLOCKS, _HEADROOM = 20, 5_000, 200_000, 3
 
@@ -80,7 +80,7 @@ class Breeder:
         if slot in favourites:
             favourites.remove(slot)
         elif slot.variant:
-            favourites[:] = [*favourites, slot][-MOST_FAVOURITES:]
+            favourites[:] = [*favourites, slot][-MAX_FAVOURITES:]
 
     def breed(self) -> None:
         """Appends a generation, even when an earlier one is shown, so that none is lost."""
@@ -90,7 +90,7 @@ class Breeder:
     def poll(self) -> bool:
         """Submits the shown generation's missing variants to idle workers. Returns whether one has finished."""
         # One core is left to the window.
-        self._workers = self._workers or LocalWorkers(min(max(1, cores() - 1), _MOST_WORKERS))
+        self._workers = self._workers or LocalWorkers(min(max(1, cores() - 1), _MAX_WORKERS))
         before, self._busy = self._busy, [slot for slot in self._busy if not slot.is_done]
         has_finished, generation = before != self._busy, self.generation
         parents = [slot.variant for slot in generation.parents if slot.variant]

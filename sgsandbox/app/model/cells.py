@@ -30,16 +30,18 @@ def cells_along(start: TerrainCell, end: TerrainCell) -> Iterator[TerrainCell]:
         yield x, y
 
 
-def changes_to_erase(grammar: Grammar, gone: set[tuple[str, TerrainCell]]) -> dict[KeyPath, object]:
+def changes_to_erase(grammar: Grammar, erased: set[tuple[str, TerrainCell]]) -> dict[KeyPath, object]:
     """The changes after which neither the terrain nor a painted stroke puts these templates on these cells."""
     changes: dict[KeyPath, object] = {}
-    if not gone or grammar.terrain is None:
+    if not erased or grammar.terrain is None:
         return changes
-    laid = np.zeros(grammar.terrain.sides, bool)
+    is_filled = np.zeros(grammar.terrain.sides, bool)
     for patch in TerrainLayout(grammar, grammar.terrain, grammar.seed).placements():
-        if any(template == patch.template for template, _ in gone):
-            laid[tuple(patch.cells.T)] = True
-    if cells := sorted({cell for _, cell in gone if np.less(cell, laid.shape).all() and min(cell) >= 0 and laid[cell]}):
+        if any(template == patch.template for template, _ in erased):
+            is_filled[tuple(patch.cells.T)] = True
+    if cells := sorted(
+        {cell for _, cell in erased if np.less(cell, is_filled.shape).all() and min(cell) >= 0 and is_filled[cell]}
+    ):
         shapes = grammar.terrain.shapes
         extends_last = bool(shapes) and shapes[-1].template is None and bool(shapes[-1].cells)
         earlier = shapes[-1].cells if extends_last else ()
@@ -47,7 +49,7 @@ def changes_to_erase(grammar: Grammar, gone: set[tuple[str, TerrainCell]]) -> di
             "cells": [[*cell] for cell in (*earlier, *cells)]
         }
     for index, entry in reversed(list(enumerate(grammar.start))):
-        kept = [point for point in entry.points if (entry.template, cell_of(point)) not in gone]
+        kept = [point for point in entry.points if (entry.template, cell_of(point)) not in erased]
         if len(kept) < len(entry.points) and entry.position == ZERO and entry.count is None:
             points = [[f"{part:.12g}" for part in point] for point in kept]
             changes |= {("start", str(index), "points"): points} if kept else {("start", str(index)): REMOVE}

@@ -36,7 +36,7 @@ class Document:
         self.changed_outside = False  # while there were unsaved edits
         self._file_differs = False
         self._saved: Version | None = session.version
-        self._stamps = self._stamp()
+        self._stamps = self._file_stamps()
 
     @classmethod
     def open(cls, source: str | Path, overrides: Mapping[str, Any] | None = None) -> "Document":
@@ -97,7 +97,7 @@ class Document:
     def _read(self, source: Source) -> Grammar:
         return from_source(source, self.path.parent if self.path else Path())
 
-    def _stamp(self) -> dict[Path, tuple[int, int] | None]:
+    def _file_stamps(self) -> dict[Path, tuple[int, int] | None]:
         if self.path is None or self.is_world:
             return {}
         stamps: dict[Path, tuple[int, int] | None] = {}
@@ -110,7 +110,7 @@ class Document:
 
     def watch(self) -> bool:
         """Reloads after a change on disk, unless that would lose unsaved edits. Returns whether there was one."""
-        stamps, known = self._stamp(), self._stamps
+        stamps, known = self._file_stamps(), self._stamps
         self._stamps = stamps
         # Editors remove a file for a moment while they save it.
         if all(stamp is None or stamp == known.get(path, stamp) for path, stamp in stamps.items()):
@@ -169,7 +169,7 @@ class Document:
     def _now_saved(self, path: Path, version: Version) -> None:
         self.path, self._saved, self.changed_outside, self.problems = path, version, False, ()
         self._file_differs = False
-        self._stamps = self._stamp()
+        self._stamps = self._file_stamps()
 
     def unsaved_work(self) -> dict[str, Any]:
         """As JSON. The things themselves are left out, since the history grows them again."""
@@ -195,8 +195,8 @@ class Document:
         version = Version(rewritten(from_source(source), {}), history)
         document = cls(Session(version, work["step"]), work["path"] and Path(work["path"]))
         document._saved = None
-        as_it_was = work["stamps"] == [stamp and list(stamp) for stamp in document._stamps.values()]
-        document.changed_outside = not as_it_was and document.path is not None and document.path.exists()
+        is_unchanged = work["stamps"] == [stamp and list(stamp) for stamp in document._stamps.values()]
+        document.changed_outside = not is_unchanged and document.path is not None and document.path.exists()
         if work["draft"] is not None:
             document.type_text(work["draft"])
         return document

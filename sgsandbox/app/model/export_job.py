@@ -26,7 +26,7 @@ class ExportJob:
 
     def __init__(self, session: Session, output: Output, draw: Callable[[World], Work] | None) -> None:
         self.path = output.path
-        self.task, self.part = "Growing", 0.0
+        self.task, self.fraction = "Growing", 0.0
         self.cancelled = False
         self._warnings: list[str] = []
         self.outcome: Future[str] = Future()  # what to tell the user
@@ -39,7 +39,7 @@ class ExportJob:
         deadline = time.monotonic() + _SLICE
         try:
             with warnings.catch_warnings(action="always", category=WorldWarning):
-                warnings.showwarning = self._note
+                warnings.showwarning = self._record_warning
                 while next(self._slices) and time.monotonic() < deadline:
                     pass
         except StopIteration as end:
@@ -54,15 +54,15 @@ class ExportJob:
         self.cancelled = True
         self._slices.close()
 
-    def _note(self, message: Warning | str, *origin: object, **more: object) -> None:
+    def _record_warning(self, message: Warning | str, *origin: object, **more: object) -> None:
         """The window may have no terminal to show a warning in."""
         if isinstance(message, WorldWarning) and str(message) not in self._warnings:
             self._warnings.append(str(message))
 
-    def _report(self, task: str, part: float) -> None:
+    def _report(self, task: str, fraction: float) -> None:
         if self.cancelled:
             raise _Cancelled
-        self.task, self.part = task, part
+        self.task, self.fraction = task, fraction
 
     def _work(
         self, copy: Future[World], output: Output, draw: Callable[[World], Work] | None
@@ -73,8 +73,8 @@ class ExportJob:
             yield False
         if draw:
             with closing(draw(copy.result())) as work:
-                for task, part in work:
-                    self._report(task, part)
+                for task, fraction in work:
+                    self._report(task, fraction)
                     yield True
             return notes_on_emptiness(logged_of(copy.result()), output)
         self._report("Writing", 0.0)

@@ -27,8 +27,8 @@ LAYERS = {
     "dead": "where ants starved",
     "ground": "the terrain's floor",
 }
-USUAL_LAYERS = frozenset({"scent", "ground"})
-_MOST_SAMPLES = 600
+DEFAULT_LAYERS = frozenset({"scent", "ground"})
+_MAX_SAMPLES = 600
 _GROUP_CHUNKS = 8
 
 
@@ -41,7 +41,7 @@ class Group(NamedTuple):
     born: Integers
     names: tuple[str, ...]  # of the templates
     are_agents: Table
-    are_started: Table  # not made by a rule
+    are_initial: Table  # not made by a rule
     radii: Floats  # of each solid's bounding sphere
     shapes: tuple[Mesh, ...] = ()  # the grammar's own
 
@@ -50,7 +50,7 @@ class Focus(NamedTuple):
     """The thing that is inspected, and the rule whose products are previewed."""
 
     id: int
-    template: str  # whose oldest actor takes over once that thing is gone
+    template: str  # its oldest actor is inspected once that thing is gone
     rule: int | None = None
 
 
@@ -66,7 +66,7 @@ class Frame:
     counts: dict[str, int] = field(default_factory=dict)
     fired: dict[tuple[str, int], int] = field(default_factory=dict)
     groups: dict[Hashable, Group | None] = field(default_factory=dict)  # only those that changed
-    focus: Focus | None = None  # that `inspection` answers
+    focus: Focus | None = None  # for which `inspection` was made
     ground_overlays: list[GroundOverlay] | None = None  # if they changed
     inspection: Inspection | None = None
     colony: ColonyReport | None = None
@@ -78,7 +78,7 @@ class FrameBuilder:
         self._versions: dict[Hashable, object] = {}
         self._population: dict[int, dict[str, int]] = {}
         self._stride = 1
-        self._layers = USUAL_LAYERS
+        self._layers = DEFAULT_LAYERS
         self._epoch, self._ageing = NONE, False
 
     def sample(self, simulation: Simulation) -> None:
@@ -90,15 +90,17 @@ class FrameBuilder:
             self._stride = 1
         if step % self._stride == 0:
             self._population[step] = _sample(simulation)
-        if len(self._population) > _MOST_SAMPLES:
+        if len(self._population) > _MAX_SAMPLES:
             self._stride *= 2
             self._population = {at: counts for at, counts in self._population.items() if at % self._stride == 0}
 
     def frame(self, simulation: Simulation, focus: Focus | None, layers: frozenset[str], edits: int) -> Frame:
         compiled, step = simulation.compiled, simulation.read("step")
-        acts = compiled.model.templates["is_actor"] != 0
+        is_actor = compiled.model.templates["is_actor"] != 0
         if self._epoch != simulation.epoch:
-            passive = (each for each, does in zip(compiled.grammar.templates.values(), acts, strict=True) if not does)
+            passive = (
+                each for each, acts in zip(compiled.grammar.templates.values(), is_actor, strict=True) if not acts
+            )
             self._ageing = any(uses((each.size, each.color, each.spin), "age", "step") for each in passive)
             self._epoch = simulation.epoch
         groups: dict[Hashable, Group | None] = {}
@@ -112,10 +114,10 @@ class FrameBuilder:
             if self._versions.get(name) == version:
                 continue
             if isinstance(name, int):
-                rows = readout.living_rows(simulation, ~acts, name * CHUNK, min(name + _GROUP_CHUNKS, full) * CHUNK)
+                rows = readout.living_rows(simulation, ~is_actor, name * CHUNK, min(name + _GROUP_CHUNKS, full) * CHUNK)
             else:
                 rows = simulation.state.actors["row"][: simulation.read("actors")]
-                rows = np.concatenate([rows, readout.living_rows(simulation, ~acts, full * CHUNK)])
+                rows = np.concatenate([rows, readout.living_rows(simulation, ~is_actor, full * CHUNK)])
             groups[name] = _group(simulation, rows)
 
         ground_overlays = _ground_overlays(simulation, layers) if "actors" in groups or layers != self._layers else None
@@ -166,7 +168,7 @@ def _colony(simulation: Simulation, layers: frozenset[str]) -> ColonyReport | No
     return ColonyReport(report.figures_of(simulation), routes, death_positions)
 
 
-def _narrowed(solids: Solids) -> Solids:
+def _as_float32(solids: Solids) -> Solids:
     return Solids(solids.shape, solids.template, *(column.astype(np.float32) for column in solids[2:]))
 
 
@@ -174,7 +176,7 @@ def _group(simulation: Simulation, rows: Table) -> Group:
     compiled, things = simulation.compiled, simulation.state.things
     rows = rows[compiled.shapes[things["template"][rows]] != NONE]
     solids, rows = with_loads(compiled, simulation.state, rows)
-    solids = _narrowed(solids)
+    solids = _as_float32(solids)
     return Group(
         solids=solids,
         ids=things["id"][rows],
@@ -182,17 +184,17 @@ def _group(simulation: Simulation, rows: Table) -> Group:
         born=things["born"][rows],
         names=compiled.names,
         are_agents=compiled.model.templates["is_agent"][solids.template] != 0,
-        are_started=things["parent"][rows] == NONE,
+        are_initial=things["parent"][rows] == NONE,
         radii=np.linalg.norm(solids.size, axis=1) / 2,
         shapes=(*compiled.grammar.shapes.values(),),
     )
 
 
 def _preview_group(solids: Solids) -> Group:
-    """Pale solids that are drawn but cannot be picked."""
+    """Lightened solids that are drawn but cannot be picked."""
     nothing = np.zeros(0, np.int64)
     return Group(
-        _narrowed(solids._replace(color=0.65 * solids.color + 0.22)),
+        _as_float32(solids._replace(color=0.65 * solids.color + 0.22)),
         nothing,
         nothing,
         nothing,

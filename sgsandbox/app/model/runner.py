@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from typing import Any, NamedTuple
 
-from sgsandbox.app.model.frames import USUAL_LAYERS, Focus, Frame, FrameBuilder
+from sgsandbox.app.model.frames import DEFAULT_LAYERS, Focus, Frame, FrameBuilder
 from sgsandbox.history.log import History, Snapshot
 from sgsandbox.history.replay import Replayer
 from sgsandbox.world import World, world_around
@@ -18,13 +18,13 @@ class ViewRequest(NamedTuple):
     history: History
     step: int
     focus: Focus | None = None
-    layers: frozenset[str] = USUAL_LAYERS
+    layers: frozenset[str] = DEFAULT_LAYERS
 
     def same_as(self, other: "ViewRequest | None") -> bool:
         return other is not None and self.history is other.history and self[1:] == other[1:]
 
 
-class _Job(NamedTuple):
+class _WorldTask(NamedTuple):
     request: ViewRequest
     work: Callable[[World], Any]
     result: Future[Any]
@@ -41,7 +41,7 @@ class Runner:
         self._changed = threading.Condition()
         self._request: ViewRequest | None = None
         self._served: ViewRequest | None = None
-        self._jobs: list[_Job] = []
+        self._jobs: list[_WorldTask] = []
         self._frame: Frame | None = None
         self._closed = False
         threading.Thread(target=self._run, name="sgsandbox-world", daemon=True).start()
@@ -60,7 +60,7 @@ class Runner:
     def do(self, request: ViewRequest, work: Callable[[World], Any]) -> Future[Any]:
         """Runs `work` on the world at this request's history and step, even if other requests follow."""
         with self._changed:
-            self._jobs.append(_Job(request, work, Future()))
+            self._jobs.append(_WorldTask(request, work, Future()))
             self._changed.notify()
             return self._jobs[-1].result
 

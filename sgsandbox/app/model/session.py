@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sgsandbox.app.model.cells import cell_of, changes_to_erase
-from sgsandbox.app.model.frames import USUAL_LAYERS, Focus, Frame
+from sgsandbox.app.model.frames import DEFAULT_LAYERS, Focus, Frame
 from sgsandbox.app.model.runner import Runner, ViewRequest
 from sgsandbox.errors import InputError
 from sgsandbox.geometry.solids import Floats, Integers
@@ -24,11 +24,11 @@ from sgsandbox.history.edits import Clear, Edit, Move, Place, Remove, Rewrite, S
 from sgsandbox.history.log import History, Snapshot
 
 SPEEDS = (1, 2, 5, 10, 20, 30, 60, 120, 500, 5000)  # steps a second
-_MOST_UNDOS = 500
+_MAX_UNDOS = 500
 
 
 class Version:
-    """One state of the undo stack. The grammar is the newest one, even when the timeline shows an earlier step."""
+    """What undo restores. The grammar is the newest one, even when the timeline shows an earlier step."""
 
     def __init__(self, grammar: Grammar, history: History) -> None:
         self.grammar = grammar
@@ -47,18 +47,18 @@ class Version:
         )
 
 
-class Undo(NamedTuple):
+class UndoEntry(NamedTuple):
     label: str
     version: Version
     step: int
 
 
-class Thing(NamedTuple):
+class PickedThing(NamedTuple):
     id: int
     template: str
     position: Floats
     born: int
-    started: bool = False  # not made by a rule
+    is_initial: bool = False  # not made by a rule
 
 
 def _rounded(vector: Sequence[float] | Floats) -> tuple[float, float, float]:
@@ -66,11 +66,11 @@ def _rounded(vector: Sequence[float] | Floats) -> tuple[float, float, float]:
     return x, y, z
 
 
-def as_typed(vector: Sequence[float] | Floats) -> list[str]:
+def format_vector(vector: Sequence[float] | Floats) -> list[str]:
     return [f"{part:.12g}" for part in _rounded(vector)]
 
 
-def _first_speed(steps: int) -> int:
+def _initial_speed(steps: int) -> int:
     """Slow enough to watch, but fast enough to finish a long run in about a minute."""
     return max(speed for speed in SPEEDS if speed <= min(max(20, steps / 50), 120))
 
@@ -79,16 +79,16 @@ class Session:
     def __init__(self, version: Version, step: int = 0, checkpoints: Sequence[Snapshot] = ()) -> None:
         self.version = version
         self.step = step
-        self.furthest = step
+        self.furthest_step = step
         self.running = False
-        self.speed = _first_speed(self.version.grammar.steps)
+        self.speed = _initial_speed(self.version.grammar.steps)
         self.focus: Focus | None = None
-        self.layers = USUAL_LAYERS
+        self.layers = DEFAULT_LAYERS
         self.frame = Frame()
         self.invalid_text: str | None = None  # typed in the YAML pane, but not a valid grammar yet
         self.ended = False  # has just paused at the grammar's own length
-        self.undos: list[Undo] = []
-        self.redos: list[Undo] = []
+        self.undos: list[UndoEntry] = []
+        self.redos: list[UndoEntry] = []
         self.runner = Runner(checkpoints)
         self._gesture: str | None = None
         self._pending_steps = 0.0
@@ -119,7 +119,7 @@ class Session:
             if ("steps",) in self.grammar.places and self.step < end <= self.step + steps:
                 steps, self.running, self.ended = end - self.step, False, True
             self.step += steps
-        self.furthest = max(self.furthest, self.step)
+        self.furthest_step = max(self.furthest_step, self.step)
         self.runner.request_view(self.request)
         return frame
 
@@ -139,11 +139,11 @@ class Session:
     def redo(self) -> None:
         self._swap(self.redos, self.undos)
 
-    def _swap(self, source: list[Undo], target: list[Undo]) -> None:
+    def _swap(self, source: list[UndoEntry], target: list[UndoEntry]) -> None:
         self.require_valid_text()
         if source:
             label, version, step = source.pop()
-            target.append(Undo(label, self.version, self.step))
+            target.append(UndoEntry(label, self.version, self.step))
             self.version, self.step, self._gesture = version, max(self.step, step), None
 
     def require_valid_text(self) -> None:
@@ -154,8 +154,8 @@ class Session:
     def _push_version(self, label: str, version: Version) -> None:
         self.require_valid_text()
         if label != self._gesture:
-            self.undos = [*self.undos[-_MOST_UNDOS:], Undo(label, self.version, self.step)]
-        self.version, self.redos, self.furthest, self._gesture = version, [], self.step, label
+            self.undos = [*self.undos[-_MAX_UNDOS:], UndoEntry(label, self.version, self.step)]
+        self.version, self.redos, self.furthest_step, self._gesture = version, [], self.step, label
 
     def _logged(self, grammar: Grammar, *edits: Edit) -> Version:
         """An edit at an earlier step replaces what happened after it. Later changes of the text are applied now."""
@@ -196,18 +196,18 @@ class Session:
         self.change("New seed", {("seed",): secrets.randbelow(100_000)}, regrow=True)
 
     def place(self, template: str, position: Floats, velocity: Floats | None = None) -> None:
-        where = {"position": as_typed(self.constrained_position(template, position))}
-        self._start(template, where | ({} if velocity is None else {"velocity": as_typed(velocity)}))
+        where = {"position": format_vector(self.constrained_position(template, position))}
+        self._add_start_entry(template, where | ({} if velocity is None else {"velocity": format_vector(velocity)}))
 
     def paint(self, template: str, cells: Sequence[TerrainCell]) -> None:
-        points = [as_typed((x + 0.5, y + 0.5, 0)) for x, y in cells]
-        self._start(template, {"points": points} if len(points) > 1 else {"position": points[0]})
+        points = [format_vector((x + 0.5, y + 0.5, 0)) for x, y in cells]
+        self._add_start_entry(template, {"points": points} if len(points) > 1 else {"position": points[0]})
 
     def steer(self, ant: int, turn: float, pace: float) -> None:
         self._push_version("Steer", self._logged(self.grammar, Steer(ant, turn, pace)))
         self.go_to(self.step + 1)
 
-    def _start(self, template: str, where: Mapping[str, object]) -> None:
+    def _add_start_entry(self, template: str, where: Mapping[str, object]) -> None:
         grammar = self.grammar
         is_agent = grammar.templates[template].is_agent
         alike = sum(
@@ -231,7 +231,7 @@ class Session:
         snaps = template in grammar.templates and grammar.templates[template].snap
         return (np.floor(position / grammar.world.lattice) + 0.5) * grammar.world.lattice if snaps else position
 
-    def _entry_of(self, thing: Thing) -> int | None:
+    def _entry_of(self, thing: PickedThing) -> int | None:
         """The start entry that placed this thing alone, if the thing is still where it was put."""
         for index, entry in reversed(list(enumerate(self.grammar.start))):
             if (entry.template, entry.step, entry.copies, entry.position) == (
@@ -243,13 +243,13 @@ class Session:
                 return index
         return None
 
-    def _origin_entry_of(self, thing: Thing) -> int | None:
+    def _origin_entry_of(self, thing: PickedThing) -> int | None:
         """The start entry of a thing that may have moved since, if it can be identified."""
         entries = self.grammar.start
         alike = [
             index
             for index, entry in enumerate(entries)
-            if thing.started and (entry.template, entry.step, entry.copies) == (thing.template, thing.born, 1)
+            if thing.is_initial and (entry.template, entry.step, entry.copies) == (thing.template, thing.born, 1)
         ]
         if len(alike) > 1 and thing.born == 0:  # ids count through the entries that the run began with
             origin = self.version.history.origin.parsed()
@@ -258,15 +258,15 @@ class Session:
             alike = [index for index in alike if entries[index] in own][:1]
         return alike[0] if len(alike) == 1 else None
 
-    def _cleared(self, grammar: Grammar, things: Sequence[Thing]) -> Grammar:
+    def _without_cells(self, grammar: Grammar, things: Sequence[PickedThing]) -> Grammar:
         """The grammar without the terrain cells and painted points that placed these things."""
-        lying = [
-            each for each in things if each.started and (made := grammar.templates.get(each.template)) and made.role
+        on_terrain = [
+            each for each in things if each.is_initial and (made := grammar.templates.get(each.template)) and made.role
         ]
-        changes = changes_to_erase(grammar, {(thing.template, cell_of(thing.position)) for thing in lying})
+        changes = changes_to_erase(grammar, {(thing.template, cell_of(thing.position)) for thing in on_terrain})
         return rewritten(grammar, changes) if changes else grammar
 
-    def remove(self, label: str, ids: Integers, things: Sequence[Thing]) -> None:
+    def remove(self, label: str, ids: Integers, things: Sequence[PickedThing]) -> None:
         """Those of `things` that were placed also leave the start entries, so a restart does not bring them back."""
         found = [
             self._origin_entry_of(thing) if (entry := self._entry_of(thing)) is None else entry for thing in things
@@ -276,7 +276,7 @@ class Session:
         grammar = self.grammar
         if entries:
             grammar = rewritten(grammar, {("start", str(index)): REMOVE for index in entries})
-        grammar = self._cleared(grammar, things)
+        grammar = self._without_cells(grammar, things)
         if grammar is not self.grammar:
             edits.append(Rewrite(grammar))
         if self._is_at_unedited_start() and len(entries) == len(ids):
@@ -284,15 +284,15 @@ class Session:
         else:
             self._push_version(label, self._logged(grammar, *edits))
 
-    def move(self, thing: Thing, position: Floats) -> Thing:
+    def move(self, thing: PickedThing, position: Floats) -> PickedThing:
         """Returns the thing as it now is, for the next move of a drag."""
         label, entry, grammar = f"Move {thing.template}", self._entry_of(thing), self.grammar
         position = self.constrained_position(thing.template, position)
         edits: list[Edit] = [Move(thing.id, _rounded(position))]
         if entry is not None:
-            grammar = rewritten(grammar, {("start", str(entry), "position"): as_typed(position)})
-        elif (cleared := self._cleared(grammar, [thing])) is not grammar:
-            own = {"template": thing.template, "position": as_typed(position)} | (
+            grammar = rewritten(grammar, {("start", str(entry), "position"): format_vector(position)})
+        elif (cleared := self._without_cells(grammar, [thing])) is not grammar:
+            own = {"template": thing.template, "position": format_vector(position)} | (
                 {"step": thing.born} if thing.born else {}
             )
             grammar = rewritten(cleared, {("start", str(len(cleared.start))): own})

@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sgsandbox.app.model.session import as_typed
+from sgsandbox.app.model.session import format_vector
 from sgsandbox.errors import InputError
 from sgsandbox.geometry.solids import Floats
 from sgsandbox.grammar.formula import estimate
 from sgsandbox.grammar.schema import Rule
 
 PlainRule = dict[str, Any]
-MOST_COUNT_TOKENS = 12  # tokens shown for one count
+MAX_COUNT_TOKENS = 12  # tokens shown for one count
 
 
 class Badge(NamedTuple):
@@ -25,7 +25,7 @@ class Badge(NamedTuple):
 
     name: str
     meaning: str
-    first_value: Any
+    initial_value: Any
 
 
 BADGES = {
@@ -42,7 +42,7 @@ class Token(NamedTuple):
     number: int = 0  # which product, or which of a count's tokens
 
 
-class Senses(NamedTuple):
+class ViewCone(NamedTuple):
     ahead: Floats
     near: float
     far: float
@@ -65,7 +65,7 @@ def tokens_of(rule: Rule) -> Iterator[Token]:
     for role in ("sees", "near"):
         for name, count in getattr(rule.when, role).items():
             if isinstance(count.least, int):
-                yield from (Token(role, name, number) for number in range(min(count.least, MOST_COUNT_TOKENS)))
+                yield from (Token(role, name, number) for number in range(min(count.least, MAX_COUNT_TOKENS)))
     yield from (Token("produce", product.template, number) for number, product in enumerate(rule.produce))
 
 
@@ -93,7 +93,7 @@ def added(rule: PlainRule, role: str, template: str = "", offset: Floats | None 
         return moved(rule, token, offset), token
     rule = {"when": {}} | rule  # conditions read best first
     if role in BADGES:
-        rule["when"].setdefault(role, BADGES[role].first_value)
+        rule["when"].setdefault(role, BADGES[role].initial_value)
         return rule, Token(role)
     counts = rule["when"].setdefault(role, {})
     number = _least(counts.get(template))
@@ -107,7 +107,7 @@ def moved(rule: PlainRule, token: Token, offset: Floats | None) -> PlainRule:
     rule = copy.deepcopy(rule)
     rule["produce"][token.number].pop("offset", None)
     if offset is not None and offset.any():
-        rule["produce"][token.number]["offset"] = as_typed(offset.round(1))
+        rule["produce"][token.number]["offset"] = format_vector(offset.round(1))
     return rule
 
 

@@ -16,7 +16,7 @@ from sgsandbox.files import replacing
 from sgsandbox.grammar.edit.embedded_files import with_files_in
 from sgsandbox.grammar.loading import Grammar
 
-_MOST_RECENT = 8
+_MAX_RECENT = 8
 
 
 def write_text(path: Path, text: str) -> None:
@@ -58,7 +58,7 @@ class UserData:
 
     def add_recent(self, path: Path) -> None:
         others = [str(each) for each in self.recent() if each != path.resolve()]
-        self.set("recent", [str(path.resolve()), *others][:_MOST_RECENT])
+        self.set("recent", [str(path.resolve()), *others][:_MAX_RECENT])
 
     def snippets(self) -> dict[str, Path]:
         return {unquote(path.stem): path for path in sorted((self.folder / "templates").glob("*.yaml"))}

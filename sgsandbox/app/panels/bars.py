@@ -9,7 +9,17 @@ from sgsandbox.app import keys
 from sgsandbox.app.backend import system_dialog, theme
 from sgsandbox.app.backend.events import key_label
 from sgsandbox.app.backend.theme import px
-from sgsandbox.app.backend.widgets import Box, button, card, flow, icon, literal, panel, paragraph, tooltip
+from sgsandbox.app.backend.widgets import (
+    Rect,
+    button,
+    card,
+    escape_label,
+    icon,
+    panel,
+    paragraph,
+    same_line_if_fits,
+    tooltip,
+)
 from sgsandbox.app.model.export_job import ExportJob
 from sgsandbox.app.model.session import SPEEDS
 from sgsandbox.app.panels import breeding, exporting, file_dialogs
@@ -24,9 +34,9 @@ _HINTS = {
 }
 
 
-def top(app: AppState, box: Box) -> None:
+def top(app: AppState, rect: Rect) -> None:
     session = app.session
-    with panel("top", box, scrolls=False):
+    with panel("top", rect, scrolls=False):
         if button(f"{icon('bars')}  File"):
             imgui.open_popup("file")
         _file_menu(app)
@@ -46,7 +56,7 @@ def top(app: AppState, box: Box) -> None:
         if app.document.unsaved:
             imgui.same_line()
             imgui.text_disabled("(not saved)")
-        imgui.same_line(box.width - px(400))
+        imgui.same_line(rect.width - px(400))
         if button(f"{icon('dna')}  Breed", "Grow variants of this scene, and pick the ones that you like."):
             app.attempt(lambda: breeding.begin(app))
         imgui.same_line()
@@ -61,7 +71,7 @@ def top(app: AppState, box: Box) -> None:
                 app.toggle_panel(name)
         imgui.same_line()
         if button(icon("question") + "##keys", "Keys and pointer. (?)", width=-1):
-            app.dialog = keys.draw_list
+            app.dialog = keys.draw_help
 
 
 def _file_menu(app: AppState) -> None:
@@ -74,7 +84,7 @@ def _file_menu(app: AppState) -> None:
         item("Open...", lambda: file_dialogs.open_file(app), "Ctrl+O")
         if imgui.begin_menu("Recent", bool(app.user_data.recent())):
             for index, path in enumerate(app.user_data.recent()):
-                item(f"{literal(path.name)}##{index}", lambda path=path: file_dialogs.open_source(app, path))  # type: ignore[misc]
+                item(f"{escape_label(path.name)}##{index}", lambda path=path: file_dialogs.open_source(app, path))  # type: ignore[misc]
             imgui.end_menu()
         item("Import a mesh...", lambda: file_dialogs.import_mesh(app))
         imgui.separator()
@@ -109,17 +119,17 @@ def _view_menu(app: AppState) -> None:
         imgui.end_popup()
 
 
-def _progress(export: ExportJob, box: Box) -> None:
-    with card("export", (box.x + box.width - px(12), box.y + box.height - px(12)), px(300), pivot=(1, 1)):
+def _progress(export: ExportJob, rect: Rect) -> None:
+    with card("export", (rect.x + rect.width - px(12), rect.y + rect.height - px(12)), px(300), pivot=(1, 1)):
         paragraph(f"{export.path.name}: {'Stopping' if export.cancelled else export.task}")
-        imgui.progress_bar(export.part, (-px(76), 0))
+        imgui.progress_bar(export.fraction, (-px(76), 0))
         imgui.same_line()
         export.cancelled |= button("Cancel##export", width=-1)
 
 
-def bottom(app: AppState, box: Box) -> None:
+def bottom(app: AppState, rect: Rect) -> None:
     session = app.session
-    with panel("bottom", box, scrolls=False):
+    with panel("bottom", rect, scrolls=False):
         label = f"{icon('pause')}  Pause###run" if session.running else f"{icon('play')}  Run###run"
         if button(label, "Run or pause. (Space)", on=True, width=px(84)):
             keys.run_or_pause(app)
@@ -136,25 +146,25 @@ def bottom(app: AppState, box: Box) -> None:
         behind = abs(session.frame.step - session.step) > 1 and not session.running
         counter = f"step {session.frame.step:,}" + (f", growing to {session.step:,}" if behind else "")
         moved, step = imgui.slider_float(
-            "##timeline", session.step, 0, max(session.furthest, 1), counter, imgui.SliderFlags_.no_input
+            "##timeline", session.step, 0, max(session.furthest_step, 1), counter, imgui.SliderFlags_.no_input
         )
         tooltip("Drag to go back to any earlier step.")
         if moved:
             session.go_to(round(step))
         imgui.same_line(spacing=px(14))
         imgui.set_next_item_width(-1)
-        pace = f"{session.speed:,} steps a second"
+        speed_label = f"{session.speed:,} steps a second"
         notch = imgui.slider_int(
-            "##speed", SPEEDS.index(session.speed), 0, len(SPEEDS) - 1, pace, imgui.SliderFlags_.no_input
+            "##speed", SPEEDS.index(session.speed), 0, len(SPEEDS) - 1, speed_label, imgui.SliderFlags_.no_input
         )[1]
         session.speed = SPEEDS[notch]
         tooltip("Speed. (+ and -)")
 
 
-def notices(app: AppState, box: Box) -> None:
+def notices(app: AppState, rect: Rect) -> None:
     """Shows only the most urgent notice."""
     if app.export:
-        _progress(app.export, box)
+        _progress(app.export, rect)
     document, learned = app.document, app.user_data.get("learned", [])
     warnings = [each for each in app.session.version.warnings if is_runaway(each)]
     is_irrelevant = {
@@ -163,38 +173,38 @@ def notices(app: AppState, box: Box) -> None:
         "inspect": bool(app.panel),
     }
     hint = next((name for name in _HINTS if name not in learned and not is_irrelevant[name]), None)
-    answers: dict[str, Callable[[], object]] = {}
+    buttons: dict[str, Callable[[], object]] = {}
     if app.notice and (app.notice.is_error or not document.changed_outside):
-        text, color = app.notice.text, theme.DANGER if app.notice.is_error else theme.ACCENT
+        text, color = app.notice.text, theme.ERROR if app.notice.is_error else theme.ACCENT
     elif app.hides_scene:
         return
     elif not app.session.frame.counts and app.grammar.templates and app.is_first_use:
-        text, color = "Getting ready. This takes half a minute, and only the first time.", theme.INK
+        text, color = "Getting ready. This takes half a minute, and only the first time.", theme.TEXT
     elif document.changed_outside:
         text, color = (
             f"{document.title} was changed by another program, and you have unsaved changes here.",
-            theme.CAUTION,
+            theme.WARNING,
         )
-        answers = {"Load the file": document.reload, "Keep mine": document.keep_mine}
+        buttons = {"Load the file": document.reload, "Keep mine": document.keep_mine}
     elif document.problems and (document.invalid_text is None or app.panel != "yaml"):
-        text, color = f"{document.problems[0]}\nThe last good version is still running.", theme.DANGER
+        text, color = f"{document.problems[0]}\nThe last good version is still running.", theme.ERROR
     elif app.session.step == 0 and (late := app.session.late_entries()):
         first = min(app.grammar.start[index].step for index in late)
-        text, color = f"What was placed during the run comes back later, from step {first:,}.", theme.INK
-        answers = {"Have it all here from the start": app.session.start_all_at_once}
+        text, color = f"What was placed during the run comes back later, from step {first:,}.", theme.TEXT
+        buttons = {"Have it all here from the start": app.session.start_all_at_once}
     elif app.editing_rules:
         return
     elif warnings and app.panel != "world":
-        text, color = f"{icon('triangle_exclamation')} Watch out: {warnings[0].message}", theme.CAUTION
+        text, color = f"{icon('triangle_exclamation')} Watch out: {warnings[0].message}", theme.WARNING
     elif hint:
-        text, color = f"{icon('lightbulb')}  {_HINTS[hint]}", theme.INK
-        answers = {"No more hints": lambda: app.user_data.set("learned", list(_HINTS))}
+        text, color = f"{icon('lightbulb')}  {_HINTS[hint]}", theme.TEXT
+        buttons = {"No more hints": lambda: app.user_data.set("learned", list(_HINTS))}
     else:
         return
-    width = min(imgui.calc_text_size(text + "".join(answers)).x + px(24 + 26 * len(answers)), box.width - px(24))
-    with card("notice", (box.x + box.width / 2, box.y + px(10)), width, pivot=(0.5, 0)):
+    width = min(imgui.calc_text_size(text + "".join(buttons)).x + px(24 + 26 * len(buttons)), rect.width - px(24))
+    with card("notice", (rect.x + rect.width / 2, rect.y + px(10)), width, pivot=(0.5, 0)):
         paragraph(text, color)
-        for label, action in answers.items():
-            flow(label)
+        for label, action in buttons.items():
+            same_line_if_fits(label)
             if imgui.small_button(label):
                 app.attempt(action)

@@ -8,9 +8,9 @@ from PIL import Image
 
 from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.canvas import Canvas
-from sgsandbox.app.backend.theme import packed, px
-from sgsandbox.app.backend.widgets import Box, button, heading, icon, panel, tooltip
-from sgsandbox.app.model.breeder import MOST_FAVOURITES, SIZE, Breeder, VariantSlot
+from sgsandbox.app.backend.theme import pack_color, px
+from sgsandbox.app.backend.widgets import Rect, button, heading, icon, panel, tooltip
+from sgsandbox.app.model.breeder import MAX_FAVOURITES, SIZE, Breeder, VariantSlot
 from sgsandbox.app.state import AppState
 from sgsandbox.errors import InputError
 from sgsandbox.explore.runs import PICTURE_SIZE
@@ -39,7 +39,7 @@ def _open(app: AppState, source: Source) -> None:
     session.end_gesture()
     session.regrow("Open a variant", from_source(source))
     session.go_to(session.grammar.steps)
-    session.furthest = session.step
+    session.furthest_step = session.step
     app.close_panel()
     app.viewport.auto_frames = True
     app.stop_breeding()
@@ -50,13 +50,13 @@ class BreedingView:
         self._canvas = canvas
         self._pictures: dict[VariantSlot, imgui.ImTextureRef] = {}
 
-    def draw(self, app: AppState, box: Box) -> None:
+    def draw(self, app: AppState, rect: Rect) -> None:
         breeder = app.breeder
         assert breeder
         for slot in self._pictures.keys() - breeder.generation.slots:
             self._canvas.release(self._pictures.pop(slot))
         imgui.push_style_var(imgui.StyleVar_.window_padding, (px(20), px(12)))
-        with panel("breeding", box, scrolls=False):
+        with panel("breeding", rect, scrolls=False):
             imgui.pop_style_var()
             _header(app, breeder)
             self._grid(app, breeder)
@@ -64,28 +64,33 @@ class BreedingView:
             app.stop_breeding()
 
     def _grid(self, app: AppState, breeder: Breeder) -> None:
-        (left, top), room = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail()
+        (left, top), available = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail()
         gap, caption = px(10), _CAPTION_LINES * imgui.get_text_line_height() + px(6)
 
         def width_with(columns: int) -> float:
-            width, height = (room.x + gap) / columns - gap, (room.y + gap) / math.ceil(SIZE / columns) - gap - caption
+            width, height = (
+                (available.x + gap) / columns - gap,
+                (available.y + gap) / math.ceil(SIZE / columns) - gap - caption,
+            )
             return max(min(width, height / _ASPECT), 1)
 
         columns = max((2, 3, 4, 6), key=width_with)
         width = width_with(columns)
-        height, pitch = width * _ASPECT, (room.x + gap) / columns
+        height, pitch = width * _ASPECT, (available.x + gap) / columns
         for index, slot in enumerate(breeder.generation.slots):
             row, column = divmod(index, columns)
             x, y = left + column * pitch + (pitch - gap - width) / 2, top + row * (height + caption + gap)
-            self._tile(app, breeder, slot, index, Box(x, y, width, height), (pitch + width - gap) / 2)
+            self._tile(app, breeder, slot, index, Rect(x, y, width, height), (pitch + width - gap) / 2)
 
     def _picture(self, slot: VariantSlot) -> imgui.ImTextureRef | None:
         if slot not in self._pictures and slot.variant and (content := slot.variant.outcome.picture):
             self._pictures[slot] = self._canvas.picture(Image.open(BytesIO(content)))
         return self._pictures.get(slot)
 
-    def _tile(self, app: AppState, breeder: Breeder, slot: VariantSlot, index: int, box: Box, text_room: float) -> None:
-        (x, y, width, height), draw = box, imgui.get_window_draw_list()
+    def _tile(
+        self, app: AppState, breeder: Breeder, slot: VariantSlot, index: int, rect: Rect, text_width: float
+    ) -> None:
+        (x, y, width, height), draw = rect, imgui.get_window_draw_list()
         corner, variant = (x + width, y + height), slot.variant
         lines = _caption(breeder, slot)
         imgui.set_cursor_screen_pos((x, y))
@@ -94,19 +99,19 @@ class BreedingView:
             breeder.toggle(slot)
         tooltip("\n".join(lines) if variant or slot.problem else "")
         if picture := self._picture(slot):
-            draw.add_image_rounded(picture, (x, y), corner, (0, 0), (1, 1), packed(theme.WHITE), px(9))
+            draw.add_image_rounded(picture, (x, y), corner, (0, 0), (1, 1), pack_color(theme.WHITE), px(9))
         else:
-            draw.add_rect_filled((x, y), corner, packed(theme.FAINT, 0.12), px(9))
+            draw.add_rect_filled((x, y), corner, pack_color(theme.MUTED, 0.12), px(9))
         if slot in breeder.generation.favourites:
-            draw.add_rect((x, y), corner, packed(theme.ACCENT), px(9), px(4))
-            draw.add_circle_filled((x + px(21), y + px(21)), px(14), packed(theme.ACCENT))
+            draw.add_rect((x, y), corner, pack_color(theme.ACCENT), px(9), px(4))
+            draw.add_circle_filled((x + px(21), y + px(21)), px(14), pack_color(theme.ACCENT))
             heart = imgui.calc_text_size(icon("heart"))
-            draw.add_text((x + px(21) - heart.x / 2, y + px(21) - heart.y / 2), packed(theme.WHITE), icon("heart"))
+            draw.add_text((x + px(21) - heart.x / 2, y + px(21) - heart.y / 2), pack_color(theme.WHITE), icon("heart"))
         for row, line in enumerate(lines[:_CAPTION_LINES]):
-            color = theme.DANGER if line == slot.problem else theme.FAINT
+            color = theme.ERROR if line == slot.problem else theme.MUTED
             more = f" (+{len(lines) - _CAPTION_LINES})" if row + 1 == _CAPTION_LINES < len(lines) else ""
             point = (x + px(2), corner[1] + px(4) + row * imgui.get_text_line_height())
-            draw.add_text(point, packed(color), _ellipsized(line, more, text_room))
+            draw.add_text(point, pack_color(color), _ellipsized(line, more, text_width))
         if variant and (source := variant.outcome.source):
             imgui.set_cursor_screen_pos((corner[0] - px(58), corner[1] - px(32)))
             if button(f"Open##{index + 1}", "Take this one into the sandbox.", width=px(52)):
@@ -143,7 +148,7 @@ def _header(app: AppState, breeder: Breeder) -> None:
     if button(icon("chevron_right") + "##later", "The next.", enabled=generation_index + 1 < len(breeder.generations)):
         breeder.generation_index += 1
     imgui.same_line(spacing=px(24))
-    hints = (f"Click up to {MOST_FAVOURITES} that you like.", "Breed it, or pick another to cross it with.")
+    hints = (f"Click up to {MAX_FAVOURITES} that you like.", "Breed it, or pick another to cross it with.")
     hint = hints[picked] if picked < len(hints) else f"These {picked} will be crossed."
     imgui.text_disabled(_ellipsized(hint, "", imgui.get_content_region_avail().x - px(350)))
     imgui.same_line()

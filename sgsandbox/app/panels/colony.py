@@ -5,7 +5,7 @@ from imgui_bundle import imgui, implot
 
 from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.theme import px
-from sgsandbox.app.backend.widgets import Box, button, card, flow, paragraph
+from sgsandbox.app.backend.widgets import Rect, button, card, paragraph, same_line_if_fits
 from sgsandbox.app.model.frames import DELIVERED, LAYERS
 from sgsandbox.app.state import AppState
 
@@ -16,21 +16,21 @@ def toggle_layer(app: AppState, layer: str) -> None:
     app.session.layers ^= {layer}
 
 
-def draw(app: AppState, scene: Box) -> None:
+def draw(app: AppState, scene: Rect) -> None:
     frame = app.session.frame
     if frame.colony is None or app.editing_rules:
         return
     with card("colony", (scene.x + px(10), scene.y + scene.height - px(10)), px(224), pivot=(0, 1)):
         if any(template.role == "nest" for template in app.grammar.templates.values()):
             figures = frame.colony.figures
-            told = [f"{figures['delivered']:,} delivered"]
-            told += [f"trips of {figures['trip_length']:,.0f}"] if "trip_length" in figures else []
-            told += [f"{figures['starved']:,} starved"] if figures["starved"] else []
-            paragraph(", ".join(told))
+            phrases = [f"{figures['delivered']:,} delivered"]
+            phrases += [f"trips of {figures['trip_length']:,.0f}"] if "trip_length" in figures else []
+            phrases += [f"{figures['starved']:,} starved"] if figures["starved"] else []
+            paragraph(", ".join(phrases))
             _plot(frame.population)
         for number, (layer, meaning) in enumerate(LAYERS.items(), start=1):
             if number > 1:
-                flow(layer)
+                same_line_if_fits(layer)
             if button(layer, f"Show {meaning}. ({number})", on=layer in app.session.layers):
                 toggle_layer(app, layer)
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from imgui_bundle import imgui
 
 from sgsandbox.app.backend.theme import px
-from sgsandbox.app.backend.widgets import Flags, button, flow, heading, paragraph
+from sgsandbox.app.backend.widgets import Flags, button, heading, paragraph, same_line_if_fits
 from sgsandbox.app.state import AppState
 
-Answers = Mapping[str, Callable[[], object] | None]
+DialogButtons = Mapping[str, Callable[[], object] | None]
 
 
 @contextmanager
@@ -35,26 +35,26 @@ def modal(app: AppState, title: str, width: float) -> Iterator[None]:
         imgui.end_popup()
 
 
-def _answer(app: AppState, answers: Answers) -> None:
+def _draw_buttons(app: AppState, buttons: DialogButtons) -> None:
     imgui.spacing()
-    for index, (label, action) in enumerate(answers.items()):
+    for index, (label, action) in enumerate(buttons.items()):
         if index:
-            flow(label)
+            same_line_if_fits(label)
         if button(label, on=index == 0):
             app.dialog = None
             if action:
                 app.attempt(action)
 
 
-def ask(app: AppState, title: str, text: str, answers: Answers) -> None:
+def ask(app: AppState, title: str, text: str, buttons: DialogButtons) -> None:
     def draw(app: AppState) -> None:
         with modal(app, title, 500):
             paragraph(text)
-            _answer(app, answers)
+            _draw_buttons(app, buttons)
 
     app.dialog = draw
 
 
 def ask_to_replace(app: AppState, path: Path, replace: Callable[[], object], rename: Callable[[], object]) -> None:
-    answers = {"Replace it": replace, "Choose another name": rename}
-    ask(app, f"Replace {path.name}?", "A file of that name is there already.", answers)
+    buttons = {"Replace it": replace, "Choose another name": rename}
+    ask(app, f"Replace {path.name}?", "A file of that name is there already.", buttons)

@@ -10,7 +10,7 @@ from imgui_bundle import imgui
 
 from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.events import is_enter_pressed
-from sgsandbox.app.backend.widgets import button, flow, literal, paragraph
+from sgsandbox.app.backend.widgets import button, escape_label, paragraph, same_line_if_fits
 from sgsandbox.app.model.export_job import ExportJob
 from sgsandbox.app.panels.dialogs import ask_to_replace, modal
 from sgsandbox.app.panels.file_dialogs import choose
@@ -67,12 +67,12 @@ class ExportForm:
     def __call__(self, app: AppState) -> None:
         with modal(app, f"Export a {self._kind}", 440):
             row("format", "The kind of file.")
-            ending = self._word("format", self._endings, self._endings[0]).replace(_NUMBERED, _DIGITS)
+            ending = self._choice_field("format", self._endings, self._endings[0]).replace(_NUMBERED, _DIGITS)
             path = Path(f"{self._kind}{ending}")
             self._fields(app, formats.format_of(path))
             problem = self._problem(path)
             if problem:
-                paragraph(problem, theme.DANGER)
+                paragraph(problem, theme.ERROR)
             imgui.spacing()
             entered = is_enter_pressed() and not problem
             if button("Export...", on=True, enabled=not problem) or entered:
@@ -124,7 +124,7 @@ class ExportForm:
             values = ({unset: None} if option.default is None else {}) | {
                 str(each): each for each in value_type.choices
             }
-            return values[self._word(name, values, unset if option.default is None else str(option.default))]
+            return values[self._choice_field(name, values, unset if option.default is None else str(option.default))]
         self._entered[name] = text = imgui.input_text_with_hint(f"##{name}", unset, self._entered.get(name, ""))[1]
         read = value_type.from_text or (str if value_type.flag_type is str else number_in)
         return read(text) if text.strip() else None
@@ -134,16 +134,16 @@ class ExportForm:
         imgui.begin_group()
         for index, name in enumerate(app.grammar.templates):
             if index:
-                flow(name)
-            if button(f"{literal(name)}##only {index}", on=name in chosen):
+                same_line_if_fits(name)
+            if button(f"{escape_label(name)}##only {index}", on=name in chosen):
                 chosen ^= {name}
         imgui.end_group()
         return sorted(chosen)
 
-    def _word(self, name: str, words: Iterable[str], first: str) -> str:
-        word: str = self._entered.get(name, first)
-        self._entered[name] = word = choice(f"##{name}", word, ((each, "") for each in words)) or word
-        return word
+    def _choice_field(self, name: str, choices: Iterable[str], first: str) -> str:
+        selected: str = self._entered.get(name, first)
+        self._entered[name] = selected = choice(f"##{name}", selected, ((each, "") for each in choices)) or selected
+        return selected
 
 
 _PICTURES = formats.suffixes_of("picture", distinct=True)

@@ -9,7 +9,7 @@ from imgui_bundle import imgui
 from sgsandbox.app.backend import system_dialog, theme
 from sgsandbox.app.backend.events import is_enter_pressed
 from sgsandbox.app.backend.theme import px
-from sgsandbox.app.backend.widgets import button, icon, literal, paragraph
+from sgsandbox.app.backend.widgets import button, escape_label, icon, paragraph
 from sgsandbox.app.panels.dialogs import ask_to_replace, modal
 from sgsandbox.app.state import AppState
 
@@ -25,11 +25,11 @@ class FileChooser:
     """Opens a file if `name` is None, and otherwise saves under that name. The first suffix is the default."""
 
     def __init__(
-        self, title: str, folder: Path, suffixes: tuple[str, ...], name: str | None, chosen: Callable[[Path], object]
+        self, title: str, folder: Path, suffixes: tuple[str, ...], name: str | None, on_chosen: Callable[[Path], object]
     ) -> None:
-        self._title, self._suffixes, self._chosen = title, suffixes, chosen
+        self._title, self._suffixes, self._on_chosen = title, suffixes, on_chosen
         self._saving, self._name = name is not None, name or ""
-        self._takes_over = False  # from the system's dialog
+        self._needs_focus = False  # from the system's dialog
         self._enter(folder)
 
     def show(self, app: AppState) -> None:
@@ -52,7 +52,7 @@ class FileChooser:
 
     def __call__(self, app: AppState) -> None:
         if app.system_dialog:
-            self._takes_over = True
+            self._needs_focus = True
             self._wait_for(app, app.system_dialog)
         else:
             self._draw(app)
@@ -92,18 +92,18 @@ class FileChooser:
             if button(icon("hard_drive") + "##drives", "The drives of this computer."):
                 self._list_drives()
             imgui.same_line()
-            paragraph(_printable(str(self._folder)), theme.FAINT)
+            paragraph(_printable(str(self._folder)), theme.MUTED)
             done = self._list()
             imgui.set_next_item_width(-1)
-            if imgui.is_window_appearing() or self._takes_over:
-                self._takes_over = False
+            if imgui.is_window_appearing() or self._needs_focus:
+                self._needs_focus = False
                 imgui.set_keyboard_focus_here()
             flags = imgui.InputTextFlags_.enter_returns_true | imgui.InputTextFlags_.auto_select_all
             entered, self._name = imgui.input_text_with_hint(
                 "##file name", "A name, or a whole path", self._name, flags
             )
             if self._problem:
-                paragraph(self._problem, theme.DANGER)
+                paragraph(self._problem, theme.ERROR)
             done |= button("Save" if self._saving else "Open", on=True, enabled=bool(self._name.strip()))
             imgui.same_line()
             if button("Cancel"):
@@ -125,7 +125,7 @@ class FileChooser:
         done = False
         imgui.begin_child("files", (0, px(270)), imgui.ChildFlags_.borders)
         for is_file, name in self._entries:
-            label = f"{icon('file' if is_file else 'folder')}  {literal(_printable(name))}"
+            label = f"{icon('file' if is_file else 'folder')}  {escape_label(_printable(name))}"
             if imgui.selectable(label, name == self._name, imgui.SelectableFlags_.allow_double_click)[0]:
                 if is_file:
                     self._name, done = _printable(name), imgui.is_mouse_double_clicked(0)
@@ -147,9 +147,9 @@ class FileChooser:
         app.dialog = None
         app.user_data.set("folder", str(path.parent))
         if self._saving and path.exists() and path != may_replace:
-            ask_to_replace(app, path, lambda: self._chosen(path), lambda: self.show(app))
+            ask_to_replace(app, path, lambda: self._on_chosen(path), lambda: self.show(app))
         else:
-            self._chosen(path)
+            self._on_chosen(path)
 
 
 def _printable(name: str) -> str:

@@ -15,24 +15,24 @@ from sgsandbox.geometry import MESH_SUFFIXES
 from sgsandbox.grammar.edit.embedded_files import snippet_of_mesh
 from sgsandbox.grammar.parse.source import SUFFIXES
 
-Then = Callable[[], object] | None
+Callback = Callable[[], object] | None
 
 
 def choose(
-    app: AppState, title: str, suffixes: tuple[str, ...], chosen: Callable[[Path], object], *, saving: bool = True
+    app: AppState, title: str, suffixes: tuple[str, ...], on_chosen: Callable[[Path], object], *, saving: bool = True
 ) -> None:
     path = app.document.path
     stem = path.stem if path else re.sub(r"\W+", "-", app.grammar.title.lower()).strip("-")
     folder = path.parent if path else Path(app.user_data.get("folder", str(Path.cwd())))
-    FileChooser(title, folder, suffixes, stem + suffixes[0] if saving else None, chosen).show(app)
+    FileChooser(title, folder, suffixes, stem + suffixes[0] if saving else None, on_chosen).show(app)
 
 
-def confirm_close(app: AppState, then: Callable[[], object]) -> None:
+def confirm_close(app: AppState, on_done: Callable[[], object]) -> None:
     if not app.document.unsaved:
-        app.attempt(then)
+        app.attempt(on_done)
         return
-    answers = {"Save": lambda: save(app, then), "Don't save": then, "Cancel": None}
-    ask(app, "Save your work?", f"{app.document.title} has changes that are not saved.", answers)
+    buttons = {"Save": lambda: save(app, on_done), "Don't save": on_done, "Cancel": None}
+    ask(app, "Save your work?", f"{app.document.title} has changes that are not saved.", buttons)
 
 
 def open_source(app: AppState, source: str | Path) -> None:
@@ -49,46 +49,46 @@ def open_file(app: AppState) -> None:
     choose(app, "Open", (*SUFFIXES, SAVED_WORLD, *WITH_RECIPES), lambda path: open_source(app, path), saving=False)
 
 
-def save(app: AppState, then: Then = None) -> None:
+def save(app: AppState, on_done: Callback = None) -> None:
     document, path = app.document, app.document.path
     if path is None:
-        save_as(app, then)
+        save_as(app, on_done)
     elif document.would_overwrite_outside_changes():
-        answers = {
-            "Save under another name": lambda: save_as(app, then),
-            "Replace the file": lambda: _save_to(app, path, then),
+        buttons = {
+            "Save under another name": lambda: save_as(app, on_done),
+            "Replace the file": lambda: _save_to(app, path, on_done),
             "Cancel": None,
         }
-        ask(app, f"{path.name} was changed by another program", "Saving here would replace those changes.", answers)
+        ask(app, f"{path.name} was changed by another program", "Saving here would replace those changes.", buttons)
     else:
-        _save_to(app, path, then)
+        _save_to(app, path, on_done)
 
 
-def save_as(app: AppState, then: Then = None) -> None:
+def save_as(app: AppState, on_done: Callback = None) -> None:
     """Defaults to a grammar if that reproduces this exact world, and otherwise to a saved world."""
     exact = app.session.version.is_reproducible_from_text and not app.document.is_world
     suffixes = (*SUFFIXES, SAVED_WORLD) if exact else (SAVED_WORLD, *SUFFIXES)
     title = "Save the grammar" if exact else "Save this exact world (or end the name in .yaml for the grammar)"
-    choose(app, title, suffixes, lambda path: _save_to(app, path, then))
+    choose(app, title, suffixes, lambda path: _save_to(app, path, on_done))
 
 
-def _save_to(app: AppState, path: Path, then: Then) -> None:
+def _save_to(app: AppState, path: Path, on_done: Callback) -> None:
     if path.suffix.lower() == SAVED_WORLD or app.session.version.is_reproducible_from_text:
-        app.attempt(lambda: _write(app, path, then))
+        app.attempt(lambda: _write(app, path, on_done))
         return
-    answers = {
-        "Save this exact world": lambda: choose(app, "Save", (SAVED_WORLD,), lambda path: _write(app, path, then)),
-        "Save the grammar and grow it again": lambda: _write(app, path, then),
+    buttons = {
+        "Save this exact world": lambda: choose(app, "Save", (SAVED_WORLD,), lambda path: _write(app, path, on_done)),
+        "Save the grammar and grow it again": lambda: _write(app, path, on_done),
         "Cancel": None,
     }
     text = "A grammar holds only today's rules and what you placed, so from the start it may grow something else."
-    ask(app, "You changed things while it was growing", text, answers)
+    ask(app, "You changed things while it was growing", text, buttons)
 
 
-def _write(app: AppState, path: Path, then: Then) -> None:
+def _write(app: AppState, path: Path, on_done: Callback) -> None:
     saving = app.document.save(path, {("camera",): app.viewport.camera_section(app.camera_to_save)})
     app.user_data.add_recent(path)
-    app.tasks.append((saving, f"Saved {path.name}.", then))
+    app.tasks.append((saving, f"Saved {path.name}.", on_done))
 
 
 def import_mesh(app: AppState) -> None:
@@ -110,11 +110,11 @@ def offer_recovery(app: AppState) -> None:
             app.user_data.set_autosave(work)
             app.user_data.delete_autosave(path)
 
-        answers = {
+        buttons = {
             "Bring it back": recover,
             "Throw it away": lambda path=path: app.user_data.delete_autosave(path),
             "Later": None,
         }
         text = f"sgsandbox closed before {work.get('title')} was saved."
-        ask(app, "There is unsaved work", text, answers)
+        ask(app, "There is unsaved work", text, buttons)
         return

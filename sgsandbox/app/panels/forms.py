@@ -8,7 +8,7 @@ from imgui_bundle import imgui
 
 from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.theme import px
-from sgsandbox.app.backend.widgets import button, icon, literal, paragraph, tooltip
+from sgsandbox.app.backend.widgets import button, escape_label, icon, paragraph, tooltip
 from sgsandbox.app.state import AppState
 from sgsandbox.grammar.edit import writing
 from sgsandbox.grammar.edit.copying import free_name
@@ -20,7 +20,7 @@ from sgsandbox.grammar.schema import DOCUMENT, URGES, scalars
 from sgsandbox.grammar.schema.kinds import YES, KeyPath, Kind, ListOf, Named, Section
 
 LABEL_WIDTH = 122.0
-_FIRST_VALUES: dict[str, Any] = {
+_INITIAL_VALUES: dict[str, Any] = {
     "when": {},
     "not": {"chance": 0.5},
     "any": [{"chance": 0.5}],
@@ -73,9 +73,9 @@ def row(label: str, help: str) -> None:
 def choice(label: str, shown: str, options: Iterable[tuple[str, str]]) -> str | None:
     """Options are a name and its help."""
     chosen = None
-    if imgui.begin_combo(label, literal(shown), imgui.ComboFlags_.height_large):
+    if imgui.begin_combo(label, escape_label(shown), imgui.ComboFlags_.height_large):
         for name, help in options:
-            if imgui.selectable(literal(name), name == shown)[0]:
+            if imgui.selectable(escape_label(name), name == shown)[0]:
                 chosen = name
             tooltip(help)
         imgui.end_combo()
@@ -114,7 +114,7 @@ class Form:
 
     def set(self, path: KeyPath, value: object) -> None:
         named = next(part for part in reversed(path) if not part.isdecimal())
-        self._app.change(f"Change {named}", {path: value}, regrow=path[0] == "terrain")  # it is laid out only once
+        self._app.change(f"Change {named}", {path: value}, regrow=path[0] == "terrain")  # a terrain is built at step 0
 
     def move_up(self, path: KeyPath) -> None:
         """Swaps an entry of a list with the one before it."""
@@ -136,12 +136,12 @@ class Form:
         written = written if isinstance(written, dict) else {}
         self.fields(path, *(key for key in written if key not in besides))
         absent = [entry for key, entry in section.settings.items() if key not in written and key not in besides]
-        if absent and imgui.small_button(f"{icon('plus')} more for {literal(_short_name(path))}"):
+        if absent and imgui.small_button(f"{icon('plus')} more for {escape_label(_short_name(path))}"):
             imgui.open_popup(f"more {path[-1]}")
         if imgui.begin_popup(f"more {path[-1]}"):
             for entry in absent:
                 if imgui.menu_item_simple(entry.key.replace("_", " ")):
-                    self._add(path, written, entry.key, self._first_value(entry.kind, entry.key, entry.default))
+                    self._add(path, written, entry.key, self._initial_value(entry.kind, entry.key, entry.default))
                 tooltip(entry.help)
             imgui.end_popup()
 
@@ -153,21 +153,21 @@ class Form:
                 "This needs a counter (in the Body tab, under more) or a scent (in the World panel, under Settings)."
             )
         elif key in ("mind", "role") and self._grammar.terrain is None:
-            self._app.change(f"Change {key}", {("terrain",): _FIRST_VALUES["terrain"], (*path, key): value})
+            self._app.change(f"Change {key}", {("terrain",): _INITIAL_VALUES["terrain"], (*path, key): value})
         else:
             self.set((*path, key), value)
 
-    def _first_value(self, kind: Kind, key: str, default: Any = None) -> Any:
-        if key in _FIRST_VALUES:
-            return _FIRST_VALUES[key]
+    def _initial_value(self, kind: Kind, key: str, default: Any = None) -> Any:
+        if key in _INITIAL_VALUES:
+            return _INITIAL_VALUES[key]
         if isinstance(kind, ListOf):
-            return [self._first_value(kind.item, "")]
+            return [self._initial_value(kind.item, "")]
         if isinstance(kind, Named):
             names = self._names_for(kind.name, ())
             return {names[0]: 1} if names else ""
         if isinstance(kind, Section):
             required = [entry for entry in kind.settings.values() if entry.default is MISSING]
-            return {entry.key: self._first_value(entry.kind, entry.key) for entry in required}
+            return {entry.key: self._initial_value(entry.kind, entry.key) for entry in required}
         if isinstance(kind, scalars.TemplateName):
             return next((name for name in self._grammar.templates if name != self._app.template), self._app.template)
         if isinstance(kind, scalars.ScentName):
@@ -176,9 +176,9 @@ class Form:
             return default
         if isinstance(kind, scalars.Number):
             return min(max(5, kind.low), kind.high)
-        firsts = {scalars.Triple: [0, 0, 1], scalars.Paint: "teal"}
+        initial_values = {scalars.Triple: [0, 0, 1], scalars.Paint: "teal"}
         fallback = kind.choices[0] if isinstance(kind, scalars.Word) else "..."
-        return next((value for each, value in firsts.items() if isinstance(kind, each)), fallback)
+        return next((value for each, value in initial_values.items() if isinstance(kind, each)), fallback)
 
     def _names_for(self, kind: Kind, taken: Iterable[str]) -> list[str]:
         if isinstance(kind, scalars.NewName):
@@ -199,7 +199,7 @@ class Form:
         imgui.push_id(path[-1])
         imgui.align_text_to_frame_padding()
         imgui.selectable(
-            literal(label),
+            escape_label(label),
             False,
             imgui.SelectableFlags_.no_auto_close_popups,
             (px(LABEL_WIDTH - 6) - imgui.get_cursor_pos_x(), 0),
@@ -229,7 +229,7 @@ class Form:
             entered, text = imgui.input_text("##typed", text, imgui.InputTextFlags_.enter_returns_true)
             if entered:
                 self._app.attempt(lambda: self.set(path, parse_typed(path[-1], text)))
-            paragraph("Press Enter to use it. A formula may go where a number does, as in 1 + age / 20.", theme.FAINT)
+            paragraph("Press Enter to use it. A formula may go where a number does, as in 1 + age / 20.", theme.MUTED)
             removed = removable and button(f"{icon('trash')} Remove")
             if removed:
                 self.set(path, REMOVE)
@@ -246,7 +246,7 @@ class Form:
             for index in range(len(items)):
                 self.field((*path, str(index)), f"{index + 1}.")
             if imgui.small_button(f"{icon('plus')} another in {path[-1].replace('_', ' ')}"):
-                self.set((*path, str(len(items))), self._first_value(kind, path[-1])[0])
+                self.set((*path, str(len(items))), self._initial_value(kind, path[-1])[0])
         else:
             entries = value if isinstance(value, dict) else {}
             for name in entries:
@@ -278,7 +278,7 @@ class Form:
                 numbers[0],
                 self.slider_range(path),
                 whole=number.whole,
-                least=number.low,
+                minimum=number.low,
                 zero="for ever" * (path[-1] == "lifespan"),
             )
         if numbers and len(numbers) == 3:
@@ -301,19 +301,21 @@ def color_field(label: str, color: theme.Rgb) -> str | None:
 def slider(
     label: str,
     value: float,
-    ends: tuple[float, float] | None,
+    value_range: tuple[float, float] | None,
     *,
     whole: bool = False,
-    least: float = -1e9,
+    minimum: float = -1e9,
     zero: str = "",
 ) -> str | None:
     form = "%.0f" if whole else "%.3g" if abs(value) < 1000 else "%.0f"
     form = zero if zero and value == 0 else form
-    if ends is None:
-        changed, value = imgui.drag_float(label, value, max(abs(value) / 100, 0.2 if whole else 0.01), least, 1e9, form)
+    if value_range is None:
+        changed, value = imgui.drag_float(
+            label, value, max(abs(value) / 100, 0.2 if whole else 0.01), minimum, 1e9, form
+        )
     else:
-        fine = ends == (0, 1) and not whole  # weights matter most near 0
+        fine = value_range == (0, 1) and not whole  # weights matter most near 0
         changed, value = imgui.slider_float(
-            label, value, *ends, "%.3f" if fine else form, imgui.SliderFlags_.logarithmic * fine
+            label, value, *value_range, "%.3f" if fine else form, imgui.SliderFlags_.logarithmic * fine
         )
     return (f"{value:.0f}" if whole or abs(value) >= 1000 else f"{value:.3g}") if changed else None

@@ -5,7 +5,7 @@ from imgui_bundle import imgui
 from sgsandbox.app import template_actions
 from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.theme import px
-from sgsandbox.app.backend.widgets import button, color_of, flow, icon, paragraph
+from sgsandbox.app.backend.widgets import button, color_of, icon, paragraph, same_line_if_fits
 from sgsandbox.app.panels import minds
 from sgsandbox.app.panels.forms import Form, color_field, row, text_field
 from sgsandbox.app.state import AppState
@@ -40,17 +40,17 @@ def draw(app: AppState) -> None:
 def _thing(app: AppState) -> None:
     thing, session = app.inspected, app.session
     if thing is None:
-        paragraph(f"Changes apply to every {app.template}. Right-click one to edit it in the scene.", theme.FAINT)
+        paragraph(f"Changes apply to every {app.template}. Right-click one to edit it in the scene.", theme.MUTED)
         return
     if session.frame.inspection is None:
-        paragraph(f"This one is gone. Changes apply to every {app.template}.", theme.FAINT)
+        paragraph(f"This one is gone. Changes apply to every {app.template}.", theme.MUTED)
         return
     app.following = imgui.checkbox("Follow", app.following)[1]
     imgui.same_line(px(122))
     template = app.grammar.templates.get(thing.template)
     own = {name: value for name, value in thing.counters.items() if value or (template and name in template.counters)}
     facts = {"age": thing.variables["age"], "generation": thing.variables["generation"], **own}
-    paragraph(", ".join(f"{key} {value:.6g}" for key, value in facts.items()), theme.FAINT)
+    paragraph(", ".join(f"{key} {value:.6g}" for key, value in facts.items()), theme.MUTED)
 
 
 def _body(app: AppState, form: Form, name: str, template: Template) -> None:
@@ -79,7 +79,7 @@ def _body(app: AppState, form: Form, name: str, template: Template) -> None:
     if button("Other colour"):
         template_actions.color_variant(app, name)
     for label, factor in (("Bigger", 1.5), ("Smaller", 0.6)):
-        flow(label)
+        same_line_if_fits(label)
         if button(label):
             template_actions.size_variant(app, name, factor)
 
@@ -89,15 +89,15 @@ def _flight(app: AppState, form: Form, name: str, template: Template) -> None:
     changed, flies = imgui.checkbox("It flies", template.is_agent)
     if changed:
         inherits = template.extends is not None and app.grammar.templates[template.extends].is_agent
-        landed = False if inherits else REMOVE
+        no_flight = False if inherits else REMOVE
         same_shape: dict[KeyPath, object] = {} if template.shape else {(*path[:-1], "shape"): template.drawn_shape}
         if written := node_at(app.grammar.effective, path) if template.is_agent else None:
             app.disabled_flights[name] = to_plain(written)
         flight = app.disabled_flights.get(name, {"preset": "plain"})
-        app.change("Change flight", {path: flight if flies else landed, **same_shape})
+        app.change("Change flight", {path: flight if flies else no_flight, **same_shape})
     elif template.flight:
         for preset, (description, settings) in FLIGHTS.items():
-            flow(preset)
+            same_line_if_fits(preset)
             if button(preset, description, on=template.flight.preset == preset):
                 own = [(*path, key) for key in settings if node_at(app.grammar.written, (*path, key))]
                 app.change("Change flight", {**dict.fromkeys(own, REMOVE), (*path, "preset"): preset})
@@ -128,15 +128,15 @@ def _rules(app: AppState, form: Form, name: str, template: Template) -> None:
         imgui.same_line()
         imgui.begin_group()
         paragraph(explain_rule(rule))
-        paragraph(f"Fired {frame.fired.get((name, index), 0):,} times.", theme.FAINT)
+        paragraph(f"Fired {frame.fired.get((name, index), 0):,} times.", theme.MUTED)
         if index < len(obstacles):
             paragraph(
                 f"Here it {obstacles[index] or 'fires in the next step'}.",
-                theme.CAUTION if obstacles[index] else theme.ACCENT,
+                theme.WARNING if obstacles[index] else theme.ACCENT,
             )
         imgui.end_group()
     if not template.rules:
-        paragraph("It has no rules yet.", theme.FAINT)
+        paragraph("It has no rules yet.", theme.MUTED)
     if app.inspected is None:  # otherwise the bar in the scene has these
         if button(f"{icon('plus')} Add a rule"):
             add_rule(app)

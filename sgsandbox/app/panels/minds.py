@@ -3,7 +3,7 @@
 from imgui_bundle import imgui
 
 from sgsandbox.app.backend import theme
-from sgsandbox.app.backend.theme import packed, px
+from sgsandbox.app.backend.theme import pack_color, px
 from sgsandbox.app.backend.widgets import button, icon, paragraph
 from sgsandbox.app.panels.forms import Form, choice, row
 from sgsandbox.app.state import AppState
@@ -16,7 +16,7 @@ from sgsandbox.grammar.schema.kinds import KeyPath, Section
 from sgsandbox.grammar.schema.minds import ACTIONS, MIND, MINDS, Script, Trails
 from sgsandbox.kernels.jit import Table
 
-# By arrow key: degrees to the left, and part of a pace.
+# By arrow key: degrees to the left, and a fraction of a step forward.
 STEERING = {"left": (10.0, 0.0), "up": (0.0, 1.0), "right": (-10.0, 0.0), "down": (180.0, 0.0)}
 _SKY = (0.9, 0.93, 0.96)
 
@@ -56,7 +56,7 @@ def draw(app: AppState, form: Form, name: str, template: Template) -> None:
 
 def _thoughts(app: AppState, thoughts: Thoughts) -> None:
     for label, fact in (({"goal": " > ".join(thoughts.goals)} if thoughts.goals else {}) | thoughts.facts).items():
-        paragraph(label, theme.FAINT)
+        paragraph(label, theme.MUTED)
         imgui.same_line(px(80))
         paragraph(fact)
     if views := thoughts.views:
@@ -78,20 +78,20 @@ def _view(title: str, objects: Table, bars: int, width: float) -> None:
     (left, top), height, draw = imgui.get_cursor_screen_pos(), px(64), imgui.get_window_draw_list()
     imgui.dummy((width, height))
     draw.push_clip_rect((left, top), (left + width, top + height), True)
-    draw.add_rect_filled((left, top), (left + width, top + height), packed(_SKY))
+    draw.add_rect_filled((left, top), (left + width, top + height), pack_color(_SKY))
     for code, tallness, first, last in objects.tolist():
         red, green, blue = (channel / 255 for channel in int(code).to_bytes(3))
         for turn in (0, bars):  # an object may straddle the seam
             corner = (left + width * (first - turn) / bars, top + height * (1 - tallness / (tallness + 0.5)))
             draw.add_rect_filled(
-                corner, (left + width * (last + 1 - turn) / bars, top + height), packed((red, green, blue))
+                corner, (left + width * (last + 1 - turn) / bars, top + height), pack_color((red, green, blue))
             )
     draw.pop_clip_rect()
     imgui.end_group()
 
 
 def _script(app: AppState, form: Form, path: KeyPath, script: Script) -> None:
-    paragraph("In each situation, the first line that applies decides.", theme.FAINT)
+    paragraph("In each situation, the first line that applies decides.", theme.MUTED)
     for subpath, lines in script.lists().items():
         imgui.push_id("/".join(subpath))
         imgui.separator()

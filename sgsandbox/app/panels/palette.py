@@ -9,8 +9,8 @@ from imgui_bundle import imgui
 from sgsandbox.app import template_actions
 from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.events import key_label
-from sgsandbox.app.backend.theme import packed, px
-from sgsandbox.app.backend.widgets import Box, button, draw_template, icon, literal, panel, tooltip
+from sgsandbox.app.backend.theme import pack_color, px
+from sgsandbox.app.backend.widgets import Rect, button, draw_template, escape_label, icon, panel, tooltip
 from sgsandbox.app.model.document import EMPTY_GROUND
 from sgsandbox.app.state import AppState, CursorItem
 from sgsandbox.grammar.loading import Grammar, load
@@ -21,8 +21,8 @@ def _ready_made() -> Grammar:
     return load(EMPTY_GROUND)
 
 
-def draw(app: AppState, box: Box) -> None:
-    with panel("palette", box):
+def draw(app: AppState, rect: Rect) -> None:
+    with panel("palette", rect):
         _tools(app)
         for title, of_agents in (("Agents", True), ("Blocks", False)):
             names = [name for name, each in app.grammar.templates.items() if each.is_agent == of_agents]
@@ -41,8 +41,8 @@ def draw(app: AppState, box: Box) -> None:
 
 def _tools(app: AppState) -> None:
     width = (imgui.get_content_region_avail().x - px(12)) / 3
-    empty_handed = app.cursor_item is None and not app.erasing
-    if button(icon("hand") + "##hand", "Empty hand: clicks place nothing. (Esc)", on=empty_handed, width=width):
+    has_no_tool = app.cursor_item is None and not app.erasing
+    if button(icon("hand") + "##hand", "Empty hand: clicks place nothing. (Esc)", on=has_no_tool, width=width):
         app.set_cursor_item(None)
     imgui.same_line()
     if button(icon("eraser") + "##eraser", "Eraser: rub over things to remove them.", on=app.erasing, width=width):
@@ -56,8 +56,8 @@ def _tools(app: AppState) -> None:
 def _template(app: AppState, name: str) -> None:
     chosen, height = app.cursor_item == CursorItem(name), px(26)
     corner, width = np.array([*imgui.get_cursor_screen_pos()]), imgui.get_content_region_avail().x
-    imgui.push_style_color(imgui.Col_.header, (*theme.CHOSEN, 1.0))
-    imgui.selectable(f"##template {literal(name)}", chosen, size=(0, height))
+    imgui.push_style_color(imgui.Col_.header, (*theme.SELECTED, 1.0))
+    imgui.selectable(f"##template {escape_label(name)}", chosen, size=(0, height))
     imgui.pop_style_color()
     if imgui.is_item_clicked():
         app.set_cursor_item(CursorItem(name))
@@ -68,9 +68,9 @@ def _template(app: AppState, name: str) -> None:
     number, middle = f"{count:,}" if count else "", corner[1] + (height - imgui.get_font_size()) / 2
     right = corner[0] + width - imgui.calc_text_size(number).x
     draw.push_clip_rect(corner.tolist(), (right - px(4), corner[1] + height), True)
-    draw.add_text((corner[0] + height + px(6), middle), packed(theme.INK), name)
+    draw.add_text((corner[0] + height + px(6), middle), pack_color(theme.TEXT), name)
     draw.pop_clip_rect()
-    draw.add_text((right, middle), packed(theme.FAINT), number)
+    draw.add_text((right, middle), pack_color(theme.MUTED), number)
     if imgui.begin_popup_context_item():
         actions: dict[str, Callable[[], object]] = {
             "Edit": lambda: app.edit_template(name),
@@ -96,7 +96,7 @@ def _new_menu(app: AppState) -> None:
     if snippets := app.user_data.snippets():
         imgui.separator_text("Kept")
     for name, path in snippets.items():
-        if imgui.menu_item_simple(f"{literal(name)}##kept"):
+        if imgui.menu_item_simple(f"{escape_label(name)}##kept"):
             template_actions.import_template(app, path)
     if missing := [name for name in _ready_made().templates if name not in app.grammar.templates]:
         imgui.separator_text("Ready-made")

@@ -4,7 +4,7 @@ from imgui_bundle import imgui
 
 from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.theme import px
-from sgsandbox.app.backend.widgets import button, card, flow, icon, paragraph
+from sgsandbox.app.backend.widgets import button, card, icon, paragraph, same_line_if_fits
 from sgsandbox.app.model.tokens import BADGES, Token
 from sgsandbox.app.panels import inspector
 from sgsandbox.app.panels.forms import Form, row, slider
@@ -15,7 +15,7 @@ from sgsandbox.grammar.explain import explain_rule
 from sgsandbox.grammar.lint.checks import is_runaway
 from sgsandbox.grammar.schema import Rule
 
-_BRAKE = "Stop this rule after 4 generations"
+_LIMIT_GENERATIONS = "Stop this rule after 4 generations"
 _HOW_TO = (
     "Drag a template from the left. On the thing, it is left as a trace. In the blue or orange zone, "
     "it is looked for. Anywhere else, it is made there."
@@ -28,11 +28,11 @@ class RuleBars:
         self._token: Token | None = None
 
     def draw(self, app: AppState) -> None:
-        box, rules = app.viewport.box, app.grammar.templates[app.template].rules
+        rect, rules = app.viewport.rect, app.grammar.templates[app.template].rules
         rule = rules[app.rule] if app.rule < len(rules) else Rule()
-        middle, width = box.x + box.width / 2, min(px(680), box.width - px(16))
+        middle, width = rect.x + rect.width / 2, min(px(680), rect.width - px(16))
         # Both lie below the thing, since most agents look up.
-        with card("rule browser", (middle, box.y + box.height - px(8)), width, pivot=(0.5, 1)):
+        with card("rule browser", (middle, rect.y + rect.height - px(8)), width, pivot=(0.5, 1)):
             self._browser(app, len(rules))
             self._values(app, rule)
             top = imgui.get_window_pos().y
@@ -45,9 +45,9 @@ class RuleBars:
     def _warn(self, app: AppState, rule: Rule) -> None:
         for warning in sorted(app.session.version.warnings, key=is_runaway)[-1:]:
             # Only the summary: the remedy is phrased as YAML, which the rule editor does not show.
-            paragraph(f"{icon('triangle_exclamation')} Watch out: {warning.summary}", theme.CAUTION)
+            paragraph(f"{icon('triangle_exclamation')} Watch out: {warning.summary}", theme.WARNING)
             breeds = any(app.grammar.templates[product.template].rules for product in rule.produce)
-            if is_runaway(warning) and breeds and not rule.when.generation and button(_BRAKE):
+            if is_runaway(warning) and breeds and not rule.when.generation and button(_LIMIT_GENERATIONS):
                 app.change("Limit the generations", {(*self._editor.path, "when", "generation"): {"max": 3}})
 
     def _browser(self, app: AppState, count: int) -> None:
@@ -65,7 +65,7 @@ class RuleBars:
         if button(icon("trash") + "##delete rule", "Delete this rule.", enabled=count > 0):
             inspector.delete_rule(app)
         for role, badge in BADGES.items():
-            flow(f"{icon(BADGE_ICONS[role])} {badge.name}")
+            same_line_if_fits(f"{icon(BADGE_ICONS[role])} {badge.name}")
             cursor_item = CursorItem(badge=role)
             button(
                 f"{icon(BADGE_ICONS[role])} {badge.name}",

@@ -5,20 +5,20 @@ from imgui_bundle import imgui, implot
 
 from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.theme import px
-from sgsandbox.app.backend.widgets import color_of, literal, paragraph, tooltip
+from sgsandbox.app.backend.widgets import color_of, escape_label, paragraph, tooltip
 from sgsandbox.app.panels.forms import Form, row, slider, text_field
 from sgsandbox.app.state import AppState
 from sgsandbox.grammar.explain import explain_rule
 
-_MOST_LINES = 12
+_MAX_LINES = 12
 
 
 def draw(app: AppState) -> None:
     imgui.begin_child("world")
     if app.grammar.description:
-        paragraph(app.grammar.description, theme.FAINT)
+        paragraph(app.grammar.description, theme.MUTED)
     for warning in app.session.version.warnings:
-        paragraph(warning.message, theme.CAUTION)
+        paragraph(warning.message, theme.WARNING)
     _parameters(app)
     imgui.separator_text("Population")
     _plot(app)
@@ -44,10 +44,14 @@ def _parameters(app: AppState) -> None:
         return
     imgui.separator_text("Parameters")
     for name, parameter in app.grammar.parameters.items():
-        ends = None if parameter.min is None or parameter.max is None else (parameter.min, parameter.max)
-        whole = ends is not None and ends[1] - ends[0] > 5 and not any(end % 1 for end in (*ends, parameter.default))
+        value_range = None if parameter.min is None or parameter.max is None else (parameter.min, parameter.max)
+        whole = (
+            value_range is not None
+            and value_range[1] - value_range[0] > 5
+            and not any(end % 1 for end in (*value_range, parameter.default))
+        )
         row(name, parameter.description)
-        value = slider(f"##{name}", parameter.default, ends, whole=whole)
+        value = slider(f"##{name}", parameter.default, value_range, whole=whole)
         tooltip(parameter.description)
         if value is not None:
             app.change(f"Change {name}", {("parameters", name, "default"): value}, regrow=app.sliders_regrow)
@@ -61,7 +65,7 @@ def _plot(app: AppState) -> None:
     lines = {
         name: np.array([counts.get(name, 0) for counts in population.values()], float) for name in grammar.templates
     }
-    lines = dict([(name, line) for name, line in lines.items() if line.any()][:_MOST_LINES])
+    lines = dict([(name, line) for name, line in lines.items() if line.any()][:_MAX_LINES])
     if implot.begin_plot(
         "##population", (-1, px(200)), implot.Flags_.no_menus | implot.Flags_.no_frame | implot.Flags_.no_box_select
     ):
@@ -71,7 +75,7 @@ def _plot(app: AppState) -> None:
         implot.setup_legend(implot.Location_.north_west)
         for name, line in lines.items():
             style = implot.Spec(line_color=imgui.ImVec4(*color_of(grammar, name), 1), line_weight=px(2))
-            implot.plot_line(literal(name), steps, line, style)
+            implot.plot_line(escape_label(name), steps, line, style)
         implot.end_plot()
 
 
@@ -82,7 +86,7 @@ def _rules(app: AppState) -> None:
     if rules:
         imgui.separator_text("How often rules fired")
     for name, index, rule in rules:
-        if imgui.selectable(f"{literal(name)}, rule {index + 1}", False)[0]:
+        if imgui.selectable(f"{escape_label(name)}, rule {index + 1}", False)[0]:
             app.edit_template(name)
             app.tab, app.rule = "Rules", index
         tooltip(explain_rule(rule))

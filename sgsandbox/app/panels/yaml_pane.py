@@ -4,7 +4,7 @@ from imgui_bundle import imgui
 from imgui_bundle.imgui_color_text_edit import TextEditor
 
 from sgsandbox.app.backend import theme
-from sgsandbox.app.backend.theme import packed, px
+from sgsandbox.app.backend.theme import pack_color, px
 from sgsandbox.app.backend.widgets import button, paragraph
 from sgsandbox.app.state import AppState
 from sgsandbox.grammar.problems import Problem
@@ -45,7 +45,7 @@ class YamlPane:
             editor.set_text(text.replace("\r\n", "\n"))
             self._known, self._shown, self._marked = text, editor.get_text(), None
         problems = document.problems or tuple(app.session.version.warnings)
-        color = theme.DANGER if document.problems else theme.CAUTION
+        color = theme.ERROR if document.problems else theme.WARNING
         self._mark(app, problems, color)
         imgui.push_font(self._font, 15)
         editor.render("yaml", (0, -px(130) if problems else 0))
@@ -70,5 +70,5 @@ class YamlPane:
             for location, message in problems:
                 if location.file == app.grammar.source.file and 0 < location.line <= self._editor.get_line_count():
                     self._editor.add_marker(
-                        location.line - 1, packed(color, 0.5), packed(color, 0.15), message, message
+                        location.line - 1, pack_color(color, 0.5), pack_color(color, 0.15), message, message
                     )

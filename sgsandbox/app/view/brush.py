@@ -3,7 +3,7 @@
 import numpy as np
 
 from sgsandbox.app.backend import theme
-from sgsandbox.app.backend.theme import packed
+from sgsandbox.app.backend.theme import pack_color
 from sgsandbox.app.backend.widgets import color_of
 from sgsandbox.app.model.cells import cell_of, cells_along
 from sgsandbox.app.state import AppState
@@ -40,7 +40,7 @@ class Brush:
     def draw(self, overlay: Overlay) -> None:
         """Extends the stroke to the pointer, and draws it."""
         self._extend()
-        packed_color = packed(color_of(self._app.grammar, self._template), 0.75)
+        packed_color = pack_color(color_of(self._app.grammar, self._template), 0.75)
         for cell in self._cells:
             corners = _CORNERS + np.array([*cell, 0.0])
             if overlay.viewport.depth_of(corners).min() > 0:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from sgsandbox.app.backend import theme
-from sgsandbox.app.backend.theme import Rgb, packed, px
+from sgsandbox.app.backend.theme import Rgb, pack_color, px
 from sgsandbox.app.backend.widgets import draw_template
-from sgsandbox.app.model.session import as_typed
-from sgsandbox.app.model.tokens import Senses
+from sgsandbox.app.model.session import format_vector
+from sgsandbox.app.model.tokens import ViewCone
 from sgsandbox.app.state import AppState
 from sgsandbox.app.view.overlay import UP, Handle, Overlay, pointer
 from sgsandbox.engine.inspection import Inspection
@@ -49,12 +49,14 @@ class Gizmos:
         self.template = app.grammar.templates[app.template]
         view = self.template.view
         near, far = self.number(view.min_distance), self.number(view.max_distance)
-        self.senses = Senses(thing.axes[2], near, max(near, far), self.number(view.max_angle))
+        self.view_cone = ViewCone(thing.axes[2], near, max(near, far), self.number(view.max_angle))
         self.right, self.up, _ = viewport.camera.axes
         if abs(viewport.camera.elevation) < 40:
             self.up = UP  # so that a drop beside the thing is level with it
         self.center = viewport.project(thing.position)
-        self.pixels = 1 / (viewport.pixel * max(float(viewport.depth_of(thing.position)), 1e-3))  # for one unit
+        self.pixels_per_unit = 1 / (
+            viewport.pixel_size * max(float(viewport.depth_of(thing.position)), 1e-3)
+        )  # for one unit
 
     def number(self, value: Value) -> float:
         return estimate(value, self.thing.variables) or 0.0
@@ -69,12 +71,12 @@ class Gizmos:
     @property
     def sideways(self) -> Floats:
         """At right angles to the heading, and as wide as possible on the screen."""
-        side = np.cross(self.senses.ahead, np.cross(self.right, self.up))
+        side = np.cross(self.view_cone.ahead, np.cross(self.right, self.up))
         return np.asarray(side / np.linalg.norm(side) if np.linalg.norm(side) > 0.1 else self.thing.axes[0])
 
     def toward(self, degrees: float | Floats, side: Floats | None = None) -> Floats:
         angle = np.radians(degrees)[..., None]
-        direction: Floats = np.cos(angle) * self.senses.ahead + np.sin(angle) * (
+        direction: Floats = np.cos(angle) * self.view_cone.ahead + np.sin(angle) * (
             self.sideways if side is None else side
         )
         return direction
@@ -84,55 +86,65 @@ class Gizmos:
         base = ("templates", self.app.template)
         self.app.change(f"Drag {path[-1]}", {(*base, *key): each for key, each in changes.items()})
 
-    def draw_senses(self, *, with_handles: bool) -> None:
-        overlay, senses, position = self.overlay, self.senses, self.thing.position
-        sweep = np.linspace(-senses.angle, senses.angle, 41)
-        fan = position + senses.far * self.toward(sweep)
-        if senses.far > 0 and senses.angle > 0 and self.viewport.depth_of(fan).min() > 0:
-            outline = self.viewport.project(fan if senses.angle >= 180 else np.vstack([position, fan]))
+    def draw_view_cone(self, *, with_handles: bool) -> None:
+        overlay, view_cone, position = self.overlay, self.view_cone, self.thing.position
+        sweep = np.linspace(-view_cone.angle, view_cone.angle, 41)
+        fan = position + view_cone.far * self.toward(sweep)
+        if view_cone.far > 0 and view_cone.angle > 0 and self.viewport.depth_of(fan).min() > 0:
+            outline = self.viewport.project(fan if view_cone.angle >= 180 else np.vstack([position, fan]))
             x, y = outline.T
             clockwise = outline if x @ np.roll(y, -1) > y @ np.roll(x, -1) else outline[::-1]
-            overlay.draw.add_concave_poly_filled(clockwise.tolist(), packed(theme.LOOKING, 0.13))
-        across = np.cross(senses.ahead, self.sideways)
+            overlay.draw.add_concave_poly_filled(clockwise.tolist(), pack_color(theme.FIELD_OF_VIEW, 0.13))
+        across = np.cross(view_cone.ahead, self.sideways)
         for side, alpha in ((self.sideways, 0.85), (across, 0.3)):
             overlay.curve(
-                np.vstack([position, position + senses.far * self.toward(sweep, side), position]), theme.LOOKING, alpha
+                np.vstack([position, position + view_cone.far * self.toward(sweep, side), position]),
+                theme.FIELD_OF_VIEW,
+                alpha,
             )
         rim = np.cos(_CIRCLE)[:, None] * self.sideways + np.sin(_CIRCLE)[:, None] * across
-        overlay.curve(position + senses.far * self.toward(senses.angle, rim), theme.LOOKING, 0.3)
-        overlay.draw.add_circle_filled(self.center.tolist(), senses.near * self.pixels, packed(theme.PERSONAL, 0.15))
+        overlay.curve(position + view_cone.far * self.toward(view_cone.angle, rim), theme.FIELD_OF_VIEW, 0.3)
+        overlay.draw.add_circle_filled(
+            self.center.tolist(), view_cone.near * self.pixels_per_unit, pack_color(theme.PERSONAL_SPACE, 0.15)
+        )
         overlay.draw.add_circle(
-            self.center.tolist(), senses.near * self.pixels, packed(theme.PERSONAL, 0.9), 0, px(1.3)
+            self.center.tolist(),
+            view_cone.near * self.pixels_per_unit,
+            pack_color(theme.PERSONAL_SPACE, 0.9),
+            0,
+            px(1.3),
         )
         if with_handles:
-            self._add_sense_handles()
+            self._add_view_cone_handles()
 
-    def _add_sense_handles(self) -> None:
-        senses = self.senses
+    def _add_view_cone_handles(self) -> None:
+        view_cone = self.view_cone
 
         def distance() -> float:
             return round(float(np.linalg.norm(self.pointed_offset())), 1)
 
         def angle() -> float:
             offset = self.pointed_offset()
-            return round(math.degrees(math.atan2(abs(offset @ self.sideways), offset @ senses.ahead)))
+            return round(math.degrees(math.atan2(abs(offset @ self.sideways), offset @ view_cone.ahead)))
 
-        grips = {
+        handles = {
             "max_distance": (
-                senses.far * self.toward(-senses.angle / 2),
+                view_cone.far * self.toward(-view_cone.angle / 2),
                 "how far it sees",
-                lambda: max(distance(), senses.near),
+                lambda: max(distance(), view_cone.near),
             ),
-            "max_angle": (senses.far * self.toward(senses.angle), "how wide it sees", angle),
+            "max_angle": (view_cone.far * self.toward(view_cone.angle), "how wide it sees", angle),
             "min_distance": (
-                senses.near * self.toward(-135.0),
+                view_cone.near * self.toward(-135.0),
                 "its personal space",
-                lambda: min(distance(), senses.far),
+                lambda: min(distance(), view_cone.far),
             ),
         }
-        for key, (offset, meaning, measure) in grips.items():
+        for key, (offset, meaning, measure) in handles.items():
             if not isinstance(getattr(self.template.view, key), Formula):
-                self.overlay.disc(self.at(offset), px(6), theme.PERSONAL if key == "min_distance" else theme.LOOKING)
+                self.overlay.disc(
+                    self.at(offset), px(6), theme.PERSONAL_SPACE if key == "min_distance" else theme.FIELD_OF_VIEW
+                )
                 drag = partial(lambda key, measure: self._set(("view", key), f"{measure():g}"), key, measure)
                 self.overlay.handles.append(
                     Handle(key, self.at(offset), px(12), f"Drag to change {meaning}.", drag=drag)
@@ -145,11 +157,13 @@ class Gizmos:
         if flight and lifespan and left > 0:
             reach = left * self.number(flight.max_velocity)
             distances = np.linspace(0, reach, int(min(max(reach / 1.6, 2), 40)) + 1)[1:]
-            for distance, point in zip(distances, self.at(distances[:, None] * self.senses.ahead), strict=True):
+            for distance, point in zip(distances, self.at(distances[:, None] * self.view_cone.ahead), strict=True):
                 alpha = 0.32 * (1 - 0.8 * distance / reach)
-                draw_template(self.overlay.draw, self.app.grammar, self.app.template, point, 0.5 * self.pixels, alpha)
-            point = self.at(min(reach, 7.2) * self.senses.ahead) + np.array([px(75), 0])
-            self.overlay.label(point, f"lives {left:g} more steps", theme.FAINT)
+                draw_template(
+                    self.overlay.draw, self.app.grammar, self.app.template, point, 0.5 * self.pixels_per_unit, alpha
+                )
+            point = self.at(min(reach, 7.2) * self.view_cone.ahead) + np.array([px(75), 0])
+            self.overlay.label(point, f"lives {left:g} more steps", theme.MUTED)
 
     def _on_screen(self, vector: Floats) -> Floats:
         flat: Floats = self.viewport.camera.axes[:2] @ vector * [1, -1] / (np.linalg.norm(vector) or 1)
@@ -170,7 +184,7 @@ class Gizmos:
                 offset = np.array([self.number(part) for part in target]) - self.thing.position
                 direction = self._on_screen(offset if key == "toward" else -offset)
             label = f"{key} {target}" if isinstance(target, str) else key
-            yield _Arrow(label, ("flight", "urges", str(index), "weight"), urge.weight, direction, theme.CAUTION)
+            yield _Arrow(label, ("flight", "urges", str(index), "weight"), urge.weight, direction, theme.WARNING)
 
     def draw_urges(self, flight: Flight) -> None:
         for arrow in self._arrows(flight):
@@ -178,7 +192,7 @@ class Gizmos:
             strength = math.sqrt(min(abs(weight), 3))
             tail = self.center + arrow.direction * px(24)
             tip = self.center + arrow.direction * px(_SHORTEST_ARROW + _ARROW_GROWTH * strength)
-            color = arrow.color if weight else theme.FAINT
+            color = arrow.color if weight else theme.MUTED
             self.overlay.arrow(
                 *((tail, tip) if weight >= 0 else (tip, tail)), color, px(1.5 + 24 * min(abs(weight), 1.2))
             )
@@ -194,7 +208,7 @@ class Gizmos:
         weight = f"{round(math.copysign(strength**2, self.number(arrow.weight)), 3) + 0.0:.2g}"
         offset = self.pointed_offset()
         if arrow.label == "direction" and offset.any():
-            self._set(arrow.path, weight, heading=as_typed((offset / np.linalg.norm(offset)).round(1)))
+            self._set(arrow.path, weight, heading=format_vector((offset / np.linalg.norm(offset)).round(1)))
         else:
             self._set(arrow.path, weight)
 
@@ -206,7 +220,7 @@ def draw_colony(app: AppState, overlay: Overlay) -> None:
     for route in frame.colony.routes:
         overlay.curve(np.pad(route, ((0, 0), (0, 1))), _ROUTE, 0.55)
     death_positions = np.pad(frame.colony.death_positions, ((0, 0), (0, 1)))
-    arm, packed_color = px(4), packed(theme.DANGER)
+    arm, packed_color = px(4), pack_color(theme.ERROR)
     for x, y in overlay.viewport.project(death_positions[overlay.viewport.depth_of(death_positions) > 0]).tolist():
         overlay.draw.add_line((x - arm, y - arm), (x + arm, y + arm), packed_color, px(2))
         overlay.draw.add_line((x - arm, y + arm), (x + arm, y - arm), packed_color, px(2))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sgsandbox.app.model.frames import Group
-from sgsandbox.app.model.session import Thing
+from sgsandbox.app.model.session import PickedThing
 from sgsandbox.geometry import SHAPES
 from sgsandbox.geometry.meshes import Mesh
 from sgsandbox.geometry.solids import Floats, Integers, Solids, half_extents, rotation_matrices
@@ -18,17 +18,17 @@ class Hit(NamedTuple):
     depth: float
     group: Group
     solid_index: int
-    touched: Floats | None = None  # the point on a large mesh, whose box says little about its form
+    hit_point: Floats | None = None  # the point on a large mesh, whose box says little about its form
 
     @property
-    def thing(self) -> Thing:
+    def thing(self) -> PickedThing:
         return thing_at(self.group, self.solid_index)
 
     @property
     def box(self) -> tuple[Floats, Floats]:
         """Its middle, and half its extent along the world's axes."""
-        if self.touched is not None:
-            return self.touched, np.zeros(3)
+        if self.hit_point is not None:
+            return self.hit_point, np.zeros(3)
         solid = _boxes(self.group, np.array([self.solid_index]))
         return solid.center[0].astype(float), half_extents(solid)[0].astype(float)
 
@@ -45,9 +45,9 @@ def _depth_of(mesh: Mesh, origin: Floats, direction: Floats) -> float:
     axes = _axes_along(direction)
     across, up, ahead = axes @ (mesh.vertices - origin).T
     first, second = np.roll(mesh.triangles, 1, axis=1), np.roll(mesh.triangles, 2, axis=1)
-    shares = across[first] * up[second] - across[second] * up[first]
-    met = ((shares >= 0).all(axis=1) | (shares <= 0).all(axis=1)) & shares.any(axis=1)
-    depths = np.average(ahead[mesh.triangles[met]], 1, shares[met]) / np.linalg.norm(direction)
+    barycentric = across[first] * up[second] - across[second] * up[first]
+    is_hit = ((barycentric >= 0).all(axis=1) | (barycentric <= 0).all(axis=1)) & barycentric.any(axis=1)
+    depths = np.average(ahead[mesh.triangles[is_hit]], 1, barycentric[is_hit]) / np.linalg.norm(direction)
     return float(depths[depths > 0].min(initial=np.inf))
 
 
@@ -58,10 +58,10 @@ def _axes_along(ray: Floats) -> Floats:
     return np.array([side, np.cross(direction, side), direction])
 
 
-def thing_at(group: Group, index: int) -> Thing:
+def thing_at(group: Group, index: int) -> PickedThing:
     template = group.names[group.solids.template[index]]
-    return Thing(
-        int(group.ids[index]), template, group.positions[index], int(group.born[index]), bool(group.are_started[index])
+    return PickedThing(
+        int(group.ids[index]), template, group.positions[index], int(group.born[index]), bool(group.are_initial[index])
     )
 
 
@@ -73,31 +73,31 @@ def near_ray(group: Group, eye: Floats, ray: Floats, spread: float, *, padded: b
     return np.flatnonzero((across * across + up * up <= reach * reach) & (ahead > 0))
 
 
-def pick(groups: Iterable[Group], eye: Floats, ray: Floats, slack: float) -> Hit | None:
-    """The nearest thing whose box the ray passes through. Boxes are padded to at least `slack` at depth 1.
+def pick(groups: Iterable[Group], eye: Floats, ray: Floats, padding: float) -> Hit | None:
+    """The nearest thing whose box the ray passes through. Boxes are padded to at least `padding` at depth 1.
 
     An agent wins over a block just in front of it, since it is usually half inside its own trace.
     """
     best: Hit | None = None
     least = np.inf
     for group in groups:
-        indices = near_ray(group, eye, ray, slack)
+        indices = near_ray(group, eye, ray, padding)
         if len(indices) == 0:
             continue
         solids = _boxes(group, indices)
         frames = rotation_matrices(solids.orientation)
         origins, directions = np.einsum("nij,ni->nj", frames, eye - solids.center), ray @ frames
-        half = np.maximum(solids.size / 2, slack * np.linalg.norm(origins, axis=1, keepdims=True))
+        half = np.maximum(solids.size / 2, padding * np.linalg.norm(origins, axis=1, keepdims=True))
         directions = np.where(directions == 0, 1e-12, directions)
-        walls = np.array([(-half - origins) / directions, (half - origins) / directions])
-        entry, leaving = walls.min(axis=0).max(axis=1), walls.max(axis=0).min(axis=1)
-        is_met = (entry <= leaving) & (leaving > 0)
+        slabs = np.array([(-half - origins) / directions, (half - origins) / directions])
+        entry, exit_depth = slabs.min(axis=0).max(axis=1), slabs.max(axis=0).min(axis=1)
+        is_hit = (entry <= exit_depth) & (exit_depth > 0)
         is_large = group.radii[indices] > _LARGE * np.linalg.norm(origins, axis=1)
-        traced = is_met & is_large & (solids.shape >= len(SHAPES)) & (solids.size > 0).all(axis=1)
+        traced = is_hit & is_large & (solids.shape >= len(SHAPES)) & (solids.size > 0).all(axis=1)
         for at in np.flatnonzero(traced):
             mesh, size = group.shapes[solids.shape[at] - len(SHAPES)], group.solids.size[indices[at]]
             entry[at] = _depth_of(mesh, origins[at] / size, directions[at] / size)
-        ranks = np.where(is_met & (entry > 0), entry - group.are_agents[indices] * 2 * group.radii[indices], np.inf)
+        ranks = np.where(is_hit & (entry > 0), entry - group.are_agents[indices] * 2 * group.radii[indices], np.inf)
         if ranks.min() < least:
             at, least = ranks.argmin(), ranks.min()
             best = Hit(float(entry[at]), group, int(indices[at]), eye + ray * entry[at] if traced[at] else None)

@@ -7,7 +7,7 @@ import numpy as np
 from imgui_bundle import imgui
 
 from sgsandbox.app.backend import theme
-from sgsandbox.app.backend.theme import packed, px
+from sgsandbox.app.backend.theme import pack_color, px
 from sgsandbox.app.backend.widgets import draw_template, icon
 from sgsandbox.app.model import tokens
 from sgsandbox.app.model.tokens import BADGES, PlainRule, Token
@@ -21,9 +21,9 @@ from sgsandbox.grammar.schema import Rule
 from sgsandbox.grammar.schema.kinds import KeyPath
 
 BADGE_ICONS = {"chance": "dice_five", "age": "stopwatch", "every": "repeat", "die": "ban"}
-_COLORS = {"produce": theme.ACCENT, "sees": theme.LOOKING, "near": theme.PERSONAL}
-_ON_THE_THING = 17.0  # pixels
-_TOKEN = 17.0
+_COLORS = {"produce": theme.ACCENT, "sees": theme.FIELD_OF_VIEW, "near": theme.PERSONAL_SPACE}
+_THING_RADIUS = 17.0  # pixels
+_TOKEN_RADIUS = 17.0
 
 
 def _cursor_item_of(token: Token) -> CursorItem:
@@ -64,47 +64,47 @@ class RuleEditor:
 
     def _offset_of(self, token: Token) -> Floats:
         """From the thing, in the world's axes."""
-        gizmos, senses = self._gizmos, self._gizmos.senses
+        gizmos, view_cone = self._gizmos, self._gizmos.view_cone
         if token.role == "produce":
             return tokens.product_offset(self._rule, token, gizmos.thing.variables)
         remembered = self._token_offsets.get((self.path, token))
-        if remembered is not None and (token.role in BADGES or senses.role_at(remembered) == token.role):
+        if remembered is not None and (token.role in BADGES or view_cone.role_at(remembered) == token.role):
             return remembered
         alike = [each for each in tokens.tokens_of(self._rule) if each.role == token.role]
         along = (alike.index(token) + 0.5) / len(alike) * 2 - 1
         if token.role == "sees":
-            return gizmos.toward(along * 0.8 * senses.angle) * (0.3 * senses.near + 0.7 * senses.far)
+            return gizmos.toward(along * 0.8 * view_cone.angle) * (0.3 * view_cone.near + 0.7 * view_cone.far)
         if token.role == "near":
-            return gizmos.toward(along * 150) * 0.85 * senses.near
+            return gizmos.toward(along * 150) * 0.85 * view_cone.near
         row = list(BADGES).index(token.role)
-        offset: Floats = (gizmos.right * px(-260) + gizmos.up * px(110 - 68 * row)) / gizmos.pixels
+        offset: Floats = (gizmos.right * px(-260) + gizmos.up * px(110 - 68 * row)) / gizmos.pixels_per_unit
         return offset
 
     def _draw_token(self, token: Token) -> None:
         gizmos, overlay = self._gizmos, self._gizmos.overlay
         offset = self._offset_of(token)
-        screen_point, color = gizmos.at(offset), _COLORS.get(token.role, theme.INK)
+        screen_point, color = gizmos.at(offset), _COLORS.get(token.role, theme.TEXT)
         if not offset.any():  # traces hang below the thing, which they would otherwise hide
             traces = [each for each in tokens.tokens_of(self._rule) if not self._offset_of(each).any()]
             across = px(96) * (traces.index(token) - (len(traces) - 1) / 2)
-            screen_point = gizmos.center + np.array([across, min(px(92), gizmos.viewport.box.height / 7)])
+            screen_point = gizmos.center + np.array([across, min(px(92), gizmos.viewport.rect.height / 7)])
         if token.role == "produce":
             overlay.arrow(
                 gizmos.center,
                 screen_point
                 + (gizmos.center - screen_point)
-                * px(_TOKEN)
-                / max(px(_TOKEN), np.linalg.norm(gizmos.center - screen_point)),
+                * px(_TOKEN_RADIUS)
+                / max(px(_TOKEN_RADIUS), np.linalg.norm(gizmos.center - screen_point)),
                 color,
                 px(1.5),
             )
         if token.role == "produce" and offset.any() and (gizmos.thing.position + offset)[2] > 0:
             overlay.draw.add_circle(
-                screen_point.tolist(), px(_TOKEN + 2), packed(color), 0, px(2)
+                screen_point.tolist(), px(_TOKEN_RADIUS + 2), pack_color(color), 0, px(2)
             )  # around its preview
         else:
             self._draw_icon(_cursor_item_of(token), screen_point, color)
-        remove, below = partial(self._remove, token), screen_point + np.array([0, px(_TOKEN + 12)])
+        remove, below = partial(self._remove, token), screen_point + np.array([0, px(_TOKEN_RADIUS + 12)])
         help = f"{BADGES[token.role].meaning if token.role in BADGES else ''} Drag to move it. Click for its values."
         opener = partial(setattr, self, "opened", token)
         grab = partial(setattr, self, "_dragged", token)
@@ -112,24 +112,34 @@ class RuleEditor:
         if token.role in BADGES:
             overlay.label(below, self._caption(token.role))
             overlay.handles.append(Handle((token, "value"), below, px(14), "Click to change.", opener))
-        elif token.role == "produce" or token.number == 0 or np.linalg.norm(pointer() - screen_point) < px(3 * _TOKEN):
+        elif (
+            token.role == "produce"
+            or token.number == 0
+            or np.linalg.norm(pointer() - screen_point) < px(3 * _TOKEN_RADIUS)
+        ):
             makes = token.role == "produce"
             verb = f"{icon('hammer')} make" if makes else f"{icon('eye')} look for"
             overlay.label(below, f"{verb} {token.template}", theme.WHITE, color)
             switch = f"Click to {'look for' if makes else 'make'} it instead."
             overlay.handles.append(Handle((token, "switch"), below, px(24), switch, partial(self._switch, token)))
         drop = partial(self._drop_token, token)
-        overlay.handles.append(Handle(token, screen_point, px(_TOKEN + 2), help.strip(), opener, grab, drop, remove))
-        if np.linalg.norm(pointer() - screen_point) < px(_TOKEN + 16):
-            corner = screen_point + np.array([px(_TOKEN), -px(_TOKEN)])
-            overlay.disc(corner, px(9), theme.DANGER, icon("xmark"))
+        overlay.handles.append(
+            Handle(token, screen_point, px(_TOKEN_RADIUS + 2), help.strip(), opener, grab, drop, remove)
+        )
+        if np.linalg.norm(pointer() - screen_point) < px(_TOKEN_RADIUS + 16):
+            corner = screen_point + np.array([px(_TOKEN_RADIUS), -px(_TOKEN_RADIUS)])
+            overlay.disc(corner, px(9), theme.ERROR, icon("xmark"))
             overlay.handles.append(Handle((token, "remove"), corner, px(10), "Remove it.", remove))
 
     def _draw_icon(self, cursor_item: CursorItem, screen_point: Floats, color: theme.Rgb) -> None:
         overlay = self._gizmos.overlay
-        overlay.disc(screen_point, px(_TOKEN), color, icon(BADGE_ICONS[cursor_item.badge]) if cursor_item.badge else "")
+        overlay.disc(
+            screen_point, px(_TOKEN_RADIUS), color, icon(BADGE_ICONS[cursor_item.badge]) if cursor_item.badge else ""
+        )
         if cursor_item.template:
-            draw_template(overlay.draw, self._gizmos.app.grammar, cursor_item.template, screen_point, px(_TOKEN - 5))
+            draw_template(
+                overlay.draw, self._gizmos.app.grammar, cursor_item.template, screen_point, px(_TOKEN_RADIUS - 5)
+            )
 
     def _caption(self, role: str) -> str:
         when, number = self._rule.when, self._gizmos.number
@@ -146,20 +156,20 @@ class RuleEditor:
         """The role and offset that a drop at the pointer would have."""
         gizmos = self._gizmos
         on_the_thing = np.linalg.norm(pointer() - gizmos.center) < min(
-            px(_ON_THE_THING), 0.6 * gizmos.senses.near * gizmos.pixels + px(6)
+            px(_THING_RADIUS), 0.6 * gizmos.view_cone.near * gizmos.pixels_per_unit + px(6)
         )
         offset = np.zeros(3) if on_the_thing and not cursor_item.badge else gizmos.pointed_offset()
-        role = cursor_item.badge or gizmos.senses.role_at(offset)
-        if moving and role == gizmos.senses.role_at(self._offset_of(moving)):
+        role = cursor_item.badge or gizmos.view_cone.role_at(offset)
+        if moving and role == gizmos.view_cone.role_at(self._offset_of(moving)):
             role = moving.role  # switched by hand, and still in the same zone
         return role, offset
 
     def draw_cursor_item(self, cursor_item: CursorItem, moving: Token | None = None) -> None:
         role, offset = self._drop_target(cursor_item, moving)
-        color = _COLORS.get(role, theme.INK)
+        color = _COLORS.get(role, theme.TEXT)
         self._draw_icon(cursor_item, pointer(), color)
         words = BADGES[role].name if cursor_item.badge else tokens.described(role, cursor_item.template, offset)
-        self._gizmos.overlay.label(pointer() + np.array([0, -px(_TOKEN + 14)]), words, theme.WHITE, color)
+        self._gizmos.overlay.label(pointer() + np.array([0, -px(_TOKEN_RADIUS + 14)]), words, theme.WHITE, color)
 
     def _edit(self, report: str, change: Callable[[PlainRule], PlainRule]) -> None:
         app = self._gizmos.app
@@ -182,7 +192,7 @@ class RuleEditor:
     def _drop_token(self, token: Token) -> None:
         role, offset = self._drop_target(_cursor_item_of(token), token)
         self._dragged = None
-        nudged = np.linalg.norm([*imgui.get_mouse_drag_delta(0)]) < px(1.5 * _TOKEN)
+        nudged = np.linalg.norm([*imgui.get_mouse_drag_delta(0)]) < px(1.5 * _TOKEN_RADIUS)
         if nudged and not self._offset_of(token).any():
             return  # a trace's token hangs below the thing, so its position is not an offset
         if role != token.role:
@@ -200,7 +210,7 @@ class RuleEditor:
         offset = self._offset_of(token)
         if token.role != "produce":
             offset = self._token_offsets.get((self.path, token), offset)  # back to where it was made
-        looks = "near" if np.linalg.norm(offset) <= self._gizmos.senses.near else "sees"
+        looks = "near" if np.linalg.norm(offset) <= self._gizmos.view_cone.near else "sees"
         self._change_role(token, looks if token.role == "produce" else "produce", offset)
 
     def _change_role(self, token: Token, role: str, offset: Floats) -> None:

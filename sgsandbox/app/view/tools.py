@@ -7,9 +7,9 @@ import numpy as np
 from imgui_bundle import imgui
 
 from sgsandbox.app.backend import theme
-from sgsandbox.app.backend.theme import packed, px
+from sgsandbox.app.backend.theme import pack_color, px
 from sgsandbox.app.backend.widgets import draw_template
-from sgsandbox.app.model.session import Thing
+from sgsandbox.app.model.session import PickedThing
 from sgsandbox.app.state import AppState
 from sgsandbox.app.view import picking
 from sgsandbox.app.view.brush import Brush
@@ -21,8 +21,8 @@ from sgsandbox.grammar.formula import VARIABLES, estimate
 
 LEFT, RIGHT, MIDDLE = range(3)
 _DEGREES_A_PIXEL = 0.3
-_ERASER = 30.0
-_SLIDE = 0.03
+_ERASER_RADIUS = 30.0
+_PAN_STEP = 0.03
 _INITIAL_VARIABLES = dict.fromkeys(VARIABLES, 0.0) | {"scale": 1.0}
 _FLIGHT_KEYS = {"d": (0, 1), "a": (0, -1), "e": (1, 1), "q": (1, -1), "s": (2, 1), "w": (2, -1)}
 
@@ -47,18 +47,18 @@ class Tools:
         self._in_scene = self._reaches_handles = False
 
     def draw(self) -> None:
-        app, box = self._app, self._viewport.box
+        app, rect = self._app, self._viewport.rect
         self._overlay = overlay = Overlay(self._viewport)
-        overlay.draw.push_clip_rect(box[:2], (box.x + box.width, box.y + box.height))
+        overlay.draw.push_clip_rect(rect[:2], (rect.x + rect.width, rect.y + rect.height))
         covered = imgui.HoveredFlags_.any_window | imgui.HoveredFlags_.allow_when_blocked_by_active_item
-        inside = bool(((pointer() >= box[:2]) & (pointer() < np.add(box[:2], box[2:]))).all())
+        inside = bool(((pointer() >= rect[:2]) & (pointer() < np.add(rect[:2], rect[2:]))).all())
         popup = imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
         covered |= imgui.HoveredFlags_.allow_when_blocked_by_popup
         # A click that closes a menu does nothing else, unless it is on a handle.
         self._reaches_handles = inside and not app.dialog and not imgui.is_window_hovered(covered)
         self._in_scene = self._reaches_handles and not popup
         if bounds := app.grammar.world.bounds:
-            overlay.box(np.array(bounds.min), np.array(bounds.max), theme.FAINT, 0.45)
+            overlay.box(np.array(bounds.min), np.array(bounds.max), theme.MUTED, 0.45)
         draw_colony(app, overlay)
         self._draw_inspected(overlay)
         self.handles = overlay.handles
@@ -71,9 +71,11 @@ class Tools:
         if app.panel == "thing" and app.inspected and self._viewport.depth_of(app.inspected.position) > 0:
             gizmos = Gizmos(app, overlay, app.inspected)
             if app.tab == "Rules" or (not gizmos.template.mind and (gizmos.template.is_agent or app.tab != "Body")):
-                gizmos.draw_senses(with_handles=app.cursor_item is None)
+                gizmos.draw_view_cone(with_handles=app.cursor_item is None)
             else:
-                overlay.draw.add_circle(gizmos.center.tolist(), px(10) + gizmos.pixels, packed(theme.ACCENT), 0, px(2))
+                overlay.draw.add_circle(
+                    gizmos.center.tolist(), px(10) + gizmos.pixels_per_unit, pack_color(theme.ACCENT), 0, px(2)
+                )
             if app.tab == "Rules":
                 self.editor.draw(gizmos)
                 self._editing = True
@@ -82,7 +84,7 @@ class Tools:
             if app.tab == "Flight" and gizmos.template.flight:
                 gizmos.draw_urges(gizmos.template.flight)
 
-    def _handle(self) -> Handle | None:
+    def _hovered_handle(self) -> Handle | None:
         if self._reaches_handles and not self._app.is_dragging_item:
             for handle in reversed(self.handles):
                 if np.linalg.norm(handle.center - pointer()) <= handle.radius:
@@ -97,8 +99,8 @@ class Tools:
                 self._place_cursor_item()
                 app.set_cursor_item(None)
         for button in (LEFT, RIGHT, MIDDLE):
-            if (self._in_scene or self._handle()) and self._gesture is None and imgui.is_mouse_clicked(button):
-                self._gesture, self._dragging = self._begin(button), False
+            if (self._in_scene or self._hovered_handle()) and self._gesture is None and imgui.is_mouse_clicked(button):
+                self._gesture, self._dragging = self._begin_gesture(button), False
         if gesture := self._gesture:
             self._dragging |= imgui.is_mouse_dragging(gesture.button, px(5))
             if imgui.is_mouse_down(gesture.button):
@@ -114,10 +116,10 @@ class Tools:
         app, draw = self._app, self._overlay.draw
         if wheel := imgui.get_io().mouse_wheel:
             self._zoom(wheel)
-        if handle := self._handle():
+        if handle := self._hovered_handle():
             imgui.set_tooltip(handle.help)
         elif app.erasing:
-            draw.add_circle(pointer().tolist(), px(_ERASER), packed(theme.DANGER), 0, px(2))
+            draw.add_circle(pointer().tolist(), px(_ERASER_RADIUS), pack_color(theme.ERROR), 0, px(2))
         elif app.cursor_item and self._editing:
             self.editor.draw_cursor_item(app.cursor_item)
         elif brush := self._brush():
@@ -128,12 +130,12 @@ class Tools:
             and (point := self._placement_for(app.cursor_item.template)) is not None
         ):
             size = self._size_of(app.cursor_item.template).max() / (
-                self._viewport.pixel * self._viewport.depth_of(point)
+                self._viewport.pixel_size * self._viewport.depth_of(point)
             )
             radius = min(max(px(7), 0.7 * float(size)), px(80))
             draw_template(draw, app.grammar, app.cursor_item.template, self._viewport.project(point), radius, 0.55)
 
-    def _begin(self, button: int) -> _Gesture:
+    def _begin_gesture(self, button: int) -> _Gesture:
         app, io, cursor_item = self._app, imgui.get_io(), self._app.cursor_item
         if button == MIDDLE or io.key_shift:
             return _Gesture(button, drag=self._pan)
@@ -144,7 +146,7 @@ class Tools:
             )
         if io.key_alt:
             return _Gesture(button, drag=self._orbit)
-        if handle := self._handle():
+        if handle := self._hovered_handle():
             return _Gesture(button, handle.click, handle.drag, handle.drop)
         if app.erasing:
             return _Gesture(button, click=self._erase, drag=self._erase)
@@ -177,8 +179,8 @@ class Tools:
         viewport, size = self._viewport, self._size_of(template)
         if hit := viewport.pick(pointer()):
             middle, half = hit.box
-            touched = viewport.camera.eye + viewport.ray(pointer()) * hit.depth
-            base = np.append((touched if half[:2].max() > 1.5 * size[:2].max() else middle)[:2], middle[2] + half[2])
+            hit_point = viewport.camera.eye + viewport.ray(pointer()) * hit.depth
+            base = np.append((hit_point if half[:2].max() > 1.5 * size[:2].max() else middle)[:2], middle[2] + half[2])
             while (above := picking.pick(viewport.things, base - UP * 0.01, UP, 0)) and above.depth < size[2] / 2:
                 base[2] = max(above.box[0][2] + above.box[1][2], base[2] + 0.02)  # up to the top of the stack
         elif (ground := viewport.on_plane(pointer(), np.zeros(3), UP)) is not None:
@@ -224,14 +226,14 @@ class Tools:
     def _mover(self, hit: picking.Hit) -> Callable[[], None]:
         viewport, thing = self._viewport, hit.thing
         grabbed = viewport.camera.eye + viewport.ray(pointer()) * hit.depth
-        grip = thing.position - grabbed
+        grab_offset = thing.position - grabbed
 
         def move() -> None:
             nonlocal thing
             point = viewport.on_plane(pointer(), grabbed, UP)
             session = self._app.session
             if point is not None and not session.runner.busy:
-                position = np.append((point + grip)[:2].round(1), thing.position[2])
+                position = np.append((point + grab_offset)[:2].round(1), thing.position[2])
                 if session.running or not np.allclose(position, thing.position):
                     viewport.auto_frames = self._app.following = False
                     thing = session.move(thing, position)
@@ -240,20 +242,22 @@ class Tools:
 
     def _erase(self) -> None:
         viewport, session = self._viewport, self._app.session
-        self._overlay.draw.add_circle_filled(pointer().tolist(), px(_ERASER), packed(theme.DANGER, 0.2))
+        self._overlay.draw.add_circle_filled(pointer().tolist(), px(_ERASER_RADIUS), pack_color(theme.ERROR, 0.2))
         if session.runner.busy and self._gesture:
             return
-        ray, ids, things = viewport.ray(pointer()), [np.zeros(0, np.int64)], list[Thing]()
+        ray, ids, things = viewport.ray(pointer()), [np.zeros(0, np.int64)], list[PickedThing]()
         for group in viewport.things:
-            indices = picking.near_ray(group, viewport.camera.eye, ray, px(_ERASER) * viewport.pixel, padded=False)
+            indices = picking.near_ray(
+                group, viewport.camera.eye, ray, px(_ERASER_RADIUS) * viewport.pixel_size, padded=False
+            )
             ids.append(group.ids[indices].astype(np.int64))
-            things += [picking.thing_at(group, index) for index in indices[group.are_started[indices]][:2000]]
+            things += [picking.thing_at(group, index) for index in indices[group.are_initial[indices]][:2000]]
         if sum(map(len, ids)):
             session.remove("Erase", np.concatenate(ids), things)
 
     def remove_pointed(self) -> bool:
         """Returns whether there was something under the pointer."""
-        handle, hit = self._handle(), self._viewport.pick(pointer()) if self._in_scene else None
+        handle, hit = self._hovered_handle(), self._viewport.pick(pointer()) if self._in_scene else None
         if handle and handle.remove:
             handle.remove()
         elif hit:
@@ -275,15 +279,17 @@ class Tools:
 
     def _pan(self) -> None:
         camera = self._viewport.camera
-        offset = self._motion() * px(1) * [-1, 1] @ camera.axes[:2] * self._viewport.pixel * camera.distance
+        offset = self._motion() * px(1) * [-1, 1] @ camera.axes[:2] * self._viewport.pixel_size * camera.distance
         self._viewport.move_camera(camera.moved(offset))
         self._app.following = False
 
-    def slide(self, right: int, ahead: int) -> None:
+    def pan_over_ground(self, right: int, ahead: int) -> None:
         """Pans the camera parallel to the ground, by a small part of the view."""
         camera = self._viewport.camera
         side = camera.axes[0]
-        self._viewport.move_camera(camera.moved((side * right + np.cross(UP, side) * ahead) * camera.distance * _SLIDE))
+        self._viewport.move_camera(
+            camera.moved((side * right + np.cross(UP, side) * ahead) * camera.distance * _PAN_STEP)
+        )
         self._app.following = False
 
     def _zoom(self, notches: float) -> None:
@@ -296,6 +302,6 @@ class Tools:
         axes = (camera.axes[0], UP, camera.axes[2])
         moves = [axes[axis] * sign for key, (axis, sign) in _FLIGHT_KEYS.items() if key in keys_down]
         if moves and not (io.want_text_input or io.key_ctrl or io.key_super):
-            pace = max(camera.distance, 10) * seconds * (2.0 if io.key_shift else 0.6)
-            self._viewport.move_camera(camera.moved(np.sum(moves, axis=0) * pace))
+            distance = max(camera.distance, 10) * seconds * (2.0 if io.key_shift else 0.6)
+            self._viewport.move_camera(camera.moved(np.sum(moves, axis=0) * distance))
             self._app.following = False

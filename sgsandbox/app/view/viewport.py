@@ -8,9 +8,9 @@ import numpy as np
 from imgui_bundle import imgui
 
 from sgsandbox.app.backend.canvas import Canvas
-from sgsandbox.app.backend.widgets import Box
+from sgsandbox.app.backend.widgets import Rect
 from sgsandbox.app.model.frames import PREVIEW, Frame, Group
-from sgsandbox.app.model.session import as_typed
+from sgsandbox.app.model.session import format_vector
 from sgsandbox.app.view import picking
 from sgsandbox.geometry.solids import Floats, GroundOverlay, joined
 from sgsandbox.grammar.loading import Grammar
@@ -25,20 +25,23 @@ from sgsandbox.render.renderer import Renderer
 _UPLOADS_A_FRAME = 6
 _EASING = 0.16  # seconds in which the camera covers about two thirds of the distance
 _FRAMED_SAMPLE = 3000
-_FRAMING_PACE = 2_000_000  # solids a second, so a large scene is framed less often
+_FRAMING_RATE = 2_000_000  # solids a second, so a large scene is framed less often
 _NEAREST_FRAMING = 40.0
-_CROWD, _CROWDED_SCALE = 50_000, 0.6  # a software driver draws more solids than this with fewer pixels while they move
+_MANY_SOLIDS, _REDUCED_SCALE = (
+    50_000,
+    0.6,
+)  # a software driver draws more solids than this with fewer pixels while they move
 # After so many seconds of stillness, the scene is drawn again at this scale of resolution.
 _REFINEMENTS = ((0.2, 1.0), (0.9, 2.0))
 
 
 class Viewport:
     def __init__(self, device: Device, canvas: Canvas) -> None:
-        self.box = Box(0, 0, 1, 1)
+        self.rect = Rect(0, 0, 1, 1)
         self.camera = Camera()
         self.goal: Camera | None = None
         self.auto_frames = False
-        self._tilts = False  # while it keeps framing, it also rises over a flat scene
+        self._tilts = False  # automatic framing may also raise the camera over a flat scene
         self.groups: dict[Hashable, Group] = {}
         self.ground_overlays: list[GroundOverlay] = []
         self.renderer = Renderer(device, DocumentSettings())
@@ -48,7 +51,7 @@ class Viewport:
         self._pending_groups: dict[Hashable, Group | None] = {}
         self._drawn: object = None
         self._needs_framing = False
-        self._still = self._since_framing = 0.0
+        self._idle_seconds = self._since_framing = 0.0
         self._refined = 0
 
     def reset(self, grammar: Grammar) -> None:
@@ -68,7 +71,7 @@ class Viewport:
 
     @property
     def aspect(self) -> float:
-        return self.box.width / self.box.height
+        return self.rect.width / self.rect.height
 
     @property
     def is_settled(self) -> bool:
@@ -98,7 +101,7 @@ class Viewport:
         """The camera as a grammar's `camera` section. With automatic framing, it has no target or distance."""
         view: dict[str, Plain] = {"azimuth": f"{camera.azimuth:.4g}", "elevation": f"{camera.elevation:.3g}"}
         if not self.auto_frames:
-            view["target"] = [*as_typed([round(part, 2) for part in camera.target])]
+            view["target"] = [*format_vector([round(part, 2) for part in camera.target])]
             view["distance"] = f"{camera.distance:.4g}"
         return view
 
@@ -118,14 +121,14 @@ class Viewport:
             camera = replace(camera, elevation=corner_elevation(sample))
         return camera.framing(sample, aspect)
 
-    def draw(self, box: Box, seconds: float) -> None:
-        resized, self.box = box != self.box, box
-        arrivals = list(self._pending_groups)[:_UPLOADS_A_FRAME]
-        for name in arrivals:
+    def draw(self, rect: Rect, seconds: float) -> None:
+        resized, self.rect = rect != self.rect, rect
+        uploads = list(self._pending_groups)[:_UPLOADS_A_FRAME]
+        for name in uploads:
             self._show(name, self._pending_groups.pop(name))
-        self._needs_framing = self.auto_frames and (self._needs_framing or bool(arrivals) or resized)
+        self._needs_framing = self.auto_frames and (self._needs_framing or bool(uploads) or resized)
         self._since_framing += seconds
-        if self._needs_framing and (resized or self._since_framing * _FRAMING_PACE > self.renderer.scene.count):
+        if self._needs_framing and (resized or self._since_framing * _FRAMING_RATE > self.renderer.scene.count):
             self._needs_framing, self._since_framing = False, 0.0
             framing = self.framing(self.aspect)
             terrain = self.applied_grammar.terrain  # a colony stays on it, so a small one may fill the view
@@ -133,8 +136,8 @@ class Viewport:
             self.goal = replace(framing, distance=max(framing.distance, nearest))
         self._animate(seconds)
         self._render(seconds)
-        corner = (box.x + box.width, box.y + box.height)
-        imgui.get_background_draw_list().add_image(self._picture, box[:2], corner, (0, 1), (1, 0))
+        corner = (rect.x + rect.width, rect.y + rect.height)
+        imgui.get_background_draw_list().add_image(self._picture, rect[:2], corner, (0, 1), (1, 0))
 
     def _show(self, name: Hashable, group: Group | None) -> None:
         if group is None:
@@ -161,31 +164,31 @@ class Viewport:
 
     def _render(self, seconds: float) -> None:
         def size(scale: float) -> tuple[int, int]:
-            scale, look = min(scale, max(1.0, 4096 / self.box.width)), self.renderer.look
+            scale, look = min(scale, max(1.0, 4096 / self.rect.width)), self.renderer.look
             if look.pixel_rows:
-                scale = 1 / look.square_side((round(self.box.width), round(self.box.height)))
-            return max(32, round(self.box.width * scale)), max(32, round(self.box.height * scale))
+                scale = 1 / look.square_side((round(self.rect.width), round(self.rect.height)))
+            return max(32, round(self.rect.width * scale)), max(32, round(self.rect.height * scale))
 
-        self._still += seconds
-        if self.renderer.scene.changed or self._drawn != (self.camera, self.box):
-            self._drawn, self._still = (self.camera, self.box), 0.0
+        self._idle_seconds += seconds
+        if self.renderer.scene.changed or self._drawn != (self.camera, self.rect):
+            self._drawn, self._idle_seconds = (self.camera, self.rect), 0.0
             self._refined = int(not self._is_software)
-            scale = _CROWDED_SCALE if self._is_software and self.renderer.scene.count > _CROWD else 1.0
+            scale = _REDUCED_SCALE if self._is_software and self.renderer.scene.count > _MANY_SOLIDS else 1.0
             self.renderer.schedule(self.camera, size(scale), draft=self._is_software, sky=False)
         elif self._refined < len(_REFINEMENTS) and not imgui.is_any_mouse_down():
             wait, scale = _REFINEMENTS[self._refined]
-            if self._still > wait:
+            if self._idle_seconds > wait:
                 self.renderer.schedule(self.camera, size(scale))
                 self._refined += 1
 
     def ray(self, point: Floats) -> Floats:
-        x, y = (point - self.box[:2]) / self.box[2:] * 2 - 1
+        x, y = (point - self.rect[:2]) / self.rect[2:] * 2 - 1
         return self.camera.ray(x, -y, self.aspect)
 
     @property
-    def pixel(self) -> float:
+    def pixel_size(self) -> float:
         """The size of a pixel at depth 1."""
-        return 2 * TAN_HALF_FOV / self.box.height
+        return 2 * TAN_HALF_FOV / self.rect.height
 
     def depth_of(self, points: Floats) -> Floats:
         depths: Floats = (self.camera.eye - points) @ self.camera.axes[2]
@@ -194,8 +197,8 @@ class Viewport:
     def project(self, points: Floats) -> Floats:
         """From world to screen coordinates. Only points in front of the camera give a meaningful answer."""
         flat = (points - self.camera.eye) @ self.camera.axes[:2].T * [1, -1]
-        middle = np.add(self.box[:2], np.divide(self.box[2:], 2))
-        screen: Floats = middle + flat / (np.maximum(self.depth_of(points), 1e-3)[..., None] * self.pixel)
+        middle = np.add(self.rect[:2], np.divide(self.rect[2:], 2))
+        screen: Floats = middle + flat / (np.maximum(self.depth_of(points), 1e-3)[..., None] * self.pixel_size)
         return screen.clip(-1e5, 1e5)
 
     def on_plane(self, point: Floats, origin: Floats, normal: Floats) -> Floats | None:
@@ -205,4 +208,4 @@ class Viewport:
         return eye + ray * depth if 0 < depth < 30 * max(self.camera.distance, 10) else None
 
     def pick(self, point: Floats) -> picking.Hit | None:
-        return picking.pick(self.things, self.camera.eye, self.ray(point), 3 * self.pixel)
+        return picking.pick(self.things, self.camera.eye, self.ray(point), 3 * self.pixel_size)

@@ -26,7 +26,7 @@ class ImageTile(NamedTuple):
     left: int
     top: int
     image: Image.Image
-    done: float  # the part of the picture that is drawn with this tile
+    done: float  # the fraction of the picture that is drawn, including this tile
 
 
 def _even_step(length: int) -> int:
@@ -60,7 +60,7 @@ class ImageCapture:
             yield from self._tiled(camera)
 
     def fill(self, picture: Image.Image, camera: Camera) -> Iterator[float]:
-        """Yields the part that is done."""
+        """Yields the fraction done."""
         for tile in self.tiles(camera):
             picture.paste(tile.image, tile[:2])
             yield tile.done
@@ -88,7 +88,7 @@ class ImageCapture:
             yield ImageTile(left, height - bottom - image.height, image, number / len(corners))
 
     def _enlarged(self, camera: Camera) -> Iterator[ImageTile]:
-        """A small picture, with each of its pixels blown up to a square of whole pixels."""
+        """A small picture, with each of its pixels enlarged to a square of whole pixels."""
         (width, height), square = self.size, self.renderer.look.square_side(self.size)
         self.renderer.schedule(camera, (math.ceil(width / square), math.ceil(height / square)))
         small = self._downsampled(self.renderer.capture())

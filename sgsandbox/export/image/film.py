@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from sgsandbox.export.image.capture import ImageCapture, open_capture
-from sgsandbox.export.image.scene_setup import SceneSetup, outermost, set_up_scene
+from sgsandbox.export.image.scene_setup import SceneSetup, extreme_solids, set_up_scene
 from sgsandbox.export.image.video import open_frame_writer
 from sgsandbox.export.output import Output
 from sgsandbox.export.progress import Work
@@ -21,7 +21,7 @@ from sgsandbox.render.device import Device
 _TASK, _EXTENT_TASK = "Filming", "Finding the frame"
 _LONGEST_GROWTH, _ONE_TURN = 10, 6  # seconds, unless the frames are given
 _EXTENT_SHARE = 0.1
-_MOST_SAMPLED = 100  # steps
+_MAX_SAMPLED = 100  # steps
 
 # Each sets the scene for its frames in turn, and yields the camera and what it sees; None for a step between frames.
 _FrameViews = Iterator[tuple[Camera, ExportSource] | None]
@@ -34,10 +34,10 @@ def _steps_of(growth: Growth, frames: int) -> Counter[int]:
 
 def _find_extent(growth: Growth, frames: int) -> Generator[tuple[str, float], None, Solids]:
     """The solids that reach farthest at any time, since a flock may end far from where it has been."""
-    steps, found = _steps_of(growth, min(frames, _MOST_SAMPLED)), []
+    steps, found = _steps_of(growth, min(frames, _MAX_SAMPLED)), []
     for step, source in enumerate(growth.sources()):
         if step in steps:
-            found.append(outermost(source))
+            found.append(extreme_solids(source))
         yield _EXTENT_TASK, _EXTENT_SHARE * step / max(growth.last_step, 1)
     return joined(found)
 
@@ -53,14 +53,14 @@ def _growth_views(capture: ImageCapture, setup: SceneSetup, growth: Growth, fram
 
 
 def _turntable_views(capture: ImageCapture, setup: SceneSetup, source: ExportSource, frames: int) -> _FrameViews:
-    """The sun goes round with the camera, so it is the artefact that seems to turn."""
+    """The sun orbits with the camera, so it is the artefact that seems to turn."""
     for frame in range(frames):
         capture.renderer.sun_turn = turn = 360 * frame / frames
         yield setup.camera.orbited(turn, 0), source
 
 
 def _recipe_of(setup: SceneSetup, camera: Camera, source: ExportSource) -> str:
-    """A film's camera is not the one that would frame this moment, so the recipe spells it out."""
+    """A film's camera is not the one that would frame this moment, so the recipe stores it."""
     view: dict[str, Plain] = {
         "azimuth": str(camera.azimuth),
         "elevation": str(camera.elevation),
@@ -78,7 +78,7 @@ def film_work(source: ExportSource, output: Output, device: Device | None, camer
     size, fps, begun = output.size, output.fps, _EXTENT_SHARE if growth else 0.0
     if growth:
         frames = options.frames or min(growth.last_step + 1, round(_LONGEST_GROWTH * fps))
-        setup = set_up_scene(source, options, size, camera, also=(yield from _find_extent(growth, frames)))
+        setup = set_up_scene(source, options, size, camera, extra_solids=(yield from _find_extent(growth, frames)))
     else:
         frames = options.frames or round(_ONE_TURN * fps)
         setup = set_up_scene(source, options, size, camera, turntable=True)
@@ -91,6 +91,6 @@ def film_work(source: ExportSource, output: Output, device: Device | None, camer
         )
         done = 0
         for view in views:
-            for part in write_frame(view[0], partial(_recipe_of, setup, *view)) if view else [0.0]:
-                yield _TASK, begun + (1 - begun) * (done + part) / frames
+            for fraction in write_frame(view[0], partial(_recipe_of, setup, *view)) if view else [0.0]:
+                yield _TASK, begun + (1 - begun) * (done + fraction) / frames
             done += view is not None

@@ -25,7 +25,7 @@ _Writer = Callable[[ImageCapture, Camera, Callable[[], str], BinaryIO], Iterator
 
 
 def write_png(capture: ImageCapture, camera: Camera, recipe: Callable[[], str], stream: BinaryIO) -> Iterator[float]:
-    """Yields the part that is done. Holds only one row of tiles."""
+    """Yields the fraction done. Holds only one row of tiles."""
     mode, width = capture.mode, capture.size[0]
     writer = PngWriter(stream, capture.size, mode, recipe())
     rows = max(1, _PIXELS_AT_ONCE // width)
@@ -62,8 +62,8 @@ def render_image(
 def _drawing(setup: SceneSetup, source: ExportSource, write: _Writer, stream: BinaryIO, device: Device | None) -> Work:
     yield _TASK, 0.0
     with open_capture(device, setup) as capture:
-        for part in write(capture, setup.camera, source.recipe, stream):
-            yield _TASK, part
+        for fraction in write(capture, setup.camera, source.recipe, stream):
+            yield _TASK, fraction
 
 
 def picture_work(source: ExportSource, output: Output, device: Device | None, camera: Camera | None) -> Work:

@@ -11,7 +11,7 @@ from PIL import Image
 
 from sgsandbox.errors import InputError
 
-MOST_RECIPE_BYTES = 64_000_000
+MAX_RECIPE_BYTES = 64_000_000
 _TEXT_BYTES = 1_000_000  # in one chunk; Pillow refuses a whole picture for a longer one
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _RECIPE = b"sgsandbox recipe\0\0"  # the chunk's keyword, its end, and the compression method
@@ -21,7 +21,7 @@ _FILTER_UP = 2
 
 class PngWriter:
     def __init__(self, stream: BinaryIO, size: tuple[int, int], mode: str, recipe: str) -> None:
-        if len(recipe) > MOST_RECIPE_BYTES:
+        if len(recipe) > MAX_RECIPE_BYTES:
             raise InputError(f"A PNG cannot carry a recipe of {len(recipe):,} bytes. Write a JPEG, and save the world.")
         self._stream = stream
         self._deflate = zlib.compressobj(5)
@@ -50,7 +50,7 @@ class PngWriter:
 
 
 def recipe_of(path: str | os.PathLike[str]) -> str | None:
-    """The recipe that a PNG carries, or None if it is a sound PNG without one."""
+    """The recipe that a PNG carries, or None if it is a valid PNG without one."""
     try:
         with Path(path).open("rb") as stream:
             if stream.read(len(_SIGNATURE)) != _SIGNATURE:
@@ -75,17 +75,17 @@ def _find_recipe(stream: BinaryIO, path: object) -> str | None:
             raise _damaged(path)
         start = stream.read(min(length, len(_RECIPE)))
         if kind == b"zTXt" and start == _RECIPE:
-            recipe += _read_piece(stream, length - len(start), MOST_RECIPE_BYTES - len(recipe), path)
+            recipe += _read_piece(stream, length - len(start), MAX_RECIPE_BYTES - len(recipe), path)
         else:
             stream.seek(length - len(start) + 4, os.SEEK_CUR)
     return recipe.decode("ascii") or None
 
 
-def _read_piece(stream: BinaryIO, length: int, room: int, path: object) -> bytes:
-    packed, inflate = stream.read(min(length, MOST_RECIPE_BYTES)), zlib.decompressobj()
-    text = inflate.decompress(packed, room + 1)
-    if len(text) > room:
-        raise InputError(f"The recipe in {path} is larger than {MOST_RECIPE_BYTES // 10**6} MB, so it is not read.")
+def _read_piece(stream: BinaryIO, length: int, max_bytes: int, path: object) -> bytes:
+    packed, inflate = stream.read(min(length, MAX_RECIPE_BYTES)), zlib.decompressobj()
+    text = inflate.decompress(packed, max_bytes + 1)
+    if len(text) > max_bytes:
+        raise InputError(f"The recipe in {path} is larger than {MAX_RECIPE_BYTES // 10**6} MB, so it is not read.")
     if not inflate.eof or struct.unpack(">I", stream.read(4))[0] != zlib.crc32(packed, zlib.crc32(b"zTXt" + _RECIPE)):
         raise _damaged(path)
     return text

@@ -1,6 +1,6 @@
 """The 256 colours of a GIF's frame.
 
-Pillow shares colours out by area alone, so a small thing takes the colour of something large. Here a picture's colours
+Pillow allocates colours by area alone, so a small thing takes the colour of something large. Here a picture's colours
 are split into boxes, first until none is far from its box's mean, and then to lessen the error over the whole area.
 """
 
@@ -14,11 +14,11 @@ from sgsandbox.geometry.fusion.bodies import channels
 from sgsandbox.geometry.solids import Floats, Integers
 
 _COLORS = 256
-_MOST_FOR_OUTLIERS = 160  # the rest are kept for skies and shadows, which would show bands
+_MAX_FOR_OUTLIERS = 160  # the rest are kept for skies and shadows, which would show bands
 _NEAR = 24  # a distance between colours whose channels go to 255
 
 
-class _Box(NamedTuple):
+class _ColorBox(NamedTuple):
     rows: Integers  # of the picture's distinct colours
     mean: Floats  # (3,) weighted
     worst: float  # squared distance from the mean
@@ -26,7 +26,7 @@ class _Box(NamedTuple):
 
 
 def quantized(picture: Image.Image) -> Image.Image:
-    """In mode P, without dithering, which would crawl from frame to frame."""
+    """In mode P, without dithering, which would flicker from frame to frame."""
     pixels = np.asarray(picture.convert("RGB"), np.uint32)
     codes = pixels[..., 0] << 16 | pixels[..., 1] << 8 | pixels[..., 2]
     distinct, counts = np.unique(codes, return_counts=True)
@@ -40,19 +40,19 @@ def quantized(picture: Image.Image) -> Image.Image:
     return result
 
 
-def _boxes(colors: Floats, weights: Floats) -> list[_Box]:
+def _boxes(colors: Floats, weights: Floats) -> list[_ColorBox]:
     """`colors` is (3, n)."""
 
-    def box_of(rows: Integers) -> _Box:
+    def box_of(rows: Integers) -> _ColorBox:
         inside, shares = colors.take(rows, axis=1), weights[rows]
         mean = (inside * shares).sum(axis=1) / shares.sum()
         errors = np.square(inside - mean[:, None]).sum(axis=0)
-        return _Box(rows, mean, float(errors.max()), float((errors * shares).sum()))
+        return _ColorBox(rows, mean, float(errors.max()), float((errors * shares).sum()))
 
     boxes = [box_of(np.arange(len(weights)))]
     while len(boxes) < min(_COLORS, len(weights)):
         box = max(boxes, key=attrgetter("worst"))
-        for_outliers = box.worst > _NEAR**2 and len(boxes) < _MOST_FOR_OUTLIERS
+        for_outliers = box.worst > _NEAR**2 and len(boxes) < _MAX_FOR_OUTLIERS
         box = box if for_outliers else max(boxes, key=attrgetter("total"))
         inside = colors.take(box.rows, axis=1)
         if for_outliers:

@@ -8,7 +8,7 @@ import numpy as np
 
 from sgsandbox.errors import WorldWarning
 from sgsandbox.export.options import ExportOptions
-from sgsandbox.export.source import ExportSource, artefact
+from sgsandbox.export.source import ExportSource, built_solids
 from sgsandbox.geometry.solids import Floats, GroundOverlay, Solids, half_extents, joined
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.schema import look
@@ -44,13 +44,13 @@ def _above_ground(grammar: Grammar, solids: Solids) -> Solids:
 
 
 def _main_part(grammar: Grammar, solids: Solids) -> Solids:
-    """What was built, unless it is only a perch for a flock."""
-    built = artefact(grammar, solids)
+    """The built solids, or all solids if most are agents."""
+    built = built_solids(grammar, solids)
     return built if 2 * len(built.shape) >= len(solids.shape) else solids
 
 
-def outermost(source: ExportSource) -> Solids:
-    """A few solids that take about as much room in any view as all that is worth framing."""
+def extreme_solids(source: ExportSource) -> Solids:
+    """A few solids that have about the same extent in any view as all the solids to frame."""
     grammar = source.grammar
     shown = _above_ground(grammar, _main_part(grammar, source.solids()))
     solids = boxes_to_frame(shown, grammar.shapes.values(), source.ground_overlays())
@@ -60,7 +60,7 @@ def outermost(source: ExportSource) -> Solids:
     return solids.select(np.unique([(centers @ direction + radii).argmax() for direction in DIRECTIONS]))
 
 
-def _worth_framing(grammar: Grammar, solids: Solids) -> Solids:
+def _solids_to_frame(grammar: Grammar, solids: Solids) -> Solids:
     chosen = _main_part(grammar, solids)
     shown = _above_ground(grammar, chosen)
     if 4 * (hidden := len(chosen.shape) - len(shown.shape)) > len(chosen.shape):
@@ -75,20 +75,20 @@ def set_up_scene(
     size: tuple[int, int],
     camera: Camera | None,
     *,
-    also: Solids | None = None,
+    extra_solids: Solids | None = None,
     turntable: bool = False,
 ) -> SceneSetup:
     """A view in the options comes before `camera`, and that before the grammar's.
 
-    The frame has room for `also`, and with `turntable` for every side of the artefact.
+    The frame has room for `extra_solids`, and with `turntable` for every side of the artefact.
     """
     grammar, solids, ground_overlays = _styled(source.grammar, options), source.solids(), source.ground_overlays()
     camera = None if options.view else camera
     framed = boxes_to_frame(
-        solids if camera else _worth_framing(grammar, solids), grammar.shapes.values(), ground_overlays
+        solids if camera else _solids_to_frame(grammar, solids), grammar.shapes.values(), ground_overlays
     )
-    if also is not None:
-        framed = joined([framed, also])
+    if extra_solids is not None:
+        framed = joined([framed, extra_solids])
     shadow_bounds = bounds(framed) if len(framed.shape) else None
     camera = camera or Camera.of(grammar, framed, size[0] / size[1], turntable=turntable)
     return SceneSetup(grammar, solids, ground_overlays, shadow_bounds, camera, size, options.transparent)

@@ -15,7 +15,7 @@ from sgsandbox.export.output import Output
 from sgsandbox.files import file_set_in, replacing
 from sgsandbox.render.camera import Camera
 
-# Renders and writes the next frame, given its camera and its recipe, and yields the part of it that is done.
+# Renders and writes the next frame, given its camera and its recipe, and yields the fraction done.
 FrameWriter = Callable[[Camera, Callable[[], str]], Iterator[float]]
 _Encoder = Callable[[Image.Image], None]
 _BT709 = 1  # FFmpeg's number for these primaries and this matrix

@@ -10,10 +10,10 @@ def write_mesh(source: ExportSource, output: Output) -> list[str]:
     """Returns sentences that the user should read."""
     writer, path = output.format.load_writer(), output.path
     model, notes = model_of(source, output.options)
-    needed, most, unit = writer.size_limit(model)
-    if needed > most:
+    needed, maximum, unit = writer.size_limit(model)
+    if needed > maximum:
         raise InputError(
-            f"This mesh would take {needed:,} {unit}, and a {path.suffix} file ends at {most:,}. "
+            f"This mesh would take {needed:,} {unit}, and a {path.suffix} file ends at {maximum:,}. "
             "Lower the detail, choose fewer templates, grow fewer steps, or make it solid."
         )
     writer.write(model, path)

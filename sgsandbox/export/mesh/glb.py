@@ -38,7 +38,7 @@ _MATERIALS: dict[str, dict[str, Any]] = {
     },
 }
 _LINEAR = np.rint(to_linear(np.arange(256) / 255) * 65535).astype(np.uint16)
-_WORDIEST_BOUNDS = np.full((2, 3), -1.2345678901234567e-100)
+_LONGEST_BOUNDS = np.full((2, 3), -1.2345678901234567e-100)
 
 
 def recipe_of(path: Path) -> str | None:
@@ -54,7 +54,7 @@ def recipe_of(path: Path) -> str | None:
 
 
 def size_limit(model: MeshModel) -> SizeLimit:
-    """The head counts bytes in 32 bits. The rest is left for the JSON and the picture."""
+    """The header counts bytes in 32 bits. The rest is left for the JSON and the picture."""
     return SizeLimit(sum(sum(_byte_lengths(part)) for part in model.parts), 4_200_000_000, "bytes")
 
 
@@ -63,9 +63,9 @@ def write(model: MeshModel, path: Path) -> None:
     palette = Palette(glowing) if glowing else None
     picture, recipe = palette.png() if palette else b"", model.recipe()
     # The JSON comes first but holds the bounds, so room is left for it.
-    room = len(_document(model, [_WORDIEST_BOUNDS] * len(model.parts), len(picture), recipe))
-    room += -room % 4
-    start = position = HEAD.size + room + _CHUNK_HEAD.size
+    json_length = len(_document(model, [_LONGEST_BOUNDS] * len(model.parts), len(picture), recipe))
+    json_length += -json_length % 4
+    start = position = HEAD.size + json_length + _CHUNK_HEAD.size
     extents = []
     with replacing(path) as stream:
         for part in model.parts:
@@ -82,8 +82,8 @@ def write(model: MeshModel, path: Path) -> None:
         stream.seek(position)
         position += stream.write(picture + bytes(-len(picture) % 4))
         stream.seek(0)
-        stream.write(HEAD.pack(b"glTF", 2, position, room, b"JSON"))
-        stream.write(_document(model, extents, len(picture), recipe).ljust(room))
+        stream.write(HEAD.pack(b"glTF", 2, position, json_length, b"JSON"))
+        stream.write(_document(model, extents, len(picture), recipe).ljust(json_length))
         stream.write(_CHUNK_HEAD.pack(position - start, b"BIN\0"))
 
 
@@ -121,10 +121,10 @@ def _document(model: MeshModel, extents: list[Floats], picture_bytes: int, recip
     for number, (part, (low, high)) in enumerate(zip(model.parts, extents, strict=True)):
         (vertex_bytes, index_bytes), layout, attributes = _byte_lengths(part), _layout(part), {}
         view = add_view(vertex_bytes, byteStride=layout.itemsize, target=_VERTEX_BUFFER)
-        for name, (_, place, *_) in (layout.fields or {}).items():
+        for name, (_, field_offset, *_) in (layout.fields or {}).items():
             attributes[name] = len(accessors)
             accessors.append(
-                {"bufferView": view, "byteOffset": place, "count": part.vertex_count} | _ATTRIBUTES[name][1]
+                {"bufferView": view, "byteOffset": field_offset, "count": part.vertex_count} | _ATTRIBUTES[name][1]
             )
         accessors[attributes["POSITION"]] |= {"min": low.tolist(), "max": high.tolist()}
         primitive = {

@@ -20,21 +20,21 @@ class MeshPatch(NamedTuple):
     normals: Floats | None  # (n, v, 3)
     colors: Integers  # (n, v) or (n, 1), sRGB as 0xRRGGBB
     elements: Integers  # (e, 3) triangles or (e, 2) segments, as rows of one copy's vertices
-    places: Integers  # (v,) numbered from 0, and the same for a vertex and its repeats
+    weld_indices: Integers  # (v,) numbered from 0, and the same for a vertex and its repeats
 
     @property
     def vertex_count(self) -> int:
-        return len(self.vertices) * len(self.places)
+        return len(self.vertices) * len(self.weld_indices)
 
     def indices(self, first: int) -> Integers:
         """(n × e, corners), where the patch's vertices are numbered from `first`."""
-        return _repeated(self.elements, len(self.vertices), len(self.places), first)
+        return _repeated(self.elements, len(self.vertices), len(self.weld_indices), first)
 
     def welded(self, first: int) -> tuple[Floats, Integers]:
         """The vertices without repeats, and `indices` for those."""
-        kept = np.empty(self.places.max() + 1, np.int64)
-        kept[self.places] = np.arange(len(self.places))
-        indices = _repeated(self.places[self.elements], len(self.vertices), len(kept), first)
+        kept = np.empty(self.weld_indices.max() + 1, np.int64)
+        kept[self.weld_indices] = np.arange(len(self.weld_indices))
+        indices = _repeated(self.weld_indices[self.elements], len(self.vertices), len(kept), first)
         return self.vertices[:, kept].reshape(-1, 3), indices
 
     def per_element(self, values: Integers) -> Integers:
@@ -62,10 +62,10 @@ class Part(NamedTuple):
 
 
 class SizeLimit(NamedTuple):
-    """How much a model needs of whatever runs out first in a format."""
+    """A format's tightest size limit, and how much of it a model needs."""
 
     needed: int
-    most: int
+    maximum: int
     unit: str
 
 
@@ -78,7 +78,7 @@ class MeshModel:
     parts: list[Part]
     in_millimetres: bool
     recipe: Callable[[], str]
-    tick: ProgressCallback
+    progress: ProgressCallback
     _written: int = 0
 
     def patches(self, part: Part, axes: Floats) -> Iterator[MeshPatch]:
@@ -89,18 +89,18 @@ class MeshModel:
         self.report()
 
     def report(self) -> None:
-        self.tick(self._written / sum(part.element_count for part in self.parts))
+        self.progress(self._written / sum(part.element_count for part in self.parts))
 
     def names(self, forbidden: str) -> list[str]:
         """Distinct names for the parts, without the characters that a pattern matches."""
         names: list[str] = []
         for part in self.parts:
-            name = plain(part.name, forbidden)
+            name = safe_name(part.name, forbidden)
             while name in names:
                 name += "_"
             names.append(name)
         return names
 
 
-def plain(text: str, forbidden: str) -> str:
+def safe_name(text: str, forbidden: str) -> str:
     return "".join(each if each.isprintable() and not re.match(forbidden, each) else "_" for each in text) or "_"

@@ -14,7 +14,7 @@ import numpy as np
 from sgsandbox.errors import InputError
 from sgsandbox.export.formats import OBJ_COLORS
 from sgsandbox.export.image.png import recipe_of
-from sgsandbox.export.mesh.model import SEGMENT, Y_UP, MeshModel, SizeLimit, plain
+from sgsandbox.export.mesh.model import SEGMENT, Y_UP, MeshModel, SizeLimit, safe_name
 from sgsandbox.export.mesh.palette import Palette
 from sgsandbox.export.mesh.streams import write_lines
 from sgsandbox.files import file_set_in
@@ -57,7 +57,7 @@ def _is_taken(library: Path, picture: Path, path: Path) -> bool:
 
 
 def _companions(path: Path) -> tuple[Path, Path]:
-    stem = plain(path.stem.lstrip("-"), _SYNTAX)  # a dash would begin a picture's options
+    stem = safe_name(path.stem.lstrip("-"), _SYNTAX)  # a dash would begin a picture's options
     stems = chain([stem], (f"{stem}-{number}" for number in count(2)))
     pairs = ((path.with_name(f"{each}.mtl"), path.with_name(each + OBJ_COLORS)) for each in stems)
     return next(pair for pair in pairs if not _is_taken(*pair, path))

@@ -17,18 +17,18 @@ class Selection(NamedTuple):
     """By the names of templates."""
 
     solids: dict[str, Solids]
-    strands: dict[str, list[Polyline]]
+    polylines: dict[str, list[Polyline]]
 
 
 def template_mesh(grammar: Grammar, name: str, detail: int) -> Mesh:
-    """The only place where a mesh file learns what a template looks like. The mesh may be open, or in several parts."""
+    """A template's mesh, for every mesh format. The mesh may be open, or in several parts."""
     shape = grammar.templates[name].drawn_shape
     return grammar.shapes[shape] if shape in grammar.shapes else unit_mesh(shape, detail)
 
 
 def select(source: ExportSource, options: ExportOptions) -> Selection:
     templates, everything = source.grammar.templates, source.solids()
-    names, strands = list(templates), _strands(source, options)
+    names, polylines = list(templates), _polylines(source, options)
     # A solid may be flat, but one that is only a line or a point has no surface.
     visible = np.count_nonzero(everything.size > 0, axis=1) >= 2
     present = {names[index]: index for index in np.unique(everything.template[visible])}
@@ -36,21 +36,21 @@ def select(source: ExportSource, options: ExportOptions) -> Selection:
         chosen = [name for name in present if name in options.templates]
     else:
         chosen = [name for name in present if options.agents or not templates[name].is_agent]
-        chosen = chosen if chosen or strands else list(present)
-    if not chosen and not strands:
+        chosen = chosen if chosen or polylines else list(present)
+    if not chosen and not polylines:
         which = f" among {', '.join(options.templates)}" if options.templates else ""
         raise InputError(f"There is nothing to make a mesh of: the world has no thing with a shape and a size{which}.")
     solids = {name: everything.select(visible & (everything.template == present[name])) for name in chosen}
-    return Selection(solids, strands)
+    return Selection(solids, polylines)
 
 
-def _strands(source: ExportSource, options: ExportOptions) -> dict[str, list[Polyline]]:
+def _polylines(source: ExportSource, options: ExportOptions) -> dict[str, list[Polyline]]:
     names, tracks = list(source.grammar.templates), source.tracks() if options.paths else []
-    strands: dict[str, list[Polyline]] = {}
+    polylines: dict[str, list[Polyline]] = {}
     for track in tracks:
         source.progress("Tracing paths", 0)
-        name, strand = names[track.template], without_pauses(Polyline(track.points, track.width, track.color))
-        shows = len(strand.points) > 1 and (options.paths == "curves" or strand.width.max() > 0)
+        name, polyline = names[track.template], without_pauses(Polyline(track.points, track.width, track.color))
+        shows = len(polyline.points) > 1 and (options.paths == "curves" or polyline.width.max() > 0)
         if shows and (not options.templates or name in options.templates):
-            strands.setdefault(name, []).append(smoothed(strand) if options.paths == "tubes" else strand)
-    return strands
+            polylines.setdefault(name, []).append(smoothed(polyline) if options.paths == "tubes" else polyline)
+    return polylines

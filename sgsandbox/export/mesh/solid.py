@@ -14,13 +14,13 @@ from sgsandbox.grammar.loading import Grammar
 
 # Among this many, a facet is smaller than a cell of the distance field, so more detail would only cost time.
 _ENOUGH_TRIANGLES = 8_000_000
-_LEAST_ROUND_DETAIL = 2
+_MIN_ROUND_DETAIL = 2
 
 
 def fused(
-    grammar: Grammar, chosen: Selection, options: ExportOptions, tick: ProgressCallback
+    grammar: Grammar, chosen: Selection, options: ExportOptions, progress: ProgressCallback
 ) -> tuple[Body, list[str]]:
-    pairs = [beads(strand, 0) for strands in chosen.strands.values() for strand in strands]
+    pairs = [beads(polyline, 0) for polylines in chosen.polylines.values() for polyline in polylines]
     of_paths = [joined(list(alike)) for alike in zip(*pairs, strict=True)]
 
     def groups(detail: int) -> list[MeshInstances]:
@@ -29,10 +29,10 @@ def fused(
         return things + paths
 
     detail = options.detail
-    while detail > _LEAST_ROUND_DETAIL and _triangle_count(groups(detail)) > _ENOUGH_TRIANGLES:
+    while detail > _MIN_ROUND_DETAIL and _triangle_count(groups(detail)) > _ENOUGH_TRIANGLES:
         detail -= 1
     sizing = Sizing(options.height, options.base or 0.0, options.thickness or 0.0)
-    fusion = fuse(groups(detail), sizing, tick, drop_loose=options.drop_loose)
+    fusion = fuse(groups(detail), sizing, progress, drop_loose=options.drop_loose)
     return fusion.body, _notes(fusion, options)
 
 

@@ -20,7 +20,7 @@ def size_limit(model: MeshModel) -> SizeLimit:
 
 def write(model: MeshModel, path: Path) -> None:
     with replacing(path) as stream:
-        # A head that began with "solid" would pass for the text form.
+        # A header that began with "solid" would be read as ASCII STL.
         stream.write(b"sgsandbox".ljust(80) + size_limit(model).needed.to_bytes(4, "little"))
         for part in model.parts:
             for patch in model.patches(part, Z_UP):

@@ -1,4 +1,4 @@
-"""Ways of putting arrays into files."""
+"""Writing arrays to files, as bytes or as lines of text."""
 
 from collections.abc import Callable
 from typing import IO, Any
@@ -12,7 +12,7 @@ _LINES_AT_ONCE = 50_000
 
 
 class FileRegion:
-    """A stretch of a file that is filled in turns with others, so that each patch is made only once."""
+    """A region of a file with its own write position, so that each patch is made only once."""
 
     def __init__(self, stream: IO[bytes], start: int) -> None:
         self._stream, self._position = stream, start

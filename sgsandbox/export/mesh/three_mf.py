@@ -14,7 +14,7 @@ from typing import IO
 
 import numpy as np
 
-from sgsandbox.export.mesh.model import Z_UP, MeshModel, SizeLimit, plain
+from sgsandbox.export.mesh.model import Z_UP, MeshModel, SizeLimit, safe_name
 from sgsandbox.export.mesh.palette import Palette
 from sgsandbox.export.mesh.streams import write_lines
 from sgsandbox.files import replacing
@@ -65,7 +65,7 @@ def write(model: MeshModel, path: Path) -> None:
 
 
 def _attribute(text: str) -> str:
-    return escape(plain(text, "\n"))
+    return escape(safe_name(text, "\n"))
 
 
 def _volumes(model: MeshModel, title: str) -> str:

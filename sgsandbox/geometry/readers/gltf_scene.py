@@ -34,7 +34,7 @@ _INFLUENCES = ("JOINTS", "WEIGHTS")
 _PARTS = {"translation": (0.0, 0.0, 0.0), "rotation": (0.0, 0.0, 0.0, 1.0), "scale": (1.0, 1.0, 1.0)}
 
 
-class _Pose(NamedTuple):
+class _MeshPose(NamedTuple):
     """Nodes that agree in these differ only by their transforms."""
 
     mesh: int
@@ -47,7 +47,7 @@ def read_gltf(content: bytes, check_count: CheckCount) -> Floats:
     try:
         document, chunks = split(content)
         _check_features(document)
-        return _Scene(document, Accessors(document, binary_chunk(chunks))).corners(check_count)
+        return _GltfScene(document, Accessors(document, binary_chunk(chunks))).corners(check_count)
     except (LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
         raise ValueError("the JSON does not follow the schema") from error
 
@@ -93,7 +93,7 @@ def _world_transforms(nodes: list[GltfObject]) -> Floats:
     return affine.from_roots(local, parents)
 
 
-class _Scene:
+class _GltfScene:
     def __init__(self, document: GltfObject, accessors: Accessors) -> None:
         self._document, self._accessors = document, accessors
         self._nodes: list[GltfObject] = document.get("nodes", [])
@@ -104,12 +104,12 @@ class _Scene:
         self._work = 0
 
     def corners(self, check_count: CheckCount) -> Floats:
-        groups: dict[_Pose, list[int]] = {}
+        groups: dict[_MeshPose, list[int]] = {}
         for row in self._shown_nodes():
             if "mesh" in (node := self._nodes[row]):
                 weights = tuple(map(float, node["weights"])) if "weights" in node else None
                 skin = whole(node["skin"]) if "skin" in node else None
-                groups.setdefault(_Pose(whole(node["mesh"]), weights, skin), []).append(row)
+                groups.setdefault(_MeshPose(whole(node["mesh"]), weights, skin), []).append(row)
         primitives = {mesh: self._primitives(mesh) for mesh in dict.fromkeys(pose.mesh for pose in groups)}
         sizes = {mesh: sum(map(self._triangle_count, each)) for mesh, each in primitives.items()}
         check_count(sum(sizes[pose.mesh] * sum(map(self._copies, rows)) for pose, rows in groups.items()))
@@ -194,7 +194,7 @@ class _Scene:
         )
         return affine.composed(self._world[row], affine.from_parts(*parts))
 
-    def _posed(self, primitive: GltfObject, pose: _Pose) -> Floats:
+    def _posed(self, primitive: GltfObject, pose: _MeshPose) -> Floats:
         """(t, 3, 3), morphed and then skinned."""
         attributes, read = primitive["attributes"], self._accessors.read
         weights = self._document["meshes"][pose.mesh].get("weights", ()) if pose.weights is None else pose.weights
