@@ -13,6 +13,7 @@ from sgsandbox.cli.outputs import Outputs
 from sgsandbox.cli.progress import reporting
 from sgsandbox.cli.stopping import stop_as_on_ctrl_c, stop_without_finishing_to_compile
 from sgsandbox.errors import InputError
+from sgsandbox.explore.options import names_in
 from sgsandbox.export import formats
 from sgsandbox.export.options import ExportOptions
 from sgsandbox.grammar import limits
@@ -100,7 +101,7 @@ def run(
             usual if steps is None else steps,
             until=until,
             table=table,
-            measures=[name.strip() for name in measures.split(",")] if measures else (),
+            measures=names_in(measures) if measures else (),
             trajectories=trajectories,
             every=every,
             progress=report,

@@ -45,14 +45,17 @@ def sweep(
         if values is None:
             raise InputError(f"--vary {quote(path)} has no values. Write it like --vary {path}=1,2,5.")
         varied[path] = values
-    grammar = _grammar(source, seed, settings or [])
+    keywords = flags.keywords(RunOptions, given)
+    options, grammar = RunOptions(**keywords), _grammar(source, seed, settings or [])
     from sgsandbox import explore
 
     with _working() as progress:
-        rows = explore.sweep(grammar, varied, out=out, progress=progress, **flags.keywords(RunOptions, given))
+        rows = explore.sweep(grammar, varied, out=out, progress=progress, **keywords)
     failed, full = [row for row in rows if row["error"]], [row for row in rows if row["dropped"]]
     if full:
         _warn(f"{_some(full, rows)} reached a limit of the world. The column 'dropped' tells which.")
+    if early := [row for row in rows if _ended_early(row, options.average)]:
+        _warn(f"{_some(early, rows)} ended before the last step of the average. The column 'step' tells where.")
     if failed:
         _warn(f"{_some(failed, rows)} failed. Run {failed[0]['run']}: {failed[0]['error']}")
     print(f"{len(rows):,} run{'s' * (len(rows) > 1)}. See {out / 'index.html'} and {out / 'results.csv'}")
@@ -114,6 +117,10 @@ def _grammar(source: str, seed: int | None, settings: list[str]) -> Grammar:
     sources.print_warnings(grammar)
     sources.announce_first_use()
     return grammar
+
+
+def _ended_early(row: "ResultRow", average: range | None) -> bool:
+    return bool(average and not row["error"] and isinstance(row["step"], int) and row["step"] < average[-1])
 
 
 def _some(some: "list[ResultRow]", rows: "list[ResultRow]") -> str:

@@ -12,7 +12,7 @@ from sgsandbox.errors import InputError
 from sgsandbox.explore.experiment import Experiment, ExperimentSetup, ResultRow, open_experiment
 from sgsandbox.explore.folder import RunRecord
 from sgsandbox.explore.genes import Gene, genes_for
-from sgsandbox.explore.grid import Axis, RunGrid, Thumbnail, format_number, value_lines
+from sgsandbox.explore.grid import Axis, RunGrid, Thumbnail, averaging, format_number, value_lines
 from sgsandbox.explore.metric_formulas import MetricFormula
 from sgsandbox.explore.options import EvolveOptions, SearchOptions
 from sgsandbox.explore.page import write_page
@@ -54,12 +54,16 @@ class _Objective:
         spans = [range_in(axis.rpartition("=")[2]) for axis in axes]
         formulas = [axis.rpartition("=")[0] if span else axis for axis, span in zip(axes, spans, strict=True)]
         return cls(
-            score=None if text is None else MetricFormula.of(text, setup.names),
+            score=None if text is None else MetricFormula.of(text, setup.known_names),
             sign=1 if minimise is None else -1,
-            axes=tuple(MetricFormula.of(formula, setup.names) for formula in formulas),
+            axes=tuple(MetricFormula.of(formula, setup.known_names) for formula in formulas),
             ends=tuple(span and (float(span.low), float(span.high)) for span in spans),
             cells=options.cells,
         )
+
+    @property
+    def needs(self) -> list[str]:
+        return [name for metric in (self.score, *self.axes) if metric for name in metric.needs]
 
     def plan(self) -> dict[str, Any]:
         return {
@@ -97,7 +101,7 @@ def evolve(
     """Resumes from what the folder `out` has. Returns the rows of the best, or of each cell's best, the best first."""
     options = EvolveOptions.from_keywords("evolve", keywords)
     seeds, runs, batch = options.seeds, options.runs, options.batch
-    check_paths(vary or {}, options.steps)
+    check_paths(vary or {}, options.steps, options.average)
     setup = ExperimentSetup.of(grammar, out, (), options)
     objective, genes = _Objective.of(options, setup), genes_for(setup.grammar, vary or {})
     setup.check_paths({gene.path: gene.choices or [gene.value(0)] for gene in genes})
@@ -106,7 +110,7 @@ def evolve(
     setup.check_values(_values(genes, genome) for genome in np.random.default_rng(0).random((_TRIALS, len(genes))))
     started = sum(entry.copies for entry in setup.grammar.start)
     run_limits = RunLimits(agents=_AGENTS + 10 * started, blocks=_BLOCKS + 10 * started)
-    setup = replace(setup, paths=tuple(gene.path for gene in genes), run_limits=run_limits)
+    setup = replace(setup.needing(objective.needs), paths=tuple(gene.path for gene in genes), run_limits=run_limits)
     plan = {"command": "evolve", "vary": genes, "batch": batch, **objective.plan()}
     with open_experiment(setup, plan, out, options, score=objective.score) as experiment:
         evolution = _Evolution(experiment, objective, genes, objective.search(len(genes), batch, grammar.seed))
@@ -120,7 +124,9 @@ def evolve(
             write_page(experiment.folder, run_grid)
         if not chosen:
             reason = next((run.error for run in experiment.folder.runs.values() if run.error), "")
-            raise InputError(f"No run has a score. {reason or 'A formula divides by zero, or a measure has no value.'}")
+            early = ", as when a run ends before the steps of the average" * bool(setup.average)
+            reason = reason or f"A formula divides by zero, or a measure has no value{early}."
+            raise InputError(f"No run has a score. {reason}")
         if options.pictures:
             write_sheets(experiment.folder, run_grid, "map" if objective.axes else "contact-sheet")
         return [experiment.row(run) for run in chosen]
@@ -162,7 +168,9 @@ class _Evolution:
         toward = (
             f" for the {'most' if objective.sign > 0 else 'least'} {objective.score.text}" if objective.score else ""
         )
-        among = f"{len(self._search.tried) * len(self._seeds):,} runs{toward}"
+        among = (
+            f"{len(self._search.tried) * len(self._seeds):,} runs{toward}{averaging(self._experiment.setup.average)}"
+        )
         search, elites = self._search, self._search.elites()
         if not elites:
             return RunGrid(title, f"The best of {among}.", _COLUMNS, [*map(self._tile, self._best_indices())])

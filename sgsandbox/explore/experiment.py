@@ -1,4 +1,4 @@
-"""What sweeps and searches share: doing the runs that a folder lacks, and their table."""
+"""What sweeps and searches share: doing the runs that a folder lacks, and their tables."""
 
 import hashlib
 import os
@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from itertools import groupby
 from numbers import Integral
 from pathlib import Path
 from types import CodeType
@@ -20,10 +21,12 @@ from sgsandbox.explore import metric_formulas
 from sgsandbox.explore.cluster import ClusterWorkers
 from sgsandbox.explore.folder import Folder, RunRecord, folder_for
 from sgsandbox.explore.local_workers import LocalWorkers, cores
+from sgsandbox.explore.measuring import MeasureChoice
 from sgsandbox.explore.metric_formulas import MetricFormula
-from sgsandbox.explore.options import Measures, RunOptions
+from sgsandbox.explore.options import OwnMeasure, RunOptions
 from sgsandbox.explore.overlaps import refuse_overlaps
-from sgsandbox.explore.runs import Job, Outcome, RunLimits, check_worker, described, run_job
+from sgsandbox.explore.runs import NEVER_AVERAGED, Job, Outcome, RunLimits, check_worker, described, run_job
+from sgsandbox.explore.summary import Summary, summary_bytes
 from sgsandbox.explore.tables import CsvValue, table_bytes
 from sgsandbox.explore.variations import MOST_RUNS
 from sgsandbox.explore.workers import WorkerLost, Workers, as_finished
@@ -49,7 +52,8 @@ class ExperimentSetup:
     paths: tuple[str, ...]  # that are varied
     seeds: range
     until: MetricFormula | None
-    measures: Measures
+    measures: MeasureChoice
+    average: range | None  # of steps
     is_resuming: bool  # its folder has a plan already
     run_limits: RunLimits | None = None
 
@@ -61,7 +65,7 @@ class ExperimentSetup:
         paths: Iterable[str],
         options: RunOptions,
     ) -> "ExperimentSetup":
-        seeds, steps, until, own = options.seeds, options.steps, options.until, options.measures or {}
+        seeds, steps, until, average = options.seeds, options.steps, options.until, options.average
         if not isinstance(grammar, Grammar):
             raise TypeError("This takes a Grammar. Get one from sgsandbox.load or sgsandbox.loads.")
         if not isinstance(seeds, Integral):
@@ -70,21 +74,39 @@ class ExperimentSetup:
             raise InputError(f"There cannot be {seeds:,} seeds. Use a number from 1 to {MOST_RUNS:,}.")
         grammar = on_engine_of(Path(out), grammar)
         grammar = grammar if steps is None else grammar.with_overrides({"steps": steps})
-        known = metric_formulas.names_for(grammar)
-        _check_own_measures(own, (*known, *_OWN_COLUMNS))
+        if average and steps is not None and grammar.steps < average[-1]:
+            raise InputError(
+                f"The average goes up to step {average[-1]:,}, but the runs end at step {grammar.steps:,}. "
+                "Raise the steps or leave them out, or average over earlier ones."
+            )
+        measures = replace(MeasureChoice.of(options.measures, grammar, _OWN_COLUMNS), needed=NEVER_AVERAGED)
+        _check_can_be_sent(measures.own)
+        known = metric_formulas.built_in_names(grammar, measures.own)
         return cls(
             # Without the name of its folder, so that an error reads the same wherever the work is begun.
             grammar=from_source(source_from_json(source_to_json(grammar.source))),
             paths=tuple(paths),
             seeds=range(grammar.seed, grammar.seed + seeds),
             until=None if until is None else MetricFormula.of(until, known),
-            measures=own,
+            measures=measures,
+            average=average,
             is_resuming=engine_of_folder(Path(out)) is not None,
         )
 
     @property
     def names(self) -> tuple[str, ...]:
-        return *metric_formulas.names_for(self.grammar), *self.measures
+        """Of the measures that are taken."""
+        return self.measures.names(self.grammar)
+
+    @property
+    def known_names(self) -> tuple[str, ...]:
+        """Of those that a score may ask for."""
+        return *metric_formulas.built_in_names(self.grammar, self.measures.own), *self.measures.own
+
+    def needing(self, names: Iterable[str]) -> "ExperimentSetup":
+        """For a search. All the usual measures at every step would take far longer than its runs."""
+        needed, with_usual = (*self.measures.needed, *names), self.measures.with_usual and not self.average
+        return replace(self, measures=replace(self.measures, needed=needed, with_usual=with_usual))
 
     def check_paths(self, axes: Mapping[str, Sequence[Plain]]) -> None:
         if not self.is_resuming:  # release 1 took any, and its folders must resume
@@ -105,26 +127,25 @@ class ExperimentSetup:
             warnings.warn(f"Some runs will fail. {described(first)}", WorldWarning, stacklevel=3)
 
     def plan(self) -> dict[str, Any]:
-        return {
+        plan: dict[str, Any] = {
             "engine": self.grammar.engine,
             "grammar": source_to_json(self.grammar.source) | {"overrides": self._overrides()},
             "steps": self.grammar.steps,
             "seeds": [self.seeds[0], self.seeds[-1]],
             "until": self.until and self.until.text,
-            "measures": {name: _digest_of(measure) for name, measure in self.measures.items()},
+            "measures": {name: measure and _digest_of(measure) for name, measure in self.measures.asked.items()},
         }
+        if self.average:
+            plan["average"] = [self.average[0], self.average[-1], self.average.step]
+        return plan
 
     def _overrides(self) -> list[tuple[str, Plain]]:
         apart = ("steps", "seed", ENGINE_PATH, *["engine"] * ("engine" not in self.grammar.parameters))
         return [(path, value) for path, value in self.grammar.source.overrides if path not in apart]
 
 
-def _check_own_measures(own: Measures, taken: Sequence[str]) -> None:
-    if not isinstance(own, Mapping) or not all(isinstance(name, str) and callable(own[name]) for name in own):
-        raise InputError("Give measures as names with functions, as in {'leaves': lambda world: world.count('leaf')}.")
+def _check_can_be_sent(own: Mapping[str, OwnMeasure]) -> None:
     for name, measure in own.items():
-        if name in taken:
-            raise InputError(f"There is a column {quote(name)} already. Give your measure another name.")
         try:
             cloudpickle.dumps(measure)
         except (pickle.PicklingError, TypeError) as error:
@@ -163,6 +184,9 @@ class Experiment:
         self.setup, self.folder = setup, folder
         self._workers, self._score = workers, score
         self._table_due = 0.0
+        self._names = setup.names
+        self._varied = [self._column(path) for path in setup.paths]
+        self._measured = ["score", *self._names] if score else list(self._names)
 
     def complete(self, runs: Iterable[RunRecord], *, with_picture: bool) -> Iterator[RunRecord]:
         """Stores what the folder lacks of these runs, and yields each when it has all of it, in any order."""
@@ -189,7 +213,7 @@ class Experiment:
             **{self._column(path): _cell(run.values.get(path, "")) for path in self.setup.paths},
             "seed": run.seed,
             **({"score": None if run.error else self._score.value(run.measures)} if self._score else {}),
-            **{name: run.measures.get(name) for name in self.setup.names},
+            **{name: run.measures.get(name) for name in self._names},
             "grammar": self.folder.link(run.number, ".yaml"),
             "picture": self.folder.link(run.number, ".png"),
             "error": run.error,
@@ -199,8 +223,17 @@ class Experiment:
         table = table_bytes(self.row(RunRecord(number=0, values={}, seed=0)), (row.values() for row in self.rows()))
         self.folder.write_summary("results.csv", table, is_final=is_final)
 
+    def summaries(self) -> list[Summary]:
+        """One for each choice of values that has a run. A choice's seeds have consecutive numbers."""
+        runs = (run for _, run in sorted(self.folder.runs.items()))
+        choices = groupby(runs, lambda run: (run.number - 1) // len(self.setup.seeds))
+        return [Summary.of([*map(self.row, alike)], self._varied, self._measured) for _, alike in choices]
+
+    def write_summary_table(self) -> None:
+        self.folder.write_summary("summary.csv", summary_bytes(self.summaries(), self._varied, self._measured))
+
     def _column(self, path: str) -> str:
-        return f"parameters.{path}" if path in (*self.setup.names, *_OWN_COLUMNS) else path
+        return f"parameters.{path}" if path in (*self._names, *_OWN_COLUMNS) else path
 
     def _outcomes(self, runs: list[RunRecord], with_picture: bool) -> Iterator[tuple[RunRecord, Outcome]]:
         refused: list[tuple[RunRecord, Outcome]] = []
@@ -223,12 +256,14 @@ class Experiment:
     def _job(self, run: RunRecord, with_picture: bool) -> Job:
         """The values are put in here, since one may name a file that only this computer has."""
         setup = self.setup
+        grammar = setup.grammar.with_overrides(run.values)
         return Job(
-            source=setup.grammar.with_overrides(run.values).source,
+            source=grammar.source,
             seed=run.seed,
             until=setup.until,
             run_limits=setup.run_limits,
-            measures=None if run.number in self.folder.runs else setup.measures,
+            meter=None if run.number in self.folder.runs else setup.measures.meter(grammar),
+            average=setup.average,
             with_picture=with_picture,
         )
 
@@ -252,7 +287,7 @@ def open_experiment(
     *,
     score: MetricFormula | None = None,
 ) -> Iterator[Experiment]:
-    """The folder is touched only once the workers are known to work. However this ends, its table is up to date."""
+    """The folder is touched only once the workers are known to work. However this ends, its tables are current."""
     with closing(workers_for(options.workers, options.scheduler)) as pool:
         pool.check(check_worker, limits.ENGINE, options.pictures)
         with folder_for(Path(out), plan | setup.plan()) as folder:
@@ -262,3 +297,4 @@ def open_experiment(
             finally:
                 pool.close()
                 experiment.write_table()
+                experiment.write_summary_table()

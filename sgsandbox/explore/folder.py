@@ -127,7 +127,7 @@ def _check_is_free_or_has(path: Path, plan: dict[str, Any]) -> None:
         raise InputError(f"{path / _PLAN} is damaged, or is not from sgsandbox. Choose another folder.") from error
     if is_newer:
         raise InputError(f"{path} has format {begun['format']}, which is newer than this sgsandbox reads. Upgrade it.")
-    if differences := [key for key in plan if begun.get(key) != plan[key]]:
+    if differences := [key for key in plan | begun if begun.get(key) != plan.get(key)]:
         how = f"is of the command {begun.get('command')}" if "command" in differences else "differs in: "
         raise InputError(
             f"{path} holds other work, which {how}{'' if 'command' in differences else ', '.join(differences)}. "

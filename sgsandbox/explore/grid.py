@@ -35,6 +35,14 @@ def format_number(value: float, digits: int = 4) -> str:
     return f"{value:,.0f}" if abs(value) >= 10 ** (digits - 1) else f"{value:.{digits}g}"
 
 
+def averaging(steps: range | None) -> str:
+    """The end of a sentence."""
+    if not steps:
+        return ""
+    stride = f", {steps.step:,} apart" if steps.step > 1 else ""
+    return f", averaged over steps {steps[0]:,} to {steps[-1]:,}{stride}"
+
+
 def value_lines(run: RunRecord) -> list[str]:
     """Each path is cut to the few last keys that tell it from the others."""
     keys = {path: path.split(".") for path in run.values}

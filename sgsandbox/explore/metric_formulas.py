@@ -4,35 +4,39 @@ import re
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from sgsandbox.errors import InputError, suggest
+from sgsandbox.errors import InputError
 from sgsandbox.grammar import formula
 from sgsandbox.grammar.problems import InvalidValue, quote
 from sgsandbox.grammar.schema import DocumentSettings
 from sgsandbox.measures import metrics
 from sgsandbox.world import World
 
-_COUNT = "count_"
+
+def usual_names(grammar: DocumentSettings) -> tuple[str, ...]:
+    """The measures that a table has unless some are chosen."""
+    return "step", *metrics.names_for(grammar), *metrics.template_names_for(grammar, ["count"])
 
 
-def names_for(grammar: DocumentSettings) -> tuple[str, ...]:
-    return "step", *metrics.names_for(grammar), *(_COUNT + name for name in grammar.templates)
-
-
-def check_names(names: Collection[str], grammar: DocumentSettings) -> None:
-    known = names_for(grammar)
-    for name in (name for name in names if name not in known):
-        raise InputError(f"There is no measure {quote(name)}. {suggest(name, known)}")
+def built_in_names(grammar: DocumentSettings, own: Collection[str] = ()) -> tuple[str, ...]:
+    """A name among the user's `own` hides a template's measure that a formula would spell alike."""
+    hidden = set(map(_in_a_formula, own))
+    of_templates = (name for name in metrics.template_names_for(grammar) if _in_a_formula(name) not in hidden)
+    return tuple(dict.fromkeys((*usual_names(grammar), *of_templates)))
 
 
 def read(world: World, names: Collection[str]) -> dict[str, float]:
-    counts = {name: world.count(name.removeprefix(_COUNT)) for name in names if name.startswith(_COUNT)}
-    others = [name for name in names if name != "step" and name not in counts]
-    values = {"step": world.step_count, **counts, **(world.metrics(*others) if others else {})}
+    others = [name for name in names if name != "step"]
+    values = {"step": world.step_count, **(world.metrics(*others) if others else {})}
     return {name: values[name] for name in names if name in values}
 
 
 def _in_a_formula(name: str) -> str:
     return re.sub(r"\W", "_", name)
+
+
+def by_spelling(names: Collection[str]) -> dict[str, str]:
+    """Each name, by how a formula spells it. A name that needs no change comes last, and so keeps its meaning."""
+    return {_in_a_formula(name): name for name in sorted(names, key=str.isidentifier)}
 
 
 class MetricFormula(NamedTuple):
@@ -45,8 +49,7 @@ class MetricFormula(NamedTuple):
     def of(cls, text: str, known: Collection[str]) -> "MetricFormula":
         if not isinstance(text, str):
             raise InputError("A condition or score is a formula in text, such as 'agents == 0' or 'height / blocks'.")
-        # A name that needs no change comes last, and so keeps its meaning.
-        meanings = {_in_a_formula(name): name for name in sorted(known, key=str.isidentifier)}
+        meanings = by_spelling(known)
         try:
             code = formula.code_of(formula.parse(text, formula.Scope({}, counters=meanings, noun="measure")))
         except InvalidValue as problem:

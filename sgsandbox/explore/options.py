@@ -4,22 +4,46 @@ A limit that depends on the grammar or on another option is checked where the op
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from numbers import Integral
 from typing import TYPE_CHECKING
 
 from sgsandbox.errors import InputError
-from sgsandbox.explore.variations import MOST_RUNS, split
+from sgsandbox.explore.variations import MOST_RUNS, range_in, split
+from sgsandbox.grammar import limits
 from sgsandbox.options import OptionSet, ValueType, option
 
 if TYPE_CHECKING:
     from sgsandbox.world import World
 
-Measures = Mapping[str, Callable[["World"], float]]
+OwnMeasure = Callable[["World"], float]
+Measures = Mapping[str, OwnMeasure] | Sequence[str | Mapping[str, OwnMeasure]]
 
 _COUNT, _FORMULA = ValueType(int, "N"), ValueType(str, "FORMULA")
 _CELLS = range(2, 21)
 _LEAST_BATCH = 4
 EACH_RUN, _WHERE = "Each run", "Where it runs"
+
+
+def names_in(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
+
+
+def _check_average(name: str, given: object) -> range:
+    steps = given if isinstance(given, range) else range(0)
+    if isinstance(given, str):
+        with suppress(InputError):  # its message offers lists and fractions
+            if (span := range_in(given)) and span.is_whole and not (span.step or 1) % 1:
+                steps = range(int(span.low), int(span.high) + 1, int(span.step or 1))
+    elif isinstance(given, tuple | list) and len(given) == 2 and all(isinstance(end, Integral) for end in given):
+        steps = range(given[0], given[1] + 1)
+    if not steps or not 0 <= steps[0] < steps[-1] <= limits.STEPS:
+        raise InputError(
+            f"Cannot average over {given!r}. Give a first and a later step, from 0 to {limits.STEPS:,}, "
+            "as in 500..1000, or 500..1000:10 for every tenth."
+        )
+    return steps
 
 
 def _check_cells(name: str, cells: int) -> int:
@@ -47,7 +71,20 @@ class RunOptions(OptionSet):
     )
     steps: int | None = option(_COUNT, None, "How many steps. Default: the grammar's.", group=EACH_RUN)
     until: str | None = option(_FORMULA, None, "Stop once this holds, as in 'agents == 0' or 'height > 50'.")
-    measures: Measures | None = option(ValueType(None), None, "Your own measures: names with functions of the world.")
+    measures: Measures | None = option(
+        ValueType(list[str], "NAME,...", from_text=names_in),
+        None,
+        "Take only these, as in polarisation,height_wood. This is faster, and a sweep plots each.",
+        details="In Python, also [functions of your own](exploring.md#python).",
+        group=EACH_RUN,
+    )
+    average: range | None = option(
+        ValueType(str, "FIRST..LAST", "steps, as in `500..1000` or `500..1000:10`", check=_check_average),
+        None,
+        "Take each measure's mean over these steps, as in 500..1000, not its last value.",
+        details="See [Averages](exploring.md#averages).",
+        group=EACH_RUN,
+    )
     pictures: bool = option(ValueType(bool), True, "Draw nothing. This needs no OpenGL.", group=EACH_RUN)
     workers: int | None = option(_COUNT, None, "How many processes. Default: one for each core.", group=_WHERE)
     scheduler: str | None = option(ValueType(str, "ADDRESS"), None, "Run on this Dask cluster.", group=_WHERE)

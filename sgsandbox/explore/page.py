@@ -1,10 +1,12 @@
 """The static page. It is built as a tree of elements, so users' text cannot become markup."""
 
+from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from sgsandbox.explore.experiment import shown
 from sgsandbox.explore.folder import Folder
 from sgsandbox.explore.grid import RunGrid, Thumbnail, format_number
+from sgsandbox.explore.plots import Plot
 from sgsandbox.explore.sheet import BLANK, DANGER, FAINT, INK, PAPER
 
 _STYLE = f"""
@@ -19,10 +21,14 @@ img, .blank {{ display: block; width: 100%; aspect-ratio: 4 / 3; border-radius: 
 .error {{ color: {DANGER}; }}
 p, details {{ margin: 0; color: {FAINT}; }}
 summary {{ cursor: pointer; }}
+body > details {{ margin-top: 12px; }}
+.plots {{ display: grid; grid-template-columns: repeat(auto-fill, min(100%, 520px)); gap: 16px 12px; margin-top: 8px; }}
+svg {{ display: block; width: 100%; height: auto; margin-bottom: 4px; border-radius: 6px; }}
 """
 
 
-def write_page(folder: Folder, run_grid: RunGrid) -> None:
+def write_page(folder: Folder, run_grid: RunGrid, plots: Sequence[Plot] = (), *, plots_lead: bool = False) -> None:
+    """Unless the plots lead, they are folded away above the runs."""
     page = Element("html", lang="en")
     head, body = SubElement(page, "head"), SubElement(page, "body")
     SubElement(head, "meta", charset="utf-8")
@@ -30,7 +36,11 @@ def write_page(folder: Folder, run_grid: RunGrid) -> None:
     _add(head, "title", run_grid.title)
     _add(head, "style", _STYLE)
     _add(body, "h1", run_grid.title)
-    _add(_add(body, "p", f"{run_grid.subtitle} Each run leads to its grammar. "), "a", "All runs", href="results.csv")
+    subtitle = _add(body, "p", f"{run_grid.subtitle} Each run leads to its grammar. ")
+    _add(subtitle, "a", "All runs", href="results.csv").tail = " · "
+    _add(subtitle, "a", "Means over seeds", href="summary.csv")
+    if plots:
+        _add_plots(SubElement(body, "details", {"open": ""} if plots_lead else {}), plots)
     columns = f"{'max-content ' if run_grid.axes else ''}repeat({run_grid.columns}, minmax(130px, 400px))"
     grid = SubElement(body, "main", style=f"grid-template-columns: {columns}")
     if run_grid.axes:
@@ -51,6 +61,15 @@ def _add(parent: Element, tag: str, text: str, style: str = "", **attributes: st
     element = SubElement(parent, tag, {"class": style} if style else {}, **attributes)
     element.text = text
     return element
+
+
+def _add_plots(section: Element, plots: Sequence[Plot]) -> None:
+    _add(section, "summary", "Plots")
+    row = _add(section, "div", "", "plots")
+    for plot in plots:
+        figure = SubElement(row, "figure")
+        figure.append(plot.svg)
+        _add(_add(figure, "figcaption", f"{plot.caption} "), "a", "SVG", href=plot.file)
 
 
 def _add_tile(card: Element, tile: Thumbnail, folder: Folder) -> None:

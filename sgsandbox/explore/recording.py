@@ -11,7 +11,9 @@ import numpy as np
 
 from sgsandbox.errors import InputError
 from sgsandbox.explore import metric_formulas
+from sgsandbox.explore.measuring import MeasureChoice
 from sgsandbox.explore.metric_formulas import MetricFormula
+from sgsandbox.explore.options import Measures
 from sgsandbox.explore.tables import CsvValue, writing_table
 from sgsandbox.export.progress import Progress, unreported
 from sgsandbox.world import World
@@ -26,15 +28,15 @@ def record(
     *,
     until: str | None = None,
     table: str | os.PathLike[str] | None = None,
-    measures: Sequence[str] = (),
+    measures: Measures = (),
     trajectories: str | os.PathLike[str] | None = None,
     every: int = 1,
     progress: Progress = unreported,
 ) -> bool:
     """Takes up to `steps` steps, and returns whether the formula `until` came true.
 
-    `table` gets the `measures`, or all of them, and `trajectories` each agent: at the first step, at each multiple of
-    `every`, and at the last. If one file cannot be written, the run and the other are finished before that is raised.
+    `table` gets the `measures`, given as to `sweep`, and `trajectories` each agent: at the first step, at each multiple
+    of `every`, and at the last. If one file cannot be written, the run and the other are finished first.
     """
     is_met, failures = run_recording(world, steps, until, table, measures, trajectories, every, progress)
     for error in failures.values():
@@ -61,8 +63,9 @@ class _RecordingTable:
 
     def add_step(self) -> None:
         if not self.failure:
+            rows = self._rows()  # an OSError from a user's measure is no failure of this file
             try:
-                self._add(self._rows())
+                self._add(rows)
             except OSError as error:
                 self.failure = error
                 self.__exit__(type(error), error, error.__traceback__)
@@ -80,23 +83,20 @@ def run_recording(
     steps: int,
     until: str | None,
     table: str | os.PathLike[str] | None,
-    measures: Sequence[str],
+    measures: Measures,
     trajectories: str | os.PathLike[str] | None,
     every: int,
     progress: Progress,
 ) -> tuple[bool, dict[Path, OSError]]:
     """As `record`, but it returns the files that could not be written too."""
-    _check(steps, table, measures, trajectories, every)
-    known = metric_formulas.names_for(world.grammar)
-    metric_formulas.check_names(measures, world.grammar)
-    names = list(dict.fromkeys(["step", *(measures or known)]))
-    goal = None if until is None else MetricFormula.of(until, known)
+    choice = MeasureChoice.of(measures, world.grammar)
+    _check(steps, table, choice, trajectories, every)
+    names, meter = choice.names(world.grammar), choice.meter(world.grammar)
+    goal = None if until is None else MetricFormula.of(until, metric_formulas.built_in_names(world.grammar, choice.own))
     first, last, report_due = world.step_count, world.step_count + steps, 0.0
     records = []
     if table:
-        records.append(
-            _RecordingTable(Path(table), names, lambda: [map(metric_formulas.read(world, names).get, names)])
-        )
+        records.append(_RecordingTable(Path(table), names, lambda: [map(dict(meter.values(world)).get, names)]))
     if trajectories:
         records.append(_RecordingTable(Path(trajectories), _OF_AN_AGENT, lambda: _agents(world)))
     with ExitStack() as files:
@@ -119,7 +119,7 @@ def run_recording(
 def _check(
     steps: int,
     table: str | os.PathLike[str] | None,
-    measures: Sequence[str],
+    choice: MeasureChoice,
     trajectories: str | os.PathLike[str] | None,
     every: int,
 ) -> None:
@@ -127,9 +127,7 @@ def _check(
         raise InputError(f"Cannot take {steps} steps. Give a whole number from 0 up.")
     if every < 1:
         raise InputError(f"Cannot record every {every} steps. Give a whole number from 1 up.")
-    if isinstance(measures, str):
-        raise InputError("Give the measures as a list, such as ['height', 'blocks'].")
-    if measures and not table:
+    if choice.asked and not table:
         raise InputError("There is no file to record these measures in. Name one.")
     paths = [Path(path) for path in (table, trajectories) if path]
     if every > 1 and not paths:

@@ -3,13 +3,16 @@
 import math
 import time
 import warnings
+from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sgsandbox.errors import InputError, SetupError, WorldWarning
 from sgsandbox.explore import metric_formulas
+from sgsandbox.explore.measuring import Meter
 from sgsandbox.explore.metric_formulas import MetricFormula
-from sgsandbox.explore.options import Measures
+from sgsandbox.explore.tally import Tally
 from sgsandbox.explore.texts import standalone
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.loading import from_source
@@ -18,6 +21,7 @@ from sgsandbox.world import World, logged_of
 from sgsandbox.world.export_source import export_source
 
 PICTURE_SIZE = (400, 300)
+NEVER_AVERAGED = ("step", "dropped")  # they tell where a run ended, and whether it met a limit
 
 
 class RunLimits(NamedTuple):
@@ -34,7 +38,8 @@ class Job:
     seed: int
     until: MetricFormula | None = None
     run_limits: RunLimits | None = None
-    measures: Measures | None = None  # the user's own, besides those built in; with None, nothing is measured
+    meter: Meter | None = None  # with None, nothing is measured
+    average: range | None = None  # of steps
     with_picture: bool = False
 
 
@@ -63,11 +68,12 @@ def run_job(job: Job) -> Outcome:
     """What goes wrong with this run is its error. What is wrong with the worker is raised."""
     outcome = Outcome()
     try:
+        if job.meter and job.average:
+            return _averaged(job, job.meter, job.average)
         world, cut_short = grown(job)
         outcome = outcome_of(world, job, cut_short)
-        for name, measure in (job.measures or {}).items():
-            if math.isfinite(value := float(measure(world))):
-                outcome.measures[name] = value
+        if job.meter:
+            outcome.measures.update(job.meter.values(world))  # one that fails leaves those before it
     except SetupError:
         raise
     except (Exception, SystemExit) as error:  # noqa: BLE001 (a user's measure may raise anything)
@@ -75,18 +81,37 @@ def run_job(job: Job) -> Outcome:
     return outcome
 
 
+def _averaged(job: Job, meter: Meter, steps: range) -> Outcome:
+    """Each mean is over those of the steps that the run reaches and at which the measure has a value."""
+    tallies: dict[str, Tally] = defaultdict(Tally)
+
+    def sample(world: World) -> None:
+        if world.step_count in steps:
+            for name, value in meter.values(world):
+                tallies[name].add(value)
+
+    world, cut_short = grown(job, sample)
+    outcome = outcome_of(world, job, cut_short)
+    means = {name: mean for name, tally in tallies.items() if (mean := tally.mean) is not None}
+    outcome.measures = means | metric_formulas.read(world, NEVER_AVERAGED)
+    return outcome
+
+
 def described(error: BaseException) -> str:
     return " ".join((str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}").split())[:500]
 
 
-def grown(job: Job) -> tuple[World, str]:
-    """With why it was cut short, if it was."""
+def grown(job: Job, watch: Callable[[World], None] = lambda world: None) -> tuple[World, str]:
+    """With why it was cut short, if it was. `watch` is called at the start and after each step."""
     # The measure `dropped` tells of a limit, and nobody reads a worker's output.
     warnings.simplefilter("ignore", WorldWarning)
     world, began = World(from_source(job.source), job.seed), math.inf
-    while world.step_count < world.grammar.steps and not (job.until and job.until.holds(world)):
+    last = max(world.grammar.steps, job.average[-1] if job.average else 0)
+    watch(world)
+    while world.step_count < last and not (job.until and job.until.holds(world)):
         world.step()
         began = min(began, time.monotonic())  # the first step may compile the engine
+        watch(world)
         if job.run_limits:
             spent = {**world.metrics("agents", "blocks"), "seconds": time.monotonic() - began}
             for name in (name for name, most in job.run_limits._asdict().items() if spent[name] > most):
@@ -97,8 +122,6 @@ def grown(job: Job) -> tuple[World, str]:
 def outcome_of(world: World, job: Job, error: str) -> Outcome:
     grammar = standalone(world.grammar, {("seed",): job.seed, ("steps",): world.step_count})
     outcome = Outcome(error=error, source=grammar.source)
-    if job.measures is not None:
-        outcome.measures = metric_formulas.read(world, metric_formulas.names_for(grammar))
     if job.with_picture:
         from sgsandbox.export.image.picture import png_bytes
         from sgsandbox.export.options import ExportOptions

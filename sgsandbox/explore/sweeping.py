@@ -10,9 +10,10 @@ from typing import Any
 from sgsandbox.errors import InputError
 from sgsandbox.explore.experiment import Experiment, ExperimentSetup, ResultRow, open_experiment
 from sgsandbox.explore.folder import RunRecord
-from sgsandbox.explore.grid import RunGrid, Thumbnail, format_number, value_lines
+from sgsandbox.explore.grid import RunGrid, Thumbnail, averaging, format_number, value_lines
 from sgsandbox.explore.options import RunOptions
 from sgsandbox.explore.page import write_page
+from sgsandbox.explore.plots import plots_of, write_plots
 from sgsandbox.explore.sheet import write_sheets
 from sgsandbox.explore.variations import MOST_RUNS, Varied, check_paths, values_of
 from sgsandbox.export.progress import Progress, unreported
@@ -34,7 +35,7 @@ def sweep(
 ) -> list[ResultRow]:
     """Does the runs that the folder `out` lacks, and returns the rows of its results.csv."""
     options = RunOptions.from_keywords("sweep", keywords)
-    check_paths(vary, options.steps)
+    check_paths(vary, options.steps, options.average)
     setup = ExperimentSetup.of(grammar, out, vary, options)
     axes = {path: values_of(path, varied) for path, varied in vary.items()}
     setup.check_paths(axes)
@@ -57,7 +58,11 @@ def sweep(
                 progress(f"run {done:,} of {count:,}", done / count)
         finally:
             run_grid = _run_grid(experiment, sizes)
-            write_page(experiment.folder, run_grid)
+            plots = plots_of(experiment.setup, sizes[:-1], experiment.summaries())
+            write_plots(experiment.folder, plots)
+            write_page(
+                experiment.folder, run_grid, plots, plots_lead=bool(setup.measures.asked) or not options.pictures
+            )
         if options.pictures:
             write_sheets(experiment.folder, run_grid, "contact-sheet")
         return experiment.rows()
@@ -76,12 +81,15 @@ def _columns(sizes: Sequence[int]) -> int:
 def _run_grid(experiment: Experiment, sizes: Sequence[int]) -> RunGrid:
     setup, runs, count = experiment.setup, experiment.folder.runs, math.prod(sizes)
 
+    # Each picture fills its frame, so only a figure can tell how large the artefact is.
+    lead = "height" if setup.measures.with_usual else next(iter(setup.measures.asked))
+
     def tile(run: RunRecord) -> Thumbnail:
-        # Each picture fills its frame, so only a figure can tell how large the artefact is.
-        height = f" · height {format_number(run.measures['height'], 3)}" if "height" in run.measures else ""
-        return Thumbnail(run, f"Run {run.number} · seed {run.seed}{height}", value_lines(run))
+        figure = f" · {lead} {format_number(run.measures[lead], 3)}" if lead in run.measures else ""
+        return Thumbnail(run, f"Run {run.number} · seed {run.seed}{figure}", value_lines(run))
 
     done = f"{len(runs):,} of {count:,}" if len(runs) < count else f"{count:,}"
     varying = f", varying {', '.join(setup.paths)}" if setup.paths else ""
     tiles = [tile(runs[number]) if number in runs else None for number in range(1, max(runs, default=0) + 1)]
-    return RunGrid(setup.grammar.title, f"{done} run{'s' * (count > 1)}{varying}.", _columns(sizes), tiles)
+    subtitle = f"{done} run{'s' * (count > 1)}{varying}{averaging(setup.average)}."
+    return RunGrid(setup.grammar.title, subtitle, _columns(sizes), tiles)

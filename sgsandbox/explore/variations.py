@@ -74,7 +74,7 @@ def values_of(path: str, varied: Varied) -> list[Plain]:
     return list(values.values())
 
 
-def check_paths(vary: Mapping[str, object], steps: int | None) -> None:
+def check_paths(vary: Mapping[str, object], steps: int | None, average: range | None) -> None:
     if not isinstance(vary, Mapping):
         raise InputError("Give what is varied as paths with their values, as in {'angle': '10..50'}.")
     paths = [normalize_key(path) for path in vary]
@@ -82,6 +82,8 @@ def check_paths(vary: Mapping[str, object], steps: int | None) -> None:
         raise InputError("The seed is not varied like a value. Give the number of seeds, and the first seed.")
     if "steps" in paths and steps is not None:
         raise InputError("The steps are both fixed and varied. Leave one out.")
+    if "steps" in paths and average:
+        raise InputError("An average is over the same steps in each run, so they cannot be varied. Leave one out.")
 
 
 def _too_many(path: str) -> InputError:

@@ -1,6 +1,6 @@
 """Every measure of a world, by name."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
 import numpy as np
 
@@ -20,30 +20,56 @@ _COLONY = (
     *("delivered", "first_found", "first_delivered", "trip_length", "starved", "shortest_path"),
     *("ants", "stored", "carried", "eaten", "food_left"),
 )
+_OF_A_TEMPLATE = ("count", *_FORM, *_FLOCK)  # none has an underscore, so the first one ends the measure's name
 _DIGITS = 7  # orientations are held in single precision, so further digits are noise
 
 
 def names_for(grammar: DocumentSettings) -> tuple[str, ...]:
+    """Of the measures of the whole world."""
     has_minds = any(template.mind for template in grammar.templates.values())
     return (*_COUNTS, *_FORM, *_FLOCK, *(_COLONY if has_minds else ()))
 
 
+def template_names_for(grammar: DocumentSettings, measures: Collection[str] = _OF_A_TEMPLATE) -> tuple[str, ...]:
+    """Of the measures of one template, such as `height_wood`."""
+    return tuple(f"{measure}_{template}" for measure in measures for template in grammar.templates)
+
+
 def measured(simulation: Simulation, names: Collection[str]) -> dict[str, float]:
     """Does only the work that these need. One that has no value yet, such as `first_found`, is left out."""
-    known = names_for(simulation.compiled.grammar)
-    for name in (name for name in names if name not in known):
-        raise InputError(f"There is no measure {name!r}. {suggest(str(name), known)}")
-    groups: dict[Collection[str], Callable[[], dict[str, float]]] = {
-        tuple(_COUNTS): lambda: {name: simulation.read(field) for name, field in _COUNTS.items()},
-        _FORM: lambda: _form(simulation, [name for name in _FORM if name in names]),
-        _FLOCK: lambda: _flock(simulation),
-        _COLONY: lambda: metrics_of(simulation),
+    grammar = simulation.compiled.grammar
+    of_world = names_for(grammar)
+    wanted: dict[str | None, dict[str, str]] = {}  # by template, then by measure: the name
+    for name in names:
+        measure, _, template = str(name).partition("_")
+        if name in of_world:
+            wanted.setdefault(None, {})[name] = name
+        elif measure in _OF_A_TEMPLATE and template in grammar.templates:
+            wanted.setdefault(template, {})[measure] = name
+        else:
+            known = (*of_world, *template_names_for(grammar))
+            raise InputError(f"There is no measure {name!r}. {suggest(str(name), known)}")
+    values = {
+        measures[measure]: value
+        for subject, measures in wanted.items()
+        for measure, value in _values(simulation, measures, subject).items()
+        if measure in measures
     }
-    values: dict[str, float] = {}
-    for group, measure in groups.items():
-        if any(name in names for name in group):
-            values |= measure()
     return {name: values[name] for name in names if name in values}
+
+
+def _values(simulation: Simulation, measures: Collection[str], template: str | None) -> dict[str, float]:
+    """At least these measures, of one template or of the whole world."""
+    values: dict[str, float] = {name: simulation.read(field) for name, field in _COUNTS.items() if name in measures}
+    if "count" in measures:
+        values["count"] = int(simulation.population[simulation.compiled.names.index(template)])
+    if of_form := [name for name in _FORM if name in measures]:
+        values |= _form(simulation, of_form, _chosen(simulation, template, _are_built(simulation)))
+    if any(name in measures for name in _FLOCK):
+        values |= _flock(simulation, _chosen(simulation, template, _are_agents(simulation)))
+    if any(name in measures for name in _COLONY):
+        values |= metrics_of(simulation)
+    return values
 
 
 def _rounded(value: float) -> float:
@@ -54,19 +80,27 @@ def _are_agents(simulation: Simulation) -> np.ndarray:
     return np.array([template.is_agent for template in simulation.compiled.grammar.templates.values()], bool)
 
 
+def _are_built(simulation: Simulation) -> np.ndarray:
+    """The blocks that can be seen. In a grammar that has none, the agents."""
+    are_agents = _are_agents(simulation)
+    built: np.ndarray = (simulation.compiled.shapes != NONE) & ~are_agents
+    return built if built.any() else are_agents
+
+
+def _chosen(simulation: Simulation, template: str | None, usual: np.ndarray) -> np.ndarray:
+    return usual if template is None else np.array([name == template for name in simulation.compiled.names], bool)
+
+
 def _period(grammar: DocumentSettings) -> np.ndarray | None:
     bounds = grammar.world.bounds
     return np.subtract(bounds.max, bounds.min) if bounds and grammar.world.wraps else None
 
 
-def _form(simulation: Simulation, names: list[str]) -> dict[str, float]:
-    """Of the blocks that can be seen. In a grammar that has none, of the flock."""
+def _form(simulation: Simulation, names: list[str], templates: np.ndarray) -> dict[str, float]:
     from sgsandbox.measures.form import FormMeasures  # it loads SciPy's spatial module, which stepping can do without
 
     compiled = simulation.compiled
-    visible = compiled.shapes != NONE
-    built = visible & ~_are_agents(simulation)
-    rows = readout.living_rows(simulation, built if built.any() else visible)
+    rows = readout.living_rows(simulation, templates & (compiled.shapes != NONE))
     if len(rows) == 0:
         return dict.fromkeys(names, 0)
     period = None if compiled.grammar.engine == 1 else _period(compiled.grammar)
@@ -74,8 +108,8 @@ def _form(simulation: Simulation, names: list[str]) -> dict[str, float]:
     return {name: _rounded(getattr(form, name)) for name in names}
 
 
-def _flock(simulation: Simulation) -> dict[str, float]:
-    rows = readout.living_rows(simulation, _are_agents(simulation))
+def _flock(simulation: Simulation, templates: np.ndarray) -> dict[str, float]:
+    rows = readout.living_rows(simulation, templates)
     positions, velocities = simulation.state.things["position"][rows], velocities_of(simulation.state, rows)
     return {
         "polarisation": _rounded(flock.polarisation(velocities)),
