@@ -92,7 +92,7 @@ class World:
         return np.array(cells[0] if scent.flat and not scent.edges else cells)
 
     def metrics(self, *names: str) -> dict[str, float]:
-        """The measures with these names, or else all."""
+        """The measures with these names, such as `height` or `height_wood`, or else all of the whole world."""
         return measured(self._simulation, names or names_for(self.grammar))
 
     def add(self, template: str, positions: ArrayLike, *, velocities: ArrayLike = (0, 0, 0)) -> NDArray[np.int64]:

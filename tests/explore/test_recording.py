@@ -1,11 +1,12 @@
 """Records of a run, and stopping on a condition."""
 
 import json
+import math
 
 import pytest
 
 from sgsandbox.explore import record
-from tests.support import command, grow, rows_of
+from tests.support import command, fingerprint, grow, rows_of
 
 CLIMB = """
 templates:
@@ -25,6 +26,26 @@ def test_a_table_has_every_measure_of_every_step(tmp_path):
     assert {name: float(rows[-1][name]) for name in world.metrics()} == world.metrics()
 
 
+def test_each_measure_of_ones_own_sees_an_untouched_world(tmp_path):
+    def wreck(world):
+        world.step(2)
+        height = world.metrics("height")["height"]
+        world.remove(world.things().id)
+        world.set("templates.rung.size", 3)
+        return height
+
+    world, own = grow(CLIMB), {"ahead": wreck, "things": lambda world: world.count() if world.step_count else math.nan}
+    record(world, 2, table=tmp_path / "m.csv", measures=[own, "count_rung"])
+    lines = (tmp_path / "m.csv").read_text("utf-8-sig").split()
+    assert lines == ["step,ahead,things,count_rung", "0,2.0,,0", "1,3.0,2.0,1", "2,4.0,3.0,2"]
+    assert fingerprint(world) == fingerprint(grow(CLIMB, 2)) and world.grammar == grow(CLIMB).grammar
+
+
+def test_measures_of_ones_own_alone_join_the_usual_ones(tmp_path):
+    record(grow(CLIMB), 1, table=tmp_path / "m.csv", measures={"own": lambda world: 7})
+    assert {"own": "7.0", "count_rung": "1"}.items() <= rows_of(tmp_path / "m.csv")[-1].items()
+
+
 def test_trajectories_keep_names_as_text_and_numbers_as_numbers(tmp_path):
     record(grow(CLIMB), 5, trajectories=tmp_path / "t.csv", every=2)
     assert [list(row.values()) for row in rows_of(tmp_path / "t.csv")] == [
@@ -34,7 +55,13 @@ def test_trajectories_keep_names_as_text_and_numbers_as_numbers(tmp_path):
 
 @pytest.mark.parametrize(
     ("until", "step"),
-    [("agents == 0", 6), ("height >= 3", 3), ("blocks / height > 0 and count_rung > 1", 2), ("step < 1", 0)],
+    [
+        ("agents == 0", 6),
+        ("height >= 3", 3),
+        ("blocks / height > 0 and count_rung > 1", 2),
+        ("step < 1", 0),
+        ("height_rung >= 4", 4),
+    ],
 )
 def test_a_run_stops_at_the_first_step_where_the_condition_holds(until, step):
     world = grow(CLIMB)
@@ -60,6 +87,7 @@ def test_a_formula_counts_templates_with_any_name():
         ({"until": "height.real"}, "not plain arithmetic"),
         ({"table": "m.csv", "measures": ["widht"]}, "Did you mean 'width'"),
         ({"measures": ["width"]}, "no file to record"),
+        ({"table": "m.csv", "measures": {"own": lambda world: world.things().id.tolist()}}, "'own' returned a list"),
         ({"every": 2}, "no file to record"),
         ({"table": "m.yaml"}, "End its name in .csv"),
         ({"table": "m.csv", "trajectories": "m.csv"}, "Name two files"),

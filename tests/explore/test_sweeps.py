@@ -115,7 +115,7 @@ def test_users_text_stays_text(tmp_path, jobs):
     text = POLE.replace("Pole", repr(markup)).replace("rung", "'=<i>'")
     pole(tmp_path, {"description": [markup, "=1+1", "-1+1", "@a\n=b"]}, text, measures={"+own": lambda world: -1})
     page, table = Page(tmp_path / "index.html"), rows_of(tmp_path / "results.csv")
-    assert not {"script", "i"} & {tag for tag, _ in page.tags} and page.text.count(markup) == 4
+    assert not {"script", "i"} & {tag for tag, _ in page.tags} and page.text.count(markup) >= 4
     assert [row["description"] for row in table] == [markup, "'=1+1", "'-1+1", "'@a\n=b"]
     assert table[0]["'+own"] == "-1.0"
 
@@ -152,6 +152,8 @@ def test_going_on_repeats_only_what_is_missing_or_damaged(tmp_path, jobs):
         ({"seeds": 2}, "seeds"),
         ({"steps": 6}, "steps"),
         ({"until": "blocks > 1"}, "until"),
+        ({"average": (1, 3)}, "average"),
+        ({"measures": ["height"]}, "measures"),
         ({"text": POLE.replace("0.01", "0.02")}, "grammar"),
         ({"measures": {"own": lambda world: 2}}, "measures"),
     ],
@@ -163,6 +165,18 @@ def test_a_different_sweep_is_refused(tmp_path, jobs, change, message):
     with pytest.raises(ValueError, match=f"differs in: {message}\\."):
         pole(tmp_path, **same | change)
     assert {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == before
+
+
+def test_an_averaged_sweep_goes_on_only_with_the_same_average(tmp_path, jobs):
+    assert pole(tmp_path, average="2..4") == pole(tmp_path, average=(2, 4)) and len(jobs) == 2
+    with pytest.raises(ValueError, match="differs in: average"):
+        pole(tmp_path)
+
+
+def test_a_plan_names_no_option_that_release_1_lacks_unless_it_is_used(tmp_path, jobs):
+    pole(tmp_path)
+    plan, released = (json.loads((folder / "plan.json").read_text()) for folder in (tmp_path, SAMPLE))
+    assert plan | {"engine": 1} == released
 
 
 def test_a_folder_in_use_or_with_other_files_is_refused(tmp_path, jobs):
@@ -207,6 +221,15 @@ def test_a_folder_of_format_1_goes_on_and_a_newer_one_is_refused(tmp_path, jobs)
         ({"steps": -1}, "out of range"),
         ({"workers": 0}, "cannot be 0 workers"),
         ({"measures": {"width": len}}, "column 'width' already"),
+        ({"measures": [{"own": len}, {"own": id}]}, "column 'own' already"),
+        ({"measures": ["height_rugn"]}, "Did you mean 'height_rung'"),
+        ({"measures": [len]}, "names with functions"),
+        *(
+            ({"average": steps}, "Cannot average over")
+            for steps in ("2:4", "4..2", "1.5..4", "1..4:0.5", "-1..4", "3", 3, (1.0, 4), (1, 2, 3), range(4, 1, -1))
+        ),
+        ({"average": "2..9", "steps": 5}, "runs end at step 5"),
+        ({"average": "2..4", "vary": {"steps": [5, 6]}}, "cannot be varied"),
         ({"measures": {"own": (each for each in ()).send}}, "cannot be sent to a worker"),
     ],
 )

@@ -136,6 +136,20 @@ def test_measuring_changes_nothing_and_knows_every_measure_of_a_colony():
     )
 
 
+def test_each_template_has_its_own_measures():
+    world = grow("templates: {a: {}, big_b: {size: 2}, none: {}, hawk: {flight: {}, shape: cube}, dove: {flight: {}}}")
+    world.add("a", [[0, 0, 0], [0, 0, 4]])
+    world.add("big_b", [[9, 0, 0]])
+    world.add("hawk", [[0, 0, 20], [0, 0, 22]], velocities=[1, 0, 0])
+    world.add("dove", 5 * ring(), velocities=np.roll(ring(), 3, axis=0))
+    expected = {"height_a": 5, "pieces_a": 2, "pieces": 3, "volume_big_b": 8, "count_a": 2, "height_hawk": 3}
+    expected |= {"polarisation_hawk": 1, "polarisation_dove": 0, "rotation_dove": 1, "polarisation": 2 / 14}
+    expected |= {"height_none": 0, "count_none": 0, "polarisation_a": 0}
+    assert world.metrics(*expected) == pytest.approx(expected) and "height_a" not in world.metrics()
+    with pytest.raises(ValueError, match="Did you mean 'height_hawk'"):
+        world.metrics("height_hwak")
+
+
 def test_a_mistyped_measure():
     with pytest.raises(ValueError, match="Did you mean 'height'"):
         heap([[0, 0, 0]]).metrics("hieght")
