@@ -29,13 +29,13 @@ _BANDS = 64  # of the colour bar
 _NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-class Point(NamedTuple):
+class PlotPoint(NamedTuple):
     at: tuple[CsvValue, ...]  # the varied values: across, and in a heat map also up
     mean: float | None
     deviation: float | None
 
 
-def curve(points: Sequence[Point], across: str, measure: str, caption: str) -> Element:
+def curve(points: Sequence[PlotPoint], across: str, measure: str, caption: str) -> Element:
     """Means with error bars. Numbers are joined by a line, which breaks where there is no mean."""
     values = _in_order(point.at[0] for point in points)
     numbers = [value for value in values if isinstance(value, int | float)]
@@ -67,7 +67,7 @@ def curve(points: Sequence[Point], across: str, measure: str, caption: str) -> E
     return chart.svg
 
 
-def heat_map(points: Sequence[Point], across: str, up: str, measure: str, caption: str) -> Element:
+def heat_map(points: Sequence[PlotPoint], across: str, up: str, measure: str, caption: str) -> Element:
     """An equal cell for each pair of values, with its figures if there is room. One without a mean stays empty."""
     columns, rows = ({value: at for at, value in enumerate(_in_order(p.at[side] for p in points))} for side in (0, 1))
     x_scale, y_scale = scales.of_cells([*columns]), scales.of_cells([*rows])
@@ -183,12 +183,12 @@ def _in_order(values: Iterable[CsvValue]) -> list[CsvValue]:
     return [*numbers] if len(numbers) == len(distinct) else distinct
 
 
-def _figures(point: Point, style: str) -> list[str]:
+def _figures(point: PlotPoint, style: str) -> list[str]:
     mean = [] if point.mean is None else [f"{point.mean:{style}}".replace("-", "−")]
     return mean if point.deviation is None else [*mean, f"±{point.deviation:{style}}"]
 
 
-def _told(point: Point) -> str:
+def _told(point: PlotPoint) -> str:
     return f"{', '.join(map(label_of, point.at))}: {' '.join(_figures(point, ',.6g'))}"
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, tostring
 
 from sgsandbox.explore import charts
-from sgsandbox.explore.charts import Point
+from sgsandbox.explore.charts import PlotPoint
 from sgsandbox.explore.experiment import ExperimentSetup
 from sgsandbox.explore.folder import Folder
 from sgsandbox.explore.grid import averaging
@@ -31,7 +31,7 @@ def plots_of(setup: ExperimentSetup, sizes: Sequence[int], summaries: Sequence[S
         return []
     paths, asked, files = [setup.paths[side] for side in sides], setup.measures.asked, _files(setup.names)
 
-    def points_of(name: str) -> list[Point]:
+    def points_of(name: str) -> list[PlotPoint]:
         return [_point(summary, sides, name) for summary in summaries]
 
     def means_of(name: str) -> set[float]:
@@ -52,9 +52,9 @@ def write_plots(folder: Folder, plots: Iterable[Plot]) -> None:
         folder.write_summary(plot.file, tostring(plot.svg, "utf-8", xml_declaration=True) + b"\n")
 
 
-def _point(summary: Summary, sides: Sequence[int], name: str) -> Point:
+def _point(summary: Summary, sides: Sequence[int], name: str) -> PlotPoint:
     at, tally = tuple(summary.values[side] for side in sides), summary.tallies[name]
-    return Point(at, tally.mean, tally.deviation) if abs(tally.mean or 0) < _LARGEST else Point(at, None, None)
+    return PlotPoint(at, tally.mean, tally.deviation) if abs(tally.mean or 0) < _LARGEST else PlotPoint(at, None, None)
 
 
 def _caption(setup: ExperimentSetup, name: str, paths: Sequence[str], summaries: Sequence[Summary]) -> str:

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sgsandbox.explore.charts import Point, curve, heat_map
+from sgsandbox.explore.charts import PlotPoint, curve, heat_map
 from tests.explore.test_sweeps import Page, pole
 
 
@@ -83,23 +83,25 @@ def test_users_text_stays_text_and_names_no_other_file(tmp_path, jobs):
 
 def test_a_line_breaks_at_a_missing_mean_and_joins_no_words():
     def stretches(values):
-        points = [Point((value,), None if at == 2 else at, None) for at, value in enumerate(values)]
+        points = [PlotPoint((value,), None if at == 2 else at, None) for at, value in enumerate(values)]
         return len(paths(parsed(curve(points, "x", "y", "")), r"M(\S+) \S+L"))
 
     assert (stretches([1, 2, 3, 4, 5]), stretches("abcde")) == (2, 0)
 
 
 def test_powers_of_ten_are_evenly_spaced_and_long_words_all_have_their_label():
-    svg = parsed(curve([Point((10.0**power,), 1, None) for power in range(-2, 2)], "x", "y", ""))
+    svg = parsed(curve([PlotPoint((10.0**power,), 1, None) for power in range(-2, 2)], "x", "y", ""))
     assert np.ptp(np.diff(dots(svg)[:, 0])) < 0.05
     shapes = ["tetrahedron", "cube", "octahedron", "dodecahedron", "icosahedron", "sphere"]
-    assert texts(parsed(curve([Point((shape,), 1, None) for shape in shapes], "x", "y", "")))[:6] == shapes
+    assert texts(parsed(curve([PlotPoint((shape,), 1, None) for shape in shapes], "x", "y", "")))[:6] == shapes
 
 
 NUMBERS = st.floats(-1e299, 1e299)
 
 
-@given(st.lists(st.builds(Point, st.tuples(NUMBERS, NUMBERS), NUMBERS, st.none() | st.floats(0, 1e150)), min_size=1))
+@given(
+    st.lists(st.builds(PlotPoint, st.tuples(NUMBERS, NUMBERS), NUMBERS, st.none() | st.floats(0, 1e150)), min_size=1)
+)
 def test_any_numbers_stay_within_the_picture(points):
     assert ((dots(parsed(curve(points, "x", "y", ""))) - [240, 170]) ** 2 < [240**2, 170**2]).all()
     assert not re.search(rb"nan|inf", ElementTree.tostring(heat_map(points, "x", "y", "z", "")))
