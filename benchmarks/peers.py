@@ -42,3 +42,19 @@ def mesa_boids(count, side, vision):
     from mesa.examples.basic.boid_flockers.model import BoidFlockers
 
     return BoidFlockers(population_size=count, width=side, height=side, vision=vision, separation=1, seed=0)
+
+
+def scipy_particle_life(positions, velocities, kinds, pulls, side, core, reach):
+    first, second = cKDTree(positions, boxsize=side).query_pairs(reach, output_type="ndarray").T
+    offsets = positions[second] - positions[first]
+    offsets -= side * np.round(offsets / side)
+    distances = np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
+    tent = 1 - np.abs(2 * distances - reach - core) / (reach - core)
+    forces = np.zeros_like(positions)
+    for own, other, sign in ((first, second, 1), (second, first, -1)):
+        strength = np.where(distances <= core, distances / core - 1, pulls[kinds[own], kinds[other]] * tent)
+        strength *= sign / distances
+        for axis in range(3):
+            forces[:, axis] += np.bincount(own, strength * offsets[:, axis], len(positions))
+    velocities = 0.7 * velocities + 0.03 * forces
+    return (positions + velocities) % side, velocities

@@ -9,6 +9,8 @@ USUAL = {
     "small": "flocks",
     "uneven": "flocks",
     "ants": "flocks",
+    "queries": "queries",
+    "updates": "queries",
     "blocks": "blocks",
     "commands": "commands",
     "window": "window",

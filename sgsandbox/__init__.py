@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from sgsandbox.engine.readout import Things
     from sgsandbox.history.log import Snapshot
     from sgsandbox.world import World
+    from sgsandbox.world.neighbours import Neighbours
 
 __version__ = "0.2.0"
 __all__ = [
@@ -18,6 +19,7 @@ __all__ = [
     "GrammarError",
     "InputError",
     "Location",
+    "Neighbours",
     "Problem",
     "ProblemCode",
     "SetupError",
@@ -30,7 +32,7 @@ __all__ = [
     "loads",
 ]
 # These bring numba with them, which checking a grammar should not wait for.
-_LAZY = {"Snapshot": "history.log", "Things": "engine.readout", "World": "world"}
+_LAZY = {"Snapshot": "history.log", "Things": "engine.readout", "World": "world", "Neighbours": "world.neighbours"}
 
 
 def __getattr__(name: str) -> object:

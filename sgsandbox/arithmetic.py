@@ -10,11 +10,12 @@ LARGEST = 1e15
 RADIAN = 57.29577951308232  # in degrees
 _LN_2 = 0.6931471805599453
 
-# Operators of one operand come first, then those of two.
-NEGATE, NOT, ABS, FLOOR, CEIL, ROUND, SQRT, SIN, COS, EXP, LOG = range(11)
-ADD, SUBTRACT, MULTIPLY, DIVIDE, MODULO, POWER, MIN, MAX, LESS, AT_MOST, EQUAL, AND, OR = range(11, 24)
+# Operators of one operand come first, then those of two, then those of three.
+NEGATE, NOT, ABS, FLOOR, CEIL, ROUND, SQRT, SIN, COS, EXP, LOG, TANH = range(12)
+ADD, SUBTRACT, MULTIPLY, DIVIDE, MODULO, POWER, MIN, MAX, LESS, AT_MOST, EQUAL, AND, OR, ATAN2 = range(12, 26)
+SELECT, LENGTH, NOISE = range(26, 29)
 # Instructions that are not operators.
-SELECT, NUMBER, VARIABLE, COUNTER, SEES, NEAR, SCENT, RANDOM = range(24, 32)
+NUMBER, SHARED, VARIABLE, COUNTER, OTHER, LET, SEES, NEAR, SCENT, QUERY, RANDOM = range(29, 40)
 
 
 def clamp(value: float, low: float, high: float) -> float:
@@ -86,6 +87,35 @@ def power(base: float, exponent: float) -> float:
     return exponential(exponent * logarithm(base)) if base > 0.0 else 0.0
 
 
+def arctangent(y: float, x: float) -> float:
+    """The direction of (x, y), from -180 to 180 degrees. Exact on the axes and diagonals."""
+    low, high = min(abs(x), abs(y)), max(abs(x), abs(y))
+    tangent = low / high if high > 0.0 else 0.0
+    for _ in range(2):  # each halves the angle
+        tangent /= 1.0 + math.sqrt(1.0 + tangent * tangent)
+    series = 0.0
+    for term in range(23, 0, -2):
+        series = 1.0 / term - series * tangent * tangent
+    degrees = 45.0 if low == high != 0.0 else 4.0 * RADIAN * tangent * series
+    degrees = 90.0 - degrees if abs(y) > abs(x) else degrees
+    degrees = 180.0 - degrees if x < 0.0 else degrees
+    return -degrees if y < 0.0 else degrees
+
+
+def hyperbolic_tangent(value: float) -> float:
+    if abs(value) < 1e-3:  # the difference below would lose its digits
+        return value * (1.0 - value * value / 3.0)
+    decay = exponential(-2.0 * abs(value))
+    return (1.0 - decay) / (1.0 + decay) * (1.0 if value > 0.0 else -1.0)
+
+
+def operate_on_three(operator: int, first: float, second: float, third: float) -> float:
+    """SELECT or LENGTH."""
+    if operator == SELECT:
+        return second if first != 0.0 else third
+    return min(math.sqrt(first * first + second * second + third * third), LARGEST)
+
+
 def operate(operator: int, left: float, right: float) -> float:
     """What has no answer, such as 1 / 0, gives 0, so no NaN ever enters a world."""
     if operator == ADD:
@@ -132,6 +162,10 @@ def operate(operator: int, left: float, right: float) -> float:
         result = exponential(left)
     elif operator == LOG:
         result = logarithm(left) if left > 0.0 else 0.0
+    elif operator == TANH:
+        result = hyperbolic_tangent(left)
+    elif operator == ATAN2:
+        result = arctangent(left, right)
     else:
         sine, cosine = sine_and_cosine(left)
         result = sine if operator == SIN else cosine

@@ -14,7 +14,8 @@ from sgsandbox.grammar import limits
 from sgsandbox.kernels.jit import Table
 
 FARTHEST = 1e9
-FASTEST = 1e8
+FASTEST = limits.SPEED
+LARGEST_SCALE = 1e12
 
 
 class Field(NamedTuple):

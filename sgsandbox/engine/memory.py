@@ -13,7 +13,10 @@ from sgsandbox.engine.state import (
     COLUMNS,
     HEADER,
     OWNER,
+    PACK,
+    QUERY_CACHE,
     QUEUE,
+    TREE,
     State,
     StepBuffers,
     ThreadScratch,
@@ -31,11 +34,17 @@ def new_scratch(room: int = 2048) -> ThreadScratch:
     spare = np.zeros(COLUMNS * width + LANES)
     found = spare[-spare.ctypes.data // 8 % LANES :][: COLUMNS * width].reshape(COLUMNS, width)
     return ThreadScratch(
-        np.zeros(m.REGISTER_COUNT),
-        found,
-        np.full((COLUMNS, LANES), 1e200),
-        np.zeros(1, CANDIDATE_CACHE),
-        np.zeros(1, QUEUE),
+        registers=np.zeros(m.REGISTER_COUNT),
+        candidates=found,
+        padding=np.full((COLUMNS, LANES), 1e200),
+        cache=np.zeros(1, CANDIDATE_CACHE),
+        queue=np.zeros(1, QUEUE),
+        neighbours=np.zeros((5, width)),
+        chosen=np.zeros(width, np.int64),
+        pair_values=np.zeros((m.LONGEST_CODE, PACK)),
+        terms=np.zeros((m.MOST_OUTPUTS, width)),
+        query_cache=np.zeros(1, QUERY_CACHE),
+        pending=np.zeros((128, 3)),
     )
 
 
@@ -55,6 +64,11 @@ def empty_state(compiled: Compiled, seed: int) -> State:
         block_slots=np.zeros(table_size(0), SLOT),
         chains=np.zeros((0, compiled.model.grids["layer"].max(initial=m.NONE) + 1, 2), np.int32),
         scents=np.zeros((3, compiled.model.scents["cells"].prod(axis=1).sum()), np.float32),
+        trees=np.zeros(len(compiled.model.tree_members), TREE),
+        tree_points=np.zeros((0, 4)),
+        tree_boxes=np.zeros((0, 2, 6)),
+        indexed_actors=np.zeros(0, np.int32),
+        actor_of_row=np.zeros(0, np.int32),
         revisions=np.zeros(0, np.int64),
     )
 
@@ -84,12 +98,15 @@ def with_room(state: State, rows: int, actors: int) -> State:
             counters=_grown(state.counters, used, capacity),
             chains=_grown(state.chains, used, capacity),
             expiry=_grown(state.expiry, int(header["expiring"]), capacity),
+            actor_of_row=np.zeros(capacity, np.int32),
             revisions=_grown(state.revisions, capacity, capacity // CHUNK + 1),
         )
     if acting + actors > len(state.actors):
         capacity = (acting + actors) * 3 // 2 + 64
         state = state.replaced(
-            actors=_grown(state.actors, acting, capacity), anchors=_grown(state.anchors, acting, capacity)
+            actors=_grown(state.actors, acting, capacity),
+            anchors=_grown(state.anchors, acting, capacity),
+            indexed_actors=_grown(state.indexed_actors, capacity, capacity),
         )
     return _with_slots(state, rows)
 
@@ -105,6 +122,16 @@ def _with_slots(state: State, blocks: int) -> State:
     return state.replaced(header=header, block_slots=slots)
 
 
+def with_empty_trees(compiled: Compiled, state: State) -> State:
+    """With room for the things that each tree is to hold, and for half as many again."""
+    trees = np.zeros_like(state.trees)
+    trees["capacity"] = 3 * (compiled.model.tree_members @ state.population) + 256
+    trees["starts"][:, 0] = trees["capacity"].cumsum() - trees["capacity"]
+    state.header["indexed_rows"] = state.header["indexed_actors"] = 0
+    points = trees["capacity"].sum()
+    return state.replaced(trees=trees, tree_points=np.zeros((points, 4)), tree_boxes=np.zeros((points // 8 + 1, 2, 6)))
+
+
 def new_buffers(compiled: Compiled, state: State) -> StepBuffers:
     templates, actors = compiled.model.templates, len(state.actors)
     entries = actors * int((np.diff(templates["grids"])[:, 0] * templates["is_agent"]).max(initial=0))
@@ -118,7 +145,8 @@ def new_buffers(compiled: Compiled, state: State) -> StepBuffers:
         owners=np.zeros(entries, OWNER),
         entries=np.zeros((COLUMNS, entries + LANES)),
         order=np.arange(actors, dtype=np.int32),
-        readings=np.zeros((actors, int(np.diff(templates["readings"]).max(initial=0)))),
+        readings=np.zeros((actors, compiled.most_readings)),
+        copy_readings=np.zeros(0),
         verdicts=np.zeros((actors, rules), np.int32),
         prey_rows=np.zeros((actors, rules if consumes else 0), np.int32),
         counters=np.zeros((actors, len(compiled.counters))),
@@ -132,7 +160,7 @@ def grown_buffers(compiled: Compiled, state: State, buffers: StepBuffers) -> Ste
     acting, larger = len(buffers.order), new_buffers(compiled, state)
     larger.verdicts[:acting], larger.prey_rows[:acting] = buffers.verdicts, buffers.prey_rows
     larger.counters[:acting], larger.readings[:acting] = buffers.counters, buffers.readings
-    return larger
+    return larger.replaced(copy_readings=buffers.copy_readings)
 
 
 def install(compiled: Compiled, contents: Contents) -> State:
@@ -155,5 +183,5 @@ def install(compiled: Compiled, contents: Contents) -> State:
     for first in range(0, rows, CHUNK):  # in pieces, so that the table of cells grows only as they fill
         last = min(first + CHUNK, rows)
         state = _with_slots(state, last - first)
-        index_rows(compiled.model, state, registers, first, last)
+        index_rows(compiled.model, state, registers, np.arange(first, last))
     return state

@@ -10,20 +10,26 @@ import numpy as np
 
 from sgsandbox import arithmetic
 from sgsandbox.grammar import limits
-from sgsandbox.grammar.formula import VARIABLES
+from sgsandbox.grammar.formula import HIDDEN_VARIABLES, VARIABLES
 from sgsandbox.kernels.bundles import Bundle
 from sgsandbox.kernels.jit import Table
 
 NONE = -1
-# The formula registers hold variables, the load, two random keys, counters, readings, then the stack.
+# The formula registers hold variables, three random keys, counters, readings, the stack, and kept values.
 AGE, GENERATION, STEP, BORN, PARENT_AGE, X, Y, HEIGHT, SCALE, SPEED, LADEN, INDEX, COUNT = range(len(VARIABLES))
-LOAD, OWN_KEY, FRESH_KEY, FIRST_COUNTER = range(len(VARIABLES), len(VARIABLES) + 4)
+VELOCITY, ORIENTATION, ID, LOAD = (
+    len(VARIABLES) + HIDDEN_VARIABLES.index(f"({name})") for name in ("vx", "qx", "id", "load")
+)
+SEED_KEY, OWN_KEY, FRESH_KEY, FIRST_COUNTER = range(LOAD + 1, LOAD + 5)
 FIRST_READING = FIRST_COUNTER + limits.COUNTERS + 1  # and food
-STACK = FIRST_READING + limits.READINGS + 3 * limits.SCENTS
-REGISTER_COUNT = 1024
+STACK = FIRST_READING + limits.READINGS + 3 * limits.SCENTS + 3 * limits.LETS + limits.QUERIES
+LONGEST_CODE = limits.FORMULA_OPERATIONS + 200  # the compiler adds some operations of its own
+FIRST_KEPT = STACK + LONGEST_CODE
+REGISTER_COUNT = FIRST_KEPT + LONGEST_CODE
 
-CONSTANT, END = arithmetic.RANDOM + 1, arithmetic.RANDOM + 2
-UPHILL = END + 1  # with an axis added, reads that component of the gradient of the scent that an urge follows
+# KEEP copies the top of the stack to a register. UNIFORM, in a query, is a value that is the same for all neighbours.
+CONSTANT, END, KEEP, UNIFORM = range(arithmetic.RANDOM + 1, arithmetic.RANDOM + 5)
+UPHILL = UNIFORM + 1  # with an axis added, reads that component of the gradient of the scent that an urge follows
 HOLDS, FAILS = -1, -2
 SAME_LOAD = -2  # of an outcome that neither takes nor drops
 
@@ -31,7 +37,9 @@ UPRIGHT, ALIGNED, JOINED = range(3)
 BASE, RAMP, PALETTE, INHERIT = range(4)
 GROUND_BOUNCE, GROUND_STOP, GROUND_SLIDE, GROUND_DIE = range(4)
 ENDLESS, BOUNCE, WRAP, REMOVE = range(4)
-COUNTED, AMOUNT, SLOPE = range(3)
+COUNTED, AMOUNT, SLOPE, COMPUTED, QUERIED = range(5)
+SUM, MEAN, LEAST, MOST, HOW_MANY = range(5)
+MOST_OUTPUTS = 9  # of one reading
 FREE, SURFACE = range(2)
 TRAIL, NEST, FOOD, MOVABLE, FIXED = range(5)
 # What a cell of the lattice holds, or a pattern wants there, if not a template.
@@ -70,10 +78,10 @@ TEMPLATE = np.dtype(
         *integer_fields("is_agent is_actor snaps hops pose ground declared_counters"),  # the last is a bit per counter
         *integer_fields("role priority mind"),
         *value_fields("lifespan spin"),
-        *vector_fields("size heading plane"),
+        *vector_fields("size heading plane velocity"),
         *value_fields("max_velocity max_acceleration separation alignment cohesion random direction"),
         *integer_fields("flock_search home_grid"),  # home: the grid whose order its agents are handled in
-        *span_fields("rules urges grids counters readings drops"),
+        *span_fields("rules urges grids counters readings copy_readings drops"),
         *integer_fields("coloring"),
         *span_fields("colors"),
         *value_fields("color_position hue saturation brightness"),
@@ -81,7 +89,17 @@ TEMPLATE = np.dtype(
 )
 RULE = np.dtype([*integer_fields("first_test prey_search handles_load salt"), *span_fields("outcomes")])
 CHANGE = np.dtype([*integer_fields("counter adds"), *value_fields("amount")])  # in a deposit, `counter` is the scent
-READING = np.dtype([*integer_fields("kind source axis"), *value_fields("ahead")])  # its source is a search or a scent
+# `source` is a search, a scent or a filter, and `target` a register. `formula` is a let, or how far ahead it smells.
+READING = np.dtype(
+    [*integer_fields("kind source axis target"), *value_fields("formula"), *span_fields("program outputs")]
+)
+# Whom a query chooses. It has a tree if it takes the nearest so many, and else a search. `near` is the personal space.
+FILTER = np.dtype(
+    [*integer_fields("search tree"), *value_fields("within beyond near cosine nearest"), *span_fields("where")]
+)
+# Each makes one column of values, a value for each neighbour, from the columns of earlier ones of its program.
+PAIR_INSTRUCTION = np.dtype([*integer_fields("operator argument"), *vector_fields("operands")])
+OUTPUT = np.dtype(integer_fields("aggregate column target"))
 SPAWN = np.dtype(  # a product or a start entry
     [
         *integer_fields("template salt confined displaced is_load"),
@@ -108,6 +126,10 @@ class Model(Bundle):
     searches: Table
     patterns: Table  # (n, 27) int64: x fastest, then y, then z, each from low to high
     readings: Table
+    filters: Table
+    pair_code: Table  # PAIR_INSTRUCTION
+    outputs: Table
+    tree_members: Table  # (trees, templates) uint8
     scents: Table  # spatial.scent_fields.FIELD
     grids: Table  # spatial.hash_grid.GRID
     grid_lists: Table  # (n,) int64: what the `grids` spans of templates and searches refer to

@@ -1,6 +1,7 @@
 """Copies of what is in a world, for users, pictures and meshes. Nothing here changes it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,6 +40,17 @@ class Things:
 
     def __len__(self) -> int:
         return len(self.id)
+
+    def columns(self) -> dict[str, NDArray[Any]]:
+        """Flat arrays under the names of the CSV's columns, as `pandas.DataFrame` takes them."""
+        codes = np.round(self.color * 255).astype(int) @ [1 << 16, 1 << 8, 1]
+        vectors = {"": self.position, "velocity_": self.velocity, "size_": self.size}
+        return {
+            **{name: getattr(self, name) for name in ("id", "template", "parent", "generation", "age")},
+            **{start + axis: vector[:, at] for start, vector in vectors.items() for at, axis in enumerate("xyz")},
+            "color": np.array([f"#{code:06x}" for code in codes.tolist()], object),
+            **{f"counter_{name}": values for name, values in self.counters.items()},
+        }
 
 
 def living_rows(simulation: Simulation, of_templates: Table, first: int = 0, last: int | None = None) -> Table:

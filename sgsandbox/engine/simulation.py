@@ -2,7 +2,7 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from itertools import count
 
@@ -14,13 +14,14 @@ from sgsandbox.engine.contents import Contents, extract, translate
 from sgsandbox.engine.minds.colony import ColonyRuntime, ColonyState
 from sgsandbox.engine.model import NONE, REGISTER_COUNT
 from sgsandbox.engine.stages.births import enter
-from sgsandbox.engine.stages.bookkeeping import close_gaps, find_rows, index_rows, retire_rows
+from sgsandbox.engine.stages.bookkeeping import close_gaps, find_actors, find_rows, index_rows, retire_rows
 from sgsandbox.engine.stages.commit import HAS_MANY_GAPS, MET_A_LIMIT, WANTS_ROOM, commit
 from sgsandbox.engine.stages.motion import move
 from sgsandbox.engine.stages.neighbour_grid import build_neighbour_grid
 from sgsandbox.engine.stages.rules import evaluate_rules, resolve_conflicts
 from sgsandbox.engine.stages.scents import update_scents
-from sgsandbox.engine.stages.sensing import sense
+from sgsandbox.engine.stages.sensing import sense, sense_copies
+from sgsandbox.engine.stages.tree_building import update_trees
 from sgsandbox.engine.state import State
 from sgsandbox.errors import WorldWarning
 from sgsandbox.grammar.lint.checks import rule_name
@@ -32,6 +33,11 @@ from sgsandbox.kernels import threads
 from sgsandbox.kernels.jit import Table
 
 _EPOCHS = count()
+
+
+def counter_key(name: str) -> str:
+    """Among the values of things, where a counter may be called `scale` too."""
+    return f"counters.{name}"
 
 
 class Simulation:
@@ -62,6 +68,7 @@ class Simulation:
     def _adopt(self, compiled: Compiled, state: State, colony: ColonyState | None) -> None:
         self.compiled, self._state, self.buffers = compiled, state, memory.new_buffers(compiled, state)
         self._has_gaps = False
+        self._senses_copies = np.diff(compiled.model.templates["copy_readings"]).any()
         self.epoch = next(_EPOCHS)
         self.colony = ColonyRuntime(compiled, colony) if compiled.minds else None
 
@@ -101,16 +108,18 @@ class Simulation:
             self.warn(self._warnings.pop(0))
 
     def _step(self) -> None:
+        self._index_neighbours()
         model, state, buffers = self.compiled.model, self.state, self.buffers
         actors = self.read("actors")
-        if len(buffers.owners):
-            build_neighbour_grid(model, state, buffers)
         if len(model.readings):
             self._for_all_actors(sense, actors)
         if len(model.rules):
             self._for_all_actors(evaluate_rules, actors)
         if buffers.prey_rows.shape[1]:
             resolve_conflicts(model, state, buffers)
+        if self._senses_copies:
+            self._sense_copies()
+            buffers = self.buffers
         self._for_all_actors(move, actors)
         if self.colony:
             self.colony.step(state, buffers, self._run_once)
@@ -119,6 +128,19 @@ class Simulation:
         self._commit()
         if len(self.compiled.arrivals) > (0 in self.compiled.arrivals):
             self._admit_arrivals(self.read("step"))
+
+    def _index_neighbours(self) -> None:
+        model = self.compiled.model
+        if len(self.buffers.owners):
+            build_neighbour_grid(model, self.state, self.buffers)
+        while len(model.filters) and not update_trees(model, self.state, self.buffers, self._scratches[0]):
+            self._state = memory.with_empty_trees(self.compiled, self._state)
+
+    def _sense_copies(self) -> None:
+        self._run_once(sense_copies)
+        if (wanted := self.read("copy_cursor")) > len(self.buffers.copy_readings):
+            self.buffers = self.buffers.replaced(copy_readings=np.zeros(2 * wanted))
+            self._run_once(sense_copies)
 
     def _for_all_actors(self, stage: Callable[..., int], actors: int) -> None:
         self._workloads[stage].do(partial(self._work, stage), actors)
@@ -131,9 +153,8 @@ class Simulation:
             self._scratches[thread] = memory.new_scratch(2 * wanted)
 
     def verdicts_for(self, actor: int) -> Table:
-        """What its rules would do in the next step. This changes nothing."""
-        if len(self.buffers.owners):
-            build_neighbour_grid(self.compiled.model, self.state, self.buffers)
+        """What its rules would do in the next step. This changes nothing but its readings."""
+        self._index_neighbours()
         order_index = int(np.argmax(self.buffers.order == actor))
         if len(self.compiled.model.readings):
             self._work(sense, 0, order_index, order_index + 1)
@@ -172,15 +193,17 @@ class Simulation:
             self._start(spawn, patch.template, np.pad(cells + 0.5, ((0, 0), (0, 1))), ("terrain",), "the terrain")
 
     def _start(self, spawn: int, template: str, positions: Table, path: tuple[str | int, ...], cause: str) -> None:
-        if dropped := self._enter(spawn, template, np.ascontiguousarray(positions), np.zeros(positions.shape)):
+        if dropped := self._enter(
+            spawn, template, np.hstack([positions, np.tile([0.0, 0.0, 0.0, 1.0], (len(positions), 1))])
+        ):
             self.state.header["dropped"] += dropped
             if self.read("dropped") == dropped:
                 self._warn_of_limit(self.compiled.grammar.place(*path), cause, template)
 
-    def _enter(self, spawn: int, template: str, positions: Table, velocities: Table) -> int:
+    def _enter(self, spawn: int, template: str, starts: Table) -> int:
         acts = self.compiled.model.templates["is_actor"][self.compiled.names.index(template)]
-        self._make_room(len(positions), len(positions) if acts else 0)
-        return enter(self.compiled.model, self._state, self._registers, spawn, positions, velocities)
+        self._make_room(len(starts), len(starts) if acts else 0)
+        return enter(self.compiled.model, self._state, self._registers, spawn, starts)
 
     def _make_room(self, rows: int, actors: int) -> None:
         is_full = self._state.header["actors"][0] + actors > len(self._state.actors)
@@ -199,8 +222,13 @@ class Simulation:
         kind = "agents" if grammar.templates[template].is_agent else "blocks"
         return kind, getattr(grammar.world.limits, kind)
 
-    def add(self, template: str, positions: Table, velocities: Table) -> None:
-        self._enter(self.compiled.plain_spawn(template), template, positions, velocities)
+    def add(self, template: str, positions: Table, velocities: Table, values: Mapping[str, Table]) -> None:
+        """`values` may have scales and counters, as for `update`."""
+        starts = np.full((len(positions), 7 + len(self.compiled.counters)), np.nan)
+        starts[:, :3], starts[:, 3:6], starts[:, 6] = positions, velocities, values.get("scale", 1.0)
+        for column, name in enumerate(self.compiled.counters):
+            starts[:, 7 + column] = values.get(counter_key(name), np.nan)
+        self._enter(self.compiled.plain_spawn(template), template, starts)
 
     def rows_of(self, ids: Table) -> Table:
         """NONE where no living thing has the id."""
@@ -212,16 +240,31 @@ class Simulation:
         retire_rows(self.compiled.model, self._state, self._registers[0], rows)
         self._has_gaps = True
 
-    def relocate(self, row: int, position: tuple[float, float, float]) -> None:
-        self._make_room(1, 0)
-        model, state, registers = self.compiled.model, self.state, self._registers[0]
-        retire_rows(model, state, registers, np.array([row]))
-        state.things["position"][row], state.things["alive"][row] = position, True
-        template = model.templates[state.things["template"][row]]
-        if template["is_actor"] or template["lifespan"] == NONE:
-            index_rows(model, state, registers, row, row + 1)
-        else:  # an entry cannot be taken out of the expiry queue
+    def update(self, rows: Table, values: Mapping[str, Table]) -> None:
+        """Gives living things a new `position`, `velocity`, `scale` or counter. Blocks leave the indexes meanwhile."""
+        model, templates = self.compiled.model, self.compiled.model.templates
+        blocks = rows[templates["is_agent"][self.state.things["template"][rows]] == 0]
+        self._make_room(len(blocks), 0)
+        state, registers = self.state, self._registers[0]
+        retire_rows(model, state, registers, blocks)
+        state.things["alive"][blocks] = True
+        for name in values.keys() & {"position", "scale"}:
+            state.things[name][rows] = values[name]
+        for column, name in enumerate(self.compiled.counters):
+            if counter_key(name) in values:
+                state.counters[rows, column] = values[counter_key(name)]
+        if "velocity" in values:
+            flying = templates["is_agent"][state.things["template"][rows]] != 0
+            actors = rows[flying]
+            find_actors(state, actors)
+            state.actors["velocity"][actors] = np.broadcast_to(values["velocity"], (len(rows), 3))[flying]
+        resting = state.things["template"][blocks][templates["is_actor"][state.things["template"][blocks]] == 0]
+        if (templates["lifespan"][resting] != NONE).any():  # an entry cannot be taken out of the expiry queue
             self._rebuild()
+            return
+        index_rows(model, state, registers, blocks)
+        if "position" in values and model.tree_members[:, resting].any():
+            state.trees["capacity"] = 0  # so that they are sorted anew
 
     def _rebuild(self) -> None:
         contents = self.contents()

@@ -46,8 +46,7 @@ def solids_of(compiled: "Compiled", state: State, rows: Table) -> Solids:
         size=np.empty((len(rows), 3)),
         color=np.empty((len(rows), 3)),
     )
-    speeds = np.linalg.norm(velocities_of(state, rows), axis=1)
-    compute_solids(compiled.model, state, np.zeros(REGISTER_COUNT), rows, speeds, solids)
+    compute_solids(compiled.model, state, np.zeros(REGISTER_COUNT), rows, velocities_of(state, rows), solids)
     if compiled.grammar.terrain:  # what is on it stands on the ground, whatever its size
         made_from = compiled.model.templates
         standing = np.flatnonzero((made_from["priority"] != NONE)[templates])

@@ -32,6 +32,9 @@ HEADER = np.dtype(
         ("dropped_by", "i8"),  # the first rule whose product did not fit, or -1 for a load that a mind put down
         ("dropped_template", "i8"),
         ("terrain_changes", "i8"),  # goes up when a rock, nest or pile comes or goes
+        ("indexed_rows", "i8"),  # how many rows and actors there were when the trees were last updated
+        ("indexed_actors", "i8"),
+        ("copy_cursor", "i8"),  # in `copy_readings`
         ("wanted_rows", "i8"),  # the room that `commit` asks for
         ("wanted_actors", "i8"),
     ]
@@ -51,6 +54,21 @@ CANDIDATE_CACHE = np.dtype(
         ("last", "i8"),
         ("wraps", "i8"),  # whether some lie across the edge of a wrapping world
         ("wanted", "i8"),  # room, if they did not fit
+    ]
+)
+
+# The points of a k-d tree lie in segments, each a tree of its own. The last holds actors, the others resting blocks.
+TREE = np.dtype([("capacity", "i8"), ("segments", "i8"), ("starts", "i8", 40)])
+# A neighbour is in five columns: its offset, the square of its distance, and its row.
+SQUARED, NEIGHBOUR_ROW = 3, 4
+PACK = 64  # neighbours for which an instruction of a query runs at once
+QUERY_CACHE = np.dtype(  # what the queries of one observer share
+    [
+        ("search", "i8"),  # that `neighbours` holds the things of, up to `radius`
+        ("radius", "f8"),
+        ("found", "i8"),
+        ("filter", "i8"),  # that `chosen` holds the result of
+        ("chosen", "i8"),
     ]
 )
 
@@ -87,6 +105,11 @@ class State(Bundle):
     block_slots: Table  # spatial.hash_grid.SLOT
     chains: Table  # (rows, layers, 2) int32
     scents: Table  # (3, cells) float32: at even steps, at odd steps, and scratch
+    trees: Table  # (trees,) TREE
+    tree_points: Table  # (n, 4) float64: position and row
+    tree_boxes: Table  # (n / 8, 2, 6) float64: the middles and half sides of the two halves of each node
+    indexed_actors: Table  # (actors,) int32: their rows when the trees were last updated
+    actor_of_row: Table  # (rows,) int32: true for actors, in a step with queries
     revisions: Table  # (chunks,) int64: goes up when a chunk's resting blocks change
 
 
@@ -102,6 +125,7 @@ class StepBuffers(Bundle):
     entries: Table  # from `build_neighbour_grid`: (COLUMNS, entries + LANES) float64, grouped by cell
     order: Table  # from `build_neighbour_grid`: (actors,) int32, neighbours together
     readings: Table  # from `sense`: (actors, readings) float64
+    copy_readings: Table  # from `sense_copies`: (n,) float64; for each spawn, its number of copies and their readings
     verdicts: Table  # from `evaluate_rules` and `resolve_conflicts`: (actors, rules) int32
     prey_rows: Table  # from `evaluate_rules`: (actors, rules) int32 rows of things
     counters: Table  # from `move`: (actors, counters) float64
@@ -116,3 +140,9 @@ class ThreadScratch(Bundle):
     padding: Table  # (COLUMNS, LANES) float64: entries that nothing perceives
     cache: Table  # (1,) CANDIDATE_CACHE: what `candidates` holds, so that the next observer in the cell can reuse it
     queue: Table  # (1,) QUEUE
+    neighbours: Table  # (5, n) float64: the candidates that are in range
+    chosen: Table  # (n,) int64: indices into `neighbours`
+    pair_values: Table  # (LONGEST_CODE, PACK) float64: what each instruction of a query gave
+    terms: Table  # (MOST_OUTPUTS, n) float64: the values that are to be aggregated
+    query_cache: Table  # (1,) QUERY_CACHE
+    pending: Table  # (128, 3) float64: the nodes of a tree that are still to be visited

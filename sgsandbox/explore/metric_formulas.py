@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from sgsandbox.errors import InputError
 from sgsandbox.grammar import formula
+from sgsandbox.grammar.parse.formula_names import Scope
+from sgsandbox.grammar.parse.formulas import parse
 from sgsandbox.grammar.problems import InvalidValue, quote
 from sgsandbox.grammar.schema import DocumentSettings
 from sgsandbox.measures import metrics
@@ -51,10 +53,10 @@ class MetricFormula(NamedTuple):
             raise InputError("A condition or score is a formula in text, such as 'agents == 0' or 'height / blocks'.")
         meanings = by_spelling(known)
         try:
-            code = formula.code_of(formula.parse(text, formula.Scope({}, counters=meanings, noun="measure")))
+            code = formula.code_of(parse(text, Scope({}, counters=meanings, noun="measure")))
         except InvalidValue as problem:
             raise InputError(f"The formula {quote(text)} {problem}") from problem
-        needs = tuple(dict.fromkeys(meanings[name] for _, name in code if isinstance(name, str)))
+        needs = tuple(dict.fromkeys(meanings[name] for _, name in formula.walk(code) if isinstance(name, str)))
         if not needs:
             raise InputError(f"The formula {quote(text)} names no measure. Write one like height or agents == 0.")
         return cls(text.strip(), needs)
@@ -63,7 +65,7 @@ class MetricFormula(NamedTuple):
         """None if it divides by zero, or needs a measure that has no value."""
         values = {_in_a_formula(name): measures[name] for name in self.needs if name in measures}
         try:
-            return formula.estimate(formula.parse(self.text, formula.Scope(values)), {})
+            return formula.estimate(parse(self.text, Scope(values)), {})
         except InvalidValue:
             return None
 

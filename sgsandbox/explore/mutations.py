@@ -128,6 +128,7 @@ def _blocks(grammar: Grammar) -> list[str]:
 
 def _urge(grammar: Grammar, rng: Random, boldness: float) -> Mutation | None:
     flights = [(name, flight) for name in used_templates(grammar) if (flight := grammar.templates[name].flight)]
+    flights = [(name, flight) for name, flight in flights if flight.velocity is None]
     if not flights:
         return None
     name, flight = rng.choice(flights)

@@ -13,8 +13,8 @@ from sgsandbox.explore import metric_formulas
 from sgsandbox.explore.measuring import Meter
 from sgsandbox.explore.metric_formulas import MetricFormula
 from sgsandbox.explore.tally import Tally
-from sgsandbox.explore.texts import standalone
 from sgsandbox.grammar import limits
+from sgsandbox.grammar.edit.standalone import standalone
 from sgsandbox.grammar.loading import from_source
 from sgsandbox.grammar.parse.source import Source
 from sgsandbox.world import World, logged_of

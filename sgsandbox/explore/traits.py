@@ -34,7 +34,7 @@ def traits_of(grammar: Grammar) -> Iterator[Trait]:
         node, kind = node_at(grammar.effective, path), DOCUMENT.part("templates").part(name)
         assert node
         yield from _leaves(kind, node, path)
-        if (flight := grammar.templates[name].flight) is not None:
+        if (flight := grammar.templates[name].flight) is not None and flight.velocity is None:
             for key in (key for key in _FLIGHT if node_at(node, ("flight", key)) is None):
                 yield Trait((*path, "flight", key), kind.part("flight").part(key), f"{getattr(flight, key):g}")
     if start := node_at(grammar.effective, ("start",)):

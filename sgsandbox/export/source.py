@@ -32,7 +32,7 @@ class ExportSource(NamedTuple):
 
     grammar: Grammar
     solids: Callable[[], Solids]  # of the things that have a shape
-    things: Callable[[], Mapping[str, Any]]  # the columns of `World.things`
+    things: Callable[[], Mapping[str, Any]]  # `Things.columns`
     ground_overlays: Callable[[], list[GroundOverlay]] = list
     tracks: Callable[[], list[Track]] = list
     recipe: Callable[[], str] = str  # ASCII text from which the world grows again, or nothing

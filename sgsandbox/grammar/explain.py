@@ -3,11 +3,22 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from sgsandbox import arithmetic
+from sgsandbox.grammar.formula import Code, Query, Value, constant_in, formulas_in, walk
 from sgsandbox.grammar.schema import DocumentSettings, Rule, When
 from sgsandbox.grammar.schema.minds import Script
 from sgsandbox.grammar.schema.phrases import format_list, format_value
+from sgsandbox.grammar.schema.scalars import Vector
 
 _AHEAD = {"agent": "an agent", "movable": "something movable", "fixed": "something fixed", "nothing": "nothing"}
+_AGGREGATES = {
+    "sum": "a sum over",
+    "mean": "a mean over",
+    "least": "the least among",
+    "most": "the most among",
+    "nearest": "taken from",
+    "sees": "a count of",
+}
 _SCRIPT_ACTIONS = {
     "go": "goes on",
     "wait": "waits",
@@ -26,7 +37,12 @@ def explain_grammar(grammar: DocumentSettings) -> Iterator[str]:
         mind, script = template.mind, template.mind and template.mind.script
         kind = f"an ant with the {mind.kind} mind" if mind else "an agent" if template.is_agent else "a block"
         urges = template.flight.urges if template.flight else ()
-        yield f"{name} is {kind}{life}{':' if template.rules or script or urges else '.'}"
+        velocity = template.flight and template.flight.velocity
+        yield f"{name} is {kind}{life}{':' if template.rules or script or urges or velocity or template.let else '.'}"
+        for let, value in template.let.items():
+            yield f"  {let} is {explain_formula(value)}."
+        if velocity:
+            yield f"  Its next velocity is {explain_formula(velocity)}."
         for urge in urges:
             yield f"  It {urge.phrase()} (weight {format_value(urge.weight)})."
         for path, lines in script.lists().items() if script else ():
@@ -66,3 +82,32 @@ def explain_condition(when: When, key: str, name: str = "") -> str:
     value: Any = getattr(when, attribute)
     only: dict[str, Any] = {attribute: {name: value[name]} if isinstance(value, Mapping) else value}
     return format_list(When(**only).phrases())
+
+
+def explain_formula(value: Value | Vector) -> str:
+    """As it was typed, and whom each of its queries chooses."""
+    text = format_value(value)
+    instructions = walk(*(part.code for part in formulas_in(value)), into_queries=False)
+    queries = [each for operator, each in instructions if operator == arithmetic.QUERY and isinstance(each, Query)]
+    phrases = [
+        phrase for query in queries if f"{query.aggregate}(" in text.lower() for phrase in [_query_phrase(query)]
+    ]
+    return f"{text} ({'; '.join(dict.fromkeys(phrases))})" if phrases else text
+
+
+def _query_phrase(query: Query) -> str:
+    def number(code: Code) -> str:
+        return "a formula's value" if (known := constant_in(code)) is None else format_value(known)
+
+    chosen = query.chosen
+    who = " or ".join(chosen.who) or "nobody"
+    if chosen.nearest:
+        most = 1 if query.aggregate == "nearest" else constant_in(chosen.nearest)
+        who = f"the nearest {'' if most == 1 else 'few ' if most is None else f'{most:g} '}{who}"
+    details = [
+        f"within {number(chosen.within)}" if chosen.within else "in view",
+        f"beyond {number(chosen.beyond)}" if chosen.beyond else "",
+        f"up to {number(chosen.angle)} degrees from its velocity" if chosen.angle else "",
+        "for which the test after where holds" if chosen.where else "",
+    ]
+    return f"{_AGGREGATES[query.aggregate]} {'' if chosen.nearest else 'each '}{who} {', '.join(filter(None, details))}"

@@ -26,6 +26,7 @@ from sgsandbox.grammar.problems import Location, Problem, ProblemCode, Report, q
 from sgsandbox.grammar.schema import DOCUMENT, DocumentSettings
 from sgsandbox.grammar.schema.kinds import FAILED, Named, Reader
 from sgsandbox.grammar.schema.look import OVER_A_TERRAIN
+from sgsandbox.grammar.schema.presets import STEERING_KEYS
 
 if TYPE_CHECKING:
     from sgsandbox.geometry.meshes import Mesh
@@ -62,6 +63,12 @@ class Grammar(DocumentSettings):
     def with_overrides(self, overrides: Mapping[str, object]) -> "Grammar":
         """A copy with these values, by path, as `--set` takes them."""
         return overridden(self, overrides, Path())
+
+    def to_yaml(self) -> str:
+        """Its text, with overrides and included grammars written in. Mesh and map files are only named."""
+        from sgsandbox.grammar.edit.standalone import standalone  # which imports this module
+
+        return standalone(self, {}).source.text
 
 
 def overridden(grammar: Grammar, overrides: Mapping[str, object], folder: Path | None = None) -> Grammar:
@@ -137,6 +144,7 @@ def _build(
         )
     if document is not FAILED:
         _check_start(document, reader)
+        _check_flights(root, reader)
         _check_scents(document, reader)
         _check_lattice(document, reader)
         _check_colony(document, reader)
@@ -179,6 +187,19 @@ def _reader_for(root: Node, report: Report) -> Reader:
         parameter = reader.read(kind.item, node, ("parameters", name))
         reader.parameters[name] = 1.0 if parameter is FAILED else parameter.default
     return reader
+
+
+def _check_flights(root: Node, reader: Reader) -> None:
+    for template in root.entries["templates"].entries.values() if "templates" in root.entries else ():
+        written = template.entries["flight"].entries if "flight" in template.entries else {}
+        beside = [key for key in STEERING_KEYS if key in written] if "velocity" in written else []
+        for key in beside[:1] if "preset" in beside else beside:
+            reader.report.error(
+                written[key].location,
+                f"{key} has no effect beside velocity, which is the next velocity outright. "
+                "Remove it, or turn the velocity into an urge: {vector: ...}.",
+                ProblemCode.CONFLICT,
+            )
 
 
 def _check_scents(document: DocumentSettings, reader: Reader) -> None:

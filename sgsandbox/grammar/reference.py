@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from sgsandbox.grammar import formula, limits
+from sgsandbox.grammar.parse.formula_names import IN_QUERIES, OWN_VALUES
+from sgsandbox.grammar.parse.formulas import FUNCTIONS
 from sgsandbox.grammar.schema import DOCUMENT, presets
 from sgsandbox.grammar.schema.kinds import Kind, ListOf, Named, Section, Setting, Settings, heading_of, settings_of
 
@@ -71,11 +73,12 @@ def _parts() -> Iterator[str]:
     yield (
         "## Formulas\n\n"
         "Operators: `+ - * / // % ^`, `< <= > >= == !=`, `and`, `or`, `not`, `a if test else b`.\n\n"
-        f"Functions: {', '.join(f'`{call}`' for call in formula.FUNCTIONS.values())}. "
-        "`sin` and `cos` take degrees. The last three [sense the surroundings](stigmergy.md).\n\n"
+        f"Functions: {', '.join(f'`{call}`' for call in FUNCTIONS.values())}. "
+        "Angles are degrees. See [vectors and queries](neighbours.md), and [sensing](stigmergy.md).\n\n"
         "Names: the grammar's parameters and counters, `pi`, and these.\n"
     )
-    yield _table(("Name", "Value"), ((f"`{name}`", text) for name, text in formula.VARIABLES.items()))
+    names = formula.VARIABLES | {name: text for name, (_, text) in OWN_VALUES.items()} | IN_QUERIES
+    yield _table(("Name", "Value"), ((f"`{name}`", text) for name, text in names.items()))
     yield "## Size limits\n\nA grammar past one of these is refused before it is expanded.\n"
     most = {
         "Bytes, with all included files, apart from a map": limits.FILE_BYTES,
@@ -91,12 +94,15 @@ def _parts() -> Iterator[str]:
         "Scents": limits.SCENTS,
         "Cells of all scents together": limits.SCENT_CELLS,
         "Different uses of `sees(...)`, `near(...)` and `scent(...)`": limits.READINGS,
+        "Names under one `let`": limits.LETS,
+        "Numbers that one template's queries give; a vector is three": limits.QUERIES,
         "Cells of the terrain": limits.TERRAIN_CELLS,
         "Routines of a script": limits.ROUTINES,
         "Characters in a name": limits.NAME_LENGTH,
         "Characters in a formula": limits.FORMULA_LENGTH,
         "Characters in all formulas together": limits.FORMULA_CHARACTERS,
         "Numbers, names and operators in a formula": limits.FORMULA_INSTRUCTIONS,
+        "The same, with its vectors written out as numbers": limits.FORMULA_OPERATIONS,
     }
     yield _table(("What", "At most"), ((what, f"{number:,}") for what, number in most.items()))
 

@@ -1,16 +1,18 @@
 """Changes made to a world between steps. A world keeps them in a log, from which it can be grown again."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from sgsandbox.engine.readout import living_rows
+from sgsandbox.engine.readout import living_rows, scent_of
 from sgsandbox.engine.simulation import Simulation
-from sgsandbox.errors import InputError
+from sgsandbox.errors import InputError, suggest
 from sgsandbox.grammar.loading import Grammar, from_source, overridden
 from sgsandbox.grammar.parse.nodes import Plain
 from sgsandbox.grammar.parse.source import Source
 from sgsandbox.grammar.schema.scalars import unknown_template
+from sgsandbox.history import updates
 from sgsandbox.kernels.jit import Table
 
 
@@ -31,6 +33,7 @@ class Add:
     template: str
     positions: Table  # (n, 3)
     velocities: Table  # (n, 3)
+    values: Mapping[str, Table] = field(default_factory=dict)  # scales and counters, as in an Update
 
     def apply(self, simulation: Simulation) -> None:
         if self.template not in simulation.compiled.names:
@@ -41,7 +44,36 @@ class Add:
                 f"{len(self.positions):,} more {kind} would pass the limit of {limit:,}. "
                 f"Add fewer, or raise world.limits.{kind}."
             )
-        simulation.add(self.template, self.positions, self.velocities)
+        updates.check_counters(simulation, self.values)
+        simulation.add(self.template, self.positions, self.velocities, self.values)
+
+
+@dataclass(frozen=True)
+class Update:
+    ids: Table  # (n,) int64, of living things
+    values: Mapping[str, Table]  # `position`, `velocity`, `scale` or a `counter_key`; each has one row, or n
+
+    def apply(self, simulation: Simulation) -> None:
+        rows = updates.rows_to_update(simulation, self.ids)
+        simulation.update(rows, updates.checked(simulation, rows, self.values))
+
+
+@dataclass(frozen=True)
+class SetScent:
+    name: str
+    amounts: Table  # (cells,) or (1,) float32
+
+    def apply(self, simulation: Simulation) -> None:
+        cells = scent_of(simulation, known_scent(simulation.compiled.grammar, self.name))
+        if len(self.amounts) not in (1, cells.size):
+            raise InputError(f"The scent {self.name!r} has {cells.size:,} cells, not {len(self.amounts):,}.")
+        cells.flat = self.amounts
+
+
+def known_scent(grammar: Grammar, name: str) -> str:
+    if name not in grammar.scents:
+        raise InputError(f"There is no scent {name!r}. {suggest(str(name), grammar.scents)}")
+    return name
 
 
 @dataclass(frozen=True)
@@ -94,13 +126,14 @@ def edit_to_set(grammar: Grammar, values: dict[str, Plain]) -> Set | Rewrite:
 
 @dataclass(frozen=True)
 class Move:
+    """A drag in the window. Unlike an Update, it is never refused."""
+
     id: int
     position: tuple[float, float, float]
 
     def apply(self, simulation: Simulation) -> None:
-        row = int(simulation.rows_of(np.array([self.id]))[0])
-        if row >= 0:
-            simulation.relocate(row, self.position)
+        rows = simulation.rows_of(np.array([self.id]))
+        simulation.update(rows[rows >= 0], {"position": np.array([self.position])})
 
 
 @dataclass(frozen=True)
@@ -126,4 +159,4 @@ class Steer:
             mind.steer(index, self.turn, self.pace)
 
 
-Edit = Add | Remove | Set | Rewrite | Place | Move | Clear | Steer
+Edit = Add | Update | SetScent | Remove | Set | Rewrite | Place | Move | Clear | Steer

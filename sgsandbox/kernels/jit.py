@@ -111,6 +111,9 @@ for _function in (
     arithmetic.exponential,
     arithmetic.logarithm,
     arithmetic.power,
+    arithmetic.arctangent,
+    arithmetic.hyperbolic_tangent,
+    arithmetic.operate_on_three,
     arithmetic.operate,
 ):
     register_jitable(**_OPTIONS)(_function)

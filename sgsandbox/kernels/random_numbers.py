@@ -91,3 +91,17 @@ def curl_noise(key: float, point: Vec) -> Vec:
         potential = in_cube(derive(derive(key, cell_x + side_x), cell_y + side_y), cell_z + side_z)
         flow = plus(flow, cross(gradient, potential))
     return times(flow, 0.7)
+
+
+@helper
+def value_noise(key: float, point: Vec) -> float:
+    """From -1 to 1, and smooth: a random value at each whole point, blended between them."""
+    x, y, z = point
+    cell_x, cell_y, cell_z = math.floor(x), math.floor(y), math.floor(z)
+    total = 0.0
+    for corner in range(8):
+        side_x, side_y, side_z = corner & 1, (corner >> 1) & 1, corner >> 2
+        weight = _blend(x - cell_x, side_x)[0] * _blend(y - cell_y, side_y)[0] * _blend(z - cell_z, side_z)[0]
+        corner_key = derive(derive(derive(key, cell_x + side_x), cell_y + side_y), cell_z + side_z)
+        total += weight * (2.0 * uniform(corner_key, 3) - 1.0)
+    return min(max(total, -1.0), 1.0)

@@ -1,21 +1,41 @@
 """A history as JSON and named arrays."""
 
+import math
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import asdict
 from os.path import commonprefix
 from typing import Any
 
 import numpy as np
 
+from sgsandbox.arithmetic import LARGEST
 from sgsandbox.engine.fields import FARTHEST
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.parse.source import Source, stored_by
-from sgsandbox.history.edits import Add, Clear, Edit, LazyGrammar, Move, Place, Remove, Rewrite, Set, Steer
+from sgsandbox.history.edits import (
+    Add,
+    Clear,
+    Edit,
+    LazyGrammar,
+    Move,
+    Place,
+    Remove,
+    Rewrite,
+    Set,
+    SetScent,
+    Steer,
+    Update,
+)
 from sgsandbox.history.log import History, Logged
+from sgsandbox.history.updates import shape_and_range
 from sgsandbox.kernels.jit import Table
-from sgsandbox.storage.validation import require_within
+from sgsandbox.storage.validation import require_within, whole_number
 
 Json = dict[str, Any]
 _MOST_CHARACTERS = 1_000_000_000
+# The type of each array and the shape of a row. The edits use up their rows in order.
+ARRAYS = {"edits.points": ("<f8", (6,)), "edits.ids": ("<i8", ()), "edits.values": ("<f8", ())}
 
 
 def source_to_json(source: Source) -> Json:
@@ -48,14 +68,49 @@ def patched(old: Source, record: Json) -> Source:
 
 
 def encode(history: History) -> tuple[Json, dict[str, Table]]:
+    header, pieces = encode_in_pieces(history)
+    return header, joined(pieces)
+
+
+def joined(pieces: dict[str, list[Table]]) -> dict[str, Table]:
+    return {
+        name: np.concatenate([np.zeros((0, *shape), dtype), *pieces[name]]) for name, (dtype, shape) in ARRAYS.items()
+    }
+
+
+def encode_in_pieces(history: History) -> tuple[Json, dict[str, list[Table]]]:
+    """The size of the arrays can be known from their pieces, which are mostly not copies."""
     records = []
-    source = history.origin.source
-    points, ids = [np.zeros((0, 6))], [np.zeros(0, np.int64)]
+    source, updated = history.origin.source, None
+    points: list[Table] = []
+    ids: list[Table] = []
+    values: list[Table] = []
+
+    def columns(given: Mapping[str, Table]) -> Json:
+        values.extend(column.ravel() for column in given.values())
+        return {"columns": {key: len(column) for key, column in given.items()}} if given else {}
+
     for step, edit in history.log:
         match edit:
             case Add():
                 points.append(np.hstack([edit.positions, edit.velocities]))
-                records.append({"step": step, "kind": "add", "template": edit.template, "count": len(edit.positions)})
+                records.append(
+                    {
+                        "step": step,
+                        "kind": "add",
+                        "template": edit.template,
+                        "count": len(edit.positions),
+                        **columns(edit.values),
+                    }
+                )
+            case Update():  # without a count, it has the ids of the update before it
+                records.append({"step": step, "kind": "update", **columns(edit.values)})
+                if edit.ids is not updated:
+                    ids.append(updated := edit.ids)
+                    records[-1]["count"] = len(edit.ids)
+            case SetScent():
+                values.append(edit.amounts)
+                records.append({"step": step, "kind": "scent", "name": edit.name, "count": len(edit.amounts)})
             case Remove():
                 ids.append(edit.ids)
                 records.append({"step": step, "kind": "remove", "count": len(edit.ids)})
@@ -72,26 +127,62 @@ def encode(history: History) -> tuple[Json, dict[str, Table]]:
             case Steer():
                 records.append({"step": step, "kind": "steer", **asdict(edit)})
     origin = source_to_json(history.origin.source)
-    arrays = {"edits.points": np.concatenate(points), "edits.ids": np.concatenate(ids)}
-    return {"engine": limits.ENGINE, "seed": history.seed, "origin": origin, "edits": records}, arrays
+    pieces = {"edits.points": points, "edits.ids": ids, "edits.values": values}
+    return {"engine": limits.ENGINE, "seed": history.seed, "origin": origin, "edits": records}, pieces
+
+
+def array_lengths(header: Json) -> dict[str, int]:
+    counts: Counter[str] = Counter()
+    for record in header["edits"]:
+        counts[record["kind"]] += whole_number(record.get("count", 0))
+        for key, rows in record.get("columns", {}).items():
+            counts["columns"] += whole_number(rows) * math.prod(shape_and_range(key)[0])
+    return {
+        "edits.points": counts["add"],
+        "edits.ids": counts["remove"] + counts["update"],
+        "edits.values": counts["columns"] + counts["scent"],
+    }
 
 
 def decode(header: Json, arrays: dict[str, Table]) -> History:
-    """Uses up the arrays."""
+    """Uses up the arrays. One that no edit needs may be missing."""
+    if any(len(arrays.get(name, ())) != length for name, length in array_lengths(header).items()):
+        raise ValueError("its edits do not match their values")
 
     def take(name: str, count: int) -> Table:
-        rows, arrays[name] = arrays[name][:count], arrays[name][count:]
+        whole = arrays.get(name, np.zeros((0, *ARRAYS[name][1]))).astype(ARRAYS[name][0], copy=False)
+        rows, arrays[name] = whole[:count].reshape(-1, *ARRAYS[name][1]), whole[count:]
         return rows
 
+    def columns(record: Json, things: int) -> dict[str, Table]:
+        values = {}
+        for key, rows in record.get("columns", {}).items():
+            shape, low, high = shape_and_range(key)
+            values[key] = take("edits.values", rows * math.prod(shape)).reshape(-1, *shape)
+            require_within("a value that was given to a thing", values[key], low, high)
+            if rows not in (1, things):
+                raise ValueError("an edit has too few or too many values")
+        return values
+
     origin = source = source_from_json(header["origin"])
+    updated = np.zeros(0, np.int64)
     characters, engine = 0, header.get("engine", 1)  # release 1 left it out of unsaved work
 
     def edit(record: Json) -> Edit:
-        nonlocal source, characters
+        nonlocal source, characters, updated
         match record["kind"]:
             case "add":
                 points = take("edits.points", record["count"])
-                return Add(str(record["template"]), points[:, :3].copy(), points[:, 3:].copy())
+                require_within("an added thing's position", points, -FARTHEST, FARTHEST)
+                return Add(
+                    str(record["template"]), points[:, :3].copy(), points[:, 3:].copy(), columns(record, len(points))
+                )
+            case "update":
+                updated = take("edits.ids", record["count"]) if "count" in record else updated
+                return Update(updated, columns(record, len(updated)))
+            case "scent":
+                require_within("a scent", amounts := take("edits.values", record["count"]), 0, 2 * LARGEST)
+                return SetScent(str(record["name"]), amounts.astype(np.float32))
             case "remove":
                 return Remove(take("edits.ids", record["count"]))
             case "set":

@@ -10,19 +10,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sgsandbox.engine.fields import FARTHEST
 from sgsandbox.errors import InputError, WorldWarning
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.parse.source import Source, stored_by
 from sgsandbox.history.log import History
 from sgsandbox.storage import history_codec
-from sgsandbox.storage.validation import require_within
 
-FORMAT = 1
+FORMAT = 2  # format 1 is the same, but has no edits of things' values or of scents
 MOST_BYTES = 48_000_000  # leaves room for the escapes that a GLB's own JSON adds
 MOST_STEPS = 10_000_000
 _STEPS_VARIABLE = "SGSANDBOX_RECIPE_STEPS"
-_ARRAYS = {"edits.points": ("<f8", (-1, 6)), "edits.ids": ("<i8", (-1,))}
 
 
 class Recipe(NamedTuple):
@@ -33,15 +30,15 @@ class Recipe(NamedTuple):
 
 def recipe_text(recipe: Recipe) -> str:
     """Empty, with a warning, if it would be too large to read back."""
-    header, arrays = history_codec.encode(recipe.history)
-    header = {"format": FORMAT, "seed": recipe.history.seed, "step": recipe.step} | header
-    header["grammar"] = history_codec.difference(recipe.history.origin.source, recipe.grammar)
-    header["arrays"] = {
-        name: b64encode(arrays[name].astype(dtype).tobytes()).decode() for name, (dtype, _) in _ARRAYS.items()
-    }
-    text = json.dumps(header, separators=(",", ":"))
-    if len(text) <= MOST_BYTES:
-        return text
+    header, pieces = history_codec.encode_in_pieces(recipe.history)
+    if 8 * sum(piece.size for each in pieces.values() for piece in each) <= MOST_BYTES:
+        header = {"format": FORMAT, "seed": recipe.history.seed, "step": recipe.step} | header
+        header["grammar"] = history_codec.difference(recipe.history.origin.source, recipe.grammar)
+        header["arrays"] = {
+            name: b64encode(array.tobytes()).decode() for name, array in history_codec.joined(pieces).items()
+        }
+        if len(text := json.dumps(header, separators=(",", ":"))) <= MOST_BYTES:
+            return text
     message = f"The file has no recipe, since that would take over {MOST_BYTES // 10**6} MB. Save the world to keep it."
     warnings.warn(message, WorldWarning, stacklevel=2)
     return ""
@@ -87,10 +84,9 @@ def _decoded(header: history_codec.Json, path: Path) -> Recipe:
     step = _whole(header, "step", limits.STEPS)
     _check_length(step, path)
     arrays = {
-        name: np.frombuffer(b64decode(header["arrays"][name], validate=True), dtype).reshape(shape)
-        for name, (dtype, shape) in _ARRAYS.items()
+        name: np.frombuffer(b64decode(header["arrays"].get(name, ""), validate=True), dtype).reshape(-1, *shape)
+        for name, (dtype, shape) in history_codec.ARRAYS.items()
     }
-    require_within("an added thing's position", arrays["edits.points"], -FARTHEST, FARTHEST)
     history = history_codec.decode(header, arrays)
     if any(first > second for first, second in pairwise([0, *(logged.step for logged in history.log), step])):
         raise ValueError("its edits are out of order")

@@ -5,7 +5,6 @@ import math
 import warnings
 import zipfile
 import zlib
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -168,12 +167,10 @@ def _read_colony(reader: ArchiveReader, compiled: Compiled) -> ColonyState:
 
 
 def _read_history(reader: ArchiveReader) -> History:
-    totals: Counter[str] = Counter()
-    for record in reader.header["edits"]:
-        totals[record["kind"]] += whole_number(record.get("count", 0))
+    lengths = history_codec.array_lengths(reader.header)
     arrays = {
-        "edits.points": reader.array("edits.points", "f8", (totals["add"], 6)),
-        "edits.ids": reader.array("edits.ids", "i8", (totals["remove"],)),
+        name: reader.array(name, dtype, (lengths[name], *shape))
+        for name, (dtype, shape) in history_codec.ARRAYS.items()
+        if lengths[name]
     }
-    require_within("an added thing's position", arrays["edits.points"], -fields.FARTHEST, fields.FARTHEST)
     return history_codec.decode(reader.header, arrays)

@@ -3,6 +3,7 @@
 import operator
 import os
 import warnings
+from collections.abc import Mapping
 from collections.abc import Set as AbstractSet
 from pathlib import Path
 from typing import Any
@@ -11,33 +12,27 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sgsandbox.engine import readout
-from sgsandbox.engine.compile.compiler import Compiled as Compiled
-from sgsandbox.engine.contents import Contents as Contents
-from sgsandbox.engine.fields import FARTHEST, FASTEST
 from sgsandbox.engine.readout import Things
 from sgsandbox.engine.simulation import Simulation
-from sgsandbox.errors import InputError, SetupError, WorldWarning, suggest
+from sgsandbox.errors import InputError, SetupError, WorldWarning
 from sgsandbox.export import formats, writing
 from sgsandbox.export.options import ExportOptions
-from sgsandbox.export.output import Output as Output
 from sgsandbox.export.output import resolve
 from sgsandbox.export.progress import Progress, unreported
-from sgsandbox.export.source import ExportSource as ExportSource
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.loading import Grammar
-from sgsandbox.grammar.parse.nodes import Plain as Plain
 from sgsandbox.grammar.parse.nodes import from_python, to_plain
 from sgsandbox.grammar.parse.overrides import location_of
-from sgsandbox.grammar.problems import GrammarError as GrammarError
 from sgsandbox.grammar.schema.scalars import unknown_template
 from sgsandbox.history import replay
-from sgsandbox.history.edits import Add, Remove, edit_to_set
+from sgsandbox.history.edits import Add, Remove, SetScent, Update, edit_to_set, known_scent
 from sgsandbox.history.log import History, LoggedSimulation, Snapshot
-from sgsandbox.interrupts import Uninterrupted as Uninterrupted
 from sgsandbox.measures.metrics import measured, names_for
 from sgsandbox.options import with_keywords
 from sgsandbox.storage import saved_world
+from sgsandbox.world import arguments
 from sgsandbox.world.export_source import export_source, notes_on_emptiness
+from sgsandbox.world.neighbours import Neighbours, neighbours_of
 from sgsandbox.world.recipes import read_recipe
 
 
@@ -86,31 +81,74 @@ class World:
 
     def scent(self, name: str) -> NDArray[np.float32]:
         """A copy of a scent's cells, indexed [y, x] if it is flat, [way, y, x] if on edges, and else [z, y, x]."""
-        if name not in self.grammar.scents:
-            raise InputError(f"There is no scent {name!r}. {suggest(str(name), self.grammar.scents)}")
-        cells, scent = readout.scent_of(self._simulation, name), self.grammar.scents[name]
+        cells, scent = readout.scent_of(self._simulation, known_scent(self.grammar, name)), self.grammar.scents[name]
         return np.array(cells[0] if scent.flat and not scent.edges else cells)
 
     def metrics(self, *names: str) -> dict[str, float]:
         """The measures with these names, such as `height` or `height_wood`, or else all of the whole world."""
         return measured(self._simulation, names or names_for(self.grammar))
 
-    def add(self, template: str, positions: ArrayLike, *, velocities: ArrayLike = (0, 0, 0)) -> NDArray[np.int64]:
+    def neighbours(self, within: float, template: str | None = None, other: str | None = None) -> Neighbours:
+        """Each thing of `template` with each thing of `other` that is at most so far from it. None is any template."""
+        rows, other_rows = (readout.living_rows(self._simulation, self._which(name)) for name in (template, other))
+        return neighbours_of(self._simulation, rows, other_rows, within)
+
+    def links(self, kind: str | None = None) -> NDArray[np.int64]:
+        """The links of this kind, or all, as rows of two ids: from and to. No grammar can make links yet."""
+        if kind is not None:
+            raise InputError(f"There is no kind of link {kind!r}. This grammar has none.")
+        return np.zeros((0, 2), np.int64)
+
+    def picture(self, **options: Any) -> NDArray[np.uint8]:
+        """The pixels of a PNG with these options, indexed [row, column, channel]."""
+        from sgsandbox.export.image.picture import render_image
+
+        output = resolve("picture.png", options)
+        return np.array(render_image(None, export_source(self._logged), output.size, None, output.options))
+
+    def add(
+        self,
+        template: str,
+        positions: ArrayLike,
+        *,
+        velocities: ArrayLike = (0, 0, 0),
+        scales: ArrayLike | None = None,
+        counters: Mapping[str, ArrayLike] | None = None,
+    ) -> NDArray[np.int64]:
         """Starts a thing at each of the positions, and returns their ids."""
         self._which(template)
-        points, speeds = _points(positions, "positions", FARTHEST), _points(velocities, "velocities", FASTEST)
-        if len(speeds) not in (1, len(points)):
-            raise InputError(f"There are {len(speeds)} velocities for {len(points)} positions. Give one for each.")
+        points = arguments.column_of("position", positions)
+        speeds = arguments.column_of("velocity", velocities, len(points), "positions")
+        values = arguments.columns_of({"scale": scales}, counters, len(points), "positions")
         first = self._simulation.read("next_id")
-        self._logged.apply(Add(template, points, np.broadcast_to(speeds, points.shape).copy()))
+        self._logged.apply(Add(template, points, np.broadcast_to(speeds, points.shape).copy(), values))
         return np.arange(first, self._simulation.read("next_id"))
+
+    def update(
+        self,
+        ids: ArrayLike,
+        *,
+        position: ArrayLike | None = None,
+        velocity: ArrayLike | None = None,
+        scale: ArrayLike | None = None,
+        counters: Mapping[str, ArrayLike] | None = None,
+    ) -> None:
+        """Changes living things. One value serves all, or there is one for each id. Bad input changes nothing."""
+        numbers = arguments.ids_of(ids)
+        own = {"position": position, "velocity": velocity, "scale": scale}
+        values = arguments.columns_of(own, counters, len(numbers), "ids")
+        for _, edit in self._logged.log[-4:]:  # a loop that steers the same things logs their ids once
+            if isinstance(edit, Update) and np.array_equal(edit.ids, numbers):
+                numbers = edit.ids
+        self._logged.apply(Update(numbers, values))
 
     def remove(self, ids: ArrayLike | AbstractSet[int]) -> None:
         """Ids of things that are gone already are passed over."""
-        numbers = np.asarray(list(ids) if isinstance(ids, AbstractSet) else ids).ravel()
-        if numbers.size and numbers.dtype.kind not in "iu":
-            raise InputError("Ids are whole numbers, as in world.things().id.")
-        self._logged.apply(Remove(numbers.astype(np.int64)))
+        self._logged.apply(Remove(arguments.ids_of(ids)))
+
+    def set_scent(self, name: str, amounts: ArrayLike) -> None:
+        """Replaces a scent's cells, with an array like that of `scent` or with one amount for all."""
+        self._logged.apply(SetScent(name, arguments.amounts_of(amounts, self.scent(name).shape)))
 
     def set(self, path: str, value: object) -> None:
         """Changes a value of the grammar from now on, also for the things that are there."""
@@ -187,14 +225,3 @@ def world_around(logged: LoggedSimulation) -> World:
     world = World.__new__(World)
     world._logged = logged  # noqa: SLF001
     return world
-
-
-def _points(values: ArrayLike, what: str, most: float) -> NDArray[np.float64]:
-    remedy = f"Give {what} as [x, y, z] or as a list of those, with finite numbers up to {most:g}."
-    try:
-        points = np.array(values, float, order="C", ndmin=2)
-    except (TypeError, ValueError) as error:
-        raise InputError(remedy) from error
-    if points.size and (points.shape[1:] != (3,) or not (np.abs(points) <= most).all()):
-        raise InputError(remedy)
-    return points.reshape(-1, 3)

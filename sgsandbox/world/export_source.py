@@ -31,7 +31,7 @@ def export_source(
     return ExportSource(
         compiled.grammar,
         solids=lambda: readout.visible_solids(simulation),
-        things=lambda: vars(readout.things_of(simulation, readout.living_rows(simulation, everything))),
+        things=lambda: readout.things_of(simulation, readout.living_rows(simulation, everything)).columns(),
         ground_overlays=lambda: list(readout.ground_overlays_of(simulation).values()),
         tracks=lambda: tracks_of(logged.history(), logged.step_count, compiled.names, progress),
         recipe=lambda: recipe_text(recipe()),

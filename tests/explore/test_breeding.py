@@ -8,7 +8,7 @@ import pytest
 import sgsandbox as sg
 from sgsandbox.explore.breeding import BreedJob, grown_variant, offspring
 from sgsandbox.explore.runs import RunLimits
-from sgsandbox.explore.texts import standalone
+from sgsandbox.grammar.edit.standalone import standalone
 from sgsandbox.grammar.lint.checks import warnings_for
 from sgsandbox.grammar.loading import from_source
 from sgsandbox.resources import gallery

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from sgsandbox.explore.breeding import BreedJob, Variant, grown_variant
 from sgsandbox.explore.local_workers import LocalWorkers, cores
 from sgsandbox.explore.runs import RunLimits
-from sgsandbox.explore.texts import standalone
+from sgsandbox.grammar.edit.standalone import standalone
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.parse.source import Source
 

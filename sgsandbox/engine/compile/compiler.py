@@ -1,7 +1,7 @@
 """From a Grammar to the tables of a Model."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -11,6 +11,7 @@ from sgsandbox import arithmetic
 from sgsandbox.engine import model as m
 from sgsandbox.engine.compile.assembler import LOAD, Assembler, Rows, salt_of
 from sgsandbox.engine.compile.conditions import Conditions
+from sgsandbox.engine.compile.readings import Readings
 from sgsandbox.engine.compile.searches import Searches
 from sgsandbox.engine.compile.spawns import Spawns, Strand
 from sgsandbox.engine.fields import ACTOR, ACTOR_FIELDS, THING_FIELDS, defaults
@@ -29,6 +30,7 @@ from sgsandbox.spatial.scent_fields import FIELD
 
 _ANY_LEVEL_DIRECTION = (apply(arithmetic.RANDOM, -1.0, 1.0), apply(arithmetic.RANDOM, -1.0, 1.0), 0.0)
 _WEIGHTS = ("max_velocity", "max_acceleration", "separation", "alignment", "cohesion", "random", "direction")
+_UNSTEERED: dict[str, Any] = dict.fromkeys(_WEIGHTS, 0.0) | {"max_velocity": np.inf}
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +46,15 @@ class Compiled:
     strands: tuple[Strand, ...]
     rules: tuple[tuple[str, int], ...]  # template and number of each row of the rules
     scents: tuple[tuple[str, tuple[int, int, int]], ...]  # name and cells
+    readings: tuple[Mapping[Instruction, int], ...]  # for each template, their columns in the buffer of readings
     test_paths: tuple[str, ...]
     arrivals: dict[int, list[int]]  # start entries by step; then come the templates' plain spawns, and the shapes'
     shapes: Table  # (templates,) index into SHAPES and then the grammar's own shapes, or NONE
     layout: object  # equal for two grammars if one's state suits the other as it is
+
+    @property
+    def most_readings(self) -> int:
+        return max(map(len, self.readings), default=0)
 
     def plain_spawn(self, template: str) -> int:
         return len(self.grammar.start) + self.names.index(template)
@@ -110,8 +117,7 @@ class _Compiler:
         self.scents = _scents(grammar)
         self.minds = MindCompiler(grammar, self.conditions, self.scents)
         self.rules, self.outcomes, self.urges = Rows(m.RULE), Rows(OUTCOME), Rows(URGE)
-        self.readings = Rows(m.READING)
-        self.followed: dict[str, tuple[str, int]] = {}  # scent and distance ahead, by the urge's path
+        self.readings = Readings(grammar, self.assembler, self.searches)
         self.colors: list[tuple[float, float, float]] = []
 
     def compiled(self) -> Compiled:
@@ -126,15 +132,18 @@ class _Compiler:
             self.spawns.start(
                 Start(template=shape.template, set=shape.set)
             ) if shape.template else self.spawns.rows.add()
+        own_searches, registers = [], []
         for index, template in enumerate(grammar.templates.values()):
             self.assembler.readings = {}
             fields = self._template(template, index)
-            readings = [self._reading(reading, template.view) for reading in self.assembler.readings]
-            templates.add(**fields, readings=self.readings.extend(readings))
+            readings, queried = self.readings.add(template)
+            templates.add(**fields, **readings)
+            own_searches.append([fields.get("flock_search", m.NONE), *queried])
+            registers.append(self.assembler.readings)
         search_table = searches.finish()
-        for name, row in zip(self.names, templates.rows, strict=True):
+        for name, row, own in zip(self.names, templates.rows, own_searches, strict=True):
             row["grids"] = searches.listed(searches.grids_of(name))
-            row["home_grid"] = searches.home_of(name, row.get("flock_search", m.NONE))
+            row["home_grid"] = searches.home_of(name, own)
         model = m.Model(
             space=_space(grammar, searches),
             code=self.assembler.table(),
@@ -147,7 +156,11 @@ class _Compiler:
             urges=self.urges.table(),
             searches=search_table,
             patterns=np.array(self.conditions.patterns, np.int64).reshape(-1, 27),
-            readings=self.readings.table(),
+            readings=self.readings.rows.table(),
+            filters=self.readings.filters.table(),
+            pair_code=self.readings.pair_code.table(),
+            outputs=self.readings.outputs.table(),
+            tree_members=self.readings.tree_members(),
             scents=self.scents,
             grids=searches.grid_table(),
             grid_lists=np.array(searches.lists, np.int64),
@@ -171,6 +184,7 @@ class _Compiler:
             strands=self.spawns.strands,
             rules=rules,
             scents=fields_of_scent,
+            readings=tuple(registers),
             test_paths=tuple(self.conditions.paths),
             arrivals=arrivals,
             shapes=np.array(shapes, np.int8),
@@ -181,6 +195,7 @@ class _Compiler:
                 self.loads,
                 self.spawns.strands,
                 searches.grids,
+                tuple(self.readings.trees),
                 grammar.world.bounds,
                 fields_of_scent,
                 grammar.terrain and grammar.terrain.sides,
@@ -216,18 +231,6 @@ class _Compiler:
             **(self._flight(template.flight, template.view) if template.flight else {}),
         }
 
-    def _reading(self, reading: Instruction, view: ViewSettings) -> dict[str, Any]:
-        operator, name = reading.operator, str(reading.argument)
-        if operator == arithmetic.SEES:
-            return {"kind": m.COUNTED, "source": self.searches.in_view([name], view)}
-        if operator == arithmetic.NEAR:
-            return {"kind": m.COUNTED, "source": self.searches.all_round(name, view, None)}
-        scents = list(self.grammar.scents)
-        if operator == arithmetic.SCENT:
-            return {"kind": m.AMOUNT, "source": scents.index(name)}
-        scent, ahead = self.followed[name]
-        return {"kind": m.SLOPE, "source": scents.index(scent), "axis": operator - m.UPHILL, "ahead": ahead}
-
     def _color(self, color: ColorSettings) -> dict[str, Any]:
         stops = color.ramp or color.palette or (color.base or color.inherit or (0.0, 0.0, 0.0),)
         self.colors += stops
@@ -254,6 +257,8 @@ class _Compiler:
         return fields
 
     def _flight(self, flight: Flight, view: ViewSettings) -> dict[str, Any]:
+        if flight.velocity is not None:
+            flight = replace(flight, **_UNSTEERED)
         mates = self.agents if flight.flocks_with is None else flight.flocks_with
         flocks = mates and (flight.separation or flight.alignment or flight.cohesion)
         urges = [self._urge(urge, view, f"flight.urges.{index}") for index, urge in enumerate(flight.urges)]
@@ -265,6 +270,7 @@ class _Compiler:
         }
         return {
             **{key: self.value(getattr(flight, key), f"flight.{key}") for key in _WEIGHTS},
+            "velocity": self.vector(flight.velocity, "flight.velocity"),
             "plane": self.vector(flight.plane, "flight.plane"),
             "hops": {None: m.NONE, "free": m.FREE, "surface": m.SURFACE}[flight.hops],
             "ground": grounds[flight.ground],
@@ -287,9 +293,11 @@ class _Compiler:
         if urge.noise is not None:
             return row | {"kind": NOISE, "amount": amount(urge.noise)}
         if urge.follow is not None:
-            self.followed[path] = urge.follow, self.value(urge.ahead, f"{path}.ahead")
+            self.readings.followed[path] = urge.follow, self.value(urge.ahead, f"{path}.ahead")
             uphill = [self.value(Formula("", (Instruction(m.UPHILL + axis, path),))) for axis in range(3)]
             return row | {"kind": ALONG, "axis": uphill}
+        if urge.vector is not None:
+            return row | {"kind": ALONG, "axis": self.vector(urge.vector, f"{path}.vector")}
         raise NotImplementedError(f"The urge {urge.kind} is not compiled.")
 
     def _target(self, target: Vector | str, urge: Urge, view: ViewSettings, path: str) -> dict[str, Any]:

@@ -49,6 +49,13 @@ class Searches:
         start = self._assembler.value(radius, "view.min_distance")
         return self._add([target], radius, start, start, self._assembler.value(-1.0))
 
+    def for_queries(self, targets: Iterable[str], shared: Value, reaches: list[Value], view: ViewSettings) -> int:
+        """Its cells suit the furthest of the reaches. One that depends on counters or lets is taken as the view's."""
+        usual = estimate(view.max_distance, _TYPICAL)
+        typical = [usual if (guess := estimate(reach, _TYPICAL)) is None else guess for reach in reaches]
+        radius = max(6.0 if each is None else each for each in typical)
+        return self._add(targets, radius, m.NONE, self._assembler.value(shared), m.NONE)
+
     def _group(self, targets: tuple[str, ...]) -> list[tuple[str, ...]]:
         """The agents share a grid, and each kind of block has its own."""
         wanted = set(targets)
@@ -89,11 +96,12 @@ class Searches:
     def grids_of(self, template: str) -> list[int]:
         return [index for index, grid in enumerate(self.grids) if template in grid.templates]
 
-    def home_of(self, template: str, flock_search: int) -> int:
-        if flock_search == m.NONE:
-            return m.NONE
-        first, last = self._rows.rows[flock_search]["grids"]
-        return next((grid for grid in self.lists[first:last] if template in self.grids[grid].templates), m.NONE)
+    def home_of(self, template: str, searches: list[int]) -> int:
+        """The first grid of these searches that the template's own agents are in."""
+        spans = [self._rows.rows[search]["grids"] for search in searches if search != m.NONE]
+        grids = [grid for first, last in spans for grid in self.lists[first:last]]
+        own = (grid for grid in grids if template in self.grids[grid].templates)
+        return next(own, m.NONE) if self._grammar.templates[template].is_agent else m.NONE
 
     def grid_table(self) -> Table:
         table = np.zeros(len(self.grids), GRID)

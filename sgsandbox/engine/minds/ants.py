@@ -8,7 +8,7 @@ from sgsandbox.engine.minds.base import GRAVES, TRIPS, Colony
 from sgsandbox.engine.minds.terrain import FOOD, NEST, OPEN
 from sgsandbox.engine.model import NEST as NEST_ROLE
 from sgsandbox.engine.model import NONE, Model
-from sgsandbox.engine.stages.bookkeeping import retire
+from sgsandbox.engine.stages.bookkeeping import actor_at, retire
 from sgsandbox.engine.stages.stacks import top_of
 from sgsandbox.engine.state import CHUNK_BITS, State, StepBuffers
 from sgsandbox.kernels.jit import Record, Table, as_int64, helper, inlined, kernel
@@ -111,11 +111,7 @@ def change_stock(model: Model, state: State, buffers: StepBuffers, column: int, 
     """Returns what the nest or pile then has. An actor's counters are about to be replaced by the buffered ones."""
     counters = state.counters[row]
     if model.templates[state.things[row].template].is_actor:
-        low, high = 0, state.header[0].actors - 1
-        while low < high:
-            middle = (low + high) // 2
-            low, high = (middle + 1, high) if state.actors[middle].row < row else (low, middle)
-        counters = buffers.counters[low]
+        counters = buffers.counters[actor_at(state, row)]
     else:
         state.revisions[row >> CHUNK_BITS] += 1
     counters[column] += change

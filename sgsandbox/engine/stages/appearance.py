@@ -61,13 +61,15 @@ def color_of(colors: Table, code: Table, registers: Table, template: Record, app
 
 
 @kernel
-def compute_solids(model: Model, state: State, registers: Table, rows: Table, speeds: Table, solids: Solids) -> None:
+def compute_solids(
+    model: Model, state: State, registers: Table, rows: Table, velocities: Table, solids: Solids
+) -> None:
     """Fills in the solids of these rows."""
     header, code = state.header[0], model.code
     for index in range(len(rows)):
         thing, appearance = state.things[rows[index]], state.appearances[rows[index]]
         template = model.templates[thing.template]
-        load_variables(registers, header, thing, state.counters[rows[index]], header.step, speeds[index])
+        load_variables(registers, header, thing, state.counters[rows[index]], header.step, load(velocities[index]))
         center, size = load(thing.position), times(vector(code, registers, template.size), registers[m.SCALE])
         rotation = IDENTITY if template.pose == m.UPRIGHT else load_quaternion(thing.orientation)
         if template.pose == m.JOINED and appearance.reach > 0.0:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sgsandbox.arithmetic import sine_and_cosine
 from sgsandbox.engine import model as m
-from sgsandbox.engine.fields import FARTHEST, FASTEST
+from sgsandbox.engine.fields import FARTHEST, FASTEST, LARGEST_SCALE
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.actions import change_counters
 from sgsandbox.engine.stages.bookkeeping import room_for, tally, update_indexes
@@ -28,8 +28,6 @@ from sgsandbox.kernels.quaternions import (
 )
 from sgsandbox.kernels.random_numbers import derive, in_ball, key_of_seed, uniform
 from sgsandbox.kernels.vectors import ORIGIN, UP, Vec, bounded, length, load, plus, store, times
-
-_LARGEST_SCALE = 1e12
 
 
 class Pose(NamedTuple):
@@ -67,7 +65,7 @@ def placed(engine: int, code: Table, registers: Table, spawn: Record, producer: 
     if spawn.spread != NONE:
         offset = plus(offset, times(in_ball(key, spawn.salt + 2), value(code, registers, spawn.spread)))
     position = bounded(plus(producer.position, times(offset, producer.scale)), FARTHEST)
-    scale = min(producer.scale * value(code, registers, spawn.scale), _LARGEST_SCALE)
+    scale = min(producer.scale * value(code, registers, spawn.scale), LARGEST_SCALE)
     return Pose(position, rotation, bounded(velocity, FASTEST), scale)
 
 
@@ -81,8 +79,13 @@ def start_counters(changes: Table, code: Table, registers: Table, template: Reco
 
 
 @helper
-def create(model: Model, state: State, register_pair: Table, spawn: Record, pose: Pose, producer_row: int) -> int:
-    """Appends the thing and returns its row, or NONE if its cell is taken. The first registers are the producer's."""
+def create(
+    model: Model, state: State, register_pair: Table, spawn: Record, pose: Pose, producer_row: int, given: Table
+) -> int:
+    """Appends the thing and returns its row, or NONE if its cell is taken. The first registers are the producer's.
+
+    `given` has values for its first so many counters, or NaN.
+    """
     header, template = state.header[0], model.templates[spawn.template]
     if template.snaps:
         pose = Pose(snapped(model.space[0], pose.position), pose.rotation, pose.velocity, pose.scale)
@@ -115,10 +118,12 @@ def create(model: Model, state: State, register_pair: Table, spawn: Record, pose
     if len(counters):
         for index in range(len(counters)):
             counters[index] = register_pair[0, m.FIRST_COUNTER + index]
-        load_variables(register_pair[1], header, thing, counters, header.step, length(velocity))
+        load_variables(register_pair[1], header, thing, counters, header.step, velocity)
         register_pair[1, m.LADEN] = register_pair[0, m.LADEN]  # like the counters, it is still the producer's
         start_counters(model.changes, model.code, register_pair[1], template, 0, counters)
         change_counters(model.changes, model.code, register_pair[0], spawn.changes, counters)
+        for index in range(len(given)):
+            counters[index] = counters[index] if math.isnan(given[index]) else given[index]
     if template.is_actor:
         state.actors[header.actors] = model.new_actor[0]
         actor = state.actors[header.actors]
@@ -134,10 +139,8 @@ def create(model: Model, state: State, register_pair: Table, spawn: Record, pose
 
 
 @kernel
-def enter(
-    model: Model, state: State, register_pair: Table, spawn_index: int, positions: Table, velocities: Table
-) -> int:
-    """Starts a thing at each position, as far as the limits allow, and returns how many did not fit."""
+def enter(model: Model, state: State, register_pair: Table, spawn_index: int, starts: Table) -> int:
+    """Starts a thing for each row of position, velocity, scale and perhaps counters. Returns how many did not fit."""
     header, space, code, registers = state.header[0], model.space[0], model.code, register_pair[0]
     spawn = model.spawns[spawn_index]
     template = model.templates[spawn.template]
@@ -147,20 +150,20 @@ def enter(
         1.0,
         header.step,
         header.step,
-        len(positions),
+        len(starts),
     )
-    missed = False
-    for copy in range(len(positions)):
+    registers[m.SEED_KEY], missed = key_of_seed(header.seed), False
+    for copy in range(len(starts)):
         if room_for(space, header, template) == 0:
-            return len(positions) - copy
+            return len(starts) - copy
         registers[m.INDEX] = copy
-        registers[m.OWN_KEY] = derive(key_of_seed(header.seed), header.next_id)
+        registers[m.OWN_KEY] = derive(registers[m.SEED_KEY], header.next_id)
         if missed:  # a copy whose cell was taken used no id, and the next must not draw the same cell
             registers[m.OWN_KEY] = derive(registers[m.OWN_KEY], copy)
         registers[m.FRESH_KEY] = derive(registers[m.OWN_KEY], 0)
-        velocity = load(velocities[copy]) if spawn.velocity[0] == NONE else vector(code, registers, spawn.velocity)
+        velocity = load(starts[copy, 3:]) if spawn.velocity[0] == NONE else vector(code, registers, spawn.velocity)
         facing = velocity if length(velocity) > 0.0 else vector(code, registers, template.heading)
-        origin = Pose(load(positions[copy]), leveled(aimed_along(IDENTITY, facing), UP), velocity, 1.0)
+        origin = Pose(load(starts[copy]), leveled(aimed_along(IDENTITY, facing), UP), velocity, starts[copy, 6])
         pose = placed(space.engine, code, registers, spawn, origin)
         if spawn.confined:
             position, velocity, gone, _ = confined(space, m.GROUND_BOUNCE, pose.position, pose.velocity)
@@ -168,5 +171,5 @@ def enter(
                 header.next_id += 1
                 continue
             pose = Pose(position, pose.rotation, velocity, pose.scale)
-        missed = create(model, state, register_pair, spawn, pose, NONE) == NONE
+        missed = create(model, state, register_pair, spawn, pose, NONE, starts[copy, 7:]) == NONE
     return 0

@@ -6,7 +6,7 @@ from sgsandbox.engine.stages.space import wrapped
 from sgsandbox.engine.state import CHUNK_BITS, State
 from sgsandbox.kernels.heaps import push
 from sgsandbox.kernels.jit import Record, Table, as_int64, helper, inlined, kernel
-from sgsandbox.kernels.vectors import load
+from sgsandbox.kernels.vectors import ORIGIN, load
 from sgsandbox.spatial.block_index import link, unlink
 from sgsandbox.spatial.hash_grid import cell_of, key_of
 
@@ -46,7 +46,7 @@ def update_indexes(model: Model, state: State, registers: Table, row: int, chang
     if not template.is_actor:
         state.revisions[row >> CHUNK_BITS] += 1
         if change > 0 and template.lifespan != NONE:
-            load_variables(registers, header, thing, state.counters[row], as_int64(thing.born), 0.0)
+            load_variables(registers, header, thing, state.counters[row], as_int64(thing.born), ORIGIN)
             due = thing.born + int(value(model.code, registers, template.lifespan))
             push(state.expiry, header.expiring, due << 32 | row)
             header.expiring += 1
@@ -70,8 +70,8 @@ def move_actor(state: State, source: int, target: int) -> None:
 
 
 @kernel
-def index_rows(model: Model, state: State, registers: Table, first: int, last: int) -> None:
-    for row in range(first, last):
+def index_rows(model: Model, state: State, registers: Table, rows: Table) -> None:
+    for row in rows:
         tally(state.header[0], model.templates[state.things[row].template], 1)
         update_indexes(model, state, registers, row, 1)
 
@@ -105,3 +105,20 @@ def find_rows(state: State, ids: Table) -> None:
             low, high = (middle + 1, high) if state.things[middle].id < ids[index] else (low, middle)
         is_there = low < used and state.things[low].id == ids[index] and state.things[low].alive
         ids[index] = low if is_there else NONE
+
+
+@helper
+def actor_at(state: State, row: int) -> int:
+    """The index of the actor in this row."""
+    low, high = 0, state.header[0].actors - 1
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if state.actors[middle].row < row else (low, middle)
+    return low
+
+
+@kernel
+def find_actors(state: State, rows: Table) -> None:
+    """Replaces each actor's row with its index."""
+    for index in range(len(rows)):
+        rows[index] = actor_at(state, rows[index])

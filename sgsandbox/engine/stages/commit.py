@@ -9,7 +9,7 @@ from sgsandbox.engine.stages.space import shift_anchors, unwraps_anchors, whole_
 from sgsandbox.engine.state import State, StepBuffers
 from sgsandbox.kernels.heaps import pop
 from sgsandbox.kernels.jit import Table, as_int64, helper, kernel
-from sgsandbox.kernels.vectors import ORIGIN, length, load, minus, store
+from sgsandbox.kernels.vectors import ORIGIN, load, minus, store
 
 DONE, WANTS_ROOM, MET_A_LIMIT, HAS_MANY_GAPS = range(4)
 _LEAST_GAPS = 4096
@@ -125,7 +125,7 @@ def _apply_intentions(model: Model, state: State, buffers: StepBuffers, register
                 update_indexes(model, state, registers, actor.row, -1)
                 thing.template, thing.born, actor.landed = actor.become, header.step, False
                 store(actor.velocity, load(actor.velocity) if new.is_agent else ORIGIN)
-                load_variables(registers, header, thing, counters, header.step, length(load(actor.velocity)))
+                load_variables(registers, header, thing, counters, header.step, load(actor.velocity))
                 start_counters(model.changes, model.code, registers, new, old.declared_counters, counters)
                 update_indexes(model, state, registers, actor.row, 1)
                 if not new.is_actor:
@@ -143,6 +143,7 @@ def commit(model: Model, state: State, buffers: StepBuffers, register_pair: Tabl
         return WANTS_ROOM
     older_actors, dropped = header.actors, header.dropped
     header.step += 1
+    header.copy_cursor = 0
     _remove_the_dead(model, state, buffers, register_pair[0])
     if _may_produce(model):
         produce(model, state, buffers, register_pair, older_actors)

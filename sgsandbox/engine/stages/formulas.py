@@ -1,15 +1,24 @@
 """Evaluating formulas for one thing."""
 
-from sgsandbox.arithmetic import ADD, NUMBER, RANDOM, SELECT, VARIABLE, operate
+from sgsandbox.arithmetic import ADD, NOISE, NUMBER, RANDOM, SELECT, VARIABLE, operate, operate_on_three
 from sgsandbox.engine import model as m
 from sgsandbox.engine.state import State, StepBuffers
 from sgsandbox.kernels.jit import Record, Table, helper, inlined
-from sgsandbox.kernels.random_numbers import derive, key_of_seed, uniform
+from sgsandbox.kernels.quaternions import Quaternion
+from sgsandbox.kernels.random_numbers import derive, key_of_seed, uniform, value_noise
 from sgsandbox.kernels.vectors import Vec, dot, length, load, unit
 
 
+@inlined
+def load_motion(registers: Table, velocity: Vec, rotation: Quaternion) -> None:
+    for axis in range(3):
+        registers[m.VELOCITY + axis] = velocity[axis]
+    for part in range(4):
+        registers[m.ORIENTATION + part] = rotation[part]
+
+
 @helper
-def load_variables(registers: Table, header: Record, thing: Record, counters: Table, step: int, speed: float) -> None:
+def load_variables(registers: Table, header: Record, thing: Record, counters: Table, step: int, velocity: Vec) -> None:
     """Loads the thing's variables at this step into the formula registers."""
     registers[m.AGE] = step - thing.born
     registers[m.GENERATION] = thing.generation
@@ -18,11 +27,15 @@ def load_variables(registers: Table, header: Record, thing: Record, counters: Ta
     registers[m.PARENT_AGE] = thing.parent_age
     registers[m.X], registers[m.Y], registers[m.HEIGHT] = thing.position[0], thing.position[1], thing.position[2]
     registers[m.SCALE] = thing.scale
-    registers[m.SPEED] = speed
+    registers[m.SPEED], registers[m.ID] = length(velocity), thing.id
+    load_motion(
+        registers, velocity, (thing.orientation[0], thing.orientation[1], thing.orientation[2], thing.orientation[3])
+    )
     registers[m.LOAD], registers[m.LADEN] = thing.load, thing.load != m.NONE
     registers[m.INDEX] = 0.0
     registers[m.COUNT] = 1.0
-    registers[m.OWN_KEY] = derive(key_of_seed(header.seed), thing.id)
+    registers[m.SEED_KEY] = key_of_seed(header.seed)
+    registers[m.OWN_KEY] = derive(registers[m.SEED_KEY], thing.id)
     registers[m.FRESH_KEY] = derive(registers[m.OWN_KEY], -1 - step)
     for index in range(len(counters)):
         registers[m.FIRST_COUNTER + index] = counters[index]
@@ -32,8 +45,8 @@ def load_variables(registers: Table, header: Record, thing: Record, counters: Ta
 def load_actor_variables(registers: Table, state: State, buffers: StepBuffers, actor_index: int, step: int) -> None:
     """The same for an actor within a step, with what it has sensed."""
     actor = state.actors[actor_index]
-    speed = length(load(actor.velocity))
-    load_variables(registers, state.header[0], state.things[actor.row], state.counters[actor.row], step, speed)
+    velocity = load(actor.velocity)
+    load_variables(registers, state.header[0], state.things[actor.row], state.counters[actor.row], step, velocity)
     for index in range(buffers.readings.shape[1]):
         registers[m.FIRST_READING + index] = buffers.readings[actor_index, index]
 
@@ -52,9 +65,15 @@ def _run(code: Table, registers: Table, start: int) -> float:
             top -= 1
             draw = uniform(registers[instruction.slot], int(instruction.number))
             registers[top] += (registers[top + 1] - registers[top]) * draw
-        elif operator == SELECT:
+        elif operator == m.KEEP:
+            registers[instruction.slot] = registers[top]
+        elif operator >= SELECT:
             top -= 2
-            registers[top] = registers[top + 1] if registers[top] != 0.0 else registers[top + 2]
+            first, second, third = registers[top], registers[top + 1], registers[top + 2]
+            if operator == NOISE:
+                registers[top] = value_noise(registers[m.SEED_KEY], (first, second, third))
+            else:
+                registers[top] = operate_on_three(operator, first, second, third)
         else:
             top -= operator >= ADD
             registers[top] = operate(operator, registers[top], registers[top + 1])
@@ -70,6 +89,7 @@ def value(code: Table, registers: Table, start: int) -> float:
 
 @helper
 def vector(code: Table, registers: Table, starts: Table) -> Vec:
+    """In this order and with nothing between, since y and z may use values that x has kept."""
     return value(code, registers, starts[0]), value(code, registers, starts[1]), value(code, registers, starts[2])
 
 

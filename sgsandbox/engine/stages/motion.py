@@ -5,7 +5,7 @@ from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.actions import apply_actions
 from sgsandbox.engine.stages.candidates import clear
 from sgsandbox.engine.stages.flight import enqueue, integrate
-from sgsandbox.engine.stages.formulas import load_actor_variables, value
+from sgsandbox.engine.stages.formulas import load_actor_variables, load_motion, value, vector
 from sgsandbox.engine.stages.neighbour_grid import actor_in_order
 from sgsandbox.engine.stages.perception import look, perceive
 from sgsandbox.engine.stages.urges import flocking, listed_urge, wandering_and_heading
@@ -45,6 +45,10 @@ def move(model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratc
                 velocity, rotation = apply_actions(model, registers, outcome, actor, counters, (velocity, rotation))
 
         if template.is_agent and template.mind == NONE and not actor.landed:
+            if template.rules[0] < template.rules[1]:  # which may have turned it
+                load_motion(registers, velocity, rotation)
+            if template.velocity[0] != NONE:  # the compiler has switched its urges and clamps off
+                velocity = vector(code, registers, template.velocity)
             total = wandering_and_heading(code, registers, template)
             own = load(actor.velocity) if model.space[0].engine == 1 else velocity  # before its rules' turns, or after
             if template.flock_search != NONE:

@@ -19,7 +19,7 @@ from sgsandbox.kernels.vectors import Vec, dot, load, minus
 _QUANTUM = 2.0**-24
 _ROUNDER_BITS = int(np.float64(ROUNDER).view(np.int64))
 # A block laid exactly min_distance behind must be near, whichever way the last bit was rounded.
-_SLACK = 1e-9
+SLACK = 1e-9
 
 
 class Sight(NamedTuple):
@@ -43,16 +43,33 @@ class Percept(NamedTuple):
 
 
 @inlined
+def cone_of(cosine: float, velocity: Vec) -> float:
+    return (cosine * abs(cosine) - SLACK) * dot(velocity, velocity)
+
+
+@inlined
+def is_in_cone(offset: Vec, squared: float, velocity: Vec, cone: float) -> bool:
+    ahead = dot(offset, velocity)
+    return ahead * abs(ahead) >= cone * squared
+
+
+@inlined
+def candidate_offset(candidates: Table, index: Any, position: Vec, period: Vec, wraps: bool) -> Vec:
+    x, y, z = minus((candidates[0, index], candidates[1, index], candidates[2, index]), position)
+    return (shortest(x, period[0]), shortest(y, period[1]), shortest(z, period[2])) if wraps else (x, y, z)
+
+
+@inlined
 def look(
     model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratch, search_index: int, actor: Record
 ) -> Sight:
     search, space = model.searches[search_index], model.space[0]
-    near = value(model.code, scratch.registers, search.near) * (1.0 + _SLACK)
-    far = max(near, value(model.code, scratch.registers, search.far) * (1.0 + _SLACK))
+    near = value(model.code, scratch.registers, search.near) * (1.0 + SLACK)
+    far = max(near, value(model.code, scratch.registers, search.far) * (1.0 + SLACK))
     cosine = value(model.code, scratch.registers, search.cosine)
     position, velocity = wrapped(space, load(state.things[actor.row].position)), load(actor.velocity)
-    cone = (cosine * abs(cosine) - _SLACK) * dot(velocity, velocity)
-    gather(model, state, buffers, scratch, search_index, position, far * (1.0 + _SLACK))
+    cone = cone_of(cosine, velocity)
+    gather(model, state, buffers, scratch, search_index, position, far * (1.0 + SLACK))
     listed, itself = model.templates[state.things[actor.row].template].grids, 0
     for own in range(listed[0], listed[1]):
         for sought in range(search.grids[0], search.grids[1]):
@@ -61,7 +78,7 @@ def look(
 
 
 @inlined
-def _bits(number: float) -> np.int64:
+def bits_of(number: float) -> np.int64:
     return np.float64(number).view(np.int64)
 
 
@@ -74,13 +91,15 @@ def _total(rounded: np.int64, count: np.int64) -> float:
 @inlined
 def _candidate(sight: Sight, candidates: Table, index: int, wraps: bool) -> tuple[Vec, float, bool, bool]:
     """Its offset and squared distance, whether it is near, and whether it is seen beyond that."""
-    x, y, z = minus((candidates[0, index], candidates[1, index], candidates[2, index]), sight.position)
-    if wraps:
-        x, y, z = shortest(x, sight.period[0]), shortest(y, sight.period[1]), shortest(z, sight.period[2])
-    squared, ahead = x * x + y * y + z * z, dot((x, y, z), sight.velocity)
-    near = squared <= sight.near_squared
+    offset = candidate_offset(candidates, index, sight.position, sight.period, wraps)
+    squared = dot(offset, offset)
     in_range = (squared > sight.near_squared) & (squared <= sight.far_squared)
-    return (x, y, z), squared, near, in_range & (ahead * abs(ahead) >= sight.cone * squared)
+    return (
+        offset,
+        squared,
+        squared <= sight.near_squared,
+        in_range & is_in_cone(offset, squared, sight.velocity, sight.cone),
+    )
 
 
 @inlined
@@ -91,7 +110,7 @@ def _summed(sight: Sight, candidates: Table, first: int, last: int, wraps: bool)
     for passed in range(last - first):
         index: Any = np.uint64(first + passed)  # one that might count from the end would scatter the loads
         offset, squared, near, other = _candidate(sight, candidates, index, wraps)
-        x, y, z = _bits(offset[0] + ROUNDER), _bits(offset[1] + ROUNDER), _bits(offset[2] + ROUNDER)
+        x, y, z = bits_of(offset[0] + ROUNDER), bits_of(offset[1] + ROUNDER), bits_of(offset[2] + ROUNDER)
         near_mask, other_mask = -np.int64(near), -np.int64(other)
         near_count += one & near_mask
         others += one & other_mask
@@ -102,9 +121,9 @@ def _summed(sight: Sight, candidates: Table, first: int, last: int, wraps: bool)
         other_x += x & other_mask
         other_y += y & other_mask
         other_z += z & other_mask
-        speed_x += _bits(candidates[3, index]) & other_mask
-        speed_y += _bits(candidates[4, index]) & other_mask
-        speed_z += _bits(candidates[5, index]) & other_mask
+        speed_x += bits_of(candidates[3, index]) & other_mask
+        speed_y += bits_of(candidates[4, index]) & other_mask
+        speed_z += bits_of(candidates[5, index]) & other_mask
     return Percept(
         int(near_count - sight.itself * one),
         int(others),

@@ -75,10 +75,17 @@ def _make(
         count, key = int(value(code, registers, spawn.count)), registers[m.FRESH_KEY]
         fitting, rows_before = min(count, room_for(space, header, made)), header.rows
         note_dropped(header, count - fitting, rule_index, spawn.template)
+        readings, sensed = model.templates[thing.template].copy_readings, 0
+        if readings[0] < readings[1] and rule_index != m.NONE:
+            sensed = int(buffers.copy_readings[header.copy_cursor])
+            header.copy_cursor += 1 + sensed * (readings[1] - readings[0])
         for copy in range(fitting):
+            for index in range(readings[1] - readings[0] if copy < sensed else 0):
+                at = header.copy_cursor - (sensed - copy) * (readings[1] - readings[0]) + index
+                registers[model.readings[readings[0] + index].target] = buffers.copy_readings[at]
             registers[m.INDEX], registers[m.COUNT], registers[m.FRESH_KEY] = copy, count, derive(key, copy)
             pose = placed(space.engine, code, registers, spawn, origin)
-            row = create(model, state, register_pair, spawn, pose, actor.row)
+            row = create(model, state, register_pair, spawn, pose, actor.row, registers[:0])
             if row == m.NONE:
                 continue
             product, appearance = state.things[row], state.appearances[row]

@@ -49,9 +49,13 @@ def write_jpeg(capture: ImageCapture, camera: Camera, recipe: Callable[[], str],
 
 
 def render_image(
-    device: Device | None, source: ExportSource, size: tuple[int, int], camera: Camera | None = None
+    device: Device | None,
+    source: ExportSource,
+    size: tuple[int, int],
+    camera: Camera | None = None,
+    options: ExportOptions = _DEFAULTS,
 ) -> Image.Image:
-    setup = set_up_scene(source, _DEFAULTS, size, camera)
+    setup = set_up_scene(source, options, size, camera)
     with open_capture(device, setup) as capture:
         picture = Image.new(capture.mode, size)
         for _ in capture.fill(picture, setup.camera):

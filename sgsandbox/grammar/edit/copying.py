@@ -5,26 +5,38 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from sgsandbox.grammar.edit import writing
+from sgsandbox.grammar.formula import AGGREGATES
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.parse.nodes import Plain, to_plain
 from sgsandbox.grammar.schema import DOCUMENT
 from sgsandbox.grammar.schema.kinds import KeyPath, Kind, Named
-from sgsandbox.grammar.schema.scalars import Number, Target, TemplateName
+from sgsandbox.grammar.schema.scalars import Number, Target, TemplateName, Triple
 
 _TEMPLATE = DOCUMENT.part("templates").part("")
-_COUNTED = re.compile(r"""\b(sees|near)\s*\(\s*(['"]?)(.*?)\2\s*\)""", re.IGNORECASE)
+_NAME = r"""'[^']*'|"[^"]*"|[^\s,()[\]'"]+"""
+# The first value of a call that senses: a template, or a list of them.
+_WHO = re.compile(
+    rf"(\b(?:near|{'|'.join(AGGREGATES)})\s*\(\s*)([\[(](?:\s|,|(?>{_NAME}))*[\])]|{_NAME})", re.IGNORECASE
+)
 
 
-def _renamed_count(call: re.Match[str], rename: Callable[[str], str]) -> str:
-    name = rename(call[3])
-    return call[0] if name == call[3] else f"{call[1]}({name if name.isidentifier() else repr(name)})"
+def _renamed_in_formula(text: str, rename: Callable[[str], str]) -> str:
+    def renamed(found: re.Match[str]) -> str:
+        old = found[0][1:-1] if found[0][0] in "'\"" else found[0]
+        new = rename(old)
+        return found[0] if new == old else new if new.isidentifier() else repr(new)
+
+    return _WHO.sub(lambda call: call[1] + re.sub(_NAME, renamed, call[2]), text)
 
 
 def _with_names(kind: Kind, value: Plain, rename: Callable[[str], str]) -> Plain:
-    if isinstance(value, str) and isinstance(kind, Number):
-        return _COUNTED.sub(lambda call: _renamed_count(call, rename), value)
+    """`rename` is also given words that name no template, and must return those as they are."""
+    if isinstance(value, str) and isinstance(kind, TemplateName | Target) and (name := rename(value)) != value:
+        return name
     if isinstance(value, str):
-        return rename(value) if isinstance(kind, TemplateName | Target) else value
+        return _renamed_in_formula(value, rename) if isinstance(kind, Number | Triple | Target) else value
+    if isinstance(value, list) and isinstance(kind, Triple | Target):
+        return [_with_names(Number(), item, rename) for item in value]
     if isinstance(value, list):
         return [_with_names(kind.part(str(index)), item, rename) for index, item in enumerate(value)]
     by_template = isinstance(kind, Named) and isinstance(kind.name, TemplateName)
@@ -54,7 +66,7 @@ def dependencies_of(grammar: Grammar, name: str) -> list[str]:
     templates, needed = _written(grammar, "templates"), [name]
 
     def note(used: str) -> str:
-        if used not in needed:
+        if used in templates and used not in needed:
             needed.append(used)
         return used
 
@@ -107,5 +119,5 @@ def changes_to_import(grammar: Grammar, snippet: Grammar) -> tuple[str, dict[Key
     if snippet.terrain and not grammar.terrain:
         changes["terrain",] = _written(snippet, "terrain")
     for name, template in offered.items():
-        changes["templates", names[name]] = _with_names(_TEMPLATE, template, names.__getitem__)
+        changes["templates", names[name]] = _with_names(_TEMPLATE, template, lambda used: names.get(used, used))
     return next(iter(names.values())), changes

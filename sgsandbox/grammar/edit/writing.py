@@ -6,6 +6,7 @@ import re
 from sgsandbox.grammar.parse.nodes import Node, Plain
 from sgsandbox.grammar.problems import Location
 from sgsandbox.grammar.schema.kinds import Kind, ListOf, Section
+from sgsandbox.grammar.schema.scalars import Triple
 
 WIDTH = 100
 _ONE_A_LINE = ("templates", "parameters", "scents", "start", "rules")
@@ -13,6 +14,8 @@ _ONE_A_LINE = ("templates", "parameters", "scents", "start", "rules")
 
 def shortened(kind: Kind, value: Plain) -> Plain:
     """With the shorthands that normalizing writes out."""
+    if isinstance(kind, Triple) and kind.lone == "z" and isinstance(value, list) and value[:-1] == ["0", "0"]:
+        return value[2]
     if isinstance(value, list):
         items = [shortened(kind.part(str(index)), item) for index, item in enumerate(value)]
         bare = isinstance(kind, ListOf) and len(items) == 1 and isinstance(items[0], str)

@@ -124,13 +124,14 @@ def _why_never(rule: Rule, oldest: float, ender: int | None, made: set[str], mos
 
 def _looks_ahead(template: Template) -> bool:
     flight = template.flight
-    flocks = flight and flight.flocks_with != () and (flight.alignment or flight.cohesion)
+    flocks = flight and not flight.velocity and flight.flocks_with != () and (flight.alignment or flight.cohesion)
     return bool(flocks) or any(count.within is None for rule in template.rules for count in rule.when.sees.values())
 
 
 def _outrun_views(grammar: Grammar) -> Iterator[Problem]:
     for name, template in grammar.templates.items():
-        speed = _number(template.flight and template.flight.max_velocity, 0)
+        flight = template.flight
+        speed = _number(flight.max_velocity, 0) if flight and not flight.velocity else 0
         sight = _number(template.view.max_distance, math.inf)
         if speed > sight > 0 and _looks_ahead(template):
             yield Problem(

@@ -6,7 +6,7 @@ from sgsandbox.grammar.problems import ProblemCode, Report
 from sgsandbox.grammar.schema import presets
 from sgsandbox.grammar.schema.kinds import normalize_key
 
-_MERGED_BY_KEY = ("view", "flight", "counters")
+_MERGED_BY_KEY = ("view", "flight", "counters", "let")
 
 
 def resolve(document: Node, report: Report) -> Node:
@@ -67,4 +67,13 @@ def _over(own: Node, parent: Node) -> Node:
     for key in _MERGED_BY_KEY:
         if key in own.entries and key in parent.entries and isinstance(own.entries[key].value, dict):
             entries[key] = own.entries[key].with_value(parent.entries[key].entries | own.entries[key].entries)
+    if "flight" in own.entries and (written := own.entries["flight"].entries):
+        # Steering by urges and by `velocity` exclude each other, so the heir's own way wins.
+        ousted = (
+            presets.STEERING_KEYS
+            if "velocity" in written
+            else ("velocity",) * any(key in written for key in presets.STEERING_KEYS)
+        )
+        kept = {key: node for key, node in entries["flight"].entries.items() if key in written or key not in ousted}
+        entries["flight"] = entries["flight"].with_value(kept)
     return own.with_value(entries)

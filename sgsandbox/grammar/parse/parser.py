@@ -228,10 +228,16 @@ class Parser:
                 line = lines[number] = line[: color.start(1)] + "red".ljust(len(color[1])) + line[color.end(1) :]
         return "\n".join(lines) if found else None
 
+    def _line_of(self, error: yaml.MarkedYAMLError) -> str:
+        lines = with_plain_line_ends(self._text).split("\n")
+        return "".join(lines[error.problem_mark.line :][:1]) if error.problem_mark else ""
+
     def _explain(self, error: yaml.MarkedYAMLError) -> GrammarError:
         remedy = "Check the indentation, and that a space follows each colon."
         if "\xa0" in self._text or self._text.lstrip().startswith("```"):
             remedy = "It looks pasted from a page: remove any ``` lines, and type its no-break spaces as plain ones."
+        elif "flow" in str(error.context) and re.search(r"\(\s*\[|=\s*\[", self._line_of(error)):
+            remedy = "Between braces, a formula that has [ or ] in it needs quotes."
         elif error.context_mark and error.context and re.search("flow|quoted", error.context):
             remedy = f"Check that the bracket or quote on line {error.context_mark.line + 1} is closed."
         elif "mapping values" in str(error.problem):

@@ -34,6 +34,8 @@ class Reader:
     scents: tuple[str, ...] = ()
     readings: set[object] = field(default_factory=set)
     formula_characters: int = 0
+    queries: dict[str, set[object]] = field(default_factory=dict)  # by template
+    lets: dict[str, dict[str, Any]] = field(default_factory=dict)  # by template, as `Scope.lets`
 
     def read(self, kind: "Kind", node: Node, path: KeyPath) -> Any:
         """The value, or FAILED once the reason is in the report."""
@@ -63,6 +65,8 @@ def normalize_key(word: str) -> str:
 
 
 class Kind:
+    defines_names = False  # that the other keys of its section can use, so it is read before them
+
     def part(self, key: str) -> "Kind":
         """The kind of the value under this key or list position."""
         return Kind()
@@ -210,8 +214,8 @@ class Section(Kind):
         if not isinstance(node.value, dict):
             raise InvalidValue(f"{label(path)} takes settings, each written as key: value. {self._remedy(node.text)}")
         values = {
-            settings[key].attribute: reader.read(settings[key].kind, child, (*path, key))
-            for key, child in node.value.items()
+            settings[key].attribute: reader.read(settings[key].kind, node.value[key], (*path, key))
+            for key in sorted(node.value, key=lambda key: not settings[key].kind.defines_names)
         }
         for key, entry in settings.items():
             if entry.default is MISSING and key not in node.value:

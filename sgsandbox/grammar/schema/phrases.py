@@ -3,12 +3,12 @@
 import math
 from collections.abc import Sequence
 
-from sgsandbox.grammar.formula import Formula, Value
+from sgsandbox.grammar.formula import Formula, Value, VectorFormula
 from sgsandbox.grammar.schema.scalars import Vector
 
 
 def format_value(value: Value | Vector) -> str:
-    if isinstance(value, tuple):
+    if isinstance(value, tuple) and not isinstance(value, VectorFormula):
         return f"[{', '.join(map(format_value, value))}]"
     return f"{value:.6g}" if isinstance(value, float) else str(value)
 

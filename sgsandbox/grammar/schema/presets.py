@@ -81,3 +81,18 @@ def distinct_color(index: int) -> str:
         return chosen[index]
     channels = colorsys.hsv_to_rgb(index * 0.381966 % 1, 0.5 + index % 3 * 0.15, 0.9 - index % 4 * 0.1)
     return "#" + bytes(round(255 * channel) for channel in channels).hex()
+
+
+# The keys of flight that `velocity` takes the place of.
+STEERING_KEYS = (
+    "preset",
+    "max_velocity",
+    "max_acceleration",
+    "separation",
+    "alignment",
+    "cohesion",
+    "random",
+    "direction",
+    "flocks_with",
+    "urges",
+)

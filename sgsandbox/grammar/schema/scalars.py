@@ -13,7 +13,9 @@ from PIL import ImageColor
 from sgsandbox import arithmetic
 from sgsandbox.errors import suggest
 from sgsandbox.grammar import formula, limits
-from sgsandbox.grammar.formula import Formula, Scope, Value
+from sgsandbox.grammar.formula import Formula, Value, VectorFormula
+from sgsandbox.grammar.parse.formula_names import Scope
+from sgsandbox.grammar.parse.formulas import parse_any, vector_formula
 from sgsandbox.grammar.parse.nodes import Node
 from sgsandbox.grammar.problems import InvalidValue, ProblemCode, Report, quote
 from sgsandbox.grammar.schema.kinds import (
@@ -49,6 +51,15 @@ def _text_of(node: Node, path: KeyPath, wanted: str) -> str:
     return node.text
 
 
+def _spend(reader: Reader, node: Node, characters: int) -> None:
+    reader.formula_characters += characters
+    if reader.formula_characters > limits.FORMULA_CHARACTERS:
+        most = f"{limits.FORMULA_CHARACTERS:,}"
+        raise reader.report.fatal(
+            node.location, f"the formulas have over {most} characters in all. Use fewer.", ProblemCode.TOO_LARGE
+        )
+
+
 class Number(Kind):
     """A number, or a formula over parameters and `variables`. With no variables it is fixed on loading."""
 
@@ -66,20 +77,33 @@ class Number(Kind):
         self.whole = whole
 
     def read(self, node: Node, path: KeyPath, reader: Reader) -> Any:
+        value = self.read_number_or_vector(node, path, reader)
+        if isinstance(value, VectorFormula):
+            raise InvalidValue(
+                f"{label(path)} {quote(node.text)} is a vector, where a number belongs. "
+                "Take its length(...), or a part such as .z."
+            )
+        return value
+
+    def read_number_or_vector(self, node: Node, path: KeyPath, reader: Reader) -> Value | VectorFormula:
         text = _text_of(node, path, "a number")
         literal = bool(_LITERAL.fullmatch(text[: limits.FORMULA_LENGTH]))
-        reader.formula_characters += 0 if literal else min(len(text), limits.FORMULA_LENGTH)
-        if reader.formula_characters > limits.FORMULA_CHARACTERS:
-            most = f"{limits.FORMULA_CHARACTERS:,}"
-            raise reader.report.fatal(
-                node.location, f"the formulas have over {most} characters in all. Use fewer.", ProblemCode.TOO_LARGE
-            )
+        _spend(reader, node, 0 if literal else min(len(text), limits.FORMULA_LENGTH))
         try:
-            return self._limit(self._parse(text, path, reader), literal=literal)
+            value = self._parse(text, path, reader)
+            if not literal:  # a short formula of vectors can stand for much
+                _spend(
+                    reader,
+                    node,
+                    sum(operator == arithmetic.SHARED for operator, _ in formula.instructions_of(value)) // 2,
+                )
+            if isinstance(value, VectorFormula):
+                return vector_formula([self._limit(part, literal=False) for part in value], text)
+            return self._limit(value, literal=literal)
         except InvalidValue as problem:
             raise InvalidValue(f"{label(path)} {quote(text)} {problem}", problem.code) from problem
 
-    def _parse(self, text: str, path: KeyPath, reader: Reader) -> Value:
+    def _parse(self, text: str, path: KeyPath, reader: Reader) -> Value | VectorFormula:
         if len(text) <= limits.FORMULA_LENGTH:
             if _LITERAL.fullmatch(text):
                 # A seed needs all its 64 bits.
@@ -91,16 +115,35 @@ class Number(Kind):
             raise InvalidValue("is not a finite number. Write one like 0.5.")
         if re.search(r"\d,\d", text) and "(" not in text:
             raise InvalidValue("has a comma. Write a decimal point, as in 0.5, and thousands as in 1000.")
-        counters = reader.counters if "scale" in self.variables else ()
-        # What decides how far a thing senses cannot itself depend on what it senses.
-        acting = path[2:3] in (("rules",), ("flight",), ("mind",)) and path[0] == "templates"
-        senses = acting and bool(self.variables) and path[-1] not in ("within", "ahead")
-        scope = Scope(reader.parameters, counters, self.variables, reader.templates if senses else None, reader.scents)
-        value = formula.parse(text, scope)
-        reader.readings |= formula.readings_in(value)
-        if len(reader.readings) > limits.READINGS:
-            raise InvalidValue(f"makes more than {limits.READINGS} different things to sense. Use fewer.")
+        value = parse_any(text, self._scope(path, reader))
+        for instruction in formula.instructions_of(value):
+            if instruction.operator == arithmetic.QUERY:
+                reader.queries.setdefault(path[1], set()).add(instruction)
+                if len(reader.queries[path[1]]) > limits.QUERIES:
+                    raise InvalidValue(f"makes the template's queries give over {limits.QUERIES} numbers. Use fewer.")
+            elif instruction.operator in (arithmetic.SEES, arithmetic.NEAR, arithmetic.SCENT):
+                reader.readings.add(instruction)
+                if len(reader.readings) > limits.READINGS:
+                    raise InvalidValue(f"makes more than {limits.READINGS} different things to sense. Use fewer.")
         return value
+
+    def _scope(self, path: KeyPath, reader: Reader) -> Scope:
+        in_template = path[0] == "templates"
+        acts = in_template and path[2] in ("let", "rules", "flight", "mind") and bool(self.variables)
+        lets = reader.lets.get(path[1], {}) if in_template else {}
+        if not acts:
+            lets = dict.fromkeys(lets, "which only rules and flight can use. Keep it in a counter, with a rule's set.")
+        # What decides how far a thing senses cannot itself depend on what it senses, unless through a let.
+        senses = acts and (path[2] == "let" or path[-1] not in ("within", "ahead"))
+        return Scope(
+            parameters=reader.parameters,
+            counters=reader.counters if "scale" in self.variables else (),
+            variables=self.variables,
+            templates=reader.templates if senses else None,
+            scents=reader.scents,
+            lets=lets,
+            path=".".join(path[2:]),
+        )
 
     def _limit(self, value: Value, *, literal: bool) -> Value:
         if isinstance(value, Formula):
@@ -164,10 +207,10 @@ class Angle(Number):
         usual = (30, 45, 60, 90, 120, 180, 270, 360)
         return any(abs(angle - math.radians(degrees)) < 0.006 for degrees in usual)
 
-    def _parse(self, text: str, path: KeyPath, reader: Reader) -> Value:
+    def _parse(self, text: str, path: KeyPath, reader: Reader) -> Value | VectorFormula:
         unit = _UNIT.search(text)
         value = super()._parse(text[: unit.start()].strip() if unit else text, path, reader)
-        if not unit or not unit[0].lower().startswith("rad"):
+        if not unit or not unit[0].lower().startswith("rad") or isinstance(value, VectorFormula):
             return value
         degrees = formula.apply(arithmetic.MULTIPLY, value, arithmetic.RADIAN)
         if isinstance(degrees, Formula):
@@ -179,8 +222,17 @@ class Angle(Number):
         return "angle" if self.high == limits.COORDINATE else f"angle {self._range()}"
 
 
+def _was_lone(node: Node) -> bool:
+    """Whether `normalize` made this list of one value, before it was known to be a number or a vector."""
+    return [(item.text, item.location) for item in node.items[:-1]] == [("0", node.location)] * 2
+
+
+def _names_a_vector(name: str, path: KeyPath, reader: Reader) -> bool:
+    return name.lower() in ("position", "velocity", "ahead") or name in reader.lets.get(path[1], {})
+
+
 class Triple(Kind):
-    """`[x, y, z]`. A lone number may stand for `all` three or for `z`, and a word for a whole vector."""
+    """`[x, y, z]`, or a vector formula. A lone number may stand for `all` three or for `z`, and a word for all."""
 
     def __init__(
         self, item: Number, *, lone: str | None = None, words: Mapping[str, str] | None = None, axes: str = "xyz"
@@ -201,8 +253,20 @@ class Triple(Kind):
         return node
 
     def read(self, node: Node, path: KeyPath, reader: Reader) -> Any:
+        if self.lone == "z" and _was_lone(node):
+            reader.locations |= {(*path, axis): node.location for axis in "012"}
+            value = self.item.read_number_or_vector(node.items[2], path, reader)
+            return value if isinstance(value, tuple) else (0.0, 0.0, value)
         if self.lone == "all" and isinstance(node.value, str):
-            return self.item.read(node, path, reader)
+            return self.item.read_number_or_vector(node, path, reader)
+        if "z" in self.axes and re.search(r"[^\W\d]", node.text) and not self._is_a_misspelt_word(node, path, reader):
+            value = self.item.read_number_or_vector(node, path, reader)
+            if isinstance(value, tuple):
+                return value
+            raise InvalidValue(
+                f"{label(path)} {quote(node.text)} is a number, where a vector belongs. "
+                "Write three numbers, as in [0, 0.5, 1], or multiply a vector by it."
+            )
         if len(node.items) != len(self.axes):
             remedy = "Write a decimal point, not a decimal comma." if len(node.items) > 3 else ""
             numbers = "three numbers, as in [0, 0.5, 1]" if "z" in self.axes else "two numbers, as in [20, 5]"
@@ -210,6 +274,9 @@ class Triple(Kind):
             raise InvalidValue(f"{label(path)} takes {numbers}{words}. {remedy}".strip())
         parts = [reader.read(self.item, part, (*path, str(axis))) for axis, part in enumerate(node.items)]
         return FAILED if any(part is FAILED for part in parts) else tuple(parts)
+
+    def _is_a_misspelt_word(self, node: Node, path: KeyPath, reader: Reader) -> bool:
+        return bool(self.words) and node.text.isidentifier() and not _names_a_vector(node.text, path, reader)
 
     def describe(self) -> str:
         others = [*(["one number"] if self.lone else []), *(f"`{word}`" for word in self.words)]
@@ -223,7 +290,9 @@ class Triple(Kind):
         ]
         if self.words:
             forms.append({"enum": list(self.words)})
-        return {"anyOf": [*forms, number] if self.lone else forms}
+        if self.lone or "z" in self.axes:
+            forms.append(number if self.lone else {"type": "string", "pattern": "[^0-9 .,+-]"})
+        return {"anyOf": forms}
 
 
 class Word(Kind):
@@ -290,7 +359,7 @@ class NewName(Text):
                 f"formulas could not use the name {quote(name)}. Choose one word of letters, digits and _."
             )
         if self.in_formulas and path[0] != "parameters" and name in reader.parameters:
-            raise InvalidValue(f"{quote(name)} is already a parameter. Give the counter another name.")
+            raise InvalidValue(f"{quote(name)} is already a parameter. Choose another name.")
         return name
 
 
@@ -359,7 +428,9 @@ class Target(Kind):
         return self.point.normalize(node, path, report)
 
     def read(self, node: Node, path: KeyPath, reader: Reader) -> Any:
-        return (TemplateName() if isinstance(node.value, str) else self.point).read(node, path, reader)
+        is_formula = re.search(r"[(*/+]|- |^-", node.text) or _names_a_vector(node.text, path, reader)
+        is_name = isinstance(node.value, str) and (node.value in reader.templates or not is_formula)
+        return (TemplateName() if is_name else self.point).read(node, path, reader)
 
     def describe(self) -> str:
         return f"{self.point.describe()} or template"

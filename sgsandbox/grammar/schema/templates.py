@@ -21,6 +21,7 @@ from sgsandbox.grammar.schema.common import (
     one_of,
 )
 from sgsandbox.grammar.schema.kinds import ListOf, Named, NameTable, Section, Settings, setting, settings_of
+from sgsandbox.grammar.schema.lets import Lets
 from sgsandbox.grammar.schema.look import MATERIAL
 from sgsandbox.grammar.schema.minds import MIND, Mind
 from sgsandbox.grammar.schema.phrases import format_value
@@ -108,6 +109,7 @@ class _UrgeKinds(Settings):
         Number(1e-3, MAGNITUDE), None, "Follows smooth swirls of about this size.", slider=(0, 30)
     )
     follow: str | None = setting(ScentName(), None, "Climbs this scent; with a negative weight, flees it.")
+    vector: Vector | None = setting(VECTOR, None, "Pushes by this vector, which is mostly a formula.")
 
 
 URGES = tuple(settings_of(_UrgeKinds))
@@ -115,7 +117,7 @@ URGES = tuple(settings_of(_UrgeKinds))
 
 @dataclass(frozen=True, kw_only=True)
 class Urge(_UrgeKinds):
-    """One of `toward`, `away`, `around`, `pace`, `noise` and `follow`, with its weight and options."""
+    """One of `toward`, `away`, `around`, `pace`, `noise`, `follow` and `vector`, with its weight and options."""
 
     weight: Value = setting(WEIGHT, 0.1, "How strong the urge is; may be negative.", slider=(0, 1))
     pick: str = setting(Word("nearest", "mean"), "nearest", "Which of a template's things is the target.")
@@ -155,6 +157,7 @@ class Urge(_UrgeKinds):
             "pace": f"keeps to a speed of {format_value(value)}",
             "noise": f"follows swirls of size {format_value(value)}",
             "follow": f"climbs the scent {value}{detail(', smelling {} ahead', self.ahead)}",
+            "vector": f"is pushed by {format_value(value)}",
         }[self.kind]
 
     def conflicts(self) -> Conflicts:
@@ -182,6 +185,9 @@ class Flight(Settings):
         ListOf(TemplateName()), None, "Whom it flocks with; `[]` is nobody.", default_text="every agent"
     )
     urges: tuple[Urge, ...] = setting(ListOf(Section(lambda: Urge), most=limits.RULES), (), "Further urges.")
+    velocity: Vector | None = setting(
+        Triple(Number(-limits.SPEED, limits.SPEED)), None, "Its next velocity outright, in place of urges and clamps."
+    )
     plane: Vector | None = setting(
         Triple(Number(), words={"xy": "0 0 1", "xz": "0 1 0", "yz": "1 0 0"}),
         None,
@@ -247,6 +253,9 @@ class Template(Settings):
         Named(NewName(in_formulas=True), ANY_NUMBER, bare="0", most=limits.COUNTERS),
         NameTable(),
         "Numbers that each thing carries, with their first values.",
+    )
+    let: Mapping[str, Value | Vector] = setting(
+        Lets(), NameTable(), "Named values for its rules and flight, worked out in order once in each step."
     )
     view: ViewSettings = setting(Section(lambda: ViewSettings), ViewSettings(), "What it perceives.")
     flight: Flight | None = setting(Section(lambda: Flight, switchable=True), None, "How it moves.")

@@ -1,0 +1,138 @@
+"""Keeping the k-d trees in which queries find the nearest so many. No cell size of a grid would suit all densities.
+
+Actors are sorted anew in each step. Resting blocks are sorted when they come, into segments that merge as they grow.
+"""
+
+import math
+
+from sgsandbox.engine.model import Model
+from sgsandbox.engine.stages.space import wrapped
+from sgsandbox.engine.state import State, StepBuffers, ThreadScratch
+from sgsandbox.kernels.jit import Record, Table, as_int64, helper, inlined, kernel
+from sgsandbox.kernels.vectors import load, store
+
+LEAF = 16  # the most points of a node that is not halved. So the middles of any two nodes are at least 8 apart.
+
+
+@inlined
+def boxes_of(middle: int) -> int:
+    """The row of `tree_boxes` of the node that is halved at this point."""
+    return middle >> 3
+
+
+@helper
+def _split(points: Table, first: int, last: int, middle: int, axis: int) -> None:
+    """Hoare's selection: no point before `middle` lies further along the axis than one from there on."""
+    last -= 1
+    while first < last:
+        one, other, third = points[first, axis], points[middle, axis], points[last, axis]
+        pivot = max(min(one, other), min(max(one, other), third))
+        low, high = first, last
+        while low <= high:
+            while points[low, axis] < pivot:
+                low += 1
+            while points[high, axis] > pivot:
+                high -= 1
+            if low <= high:
+                for column in range(4):
+                    points[low, column], points[high, column] = points[high, column], points[low, column]
+                low, high = low + 1, high - 1
+        first, last = (low if middle > high else first), (high if middle < low else last)
+
+
+@helper
+def _measure(points: Table, first: int, last: int, box: Table) -> int:
+    """Writes the middle and the half sides of the box around the points, and returns its longest axis."""
+    low, high = (math.inf, math.inf, math.inf), (-math.inf, -math.inf, -math.inf)
+    for index in range(first, last):
+        x, y, z = load(points[index])
+        low, high = (
+            (min(low[0], x), min(low[1], y), min(low[2], z)),
+            (max(high[0], x), max(high[1], y), max(high[2], z)),
+        )
+    for axis in range(3):
+        box[axis] = 0.5 * (low[axis] + high[axis])
+        box[3 + axis] = 0.5 * (high[axis] - low[axis]) + 1e-15 * (abs(low[axis]) + abs(high[axis]))  # for rounding
+    return 0 if box[3] >= max(box[4], box[5]) else 1 if box[4] >= box[5] else 2
+
+
+@helper
+def _sort_segment(state: State, pending: Table, first: int, last: int) -> None:
+    points, count = state.tree_points, int(last - first > LEAF)
+    if count:
+        pending[0, 0], pending[0, 1] = first, last
+        pending[0, 2] = _measure(points, first, last, state.tree_boxes[boxes_of((first + last) // 2), 0])
+    while count:
+        count -= 1
+        first, last, axis = int(pending[count, 0]), int(pending[count, 1]), int(pending[count, 2])
+        middle = (first + last) // 2
+        _split(points, first, last, middle, axis)
+        for half in range(2):
+            start, end = (middle, last) if half else (first, middle)
+            longest = _measure(points, start, end, state.tree_boxes[boxes_of(middle), half])
+            if end - start > LEAF:
+                pending[count, 0], pending[count, 1], pending[count, 2] = start, end, longest
+                count += 1
+
+
+@inlined
+def _append(model: Model, state: State, members: Table, row: int, are_actors: bool, end: int) -> int:
+    thing = state.things[row]
+    if not (thing.alive and members[thing.template] and model.templates[thing.template].is_actor == are_actors):
+        return end
+    store(state.tree_points[end], wrapped(model.space[0], load(thing.position)))
+    state.tree_points[end, 3] = row
+    return end + 1
+
+
+@helper
+def _update_tree(model: Model, state: State, pending: Table, tree: Record, members: Table) -> None:
+    header, starts = state.header[0], tree.starts
+    end = starts[tree.segments]
+    for index in range(header.indexed_actors):  # it may have become a resting block
+        end = _append(model, state, members, as_int64(state.indexed_actors[index]), False, end)
+    for row in range(header.indexed_rows, header.rows):
+        end = _append(model, state, members, row, False, end)
+    if end > starts[tree.segments]:
+        last = tree.segments
+        while last and 2 * (end - starts[last]) > starts[last] - starts[last - 1]:
+            last -= 1
+        _sort_segment(state, pending, starts[last], end)
+        tree.segments, starts[last + 1] = last + 1, end
+    for index in range(header.actors):
+        end = _append(model, state, members, state.actors[index].row, True, end)
+    starts[tree.segments + 1] = end
+    _sort_segment(state, pending, starts[tree.segments], end)
+
+
+@helper
+def _order_as_in_first_tree(model: Model, state: State, order: Table) -> None:
+    """Neighbours are then handled one after another, and find the same nodes in the CPU's cache."""
+    tree, count = state.trees[0], 0
+    for index in range(tree.starts[tree.segments], tree.starts[tree.segments + 1]):
+        order[count], count = state.actor_of_row[int(state.tree_points[index, 3])], count + 1
+    for index in range(state.header[0].actors):
+        if not model.tree_members[0, state.things[state.actors[index].row].template]:
+            order[count], count = index, count + 1
+
+
+@kernel
+def update_trees(model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratch) -> bool:
+    """Also notes each actor under its row. Returns False, with nothing changed, if a tree might outgrow its room."""
+    header = state.header[0]
+    for index in range(len(state.trees)):
+        tree = state.trees[index]
+        wanted = tree.starts[tree.segments] - tree.starts[0]
+        for template in range(len(state.population)):
+            wanted += state.population[template] * model.tree_members[index, template]
+        if wanted >= tree.capacity:
+            return False
+    for index in range(len(state.trees)):
+        _update_tree(model, state, scratch.pending, state.trees[index], model.tree_members[index])
+    for index in range(header.actors):
+        row = state.indexed_actors[index] = state.actors[index].row
+        state.actor_of_row[row] = index
+    header.indexed_rows, header.indexed_actors = header.rows, header.actors
+    if len(state.trees) and not len(buffers.owners):
+        _order_as_in_first_tree(model, state, buffers.order)
+    return True
