@@ -45,9 +45,21 @@ def _among_blocks(blocks):
 def queries():
     flock, life, nearest = (settled_step_time(box(AGENTS, *each)) for each in ((), [PARTICLES], [STARLINGS]))
     peer = _scipy_time()
-    row("Particle Life against the default flock", life / flock, "×", most=3, note=f"{life * 1e3:.0f} and {flock * 1e3:.0f} ms")
+    row(
+        "Particle Life against the default flock",
+        life / flock,
+        "×",
+        most=3,
+        note=f"{life * 1e3:.0f} and {flock * 1e3:.0f} ms",
+    )
     row("the same against SciPy", peer / life, "×", least=10, note=f"{peer * 1e3:.0f} ms")
-    row("nearest=7 at any distance against the default flock", nearest / flock, "×", most=4, note=f"{nearest * 1e3:.0f} ms")
+    row(
+        "nearest=7 at any distance against the default flock",
+        nearest / flock,
+        "×",
+        most=4,
+        note=f"{nearest * 1e3:.0f} ms",
+    )
     few, many = (settled_step_time(_among_blocks(blocks), 20, 2) for blocks in (1000, 1_000_000))
     row("1,000 agents find the nearest of 1,000,000 blocks", many * 1e3, "ms", note=f"{few * 1e3:.2f} ms among 1,000")
 
@@ -68,4 +80,6 @@ def steered(steps):
 def updates():
     for steps in (1000, 10_000):
         each, size = apart("queries", f"steered({steps})")
-        row(f"updating 1,000 velocities before each of {steps:,} steps", each * 1e6, "µs", note=f"{size:.1f} bytes each")
+        row(
+            f"updating 1,000 velocities before each of {steps:,} steps", each * 1e6, "µs", note=f"{size:.1f} bytes each"
+        )

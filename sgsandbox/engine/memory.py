@@ -21,28 +21,30 @@ from sgsandbox.engine.state import (
     StepBuffers,
     ThreadScratch,
 )
-from sgsandbox.kernels.intrinsics import LANES
 from sgsandbox.kernels.jit import Table
+from sgsandbox.kernels.lanes import LANES
 from sgsandbox.spatial.hash_grid import SLOT, rehash, table_size
 
 _STRIDE_ROWS = 1 << 21
 
 
+def _aligned(rows: int, width: int) -> Table:
+    spare = np.zeros(rows * width + LANES)
+    return spare[-spare.ctypes.data // 8 % LANES :][: rows * width].reshape(rows, width)
+
+
 def new_scratch(room: int = 2048) -> ThreadScratch:
     # Each column starts on a line of the CPU's cache, and an odd number of lines keeps them from evicting each other.
     width = (room // LANES | 1) * LANES
-    spare = np.zeros(COLUMNS * width + LANES)
-    found = spare[-spare.ctypes.data // 8 % LANES :][: COLUMNS * width].reshape(COLUMNS, width)
     return ThreadScratch(
         registers=np.zeros(m.REGISTER_COUNT),
-        candidates=found,
-        padding=np.full((COLUMNS, LANES), 1e200),
+        candidates=_aligned(COLUMNS, width),
         cache=np.zeros(1, CANDIDATE_CACHE),
         queue=np.zeros(1, QUEUE),
-        neighbours=np.zeros((5, width)),
-        chosen=np.zeros(width, np.int64),
-        pair_values=np.zeros((m.LONGEST_CODE, PACK)),
-        terms=np.zeros((m.MOST_OUTPUTS, width)),
+        neighbours=_aligned(5, width),
+        chosen=np.zeros(width + LANES, np.uint32),
+        pair_values=_aligned(m.LONGEST_CODE, PACK),
+        terms=_aligned(m.MOST_OUTPUTS, width),
         query_cache=np.zeros(1, QUERY_CACHE),
         pending=np.zeros((128, 3)),
     )
@@ -65,7 +67,7 @@ def empty_state(compiled: Compiled, seed: int) -> State:
         chains=np.zeros((0, compiled.model.grids["layer"].max(initial=m.NONE) + 1, 2), np.int32),
         scents=np.zeros((3, compiled.model.scents["cells"].prod(axis=1).sum()), np.float32),
         trees=np.zeros(len(compiled.model.tree_members), TREE),
-        tree_points=np.zeros((0, 4)),
+        tree_points=np.zeros((4, 0)),
         tree_boxes=np.zeros((0, 2, 6)),
         indexed_actors=np.zeros(0, np.int32),
         actor_of_row=np.zeros(0, np.int32),
@@ -129,7 +131,9 @@ def with_empty_trees(compiled: Compiled, state: State) -> State:
     trees["starts"][:, 0] = trees["capacity"].cumsum() - trees["capacity"]
     state.header["indexed_rows"] = state.header["indexed_actors"] = 0
     points = trees["capacity"].sum()
-    return state.replaced(trees=trees, tree_points=np.zeros((points, 4)), tree_boxes=np.zeros((points // 8 + 1, 2, 6)))
+    return state.replaced(
+        trees=trees, tree_points=np.zeros((4, points + LANES)), tree_boxes=np.zeros((points // 16 + 1, 2, 6))
+    )
 
 
 def new_buffers(compiled: Compiled, state: State) -> StepBuffers:

@@ -15,20 +15,20 @@ from sgsandbox.kernels.bundles import Bundle
 from sgsandbox.kernels.jit import Table
 
 NONE = -1
-# The formula registers hold variables, three random keys, counters, readings, the stack, and kept values.
+# The formula registers hold variables, three random keys, a number, counters, readings, a stack, and kept values.
 AGE, GENERATION, STEP, BORN, PARENT_AGE, X, Y, HEIGHT, SCALE, SPEED, LADEN, INDEX, COUNT = range(len(VARIABLES))
 VELOCITY, ORIENTATION, ID, LOAD = (
     len(VARIABLES) + HIDDEN_VARIABLES.index(f"({name})") for name in ("vx", "qx", "id", "load")
 )
-SEED_KEY, OWN_KEY, FRESH_KEY, FIRST_COUNTER = range(LOAD + 1, LOAD + 5)
+SEED_KEY, OWN_KEY, FRESH_KEY, IMMEDIATE, FIRST_COUNTER = range(LOAD + 1, LOAD + 6)
 FIRST_READING = FIRST_COUNTER + limits.COUNTERS + 1  # and food
 STACK = FIRST_READING + limits.READINGS + 3 * limits.SCENTS + 3 * limits.LETS + limits.QUERIES
 LONGEST_CODE = limits.FORMULA_OPERATIONS + 200  # the compiler adds some operations of its own
 FIRST_KEPT = STACK + LONGEST_CODE
 REGISTER_COUNT = FIRST_KEPT + LONGEST_CODE
 
-# KEEP copies the top of the stack to a register. UNIFORM, in a query, is a value that is the same for all neighbours.
-CONSTANT, END, KEEP, UNIFORM = range(arithmetic.RANDOM + 1, arithmetic.RANDOM + 5)
+# COPY and END give their first operand. UNIFORM, in a query, is a value that is the same for all neighbours.
+CONSTANT, END, COPY, UNIFORM = range(arithmetic.RANDOM + 1, arithmetic.RANDOM + 5)
 UPHILL = UNIFORM + 1  # with an axis added, reads that component of the gradient of the scent that an urge follows
 HOLDS, FAILS = -1, -2
 SAME_LOAD = -2  # of an outcome that neither takes nor drops
@@ -68,11 +68,12 @@ SPACE = np.dtype(
         ("high", "f8", 3),
         ("period", "f8", 3),  # infinite unless the world wraps
         ("lattice", "f8"),
-        *integer_fields("ground edge most_agents most_blocks lattice_grid terrain_grid engine"),
+        *integer_fields("ground edge most_agents most_blocks lattice_grid terrain_grid engine flight_searches"),
         ("terrain", "i8", 2),  # its cells along x and y
     ]
 )
-INSTRUCTION = np.dtype([("operator", "i8"), ("slot", "i8"), ("number", "f8")])
+# Operands and target are registers. IMMEDIATE holds `number` meanwhile, and a draw's last operand is its salt.
+INSTRUCTION = np.dtype([("operator", "i4"), ("target", "u4"), ("operands", "u4", 4), ("number", "f8")])
 TEMPLATE = np.dtype(
     [
         *integer_fields("is_agent is_actor snaps hops pose ground declared_counters"),  # the last is a bit per counter

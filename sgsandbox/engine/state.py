@@ -61,7 +61,7 @@ CANDIDATE_CACHE = np.dtype(
 TREE = np.dtype([("capacity", "i8"), ("segments", "i8"), ("starts", "i8", 40)])
 # A neighbour is in five columns: its offset, the square of its distance, and its row.
 SQUARED, NEIGHBOUR_ROW = 3, 4
-PACK = 64  # neighbours for which an instruction of a query runs at once
+PACK = 72  # neighbours for which an instruction of a query runs at once
 QUERY_CACHE = np.dtype(  # what the queries of one observer share
     [
         ("search", "i8"),  # that `neighbours` holds the things of, up to `radius`
@@ -69,6 +69,7 @@ QUERY_CACHE = np.dtype(  # what the queries of one observer share
         ("found", "i8"),
         ("filter", "i8"),  # that `chosen` holds the result of
         ("chosen", "i8"),
+        ("guess", "f8"),  # the squared distance within which the last search of a tree found enough
     ]
 )
 
@@ -106,8 +107,8 @@ class State(Bundle):
     chains: Table  # (rows, layers, 2) int32
     scents: Table  # (3, cells) float32: at even steps, at odd steps, and scratch
     trees: Table  # (trees,) TREE
-    tree_points: Table  # (n, 4) float64: position and row
-    tree_boxes: Table  # (n / 8, 2, 6) float64: the middles and half sides of the two halves of each node
+    tree_points: Table  # (4, n) float64: position and row
+    tree_boxes: Table  # (n / 16, 2, 6) float64: the middles and half sides of the two halves of each node
     indexed_actors: Table  # (actors,) int32: their rows when the trees were last updated
     actor_of_row: Table  # (rows,) int32: true for actors, in a step with queries
     revisions: Table  # (chunks,) int64: goes up when a chunk's resting blocks change
@@ -137,11 +138,10 @@ class ThreadScratch(Bundle):
 
     registers: Table  # (REGISTER_COUNT,) float64
     candidates: Table  # (COLUMNS, n) float64: the things around an observer
-    padding: Table  # (COLUMNS, LANES) float64: entries that nothing perceives
     cache: Table  # (1,) CANDIDATE_CACHE: what `candidates` holds, so that the next observer in the cell can reuse it
     queue: Table  # (1,) QUEUE
     neighbours: Table  # (5, n) float64: the candidates that are in range
-    chosen: Table  # (n,) int64: indices into `neighbours`
+    chosen: Table  # (n,) uint32: indices into `neighbours`
     pair_values: Table  # (LONGEST_CODE, PACK) float64: what each instruction of a query gave
     terms: Table  # (MOST_OUTPUTS, n) float64: the values that are to be aggregated
     query_cache: Table  # (1,) QUERY_CACHE

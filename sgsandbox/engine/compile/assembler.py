@@ -2,7 +2,6 @@
 
 import re
 import zlib
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import Any
@@ -20,12 +19,12 @@ from sgsandbox.grammar.formula import (
     Query,
     Shared,
     Value,
-    code_of,
-    walk,
+    operand_count,
 )
 from sgsandbox.grammar.schema.scalars import Vector
 from sgsandbox.kernels.jit import Table
 
+_Operand = int | float  # a register, or a number
 _SLOTS = {name: slot for slot, name in enumerate((*VARIABLES, *HIDDEN_VARIABLES))}
 # The paths under which `random` draws afresh each time. Elsewhere it draws once for each thing.
 _DRAWN_AFRESH = re.compile(r"rules|start|mind|let|flight\.velocity|flight\.urges\.\d+\.vector")
@@ -68,7 +67,7 @@ class Assembler:
     def __init__(self, counters: tuple[str, ...]) -> None:
         self.counters = counters
         self.readings: dict[Instruction, int] = {}  # of the template that is being written, with their indices
-        self._code: list[tuple[int, int, float]] = []
+        self._code: list[tuple[int, int, list[int], float]] = []
         self._constants: dict[float, int] = {}
 
     def table(self) -> Table:
@@ -87,16 +86,13 @@ class Assembler:
 
     def values(self, values: Sequence[Value | None], paths: Sequence[str]) -> list[int]:
         """Where each starts. They must be evaluated in this order, since what they share is kept by the first."""
-        codes = [code_of(value) for value in values if isinstance(value, Formula)]
-        uses = Counter(each for _, each in walk(*codes, into_queries=False) if isinstance(each, Shared))
-        kept: dict[Shared, int] = {}
+        self._kept: dict[Shared, int] = {}
         starts = []
         for value, path in zip(values, paths, strict=True):
             if isinstance(value, Formula):
                 starts.append(len(self._code))
                 key = m.FRESH_KEY if _DRAWN_AFRESH.match(path) else m.OWN_KEY
-                self._write(value.code, uses, kept, key, count(salt_of(path)))
-                self._code.append((m.END, 0, 0.0))
+                self._emit(m.END, m.STACK, [self._write(value.code, m.STACK, key, count(salt_of(path)))])
             else:
                 starts.append(m.NONE if value is None else self._constant(value))
         return starts
@@ -104,26 +100,43 @@ class Assembler:
     def _constant(self, number: float) -> int:
         if number not in self._constants:
             self._constants[number] = len(self._code)
-            self._code.append((m.CONSTANT, 0, number + 0.0))
+            self._emit(m.CONSTANT, m.STACK, [number + 0.0])
         return self._constants[number]
 
-    def _write(
-        self, code: Code, uses: Counter[Shared], kept: dict[Shared, int], key: int, salts: Iterator[int]
-    ) -> None:
-        for operator, argument in code:
-            if isinstance(argument, Shared) and argument not in kept:
-                self._write(argument.code, uses, kept, key, salts)
-                if uses[argument] > 1:
-                    self._code.append((m.KEEP, kept.setdefault(argument, m.FIRST_KEPT + len(kept)), 0.0))
-            elif isinstance(argument, Shared):
-                self._code.append((arithmetic.VARIABLE, kept[argument], 0.0))
-            elif operator == arithmetic.VARIABLE:
-                self._code.append((operator, _SLOTS[str(argument)], 0.0))
-            elif operator == arithmetic.COUNTER:
-                self._code.append((arithmetic.VARIABLE, m.FIRST_COUNTER + self.counters.index(argument), 0.0))
-            elif isinstance(argument, str | Query):
-                self._code.append((arithmetic.VARIABLE, self.register_of(Instruction(operator, argument)), 0.0))
-            elif operator == arithmetic.RANDOM:
-                self._code.append((operator, key, next(salts)))
+    def _emit(self, operator: int, target: int, operands: list[_Operand], top: int = m.STACK) -> None:
+        """An instruction holds one number. Any others are first put on the stack, from `top` on."""
+        registers, number = [m.IMMEDIATE] * 4, None
+        for index, operand in reversed(list(enumerate(operands))):
+            if isinstance(operand, int):
+                registers[index] = operand
+            elif number is None:
+                number = operand
             else:
-                self._code.append((operator, 0, float(argument)))
+                registers[index] = top + index
+                self._emit(m.COPY, top + index, [operand])
+        self._code.append((operator, target, registers, 0.0 if number is None else number))
+
+    def _write(self, code: Code, top: int, key: int, salts: Iterator[int], result: int | None = None) -> _Operand:
+        """Uses the stack from `top` on. The last operation writes to `result`, if one is given."""
+        stack: list[_Operand] = []
+        for position, (operator, argument) in enumerate(code, 1):
+            if isinstance(argument, Shared):
+                if argument not in self._kept:
+                    self._kept[argument] = m.FIRST_KEPT + len(self._kept)
+                    self._write(argument.code, top + len(stack), key, salts, self._kept[argument])
+                stack.append(self._kept[argument])
+            elif operator == arithmetic.VARIABLE:
+                stack.append(_SLOTS[str(argument)])
+            elif operator == arithmetic.COUNTER:
+                stack.append(m.FIRST_COUNTER + self.counters.index(argument))
+            elif isinstance(argument, str | Query):
+                stack.append(self.register_of(Instruction(operator, argument)))
+            elif operator == arithmetic.NUMBER:
+                stack.append(float(argument))
+            else:
+                operands = [stack.pop() for _ in range(operand_count(operator))][::-1]
+                operands += (key, float(next(salts))) if operator == arithmetic.RANDOM else ()
+                free = top + len(stack)
+                stack.append(result if result is not None and position == len(code) else free)
+                self._emit(operator, int(stack[-1]), operands, free)
+        return stack[0]

@@ -144,8 +144,11 @@ class _Compiler:
         for name, row, own in zip(self.names, templates.rows, own_searches, strict=True):
             row["grids"] = searches.listed(searches.grids_of(name))
             row["home_grid"] = searches.home_of(name, own)
+        space = _space(grammar, searches)
+        searching = (row.get("flock_search", row.get("search", m.NONE)) for row in (*templates.rows, *self.urges.rows))
+        space["flight_searches"] = any(search != m.NONE for search in searching)
         model = m.Model(
-            space=_space(grammar, searches),
+            space=space,
             code=self.assembler.table(),
             templates=templates.table(),
             rules=self.rules.table(),

@@ -4,12 +4,14 @@ from sgsandbox.engine.model import NONE, WRAP, Model
 from sgsandbox.engine.stages.neighbour_grid import agent_slot
 from sgsandbox.engine.stages.space import wrapped
 from sgsandbox.engine.state import COLUMNS, ROUNDER, ROW, SLABS, State, StepBuffers, ThreadScratch
-from sgsandbox.kernels.intrinsics import LANES, copy_lanes, prefetch
+from sgsandbox.kernels.intrinsics import prefetch
 from sgsandbox.kernels.jit import Record, Table, as_int64, helper, inlined
+from sgsandbox.kernels.lanes import LANES, filled, load_lanes, store_lanes
 from sgsandbox.kernels.vectors import Vec, load
 from sgsandbox.spatial.block_index import NEXT
 from sgsandbox.spatial.hash_grid import AXIS_CELLS, LEAST_SLOTS, Cell, cell_of, find_slot, key_of
 
+_NOWHERE = 1e200  # the position of padding
 CellRange = tuple[Cell, Cell]  # the first and last cell on each axis
 
 
@@ -33,7 +35,7 @@ def _copy_agents(candidates: Table, count: int, entries: Table, first: int, size
     if count + size + LANES <= candidates.shape[1]:
         for done in range(0, size, LANES):
             for column in range(COLUMNS):
-                copy_lanes(column, candidates, count + done, entries, first + done)
+                store_lanes(candidates, column, count + done, load_lanes(entries, column, first + done))
     for column in range(COLUMNS):  # the next cell along x mostly comes next
         prefetch(entries[column], first + size + LANES)
         prefetch(entries[column], first + size + 2 * LANES)
@@ -140,7 +142,7 @@ def _close(scratch: ThreadScratch, count: int) -> int:
     if count + LANES > scratch.candidates.shape[1]:
         scratch.cache[0].wanted, scratch.cache[0].search, count = count + LANES, NONE, 0
     for column in range(COLUMNS):
-        copy_lanes(column, scratch.candidates, count, scratch.padding, 0)
+        store_lanes(scratch.candidates, column, count, filled(_NOWHERE))
     return count
 
 

@@ -1,12 +1,16 @@
 """Evaluating formulas for one thing."""
 
-from sgsandbox.arithmetic import ADD, NOISE, NUMBER, RANDOM, SELECT, VARIABLE, operate, operate_on_three
+import numpy as np
+
+from sgsandbox.arithmetic import NOISE, RANDOM, SELECT, operate, operate_on_three
 from sgsandbox.engine import model as m
 from sgsandbox.engine.state import State, StepBuffers
 from sgsandbox.kernels.jit import Record, Table, helper, inlined
 from sgsandbox.kernels.quaternions import Quaternion
 from sgsandbox.kernels.random_numbers import derive, key_of_seed, uniform, value_noise
 from sgsandbox.kernels.vectors import Vec, dot, length, load, unit
+
+_operate = inlined(operate)
 
 
 @inlined
@@ -53,32 +57,24 @@ def load_actor_variables(registers: Table, state: State, buffers: StepBuffers, a
 
 @helper
 def _run(code: Table, registers: Table, start: int) -> float:
-    top = m.STACK - 1
-    while code[start].operator != m.END:
-        instruction = code[start]
-        operator = instruction.operator
-        start += 1
-        if operator in (NUMBER, VARIABLE):
-            top += 1
-            registers[top] = instruction.number if operator == NUMBER else registers[instruction.slot]
+    while True:
+        instruction = code[np.uint64(start)]
+        operator, operands = instruction.operator, instruction.operands
+        registers[m.IMMEDIATE] = instruction.number
+        first: float = registers[operands[0]]
+        second = registers[operands[1]]
+        if operator < SELECT:
+            first = _operate(operator, first, second)
+        elif operator == m.END:
+            return first
         elif operator == RANDOM:
-            top -= 1
-            draw = uniform(registers[instruction.slot], int(instruction.number))
-            registers[top] += (registers[top + 1] - registers[top]) * draw
-        elif operator == m.KEEP:
-            registers[instruction.slot] = registers[top]
-        elif operator >= SELECT:
-            top -= 2
-            first, second, third = registers[top], registers[top + 1], registers[top + 2]
-            if operator == NOISE:
-                registers[top] = value_noise(registers[m.SEED_KEY], (first, second, third))
-            else:
-                registers[top] = operate_on_three(operator, first, second, third)
-        else:
-            top -= operator >= ADD
-            registers[top] = operate(operator, registers[top], registers[top + 1])
-    result: float = registers[top]
-    return result
+            first += (second - first) * uniform(registers[operands[2]], int(instruction.number))
+        elif operator == NOISE:
+            first = value_noise(registers[m.SEED_KEY], (first, second, registers[operands[2]]))
+        elif operator != m.COPY:
+            first = operate_on_three(operator, first, second, registers[operands[2]])
+        registers[instruction.target] = first
+        start += 1
 
 
 @helper

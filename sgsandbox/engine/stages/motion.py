@@ -20,9 +20,10 @@ def move(model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratc
     """Writes the `next` fields of these actors. Returns 0, or the scratch size needed to run again."""
     header, code, registers = state.header[0], model.code, scratch.registers
     queue = scratch.queue[0]
+    searches = model.space[0].flight_searches  # if not, the order of the table is the quickest
     clear(scratch)
     for order_index in range(first, last):
-        actor_index = actor_in_order(state, buffers, order_index, last)
+        actor_index = actor_in_order(state, buffers, order_index, last) if searches else order_index
         actor = state.actors[actor_index]
         thing = state.things[actor.row]
         template = model.templates[thing.template]

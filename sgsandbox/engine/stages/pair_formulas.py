@@ -9,6 +9,7 @@ from sgsandbox.engine.stages.formulas import value
 from sgsandbox.engine.state import NEIGHBOUR_ROW, PACK, State, ThreadScratch
 from sgsandbox.grammar.formula import OTHER_FIELDS
 from sgsandbox.kernels.jit import Record, Table, helper, inlined
+from sgsandbox.kernels.lanes import LANES, Lanes, filled, gather_lanes, load_lanes, root, select, store_lanes
 from sgsandbox.kernels.random_numbers import derive, uniform, value_noise
 
 # The argument of an OTHER instruction. Counters come after these.
@@ -16,29 +17,35 @@ _POSITION, _VELOCITY, _AGE, _GENERATION, _SCALE, _ID = (
     OTHER_FIELDS.index(f"({name})") for name in ("position.x", "velocity.x", "age", "generation", "scale", "id")
 )
 _FIRST_COUNTER = len(OTHER_FIELDS)
-_VECTOR_LOOP = 16  # values in one round of a vectorised loop; a shorter rest would be done one by one
+_ARITHMETIC = (op.MULTIPLY, op.ADD, op.SUBTRACT, op.DIVIDE, op.LENGTH, op.NEGATE, op.ABS)
+_IN_LANES = sum(1 << each for each in (*_ARITHMETIC, op.MIN, op.MAX, op.LESS, op.AT_MOST, op.EQUAL, op.SELECT))
 
-# With a constant operator, only its own branch is left of these.
-_operate, _operate_on_three = inlined(op.operate), inlined(op.operate_on_three)
+
+@inlined
+def lesser(left: Lanes, right: Lanes) -> Lanes:
+    return select(left < right, left, right)
+
+
+@inlined
+def greater(left: Lanes, right: Lanes) -> Lanes:
+    return select(right < left, left, right)
 
 
 @helper
-def _read_others(state: State, scratch: ThreadScratch, field: int, chosen: Table, result: Table) -> None:
-    header, rows = state.header[0], scratch.neighbours[NEIGHBOUR_ROW]
-    if field < _POSITION:
+def _read_others(state: State, scratch: ThreadScratch, field: int, column: int, done: int, count: int) -> None:
+    header, rows, result = state.header[0], scratch.neighbours[NEIGHBOUR_ROW], scratch.pair_values[np.uint64(column)]
+    chosen = scratch.chosen[done : done + count]
+    if field >= _FIRST_COUNTER:
         for lane in range(len(chosen)):
-            result[lane] = scratch.neighbours[field, np.uint64(chosen[lane])]
-    elif field >= _FIRST_COUNTER:
-        for lane in range(len(chosen)):
-            result[lane] = state.counters[int(rows[chosen[lane]]), field - _FIRST_COUNTER]
+            result[lane] = state.counters[np.uint32(rows[chosen[lane]]), np.uint64(field - _FIRST_COUNTER)]
     elif _VELOCITY <= field < _AGE:
         for lane in range(len(chosen)):
-            row = int(rows[chosen[lane]])
-            actor = state.actors[min(state.actor_of_row[row], header.actors - 1)]
-            result[lane] = actor.velocity[field - _VELOCITY] if actor.row == row else 0.0
+            row = np.uint32(rows[chosen[lane]])
+            actor = state.actors[np.uint64(min(state.actor_of_row[row], header.actors - 1))]
+            result[lane] = actor.velocity[np.uint64(field - _VELOCITY)] if actor.row == row else 0.0
     else:
         for lane in range(len(chosen)):
-            thing = state.things[int(rows[chosen[lane]])]
+            thing = state.things[np.uint32(rows[chosen[lane]])]
             if field < _VELOCITY:
                 result[lane] = thing.position[field - _POSITION]
             elif field == _AGE:
@@ -50,80 +57,76 @@ def _read_others(state: State, scratch: ThreadScratch, field: int, chosen: Table
 
 
 @inlined
-def _for_each(operator: int, result: Table, left: Table, right: Table) -> None:
-    for lane in range(len(result)):
-        result[lane] = _operate(operator, left[lane], right[lane])
+def _operate_on_lanes(operator: int, first: Lanes, second: Lanes, third: Lanes) -> Lanes:
+    """With the bits of `arithmetic.operate`, for the operators in _IN_LANES."""
+    if operator == op.MULTIPLY:
+        result = first * second
+    elif operator == op.ADD:
+        result = first + second
+    elif operator == op.SUBTRACT:
+        result = first - second
+    elif operator == op.DIVIDE:
+        result = select(second, first / second, filled(0.0))
+    elif operator == op.LENGTH:
+        result = root(first * first + second * second + third * third)
+    elif operator == op.MIN:
+        result = lesser(first, second)
+    elif operator == op.MAX:
+        result = greater(first, second)
+    elif operator == op.LESS:
+        result = first < second
+    elif operator == op.AT_MOST:
+        result = first <= second
+    elif operator == op.EQUAL:
+        result = first == second
+    elif operator == op.NEGATE:
+        result = -first
+    elif operator == op.ABS:
+        result = abs(first)
+    else:
+        return select(first, second, third)
+    return lesser(greater(result, filled(-op.LARGEST)), filled(op.LARGEST))
 
 
 @helper
-def _run_cheap(operator: int, result: Table, left: Table, right: Table) -> bool:
-    """Whether it is one of the operators that vectorise. Each branch becomes a loop of its own."""
-    if operator == op.MULTIPLY:
-        _for_each(op.MULTIPLY, result, left, right)
-    elif operator == op.ADD:
-        _for_each(op.ADD, result, left, right)
-    elif operator == op.SUBTRACT:
-        _for_each(op.SUBTRACT, result, left, right)
-    elif operator == op.DIVIDE:
-        _for_each(op.DIVIDE, result, left, right)
-    elif operator == op.MIN:
-        _for_each(op.MIN, result, left, right)
-    elif operator == op.MAX:
-        _for_each(op.MAX, result, left, right)
-    elif operator == op.LESS:
-        _for_each(op.LESS, result, left, right)
-    elif operator == op.AT_MOST:
-        _for_each(op.AT_MOST, result, left, right)
-    elif operator == op.EQUAL:
-        _for_each(op.EQUAL, result, left, right)
-    elif operator == op.NEGATE:
-        _for_each(op.NEGATE, result, left, right)
-    elif operator == op.ABS:
-        _for_each(op.ABS, result, left, right)
-    else:
-        return False
-    return True
-
-
-@inlined
-def _run(state: State, scratch: ThreadScratch, instruction: Record, chosen: Table, result: Table) -> None:
+def _run_singly(state: State, scratch: ThreadScratch, instruction: Record, column: int, done: int, count: int) -> None:
     operator, operands, values = instruction.operator, instruction.operands, scratch.pair_values
-    first, second, third = values[operands[0]], values[operands[1]], values[operands[2]]
-    if operator == op.SELECT:
-        for lane in range(len(result)):
-            result[lane] = _operate_on_three(op.SELECT, first[lane], second[lane], third[lane])
-    elif operator == op.LENGTH:
-        for lane in range(len(result)):
-            result[lane] = _operate_on_three(op.LENGTH, first[lane], second[lane], third[lane])
-    elif operator == op.NOISE:
-        for lane in range(len(chosen)):
-            result[lane] = value_noise(scratch.registers[m.SEED_KEY], (first[lane], second[lane], third[lane]))
-    elif operator == op.RANDOM:
-        for lane in range(len(chosen)):
-            other = state.things[int(scratch.neighbours[NEIGHBOUR_ROW, chosen[lane]])]
+    for lane in range(count):
+        first, second, third = values[operands[0], lane], values[operands[1], lane], values[operands[2], lane]
+        if operator == op.NOISE:
+            values[column, lane] = value_noise(scratch.registers[m.SEED_KEY], (first, second, third))
+        elif operator == op.RANDOM:
+            other = state.things[int(scratch.neighbours[NEIGHBOUR_ROW, scratch.chosen[done + lane]])]
             draw = uniform(derive(scratch.registers[m.FRESH_KEY], other.id), instruction.argument)
-            result[lane] = first[lane] + (second[lane] - first[lane]) * draw
-    elif not _run_cheap(operator, result, first, second):
-        for lane in range(len(chosen)):
-            result[lane] = op.operate(operator, first[lane], second[lane])
+            values[column, lane] = first + (second - first) * draw
+        else:
+            values[column, lane] = op.operate(operator, first, second)
 
 
 @helper
 def evaluate_pack(model: Model, state: State, scratch: ThreadScratch, program: Table, done: int, count: int) -> int:
     """Fills `pair_values` for the next of `count` chosen neighbours, and returns for how many."""
-    chosen = scratch.chosen[done : min(done + PACK, count)]
-    width = (len(chosen) + _VECTOR_LOOP - 1) & -_VECTOR_LOOP
-    for column in range(program[1] - program[0]):
-        instruction, result = model.pair_code[program[0] + column], scratch.pair_values[column, :width]
-        if instruction.operator == op.OTHER:
-            _read_others(state, scratch, instruction.argument, chosen, result)
-        elif instruction.operator != m.UNIFORM:
-            _run(state, scratch, instruction, chosen, result)
-        elif done == 0:  # no later pack is wider than the first
-            number = value(model.code, scratch.registers, instruction.argument)
-            for lane in range(width):
-                result[lane] = number
-    return len(chosen)
+    values, packed, start = scratch.pair_values, min(PACK, count - done), program[0]
+    for column in range(program[1] - start):
+        instruction = model.pair_code[np.uint64(start + column)]
+        operator, argument = instruction.operator, instruction.argument
+        if _IN_LANES >> operator & 1:
+            first, second, third = instruction.operands[0], instruction.operands[1], instruction.operands[2]
+            for at in range(0, packed, LANES):
+                left, right = load_lanes(values, first, at), load_lanes(values, second, at)
+                store_lanes(values, column, at, _operate_on_lanes(operator, left, right, load_lanes(values, third, at)))
+        elif operator == m.UNIFORM:
+            number = filled(value(model.code, scratch.registers, argument))
+            for at in range(0, packed, LANES):
+                store_lanes(values, column, at, number)
+        elif operator != op.OTHER:
+            _run_singly(state, scratch, instruction, column, done, packed)
+        elif argument < _POSITION:
+            for at in range(0, packed, LANES):
+                store_lanes(values, column, at, gather_lanes(scratch.neighbours, argument, scratch.chosen, done + at))
+        else:
+            _read_others(state, scratch, argument, column, done, packed)
+    return packed
 
 
 @helper

@@ -9,6 +9,7 @@ from sgsandbox.engine.stages.perception import look, perceive
 from sgsandbox.engine.stages.queries import answer, forget_neighbours
 from sgsandbox.engine.stages.space import wrapped
 from sgsandbox.engine.state import State, StepBuffers, ThreadScratch
+from sgsandbox.kernels.intrinsics import prefetch
 from sgsandbox.kernels.jit import Record, Table, helper, inlined, kernel
 from sgsandbox.kernels.quaternions import load_quaternion, to_world
 from sgsandbox.kernels.random_numbers import derive
@@ -57,6 +58,10 @@ def sense(model: Model, state: State, buffers: StepBuffers, scratch: ThreadScrat
     clear(scratch)
     for order_index in range(first, last):
         actor_index = actor_in_order(state, buffers, order_index, last)
+        if order_index + 3 < last:
+            coming = buffers.order[order_index + 3]
+            prefetch(buffers.readings[coming], 0)
+            prefetch(state.counters[state.actors[coming].row], 0)
         actor = state.actors[actor_index]
         readings = model.templates[state.things[actor.row].template].readings
         if readings[0] < readings[1]:

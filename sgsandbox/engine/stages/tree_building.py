@@ -5,37 +5,40 @@ Actors are sorted anew in each step. Resting blocks are sorted when they come, i
 
 import math
 
+import numpy as np
+
 from sgsandbox.engine.model import Model
 from sgsandbox.engine.stages.space import wrapped
 from sgsandbox.engine.state import State, StepBuffers, ThreadScratch
 from sgsandbox.kernels.jit import Record, Table, as_int64, helper, inlined, kernel
-from sgsandbox.kernels.vectors import load, store
+from sgsandbox.kernels.vectors import load
 
-LEAF = 16  # the most points of a node that is not halved. So the middles of any two nodes are at least 8 apart.
+LEAF = 32  # the most points of a node that is not halved. So the middles of any two nodes are at least 16 apart.
 
 
 @inlined
 def boxes_of(middle: int) -> int:
     """The row of `tree_boxes` of the node that is halved at this point."""
-    return middle >> 3
+    return middle >> 4
 
 
 @helper
 def _split(points: Table, first: int, last: int, middle: int, axis: int) -> None:
     """Hoare's selection: no point before `middle` lies further along the axis than one from there on."""
-    last -= 1
+    along, last = points[axis], last - 1
     while first < last:
-        one, other, third = points[first, axis], points[middle, axis], points[last, axis]
+        one, other, third = along[first], along[middle], along[last]
         pivot = max(min(one, other), min(max(one, other), third))
         low, high = first, last
         while low <= high:
-            while points[low, axis] < pivot:
+            while along[np.uint64(low)] < pivot:
                 low += 1
-            while points[high, axis] > pivot:
+            while along[np.uint64(high)] > pivot:
                 high -= 1
             if low <= high:
                 for column in range(4):
-                    points[low, column], points[high, column] = points[high, column], points[low, column]
+                    one, other = points[column, np.uint64(low)], points[column, np.uint64(high)]
+                    points[column, np.uint64(low)], points[column, np.uint64(high)] = other, one
                 low, high = low + 1, high - 1
         first, last = (low if middle > high else first), (high if middle < low else last)
 
@@ -45,7 +48,7 @@ def _measure(points: Table, first: int, last: int, box: Table) -> int:
     """Writes the middle and the half sides of the box around the points, and returns its longest axis."""
     low, high = (math.inf, math.inf, math.inf), (-math.inf, -math.inf, -math.inf)
     for index in range(first, last):
-        x, y, z = load(points[index])
+        x, y, z = points[0, np.uint64(index)], points[1, np.uint64(index)], points[2, np.uint64(index)]
         low, high = (
             (min(low[0], x), min(low[1], y), min(low[2], z)),
             (max(high[0], x), max(high[1], y), max(high[2], z)),
@@ -80,8 +83,9 @@ def _append(model: Model, state: State, members: Table, row: int, are_actors: bo
     thing = state.things[row]
     if not (thing.alive and members[thing.template] and model.templates[thing.template].is_actor == are_actors):
         return end
-    store(state.tree_points[end], wrapped(model.space[0], load(thing.position)))
-    state.tree_points[end, 3] = row
+    points = state.tree_points
+    points[0, end], points[1, end], points[2, end] = wrapped(model.space[0], load(thing.position))
+    points[3, end] = row
     return end + 1
 
 
@@ -110,7 +114,7 @@ def _order_as_in_first_tree(model: Model, state: State, order: Table) -> None:
     """Neighbours are then handled one after another, and find the same nodes in the CPU's cache."""
     tree, count = state.trees[0], 0
     for index in range(tree.starts[tree.segments], tree.starts[tree.segments + 1]):
-        order[count], count = state.actor_of_row[int(state.tree_points[index, 3])], count + 1
+        order[count], count = state.actor_of_row[int(state.tree_points[3, index])], count + 1
     for index in range(state.header[0].actors):
         if not model.tree_members[0, state.things[state.actors[index].row].template]:
             order[count], count = index, count + 1
