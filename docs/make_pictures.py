@@ -26,6 +26,17 @@ FIRST_STEPS = {
         {"template": "leaf", "position": [4.5, 0, 0.8]},
     ],
 }
+WAKES = {
+    "templates.wake": {
+        "shape": "cylinder",
+        "pose": "joined",
+        "size": "0.16 - age / 250",
+        "lifespan": 36,
+        "color": "teal",
+    },
+    "templates.fish.rules": {"produce": "wake"},
+    "camera": {"azimuth": 100, "elevation": 20},
+}
 TILE, GAP = 400, 6
 # For each grammar of the README's picture: its column, row, width and height, in tiles.
 SHOWCASE = {
@@ -57,11 +68,11 @@ def showcase(device: Device) -> Image.Image:
     return sheet
 
 
-def tutorial_strip(device: Device) -> Image.Image:
-    lessons = re.findall("```yaml\n(.*?)```", (DOCS / "tutorial.md").read_text(encoding="utf-8"), re.S)[1:]
+def tutorial_strip(device: Device, page: str, skipped: int, overrides: dict[str, object]) -> Image.Image:
+    lessons = re.findall("```yaml\n(.*?)```", (DOCS / f"{page}.md").read_text(encoding="utf-8"), re.S)[skipped:]
     strip = Image.new("RGB", (360 * len(lessons), 360))
     for index, text in enumerate(lessons):
-        strip.paste(picture_of(device, sg.loads(text), 360, 360), (360 * index, 0))
+        strip.paste(picture_of(device, sg.loads(text, overrides=overrides), 360, 360), (360 * index, 0))
     return strip
 
 
@@ -90,7 +101,8 @@ def main(names: list[str]) -> None:
             picture_of(device, grammars[name], 400, 300).save(ASSETS / "thumbnails" / f"{name}.jpg", quality=88)
         if not names:
             showcase(device).save(DOCS / "images" / "showcase.jpg", quality=90, subsampling=0)
-            tutorial_strip(device).save(DOCS / "images" / "tutorial.jpg", quality=88)
+            for page, *options in (("tutorial", 1, {}), ("forces", 0, WAKES)):
+                tutorial_strip(device, page, *options).save(DOCS / "images" / f"{page}.jpg", quality=88)
     if not names:
         explorations()  # its workers' check opens a device of its own
 

@@ -1,5 +1,5 @@
 # After Ballerini and others (2008), PNAS 105, 1232: a starling heeds its seven nearest, however far they are.
-# For a flock that heeds all within a distance instead, set mates to 1000 and reach to 2.5.
+# For a flock that heeds all within a distance instead, set mates to 1000 and reach to 2.7.
 name: Starlings
 description: A hawk tears through a flock, which closes again because each bird follows its seven nearest.
 steps: 85
@@ -7,6 +7,7 @@ world: {ground: false}
 parameters:
   mates: {default: 7, min: 1, max: 1000, description: How many neighbours a starling heeds.}
   reach: {default: 1000, min: 1, max: 1000, description: How far away they may be.}
+  wobble: {default: 0.03, min: 0, max: 0.5, description: The error in its heading.}
   roost: {default: 0.0006, min: 0, max: 0.005, description: The pull that keeps the flock near home.}
 templates:
   starling:
@@ -18,7 +19,7 @@ templates:
     let:
       follow: mean(starling, other.velocity + 0.08 * (distance - 2.4) * unit(offset), nearest=mates)
       flee: 0.5 * sum(hawk, (distance / 10 - 1) * unit(offset), within=10)
-    flight: {velocity: 0.6 * unit(velocity + follow + flee - roost * position + 0.03 * random_direction())}
+    flight: {velocity: 0.6 * unit(velocity + follow + flee - roost * position + wobble * random_direction())}
     rules: {set: {fear: "max(0.96 * fear, 2 * length(flee))"}}
   hawk: {shape: cone, size: [3.5, 1, 3], color: crimson, view: {max_distance: 1000, max_angle: 180},
          flight: {velocity: "turned(velocity, mean(starling, offset), 4)"}}

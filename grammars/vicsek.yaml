@@ -22,7 +22,7 @@ templates:
     let:
       heading: unit(velocity + sum(bird, other.velocity))
       error: noise * random(-0.5, 0.5) * 180 / pi
-    flight: {velocity: "0.03 * rotated(heading, vector(0, 0, 1), error)"}
+    flight: {velocity: "0.03 * rotated(heading, vector(0, 0, 1), error)", plane: xy}
 
 start: {template: bird, count: birds, position: [side / 2, side / 2, 0], box: [side, side, 0],
         velocity: [0.03, 0, 0], turn: {yaw: 360 * random()}}

@@ -21,6 +21,9 @@ WORLDS = [
     (DEFAULTS, 300, 2, "742755328dd9b6ac"),
     ("slime", 60, 2, "a3351440d7676f0c"),
     ("termite-mound", 60, 2, "edd8bfb6f0295ddb"),
+    ("couzin", 60, 2, "bd9e58b1c5c547b7"),
+    ("starlings", 60, 2, "77352fe8d4a2daee"),
+    ("swarm-chemistry", 20, 2, "02ccac0f87f3741e"),
     ("tree", 60, 2, "06c653a22abd052d"),
 ]
 COLONIES = [

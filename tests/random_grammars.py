@@ -48,7 +48,14 @@ class Generator:
         own = ["age", "generation", "step", "born", "parent_age", "x", "y", "height", "scale", "speed", "laden"]
         leaves = ["0.5", "3", "gain", "random()", "random(-2, 2)", *own, *COUNTERS]
         if senses:
-            leaves += [f"sees({self.name()})", f"near({self.name()})", "scent(air)"]
+            leaves += [
+                f"sees({self.name()})",
+                f"near({self.name()})",
+                "scent(air)",
+                "urgency",
+                "pull.z",
+                self.query(False),
+            ]
         if depth == 0 or self.chance(0.3):
             return self.one(*leaves)
         forms = [
@@ -70,6 +77,27 @@ class Generator:
             "(-{})",
         ]
         return self.one(*forms).format(self.formula(senses, depth - 1), self.formula(senses, depth - 1))
+
+    def query(self, gives_vector):
+        who = self.one(self.name, self.name, str([self.name(), self.name()]))
+        keywords = self.some(
+            within=self.one(0, 3, 1e9, "2 + abs(fuel)", "random(0, 9)"),
+            beyond=self.one(0, 1.5),
+            angle=self.one(30, 180, "40 * age"),
+            where=self.one("other.fuel > mood", "random() < 0.5", "other.age > 2"),
+            nearest=self.one(1, 7, "age"),
+        )
+        rest = "".join(f", {key}={value}" for key, value in keywords.items())
+        if gives_vector:
+            value = self.one("offset", "other.velocity - velocity", "unit(other.position) * random()")
+            return f"{self.one('sum', 'mean', 'nearest')}({who}, {value}{rest})"
+        value = self.one("distance", "other.mood + other.id", "other.scale * other.generation", "sin(offset.x)")
+        return self.one(f"sees({who}{rest})", f"{self.one('sum', 'mean', 'least', 'most')}({who}, {value}{rest})")
+
+    def vector_formula(self):
+        forms = ["{} + {}", "cross({}, {})", "turned({}, {}, 20)", "rotated({}, {}, 9 * age)", "mix({}, {}, 0.3)"]
+        parts = ["velocity", "ahead", "pull", "random_direction()", "vector(normal(0, 1), noise(position), id)"]
+        return f"limit({self.one(*forms).format(self.one(*parts), self.one(*parts, self.query(True)))}, 3)"
 
     def number(self, low, high, senses=False):
         if self.chance(0.75):
@@ -127,7 +155,11 @@ class Generator:
         )
 
     def product(self):
-        shift = self.some(count=self.one(0, 2, 3, "1 + age % 2"), offset=self.vector(3), move=self.vector(2))
+        shift = self.some(
+            count=self.one(0, 2, 3, "1 + age % 2"),
+            offset=self.one(self.vector(3), self.vector_formula),
+            move=self.one(self.vector(2), f"limit(nearest({self.name()}, offset, beyond=index), 2)"),
+        )
         return {"template": self.name(), **shift, **self.placing(self.number)}
 
     def effects(self):
@@ -155,6 +187,7 @@ class Generator:
             {"around": self.one("z", [1, 1, 0])} | self.some(center=self.vector(5), radius=self.number(0, 6)),
             {"pace": self.number(0, 2)},
             {"noise": self.number(1, 9)},
+            {"vector": self.vector_formula()},
             {"follow": "air"} | self.some(ahead=self.number(0, 2)),
         )
 
@@ -162,7 +195,7 @@ class Generator:
         weights = {
             key: self.number(-1, 1, True) for key in ("separation", "alignment", "cohesion", "random", "direction")
         }
-        return self.some(
+        steering = self.some(
             **weights,
             preset=self.one("coast", "birds", "smoke", "paper"),
             max_velocity=self.number(0, 9),
@@ -170,9 +203,10 @@ class Generator:
             heading=self.vector(1),
             flocks_with=self.random.sample(self.names, 2),
             urges=self.several(self.urge, 3),
-            plane=self.one("xy", [0, 1, 1]),
-            ground=self.one("bounce", "stop", "slide", "die"),
-        ) | self.some(0.15, hops=self.one("free", "surface"))
+        )
+        bounds = self.some(plane=self.one("xy", [0, 1, 1]), ground=self.one("bounce", "stop", "slide", "die"))
+        steering = self.one(steering, steering, {"velocity": self.vector_formula()})
+        return steering | bounds | self.some(0.15, hops=self.one("free", "surface"))
 
     def line(self):
         deed = self.one("go", "wait", "left", "right", "back", "random", "take", "drop", "dance")
@@ -211,7 +245,11 @@ class Generator:
 
     def template(self, name):
         near = self.fixed(0, 3)
-        template = {"counters": {self.one(*COUNTERS): self.one(0, "random(1, 4)")}} | self.some(
+        lets = {
+            "pull": self.one([0, 0, 1], self.query(True)),
+            "urgency": self.one(2, "length(pull)", self.query(False)),
+        }
+        template = {"counters": {self.one(*COUNTERS): self.one(0, "random(1, 4)")}, "let": lets} | self.some(
             shape=self.one("cube", "sphere", "cone", "dodecahedron", "none", MESH),
             size=self.one(self.number(0, 2), [1, self.number(0, 2), 0.5]),
             color=self.color,
@@ -312,6 +350,10 @@ class Generator:
         return self.random.choice(
             [
                 lambda world: world.add(name, np.array([place, place]), velocities=velocity),
+                lambda world: world.add(name, place, scales=2, counters={"mood": gain}),
+                lambda world: world.update(some[:2], position=place, scale=[0.5, 2], counters={"fuel": gain}),
+                lambda world: world.update(some[0], velocity=velocity),
+                lambda world: world.set_scent("air", abs(gain)),
                 lambda world: world.remove(some),
                 lambda world: world.set("gain", gain),
                 lambda world: world.set(f"templates.{name}", template),

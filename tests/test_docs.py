@@ -4,6 +4,7 @@ import json
 import re
 
 import jsonschema
+import numpy as np
 import pytest
 import yaml
 
@@ -60,3 +61,21 @@ def test_links_lead_somewhere(page):
         if heading:
             titles = re.findall("^#+ (.*)", target.read_text(encoding="utf-8"), re.M)
             assert heading in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+
+
+def test_the_tutorial_on_forces_ends_in_a_torus():
+    orders = []
+    for text in re.findall("```yaml\n(.*?)```", (ROOT / "docs" / "forces.md").read_text(encoding="utf-8"), re.S)[2:]:
+        world = grow(text)
+        world.step(world.grammar.steps)
+        orders.append([value > 0.65 for value in world.metrics("polarisation", "rotation").values()])
+    assert orders == [[False, False], [True, False], [False, True]]
+
+
+def test_a_few_leaders_steer_the_flock_of_the_example():
+    [code] = [block.values[0] for block in blocks("python") if "leaders" in block.values[0]]
+    led, unled = {}, {}
+    exec(code, led)
+    exec(code.replace("[:15]", "[:0]"), unled)
+    gaps = [np.linalg.norm(np.median(each["world"].things().position, axis=0) - each["goal"]) for each in (led, unled)]
+    assert gaps[0] < 30 < 100 < gaps[1]

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 from sgsandbox.arithmetic import LARGEST
 from sgsandbox.engine.simulation import counter_key
 from sgsandbox.errors import InputError
+from sgsandbox.geometry.solids import Floats
 from sgsandbox.history.updates import shape_and_range
 
-Floats = NDArray[np.float64]
 _PLURALS = {"position": "positions", "velocity": "velocities", "scale": "scales"}
 
 

@@ -20,6 +20,7 @@ EXAMPLES = {
         "pace": ({}, 0.9),
         "noise": ({}, 0.9),
         "follow": ({}, "smell"),
+        "vector": ({}, "mean(stone, offset, angle=180)"),
         "weight": ({"noise": 3}, 0.2),
         "pick": ({"toward": "stone", "within": 9}, "mean"),
         "within": ({"toward": [9, 0, 5]}, 1),

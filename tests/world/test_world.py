@@ -24,13 +24,14 @@ start: {template: a, count: 2, position: [0, 0, 5]}
 
 def test_the_public_surface():
     assert set(sg.__all__) == {
-        *("Grammar", "Snapshot", "Things", "World", "__version__", "load", "loads"),
+        *("Grammar", "Neighbours", "Snapshot", "Things", "World", "__version__", "load", "loads"),
         *("GrammarError", "InputError", "Location", "Problem", "ProblemCode", "SetupError", "WorldWarning"),
     }
     public = {name for name in dir(sg.World) if not name.startswith("_")}
     assert public == {
         *("grammar", "seed", "step_count", "step", "count", "things", "scent", "metrics"),
         *("add", "remove", "set", "snapshot", "restore", "export", "save", "open"),
+        *("update", "set_scent", "neighbours", "links", "picture"),
     }
 
 
