@@ -60,8 +60,7 @@ class Events:
     """Without a window, as in tests, `point`, `press` and `type` stand in for the user."""
 
     def __init__(self, output: Any) -> None:
-        # This frame's keys. ImGui's own state loses the Ctrl of a chord that is pressed within one slow frame.
-        self.key_presses: list[KeyPress] = []
+        self.key_presses: list[KeyPress] = []  # this frame's
         self.keys_down: set[str] = set()  # keys by their position on a US keyboard
         self.close_requested = False
         self._modifiers: set[imgui.Key] = set()
@@ -121,18 +120,31 @@ class Events:
         self._queue.extend(reversed(inputs))
 
     def _deliver(self) -> None:
-        """Sends one button a frame, and a release only after its move. Otherwise a quick drag would be a click."""
-        if imgui.get_current_context().input_events_queue.size():  # ImGui, too, takes quick events one at a time
+        """Sends as much as one frame can take. Widgets see only a frame's state, and not the order within it."""
+        if _is_imgui_waiting():  # ImGui, too, takes quick events one at a time
             self._has_input = True
             return
+        has_typed = False
         while self._queue:
             event = self._queue[0]
             if self._move_to(event.position) and event.is_button and event.kind == ButtonEvent.T_up:
+                return  # or a quick drag would be a click
+            is_text = event.kind == ButtonEvent.T_keystroke and self._is_text(event.name)
+            is_alone = self._needs_own_frame(event)
+            if is_text or is_alone or event.is_button:
+                _release_keys()
+            if (is_alone and _is_imgui_waiting()) or (has_typed and (event.is_button or _is_modifier(event.name))):
                 return
             self._handle(self._queue.popleft())
-            if event.is_button:
+            if is_alone or event.is_button:
                 return
+            has_typed |= is_text
         self._move_to(self._latest)
+
+    def _needs_own_frame(self, event: _Input) -> bool:
+        """A text editor obeys one key a frame, with the modifiers that are down at the frame's end."""
+        is_new_press = event.kind == ButtonEvent.T_down and event.name not in self._pressed
+        return event.kind == _FOCUS_LOST or (is_new_press and self._is_command(event.name))
 
     def _move_to(self, position: Position) -> bool:
         if position == self._delivered:
@@ -172,7 +184,8 @@ class Events:
             self._notches -= part
             io.add_mouse_wheel_event(*(part * direction for direction in _WHEEL[name]))
         elif name in _KEYS:
-            io.add_key_event(_KEYS[name], down)
+            if not down or _is_modifier(name) or (self._is_command(name) and name not in self._pressed):
+                io.add_key_event(_KEYS[name], down)
             if _is_modifier(name):
                 (self._modifiers.add if down else self._modifiers.discard)(_KEYS[name])
             elif down:
@@ -184,6 +197,14 @@ class Events:
         """Ctrl, or a Mac's Cmd. Some layouts type characters with Ctrl+Alt."""
         return bool(self._modifiers & {Key.mod_ctrl, Key.mod_super}) and Key.mod_alt not in self._modifiers
 
+    def _is_command(self, name: str) -> bool:
+        """Whether the key does more than type. ImGui gets the others only as text, which needs no pacing."""
+        is_character = len(name) == 1 or name == "space"
+        return name in _KEYS and not _is_modifier(name) and (self._is_command_down or not is_character)
+
+    def _is_text(self, text: str) -> bool:
+        return text.isprintable() and not self._is_command_down
+
     def _add_key_press(self, name: str, *, repeated: bool) -> None:
         if self._is_command_down:
             self.key_presses.append(KeyPress(f"ctrl+{'shift+' * (Key.mod_shift in self._modifiers)}{name}", repeated))
@@ -192,10 +213,21 @@ class Events:
 
     def type(self, text: str, *, repeated: bool = False) -> None:
         self._has_input = True
-        if text.isprintable() and not self._is_command_down:
+        if self._is_text(text):
             self.key_presses += [KeyPress(letter.lower(), repeated) for letter in text]
             imgui.get_io().add_input_characters_utf8(text)
 
 
 def _is_modifier(name: str) -> bool:
     return _KEYS.get(name) in _MODIFIERS.values()
+
+
+def _is_imgui_waiting() -> bool:
+    return imgui.get_current_context().input_events_queue.size() > 0
+
+
+def _release_keys() -> None:
+    """ImGui repeats a key that stays down over a slow frame, as one would while the next is delivered."""
+    for key in _KEYS.values():
+        if key not in _MODIFIERS.values() and imgui.is_key_down(key):
+            imgui.get_io().add_key_event(key, False)

@@ -45,11 +45,13 @@ def px(size: float) -> float:
 
 def load_fonts() -> imgui.ImFont:
     """Returns the font for YAML."""
-    fonts, icons = imgui.get_io().fonts, imgui.ImFontConfig()
-    fonts.add_font_from_file_ttf(str(_FONTS / "Roboto" / "Roboto-Regular.ttf"), _TEXT_SIZE)
-    icons.merge_mode = True
-    fonts.add_font_from_file_ttf(str(_FONTS / "Font_Awesome_6_Free-Solid-900.otf"), _TEXT_SIZE - 2, icons)
-    return fonts.add_font_from_file_ttf(str(_FONTS / "Inconsolata-Medium.ttf"), _TEXT_SIZE)
+    fonts, merged = imgui.get_io().fonts, imgui.ImFontConfig()
+    merged.merge_mode = True
+    roboto = str(_FONTS / "Roboto" / "Roboto-Regular.ttf")
+    fonts.add_font_from_file_ttf(roboto, _TEXT_SIZE)
+    fonts.add_font_from_file_ttf(str(_FONTS / "Font_Awesome_6_Free-Solid-900.otf"), _TEXT_SIZE - 2, merged)
+    fonts.add_font_from_file_ttf(str(_FONTS / "Inconsolata-Medium.ttf"), _TEXT_SIZE)
+    return fonts.add_font_from_file_ttf(roboto, _TEXT_SIZE - 2, merged)  # for Greek and Cyrillic
 
 
 def apply(scale: float) -> None:
