@@ -187,7 +187,7 @@ def test_a_binary_stl_may_be_padded():
         (SQUARE.decode().encode("utf-16-le"), ".obj", "not in UTF-8"),
         (stl_of(TRIANGLE)[:-12].encode(), ".stl", "damaged"),
         (stl_of(TRIANGLE[:2]).encode(), ".stl", "damaged"),
-        (content_of(trimesh.creation.box(), "stl")[:-9], ".stl", "damaged"),
+        (content_of(trimesh.creation.box(), "stl")[:-9], ".stl", "it is empty, cut short or damaged. Export"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

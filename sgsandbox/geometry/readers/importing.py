@@ -77,7 +77,8 @@ def _corners(content: bytes, suffix: str, warn: Callable[[str], None]) -> Floats
     if not faces and kinds:
         raise InputError(f"The mesh has only {kinds}, and a shape is made of faces. Export it again with faces.")
     if not faces:
-        raise InputError(f"The mesh has no faces: it is empty, damaged, or not in UTF-8. Export it again as {suffix}.")
+        causes = "empty, damaged, or not in UTF-8" if suffix == ".obj" else "empty, cut short or damaged"
+        raise InputError(f"The mesh has no faces: it is {causes}. Export it again as {suffix}.")
     if kinds:
         warn(f"Its {kinds} are left out, since a shape is made of faces. Delete them, or turn them into faces.")
     _check_count(sum(len(face) - 2 for face in faces))
