@@ -48,7 +48,8 @@ def discard_unfinished() -> None:
 
 
 def _is_abandoned(entry: os.DirEntry[str], computer: str | None, process: str | None) -> bool:
-    import psutil
+    with Uninterrupted():
+        import psutil
 
     if computer == _COMPUTER:
         return not psutil.pid_exists(int(process or 0))

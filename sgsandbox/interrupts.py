@@ -1,11 +1,14 @@
-"""Holding Ctrl-C back over work that must not be cut in two, such as a step or an edit."""
+"""Holding Ctrl-C back over work that must not be cut in two, such as a step, an edit or an import."""
 
 import signal
 import sys
 import threading
 from collections.abc import Callable
 from importlib import import_module
+from types import ModuleType
 from typing import Any
+
+STOPPED = "Stopped."  # all that a command says after Ctrl-C
 
 # The functions of `signal` convert to and from enums, which takes as long as a small world's step.
 _signal = import_module("_signal")
@@ -66,3 +69,9 @@ class Uninterrupted:
         finally:
             if numbers[1:]:
                 self._deliver(numbers[1:])
+
+
+def import_whole(name: str) -> ModuleType:
+    """An import that is cut short can crash a native library, or leave a package unusable until Python restarts."""
+    with Uninterrupted():
+        return import_module(name)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from sgsandbox.errors import described
 from sgsandbox.grammar.loading import load, loads
+from sgsandbox.interrupts import Uninterrupted
 
 if TYPE_CHECKING:
     from sgsandbox.render.device import Device
@@ -27,15 +28,17 @@ start: {template: moth, count: 3}
 
 
 def _system() -> str:
-    from llvmlite.binding import get_host_cpu_name
+    with Uninterrupted():
+        from llvmlite.binding import get_host_cpu_name
 
     versions = ", ".join(f"{name} {metadata.version(name)}" for name in _LIBRARIES)
     return f"{platform.platform()}, {get_host_cpu_name()}; Python {sys.version.split()[0]}; {versions}"
 
 
 def _engine() -> str:
-    from sgsandbox.kernels.threads import thread_count
-    from sgsandbox.world import World
+    with Uninterrupted():
+        from sgsandbox.kernels.threads import thread_count
+        from sgsandbox.world import World
 
     world = World(loads(_TEST_GRAMMAR))
     world.step(5)
@@ -48,27 +51,30 @@ def _engine() -> str:
 
 
 def _checked(device: "Device") -> str:
-    from sgsandbox.cli.known_scene import check_pixels
+    with Uninterrupted():
+        from sgsandbox.cli.known_scene import check_pixels
 
     check_pixels(device)
     return f"drawn by {device.driver}"
 
 
 def _pictures() -> str:
-    from sgsandbox.render.device import offscreen_device
+    with Uninterrupted():
+        from sgsandbox.render.device import offscreen_device
 
     with offscreen_device() as device:
         return _checked(device)
 
 
 def _window() -> str:
-    from panda3d.core import NodePath, Texture
+    with Uninterrupted():
+        from panda3d.core import NodePath, Texture
 
-    from sgsandbox.app.window import SIZE
-    from sgsandbox.render.device import window_device
-    from sgsandbox.render.passes import draw_into
-    from sgsandbox.render.shaders import program
-    from sgsandbox.render.shapes import attach, points
+        from sgsandbox.app.window import SIZE
+        from sgsandbox.render.device import window_device
+        from sgsandbox.render.passes import draw_into
+        from sgsandbox.render.shaders import program
+        from sgsandbox.render.shapes import attach, points
 
     device = window_device("sgsandbox doctor", SIZE)
     try:
@@ -83,8 +89,9 @@ def _window() -> str:
 
 
 def _data_folder() -> str:
-    from sgsandbox.app.model.user_data import UserData
-    from sgsandbox.files import check_writable
+    with Uninterrupted():
+        from sgsandbox.app.model.user_data import UserData
+        from sgsandbox.files import check_writable
 
     user_data = UserData()
     user_data.close()

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from sgsandbox import explore
 from sgsandbox.cli import flags, sources
 from sgsandbox.cli.progress import reporting
 from sgsandbox.cli.stopping import stop_as_on_ctrl_c
@@ -47,7 +48,6 @@ def sweep(
         varied[path] = values
     keywords = flags.keywords(RunOptions, given)
     options, grammar = RunOptions(**keywords), _grammar(source, seed, settings or [])
-    from sgsandbox import explore
 
     with _working() as progress:
         rows = explore.sweep(grammar, varied, out=out, progress=progress, **keywords)
@@ -77,7 +77,6 @@ def evolve(
 ) -> None:
     """Search for the best values, or for a map of different shapes."""
     varied, grammar = _varied(vary or []), _grammar(source, seed, settings or [])
-    from sgsandbox import explore
 
     with _working() as progress:
         rows = explore.evolve(grammar, varied, out=out, progress=progress, **flags.keywords(EvolveOptions, given))

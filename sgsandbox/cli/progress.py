@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
+from sgsandbox.interrupts import Uninterrupted
+
 if TYPE_CHECKING:
     from sgsandbox.export.progress import Progress
 
@@ -14,9 +16,10 @@ _LINE_EVERY, _BAR_EVERY = 5.0, 0.1  # seconds
 
 
 def _bar(exit_stack: ExitStack) -> Callable[[str, float], None]:
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import Progress
+    with Uninterrupted():
+        from rich.console import Console
+        from rich.markup import escape
+        from rich.progress import Progress
 
     bar = exit_stack.enter_context(Progress(console=Console(stderr=True), transient=True))
     row = bar.add_task("", total=1)

@@ -12,6 +12,7 @@ from sgsandbox.grammar.loading import Grammar, from_source, load
 from sgsandbox.grammar.parse.nodes import Plain
 from sgsandbox.grammar.parse.overrides import parse_typed
 from sgsandbox.grammar.problems import quote
+from sgsandbox.interrupts import Uninterrupted
 
 if TYPE_CHECKING:
     from sgsandbox.world import World
@@ -57,8 +58,9 @@ def world_from(source: str, seed: int | None, settings: list[str]) -> "World":
     with reporting() as report:
         world = _world_class().open(source, progress=report)
     if overrides:
-        from sgsandbox.history.edits import edit_to_set
-        from sgsandbox.world import logged_of
+        with Uninterrupted():
+            from sgsandbox.history.edits import edit_to_set
+            from sgsandbox.world import logged_of
 
         logged_of(world).apply(edit_to_set(world.grammar, overrides))
     return world
@@ -66,14 +68,16 @@ def world_from(source: str, seed: int | None, settings: list[str]) -> "World":
 
 def grammar_from(source: str) -> Grammar:
     if is_exported(source):
-        from sgsandbox.world.recipes import read_recipe
+        with Uninterrupted():
+            from sgsandbox.world.recipes import read_recipe
 
         return from_source(read_recipe(Path(source)).grammar)
     return _world_class().open(source).grammar if is_saved_world(source) else load(source)
 
 
 def announce_first_use() -> None:
-    from sgsandbox.kernels.jit import is_first_use
+    with Uninterrupted():
+        from sgsandbox.kernels.jit import is_first_use
 
     if is_first_use():
         print("Compiling the engine. This happens once and takes about half a minute.", file=sys.stderr)
@@ -81,7 +85,8 @@ def announce_first_use() -> None:
 
 def _world_class() -> "type[World]":
     """Imported late: numba takes longer to load than a grammar takes to check."""
-    from sgsandbox.world import World
+    with Uninterrupted():
+        from sgsandbox.world import World
 
     announce_first_use()
     return World

@@ -5,9 +5,7 @@ import signal
 import sys
 
 from sgsandbox.files import discard_unfinished
-from sgsandbox.interrupts import Uninterrupted
-
-STOPPED = "Stopped."
+from sgsandbox.interrupts import STOPPED, Uninterrupted
 
 
 def stop_as_on_ctrl_c() -> None:
@@ -21,7 +19,8 @@ def stop_without_finishing_to_compile() -> None:
     """Makes Ctrl-C exit without waiting for a kernel to compile. For commands that then discard their world."""
 
     def leave() -> None:
-        from rich.console import Console
+        with Uninterrupted():
+            from rich.console import Console
 
         discard_unfinished()
         Console(stderr=True).show_cursor()  # a progress bar hides it

@@ -1,5 +1,8 @@
 """The public name of path finding."""
 
-from sgsandbox.spatial.pathfinding import find_path
+from sgsandbox.interrupts import Uninterrupted
+
+with Uninterrupted():
+    from sgsandbox.spatial.pathfinding import find_path
 
 __all__ = ["find_path"]

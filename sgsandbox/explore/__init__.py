@@ -1,7 +1,8 @@
 """Finding good artefacts: recording, sweeps, search and breeding. The names in `__all__` are public."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
+
+from sgsandbox.interrupts import import_whole
 
 if TYPE_CHECKING:
     from sgsandbox.explore.evolving import evolve
@@ -15,7 +16,7 @@ _MODULES = {"evolve": "evolving", "record": "recording", "sweep": "sweeping"}
 def __getattr__(name: str) -> object:
     # These bring numba with them, and the command line reads this package's options just to print its help.
     if name in _MODULES:
-        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+        return getattr(import_whole(f"{__name__}.{_MODULES[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from sgsandbox.errors import InputError, SetupError, WorldWarning, missing_extra
 from sgsandbox.explore.workers import Result, WorkerLost
 from sgsandbox.grammar.problems import quote
+from sgsandbox.interrupts import Uninterrupted
 
 _CONNECTING_SECONDS = 5
 
@@ -15,7 +16,8 @@ _CONNECTING_SECONDS = 5
 class ClusterWorkers:
     def __init__(self, address: str) -> None:
         try:
-            import distributed
+            with Uninterrupted():
+                import distributed
         except ImportError as error:
             raise missing_extra("A scheduler", "cluster") from error
         self._distributed, self._address = distributed, address

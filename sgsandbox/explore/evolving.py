@@ -23,6 +23,7 @@ from sgsandbox.export.progress import Progress, unreported
 from sgsandbox.geometry.solids import Floats
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.parse.nodes import Plain
+from sgsandbox.interrupts import Uninterrupted
 from sgsandbox.options import with_keywords
 
 if TYPE_CHECKING:
@@ -82,7 +83,8 @@ class _Objective:
         return self.sign * means[0], means[1:]
 
     def search(self, genes: int, batch: int, seed: int) -> "Search":
-        from sgsandbox.explore.search import CmaSearch, MapElitesSearch  # pyribs takes seconds to load
+        with Uninterrupted():
+            from sgsandbox.explore.search import CmaSearch, MapElitesSearch  # pyribs takes seconds to load
 
         if self.axes:
             return MapElitesSearch(genes=genes, batch=batch, seed=seed, cells=self.cells, fixed=self.ends)
@@ -144,7 +146,8 @@ class _Evolution:
         self._seeds = experiment.setup.seeds
 
     def run_until(self, candidates: int, progress: Progress) -> None:
-        from sgsandbox.explore.search import Candidate
+        with Uninterrupted():
+            from sgsandbox.explore.search import Candidate
 
         tried, total, done = self._search.tried, candidates * len(self._seeds), 0
         while len(tried) < candidates:

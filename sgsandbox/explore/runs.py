@@ -17,6 +17,7 @@ from sgsandbox.grammar import limits
 from sgsandbox.grammar.edit.standalone import standalone
 from sgsandbox.grammar.loading import from_source
 from sgsandbox.grammar.parse.source import Source
+from sgsandbox.interrupts import Uninterrupted
 from sgsandbox.world import World, logged_of
 from sgsandbox.world.export_source import export_source
 
@@ -56,7 +57,8 @@ def check_worker(engine: int, pictures: bool) -> None:
         raise SetupError(f"A worker has engine version {limits.ENGINE}, not {engine}. Install one sgsandbox on all.")
     if pictures:
         try:
-            from sgsandbox.render.device import offscreen_device
+            with Uninterrupted():
+                from sgsandbox.render.device import offscreen_device
 
             with offscreen_device():
                 pass
@@ -123,8 +125,9 @@ def outcome_of(world: World, job: Job, error: str) -> Outcome:
     grammar = standalone(world.grammar, {("seed",): job.seed, ("steps",): world.step_count})
     outcome = Outcome(error=error, source=grammar.source)
     if job.with_picture:
-        from sgsandbox.export.image.picture import png_bytes
-        from sgsandbox.export.options import ExportOptions
+        with Uninterrupted():
+            from sgsandbox.export.image.picture import png_bytes
+            from sgsandbox.export.options import ExportOptions
 
         outcome.picture = png_bytes(export_source(logged_of(world)), ExportOptions(size=PICTURE_SIZE))
     return outcome

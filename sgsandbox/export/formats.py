@@ -3,12 +3,12 @@
 import math
 import zipfile
 from collections.abc import Callable
-from importlib import import_module
 from os.path import isfile
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from sgsandbox.errors import InputError
+from sgsandbox.interrupts import import_whole
 from sgsandbox.options import OptionDeclaration
 
 SAVED_WORLD = ".sgworld"
@@ -103,7 +103,7 @@ def suffixes_of(kind: str, *, distinct: bool = False) -> tuple[str, ...]:
 
 def _load(name: str) -> Any:
     module, _, function = name.partition(":")
-    loaded = import_module(f"{__package__}.{module}")
+    loaded = import_whole(f"{__package__}.{module}")
     return getattr(loaded, function) if function else loaded
 
 

@@ -9,6 +9,7 @@ from sgsandbox.export.progress import Work, finish
 from sgsandbox.files import check_writable, replacing
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.schema.scalars import unknown_template
+from sgsandbox.interrupts import Uninterrupted
 
 if TYPE_CHECKING:
     from sgsandbox.export.source import ExportSource
@@ -31,7 +32,8 @@ def write(source: "ExportSource", output: Output) -> list[str]:
     if output.format.is_rendered:
         finish(render_work(source, output), source.progress)
     elif output.format.kind == "mesh":
-        from sgsandbox.export.mesh import write_mesh
+        with Uninterrupted():
+            from sgsandbox.export.mesh import write_mesh
 
         check(output, source.grammar)
         return write_mesh(source, output)
@@ -45,8 +47,9 @@ def render_work(
     source: "ExportSource", output: Output, *, device: "Device | None" = None, camera: "Camera | None" = None
 ) -> Work:
     """A picture or a film. With no `device`, it opens one of its own. A `camera` overrides the grammar's."""
-    from sgsandbox.export.image.film import film_work
-    from sgsandbox.export.image.picture import picture_work
+    with Uninterrupted():
+        from sgsandbox.export.image.film import film_work
+        from sgsandbox.export.image.picture import picture_work
 
     check(output)
     yield from (film_work if output.format.kind == "film" else picture_work)(source, output, device, camera)

@@ -4,6 +4,7 @@ import numpy as np
 
 from sgsandbox.geometry.meshes import unit_vectors
 from sgsandbox.geometry.solids import Floats, Integers
+from sgsandbox.interrupts import Uninterrupted
 
 # Between the facets of a sphere of 80 triangles (22°) and those of an icosahedron (42°).
 _CREASE_COSINE = 0.82
@@ -28,8 +29,9 @@ def compacted(vertices: Floats, triangles: Integers) -> tuple[Floats, Integers]:
 def clusters(count: int, first: Integers, second: Integers) -> Integers:
     """A label from 0 up for each of `count` items, the same for those that the pairs link."""
     # SciPy takes longer to import than a grammar takes to check.
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
+    with Uninterrupted():
+        from scipy.sparse import coo_array
+        from scipy.sparse.csgraph import connected_components
 
     links = coo_array((np.ones(first.size, bool), (first.ravel(), second.ravel())), shape=(count, count))
     return np.asarray(connected_components(links, directed=False)[1], np.int64)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy.ma  # noqa: F401  numba would import it in the first call of a kernel, where Ctrl-C is not held
 from numba.extending import register_jitable
 from platformdirs import user_cache_path
 

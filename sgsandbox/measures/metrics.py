@@ -11,6 +11,7 @@ from sgsandbox.engine.simulation import Simulation
 from sgsandbox.engine.solids import solids_of, velocities_of
 from sgsandbox.errors import InputError, suggest
 from sgsandbox.grammar.schema import DocumentSettings
+from sgsandbox.interrupts import Uninterrupted
 from sgsandbox.measures import flock
 
 _COUNTS = {"agents": "agents", "blocks": "blocks", "made": "next_id", "dropped": "dropped"}
@@ -97,7 +98,8 @@ def _period(grammar: DocumentSettings) -> np.ndarray | None:
 
 
 def _form(simulation: Simulation, names: list[str], templates: np.ndarray) -> dict[str, float]:
-    from sgsandbox.measures.form import FormMeasures  # it loads SciPy's spatial module, which stepping can do without
+    with Uninterrupted():
+        from sgsandbox.measures.form import FormMeasures  # it loads SciPy, which stepping can do without
 
     compiled = simulation.compiled
     rows = readout.living_rows(simulation, templates & (compiled.shapes != NONE))

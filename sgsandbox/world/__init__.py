@@ -197,7 +197,8 @@ class World:
 
     def _repr_png_(self) -> bytes | None:
         """How a notebook shows it. Without graphics, that falls back on the text."""
-        from sgsandbox.export.image.picture import png_bytes
+        with Uninterrupted():
+            from sgsandbox.export.image.picture import png_bytes
 
         try:
             return png_bytes(export_source(self._logged))

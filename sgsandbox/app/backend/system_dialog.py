@@ -12,6 +12,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+import psutil
+from imgui_bundle import portable_file_dialogs as dialogs
+
 _LINUX_PROGRAMS = ("zenity", "kdialog", "matedialog", "qarma")
 
 
@@ -41,8 +44,6 @@ class SystemDialog:
         return Path(chosen) if chosen else None
 
     def close(self) -> None:
-        import psutil
-
         if self.is_open:
             with contextlib.suppress(psutil.Error):
                 for helper in psutil.Process(self._process.pid).children(recursive=True):
@@ -52,8 +53,6 @@ class SystemDialog:
 
 
 def _show(title: str, folder: str, suffixes: list[str], name: str | None) -> str:
-    from imgui_bundle import portable_file_dialogs as dialogs
-
     patterns = [f"*{suffix}" for suffix in dict.fromkeys(suffixes)]
     capitals = [pattern.upper() for pattern in patterns if sys.platform == "linux"]  # its filters are case-sensitive
     filters = [", ".join(patterns), " ".join(patterns + capitals)]

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from fractions import Fraction
-from importlib import import_module
 from itertools import count
 from typing import BinaryIO
 
@@ -13,6 +12,7 @@ from sgsandbox.export.image.capture import ImageCapture
 from sgsandbox.export.image.quantizing import quantized
 from sgsandbox.export.output import Output
 from sgsandbox.files import file_set_in, replacing
+from sgsandbox.interrupts import Uninterrupted, import_whole
 from sgsandbox.render.camera import Camera
 
 # Renders and writes the next frame, given its camera and its recipe, and yields the fraction done.
@@ -24,10 +24,11 @@ _SRGB_CURVE = 13
 
 @contextmanager
 def encode_mp4(stream: BinaryIO, size: tuple[int, int], fps: float) -> Iterator[_Encoder]:
-    av = import_module("av")
+    av = import_whole("av")
     container = av.open(stream, "w", format="mp4")
     try:
-        video = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), {"crf": "17"})
+        with Uninterrupted():  # PyAV imports a native module here
+            video = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), {"crf": "17"})
         video.width, video.height, video.pix_fmt = *size, "yuv420p"
         # Untagged, players guess the matrix from the size, and the colours shift.
         codec = video.codec_context

@@ -8,6 +8,7 @@ import numpy as np
 from sgsandbox.export.mesh.model import Part
 from sgsandbox.geometry.fusion.bodies import channels
 from sgsandbox.geometry.solids import Floats, Integers
+from sgsandbox.interrupts import Uninterrupted
 
 
 class Palette:
@@ -25,7 +26,8 @@ class Palette:
         return uv_coordinates
 
     def png(self) -> bytes:
-        from PIL import Image  # checking a grammar has no use for it
+        with Uninterrupted():
+            from PIL import Image  # checking a grammar has no use for it
 
         stream = io.BytesIO()
         Image.fromarray(channels(np.resize(self.colors, (self._side, self._side)))).save(stream, "PNG")

@@ -14,6 +14,7 @@ from sgsandbox.geometry.meshes import SIDES, Mesh, unit_vectors
 from sgsandbox.geometry.solids import Floats, Solids, rotation_matrices
 from sgsandbox.geometry.topology import welded
 from sgsandbox.geometry.tubes import Polyline, tube, tube_counts
+from sgsandbox.interrupts import Uninterrupted
 
 _VERTICES_AT_ONCE = 60_000
 _FUSING_SHARE = 0.85
@@ -28,7 +29,8 @@ def model_of(source: ExportSource, options: ExportOptions) -> tuple[MeshModel, l
     )
     materials = {name: grammar.templates[name].material for name in (*chosen.solids, *chosen.polylines)}
     if options.solid:
-        from sgsandbox.export.mesh.solid import fused  # SciPy and Manifold are slow to import
+        with Uninterrupted():
+            from sgsandbox.export.mesh.solid import fused  # SciPy and Manifold are slow to import
 
         fusing = portion(partial(source.progress, "Fusing"), 0, _FUSING_SHARE)
         body, fusion_notes = fused(grammar, chosen, options, fusing)

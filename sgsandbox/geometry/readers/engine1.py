@@ -14,6 +14,7 @@ from sgsandbox.geometry.readers.gltf import GltfObject, read_document
 from sgsandbox.geometry.readers.gltf_scene import CheckCount
 from sgsandbox.geometry.readers.wavefront import read_obj, triangulated
 from sgsandbox.geometry.solids import Floats, Integers
+from sgsandbox.interrupts import Uninterrupted
 
 SUFFIXES = (".glb", ".obj", ".stl")
 _MOST_ELEMENTS = 20_000_000
@@ -44,7 +45,8 @@ def _of_obj(content: bytes, check_count: CheckCount) -> Floats:
 
 
 def _of_scene(content: bytes, suffix: str, check_count: CheckCount) -> Floats:
-    import trimesh  # it takes longer to import than a grammar takes to check
+    with Uninterrupted():
+        import trimesh  # it takes longer to import than a grammar takes to check
 
     # Without a handler of its own, it prints a traceback for normals that it cannot read, and that nothing here uses.
     logging.getLogger("trimesh").addHandler(_SILENCE)

@@ -9,6 +9,7 @@ import numpy as np
 from sgsandbox.errors import InputError
 from sgsandbox.geometry.solids import Floats, Integers
 from sgsandbox.geometry.topology import area_vectors
+from sgsandbox.interrupts import Uninterrupted
 
 _WITHOUT_FACES = {"p": "points", "l": "lines", "f": "lines", "curv": "free-form curves", "surf": "free-form surfaces"}
 
@@ -68,7 +69,8 @@ def _fan(face: list[int]) -> list[list[int]]:
 
 
 def _clipped(vertices: Floats, face: Integers, normal: Floats) -> Integers:
-    from manifold3d import triangulate  # few files need it, and it is slow to import
+    with Uninterrupted():
+        from manifold3d import triangulate  # few files need it, and it is slow to import
 
     axis = np.abs(normal).argmax()
     outline = vertices[face][:, [(axis + 1) % 3, (axis + 2) % 3]] * (np.sign(normal[axis]), 1)
