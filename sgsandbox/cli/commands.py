@@ -19,6 +19,7 @@ from sgsandbox.export.options import ExportOptions
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.explain import explain_grammar
 from sgsandbox.grammar.parse.source import caption_of
+from sgsandbox.interrupts import Uninterrupted
 from sgsandbox.resources import gallery
 
 commands = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -47,8 +48,9 @@ def open_window(
     if source is None and (overrides or seed is not None):
         raise InputError("--seed and --set need a grammar to change. Name one, as in: sgsandbox open tree --seed 3")
     sources.refuse_seed_of_grown_world(source or "", seed)
-    from sgsandbox.app.model.document import Document
-    from sgsandbox.app.window import show
+    with Uninterrupted():
+        from sgsandbox.app.model.document import Document
+        from sgsandbox.app.window import show
 
     show(None if source is None else Document.open(source, overrides | ({} if seed is None else {"seed": str(seed)})))
 
@@ -84,14 +86,18 @@ def run(
     if steps is not None and not 0 <= steps <= limits.STEPS:
         raise InputError(f"--steps {steps} is out of range. Use a number from 0 to {limits.STEPS:,}.")
     files = Outputs(outputs or [], flags.keywords(ExportOptions, given))
-    records = [path.resolve() for path in (table, trajectories) if path]
-    for path in (path for path in outputs or [] if path.resolve() in records):
+    records = [path for path in (table, trajectories) if path]
+    for path in (path for path in outputs or [] if path.resolve() in map(Path.resolve, records)):
         raise InputError(f"{path} cannot be both an output and a record. Name two files.")
+    if files.are_all_left_out and not (records or as_json):
+        raise typer.Exit(files.status)
     stop_without_finishing_to_compile()
     world = sources.world_from(source, seed, settings or [])
     files.check(world.grammar)
+    files.announce_the_rest(records)
     usual = 0 if sources.is_grown(source) else world.grammar.steps
-    from sgsandbox.explore.recording import run_recording
+    with Uninterrupted():
+        from sgsandbox.explore.recording import run_recording
 
     if table or trajectories:  # these are written during the run
         stop_as_on_ctrl_c()
@@ -150,7 +156,8 @@ def check(
 @commands.command()
 def doctor() -> None:
     """Check the graphics and compile the engine, so that a lesson starts at once."""
-    from sgsandbox.cli.doctor import examine
+    with Uninterrupted():
+        from sgsandbox.cli.doctor import examine
 
     stop_without_finishing_to_compile()
     if not examine():

@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import permutations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +13,7 @@ from sgsandbox.errors import InputError, SetupError, described
 from sgsandbox.export import writing
 from sgsandbox.export.output import Output, resolve_all
 from sgsandbox.grammar.loading import Grammar
+from sgsandbox.interrupts import Uninterrupted
 
 if TYPE_CHECKING:
     from sgsandbox.world import World
@@ -30,17 +33,37 @@ class Outputs:
     def __init__(self, paths: list[Path], options: dict[str, Any]) -> None:
         self._outputs = resolve_all(paths, options)
         self.status = 0  # for the command to exit with
-        self.check(None)
         _refuse_clashes(self._outputs)
-        if any(output.format.is_rendered for output in self._outputs):
-            from sgsandbox.render.device import offscreen_device
+        self.check(None)
+        if rendered := [output for output in self._outputs if output.format.is_rendered]:
+            with Uninterrupted():
+                from sgsandbox.render.device import offscreen_device
 
-            with offscreen_device():
+            with self._leaving_out(rendered), offscreen_device():
                 pass
+
+    @property
+    def are_all_left_out(self) -> bool:
+        return bool(self.status) and not self._outputs
 
     def check(self, grammar: Grammar | None) -> None:
         for output in self._outputs:
-            writing.check(output, grammar)
+            with self._leaving_out([output]):
+                writing.check(output, grammar)
+
+    @contextmanager
+    def _leaving_out(self, outputs: list[Output]) -> Iterator[None]:
+        """What the computer lacks costs only these outputs. A mistake in the command still refuses the run."""
+        try:
+            yield
+        except SetupError as error:
+            print(f"{', '.join(str(output.path) for output in outputs)} cannot be written. {error}", file=sys.stderr)
+            self._outputs = [output for output in self._outputs if output not in outputs]
+            self.status = 1
+
+    def announce_the_rest(self, records: list[Path]) -> None:
+        if self.status and (paths := [*(output.path for output in self._outputs), *records]):
+            print(f"The run goes on, and will write {', '.join(map(str, paths))}.", file=sys.stderr)
 
     def write(self, world: "World") -> None:
         """Prints a failure, records it in `status`, and continues with the other files."""

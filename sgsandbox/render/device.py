@@ -19,6 +19,7 @@ from panda3d.core import (
     StringStream,
     WindowProperties,
     load_prc_file_data,
+    unload_prc_file,
 )
 
 from sgsandbox.errors import SetupError
@@ -140,10 +141,10 @@ class Device(NamedTuple):
         self.engine.remove_all_windows()
 
 
-def _open(modules: tuple[str, ...], size: tuple[int, int], title: str | None = None) -> Device:
-    """Uses the first of Panda3D's display modules that works. With a title, it opens a window."""
-    too_old = ""
-    take_log()
+def _first_device(
+    modules: tuple[str, ...], size: tuple[int, int], title: str | None, version: tuple[int, int]
+) -> Device | None:
+    """Of the first of Panda3D's display modules that gives at least this version. With a title, it opens a window."""
     for module in modules:
         pipe = GraphicsPipeSelection.get_global_ptr().make_module_pipe(module)
         if pipe is None or not pipe.is_valid():
@@ -163,16 +164,35 @@ def _open(modules: tuple[str, ...], size: tuple[int, int], title: str | None = N
         engine = GraphicsEngine(pipe)
         output = engine.make_output(pipe, "sgsandbox", 100, colors, properties, flags)
         engine.open_windows()
-        if context := output and output.is_valid() and output.get_gsg():
+        context = output and output.is_valid() and output.get_gsg()
+        if context and (context.driver_version_major, context.driver_version_minor) >= version:
             driver = f"{context.driver_renderer}, {context.driver_vendor}, OpenGL {context.driver_version}"
-            if (context.driver_version_major, context.driver_version_minor) >= OPENGL:
-                take_log()  # of the modules that did not work
-                return Device(engine, output, driver)
-            too_old = f"\nDriver: {driver}"
+            return Device(engine, output, driver)
         engine.remove_all_windows()
-    remedy = _LINUX_REMEDY if sys.platform == "linux" else "update the graphics driver."
-    log = f"\nLog: {logged}" if (logged := take_log()) else ""
-    raise SetupError(f"Drawing needs OpenGL 3.3, which could not be started; {remedy}{too_old}{log}")
+    return None
+
+
+def _driver_of_any_version(modules: tuple[str, ...], size: tuple[int, int], title: str | None) -> str:
+    """Only a context can tell the driver's name. Empty if there is none."""
+    page = load_prc_file_data("any version", "gl-version")
+    try:
+        device = _first_device(modules, size, title, (1, 0))
+    finally:
+        unload_prc_file(page)
+    if device:
+        device.close()
+    return device.driver if device else ""
+
+
+def _open(modules: tuple[str, ...], size: tuple[int, int], title: str | None = None) -> Device:
+    take_log()
+    device, logged = _first_device(modules, size, title, OPENGL), take_log()
+    if device:
+        return device
+    driver = _driver_of_any_version(modules, size, title)
+    remedy = _LINUX_REMEDY if sys.platform == "linux" and not driver else "update the graphics driver."
+    details = "".join(f"\n{name}: {text}" for name, text in (("Driver", driver), ("Log", logged)) if text)
+    raise SetupError(f"Drawing needs OpenGL 3.3, which could not be started; {remedy}{details}")
 
 
 @contextmanager

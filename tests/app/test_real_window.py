@@ -219,4 +219,4 @@ def test_an_old_graphics_driver_gets_a_remedy(desktop):
     result = command("open", "tree", MESA_GL_VERSION_OVERRIDE="3.2", **desktop)
     assert result.returncode == 1
     message, cause, *_ = [line for line in result.stderr.splitlines() if not line.startswith("Xlib")]
-    assert message.startswith("Drawing needs OpenGL 3.3") and cause.startswith(("Driver: ", "Log: "))
+    assert message.startswith("Drawing needs OpenGL 3.3") and cause.startswith("Driver: ") and "OpenGL 3.2" in cause

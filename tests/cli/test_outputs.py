@@ -189,3 +189,11 @@ def test_an_obj_leaves_a_picture_that_has_the_name_of_its_colours(tmp_path):
 def test_outputs_that_would_replace_each_other_are_refused(tmp_path, outputs):
     result = command("run", "wall", *outputs.split(), folder=tmp_path)
     assert result.returncode == 2 and "is one of the files of" in result.stderr
+
+
+def test_a_missing_extra_is_told_before_the_run_and_costs_only_its_output(tmp_path):
+    patch = "import sys; sys.modules['av'] = None"
+    with started(patch, "run", "wall", "-o", "a.mp4", "-o", "a.csv", folder=tmp_path) as process:
+        told = process.stderr.read()
+    assert told.startswith("a.mp4 cannot be written. An MP4 needs the video extra") and "will write a.csv." in told
+    assert process.returncode == 1 and list(contents(tmp_path)) == ["a.csv"]

@@ -133,6 +133,20 @@ def test_a_failed_picture_costs_no_other_output(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["a.csv"]
 
 
+@on_mesa
+@pytest.mark.parametrize(
+    ("others", "written"), [("", []), ("-o a.ply", ["a.ply"]), ("--record a.csv --measures agents", ["a.csv"])]
+)
+def test_an_old_driver_is_named_and_costs_only_the_pictures(tmp_path, others, written):
+    arguments = f"run wall --steps 3 -o a.png -o a.gif {others}".split()
+    result = command(*arguments, folder=tmp_path, MESA_GL_VERSION_OVERRIDE="3.2", DISPLAY="none")
+    assert re.search(r"a.png, a.gif cannot be written. Drawing needs .*\nDriver: .*OpenGL 3.2", result.stderr)
+    assert result.returncode == 1 and [path.name for path in tmp_path.iterdir()] == written
+    assert (
+        ("step 3" in result.stdout) == (f"goes on, and will write {''.join(written)}" in result.stderr) == bool(written)
+    )
+
+
 def test_the_known_scene_passes():
     with offscreen_device() as device:
         assert check_pixels(device) is None
