@@ -1,6 +1,7 @@
 """What many tests share."""
 
 import csv
+import ctypes
 import hashlib
 import os
 import shutil
@@ -77,6 +78,12 @@ def needs(*programs):
     """Skips a test where they are missing, but never in CI."""
     is_missing = not all(map(shutil.which, programs)) and not os.environ.get("CI")
     return pytest.mark.skipif(is_missing, reason=f"needs {' and '.join(programs)}")
+
+
+def not_under_wine(reason):
+    """For what Wine 8 lacks and Windows has."""
+    is_wine = sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version")
+    return pytest.mark.skipif(is_wine, reason=reason)
 
 
 def command(*arguments, **options):

@@ -3,7 +3,6 @@
 import json
 import re
 
-import jsonschema
 import numpy as np
 import pytest
 import yaml
@@ -12,7 +11,7 @@ from sgsandbox.cli import reference as option_reference
 from sgsandbox.grammar.lint.checks import warnings_for
 from sgsandbox.grammar.reference import generated_files
 from sgsandbox.resources import gallery
-from tests.support import ROOT, grow
+from tests.support import ROOT, grow, not_under_wine
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 GENERATED = generated_files() | option_reference.generated_files()
@@ -31,7 +30,10 @@ def test_generated_files_are_current(name):
     assert (ROOT / "docs" / name).read_text(encoding="utf-8") == GENERATED[name]
 
 
+@not_under_wine("jsonschema needs bcryptprimitives.dll")
 def test_the_json_schema_accepts_grammars_and_catches_a_slip():
+    import jsonschema
+
     validator = jsonschema.Draft202012Validator(json.loads(generated_files()["grammar.schema.json"]))
     for path in gallery().values():
         validator.validate(yaml.safe_load(path.read_bytes()))
