@@ -28,6 +28,7 @@ def changes(text, pause=1.0):
         ("win32", changes("v^"), [A, B, B, C, D], [B, C]),
         ("win32", changes("v^"), [A, A, B], [A, B]),
         ("win32", changes("v^", 0.1), [A, A, B], [A, A]),
+        ("win32", changes("v^", 0), [A, B, B, C, D], [B, C]),
         ("win32", changes("v^v^", 0.1), [A, A, A, B, B, B, C], [A, A, B, B]),
         ("darwin", changes("v"), [A, B, C], [B]),
         ("darwin", changes("v^", 0), [A, B], [B, B]),

@@ -40,10 +40,12 @@ def positions_at(changes: Sequence[ButtonChange], path: Sequence[Position], plat
         before = changes[number - 1] if number else None
         if is_marked and marks:
             index = marks.pop(0)
-        elif not (before and before.is_press and change.time - before.time < _CLICK):
+        else:
             # Windows and macOS merge the moves that wait between two buttons, so the last of several came afterward.
+            # So did a single one, if the button was let go as soon as in a click.
             end = marks[0] - 1 if marks else len(path) - 1
             moves = [at for at in range(index + 1, end + 1) if path[at] != path[at - 1]]
-            index = (moves[:-1] or moves or [index])[-1]
+            is_quick = before and before.is_press and change.time - before.time < _CLICK
+            index = [index, *(moves[:-1] if len(moves) > 1 or is_quick else moves)][-1]
         positions.append(path[index])
     return positions
