@@ -81,7 +81,7 @@ def needs(*programs):
 
 
 def not_under_wine(reason):
-    """For what Wine 8 lacks and Windows has."""
+    """For what the run under Wine lacks, and a checkout on Windows has."""
     is_wine = sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version")
     return pytest.mark.skipif(is_wine, reason=reason)
 

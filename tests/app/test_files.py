@@ -102,7 +102,7 @@ def test_the_yaml_pane(window):
     assert Path("mine.yaml").read_text() == TEXT and window.app.notice.is_error
     window.key("backspace")
     type_at_the_end("7")
-    assert window.world.seed == 7 and window.app.grammar.source.text == TEXT + "seed: 7\n"
+    assert window.world.seed == 7 and window.app.grammar.source.text == f"{TEXT}seed: 7\n".replace("\n", os.linesep)
 
 
 def export(window, key, name):

@@ -15,7 +15,7 @@ from PIL import Image
 
 import sgsandbox as sg
 from sgsandbox.resources import gallery
-from tests.support import ROOT, command, grown, python, started
+from tests.support import ROOT, command, grown, not_under_wine, python, started
 
 
 def test_json_is_all_that_goes_to_standard_output(tmp_path):
@@ -174,6 +174,7 @@ def test_a_stopped_export_says_one_word_and_leaves_nothing(tmp_path, name, outpu
     assert [path.name for path in tmp_path.iterdir()] == ["heap.yaml"]
 
 
+@not_under_wine("needs uv and the checkout")
 def test_the_wheel_does_the_main_job_outside_the_checkout(tmp_path):
     uv = os.environ.get("UV") or shutil.which("uv")
     subprocess.run([uv, "build", "-q", "--wheel", "-o", tmp_path, ROOT], check=True)
