@@ -7,14 +7,6 @@ import pytest
 from tests.support import ROOT, python, started
 
 PACKAGE = ROOT / "sgsandbox"
-# Late imports that still lack the hold.
-NOT_HELD = {
-    "app/panels/file_chooser.py",
-    "engine/minds/goals.py",
-    "grammar/lint/checks.py",
-    "grammar/lint/colonies.py",
-    "grammar/loading.py",
-}
 
 # Python for a new process, in which `on_import(name)` is called as each module is first looked for.
 WATCH = """
@@ -43,7 +35,7 @@ def unheld_imports(node, is_late=False):
 def test_every_import_within_a_function_is_held():
     trees = {path.relative_to(PACKAGE).as_posix(): ast.parse(path.read_bytes()) for path in PACKAGE.rglob("*.py")}
     unheld = {name: lines for name, tree in trees.items() if (lines := unheld_imports(tree))}
-    assert unheld.keys() == NOT_HELD, f"put these in `with Uninterrupted():` {unheld}"
+    assert not unheld, f"put these in `with Uninterrupted():` {unheld}"
 
 
 @pytest.mark.parametrize(

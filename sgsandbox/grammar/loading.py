@@ -27,6 +27,7 @@ from sgsandbox.grammar.schema import DOCUMENT, DocumentSettings
 from sgsandbox.grammar.schema.kinds import FAILED, Named, Reader
 from sgsandbox.grammar.schema.look import OVER_A_TERRAIN
 from sgsandbox.grammar.schema.presets import STEERING_KEYS
+from sgsandbox.interrupts import Uninterrupted
 
 if TYPE_CHECKING:
     from sgsandbox.geometry.meshes import Mesh
@@ -66,7 +67,8 @@ class Grammar(DocumentSettings):
 
     def to_yaml(self) -> str:
         """Its text, with overrides and included grammars written in. Mesh and map files are only named."""
-        from sgsandbox.grammar.edit.standalone import standalone  # which imports this module
+        with Uninterrupted():
+            from sgsandbox.grammar.edit.standalone import standalone  # which imports this module
 
         return standalone(self, {}).source.text
 
@@ -135,9 +137,8 @@ def _build(
     document = reader.read(DOCUMENT, filled, ())
     shapes: Mapping[str, Mesh] = {}
     if document is not FAILED and (document.mesh_files or source.meshes):
-        from sgsandbox.grammar.parse.mesh_files import (
-            with_meshes,
-        )  # it loads NumPy, which other grammars can do without
+        with Uninterrupted():
+            from sgsandbox.grammar.parse.mesh_files import with_meshes  # it loads NumPy
 
         source, document, shapes = with_meshes(
             source, document, partial(_location_of, reader.locations), folder, report
@@ -248,7 +249,8 @@ def _check_lattice(document: DocumentSettings, reader: Reader) -> None:
 def _check_colony(document: DocumentSettings, reader: Reader) -> None:
     if reader.report.errors or not (document.terrain or any(each.on_terrain for each in document.templates.values())):
         return
-    from sgsandbox.grammar.lint.colonies import terrain_problems  # it loads NumPy, which other grammars can do without
+    with Uninterrupted():
+        from sgsandbox.grammar.lint.colonies import terrain_problems  # it loads NumPy
 
     for where, message, is_error in terrain_problems(document):
         location = where if isinstance(where, Location) else _location_of(reader.locations, where)

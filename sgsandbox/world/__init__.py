@@ -27,6 +27,7 @@ from sgsandbox.grammar.schema.scalars import unknown_template
 from sgsandbox.history import replay
 from sgsandbox.history.edits import Add, Remove, SetScent, Update, edit_to_set, known_scent
 from sgsandbox.history.log import History, LoggedSimulation, Snapshot
+from sgsandbox.interrupts import Uninterrupted
 from sgsandbox.measures.metrics import measured, names_for
 from sgsandbox.options import with_keywords
 from sgsandbox.storage import saved_world
@@ -101,7 +102,8 @@ class World:
 
     def picture(self, **options: Any) -> NDArray[np.uint8]:
         """The pixels of a PNG with these options, indexed [row, column, channel]."""
-        from sgsandbox.export.image.picture import render_image
+        with Uninterrupted():
+            from sgsandbox.export.image.picture import render_image
 
         output = resolve("picture.png", options)
         return np.array(render_image(None, export_source(self._logged), output.size, None, output.options))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from sgsandbox.engine.simulation import Simulation
 from sgsandbox.engine.stages.perception import SLACK
 from sgsandbox.errors import InputError
+from sgsandbox.interrupts import Uninterrupted
 from sgsandbox.kernels.jit import Table
 
 MOST_PAIRS = 50_000_000
@@ -28,7 +29,8 @@ class Neighbours:
 
 
 def neighbours_of(simulation: Simulation, rows: Table, other_rows: Table, within: float) -> Neighbours:
-    from scipy.spatial import KDTree  # slow to load
+    with Uninterrupted():
+        from scipy.spatial import KDTree  # slow to load
 
     if not isinstance(within, Real) or not within >= 0:
         raise InputError(f"within cannot be {within!r}. Give a distance of 0 or more.")

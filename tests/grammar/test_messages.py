@@ -5,7 +5,7 @@ import pytest
 import sgsandbox as sg
 from sgsandbox.errors import InputError, suggest
 from sgsandbox.explore import evolve, sweep
-from sgsandbox.grammar.formula import FUNCTIONS
+from sgsandbox.grammar.parse.formulas import FUNCTIONS
 from tests.support import errors_of
 
 VARIED = """

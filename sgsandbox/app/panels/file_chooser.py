@@ -12,11 +12,13 @@ from sgsandbox.app.backend.theme import px
 from sgsandbox.app.backend.widgets import button, escape_label, icon, paragraph
 from sgsandbox.app.panels.dialogs import ask_to_replace, modal
 from sgsandbox.app.state import AppState
+from sgsandbox.interrupts import Uninterrupted
 
 
 def _drives() -> list[str]:
     """Where disks, sticks and shares are mounted. On Windows no folder leads from one to another."""
-    import psutil
+    with Uninterrupted():
+        import psutil
 
     return [drive.mountpoint for drive in psutil.disk_partitions(all=os.name == "nt") if drive.fstype != "squashfs"]
 

@@ -26,6 +26,7 @@ from sgsandbox.engine.stages.stacks import cell_under
 from sgsandbox.engine.state import State, StepBuffers
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.schema.minds import HEURISTICS, Goals
+from sgsandbox.interrupts import Uninterrupted
 from sgsandbox.kernels.jit import Record, Table, as_int64, helper, kernel
 from sgsandbox.kernels.random_numbers import uniform
 from sgsandbox.kernels.vectors import load
@@ -262,7 +263,8 @@ class GoalsMind(MindRuntime):
     def read_maps(self, state: State, maps: Maps) -> None:
         layout = zlib.crc32(maps.passable) | zlib.adler32(maps.passable) >> 1 << 32
         if layout != self._layout:
-            from scipy import ndimage  # slow to load
+            with Uninterrupted():
+                from scipy import ndimage  # slow to load
 
             self._layout, self._regions = layout, ndimage.label(maps.passable, output=np.int32)[0].ravel()
         self._planner = Planner(

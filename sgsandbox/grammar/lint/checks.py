@@ -8,6 +8,7 @@ from sgsandbox.grammar.lint.forecast import first_overflow
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.problems import Problem, ProblemCode, quote
 from sgsandbox.grammar.schema import Rule, SpanSettings, Template, Turn, When
+from sgsandbox.interrupts import Uninterrupted
 
 _EFFORT = 500_000  # instructions for trying tests at each age, which keeps `check` quick
 
@@ -159,7 +160,8 @@ def _unseen_turns(grammar: Grammar) -> Iterator[Problem]:
 
 def _dead_ends(grammar: Grammar) -> Iterator[Problem]:
     if grammar.terrain:
-        from sgsandbox.grammar.lint.colonies import reachability_problems  # it loads NumPy
+        with Uninterrupted():
+            from sgsandbox.grammar.lint.colonies import reachability_problems  # it loads NumPy
 
         for where, message, _ in reachability_problems(grammar):
             yield Problem(grammar.place(*where), message, ProblemCode.TERRAIN)

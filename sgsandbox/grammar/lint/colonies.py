@@ -14,6 +14,7 @@ from sgsandbox.grammar.schema.minds import Line
 from sgsandbox.grammar.schema.terrain import BLOCKING, TerrainCell
 from sgsandbox.grammar.terrain.layout import TerrainLayout, TerrainProblem
 from sgsandbox.grammar.terrain.outlines import Mask
+from sgsandbox.interrupts import Uninterrupted
 
 _MOST_TOLD = 3
 
@@ -126,7 +127,8 @@ def reachability_problems(document: DocumentSettings) -> Iterator[TerrainProblem
                 ("terrain",), "there is no nest, so ants have nowhere to bring food. Put one on it.", False
             )
     elif sites["food"] and blocked.any():
-        from scipy import ndimage  # slow to load, and only terrains need it
+        with Uninterrupted():
+            from scipy import ndimage  # slow to load, and only terrains need it
 
         regions = ndimage.label(~blocked, None if all(mind.goals for mind in minds) else [[1] * 3] * 3)[0]
         homes = np.zeros(regions.max() + 1, bool)
