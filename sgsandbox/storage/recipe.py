@@ -83,8 +83,9 @@ def _decoded(header: history_codec.Json, path: Path) -> Recipe:
     _whole(header, "seed", limits.SEED)
     step = _whole(header, "step", limits.STEPS)
     _check_length(step, path)
+    texts = header["arrays"] | ({"edits.values": ""} if header["format"] == 1 else {})
     arrays = {
-        name: np.frombuffer(b64decode(header["arrays"].get(name, ""), validate=True), dtype).reshape(-1, *shape)
+        name: np.frombuffer(b64decode(texts[name], validate=True), dtype).reshape(-1, *shape)
         for name, (dtype, shape) in history_codec.ARRAYS.items()
     }
     history = history_codec.decode(header, arrays)

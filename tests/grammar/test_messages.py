@@ -1,5 +1,7 @@
 """A message names the real mistake, and suggests only what is near."""
 
+import re
+
 import pytest
 
 import sgsandbox as sg
@@ -25,7 +27,10 @@ def error_in(formula):
 
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_a_function_with_the_wrong_number_of_values_shows_how_it_is_written(name):
-    wrong = {"min": ["a"], "max": ["a"], "random": ["a", "a, 1, 2"]}.get(name, ["", "a, 3", "a, 1, 2, 3"])
+    right = {"min": [2, 3, 4], "max": [2, 3, 4], "random": [0, 2]}.get(
+        name, [len(re.findall(r"\w[,)]", FUNCTIONS[name]))]
+    )
+    wrong = [", ".join(["a", "1", "2", "3"][:count]) for count in range(5) if count not in right]
     for formula in (name, *(f"{name}({values})" for values in wrong)):
         assert f"gives {name} " in error_in(formula) and f"Write {FUNCTIONS[name]}" in error_in(formula)
 

@@ -115,7 +115,7 @@ def test_a_file_without_a_recipe_is_explained(picture, tmp_path, name):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format": 2}, "newer than this sgsandbox reads"),
+        ({"format": 3}, "newer than this sgsandbox reads"),
         ({"step": -1}, "its step is out of range"),
         ({"origin": None}, "damaged"),
         ({"arrays": {}}, "damaged"),
