@@ -4,8 +4,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from sgsandbox import arithmetic
-from sgsandbox.grammar.formula import Code, Query, Value, constant_in, formulas_in, walk
-from sgsandbox.grammar.schema import DocumentSettings, Rule, When
+from sgsandbox.grammar.edit.force_curves import curve_of
+from sgsandbox.grammar.formula import VARIABLES, Code, Query, Value, constant_in, formulas_in, walk
+from sgsandbox.grammar.schema import DocumentSettings, Rule, Template, Urge, When
+from sgsandbox.grammar.schema.lets import references
 from sgsandbox.grammar.schema.minds import Script
 from sgsandbox.grammar.schema.phrases import format_list, format_value
 from sgsandbox.grammar.schema.scalars import Vector
@@ -16,7 +18,7 @@ _AGGREGATES = {
     "mean": "a mean over",
     "least": "the least among",
     "most": "the most among",
-    "nearest": "taken from",
+    "nearest": "a value from",
     "sees": "a count of",
 }
 _SCRIPT_ACTIONS = {
@@ -40,11 +42,11 @@ def explain_grammar(grammar: DocumentSettings) -> Iterator[str]:
         velocity = template.flight and template.flight.velocity
         yield f"{name} is {kind}{life}{':' if template.rules or script or urges or velocity or template.let else '.'}"
         for let, value in template.let.items():
-            yield f"  {let} is {explain_formula(value)}."
+            yield f"  {let} is {format_value(value)}.{_sentence(explain_queries(template, value, let))}"
         if velocity:
-            yield f"  Its next velocity is {explain_formula(velocity)}."
+            yield f"  Its next velocity is {format_value(velocity)}.{_sentence(explain_queries(template, velocity))}"
         for urge in urges:
-            yield f"  It {urge.phrase()} (weight {format_value(urge.weight)})."
+            yield f"  {_explain_urge(template, urge)}"
         for path, lines in script.lists().items() if script else ():
             if lines and script:
                 yield f"  {explain_lines(script, path)}"
@@ -84,30 +86,49 @@ def explain_condition(when: When, key: str, name: str = "") -> str:
     return format_list(When(**only).phrases())
 
 
-def explain_formula(value: Value | Vector) -> str:
-    """As it was typed, and whom each of its queries chooses."""
-    text = format_value(value)
-    instructions = walk(*(part.code for part in formulas_in(value)), into_queries=False)
-    queries = [each for operator, each in instructions if operator == arithmetic.QUERY and isinstance(each, Query)]
+def _sentence(text: str) -> str:
+    return f" {text}" if text else ""
+
+
+def _explain_urge(template: Template, urge: Urge) -> str:
+    curve = curve_of(urge)
+    queries = explain_queries(template, urge.vector) if urge.vector and not curve else ""
+    return f"It {(curve or urge).phrase()} (weight {format_value(urge.weight)}).{_sentence(queries)}"
+
+
+def explain_queries(template: Template, value: Value | Vector, own_let: str | None = None) -> str:
+    """Whom the formula's queries choose, apart from those that an earlier let has named. Empty if it has none."""
+    named: dict[Code, str] = {}
+    for name, let in template.let.items():
+        if name == own_let:
+            break
+        named |= {code: name for code in references(name, let) if constant_in(code) is None}
     phrases = [
-        phrase for query in queries if f"{query.aggregate}(" in text.lower() for phrase in [_query_phrase(query)]
+        _query_phrase(each.argument, named)
+        for each in walk(*(part.code for part in formulas_in(value)), into_queries=False)
+        if isinstance(each.argument, Query) and (each,) not in named
     ]
-    return f"{text} ({'; '.join(dict.fromkeys(phrases))})" if phrases else text
+    return f"It takes {', and '.join(dict.fromkeys(phrases))}." if phrases else ""
 
 
-def _query_phrase(query: Query) -> str:
-    def number(code: Code) -> str:
-        return "a formula's value" if (known := constant_in(code)) is None else format_value(known)
+def _query_phrase(query: Query, lets: Mapping[Code, str]) -> str:
+    def amount(code: Code, otherwise: str) -> str:
+        if (known := constant_in(code)) is not None:
+            return format_value(known)
+        operator, name = code[0]
+        is_a_name = len(code) == 1 and (operator == arithmetic.COUNTER or name in VARIABLES)
+        return f"its {name}" if is_a_name else lets.get(code, otherwise)
 
     chosen = query.chosen
-    who = " or ".join(chosen.who) or "nobody"
-    if chosen.nearest:
+    who = f"each {' or '.join(chosen.who)}" if chosen.who else "nobody"
+    if chosen.nearest and chosen.who:
         most = 1 if query.aggregate == "nearest" else constant_in(chosen.nearest)
-        who = f"the nearest {'' if most == 1 else 'few ' if most is None else f'{most:g} '}{who}"
+        who = f"the nearest {'' if most == 1 else 'few ' if most is None else f'{most:g} '}{' or '.join(chosen.who)}"
+    angle = chosen.angle and amount(chosen.angle, "some")
+    near, far = (code and amount(code, "a varying distance") for code in (chosen.beyond, chosen.within))
     details = [
-        f"within {number(chosen.within)}" if chosen.within else "in view",
-        f"beyond {number(chosen.beyond)}" if chosen.beyond else "",
-        f"up to {number(chosen.angle)} degrees from its velocity" if chosen.angle else "",
-        "for which the test after where holds" if chosen.where else "",
+        "that it sees" if not angle else "all round" if angle == "180" else f"up to {angle} degrees from its velocity",
+        f"from {near} to {far} away" if near and far else f"beyond {near}" if near else f"within {far}" if far else "",
+        "for which its where holds" if chosen.where else "",
     ]
-    return f"{_AGGREGATES[query.aggregate]} {'' if chosen.nearest else 'each '}{who} {', '.join(filter(None, details))}"
+    return " ".join(filter(None, [_AGGREGATES[query.aggregate], who, *details]))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from sgsandbox.grammar.edit import writing
-from sgsandbox.grammar.formula import AGGREGATES
+from sgsandbox.grammar.edit.formula_text import with_templates_renamed
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.parse.nodes import Plain, to_plain
 from sgsandbox.grammar.schema import DOCUMENT
@@ -13,20 +13,6 @@ from sgsandbox.grammar.schema.kinds import KeyPath, Kind, Named
 from sgsandbox.grammar.schema.scalars import Number, Target, TemplateName, Triple
 
 _TEMPLATE = DOCUMENT.part("templates").part("")
-_NAME = r"""'[^']*'|"[^"]*"|[^\s,()[\]'"]+"""
-# The first value of a call that senses: a template, or a list of them.
-_WHO = re.compile(
-    rf"(\b(?:near|{'|'.join(AGGREGATES)})\s*\(\s*)([\[(](?:\s|,|(?>{_NAME}))*[\])]|{_NAME})", re.IGNORECASE
-)
-
-
-def _renamed_in_formula(text: str, rename: Callable[[str], str]) -> str:
-    def renamed(found: re.Match[str]) -> str:
-        old = found[0][1:-1] if found[0][0] in "'\"" else found[0]
-        new = rename(old)
-        return found[0] if new == old else new if new.isidentifier() else repr(new)
-
-    return _WHO.sub(lambda call: call[1] + re.sub(_NAME, renamed, call[2]), text)
 
 
 def _with_names(kind: Kind, value: Plain, rename: Callable[[str], str]) -> Plain:
@@ -34,7 +20,7 @@ def _with_names(kind: Kind, value: Plain, rename: Callable[[str], str]) -> Plain
     if isinstance(value, str) and isinstance(kind, TemplateName | Target) and (name := rename(value)) != value:
         return name
     if isinstance(value, str):
-        return _renamed_in_formula(value, rename) if isinstance(kind, Number | Triple | Target) else value
+        return with_templates_renamed(value, rename) if isinstance(kind, Number | Triple | Target) else value
     if isinstance(value, list) and isinstance(kind, Triple | Target):
         return [_with_names(Number(), item, rename) for item in value]
     if isinstance(value, list):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from sgsandbox.grammar.formula import draws, estimate, instructions_in
-from sgsandbox.grammar.lint.forecast import first_overflow
+from sgsandbox.grammar.lint.forecast import first_overflow, has_noise
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.problems import Problem, ProblemCode, quote
 from sgsandbox.grammar.schema import Rule, SpanSettings, Template, Turn, When
@@ -14,7 +14,7 @@ _EFFORT = 500_000  # instructions for trying tests at each age, which keeps `che
 
 
 def warnings_for(grammar: Grammar) -> list[Problem]:
-    checks = (_runaway, _idle_rules, _empty_rules, _outrun_views, _unseen_turns, _empty_start, _dead_ends)
+    checks = (_runaway, _idle_rules, _empty_rules, _idle_lets, _outrun_views, _unseen_turns, _empty_start, _dead_ends)
     return sorted({*grammar.doubts, *(problem for check in checks for problem in check(grammar))})
 
 
@@ -76,6 +76,24 @@ def _empty_rules(grammar: Grammar) -> Iterator[Problem]:
                 )
 
 
+def _idle_lets(grammar: Grammar) -> Iterator[Problem]:
+    """A template that does nothing itself may still hold lets for those that extend it."""
+    used: set[str] = set()
+    for name in (name for name, template in grammar.templates.items() if template.is_agent or template.rules):
+        ancestor: str | None = name
+        while ancestor is not None and ancestor not in used:
+            used.add(ancestor)
+            ancestor = grammar.templates[ancestor].extends
+    for name, template in grammar.templates.items():
+        if template.let and name not in used and "let" in grammar.written.entries["templates"].entries[name].entries:
+            yield Problem(
+                grammar.place("templates", name, "let"),
+                f"nothing can use the let of {quote(name)}, which has no rules, flight or mind. "
+                "Give it one of those, or remove let.",
+                ProblemCode.NO_EFFECT,
+            )
+
+
 def _ending_age(rule: Rule) -> float:
     """The age at which this rule is certain to end the thing."""
     when = rule.when
@@ -98,7 +116,9 @@ def _why_never(rule: Rule, oldest: float, ender: int | None, made: set[str], mos
         return "its chance is 0. Raise it."
     if rule.choose and all(option.weight == 0 for option in rule.choose):
         return "every option has the weight 0. Raise one."
-    ages = range(1, int(oldest) + 1) if oldest <= most_ages and not draws(when.test) else ()
+    ages = (
+        range(1, int(oldest) + 1) if oldest <= most_ages and not draws(when.test) and not has_noise(when.test) else ()
+    )
     if when.test == 0 or (when.test and ages and all(estimate(when.test, {"age": age}) == 0 for age in ages)):
         return "its test is always false. Change it."
     for key, least in (("age", 1), ("step", 1), ("generation", 0)):

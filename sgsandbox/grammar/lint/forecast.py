@@ -2,15 +2,18 @@
 
 import math
 from collections import defaultdict
+from functools import partial
 from typing import NamedTuple
 
-from sgsandbox.grammar.formula import Value, estimate, instructions_in, uses
+from sgsandbox import arithmetic
+from sgsandbox.grammar.formula import Value, draws, estimate, instructions_in, instructions_of, uses
 from sgsandbox.grammar.schema import DocumentSettings, SpanSettings, Template, When
 from sgsandbox.grammar.schema.kinds import settings_of
 
 _HORIZON = 2000  # steps, since a window runs on past `steps`
 _EFFORT = 60_000  # rules tried, which keeps `check` quick
 _PLAIN_RULE = 40  # instructions and inner conditions; a longer rule counts as several
+_DRAWS = (0.1, 0.3, 0.5, 0.7, 0.9)  # at which a test that draws is tried
 # Listed by exclusion, so that a new condition is not taken to hold always.
 _UNPREDICTABLE = [
     entry
@@ -46,8 +49,7 @@ def _likelihood(when: When, known: dict[str, float]) -> float | None:
         period = estimate(when.every, known)
         factors.append(period and float(known["age"] % period == 0))
     if when.test is not None:
-        truth = estimate(when.test, known)
-        factors.append(truth and 1.0)
+        factors.append(_truth(when.test, known))
     if when.not_:
         inner = _likelihood(when.not_, known)
         factors.append(None if inner is None else 1 - inner)
@@ -57,6 +59,20 @@ def _likelihood(when: When, known: dict[str, float]) -> float | None:
     if 0 in factors:
         return 0.0
     return None if None in factors else math.prod(factor or 0 for factor in factors)
+
+
+def has_noise(value: object) -> bool:
+    """`estimate` takes all noise for 0."""
+    return any(operator == arithmetic.NOISE for operator, _ in instructions_of(value))
+
+
+def _truth(test: Value, known: dict[str, float]) -> float | None:
+    truth = estimate(test, known)
+    if truth is None or has_noise(test):
+        return None
+    if truth and draws(test):
+        return sum(bool(estimate(test, known, partial(float, draw))) for draw in _DRAWS) / len(_DRAWS)
+    return float(bool(truth))
 
 
 def _inside(span: SpanSettings, number: float, known: dict[str, float]) -> float | None:
@@ -172,7 +188,8 @@ class _Forecast:
                 continue
             outcomes = self.outcomes[id(rule)]
             self.effort += sum(len(outcome.produce) + 1 for outcome in outcomes)
-            if likelihood is None or rule.prey or rule.drop:
+            is_weighed = all(estimate(outcome.weight, known) is not None for outcome in outcomes)
+            if likelihood is None or not is_weighed or rule.prey or rule.drop:
                 number *= not any(outcome.die or outcome.become for outcome in outcomes)
                 continue
             firing = number * likelihood / (sum(amount(outcome.weight) for outcome in outcomes) or 1)
