@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from sgsandbox.errors import InputError, suggest
+from sgsandbox.explore.formula_numbers import numbers_in
 from sgsandbox.explore.traits import traits_of
 from sgsandbox.explore.variations import Varied, range_in, values_of
 from sgsandbox.grammar.loading import Grammar
@@ -13,6 +14,7 @@ from sgsandbox.grammar.problems import GrammarError, ProblemCode, quote
 from sgsandbox.grammar.schema.scalars import Number
 
 _ENOUGH_WHOLE_NUMBERS = 5  # a range with fewer, such as 0..1, is meant to have fractions
+_FACTORS = (0.5, 0.7, 1, 1.4, 2)
 
 
 class Gene(NamedTuple):
@@ -57,11 +59,33 @@ def _behaviour(grammar: Grammar) -> list[Gene]:
     genes = []
     for trait in traits_of(grammar):
         path, kind, number = trait.path, trait.kind, trait.number
-        is_half_a_span = path[-1] in ("min", "max")
-        if number and isinstance(kind, Number) and path[2] in ("flight", "mind", "rules") and not is_half_a_span:
+        is_half_a_span = path[-1] in ("min", "max") and path[2] != "let"
+        if not isinstance(kind, Number) or path[2] not in ("let", "flight", "mind", "rules") or is_half_a_span:
+            continue
+        if number:
             low, high = (min(max(end, kind.low), kind.high) for end in sorted((number / 2, number * 2)))
             genes.append(Gene(".".join(path), math.ceil(low) if kind.whole else low, high, kind.whole))
+        elif len(variants := _variants(grammar, ".".join(path), trait.text)) > 1:
+            genes.append(Gene(".".join(path), choices=variants))
     return genes
+
+
+def _variants(grammar: Grammar, path: str, formula: str) -> list[str]:
+    """The valid forms of a formula with one of its numbers changed, from the halved to the doubled."""
+    texts = (
+        formula if factor == 1 else number.written(number.scaled(factor))
+        for factor in _FACTORS
+        for number in numbers_in(formula)
+    )
+    return [text for text in dict.fromkeys(texts) if _is_valid(grammar, path, text)]
+
+
+def _is_valid(grammar: Grammar, path: str, text: str) -> bool:
+    try:
+        grammar.with_overrides({path: text})
+    except GrammarError:
+        return False
+    return True
 
 
 def _named(grammar: Grammar, path: str, varied: Varied | None) -> Gene:

@@ -2,11 +2,11 @@
 
 import colorsys
 import math
-import re
 from collections.abc import Callable, Mapping
 from random import Random
 from typing import NamedTuple
 
+from sgsandbox.explore.formula_numbers import numbers_in, other_whole, rounded
 from sgsandbox.explore.genes import looks_whole
 from sgsandbox.explore.traits import Trait, traits_of, used_templates
 from sgsandbox.geometry import SHAPES
@@ -16,7 +16,7 @@ from sgsandbox.grammar.schema.kinds import KeyPath
 from sgsandbox.grammar.schema.presets import distinct_color
 from sgsandbox.grammar.schema.scalars import Angle, Number, Paint, color_code, parse_color
 
-_NUMBER_IN_FORMULA = re.compile(r"(?<![\w.])[0-9]*\.?[0-9]+(?![\w.])")
+_SHORT_FORMULA = 24  # characters; of a longer one, only the changed number is told
 _ZERO_WEIGHT_REACH = 0.03  # how far a weight may get from 0, where no factor would move it
 
 
@@ -32,15 +32,11 @@ def mutation_of(grammar: Grammar, rng: Random, boldness: float) -> Mutation | No
 
 
 def _written(number: float) -> str:
-    return f"{float(f'{number:.3g}') + 0.0:.12g}"
+    return f"{rounded(number):.12g}"
 
 
 def _scaled(number: float, rng: Random, boldness: float) -> float:
     return number * math.exp(rng.choice((-1, 1)) * rng.uniform(0.2, 0.7) * boldness)
-
-
-def _whole(old: float, new: float) -> int:
-    return round(new) if round(new) != old else round(old + math.copysign(1, new - old))
 
 
 def _parameter(grammar: Grammar, rng: Random, boldness: float) -> Mutation | None:
@@ -57,7 +53,7 @@ def _parameter(grammar: Grammar, rng: Random, boldness: float) -> Mutation | Non
         is_whole = looks_whole(low, high, old)
     else:
         new, is_whole = _scaled(old, rng, boldness), looks_whole(0, old)
-    text = f"{min(max(_whole(old, new) if is_whole else float(_written(new)), low), high):.12g}"
+    text = f"{min(max(other_whole(old, new) if is_whole else float(_written(new)), low), high):.12g}"
     description = f"{name} {old:g} to {text}"
     return None if float(text) == old else Mutation(description, {("parameters", name, "default"): text})
 
@@ -67,7 +63,7 @@ def _is_tunable(trait: Trait) -> bool:
         return False
     if trait.number == 0:  # elsewhere 0 means none, or for ever
         return trait.path[2:3] == ("flight",) and len(trait.path) == 4
-    return _NUMBER_IN_FORMULA.search(trait.text) is not None
+    return bool(numbers_in(trait.text))
 
 
 def _value(grammar: Grammar, rng: Random, boldness: float) -> Mutation | None:
@@ -77,15 +73,15 @@ def _value(grammar: Grammar, rng: Random, boldness: float) -> Mutation | None:
     path, kind, text = trait = rng.choice(traits)
     assert isinstance(kind, Number)
     if (old := trait.number) is None:
-        found = rng.choice(list(_NUMBER_IN_FORMULA.finditer(text)))
-        # An exponent, a divisor of % or a side of == may have to stay whole.
-        new = _scaled(float(found[0]), rng, boldness)
-        number = _written(new) if "." in found[0] else str(max(1, _whole(float(found[0]), new)))
-        changed = text[: found.start()] + number + text[found.end() :]
+        number = rng.choice(numbers_in(text))
+        new = number.scaled(_scaled(1, rng, boldness))
+        changed = text if new == number.value else number.written(new)
+        change = f"has {new:g} for {number.value:g}" if len(text) > _SHORT_FORMULA else f"{text} to {changed}"
     else:
         new = _scaled(old, rng, boldness) if old else rng.uniform(0.2, 1) * _ZERO_WEIGHT_REACH * boldness
-        new = max(1, _whole(old, new)) if kind.whole else float(_written(new))
+        new = max(1, other_whole(old, new)) if kind.whole else float(_written(new))
         changed = f"{min(max(new, kind.low), kind.high):.12g}" + (" deg" if isinstance(kind, Angle) and new < 7 else "")
+        change = f"{text} to {changed}"
     changes = {path: changed}
     if path[-1] in ("min", "max"):  # a bare number is both ends, and stays so
         twin = (*path[:-1], "max" if path[-1] == "min" else "min")
@@ -93,7 +89,7 @@ def _value(grammar: Grammar, rng: Random, boldness: float) -> Mutation | None:
     keys = [key for key in path[2:] if not key.isdecimal() and key not in ("min", "max")]
     label = " ".join(keys[-2:] if keys[-1] in grammar.templates else keys[-1:]).replace("_", " ")
     owner = path[1] if path[0] == "templates" else "start"
-    return None if changed == text else Mutation(f"{owner}: {label} {text} to {changed}", changes)
+    return None if changed == text else Mutation(f"{owner}: {label} {change}", changes)
 
 
 def _colors(grammar: Grammar, rng: Random, boldness: float) -> Mutation | None:

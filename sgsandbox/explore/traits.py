@@ -33,7 +33,7 @@ def traits_of(grammar: Grammar) -> Iterator[Trait]:
         path: KeyPath = ("templates", name)
         node, kind = node_at(grammar.effective, path), DOCUMENT.part("templates").part(name)
         assert node
-        yield from _leaves(kind, node, path)
+        yield from (_as_formula(grammar, trait) for trait in _leaves(kind, node, path))
         if (flight := grammar.templates[name].flight) is not None and flight.velocity is None:
             for key in (key for key in _FLIGHT if node_at(node, ("flight", key)) is None):
                 yield Trait((*path, "flight", key), kind.part("flight").part(key), f"{getattr(flight, key):g}")
@@ -50,6 +50,12 @@ def used_templates(grammar: Grammar) -> list[str]:
                 if made is not None and made not in used:
                     used.append(made)
     return used
+
+
+def _as_formula(grammar: Grammar, trait: Trait) -> Trait:
+    """A target that names no template is a vector formula."""
+    is_formula = isinstance(trait.kind, Target) and trait.text not in grammar.templates
+    return trait._replace(kind=Number()) if is_formula else trait
 
 
 def _leaves(kind: Kind, node: Node, path: KeyPath) -> Iterator[Trait]:
