@@ -6,19 +6,22 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sgsandbox import arithmetic
 from sgsandbox.engine import readout
 from sgsandbox.engine.compile.compiler import Compiled, compile_grammar
 from sgsandbox.engine.contents import extract, translate
 from sgsandbox.engine.minds.base import Thoughts
 from sgsandbox.engine.minds.report import thoughts_of
 from sgsandbox.engine.model import NONE
+from sgsandbox.engine.probing import Probed, probe
 from sgsandbox.engine.simulation import Simulation
 from sgsandbox.engine.solids import solids_of
 from sgsandbox.engine.state import HELD_BACK, NO_WEIGHT, NOT_REACHED
 from sgsandbox.geometry.solids import Floats, Solids, rotation_matrices
 from sgsandbox.grammar.explain import explain_condition
+from sgsandbox.grammar.formula import HIDDEN_VARIABLES, Code, Formula, Instruction, Shared, Value, estimate
 from sgsandbox.grammar.schema import LimitsSettings, When
-from sgsandbox.grammar.schema.kinds import NameTable
+from sgsandbox.grammar.schema.kinds import KeyPath, NameTable
 
 _MOST_PREVIEWED = 300
 _LOAD_CONDITIONS = {"take": "it carries nothing", "drop": "it carries something"}
@@ -33,6 +36,29 @@ class Inspection(NamedTuple):
     counters: dict[str, float]
     obstacles: tuple[str, ...]  # for each rule, what holds it back in the next step; empty if nothing does
     thoughts: Thoughts | None
+    size: float  # its longest side
+    readings: dict[Instruction, float]  # what it senses in the next step, and its counters
+    probed: dict[KeyPath, Probed]  # empty unless it is an actor
+
+    def number(self, value: Value) -> float:
+        """A formula's value for this thing, with every draw at its middle. 0 if that cannot be known."""
+        if not isinstance(value, Formula):
+            return value
+        return estimate(Formula("", _filled_in(value.code, self.readings, {})), self.variables) or 0.0
+
+
+def _filled_in(code: Code, readings: dict[Instruction, float], done: dict[Shared, Shared]) -> Code:
+    filled = []
+    for instruction in code:
+        if isinstance(shared := instruction.argument, Shared):
+            if shared not in done:
+                done[shared] = Shared(_filled_in(shared.code, readings, done))
+            filled.append(instruction._replace(argument=done[shared]))
+        else:
+            filled.append(
+                Instruction(arithmetic.NUMBER, readings[instruction]) if instruction in readings else instruction
+            )
+    return tuple(filled)
 
 
 def _actor_at(simulation: Simulation, row: int) -> int:
@@ -46,6 +72,11 @@ def inspect(simulation: Simulation, row: int) -> Inspection:
     variables |= {"age": float(thing.age[0]), "step": simulation.read("step"), "index": 0, "count": 1}
     variables["laden"] = float(thing.load[0] != "")
     variables["speed"] = float(np.linalg.norm(thing.velocity))
+    motion = [*thing.velocity[0].tolist(), *thing.orientation[0].tolist(), float(thing.id[0])]
+    variables |= dict(zip(HIDDEN_VARIABLES, motion, strict=False))
+    counters = {name: float(values[0]) for name, values in thing.counters.items()}
+    is_actor = simulation.compiled.model.templates["is_actor"][record["template"]]
+    readings, probed = probe(simulation, _actor_at(simulation, row), int(record["template"])) if is_actor else ({}, {})
     has_a_mind = simulation.compiled.grammar.templates[thing.template[0]].mind is not None
     return Inspection(
         id=int(thing.id[0]),
@@ -53,9 +84,12 @@ def inspect(simulation: Simulation, row: int) -> Inspection:
         position=thing.position[0],
         axes=rotation_matrices(thing.orientation)[0].T,
         variables=variables,
-        counters={name: float(values[0]) for name, values in thing.counters.items()},
+        counters=counters,
         obstacles=_obstacles(simulation, row, thing.template[0]),
         thoughts=thoughts_of(simulation, row) if has_a_mind else None,
+        size=float(thing.size.max()),
+        readings=readings | {Instruction(arithmetic.COUNTER, name): value for name, value in counters.items()},
+        probed=probed,
     )
 
 

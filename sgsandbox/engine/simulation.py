@@ -2,7 +2,7 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import count
 
@@ -12,7 +12,7 @@ from sgsandbox.engine import memory
 from sgsandbox.engine.compile.compiler import Compiled, compile_grammar
 from sgsandbox.engine.contents import Contents, extract, translate
 from sgsandbox.engine.minds.colony import ColonyRuntime, ColonyState
-from sgsandbox.engine.model import NONE, REGISTER_COUNT
+from sgsandbox.engine.model import NONE, REGISTER_COUNT, Model
 from sgsandbox.engine.stages.births import enter
 from sgsandbox.engine.stages.bookkeeping import close_gaps, find_actors, find_rows, index_rows, retire_rows
 from sgsandbox.engine.stages.commit import HAS_MANY_GAPS, MET_A_LIMIT, WANTS_ROOM, commit
@@ -22,7 +22,7 @@ from sgsandbox.engine.stages.rules import evaluate_rules, resolve_conflicts
 from sgsandbox.engine.stages.scents import update_scents
 from sgsandbox.engine.stages.sensing import sense, sense_copies
 from sgsandbox.engine.stages.tree_building import update_trees
-from sgsandbox.engine.state import State
+from sgsandbox.engine.state import State, ThreadScratch
 from sgsandbox.errors import WorldWarning
 from sgsandbox.grammar.lint.checks import rule_name
 from sgsandbox.grammar.loading import Grammar
@@ -160,6 +160,15 @@ class Simulation:
             self._work(sense, 0, order_index, order_index + 1)
         self._work(evaluate_rules, 0, order_index, order_index + 1)
         return self.buffers.verdicts[actor].copy()
+
+    def sense_with(self, actor: int, models: Iterable[Model]) -> Iterator[ThreadScratch]:
+        """Takes its readings under each of these variants of the model, and yields the scratch space after each."""
+        self._index_neighbours()
+        order_index = int(np.argmax(self.buffers.order == actor))
+        for model in models:
+            while wanted := sense(model, self._state, self.buffers, self._scratches[0], order_index, order_index + 1):
+                self._scratches[0] = memory.new_scratch(2 * wanted)
+            yield self._scratches[0]
 
     def _commit(self) -> None:
         while (status := commit(self.compiled.model, self._state, self.buffers, self._registers)) == WANTS_ROOM:
