@@ -12,7 +12,7 @@ from sgsandbox.world import world_around
 
 _WIDGETS = (
     "button small_button invisible_button selectable menu_item_simple checkbox slider_float slider_int drag_float "
-    "input_text input_text_with_hint collapsing_header begin_combo"
+    "input_text input_text_multiline input_text_with_hint collapsing_header begin_combo"
 )
 
 

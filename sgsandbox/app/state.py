@@ -14,10 +14,14 @@ from sgsandbox.app.model.session import PickedThing, Session
 from sgsandbox.app.model.user_data import UserData
 from sgsandbox.app.view.viewport import Viewport
 from sgsandbox.engine.inspection import Inspection
+from sgsandbox.engine.probing import Probed, formulas_of
 from sgsandbox.errors import InputError, SetupError, described
 from sgsandbox.geometry.solids import Floats
+from sgsandbox.grammar.formula import estimate
 from sgsandbox.grammar.loading import Grammar
+from sgsandbox.grammar.parse.nodes import Plain
 from sgsandbox.grammar.problems import GrammarError
+from sgsandbox.grammar.schema import Template
 from sgsandbox.grammar.schema.kinds import KeyPath
 from sgsandbox.kernels.jit import is_first_use
 from sgsandbox.render.camera import Camera
@@ -41,6 +45,16 @@ class Notice(NamedTuple):
     text: str
     is_error: bool
     until: float  # on `AppState.clock`
+
+
+def _inspecting_distance(template: Template) -> float:
+    """The usual one, unless the thing and its view would be far too small or too large from there."""
+    size = max(
+        estimate(part, {"scale": 1}) or 1.0
+        for part in (template.size if isinstance(template.size, tuple) else [template.size])
+    )
+    reach = min(max(estimate(template.view.max_distance, {}) or 0.0, 3 * size), 10 * size)
+    return INSPECTING_DISTANCE if template.mind else min(max(INSPECTING_DISTANCE, 3.6 * reach), 7 * reach)
 
 
 class AppState:
@@ -71,11 +85,14 @@ class AppState:
         self.is_dragging_item = False  # the mouse button that chose the item is still down
         self.erasing = False
         self.disabled_flights: dict[str, object] = {}  # the flights that were switched off, by template
+        self.unused_steering: dict[tuple[str, bool], dict[str, Plain]] = {}  # by template, and whether it is urges
         self.panel: str | None = None  # thing, world or yaml
         self.template = ""  # the one in the thing panel
         self.tab = "Rules"
         self.rule = 0
         self.inspected: Inspection | None = None  # as last seen; it may have died since
+        self.pointed_formula: KeyPath | None = None  # these two are paths in the template
+        self.clicked_formula: KeyPath | None = None
         self.following = False
         self._camera_before: Camera | None = None
         self.viewport.reset(self.grammar)
@@ -120,7 +137,22 @@ class AppState:
 
     @property
     def tabs(self) -> tuple[str, ...]:
-        return "Body", "Mind" if self.grammar.templates[self.template].mind else "Flight", "Rules"
+        return "Body", "Mind" if self.grammar.templates[self.template].mind else "Flight", "Let", "Rules"
+
+    @property
+    def probed(self) -> dict[KeyPath, Probed]:
+        """Of the inspected thing while it lives, for the formulas in the open tab."""
+        if self.inspected is None or self.session.frame.inspection is None or self.tab not in ("Let", "Flight"):
+            return {}
+        paths = [path for path in formulas_of(self.grammar.templates[self.template]) if path in self.inspected.probed]
+        return {path: self.inspected.probed[path] for path in paths if self.tab == "Let" or path[0] == "flight"}
+
+    @property
+    def lit_formula(self) -> KeyPath | None:
+        """The formula whose neighbours are lit: the one pointed at or clicked, or else the first with a query."""
+        probed = self.probed
+        choosing = (path for path, each in probed.items() if each.chosen)
+        return next((path for path in (self.pointed_formula, self.clicked_formula, *choosing) if path in probed), None)
 
     @property
     def camera_to_save(self) -> Camera:
@@ -168,7 +200,8 @@ class AppState:
         self._camera_before = self._camera_before or self.viewport.camera
         self.following = True
         x, y, z = position.tolist()
-        self.viewport.animate_to(replace(self.viewport.camera, target=(x, y, z), distance=INSPECTING_DISTANCE))
+        distance = _inspecting_distance(self.grammar.templates[self.template])
+        self.viewport.animate_to(replace(self.viewport.camera, target=(x, y, z), distance=distance))
 
     def show_tab(self, tab: str) -> None:
         """The camera zooms in on a block only for the tabs that have handles to drag."""
@@ -179,7 +212,12 @@ class AppState:
     def edit_template(self, name: str) -> None:
         template = self.grammar.templates[name]
         self.rule = self.rule if name == self.template else 0
-        self.tab = "Mind" if template.mind else self.tab if template.is_agent or template.rules else "Body"
+        if name != self.template:
+            self.clicked_formula = None
+            self.tab = "Let" if template.let else "Rules" if self.tab == "Let" else self.tab
+        self.tab = (
+            "Mind" if template.mind else self.tab if template.is_agent or template.rules or template.let else "Body"
+        )
         self.panel, self.template = "thing", name
         self.inspected, self.session.focus, self.following = None, None, False
         self.drop_stale_selection()

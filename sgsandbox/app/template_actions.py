@@ -70,7 +70,7 @@ def delete(app: AppState, name: str) -> None:
     grammar = app.grammar
     users = [other for other in grammar.templates if other != name and name in copying.dependencies_of(grammar, other)]
     if users:
-        app.notify(f"{users[0]} still uses {name}. Take it out of its rules first.", is_error=True)
+        app.notify(f"{users[0]} still uses {name}. Take it out of its rules, flight and lets first.", is_error=True)
         return
     placed = [index for index, entry in enumerate(grammar.start) if entry.template == name]
     paths = [*(("start", str(index)) for index in reversed(placed)), ("templates", name)]

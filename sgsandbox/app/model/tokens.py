@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sgsandbox.app.model.session import format_vector
+from sgsandbox.engine.inspection import Inspection
 from sgsandbox.errors import InputError
 from sgsandbox.geometry.solids import Floats
-from sgsandbox.grammar.formula import estimate
 from sgsandbox.grammar.schema import Rule
 
 PlainRule = dict[str, Any]
@@ -69,9 +69,9 @@ def tokens_of(rule: Rule) -> Iterator[Token]:
     yield from (Token("produce", product.template, number) for number, product in enumerate(rule.produce))
 
 
-def product_offset(rule: Rule, token: Token, variables: Mapping[str, float]) -> Floats:
-    parts = [estimate(part, variables) or 0.0 for part in rule.produce[token.number].offset]
-    offset: Floats = np.array(parts) * variables["scale"]
+def product_offset(rule: Rule, token: Token, thing: Inspection) -> Floats:
+    parts = [thing.number(part) for part in rule.produce[token.number].offset]
+    offset: Floats = np.array(parts) * thing.variables["scale"]
     return offset
 
 

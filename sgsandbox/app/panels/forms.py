@@ -9,9 +9,11 @@ from imgui_bundle import imgui
 from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.theme import px
 from sgsandbox.app.backend.widgets import button, escape_label, icon, paragraph, tooltip
+from sgsandbox.app.panels.formula_field import formula_field
 from sgsandbox.app.state import AppState
 from sgsandbox.grammar.edit import writing
 from sgsandbox.grammar.edit.copying import free_name
+from sgsandbox.grammar.edit.formula_text import spelled
 from sgsandbox.grammar.edit.rewriting import REMOVE, node_at
 from sgsandbox.grammar.parse.nodes import Plain, from_python, to_plain
 from sgsandbox.grammar.parse.overrides import parse_typed
@@ -20,6 +22,7 @@ from sgsandbox.grammar.schema import DOCUMENT, URGES, scalars
 from sgsandbox.grammar.schema.kinds import YES, KeyPath, Kind, ListOf, Named, Section
 
 LABEL_WIDTH = 122.0
+_LONG_FORMULA = 26  # characters
 _INITIAL_VALUES: dict[str, Any] = {
     "when": {},
     "not": {"chance": 0.5},
@@ -93,10 +96,17 @@ def _numbers(value: Plain) -> list[float] | None:
         return None
 
 
+def _is_long_formula(kind: Kind, written: Plain | None) -> bool:
+    """Too long to be read beside its label."""
+    short = writing.shortened(kind, written or "")
+    takes_formulas = isinstance(kind, scalars.Number | scalars.Triple | scalars.Target)
+    return takes_formulas and isinstance(short, str) and len(short) > _LONG_FORMULA and "(" in short
+
+
 class Form:
     def __init__(self, app: AppState) -> None:
         self._app = app
-        self._grammar = app.grammar
+        self.grammar = app.grammar
 
     def _kind(self, path: KeyPath) -> Kind:
         kind: Kind = DOCUMENT
@@ -109,12 +119,21 @@ class Form:
         return parent.settings[path[-1]].slider if isinstance(parent, Section) else None
 
     def _value(self, path: KeyPath) -> Plain | None:
-        node = node_at(self._grammar.effective, path)
+        node = node_at(self.grammar.effective, path)
         return to_plain(node) if node else None
 
     def set(self, path: KeyPath, value: object) -> None:
         named = next(part for part in reversed(path) if not part.isdecimal())
         self._app.change(f"Change {named}", {path: value}, regrow=path[0] == "terrain")  # a terrain is built at step 0
+
+    def formula(self, path: KeyPath) -> None:
+        """The written value as text, across the whole width."""
+        short = writing.shortened(self._kind(path), self._value(path) or "")
+        formula_field(
+            f"##{path[-1]} formula",
+            short if isinstance(short, str) else writing.inline(short),
+            lambda text: self._app.session.change(f"Change {path[-1]}", {path: parse_typed(path[-1], text)}),
+        )
 
     def move_up(self, path: KeyPath) -> None:
         """Swaps an entry of a list with the one before it."""
@@ -152,7 +171,7 @@ class Form:
             self._app.notify(
                 "This needs a counter (in the Body tab, under more) or a scent (in the World panel, under Settings)."
             )
-        elif key in ("mind", "role") and self._grammar.terrain is None:
+        elif key in ("mind", "role") and self.grammar.terrain is None:
             self._app.change(f"Change {key}", {("terrain",): _INITIAL_VALUES["terrain"], (*path, key): value})
         else:
             self.set((*path, key), value)
@@ -160,6 +179,8 @@ class Form:
     def _initial_value(self, kind: Kind, key: str, default: Any = None) -> Any:
         if key in _INITIAL_VALUES:
             return _INITIAL_VALUES[key]
+        if key == "vector":
+            return f"mean({spelled(self._app.template)}, offset)"
         if isinstance(kind, ListOf):
             return [self._initial_value(kind.item, "")]
         if isinstance(kind, Named):
@@ -169,9 +190,9 @@ class Form:
             required = [entry for entry in kind.settings.values() if entry.default is MISSING]
             return {entry.key: self._initial_value(entry.kind, entry.key) for entry in required}
         if isinstance(kind, scalars.TemplateName):
-            return next((name for name in self._grammar.templates if name != self._app.template), self._app.template)
+            return next((name for name in self.grammar.templates if name != self._app.template), self._app.template)
         if isinstance(kind, scalars.ScentName):
-            return next(iter(self._grammar.scents), "")
+            return next(iter(self.grammar.scents), "")
         if default not in (None, MISSING, ""):
             return default
         if isinstance(kind, scalars.Number):
@@ -184,8 +205,8 @@ class Form:
         if isinstance(kind, scalars.NewName):
             return [free_name("energy" if kind.in_formulas else "trail", list(taken)).replace(" ", "_")]
         if isinstance(kind, scalars.ScentName):
-            return [name for name in self._grammar.scents if name not in taken]
-        names = self._grammar.templates if isinstance(kind, scalars.TemplateName) else self._grammar.counters
+            return [name for name in self.grammar.scents if name not in taken]
+        names = self.grammar.templates if isinstance(kind, scalars.TemplateName) else self.grammar.counters
         return [name for name in names if name not in taken]
 
     def field(self, path: KeyPath, label: str, help: str = "", default: Any = None) -> None:
@@ -208,6 +229,8 @@ class Form:
         self._typing_popup(path, kind, value, removable=written is not None)
         if isinstance(kind, Section | ListOf | Named):
             self._nested(path, kind, value)
+        elif _is_long_formula(kind, written):
+            self.formula(path)
         else:
             imgui.same_line(px(LABEL_WIDTH))
             imgui.set_next_item_width(-1)
@@ -260,11 +283,11 @@ class Form:
         """Returns the new value, or None."""
         numbers, label = _numbers(value), f"##{path[-1]}"
         if isinstance(kind, scalars.Word):
-            words = (*kind.choices, *(self._grammar.shapes if path[-1] == "shape" else ()))
+            words = (*kind.choices, *(self.grammar.shapes if path[-1] == "shape" else ()))
             return choice(label, str(value), ((word, "") for word in words))
         if isinstance(kind, scalars.TemplateName):
             return choice(
-                label, str(value), ((name, each.description) for name, each in self._grammar.templates.items())
+                label, str(value), ((name, each.description) for name, each in self.grammar.templates.items())
             )
         if isinstance(kind, scalars.Switch):
             changed, on = imgui.checkbox(label, str(value).lower() in YES)
@@ -284,6 +307,7 @@ class Form:
         if numbers and len(numbers) == 3:
             changed, numbers = imgui.drag_float3(label, numbers, 0.05, format="%.4g")
             return [f"{round(part, 2) + 0.0:.7g}" for part in numbers] if changed else None
+        value = writing.shortened(kind, value)
         text = text_field(label, value if isinstance(value, str) else writing.inline(value))
         if text is not None:
             self._app.attempt(

@@ -6,17 +6,12 @@ from sgsandbox.app import template_actions
 from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.theme import px
 from sgsandbox.app.backend.widgets import button, color_of, icon, paragraph, same_line_if_fits
-from sgsandbox.app.panels import minds
+from sgsandbox.app.panels import flight, lets, minds
 from sgsandbox.app.panels.forms import Form, color_field, row, text_field
 from sgsandbox.app.state import AppState
-from sgsandbox.grammar.edit.rewriting import REMOVE, node_at
+from sgsandbox.grammar.edit.rewriting import REMOVE
 from sgsandbox.grammar.explain import explain_rule
-from sgsandbox.grammar.parse.nodes import to_plain
 from sgsandbox.grammar.schema import Template
-from sgsandbox.grammar.schema.kinds import KeyPath
-from sgsandbox.grammar.schema.presets import FLIGHTS
-
-_WEIGHTS = ("max_velocity", "max_acceleration", "direction", "separation", "alignment", "cohesion", "random")
 
 
 def draw(app: AppState) -> None:
@@ -25,7 +20,7 @@ def draw(app: AppState) -> None:
     if (typed := text_field("##name", name)) and typed.strip():
         template_actions.copy(app, name, typed.strip())
     _thing(app)
-    width = (imgui.get_content_region_avail().x - px(12)) / 3
+    width = (imgui.get_content_region_avail().x - px(6) * (len(app.tabs) - 1)) / len(app.tabs)
     for index, tab in enumerate(app.tabs):
         if index:
             imgui.same_line()
@@ -33,6 +28,7 @@ def draw(app: AppState) -> None:
             app.show_tab(tab)
     imgui.separator()
     imgui.begin_child("tab")
+    app.pointed_formula = None
     _TABS[app.tab](app, Form(app), name, template)
     imgui.end_child()
 
@@ -69,6 +65,7 @@ def _body(app: AppState, form: Form, name: str, template: Template) -> None:
             "lifespan",
             "pose",
             "view",
+            "let",
             "flight",
             "rules",
             *["color"] * plain,
@@ -82,31 +79,6 @@ def _body(app: AppState, form: Form, name: str, template: Template) -> None:
         same_line_if_fits(label)
         if button(label):
             template_actions.size_variant(app, name, factor)
-
-
-def _flight(app: AppState, form: Form, name: str, template: Template) -> None:
-    path = ("templates", name, "flight")
-    changed, flies = imgui.checkbox("It flies", template.is_agent)
-    if changed:
-        inherits = template.extends is not None and app.grammar.templates[template.extends].is_agent
-        no_flight = False if inherits else REMOVE
-        same_shape: dict[KeyPath, object] = {} if template.shape else {(*path[:-1], "shape"): template.drawn_shape}
-        if written := node_at(app.grammar.effective, path) if template.is_agent else None:
-            app.disabled_flights[name] = to_plain(written)
-        flight = app.disabled_flights.get(name, {"preset": "plain"})
-        app.change("Change flight", {path: flight if flies else no_flight, **same_shape})
-    elif template.flight:
-        for preset, (description, settings) in FLIGHTS.items():
-            same_line_if_fits(preset)
-            if button(preset, description, on=template.flight.preset == preset):
-                own = [(*path, key) for key in settings if node_at(app.grammar.written, (*path, key))]
-                app.change("Change flight", {**dict.fromkeys(own, REMOVE), (*path, "preset"): preset})
-        form.fields(path, *_WEIGHTS, "heading")
-    imgui.separator_text("What it sees")
-    form.fields((*path[:-1], "view"), "max_distance", "max_angle", "min_distance")
-    if template.flight and not changed:
-        imgui.separator_text("More")
-        form.other_fields(path, besides=[*_WEIGHTS, "heading", "preset"])
 
 
 def add_rule(app: AppState) -> None:
@@ -149,4 +121,4 @@ def _rules(app: AppState, form: Form, name: str, template: Template) -> None:
             form.other_fields(("templates", name, "rules", str(app.rule)))
 
 
-_TABS = {"Body": _body, "Flight": _flight, "Mind": minds.draw, "Rules": _rules}
+_TABS = {"Body": _body, "Flight": flight.draw, "Mind": minds.draw, "Let": lets.draw, "Rules": _rules}

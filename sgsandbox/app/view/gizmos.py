@@ -16,7 +16,8 @@ from sgsandbox.app.state import AppState
 from sgsandbox.app.view.overlay import UP, Handle, Overlay, pointer
 from sgsandbox.engine.inspection import Inspection
 from sgsandbox.geometry.solids import Floats
-from sgsandbox.grammar.formula import Formula, Value, estimate
+from sgsandbox.grammar.edit.force_curves import curve_of
+from sgsandbox.grammar.formula import Formula, Value
 from sgsandbox.grammar.schema import Flight
 from sgsandbox.grammar.schema.kinds import KeyPath
 
@@ -59,7 +60,7 @@ class Gizmos:
         )  # for one unit
 
     def number(self, value: Value) -> float:
-        return estimate(value, self.thing.variables) or 0.0
+        return self.thing.number(value)
 
     def at(self, offset: Floats) -> Floats:
         return self.viewport.project(self.thing.position + offset)
@@ -97,10 +98,9 @@ class Gizmos:
             overlay.draw.add_concave_poly_filled(clockwise.tolist(), pack_color(theme.FIELD_OF_VIEW, 0.13))
         across = np.cross(view_cone.ahead, self.sideways)
         for side, alpha in ((self.sideways, 0.85), (across, 0.3)):
+            arc = position + view_cone.far * self.toward(sweep, side)
             overlay.curve(
-                np.vstack([position, position + view_cone.far * self.toward(sweep, side), position]),
-                theme.FIELD_OF_VIEW,
-                alpha,
+                arc if view_cone.angle >= 180 else np.vstack([position, arc, position]), theme.FIELD_OF_VIEW, alpha
             )
         rim = np.cos(_CIRCLE)[:, None] * self.sideways + np.sin(_CIRCLE)[:, None] * across
         overlay.curve(position + view_cone.far * self.toward(view_cone.angle, rim), theme.FIELD_OF_VIEW, 0.3)
@@ -155,17 +155,18 @@ class Gizmos:
         lifespan, flight = self.number(self.template.lifespan), self.template.flight
         left = lifespan - self.thing.variables["age"]
         if flight and lifespan and left > 0:
-            reach = left * self.number(flight.max_velocity)
+            speed = self.number(flight.max_velocity) if flight.velocity is None else self.thing.variables["speed"]
+            reach = left * speed
             distances = np.linspace(0, reach, int(min(max(reach / 1.6, 2), 40)) + 1)[1:]
             for distance, point in zip(distances, self.at(distances[:, None] * self.view_cone.ahead), strict=True):
-                alpha = 0.32 * (1 - 0.8 * distance / reach)
+                alpha = 0.32 * (1 - 0.8 * distance / (reach or 1))
                 draw_template(
                     self.overlay.draw, self.app.grammar, self.app.template, point, 0.5 * self.pixels_per_unit, alpha
                 )
             point = self.at(min(reach, 7.2) * self.view_cone.ahead) + np.array([px(75), 0])
             self.overlay.label(point, f"lives {left:g} more steps", theme.MUTED)
 
-    def _on_screen(self, vector: Floats) -> Floats:
+    def on_screen(self, vector: Floats) -> Floats:
         flat: Floats = self.viewport.camera.axes[:2] @ vector * [1, -1] / (np.linalg.norm(vector) or 1)
         return flat / (np.linalg.norm(flat) or 1) if flat.any() else np.array([0.0, -1.0])
 
@@ -174,7 +175,7 @@ class Gizmos:
             return np.array([math.cos(math.radians(degrees)), -math.sin(math.radians(degrees))])
 
         heading = np.array([self.number(part) for part in flight.heading])
-        yield _Arrow("direction", ("flight", "direction"), flight.direction, self._on_screen(heading), theme.ACCENT)
+        yield _Arrow("direction", ("flight", "direction"), flight.direction, self.on_screen(heading), theme.ACCENT)
         for key, (degrees, color) in _SYMBOLIC.items():
             yield _Arrow(key, ("flight", key), getattr(flight, key), fixed(degrees), color)
         for index, urge in enumerate(flight.urges):
@@ -182,8 +183,13 @@ class Gizmos:
             target, direction = urge.toward or urge.away or urge.follow, fixed(245 + 50 * index)
             if isinstance(target, tuple):
                 offset = np.array([self.number(part) for part in target]) - self.thing.position
-                direction = self._on_screen(offset if key == "toward" else -offset)
+                direction = self.on_screen(offset if key == "toward" else -offset)
             label = f"{key} {target}" if isinstance(target, str) else key
+            probed = self.thing.probed.get(("flight", "urges", str(index), "vector"))
+            if urge.vector and probed and probed.value.any():
+                direction = self.on_screen(probed.value)
+            if curve := curve_of(urge):
+                label = f"curve for {curve.other}"
             yield _Arrow(label, ("flight", "urges", str(index), "weight"), urge.weight, direction, theme.WARNING)
 
     def draw_urges(self, flight: Flight) -> None:

@@ -66,7 +66,7 @@ class RuleEditor:
         """From the thing, in the world's axes."""
         gizmos, view_cone = self._gizmos, self._gizmos.view_cone
         if token.role == "produce":
-            return tokens.product_offset(self._rule, token, gizmos.thing.variables)
+            return tokens.product_offset(self._rule, token, gizmos.thing)
         remembered = self._token_offsets.get((self.path, token))
         if remembered is not None and (token.role in BADGES or view_cone.role_at(remembered) == token.role):
             return remembered

@@ -11,7 +11,7 @@ from sgsandbox.app.backend.theme import pack_color, px
 from sgsandbox.app.backend.widgets import draw_template
 from sgsandbox.app.model.session import PickedThing
 from sgsandbox.app.state import AppState
-from sgsandbox.app.view import picking
+from sgsandbox.app.view import formula_gizmos, picking
 from sgsandbox.app.view.brush import Brush
 from sgsandbox.app.view.gizmos import Gizmos, draw_colony
 from sgsandbox.app.view.overlay import UP, Action, Handle, Overlay, pointer
@@ -71,7 +71,7 @@ class Tools:
         if app.panel == "thing" and app.inspected and self._viewport.depth_of(app.inspected.position) > 0:
             gizmos = Gizmos(app, overlay, app.inspected)
             if app.tab == "Rules" or (not gizmos.template.mind and (gizmos.template.is_agent or app.tab != "Body")):
-                gizmos.draw_view_cone(with_handles=app.cursor_item is None)
+                gizmos.draw_view_cone(with_handles=app.cursor_item is None and app.tab != "Let")
             else:
                 overlay.draw.add_circle(
                     gizmos.center.tolist(), px(10) + gizmos.pixels_per_unit, pack_color(theme.ACCENT), 0, px(2)
@@ -79,10 +79,13 @@ class Tools:
             if app.tab == "Rules":
                 self.editor.draw(gizmos)
                 self._editing = True
-            elif not gizmos.template.mind:
+            elif not gizmos.template.mind and app.tab != "Let":
                 gizmos.draw_lifespan()
-            if app.tab == "Flight" and gizmos.template.flight:
-                gizmos.draw_urges(gizmos.template.flight)
+            formula_gizmos.draw_chosen(gizmos)
+            if app.tab == "Flight" and (flight := gizmos.template.flight) and flight.velocity is None:
+                gizmos.draw_urges(flight)
+            else:
+                formula_gizmos.draw_vectors(gizmos)
 
     def _hovered_handle(self) -> Handle | None:
         if self._reaches_handles and not self._app.is_dragging_item:
