@@ -8,6 +8,7 @@ import numpy as np
 
 from devtools.window_driver import Driver, point_on, record_widgets
 from sgsandbox.app.model.document import Document
+from sgsandbox.app.model.session import PickedThing
 from sgsandbox.app.model.tokens import Token
 from sgsandbox.app.model.user_data import UserData
 from sgsandbox.render.device import offscreen_device
@@ -69,6 +70,24 @@ def artists_panels(window: Driver) -> None:
     shoot(window, "yaml")
 
 
+def formulas(window: Driver) -> None:
+    window.app.show(Document.open("couzin"))
+    window.run_to(200)
+    window.app.inspect(PickedThing(5, "fish", window.world.things().position[5], 0))
+    window.settle()
+    window.click(" school")
+    shoot(window, "let")
+    window.app.show(Document.open(DOCS.parent / "assets" / "empty-ground.yaml"))
+    gems = {"template": "gem", "count": 16, "position": [0, 0, 9], "box": [26, 14, 14]}
+    window.app.change("Place", {("start",): [{"template": "blank", "position": [0, 0, 9]}, gems]})
+    window.settle()
+    window.app.inspect(PickedThing(0, "blank", window.world.things().position[0], 0))
+    window.settle()
+    for label in ("Flight", "##attract or repel", "gem"):
+        window.click(label)
+    shoot(window, "curve")
+
+
 def exporting(window: Driver) -> None:
     window.app.show(Document.open("vines"))
     window.run_to(300)
@@ -104,6 +123,7 @@ def main() -> None:
         window.app.show(Document.open("tree"))
         window.run_to(0)
         artists_panels(window)
+        formulas(window)
         breeding(window)
         exporting(window)
         window.window.close()
