@@ -32,11 +32,21 @@ def warnings_of(templates):
     return [problem.message for problem in warnings_for(sg.loads(f"templates: {templates}\nstart: a"))]
 
 
-def test_a_let_that_nothing_can_use():
-    (message,) = warnings_of("{a: {let: {n: age}}, b: {extends: a}}")
-    assert message.startswith("nothing can use the let of 'a'")
-    assert not warnings_of("{a: {let: {n: age}}, b: {extends: a}, c: {extends: b, flight: {}}}")
-    assert not warnings_of("{a: {let: {n: age}, flight: {}}, b: {extends: a, flight: false}}")
+@pytest.mark.parametrize(
+    ("templates", "unused"),
+    [
+        ("{a: {let: {n: age}}, b: {extends: a}}", ["n"]),
+        ("{a: {let: {n: 2, m: n * age, weight: 1}, flight: {urges: {vector: ahead, weight: m}}}}", ["weight"]),
+        ("{a: {let: {n: 2, nn: 3}, rules: {when: {test: age > nn}, die: true}}}", ["n"]),
+        ("{a: {let: {n: age}}, b: {extends: a}, c: {extends: b, flight: {random: n}}}", []),
+        ("{a: {let: {n: age}, flight: {random: n}}, b: {extends: a, flight: false}}", []),
+        ("{a: {let: {n: age}, flight: {random: n}}, b: {let: {n: 1}, flight: {}}}", ["n"]),
+    ],
+)
+def test_a_let_that_nothing_uses(templates, unused):
+    assert [message.split(" of ")[0] for message in warnings_of(templates)] == [
+        f"nothing uses the let '{name}'" for name in unused
+    ]
 
 
 @pytest.mark.parametrize(
@@ -51,7 +61,8 @@ def test_a_let_that_nothing_can_use():
     ],
 )
 def test_no_false_warning_about_what_only_a_run_can_tell(rule):
-    assert not warnings_of(f"{{a: {{lifespan: 9, let: {{crowd: 'sees(a, within=2)'}}, rules: [{rule}]}}}}")
+    lets = "{crowd: 'sees(a, within=2)'}" if "crowd" in rule else "{}"
+    assert not warnings_of(f"{{a: {{lifespan: 9, let: {lets}, rules: [{rule}]}}}}")
 
 
 def test_a_runaway_that_flies_by_formula_is_still_foreseen():

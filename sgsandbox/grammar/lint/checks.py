@@ -1,11 +1,13 @@
 """Warnings about a grammar that is valid but probably not what its author meant."""
 
 import math
+import re
 from collections.abc import Iterator
 
 from sgsandbox.grammar.formula import draws, estimate, instructions_in
 from sgsandbox.grammar.lint.forecast import first_overflow, has_noise
 from sgsandbox.grammar.loading import Grammar
+from sgsandbox.grammar.parse.nodes import Node
 from sgsandbox.grammar.problems import Problem, ProblemCode, quote
 from sgsandbox.grammar.schema import Rule, SpanSettings, Template, Turn, When
 from sgsandbox.interrupts import Uninterrupted
@@ -14,7 +16,7 @@ _EFFORT = 500_000  # instructions for trying tests at each age, which keeps `che
 
 
 def warnings_for(grammar: Grammar) -> list[Problem]:
-    checks = (_runaway, _idle_rules, _empty_rules, _idle_lets, _outrun_views, _unseen_turns, _empty_start, _dead_ends)
+    checks = (_runaway, _idle_rules, _empty_rules, _unused_lets, _outrun_views, _unseen_turns, _empty_start, _dead_ends)
     return sorted({*grammar.doubts, *(problem for check in checks for problem in check(grammar))})
 
 
@@ -76,22 +78,31 @@ def _empty_rules(grammar: Grammar) -> Iterator[Problem]:
                 )
 
 
-def _idle_lets(grammar: Grammar) -> Iterator[Problem]:
-    """A template that does nothing itself may still hold lets for those that extend it."""
-    used: set[str] = set()
-    for name in (name for name, template in grammar.templates.items() if template.is_agent or template.rules):
+def _words_in(node: Node) -> Iterator[str]:
+    yield from re.findall(r"\w+", node.text)
+    for child in node.items or node.entries.values():
+        yield from _words_in(child)
+
+
+def _unused_lets(grammar: Grammar) -> Iterator[Problem]:
+    """Goes by the text, since a constant leaves no trace in the code. A template may hold lets for its heirs."""
+    words: dict[str, set[str]] = {name: set() for name in grammar.templates}
+    for name in (name for name, template in grammar.templates.items() if template.let):
+        parts = grammar.effective.entries["templates"].entries[name].entries
+        own = {word for key in ("let", "rules", "flight", "mind") if key in parts for word in _words_in(parts[key])}
         ancestor: str | None = name
-        while ancestor is not None and ancestor not in used:
-            used.add(ancestor)
+        while ancestor is not None:
+            words[ancestor] |= own
             ancestor = grammar.templates[ancestor].extends
-    for name, template in grammar.templates.items():
-        if template.let and name not in used and "let" in grammar.written.entries["templates"].entries[name].entries:
-            yield Problem(
-                grammar.place("templates", name, "let"),
-                f"nothing can use the let of {quote(name)}, which has no rules, flight or mind. "
-                "Give it one of those, or remove let.",
-                ProblemCode.NO_EFFECT,
-            )
+    for name in grammar.templates:
+        written = grammar.written.entries["templates"].entries[name].entries.get("let")
+        for let in written.entries if written else ():
+            if not words[name].issuperset(re.findall(r"\w+", let)):
+                yield Problem(
+                    grammar.place("templates", name, "let", let),
+                    f"nothing uses the let {quote(let)} of {quote(name)}. Use it in a rule or in flight, or remove it.",
+                    ProblemCode.NO_EFFECT,
+                )
 
 
 def _ending_age(rule: Rule) -> float:
