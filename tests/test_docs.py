@@ -37,6 +37,12 @@ def test_the_json_schema_accepts_grammars_and_catches_a_slip():
     validator = jsonschema.Draft202012Validator(json.loads(generated_files()["grammar.schema.json"]))
     for path in gallery().values():
         validator.validate(yaml.safe_load(path.read_bytes()))
+    for block in blocks("yaml"):
+        validator.validate(yaml.safe_load(block.values[0]))
+    lets = {"n": 1, "v": [1, "age", 0], "w": "mean(a, offset)"}
+    validator.validate({"templates": {"a": {"let": lets, "flight": {"urges": [{"vector": "w"}, {"toward": "v + w"}]}}}})
+    assert not validator.is_valid({"templates": {"a": {"let": ["age"]}}})
+    assert not validator.is_valid({"templates": {"a": {"flight": {"velocity": [1, 2]}}}})
     assert not validator.is_valid({"templates": {"a": {"flight": {"cohesoin": 1}}}})
     assert not validator.is_valid({"templates": {"a": {"rules": [{"when": {"chance": 2}}]}}})
 
