@@ -66,12 +66,14 @@ def formula_row(app: AppState, form: Form, path: KeyPath) -> None:
         label = f"{icon('arrow_right_long' if is_vector else 'hashtag')} {escape_label(name)}"
         imgui.selectable(label, bool(probed) and path == app.lit_formula)
         imgui.pop_style_color(2)
-        tooltip(_help(template, path, probed))
-        if probed:
+        if not probed:
+            tooltip(_help(template, path, None))
+        else:
             text = _summary(probed)
             after_name = imgui.calc_text_size(label).x + px(8)
             imgui.same_line(max(right - px(30) - imgui.calc_text_size(text).x, after_name))
             imgui.text_unformatted(text)
+            tooltip(_help(template, path, probed))  # on the whole row, it would hide the formula whenever that is lit
         if path[0] == "let":
             imgui.same_line(right - px(24))
             if imgui.small_button(f"{icon('xmark')}##{name} remove"):
