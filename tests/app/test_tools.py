@@ -260,6 +260,7 @@ def test_every_key_that_a_form_offers_can_be_added(open_window):
 
     window = open_window("predator")
     app, start = window.app, window.session.version
+    app.edit_template("hunter")
     hunter = ("templates", "hunter")
     rule = (*hunter, "rules", "0")
     refused = []
@@ -280,8 +281,8 @@ def test_every_key_that_a_form_offers_can_be_added(open_window):
                 assert (
                     isinstance(setting.kind, Section | ListOf | Named) or app.notice or app.grammar is not start.grammar
                 )
-    # It flies, there is no scent, or the key is for another urge.
-    assert refused == ["role", "mind", "follow", "ahead", "radius", "deposit"]
+    # It flies, and by urges; there is no scent; or the key is for another urge.
+    assert refused == ["role", "mind", "velocity", "follow", "ahead", "radius", "deposit"]
 
 
 def test_undo_waits_until_a_drag_is_over(open_window):

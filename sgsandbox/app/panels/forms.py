@@ -24,6 +24,7 @@ from sgsandbox.grammar.schema.kinds import YES, KeyPath, Kind, ListOf, Named, Se
 LABEL_WIDTH = 122.0
 _LONG_FORMULA = 26  # characters
 _INITIAL_VALUES: dict[str, Any] = {
+    "let": {"is_old": "age > 10"},
     "when": {},
     "not": {"chance": 0.5},
     "any": [{"chance": 0.5}],
