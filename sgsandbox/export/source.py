@@ -7,6 +7,7 @@ import numpy as np
 
 from sgsandbox.export.progress import Progress, unreported
 from sgsandbox.geometry.solids import Floats, GroundOverlay, Solids
+from sgsandbox.geometry.strands import Strands
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.parse.nodes import Plain
 
@@ -34,6 +35,7 @@ class ExportSource(NamedTuple):
     solids: Callable[[], Solids]  # of the things that have a shape
     things: Callable[[], Mapping[str, Any]]  # `Things.columns`
     ground_overlays: Callable[[], list[GroundOverlay]] = list
+    strands: Callable[[], dict[str, Strands]] = dict  # by kind of link; only kinds that show
     tracks: Callable[[], list[Track]] = list
     recipe: Callable[[], str] = str  # ASCII text from which the world grows again, or nothing
     growth: Growth | None = None

@@ -9,15 +9,17 @@ from sgsandbox.export.options import ExportOptions
 from sgsandbox.export.source import ExportSource
 from sgsandbox.geometry.meshes import Mesh, unit_mesh
 from sgsandbox.geometry.solids import Solids
+from sgsandbox.geometry.strands import Strands
 from sgsandbox.geometry.tubes import Polyline, smoothed, without_pauses
 from sgsandbox.grammar.loading import Grammar
 
 
 class Selection(NamedTuple):
-    """By the names of templates."""
+    """By the names of templates, and of kinds of link."""
 
     solids: dict[str, Solids]
     polylines: dict[str, list[Polyline]]
+    strands: dict[str, Strands]
 
 
 def template_mesh(grammar: Grammar, name: str, detail: int) -> Mesh:
@@ -29,6 +31,7 @@ def template_mesh(grammar: Grammar, name: str, detail: int) -> Mesh:
 def select(source: ExportSource, options: ExportOptions) -> Selection:
     templates, everything = source.grammar.templates, source.solids()
     names, polylines = list(templates), _polylines(source, options)
+    strands = {kind: each for kind, each in source.strands().items() if kind in (options.templates or [kind])}
     # A solid may be flat, but one that is only a line or a point has no surface.
     visible = np.count_nonzero(everything.size > 0, axis=1) >= 2
     present = {names[index]: index for index in np.unique(everything.template[visible])}
@@ -36,12 +39,12 @@ def select(source: ExportSource, options: ExportOptions) -> Selection:
         chosen = [name for name in present if name in options.templates]
     else:
         chosen = [name for name in present if options.agents or not templates[name].is_agent]
-        chosen = chosen if chosen or polylines else list(present)
-    if not chosen and not polylines:
+        chosen = chosen if chosen or polylines or strands else list(present)
+    if not chosen and not polylines and not strands:
         which = f" among {', '.join(options.templates)}" if options.templates else ""
         raise InputError(f"There is nothing to make a mesh of: the world has no thing with a shape and a size{which}.")
     solids = {name: everything.select(visible & (everything.template == present[name])) for name in chosen}
-    return Selection(solids, polylines)
+    return Selection(solids, polylines, strands)
 
 
 def _polylines(source: ExportSource, options: ExportOptions) -> dict[str, list[Polyline]]:

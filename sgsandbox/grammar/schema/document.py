@@ -18,6 +18,7 @@ from sgsandbox.grammar.schema.common import (
     upside_down,
 )
 from sgsandbox.grammar.schema.kinds import ListOf, Named, NameTable, Section, Settings, setting
+from sgsandbox.grammar.schema.links import LinkKind
 from sgsandbox.grammar.schema.look import CAMERA, LOOK, CameraSettings
 from sgsandbox.grammar.schema.rules import TURN, Turn
 from sgsandbox.grammar.schema.scalars import (
@@ -232,6 +233,9 @@ class DocumentSettings(Settings):
     )
     templates: Mapping[str, Template] = setting(
         Named(NewName(), Section(lambda: Template), bare=""), NameTable(), "The kinds of thing."
+    )
+    links: Mapping[str, LinkKind] = setting(
+        Named(NewName(), Section(lambda: LinkKind), bare="", most=limits.LINK_KINDS), NameTable(), "The kinds of link."
     )
     scents: Mapping[str, Scent] = setting(
         Named(NewName(), Section(lambda: Scent), bare="", most=limits.SCENTS), NameTable(), "Named scent fields."

@@ -70,6 +70,9 @@ class ColorSettings(Settings):
             yield "over", "over needs a ramp or a palette to choose from. Add one, or remove over."
 
 
+COLOR = Section(lambda: ColorSettings, shorthand=lambda node: ("base",))
+
+
 @dataclass(frozen=True, kw_only=True)
 class ViewSettings(Settings):
     """What a thing perceives."""
@@ -221,12 +224,7 @@ class Template(Settings):
         "another shape's circumscribed diameter.",
         slider=(0, 8),
     )
-    color: ColorSettings | None = setting(
-        Section(lambda: ColorSettings, shorthand=lambda node: ("base",)),
-        None,
-        "Its colour, in sRGB.",
-        default_text="a distinct one",
-    )
+    color: ColorSettings | None = setting(COLOR, None, "Its colour, in sRGB.", default_text="a distinct one")
     material: str = setting(MATERIAL, "matt", "How its surface takes the light.")
     pose: str | None = setting(
         Word("upright", "aligned", "joined"),
