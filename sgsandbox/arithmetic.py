@@ -15,7 +15,7 @@ NEGATE, NOT, ABS, FLOOR, CEIL, ROUND, SQRT, SIN, COS, EXP, LOG, TANH = range(12)
 ADD, SUBTRACT, MULTIPLY, DIVIDE, MODULO, POWER, MIN, MAX, LESS, AT_MOST, EQUAL, AND, OR, ATAN2 = range(12, 26)
 SELECT, LENGTH, NOISE = range(26, 29)
 # Instructions that are not operators.
-NUMBER, SHARED, VARIABLE, COUNTER, OTHER, LET, SEES, NEAR, SCENT, QUERY, RANDOM = range(29, 40)
+NUMBER, SHARED, VARIABLE, COUNTER, OTHER, LET, SEES, NEAR, SCENT, FORM, QUERY, RANDOM = range(29, 41)
 
 
 def clamp(value: float, low: float, high: float) -> float:

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sgsandbox.engine.compile.compiler import Compiled
-from sgsandbox.engine.compile.spawns import Strand
+from sgsandbox.engine.compile.spawns import Line
 from sgsandbox.engine.fields import (
     ACTOR_FIELDS,
     APPEARANCE_FIELDS,
     CLOCK_FIELDS,
+    LINK_FIELDS,
     THING_FIELDS,
     Column,
     columns_of,
@@ -26,6 +27,7 @@ from sgsandbox.kernels.jit import Table
 from sgsandbox.spatial.scent_fields import cells_of
 
 STORED_ACTOR_FIELDS = stored(ACTOR_FIELDS)
+STORED_LINK_FIELDS = stored(LINK_FIELDS)
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,9 @@ class Contents:
     appearances: Table  # (n,) APPEARANCE
     counters: Table  # (n, counters)
     actors: Table  # (actors,) STORED_ACTOR_FIELDS
-    anchors: Table  # (actors, strands, 4)
+    anchors: Table  # (actors, lines, 4)
+    previous: Table  # (actors, link lines)
+    links: Table  # (links,) STORED_LINK_FIELDS, by kind and ends
     fired: Table  # (rules,) int64
     scents: Table  # (cells,) float32, one field after another
     colony: ColonyState | None = None
@@ -55,8 +59,27 @@ class Contents:
         yield from columns_of("things", THING_FIELDS, self.things)
         yield from columns_of("things", APPEARANCE_FIELDS, self.appearances)
         yield from columns_of("actors", ACTOR_FIELDS, self.actors)
+        yield from columns_of("links", LINK_FIELDS, self.links)
         if self.colony:
             yield from self.colony.columns()
+
+
+def living_links(state: State) -> Table:
+    """In an order that does not depend on the past."""
+    used = state.links[: state.header["link_rows"][0] + 1]
+    rows = np.flatnonzero(used["alive"])
+    kinds, ends = used["kind"][rows], used["ends"][rows]
+    order = np.argsort(kinds.astype(np.int64) << 56 | ends[:, 0].astype(np.int64) << 28 | ends[:, 1])
+    links = defaults(STORED_LINK_FIELDS, len(rows))
+    links["kind"], links["ends"] = kinds[order], ends[order]
+    return links
+
+
+def _links_among(links: Table, rows: Table) -> Table:
+    """Those with both ends in these rows, which are numbered anew."""
+    kept = links[np.isin(links["ends"], rows).all(axis=1)]
+    kept["ends"] = np.searchsorted(rows, kept["ends"])
+    return kept
 
 
 def extract(state: State, colony: ColonyState | None, rows: Table | None = None) -> Contents:
@@ -76,6 +99,8 @@ def extract(state: State, colony: ColonyState | None, rows: Table | None = None)
         counters=state.counters[rows],
         actors=kept,
         anchors=state.anchors[chosen].copy(),
+        previous=state.previous[chosen].copy(),
+        links=_links_among(living_links(state), rows),
         fired=state.fired.copy(),
         scents=state.scents[header["step"] & 1].copy(),
         colony=colony,
@@ -89,11 +114,17 @@ def _matches(old: Sequence[Hashable], new: Sequence[Hashable]) -> tuple[list[int
     return [pair[0] for pair in shared], [pair[1] for pair in shared]
 
 
+def _new_numbers(old: Sequence[Hashable], new: Sequence[Hashable]) -> Table:
+    """For each old name, or NONE."""
+    numbers = np.full(len(old), NONE)
+    sources, targets = _matches(old, new)
+    numbers[sources] = targets
+    return numbers
+
+
 def translate(contents: Contents, old: Compiled, new: Compiled) -> Contents:
     """The same things under a changed grammar, matched by name. Those whose template has gone are removed."""
-    renumbered = np.full(len(old.names), -1)
-    sources, targets = _matches(old.names, new.names)
-    renumbered[sources] = targets
+    renumbered = _new_numbers(old.names, new.names)
     kept = np.flatnonzero(renumbered[contents.things["template"]] >= 0)
     things = contents.things.take(kept)
     things["template"] = renumbered[things["template"]]
@@ -111,9 +142,14 @@ def translate(contents: Contents, old: Compiled, new: Compiled) -> Contents:
     actors[present] = contents.actors[former]
     actors["row"] = actor_rows
     actors["velocity"][new.model.templates["is_agent"][things["template"][actor_rows]] == 0] = 0
-    anchors = _anchors(things["position"][actor_rows], new.strands)
-    for source, target in zip(*_matches(old.strands, new.strands), strict=True):
+    anchors = _anchors(things["position"][actor_rows], new.lines)
+    for source, target in zip(*_matches(old.lines, new.lines), strict=True):
         anchors[present, target] = contents.anchors[former, source]
+    previous = np.full((len(actor_rows), len(new.link_lines)), NONE)
+    for source, target in zip(*_matches(old.link_lines, new.link_lines), strict=True):
+        previous[present, target] = contents.previous[former, source]
+    links = _links_among(contents.links, kept)
+    links["kind"] = _new_numbers(list(old.grammar.links), list(new.grammar.links))[links["kind"]]
 
     fired = np.zeros(len(new.rules), np.int64)
     sources, targets = _matches(old.rules, new.rules)
@@ -132,6 +168,8 @@ def translate(contents: Contents, old: Compiled, new: Compiled) -> Contents:
         counters=counters,
         actors=actors,
         anchors=anchors,
+        previous=previous,
+        links=links[links["kind"] != NONE],
         fired=fired,
         scents=scents,
         colony=colony,
@@ -147,7 +185,7 @@ def _first_counters(compiled: Compiled) -> Table:
     return np.array(values, float).reshape(len(compiled.names), len(compiled.counters))
 
 
-def _anchors(positions: Table, strands: tuple[Strand, ...]) -> Table:
-    anchors = np.full((len(positions), len(strands), 4), BIRTHPLACE)
+def _anchors(positions: Table, lines: tuple[Line, ...]) -> Table:
+    anchors = np.full((len(positions), len(lines), 4), BIRTHPLACE)
     anchors[:, :, :3] = positions[:, None]
     return anchors

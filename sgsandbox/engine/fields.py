@@ -94,14 +94,24 @@ ACTOR_FIELDS = (
     Field("landed", "u1"),  # has stopped at the ground for good
 )
 
+LINK_FIELDS = (
+    Field("kind", "i1", range=(0, "last_link_kind")),
+    Field("ends", "i4", (2,), range=(0, "last_row")),  # among the things: from and to
+    Field("next", "i4", (2,), stored=None),  # in the list of each end's thing; see `stages.links`
+    Field("before", "i4", (2,), stored=None),
+    Field("alive", "u1", stored=None),
+    Field("claimed", "u1", stored=None),
+)
+
 # Of the world as a whole.
 CLOCK_FIELDS = (
     Field("seed", "u8", range=(0, limits.SEED)),
     Field("step", "i8", range=(0, limits.STEPS)),  # completed steps
     Field("next_id", "i8", range=(0, 2**62)),
-    Field("dropped", "i8", range=(0, 2**62)),  # products and becomings that did not fit
+    Field("dropped", "i8", range=(0, 2**62)),  # products, becomings and links that did not fit
 )
 
 THING = dtype_of(THING_FIELDS)
 APPEARANCE = dtype_of(APPEARANCE_FIELDS, align=True)
 ACTOR = dtype_of(ACTOR_FIELDS, align=True)
+LINK = dtype_of(LINK_FIELDS, align=True)

@@ -108,8 +108,10 @@ def _obstacles(simulation: Simulation, row: int, template: str) -> tuple[str, ..
             obstacles.append("is not reached: an earlier rule ends the thing")
         elif verdict == NO_WEIGHT:
             obstacles.append("waits until an option has a weight")
-        elif rule.prey and simulation.buffers.prey_rows[actor, rule_number] == NONE:
+        elif rule.prey and simulation.buffers.targets[actor, rule_number] == NONE:
             obstacles.append(f"waits until a {rule.prey.template} is in reach")
+        elif rule.link_action and simulation.buffers.targets[actor, rule_number] == NONE:
+            obstacles.append(f"waits until {'a thing to link is in reach' if rule.link else 'one of its links fits'}")
         else:
             obstacles.append("")
     return tuple(obstacles)
@@ -119,7 +121,8 @@ def _obstacles(simulation: Simulation, row: int, template: str) -> tuple[str, ..
 def _preview_grammar(compiled: Compiled, template: str, rule_number: int) -> Compiled:
     """The grammar with only this rule left, firing for certain."""
     grammar, templates = compiled.grammar, dict(compiled.grammar.templates)
-    rule = replace(templates[template].rules[rule_number], when=When(), consume=None, take=None, drop=False)
+    rule = replace(templates[template].rules[rule_number], when=When(), drop=False)
+    rule = replace(rule, consume=None, take=None, link=None, cut=None, split=None)
     templates[template] = replace(templates[template], rules=(rule,))
     world = replace(grammar.world, ground=False, limits=LimitsSettings(agents=_MOST_PREVIEWED, blocks=_MOST_PREVIEWED))
     return compile_grammar(replace(grammar, templates=NameTable(templates), start=(), world=world))

@@ -5,8 +5,9 @@ import numpy as np
 from sgsandbox.engine import model as m
 from sgsandbox.engine.compile.compiler import Compiled
 from sgsandbox.engine.contents import Contents
-from sgsandbox.engine.fields import ACTOR, APPEARANCE, CLOCK_FIELDS, THING
+from sgsandbox.engine.fields import ACTOR, APPEARANCE, CLOCK_FIELDS, LINK, THING
 from sgsandbox.engine.stages.bookkeeping import index_rows
+from sgsandbox.engine.stages.links import change_links
 from sgsandbox.engine.state import (
     CANDIDATE_CACHE,
     CHUNK,
@@ -59,7 +60,10 @@ def empty_state(compiled: Compiled, seed: int) -> State:
         appearances=np.zeros(0, APPEARANCE),
         counters=np.zeros((0, len(compiled.counters))),
         actors=np.zeros(0, ACTOR),
-        anchors=np.zeros((0, len(compiled.strands), 4)),
+        anchors=np.zeros((0, len(compiled.lines), 4)),
+        previous=np.zeros((0, len(compiled.link_lines)), np.int64),
+        links=np.zeros(0, LINK),
+        link_heads=np.zeros(0, np.int32),
         population=np.zeros(len(compiled.names), np.int64),
         fired=np.zeros(len(compiled.rules), np.int64),
         expiry=np.zeros(0, np.int64),
@@ -87,8 +91,8 @@ def _grown(array: Table, used: int, capacity: int) -> Table:
     return larger
 
 
-def with_room(state: State, rows: int, actors: int) -> State:
-    """The state, or a copy of it with room for so many more things and actors."""
+def with_room(state: State, rows: int, actors: int, links: int = 0) -> State:
+    """The state, or a copy of it with room for so many more things, actors and links."""
     header = state.header[0]
     used, acting = int(header["rows"]), int(header["actors"])
     if used + rows > len(state.things):
@@ -99,6 +103,7 @@ def with_room(state: State, rows: int, actors: int) -> State:
             appearances=_grown(state.appearances, used, capacity),
             counters=_grown(state.counters, used, capacity),
             chains=_grown(state.chains, used, capacity),
+            link_heads=_grown(state.link_heads, used, capacity),
             expiry=_grown(state.expiry, int(header["expiring"]), capacity),
             actor_of_row=np.zeros(capacity, np.int32),
             revisions=_grown(state.revisions, capacity, capacity // CHUNK + 1),
@@ -108,8 +113,12 @@ def with_room(state: State, rows: int, actors: int) -> State:
         state = state.replaced(
             actors=_grown(state.actors, acting, capacity),
             anchors=_grown(state.anchors, acting, capacity),
+            previous=_grown(state.previous, acting, capacity),
             indexed_actors=_grown(state.indexed_actors, capacity, capacity),
         )
+    if links and header["links"] + links >= len(state.links):
+        capacity = int(header["links"] + links) * 3 // 2 + 64
+        state = state.replaced(links=_grown(state.links, len(state.links), capacity))
     return _with_slots(state, rows)
 
 
@@ -140,7 +149,7 @@ def new_buffers(compiled: Compiled, state: State) -> StepBuffers:
     templates, actors = compiled.model.templates, len(state.actors)
     entries = actors * int((np.diff(templates["grids"])[:, 0] * templates["is_agent"]).max(initial=0))
     rules = int(np.diff(templates["rules"]).max(initial=0))
-    consumes = (compiled.model.rules["prey_search"] != m.NONE).any()
+    has_targets = any((compiled.model.rules[field] != m.NONE).any() for field in ("prey_search", "link_action"))
     return StepBuffers(
         agent_slots=np.zeros(table_size(entries), SLOT),
         strides=np.zeros((len(compiled.model.grids), 3), np.int64),
@@ -152,7 +161,7 @@ def new_buffers(compiled: Compiled, state: State) -> StepBuffers:
         readings=np.zeros((actors, compiled.most_readings)),
         copy_readings=np.zeros(0),
         verdicts=np.zeros((actors, rules), np.int32),
-        prey_rows=np.zeros((actors, rules if consumes else 0), np.int32),
+        targets=np.zeros((actors, rules if has_targets else 0), np.int32),
         counters=np.zeros((actors, len(compiled.counters))),
     )
 
@@ -162,7 +171,7 @@ def grown_buffers(compiled: Compiled, state: State, buffers: StepBuffers) -> Ste
     if len(buffers.order) == len(state.actors):
         return buffers
     acting, larger = len(buffers.order), new_buffers(compiled, state)
-    larger.verdicts[:acting], larger.prey_rows[:acting] = buffers.verdicts, buffers.prey_rows
+    larger.verdicts[:acting], larger.targets[:acting] = buffers.verdicts, buffers.targets
     larger.counters[:acting], larger.readings[:acting] = buffers.counters, buffers.readings
     return larger.replaced(copy_readings=buffers.copy_readings)
 
@@ -170,13 +179,14 @@ def grown_buffers(compiled: Compiled, state: State, buffers: StepBuffers) -> Ste
 def install(compiled: Compiled, contents: Contents) -> State:
     rows, acting = len(contents.things), len(contents.actors)
     state = empty_state(compiled, contents.seed)
-    state = with_room(state, rows, acting).replaced(block_slots=state.block_slots)
+    state = with_room(state, rows, acting, len(contents.links)).replaced(block_slots=state.block_slots)
     _copy_onto_zeros(state.things, contents.things)
     _copy_onto_zeros(state.appearances, contents.appearances)
     state.counters[:rows] = contents.counters
     for name in contents.actors.dtype.names:
         state.actors[name][:acting] = contents.actors[name]
     state.anchors[:acting] = contents.anchors
+    state.previous[:acting] = contents.previous
     state.fired[:] = contents.fired
     state.scents[contents.step & 1] = contents.scents
     header = state.header
@@ -187,5 +197,7 @@ def install(compiled: Compiled, contents: Contents) -> State:
     for first in range(0, rows, CHUNK):  # in pieces, so that the table of cells grows only as they fill
         last = min(first + CHUNK, rows)
         state = _with_slots(state, last - first)
-        index_rows(compiled.model, state, registers, np.arange(first, last))
+        index_rows(compiled.model, state, registers, np.arange(first, last), 1)
+    if len(links := contents.links):
+        change_links(state, links["kind"].astype(np.int64), links["ends"].astype(np.int64), True, len(links))
     return state

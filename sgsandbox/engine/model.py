@@ -22,7 +22,7 @@ VELOCITY, ORIENTATION, ID, LOAD = (
 )
 SEED_KEY, OWN_KEY, FRESH_KEY, IMMEDIATE, FIRST_COUNTER = range(LOAD + 1, LOAD + 6)
 FIRST_READING = FIRST_COUNTER + limits.COUNTERS + 1  # and food
-STACK = FIRST_READING + limits.READINGS + 3 * limits.SCENTS + 3 * limits.LETS + limits.QUERIES
+STACK = FIRST_READING + limits.READINGS + 3 * limits.SCENTS + 3 * limits.LETS + limits.QUERIES + limits.RULES
 LONGEST_CODE = limits.FORMULA_OPERATIONS + 200  # the compiler adds some operations of its own
 FIRST_KEPT = STACK + LONGEST_CODE
 REGISTER_COUNT = FIRST_KEPT + LONGEST_CODE
@@ -41,6 +41,7 @@ COUNTED, AMOUNT, SLOPE, COMPUTED, QUERIED = range(5)
 SUM, MEAN, LEAST, MOST, HOW_MANY = range(5)
 MOST_OUTPUTS = 9  # of one reading
 FREE, SURFACE = range(2)
+LINK_TO, LINK_FROM, CUT, SPLIT = range(4)
 TRAIL, NEST, FOOD, MOVABLE, FIXED = range(5)
 # What a cell of the lattice holds, or a pattern wants there, if not a template.
 EMPTY, EARTH, SOLID, ANYTHING = -1, -2, -3, -4
@@ -68,7 +69,9 @@ SPACE = np.dtype(
         ("high", "f8", 3),
         ("period", "f8", 3),  # infinite unless the world wraps
         ("lattice", "f8"),
-        *integer_fields("ground edge most_agents most_blocks lattice_grid terrain_grid engine flight_searches"),
+        *integer_fields(
+            "ground edge most_agents most_blocks most_links lattice_grid terrain_grid engine flight_searches"
+        ),
         ("terrain", "i8", 2),  # its cells along x and y
     ]
 )
@@ -82,33 +85,52 @@ TEMPLATE = np.dtype(
         *vector_fields("size heading plane velocity"),
         *value_fields("max_velocity max_acceleration separation alignment cohesion random direction"),
         *integer_fields("flock_search home_grid"),  # home: the grid whose order its agents are handled in
-        *span_fields("rules urges grids counters readings copy_readings drops"),
+        *span_fields("rules urges grids counters readings copy_readings form_readings drops"),
+        *integer_fields("keep_inside keep_outside keep_on"),
         *integer_fields("coloring"),
         *span_fields("colors"),
         *value_fields("color_position hue saturation brightness"),
     ]
 )
-RULE = np.dtype([*integer_fields("first_test prey_search handles_load salt"), *span_fields("outcomes")])
+RULE = np.dtype(
+    [
+        *integer_fields("first_test prey_search handles_load salt link_action link_kind"),
+        *value_fields("partner"),  # 1 more than the id of the thing at the link's other end, or 0
+        *span_fields("outcomes"),
+    ]
+)
 CHANGE = np.dtype([*integer_fields("counter adds"), *value_fields("amount")])  # in a deposit, `counter` is the scent
 # `source` is a search, a scent or a filter, and `target` a register. `formula` is a let, or how far ahead it smells.
 READING = np.dtype(
     [*integer_fields("kind source axis target"), *value_fields("formula"), *span_fields("program outputs")]
 )
-# Whom a query chooses. It has a tree if it takes the nearest so many, and else a search. `near` is the personal space.
+# Whom a query chooses: from `links`, which has two bits for each kind; or from a tree, if it takes the nearest so many;
+# or else from a search. `near` is the personal space.
 FILTER = np.dtype(
-    [*integer_fields("search tree"), *value_fields("within beyond near cosine nearest"), *span_fields("where")]
+    [*integer_fields("search tree links"), *value_fields("within beyond near cosine nearest"), *span_fields("where")]
 )
 # Each makes one column of values, a value for each neighbour, from the columns of earlier ones of its program.
 PAIR_INSTRUCTION = np.dtype([*integer_fields("operator argument"), *vector_fields("operands")])
 OUTPUT = np.dtype(integer_fields("aggregate column target"))
 SPAWN = np.dtype(  # a product or a start entry
     [
-        *integer_fields("template salt confined displaced is_load"),
+        *integer_fields("template salt confined displaced is_load splits link_kind"),
         *value_fields("count scale jitter spread"),
         *vector_fields("offset velocity turn move launch"),
-        *span_fields("changes strands"),
+        *span_fields("changes lines link_lines"),  # without lines, a link starts at the producer
     ]
 )
+# A form has a formula, or else cells: triangles or segments. `levels` are the first nodes of each level of their tree.
+FORM = np.dtype(
+    [
+        ("position", "f8", 3),
+        ("radius", "f8"),
+        *value_fields("formula"),
+        *integer_fields("is_distance is_line first_cell depth"),
+        ("levels", "i8", 8),
+    ]
+)
+FORM_READING = np.dtype(integer_fields("form part column"))
 # A search for neighbours: in all directions up to `near`, and within the cone up to `far`.
 SEARCH = np.dtype([*value_fields("near far cosine"), *span_fields("grids")])
 
@@ -134,6 +156,12 @@ class Model(Bundle):
     scents: Table  # spatial.scent_fields.FIELD
     grids: Table  # spatial.hash_grid.GRID
     grid_lists: Table  # (n,) int64: what the `grids` spans of templates and searches refer to
+    link_looks: Table  # (kinds,) TEMPLATE, whose size is the radius
+    forms: Table
+    form_readings: Table
+    form_nodes: Table  # see spatial.nearest_points
+    form_cells: Table
+    form_normals: Table
     new_thing: Table  # (1,) THING and (1,) ACTOR, with their defaults
     new_actor: Table
     colors: Table  # (n, 3) sRGB from 0 to 1

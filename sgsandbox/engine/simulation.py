@@ -8,14 +8,16 @@ from itertools import count
 
 import numpy as np
 
-from sgsandbox.engine import memory
+from sgsandbox.engine import arrangements, memory
 from sgsandbox.engine.compile.compiler import Compiled, compile_grammar
 from sgsandbox.engine.contents import Contents, extract, translate
 from sgsandbox.engine.minds.colony import ColonyRuntime, ColonyState
 from sgsandbox.engine.model import NONE, REGISTER_COUNT, Model
-from sgsandbox.engine.stages.births import enter
+from sgsandbox.engine.stages.births import COUNTERS, SCALE, VELOCITY, enter
 from sgsandbox.engine.stages.bookkeeping import close_gaps, find_actors, find_rows, index_rows, retire_rows
 from sgsandbox.engine.stages.commit import HAS_MANY_GAPS, MET_A_LIMIT, WANTS_ROOM, commit
+from sgsandbox.engine.stages.forms import keep_to_forms, sense_forms
+from sgsandbox.engine.stages.links import change_links
 from sgsandbox.engine.stages.motion import move
 from sgsandbox.engine.stages.neighbour_grid import build_neighbour_grid
 from sgsandbox.engine.stages.rules import evaluate_rules, resolve_conflicts
@@ -69,6 +71,9 @@ class Simulation:
         self.compiled, self._state, self.buffers = compiled, state, memory.new_buffers(compiled, state)
         self._has_gaps = False
         self._senses_copies = np.diff(compiled.model.templates["copy_readings"]).any()
+        model = compiled.model
+        self._sensing = [sense_forms] * bool(len(model.form_readings)) + [sense] * bool(len(model.readings))
+        self._keeps_to_forms = any(each.flight and each.flight.kept for each in compiled.grammar.templates.values())
         self.epoch = next(_EPOCHS)
         self.colony = ColonyRuntime(compiled, colony) if compiled.minds else None
 
@@ -111,16 +116,18 @@ class Simulation:
         self._index_neighbours()
         model, state, buffers = self.compiled.model, self.state, self.buffers
         actors = self.read("actors")
-        if len(model.readings):
-            self._for_all_actors(sense, actors)
+        for stage in self._sensing:
+            self._for_all_actors(stage, actors)
         if len(model.rules):
             self._for_all_actors(evaluate_rules, actors)
-        if buffers.prey_rows.shape[1]:
+        if buffers.targets.shape[1]:
             resolve_conflicts(model, state, buffers)
         if self._senses_copies:
             self._sense_copies()
             buffers = self.buffers
         self._for_all_actors(move, actors)
+        if self._keeps_to_forms:
+            self._for_all_actors(keep_to_forms, actors)
         if self.colony:
             self.colony.step(state, buffers, self._run_once)
         if len(model.scents):
@@ -156,8 +163,8 @@ class Simulation:
         """What its rules would do in the next step. This changes nothing but its readings."""
         self._index_neighbours()
         order_index = int(np.argmax(self.buffers.order == actor))
-        if len(self.compiled.model.readings):
-            self._work(sense, 0, order_index, order_index + 1)
+        for stage in self._sensing:
+            self._work(stage, 0, order_index, order_index + 1)
         self._work(evaluate_rules, 0, order_index, order_index + 1)
         return self.buffers.verdicts[actor].copy()
 
@@ -165,6 +172,8 @@ class Simulation:
         """Takes its readings under each of these variants of the model, and yields the scratch space after each."""
         self._index_neighbours()
         order_index = int(np.argmax(self.buffers.order == actor))
+        if sense_forms in self._sensing:
+            self._work(sense_forms, 0, order_index, order_index + 1)
         for model in models:
             while wanted := sense(model, self._state, self.buffers, self._scratches[0], order_index, order_index + 1):
                 self._scratches[0] = memory.new_scratch(2 * wanted)
@@ -172,16 +181,18 @@ class Simulation:
 
     def _commit(self) -> None:
         while (status := commit(self.compiled.model, self._state, self.buffers, self._registers)) == WANTS_ROOM:
-            self._make_room(self.read("wanted_rows"), self.read("wanted_actors"))
+            self._make_room(self.read("wanted_rows"), self.read("wanted_actors"), self.read("wanted_links"))
         if status == HAS_MANY_GAPS:
             self._rebuild()
         elif status == MET_A_LIMIT and self.read("dropped_by") == NONE:
             name = self.compiled.names[self.read("dropped_template")]
-            self._warn_of_limit(self.compiled.grammar.place("templates", name), "a load that an ant put down", name)
+            place = self.compiled.grammar.place("templates", name)
+            self._warn_of_limit(place, "a load that an ant put down", self.limit_of(name)[0])
         elif status == MET_A_LIMIT:
-            name, place = self.compiled.rules[self.read("dropped_by")]
-            where = self.compiled.grammar.place("templates", name, "rules", place)
-            self._warn_of_limit(where, rule_name(name, place), self.compiled.names[self.read("dropped_template")])
+            (name, number), made = self.compiled.rules[self.read("dropped_by")], self.read("dropped_template")
+            kind = "links" if made == NONE else self.limit_of(self.compiled.names[made])[0]
+            place = self.compiled.grammar.place("templates", name, "rules", number)
+            self._warn_of_limit(place, rule_name(name, number), kind)
 
     def _admit_arrivals(self, step: int) -> None:
         self.admit(self.compiled.arrivals.get(step, ()))
@@ -190,8 +201,15 @@ class Simulation:
         grammar = self.compiled.grammar
         for index in start_entries:
             entry = grammar.start[index]
-            positions = np.array(entry.points, float) if entry.points else np.zeros((entry.copies, 3))
-            self._start(index, entry.template, positions, ("start", index), "this start entry")
+            place = grammar.place("start", index)
+            starts = arrangements.starts_of(self.compiled, self.state, self._scratches[0], index)
+            if len(starts) < entry.copies:
+                self._warnings.append(f"{place}: {arrangements.NOT_FOUND.format(entry.form)}")
+            rows = self._start(index, entry.template, starts, place, "this start entry")
+            if entry.link is not None and len(rows):
+                ends = rows[arrangements.pairs_of(grammar, entry)]
+                dropped = self.change_links(entry.link, ends[(ends != NONE).all(axis=1)], adds=True)
+                self._note_dropped(dropped, place, "this start entry", "links")
 
     def _lay_out_terrain(self) -> None:
         compiled = self.compiled
@@ -199,28 +217,33 @@ class Simulation:
             spawn = compiled.plain_spawn(patch.template) if patch.shape is None else compiled.shape_spawn(patch.shape)
             most = self.limit_of(patch.template)[1] + 1
             cells = np.repeat(patch.cells, min(patch.copies, most // max(len(patch.cells), 1) + 1), axis=0)
-            self._start(spawn, patch.template, np.pad(cells + 0.5, ((0, 0), (0, 1))), ("terrain",), "the terrain")
+            starts = arrangements.starts_at(np.pad(cells + 0.5, ((0, 0), (0, 1))))
+            self._start(spawn, patch.template, starts, compiled.grammar.place("terrain"), "the terrain")
 
-    def _start(self, spawn: int, template: str, positions: Table, path: tuple[str | int, ...], cause: str) -> None:
-        if dropped := self._enter(
-            spawn, template, np.hstack([positions, np.tile([0.0, 0.0, 0.0, 1.0], (len(positions), 1))])
-        ):
-            self.state.header["dropped"] += dropped
-            if self.read("dropped") == dropped:
-                self._warn_of_limit(self.compiled.grammar.place(*path), cause, template)
+    def _start(self, spawn: int, template: str, starts: Table, place: Location, cause: str) -> Table:
+        rows, dropped = self._enter(spawn, template, starts)
+        self._note_dropped(dropped, place, cause, self.limit_of(template)[0])
+        return rows
 
-    def _enter(self, spawn: int, template: str, starts: Table) -> int:
+    def _note_dropped(self, dropped: int, place: Location, cause: str, kind: str) -> None:
+        self._state.header["dropped"] += dropped
+        if self.read("dropped") == dropped > 0:
+            self._warn_of_limit(place, cause, kind)
+
+    def _enter(self, spawn: int, template: str, starts: Table) -> tuple[Table, int]:
+        """The row of each, or NONE, and how many did not fit."""
         acts = self.compiled.model.templates["is_actor"][self.compiled.names.index(template)]
         self._make_room(len(starts), len(starts) if acts else 0)
-        return enter(self.compiled.model, self._state, self._registers, spawn, starts)
+        rows = np.full(len(starts), NONE, np.int64)
+        return rows, enter(self.compiled.model, self._state, self._registers, spawn, starts, rows)
 
-    def _make_room(self, rows: int, actors: int) -> None:
+    def _make_room(self, rows: int, actors: int, links: int = 0) -> None:
         is_full = self._state.header["actors"][0] + actors > len(self._state.actors)
-        state = memory.with_room(self.state if is_full else self._state, rows, actors)
+        state = memory.with_room(self.state if is_full else self._state, rows, actors, links)
         self._state, self.buffers = state, memory.grown_buffers(self.compiled, state, self.buffers)
 
-    def _warn_of_limit(self, place: Location, cause: str, template: str) -> None:
-        kind, limit = self.limit_of(template)
+    def _warn_of_limit(self, place: Location, cause: str, kind: str) -> None:
+        limit = getattr(self.compiled.grammar.world.limits, kind)
         self._warnings.append(
             f"{place}: at step {self.read('step')}, {cause} reached the limit of {limit:,} {kind}. "
             f"What does not fit is dropped. Make fewer, or raise world.limits.{kind}."
@@ -233,10 +256,10 @@ class Simulation:
 
     def add(self, template: str, positions: Table, velocities: Table, values: Mapping[str, Table]) -> None:
         """`values` may have scales and counters, as for `update`."""
-        starts = np.full((len(positions), 7 + len(self.compiled.counters)), np.nan)
-        starts[:, :3], starts[:, 3:6], starts[:, 6] = positions, velocities, values.get("scale", 1.0)
+        starts = arrangements.starts_at(positions, len(self.compiled.counters))
+        starts[:, VELOCITY : VELOCITY + 3], starts[:, SCALE] = velocities, values.get("scale", 1.0)
         for column, name in enumerate(self.compiled.counters):
-            starts[:, 7 + column] = values.get(counter_key(name), np.nan)
+            starts[:, COUNTERS + column] = values.get(counter_key(name), np.nan)
         self._enter(self.compiled.plain_spawn(template), template, starts)
 
     def rows_of(self, ids: Table) -> Table:
@@ -249,14 +272,20 @@ class Simulation:
         retire_rows(self.compiled.model, self._state, self._registers[0], rows)
         self._has_gaps = True
 
+    def change_links(self, kind: str, ends: Table, *, adds: bool) -> int:
+        """Between these pairs of rows. Returns how many did not fit."""
+        grammar = self.compiled.grammar
+        self._make_room(0, 0, min(len(ends), grammar.world.limits.links) * adds)
+        kinds = np.full(len(ends), list(grammar.links).index(kind), np.int64)
+        return change_links(self._state, kinds, np.ascontiguousarray(ends, np.int64), adds, grammar.world.limits.links)
+
     def update(self, rows: Table, values: Mapping[str, Table]) -> None:
         """Gives living things a new `position`, `velocity`, `scale` or counter. Blocks leave the indexes meanwhile."""
         model, templates = self.compiled.model, self.compiled.model.templates
         blocks = rows[templates["is_agent"][self.state.things["template"][rows]] == 0]
         self._make_room(len(blocks), 0)
         state, registers = self.state, self._registers[0]
-        retire_rows(model, state, registers, blocks)
-        state.things["alive"][blocks] = True
+        index_rows(model, state, registers, blocks, -1)
         for name in values.keys() & {"position", "scale"}:
             state.things[name][rows] = values[name]
         for column, name in enumerate(self.compiled.counters):
@@ -271,7 +300,7 @@ class Simulation:
         if (templates["lifespan"][resting] != NONE).any():  # an entry cannot be taken out of the expiry queue
             self._rebuild()
             return
-        index_rows(model, state, registers, blocks)
+        index_rows(model, state, registers, blocks, 1)
         if "position" in values and model.tree_members[:, resting].any():
             state.trees["capacity"] = 0  # so that they are sorted anew
 

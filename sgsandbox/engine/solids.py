@@ -36,7 +36,7 @@ def _undersides() -> Table:
     return np.array([-unit_mesh(shape).vertices.min(axis=0) for shape in SHAPES])
 
 
-def solids_of(compiled: "Compiled", state: State, rows: Table) -> Solids:
+def solids_of(compiled: "Compiled", state: State, rows: Table, link_kind: int = NONE) -> Solids:
     templates = state.things["template"][rows]
     solids = Solids(
         shape=compiled.shapes[templates],
@@ -46,8 +46,8 @@ def solids_of(compiled: "Compiled", state: State, rows: Table) -> Solids:
         size=np.empty((len(rows), 3)),
         color=np.empty((len(rows), 3)),
     )
-    compute_solids(compiled.model, state, np.zeros(REGISTER_COUNT), rows, velocities_of(state, rows), solids)
-    if compiled.grammar.terrain:  # what is on it stands on the ground, whatever its size
+    compute_solids(compiled.model, state, np.zeros(REGISTER_COUNT), rows, velocities_of(state, rows), solids, link_kind)
+    if compiled.grammar.terrain and link_kind == NONE:  # what is on it stands on the ground, whatever its size
         made_from = compiled.model.templates
         standing = np.flatnonzero((made_from["priority"] != NONE)[templates])
         up = np.where((made_from["pose"] == UPRIGHT) | (made_from["mind"] == NONE), 2, 1)[templates[standing]]

@@ -22,6 +22,10 @@ HEADER = np.dtype(
         ("actors", "i8"),
         ("agents", "i8"),
         ("blocks", "i8"),
+        ("links", "i8"),
+        ("link_rows", "i8"),  # the last row of `links` that was ever used
+        ("free_link", "i8"),  # the first of a list of rows that can be used again
+        ("link_changes", "i8"),  # goes up when a link comes or goes
         ("expiring", "i8"),  # used entries of `expiry`
         ("block_cells", "i8"),  # used slots of `block_slots`
         ("agent_slots", "i8"),  # size of this step's table of agents
@@ -30,13 +34,14 @@ HEADER = np.dtype(
         ("agent_high", "f8", 3),
         ("gridless", "i8"),  # actors with no home grid, which are handled first
         ("dropped_by", "i8"),  # the first rule whose product did not fit, or -1 for a load that a mind put down
-        ("dropped_template", "i8"),
+        ("dropped_template", "i8"),  # or -1 for a link
         ("terrain_changes", "i8"),  # goes up when a rock, nest or pile comes or goes
         ("indexed_rows", "i8"),  # how many rows and actors there were when the trees were last updated
         ("indexed_actors", "i8"),
         ("copy_cursor", "i8"),  # in `copy_readings`
         ("wanted_rows", "i8"),  # the room that `commit` asks for
         ("wanted_actors", "i8"),
+        ("wanted_links", "i8"),
     ]
 )
 # An entry is a thing as others perceive it, in seven columns: its position, its velocity plus ROUNDER, and its row.
@@ -64,6 +69,7 @@ SQUARED, NEIGHBOUR_ROW = 3, 4
 PACK = 72  # neighbours for which an instruction of a query runs at once
 QUERY_CACHE = np.dtype(  # what the queries of one observer share
     [
+        ("observer", "i8"),  # its row
         ("search", "i8"),  # that `neighbours` holds the things of, up to `radius`
         ("radius", "f8"),
         ("found", "i8"),
@@ -89,7 +95,7 @@ QUEUE = np.dtype(  # of agents that wait to be integrated, in columns
 # The fourth number of an anchor says where the other three come from.
 BIRTHPLACE, INHERITED, LAID = 0.0, 1.0, 2.0
 # A verdict is an outcome's row if the rule fires. HELD_BACK - n means that test n was the last one tried.
-NOT_REACHED, NO_PREY, NO_WEIGHT, HELD_BACK = -1, -2, -3, -4
+NOT_REACHED, NO_TARGET, NO_WEIGHT, HELD_BACK = -1, -2, -3, -4
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +105,10 @@ class State(Bundle):
     appearances: Table  # (rows,) APPEARANCE
     counters: Table  # (rows, counters) float64
     actors: Table  # (actors,) ACTOR, in id order
-    anchors: Table  # (actors, strands, 4) float64: where its last joined blocks are
+    anchors: Table  # (actors, lines, 4) float64: where its last joined blocks are
+    previous: Table  # (actors, link lines) int64: the ids of its last linked products, or -1
+    links: Table  # (n,) LINK, in no order; row 0 is not used
+    link_heads: Table  # (rows,) int32: where each thing's list of links begins
     population: Table  # (templates,) int64
     fired: Table  # (rules,) int64
     expiry: Table  # (n,) int64: a heap of step << 32 | row, for blocks that are not actors
@@ -128,7 +137,7 @@ class StepBuffers(Bundle):
     readings: Table  # from `sense`: (actors, readings) float64
     copy_readings: Table  # from `sense_copies`: (n,) float64; for each spawn, its number of copies and their readings
     verdicts: Table  # from `evaluate_rules` and `resolve_conflicts`: (actors, rules) int32
-    prey_rows: Table  # from `evaluate_rules`: (actors, rules) int32 rows of things
+    targets: Table  # from `evaluate_rules`: (actors, rules) int32 rows of prey, or of the other ends of links
     counters: Table  # from `move`: (actors, counters) float64
 
 

@@ -13,7 +13,7 @@ from sgsandbox.geometry.meshes import Mesh
 from sgsandbox.geometry.solids import Floats, Integers
 
 MOST_POINTS = 1_000_000
-_CANDIDATES = 8  # for each point
+CANDIDATES = 8  # for each point
 # A patch, a coordinate and a candidate's row share one 63-bit sorting key.
 _COORDINATE_BITS, _ROW_BITS = 20, 23
 _GOLDEN_TURN = 2654435769  # of 2³²
@@ -53,13 +53,24 @@ def scatter(mesh: Mesh, spacing: float, *, size: ArrayLike = 1.0) -> tuple[Float
     """
     corners, crossed, areas = _stretched(mesh, size)
     count = _count(areas, spacing)
-    points, triangles = _candidates(corners, areas, count * _CANDIDATES)
+    points, triangles = _candidates(corners, areas, count * CANDIDATES)
     low, side = corners.min(axis=(0, 1)), np.ptp(corners, axis=(0, 1)).max()
     places = ((points - low) / side * (2**_COORDINATE_BITS - 1)).astype(np.int64)
-    patches = _patches(places, count)
-    offsets = places[patches] * _CANDIDATES - places[patches].sum(axis=1, keepdims=True)
-    chosen = patches[np.arange(count), (offsets * offsets).sum(axis=2).argmin(axis=1)]
+    chosen = _middles_of_patches(places, count)
     return points[chosen], crossed[triangles[chosen]] / areas[triangles[chosen], None]
+
+
+def thinned(points: Floats) -> Floats:
+    """An evenly spread one of every CANDIDATES points."""
+    places = (points - points.min(axis=0)) / (np.ptp(points, axis=0).max() or 1) * (2**_COORDINATE_BITS - 1)
+    return points[_middles_of_patches(places.astype(np.int64), len(points) // CANDIDATES)]
+
+
+def _middles_of_patches(places: Integers, count: int) -> Integers:
+    patches = _patches(places, count)
+    offsets = places[patches] * CANDIDATES - places[patches].sum(axis=1, keepdims=True)
+    chosen: Integers = patches[np.arange(count), (offsets * offsets).sum(axis=2).argmin(axis=1)]
+    return chosen
 
 
 def _candidates(corners: Floats, areas: Floats, count: int) -> tuple[Floats, Integers]:
@@ -78,10 +89,10 @@ def _patches(places: Integers, count: int) -> Integers:
     """(count, candidates) rows of `places`, by halving each group across its longest side."""
     order, cuts = np.arange(len(places), dtype=np.int64), np.array([0, count])
     while len(cuts) <= count:
-        ordered, starts = places[order], cuts[:-1] * _CANDIDATES
+        ordered, starts = places[order], cuts[:-1] * CANDIDATES
         axes = (np.maximum.reduceat(ordered, starts) - np.minimum.reduceat(ordered, starts)).argmax(axis=1)
-        groups = np.repeat(np.arange(len(starts), dtype=np.int64), np.diff(cuts) * _CANDIDATES)
+        groups = np.repeat(np.arange(len(starts), dtype=np.int64), np.diff(cuts) * CANDIDATES)
         keys = (groups << _COORDINATE_BITS | places[order, axes[groups]]) << _ROW_BITS | order
         order = np.sort(keys) & (2**_ROW_BITS - 1)
         cuts = np.union1d(cuts, (cuts[:-1] + cuts[1:]) // 2)
-    return order.reshape(count, _CANDIDATES)
+    return order.reshape(count, CANDIDATES)

@@ -34,17 +34,28 @@ _SCRIPT_ACTIONS = {
 
 
 def explain_grammar(grammar: DocumentSettings) -> Iterator[str]:
+    for name, form in grammar.forms.items():
+        yield f"The form {name} is {form.phrase()}."
+    for name, link in grammar.links.items():
+        drawn = f"drawn as strands of radius {format_value(link.radius)}" if link.radius else "not drawn"
+        started = [entry.template for entry in grammar.start if entry.link == name]
+        beginning = f"start between things of {format_list(started)}, and " if started else ""
+        yield f"Links of the kind {name} {beginning}are {drawn}."
     for name, template in grammar.templates.items():
         life = f" that lives {format_value(template.lifespan)} steps" if template.lifespan else ""
         mind, script = template.mind, template.mind and template.mind.script
         kind = f"an ant with the {mind.kind} mind" if mind else "an agent" if template.is_agent else "a block"
         urges = template.flight.urges if template.flight else ()
         velocity = template.flight and template.flight.velocity
-        yield f"{name} is {kind}{life}{':' if template.rules or script or urges or velocity or template.let else '.'}"
+        kept = template.flight.kept if template.flight else {}
+        has_more = template.rules or script or urges or velocity or template.let or kept
+        yield f"{name} is {kind}{life}{':' if has_more else '.'}"
         for let, value in template.let.items():
             yield f"  {let} is {format_value(value)}.{_sentence(explain_queries(template, value, let))}"
         if velocity:
             yield f"  Its next velocity is {format_value(velocity)}.{_sentence(explain_queries(template, velocity))}"
+        for key, reference in kept.items():
+            yield f"  It keeps {key.removeprefix('keep_')} {reference}."
         for urge in urges:
             yield f"  {_explain_urge(template, urge)}"
         for path, lines in script.lists().items() if script else ():
@@ -120,14 +131,19 @@ def _query_phrase(query: Query, lets: Mapping[Code, str]) -> str:
         return f"its {name}" if is_a_name else lets.get(code, otherwise)
 
     chosen = query.chosen
-    who = f"each {' or '.join(chosen.who)}" if chosen.who else "nobody"
-    if chosen.nearest and chosen.who:
+    kinds = " or ".join(chosen.who) or f"thing on its {' or '.join(map(str, chosen.links))} links"
+    is_anybody = chosen.who or chosen.links
+    who = f"each {kinds}" if is_anybody else "nobody"
+    if chosen.nearest and is_anybody:
         most = 1 if query.aggregate == "nearest" else constant_in(chosen.nearest)
-        who = f"the nearest {'' if most == 1 else 'few ' if most is None else f'{most:g} '}{' or '.join(chosen.who)}"
+        who = f"the nearest {'' if most == 1 else 'few ' if most is None else f'{most:g} '}{kinds}"
     angle = chosen.angle and amount(chosen.angle, "some")
     near, far = (code and amount(code, "a varying distance") for code in (chosen.beyond, chosen.within))
+    view = (
+        "that it sees" if not angle else "all round" if angle == "180" else f"up to {angle} degrees from its velocity"
+    )
     details = [
-        "that it sees" if not angle else "all round" if angle == "180" else f"up to {angle} degrees from its velocity",
+        view if angle or not chosen.links else "",
         f"from {near} to {far} away" if near and far else f"beyond {near}" if near else f"within {far}" if far else "",
         "for which its where holds" if chosen.where else "",
     ]

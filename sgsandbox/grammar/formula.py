@@ -32,7 +32,10 @@ OTHER_FIELDS = (
     *(f"({name})" for name in ("age", "generation", "scale", "id")),
 )
 AGGREGATES = ("sum", "mean", "least", "most", "nearest", "sees")
-READINGS = (op.LET, op.SEES, op.NEAR, op.SCENT, op.QUERY)  # these are taken once in a step, before the rules
+READINGS = (op.LET, op.SEES, op.NEAR, op.SCENT, op.FORM, op.QUERY)  # these are taken once in a step, before the rules
+OUTGOING, INCOMING = 1, 2  # the bits of `LinkEnds.ways`
+# What a FORM instruction can read.
+FORM_PARTS = ("distance", *(f"{name}.{axis}" for name in ("normal", "along") for axis in "xyz"))
 
 
 class Instruction(NamedTuple):
@@ -67,8 +70,42 @@ class Shared:
         return hash(self.digest)
 
 
+class LinkEnds(NamedTuple):
+    """The things at the other ends of a thing's links of one kind."""
+
+    kind: str
+    ways: int = OUTGOING | INCOMING
+
+    def __str__(self) -> str:
+        return {OUTGOING: "outgoing ", INCOMING: "incoming "}.get(self.ways, "") + self.kind
+
+
+class FormReference(NamedTuple):
+    """A form, or the edge of one."""
+
+    name: str
+    is_edge: bool = False
+
+    def __str__(self) -> str:
+        return "the edge of " * self.is_edge + self.name
+
+    def reading(self, part: str) -> Instruction:
+        return Instruction(op.FORM, f"{self.name} {self.is_edge:d} {part}")
+
+
+def form_read_by(reading: Instruction) -> tuple[FormReference, str]:
+    """And the part of it."""
+    name, is_edge, part = str(reading.argument).rsplit(" ", 2)
+    return FormReference(name, is_edge == "1"), part
+
+
+def linked(kind: str) -> Instruction:
+    """In a query: 1 if a link of this kind joins the observer and the other."""
+    return Instruction(op.OTHER, f"(linked {kind})")
+
+
 class NeighbourFilter(NamedTuple):
-    """Whom a query chooses. None stands for a keyword's default."""
+    """Whom a query chooses: things of the templates `who`, or those at the ends of `links`. None is a default."""
 
     who: tuple[str, ...]
     within: Code | None = None
@@ -77,6 +114,7 @@ class NeighbourFilter(NamedTuple):
     where: Code | None = None
     nearest: Code | None = None
     salt: str = ""  # the path of its formula, if it draws
+    links: tuple[LinkEnds, ...] = ()
 
     @property
     def keywords(self) -> tuple[Code, ...]:
@@ -134,7 +172,8 @@ def formulas_in(value: object) -> Iterator[Formula]:
     if isinstance(value, Formula):
         yield value
     else:
-        for part in value if isinstance(value, tuple) else getattr(value, "__dict__", {}).values():
+        table = value if isinstance(value, dict) else getattr(value, "__dict__", {})
+        for part in value if isinstance(value, tuple) else table.values():
             yield from formulas_in(part)
 
 

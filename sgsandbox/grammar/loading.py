@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sgsandbox.grammar import limits
+from sgsandbox.grammar.formula import FormReference
 from sgsandbox.grammar.parse import inheritance
 from sgsandbox.grammar.parse import overrides as overriding
 from sgsandbox.grammar.parse.nodes import Node, Plain, from_python, to_plain
@@ -30,6 +31,7 @@ from sgsandbox.grammar.schema.presets import STEERING_KEYS
 from sgsandbox.interrupts import Uninterrupted
 
 if TYPE_CHECKING:
+    from sgsandbox.geometry.figures import Figure
     from sgsandbox.geometry.meshes import Mesh
 
 
@@ -42,6 +44,7 @@ class Grammar(DocumentSettings):
     effective: Node = field(compare=False)  # with `extends` and presets written out
     places: Mapping[tuple[str, ...], Location] = field(compare=False)
     shapes: Mapping[str, "Mesh"] = field(compare=False)  # the users' own, numbered on from SHAPES in this order
+    figures: Mapping[FormReference, "Figure"] = field(compare=False)  # of the forms that are meshes, curves or edges
     doubts: tuple[Problem, ...] = field(compare=False)  # warnings about how values were typed
 
     def __repr__(self) -> str:
@@ -136,14 +139,17 @@ def _build(
     source, filled = with_map_file(source, root, folder, report)
     document = reader.read(DOCUMENT, filled, ())
     shapes: Mapping[str, Mesh] = {}
-    if document is not FAILED and (document.mesh_files or source.meshes):
+    figures: Mapping[FormReference, Figure] = {}
+    if document is not FAILED and (document.mesh_files or source.meshes or document.forms):
         with Uninterrupted():
-            from sgsandbox.grammar.parse.mesh_files import with_meshes  # it loads NumPy
+            from sgsandbox.grammar.parse.form_geometry import with_forms  # these load NumPy
+            from sgsandbox.grammar.parse.mesh_files import with_meshes
 
-        source, document, shapes = with_meshes(
-            source, document, partial(_location_of, reader.locations), folder, report
-        )
+        location_of = partial(_location_of, reader.locations)
+        source, document, shapes = with_meshes(source, document, location_of, folder, report)
+        document, figures = with_forms(source, document, location_of, report)
     if document is not FAILED:
+        _check_links(document, reader)
         _check_start(document, reader)
         _check_flights(root, reader)
         _check_scents(document, reader)
@@ -159,6 +165,7 @@ def _build(
         effective=root,
         places=reader.locations,
         shapes=shapes,
+        figures=figures,
         doubts=tuple(report.warnings),
     )
 
@@ -167,9 +174,11 @@ def _reader_for(root: Node, report: Report) -> Reader:
     """Names can be used above the line that defines them, so they are gathered first."""
     nothing = root.with_value({})
     templates = root.entries.get("templates", nothing)
-    scents = root.entries.get("scents", nothing)
-    for key, table, most in (("templates", templates, limits.TEMPLATES), ("scents", scents, limits.SCENTS)):
-        if len(table.entries) > most:  # every use of a name would be compared with them all
+    sizes = {"templates": limits.TEMPLATES, "scents": limits.SCENTS, "links": limits.LINK_KINDS, "forms": limits.FORMS}
+    for key, most in sizes.items():
+        if (
+            len((table := root.entries.get(key, nothing)).entries) > most
+        ):  # every use of a name would be compared with them all
             raise report.fatal(table.location, f"{key} has more than {most} names. Remove some.", ProblemCode.TOO_LARGE)
     counters = {
         name: None
@@ -181,7 +190,9 @@ def _reader_for(root: Node, report: Report) -> Reader:
             templates.location, f"there are more than {limits.COUNTERS} counters. Use fewer.", ProblemCode.TOO_LARGE
         )
     reader = Reader(report, counters=tuple(counters), templates=templates.entries)
-    reader.scents = tuple(scents.entries)
+    reader.scents, reader.links, reader.forms = (
+        tuple(root.entries.get(key, nothing).entries) for key in ("scents", "links", "forms")
+    )
     kind = DOCUMENT.settings["parameters"].kind
     assert isinstance(kind, Named)
     for name, node in list(root.entries.get("parameters", nothing).entries.items())[: kind.most]:
@@ -201,6 +212,15 @@ def _check_flights(root: Node, reader: Reader) -> None:
                 "Remove it, or turn the velocity into an urge: {vector: ...}.",
                 ProblemCode.CONFLICT,
             )
+
+
+def _check_links(document: DocumentSettings, reader: Reader) -> None:
+    for name in document.links.keys() & document.templates.keys():
+        reader.report.error(
+            reader.locations["links", name],
+            f"{quote(name)} is already a template, and a query could not tell them apart. Choose another name.",
+            ProblemCode.CONFLICT,
+        )
 
 
 def _check_scents(document: DocumentSettings, reader: Reader) -> None:

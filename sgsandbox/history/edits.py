@@ -85,6 +85,27 @@ class Remove:
         simulation.remove(rows[rows >= 0])
 
 
+@dataclass(frozen=True)
+class ChangeLinks:
+    kind: str
+    ids: Table  # (n, 2) int64: from and to
+    adds: bool
+
+    def apply(self, simulation: Simulation) -> None:
+        known_link_kind(simulation.compiled.grammar, self.kind)
+        ends = simulation.rows_of(self.ids.ravel()).reshape(-1, 2)
+        if self.adds:
+            updates.check_links(simulation, self.ids, ends)
+        simulation.change_links(self.kind, ends[(ends >= 0).all(axis=1)], adds=self.adds)
+
+
+def known_link_kind(grammar: Grammar, name: str) -> str:
+    if name not in grammar.links:
+        remedy = suggest(str(name), grammar.links) if grammar.links else "Add it under the grammar's links."
+        raise InputError(f"There is no kind of link {name!r}. {remedy}")
+    return name
+
+
 def _refuse_seed(values: dict[str, Plain]) -> None:
     if any(path.strip().lower() == "seed" for path in values):
         raise InputError("A world keeps the seed that it began with. Start a new one from the grammar.")
@@ -159,4 +180,4 @@ class Steer:
             mind.steer(index, self.turn, self.pace)
 
 
-Edit = Add | Update | SetScent | Remove | Set | Rewrite | Place | Move | Clear | Steer
+Edit = Add | Update | SetScent | Remove | ChangeLinks | Set | Rewrite | Place | Move | Clear | Steer

@@ -32,10 +32,23 @@ def check_counters(simulation: Simulation, values: Mapping[str, Table]) -> None:
         raise InputError(f"There is no counter {name!r}. {remedy}")
 
 
-def rows_to_update(simulation: Simulation, ids: Table) -> Table:
-    rows = simulation.rows_of(ids)
+def _check_alive(ids: Table, rows: Table) -> None:
     if (rows == NONE).any():
-        raise InputError(f"No living thing has the id {ids[rows.argmin()]}. Take the ids from world.things().id.")
+        raise InputError(f"No living thing has the id {ids.flat[rows.argmin()]}. Take the ids from world.things().id.")
+
+
+def check_links(simulation: Simulation, ids: Table, ends: Table) -> None:
+    _check_alive(ids, ends)
+    if (loops := ids[:, 0] == ids[:, 1]).any():
+        raise InputError(f"The thing {ids[loops.argmax(), 0]} cannot be linked to itself. Give two different ids.")
+    if simulation.read("links") + len(ids) > (limit := simulation.compiled.grammar.world.limits.links):
+        raise InputError(
+            f"{len(ids):,} more links would pass the limit of {limit:,}. Add fewer, or raise world.limits.links."
+        )
+
+
+def rows_to_update(simulation: Simulation, ids: Table) -> Table:
+    _check_alive(ids, rows := simulation.rows_of(ids))
     if (repeated := _repeated(ids)) is not None:
         raise InputError(f"The id {repeated} is given twice. Give each once.")
     return rows

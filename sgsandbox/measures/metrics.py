@@ -14,7 +14,7 @@ from sgsandbox.grammar.schema import DocumentSettings
 from sgsandbox.interrupts import Uninterrupted
 from sgsandbox.measures import flock
 
-_COUNTS = {"agents": "agents", "blocks": "blocks", "made": "next_id", "dropped": "dropped"}
+_COUNTS = {"agents": "agents", "blocks": "blocks", "links": "links", "made": "next_id", "dropped": "dropped"}
 _FORM = ("height", "width", "volume", "compactness", "pieces")
 _FLOCK = ("polarisation", "rotation")
 _COLONY = (
@@ -28,7 +28,12 @@ _DIGITS = 7  # orientations are held in single precision, so further digits are 
 def names_for(grammar: DocumentSettings) -> tuple[str, ...]:
     """Of the measures of the whole world."""
     has_minds = any(template.mind for template in grammar.templates.values())
-    return (*_COUNTS, *_FORM, *_FLOCK, *(_COLONY if has_minds else ()))
+    return (
+        *(name for name in _COUNTS if name != "links" or grammar.links),
+        *_FORM,
+        *_FLOCK,
+        *(_COLONY if has_minds else ()),
+    )
 
 
 def template_names_for(grammar: DocumentSettings, measures: Collection[str] = _OF_A_TEMPLATE) -> tuple[str, ...]:

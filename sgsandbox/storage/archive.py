@@ -10,7 +10,7 @@ import numpy as np
 
 from sgsandbox.kernels.jit import Table
 
-HEADER_BYTES = 64_000_000
+HEADER_BYTES = 256_000_000  # meshes are in it twice, as text
 
 
 def write_archive(stream: IO[bytes], header: str, arrays: Mapping[str, Table]) -> None:

@@ -15,6 +15,7 @@ from sgsandbox.grammar import limits
 from sgsandbox.grammar.parse.source import Source, stored_by
 from sgsandbox.history.edits import (
     Add,
+    ChangeLinks,
     Clear,
     Edit,
     LazyGrammar,
@@ -114,6 +115,11 @@ def encode_in_pieces(history: History) -> tuple[Json, dict[str, list[Table]]]:
             case Remove():
                 ids.append(edit.ids)
                 records.append({"step": step, "kind": "remove", "count": len(edit.ids)})
+            case ChangeLinks():
+                ids.append(edit.ids.ravel())
+                records.append(
+                    {"step": step, "kind": "links", "name": edit.kind, "adds": edit.adds, "count": len(edit.ids)}
+                )
             case Set():
                 records.append({"step": step, "kind": "set", "values": edit.values})
             case Rewrite() | Place():
@@ -139,7 +145,7 @@ def array_lengths(header: Json) -> dict[str, int]:
             counts["columns"] += whole_number(rows) * math.prod(shape_and_range(key)[0])
     return {
         "edits.points": counts["add"],
-        "edits.ids": counts["remove"] + counts["update"],
+        "edits.ids": counts["remove"] + counts["update"] + 2 * counts["links"],
         "edits.values": counts["columns"] + counts["scent"],
     }
 
@@ -185,6 +191,9 @@ def decode(header: Json, arrays: dict[str, Table]) -> History:
                 return SetScent(str(record["name"]), amounts.astype(np.float32))
             case "remove":
                 return Remove(take("edits.ids", record["count"]))
+            case "links":
+                ends = take("edits.ids", 2 * record["count"]).reshape(-1, 2)
+                return ChangeLinks(str(record["name"]), ends, bool(record["adds"]))
             case "set":
                 return Set(dict(record["values"]))
             case "rewrite" | "place":

@@ -12,7 +12,7 @@ import numpy as np
 
 from sgsandbox.engine import fields
 from sgsandbox.engine.compile.compiler import Compiled, compile_grammar
-from sgsandbox.engine.contents import STORED_ACTOR_FIELDS, Contents
+from sgsandbox.engine.contents import STORED_ACTOR_FIELDS, STORED_LINK_FIELDS, Contents
 from sgsandbox.engine.fields import Field
 from sgsandbox.engine.minds.base import MEMBER_FIELDS, TALLY_FIELDS
 from sgsandbox.engine.minds.colony import ColonyState, MindState, record_dtype
@@ -42,6 +42,7 @@ def save(path: Path, snapshot: Snapshot) -> None:
         "grammar": history_codec.source_to_json(compiled.grammar.source),
         "things": len(contents.things),
         "actors": len(contents.actors),
+        "links": len(contents.links),
         "fields": list(columns),
         "lengths": {},
         **{field.stored_name: getattr(contents, field.name) for field in fields.CLOCK_FIELDS},
@@ -53,6 +54,7 @@ def save(path: Path, snapshot: Snapshot) -> None:
     arrays |= columns | {
         "things.counters": contents.counters,
         "actors.anchors": contents.anchors,
+        **({"actors.previous": contents.previous} if compiled.link_lines else {}),
         "rules.fired": contents.fired,
         **({"scents.cells": contents.scents} if len(contents.scents) else {}),
     }
@@ -94,8 +96,10 @@ def _read_world(reader: ArchiveReader, path: Path) -> Snapshot:
     )
     if not 0 <= whole_number(header["actors"]) <= whole_number(header["things"]) <= _MOST_THINGS:
         raise ValueError("the number of things is out of range")
+    links = header["links"] = whole_number(header.get("links", 0))
+    require_within("the number of links", links, 0, limits.LINKS)
     # Ids all differ, so they cannot be packed much. This stops a small file from unpacking to gigabytes.
-    if header["things"] > 16 * path.stat().st_size:
+    if max(header["things"], links // 16) > 16 * path.stat().st_size:
         raise ValueError("it is too small for its number of things")
     for migrate in MIGRATIONS[header["format"] - 1 :]:
         migrate(reader, compiled)
@@ -124,13 +128,18 @@ def _read_contents(reader: ArchiveReader, compiled: Compiled) -> Contents:
     header = reader.header
     things, actors = header["things"], header["actors"]
     cells = sum(math.prod(shape) for _, shape in compiled.scents)
+    previous = (actors, len(compiled.link_lines))
     return Contents(
         **{field.name: whole_number(header[field.stored_name]) for field in fields.CLOCK_FIELDS},
         things=_read_table(reader, "things", fields.THING_FIELDS, things),
         appearances=_read_table(reader, "things", fields.APPEARANCE_FIELDS, things, fields.APPEARANCE),
         counters=reader.array("things.counters", "f8", (things, len(compiled.counters))),
         actors=_read_table(reader, "actors", STORED_ACTOR_FIELDS, actors),
-        anchors=reader.array("actors.anchors", "f8", (actors, len(compiled.strands), 4)),
+        anchors=reader.array("actors.anchors", "f8", (actors, len(compiled.lines), 4)),
+        previous=reader.array("actors.previous", "i8", previous)
+        if compiled.link_lines
+        else np.zeros(previous, np.int64),
+        links=_read_table(reader, "links", STORED_LINK_FIELDS, header["links"]),
         fired=reader.array("rules.fired", "i8", (len(compiled.rules),)),
         scents=reader.array("scents.cells", "f4", (cells,)) if cells else np.zeros(0, np.float32),
         colony=_read_colony(reader, compiled) if compiled.minds else None,

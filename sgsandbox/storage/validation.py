@@ -27,6 +27,7 @@ def _named_bounds(compiled: Compiled, contents: Contents) -> dict[str, float]:
         "last_id": contents.next_id - 1,
         "last_row": len(contents.things) - 1,
         "last_template": len(compiled.names) - 1,
+        "last_link_kind": len(compiled.grammar.links) - 1,
         "last_cell": int(compiled.model.space["terrain"].prod()) - 1,
         **{f"last_of_{name}": len(pool) - 1 for mind in minds for name, pool in mind.pools.items()},
     }

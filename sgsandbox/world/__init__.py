@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sgsandbox.engine import readout
+from sgsandbox.engine.contents import living_links
 from sgsandbox.engine.readout import Things
 from sgsandbox.engine.simulation import Simulation
 from sgsandbox.errors import InputError, SetupError, WorldWarning
@@ -25,7 +26,16 @@ from sgsandbox.grammar.parse.nodes import from_python, to_plain
 from sgsandbox.grammar.parse.overrides import location_of
 from sgsandbox.grammar.schema.scalars import unknown_template
 from sgsandbox.history import replay
-from sgsandbox.history.edits import Add, Remove, SetScent, Update, edit_to_set, known_scent
+from sgsandbox.history.edits import (
+    Add,
+    ChangeLinks,
+    Remove,
+    SetScent,
+    Update,
+    edit_to_set,
+    known_link_kind,
+    known_scent,
+)
 from sgsandbox.history.log import History, LoggedSimulation, Snapshot
 from sgsandbox.interrupts import Uninterrupted
 from sgsandbox.measures.metrics import measured, names_for
@@ -95,10 +105,11 @@ class World:
         return neighbours_of(self._simulation, rows, other_rows, within)
 
     def links(self, kind: str | None = None) -> NDArray[np.int64]:
-        """The links of this kind, or all, as rows of two ids: from and to. No grammar can make links yet."""
+        """The links of this kind, or all, as rows of two ids: from and to. Sorted by kind, and then by ids."""
+        links = living_links(self._simulation.state)
         if kind is not None:
-            raise InputError(f"There is no kind of link {kind!r}. This grammar has none.")
-        return np.zeros((0, 2), np.int64)
+            links = links[links["kind"] == list(self.grammar.links).index(known_link_kind(self.grammar, kind))]
+        return np.array(self._simulation.state.things["id"][links["ends"]])
 
     def picture(self, **options: Any) -> NDArray[np.uint8]:
         """The pixels of a PNG with these options, indexed [row, column, channel]."""
@@ -147,6 +158,14 @@ class World:
     def remove(self, ids: ArrayLike | AbstractSet[int]) -> None:
         """Ids of things that are gone already are passed over."""
         self._logged.apply(Remove(arguments.ids_of(ids)))
+
+    def add_links(self, kind: str, pairs: ArrayLike) -> None:
+        """From the first id of each pair to the second. Two things that have a link of this kind get no other."""
+        self._logged.apply(ChangeLinks(kind, arguments.pairs_of(pairs), adds=True))
+
+    def remove_links(self, kind: str, pairs: ArrayLike) -> None:
+        """Between the ids of each pair, either way round. A pair that has none is passed over."""
+        self._logged.apply(ChangeLinks(kind, arguments.pairs_of(pairs), adds=False))
 
     def set_scent(self, name: str, amounts: ArrayLike) -> None:
         """Replaces a scent's cells, with an array like that of `scent` or with one amount for all."""

@@ -22,6 +22,17 @@ def ids_of(ids: ArrayLike | AbstractSet[int]) -> NDArray[np.int64]:
     return numbers.astype(np.int64)
 
 
+def pairs_of(pairs: ArrayLike) -> NDArray[np.int64]:
+    remedy = "Give links as [from, to] or as a list of those, with ids as in world.things().id."
+    try:
+        numbers = np.asarray(pairs)
+    except ValueError as error:
+        raise InputError(remedy) from error
+    if numbers.size and (2,) not in (numbers.shape, numbers.shape[1:]):
+        raise InputError(remedy)
+    return ids_of(numbers).reshape(-1, 2)
+
+
 def _numbers(values: ArrayLike, low: float, high: float, remedy: str) -> Floats:
     try:
         numbers = np.asarray(values).astype(float, order="C", casting="unsafe" if np.isrealobj(values) else "safe")

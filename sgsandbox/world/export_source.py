@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from sgsandbox.engine import readout
+from sgsandbox.engine.strands import strands_of
 from sgsandbox.export.output import Output
 from sgsandbox.export.progress import Progress, unreported
 from sgsandbox.export.source import ExportSource, Growth
@@ -33,6 +34,7 @@ def export_source(
         solids=lambda: readout.visible_solids(simulation),
         things=lambda: readout.things_of(simulation, readout.living_rows(simulation, everything)).columns(),
         ground_overlays=lambda: list(readout.ground_overlays_of(simulation).values()),
+        strands=lambda: strands_of(simulation),
         tracks=lambda: tracks_of(logged.history(), logged.step_count, compiled.names, progress),
         recipe=lambda: recipe_text(recipe()),
         growth=Growth(growth, logged.step_count),

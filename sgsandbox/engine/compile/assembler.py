@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from typing import Any
 
@@ -10,8 +10,10 @@ import numpy as np
 
 from sgsandbox import arithmetic
 from sgsandbox.engine import model as m
+from sgsandbox.grammar import limits
 from sgsandbox.grammar.formula import (
     HIDDEN_VARIABLES,
+    OTHER_FIELDS,
     VARIABLES,
     Code,
     Formula,
@@ -19,6 +21,7 @@ from sgsandbox.grammar.formula import (
     Query,
     Shared,
     Value,
+    linked,
     operand_count,
 )
 from sgsandbox.grammar.schema.scalars import Vector
@@ -64,8 +67,10 @@ class Rows:
 
 
 class Assembler:
-    def __init__(self, counters: tuple[str, ...]) -> None:
+    def __init__(self, counters: tuple[str, ...], link_kinds: Iterable[str] = ()) -> None:
         self.counters = counters
+        links = [linked(kind).argument for kind in link_kinds]
+        self.other_fields = (*OTHER_FIELDS, *links, *[None] * (limits.LINK_KINDS - len(links)), *counters)
         self.readings: dict[Instruction, int] = {}  # of the template that is being written, with their indices
         self._code: list[tuple[int, int, list[int], float]] = []
         self._constants: dict[float, int] = {}

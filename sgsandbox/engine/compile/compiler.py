@@ -11,17 +11,30 @@ from sgsandbox import arithmetic
 from sgsandbox.engine import model as m
 from sgsandbox.engine.compile.assembler import LOAD, Assembler, Rows, salt_of
 from sgsandbox.engine.compile.conditions import Conditions
+from sgsandbox.engine.compile.forms import Forms
+from sgsandbox.engine.compile.link_actions import link_action
 from sgsandbox.engine.compile.readings import Readings
 from sgsandbox.engine.compile.searches import Searches
-from sgsandbox.engine.compile.spawns import Spawns, Strand
+from sgsandbox.engine.compile.spawns import Line, Spawns
 from sgsandbox.engine.fields import ACTOR, ACTOR_FIELDS, THING_FIELDS, defaults
 from sgsandbox.engine.minds.registry import CompiledMind, MindCompiler
 from sgsandbox.engine.stages.actions import OUTCOME
 from sgsandbox.engine.stages.urges import ALONG, AROUND, AWAY, NOISE, PACE, TOWARD, URGE
 from sgsandbox.geometry import SHAPES
-from sgsandbox.grammar.formula import Formula, Instruction, Value, apply
+from sgsandbox.grammar.formula import FormReference, Formula, Instruction, Value, apply
 from sgsandbox.grammar.loading import Grammar
-from sgsandbox.grammar.schema import ColorSettings, Flight, Product, Rule, Start, Template, Urge, ViewSettings, When
+from sgsandbox.grammar.schema import (
+    ZERO,
+    ColorSettings,
+    Flight,
+    Product,
+    Rule,
+    Start,
+    Template,
+    Urge,
+    ViewSettings,
+    When,
+)
 from sgsandbox.grammar.schema.presets import distinct_color
 from sgsandbox.grammar.schema.scalars import Vector, parse_color
 from sgsandbox.grammar.schema.terrain import FOOD, ROLES
@@ -43,7 +56,9 @@ class Compiled:
     counters: tuple[str, ...]
     loads: tuple[str, ...]  # the templates that can be carried
     minds: Mapping[str, CompiledMind]  # those that it uses
-    strands: tuple[Strand, ...]
+    lines: tuple[Line, ...]  # of joined blocks
+    link_lines: tuple[Line, ...]
+    forms: tuple[FormReference, ...]  # those that it uses
     rules: tuple[tuple[str, int], ...]  # template and number of each row of the rules
     scents: tuple[tuple[str, tuple[int, int, int]], ...]  # name and cells
     readings: tuple[Mapping[Instruction, int], ...]  # for each template, their columns in the buffer of readings
@@ -72,6 +87,7 @@ def _space(grammar: Grammar, searches: Searches) -> Table:
     space["terrain"], space["terrain_grid"] = grammar.terrain.sides if grammar.terrain else 0, searches.terrain_grid
     space["period"], space["engine"] = np.inf, grammar.engine
     space["most_agents"], space["most_blocks"] = world.limits.agents, world.limits.blocks
+    space["most_links"] = world.limits.links
     space["ground"], space["lattice"], space["lattice_grid"] = world.ground, world.lattice, searches.lattice_grid
     if bounds := world.bounds:
         space["low"], space["high"] = bounds.min, bounds.max
@@ -109,7 +125,7 @@ class _Compiler:
             for name in self.loads
         ]
         self.store = {FOOD: 0.0} if has_minds else {}
-        self.assembler = Assembler(tuple(dict.fromkeys([*grammar.counters, *self.store])))
+        self.assembler = Assembler(tuple(dict.fromkeys([*grammar.counters, *self.store])), grammar.links)
         self.value, self.vector = self.assembler.value, self.assembler.vector
         self.searches = Searches(grammar, self.assembler)
         self.conditions = Conditions(self.assembler, self.searches, self.names)
@@ -118,6 +134,7 @@ class _Compiler:
         self.minds = MindCompiler(grammar, self.conditions, self.scents)
         self.rules, self.outcomes, self.urges = Rows(m.RULE), Rows(OUTCOME), Rows(URGE)
         self.readings = Readings(grammar, self.assembler, self.searches)
+        self.forms = Forms(grammar, self.assembler)
         self.colors: list[tuple[float, float, float]] = []
 
     def compiled(self) -> Compiled:
@@ -125,6 +142,8 @@ class _Compiler:
         arrivals: dict[int, list[int]] = {}
         for entry in grammar.start:
             arrivals.setdefault(entry.step, []).append(self.spawns.start(entry))
+            if entry.form:
+                self.forms.index_of(entry.form)
         templates = Rows(m.TEMPLATE)
         for name in self.names:
             self.spawns.start(Start(template=name))
@@ -137,7 +156,7 @@ class _Compiler:
             self.assembler.readings = {}
             fields = self._template(template, index)
             readings, queried = self.readings.add(template)
-            templates.add(**fields, **readings)
+            templates.add(**fields, **readings, form_readings=self.forms.readings())
             own_searches.append([fields.get("flock_search", m.NONE), *queried])
             registers.append(self.assembler.readings)
         search_table = searches.finish()
@@ -147,6 +166,10 @@ class _Compiler:
         space = _space(grammar, searches)
         searching = (row.get("flock_search", row.get("search", m.NONE)) for row in (*templates.rows, *self.urges.rows))
         space["flight_searches"] = any(search != m.NONE for search in searching)
+        link_looks, forms = Rows(m.TEMPLATE), self.forms.tables()
+        for kind in grammar.links.values():
+            color = self._color(kind.color or ColorSettings(base=ZERO))
+            link_looks.add(pose=m.UPRIGHT, size=self.vector(kind.radius, "radius"), spin=self.value(0.0), **color)
         model = m.Model(
             space=space,
             code=self.assembler.table(),
@@ -167,6 +190,8 @@ class _Compiler:
             scents=self.scents,
             grids=searches.grid_table(),
             grid_lists=np.array(searches.lists, np.int64),
+            link_looks=link_looks.table(),
+            **forms,
             new_thing=defaults(THING_FIELDS, 1),
             new_actor=defaults(ACTOR_FIELDS, 1, ACTOR),
             colors=np.array(self.colors, float).reshape(-1, 3),
@@ -184,7 +209,9 @@ class _Compiler:
             counters=self.assembler.counters,
             loads=self.loads,
             minds=self.minds.compiled(),
-            strands=self.spawns.strands,
+            lines=self.spawns.lines.all,
+            link_lines=self.spawns.link_lines.all,
+            forms=tuple(self.forms.used),
             rules=rules,
             scents=fields_of_scent,
             readings=tuple(registers),
@@ -196,7 +223,9 @@ class _Compiler:
                 rules,
                 self.assembler.counters,
                 self.loads,
-                self.spawns.strands,
+                self.spawns.lines.all,
+                self.spawns.link_lines.all,
+                tuple(grammar.links),
                 searches.grids,
                 tuple(self.readings.trees),
                 grammar.world.bounds,
@@ -279,6 +308,7 @@ class _Compiler:
             "ground": grounds[flight.ground],
             "flock_search": self.searches.in_view(mates, view) if flocks else m.NONE,
             "urges": self.urges.extend(urges),
+            **{key: self.forms.index_of(form) for key, form in flight.kept.items()},
         }
 
     def _urge(self, urge: Urge, view: ViewSettings, path: str) -> dict[str, Any]:
@@ -335,7 +365,7 @@ class _Compiler:
                 "load": load,
                 "become": m.NONE if outcome.become is None else self.names.index(outcome.become),
                 "turn": self.spawns.turn(outcome.turn, f"{path}.{index}"),
-                "spawns": self.spawns.products(outcome.produce, f"{path}.{index}", dropped),
+                "spawns": self.spawns.products(outcome.produce, f"{path}.{index}", dropped, splits=bool(rule.split)),
                 "changes": self.spawns.counter_changes(f"{path}.{index}", outcome.set, outcome.add),
                 "deposits": self._deposits(outcome.deposit, f"{path}.{index}.deposit"),
             }
@@ -348,4 +378,5 @@ class _Compiler:
             "prey_search": self.searches.all_round(prey.template, view, prey.within) if prey else m.NONE,
             "salt": salt_of(path),
             "outcomes": self.outcomes.extend(outcomes),
+            **link_action(self.grammar, self.assembler, rule, path),
         }

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sgsandbox import arithmetic
 from sgsandbox.engine import model as m
 from sgsandbox.engine.compile.assembler import Assembler, salt_of
-from sgsandbox.grammar.formula import OTHER_FIELDS, Code, Instruction, Shared, code_of, operand_count, value_of
+from sgsandbox.grammar.formula import Code, Instruction, Shared, code_of, operand_count, value_of
 
 
 class PairInstruction(NamedTuple):
@@ -49,9 +49,7 @@ class PairProgram:
                     self._shared[argument, salt] = self._translate(argument.code, salt)
                 stack.append(inner if isinstance(inner := self._shared[argument, salt], int) else (instruction,))
             elif operator == arithmetic.OTHER:
-                stack.append(
-                    self._emit(PairInstruction(operator, (*OTHER_FIELDS, *self._assembler.counters).index(argument)))
-                )
+                stack.append(self._emit(PairInstruction(operator, self._assembler.other_fields.index(argument))))
             elif len(uniform) == len(operands) and operator != arithmetic.RANDOM:
                 stack.append((*(each for operand in uniform for each in operand), instruction))
             else:

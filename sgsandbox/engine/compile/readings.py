@@ -1,7 +1,8 @@
 """What `sense` takes for a template: counts, scents, lets and queries, each after those that it uses."""
 
-from functools import cache
+from functools import cache, reduce
 from itertools import groupby
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,7 @@ from sgsandbox.grammar.schema.lets import references
 from sgsandbox.kernels.jit import Table
 
 _AGGREGATES = {"sum": m.SUM, "mean": m.MEAN, "least": m.LEAST, "most": m.MOST, "nearest": m.LEAST, "sees": m.HOW_MANY}
+_TAKEN_APART = (arithmetic.QUERY, arithmetic.FORM)
 _PER_COPY = (Instruction(arithmetic.VARIABLE, "index"), Instruction(arithmetic.VARIABLE, "count"))
 
 
@@ -82,7 +84,7 @@ class Readings:
         for _, level in groupby(once, depth):
             readings = list(level)
             rows += self._queries([each.argument for each in readings if isinstance(each.argument, Query)])
-            rows += [self._plain(each, lets) for each in readings if each.operator != arithmetic.QUERY]
+            rows += [self._plain(each, lets) for each in readings if each.operator not in _TAKEN_APART]
         per_copy = [row for query in queries if _is_per_copy(query) for row in self._queries([query])]
         fields = {"readings": self.rows.extend(rows), "copy_readings": self.rows.extend(per_copy)}
         return fields, list(self._search_of.values())
@@ -119,7 +121,7 @@ class Readings:
     def _share_searches(self, queries: list[Query], view: ViewSettings) -> dict[tuple[str, ...], int]:
         """One for each WHO, which reaches as far as the furthest of its queries, where that is known beforehand."""
         reaches: dict[tuple[str, ...], dict[Value, None]] = {}
-        for chosen in (query.chosen for query in queries if query.chosen.nearest is None):
+        for chosen in (query.chosen for query in queries if not query.chosen.nearest and not query.chosen.links):
             within = chosen.within or code_of(view.max_distance)
             reaches.setdefault(chosen.who, {})[value_of(within)] = None
         searches = {}
@@ -164,22 +166,25 @@ class Readings:
         where = PairProgram(self._assembler)
         if chosen.where:
             where.add(chosen.where, f"{chosen.salt}.where")
+        within, angle = chosen.within, chosen.angle
+        if chosen.links:  # a link holds however far away and wherever its other end is
+            within, angle = within or code_of(arithmetic.LARGEST), angle or code_of(180)
         row = {
-            "within": keyword(chosen.within, "within")
-            if chosen.within
-            else value(view.max_distance, "view.max_distance"),
+            "within": keyword(within, "within") if within else value(view.max_distance, "view.max_distance"),
             "beyond": keyword(chosen.beyond or code_of(-1), "beyond"),
             "near": value(view.min_distance, "view.min_distance"),
-            "cosine": keyword(code_of(_cosine(value_of(chosen.angle))), "angle")
-            if chosen.angle
+            "cosine": keyword(code_of(_cosine(value_of(angle))), "angle")
+            if angle
             else value(_cosine(view.max_angle), "view.max_angle"),
             "where": self._written(where),
         }
         if chosen.nearest:
-            row |= {
-                "tree": self.trees.setdefault(chosen.who, len(self.trees)),
-                "nearest": keyword(chosen.nearest, "nearest"),
-            }
+            row["nearest"] = keyword(chosen.nearest, "nearest")
+        if chosen.links:
+            kinds = list(self._grammar.links)
+            row["links"] = reduce(or_, (ways << 2 * kinds.index(kind) for kind, ways in chosen.links))
+        elif chosen.nearest:
+            row["tree"] = self.trees.setdefault(chosen.who, len(self.trees))
         else:
             row["search"] = self._search_of[chosen.who]
         self._filters[chosen] = self.filters.add(**row)

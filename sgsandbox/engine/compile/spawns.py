@@ -1,7 +1,7 @@
 """Products and start entries as rows of the table of spawns."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from sgsandbox import arithmetic
@@ -13,7 +13,9 @@ from sgsandbox.grammar.formula import Formula, Instruction, Value, apply
 from sgsandbox.grammar.schema import ZERO, DocumentSettings, Product, Start, Turn
 from sgsandbox.grammar.schema.scalars import Vector
 
-Strand = tuple[str, int]  # a joined template, and which of the lines that one producer lays side by side
+Line = tuple[
+    str, int
+]  # a joined template or a kind of link, and which of the lines that one producer lays side by side
 
 _INDEX = Formula("index", (Instruction(arithmetic.VARIABLE, "index"),))
 _COUNT = Formula("count", (Instruction(arithmetic.VARIABLE, "count"),))
@@ -48,27 +50,48 @@ def _arrangement(entry: Start) -> Sequence[Value]:
     return ZERO
 
 
-def _strands_of(product: Product) -> int:
-    return limits.STRANDS if isinstance(product.count, Formula) else int(product.count)
+class Lines:
+    """The lines that producers lay side by side, each from one product to the next with the same `name_of`."""
+
+    def __init__(self, grammar: DocumentSettings, name_of: Callable[[Product], str | None]) -> None:
+        self._name_of = name_of
+        widths: Counter[str] = Counter()
+        for rule in (rule for template in grammar.templates.values() for rule in template.rules):
+            for outcome in rule.outcomes():
+                side_by_side: Counter[str] = Counter()
+                for product in outcome.produce:
+                    if (name := name_of(product)) is not None:
+                        side_by_side[name] += self._width_of(product)
+                widths |= side_by_side
+        self.all = tuple((name, line) for name, width in widths.items() for line in range(min(width, limits.LINES)))
+
+    @staticmethod
+    def _width_of(product: Product) -> int:
+        return limits.LINES if isinstance(product.count, Formula) else int(product.count)
+
+    def spans(self, products: Iterable[Product]) -> Iterator[tuple[int, int]]:
+        """For the products of one outcome. One that lays no line has NONE."""
+        taken: Counter[str | None] = Counter()
+        for product in products:
+            name = self._name_of(product)
+            lines = [at for at, line in enumerate(self.all) if line[0] == name][taken[name] :]
+            lines = lines[: self._width_of(product)]
+            taken[name] += len(lines)
+            yield (lines[0], lines[-1] + 1) if lines else (m.NONE, m.NONE) if name is None else (0, 0)
 
 
-def strands_of(grammar: DocumentSettings) -> tuple[Strand, ...]:
-    widths: Counter[str] = Counter()
-    for template in grammar.templates.values():
-        for outcome in (outcome for rule in template.rules for outcome in rule.outcomes()):
-            side_by_side: Counter[str] = Counter()
-            for product in outcome.produce:
-                if grammar.templates[product.template].pose == "joined":
-                    side_by_side[product.template] += _strands_of(product)
-            widths |= side_by_side
-    return tuple((name, line) for name, width in widths.items() for line in range(min(width, limits.STRANDS)))
+def _continued_kind(product: Product) -> str | None:
+    return product.link.kind if product.link and product.link.from_ == "previous" else None
 
 
 class Spawns:
     def __init__(self, grammar: DocumentSettings, assembler: Assembler) -> None:
         self._assembler = assembler
         self._templates = {name: index for index, name in enumerate(grammar.templates)}
-        self.strands = strands_of(grammar)
+        self._link_kinds = list(grammar.links)
+        joined = {name: name for name, template in grammar.templates.items() if template.pose == "joined"}
+        self.lines = Lines(grammar, lambda product: joined.get(product.template))
+        self.link_lines = Lines(grammar, _continued_kind)
         self.rows = Rows(m.SPAWN)
         self.changes = Rows(m.CHANGE)
 
@@ -115,15 +138,12 @@ class Spawns:
         return self.rows.add(**self._shared_fields(entry, "start"), offset=offset, confined=entry.scattered)
 
     def products(
-        self, products: Sequence[Product], outcome_path: str, loads: Sequence[Product] = ()
+        self, products: Sequence[Product], outcome_path: str, loads: Sequence[Product] = (), *, splits: bool = False
     ) -> tuple[int, int]:
-        rows = []
-        taken: Counter[str] = Counter()
-        for index, product in enumerate((*products, *loads)):
+        rows, made = [], (*products, *loads)
+        spans = zip(made, self.lines.spans(made), self.link_lines.spans(made), strict=True)
+        for index, (product, lines, link_lines) in enumerate(spans):
             path = f"{outcome_path}.produce.{index}"
-            lines = [at for at, (name, _) in enumerate(self.strands) if name == product.template]
-            lines = lines[taken[product.template] :][: _strands_of(product)]
-            taken[product.template] += len(lines)
             rows.append(
                 self._shared_fields(product, path)
                 | {
@@ -132,7 +152,10 @@ class Spawns:
                     "move": self._assembler.vector(None if product.move == ZERO else product.move, f"{path}.move"),
                     "is_load": index >= len(products),
                     "displaced": product.offset != ZERO or product.move != ZERO,
-                    "strands": (lines[0], lines[-1] + 1) if lines else (0, 0),
+                    "lines": lines,
+                    "link_lines": link_lines,
+                    "link_kind": self._link_kinds.index(product.link.kind) if product.link else m.NONE,
+                    "splits": splits and index == 0,
                 }
             )
         return self.rows.extend(rows)

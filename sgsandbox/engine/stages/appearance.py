@@ -8,7 +8,7 @@ from sgsandbox.engine.state import State
 from sgsandbox.geometry.solids import Solids
 from sgsandbox.kernels.jit import Record, Table, helper, kernel
 from sgsandbox.kernels.quaternions import IDENTITY, load_quaternion, store_quaternion, to_world, turned
-from sgsandbox.kernels.vectors import Vec, load, minus, plus, store, times
+from sgsandbox.kernels.vectors import ORIGIN, Vec, load, minus, plus, store, times
 
 TINT_STEPS = 65535.0
 
@@ -62,13 +62,13 @@ def color_of(colors: Table, code: Table, registers: Table, template: Record, app
 
 @kernel
 def compute_solids(
-    model: Model, state: State, registers: Table, rows: Table, velocities: Table, solids: Solids
+    model: Model, state: State, registers: Table, rows: Table, velocities: Table, solids: Solids, link_kind: int
 ) -> None:
-    """Fills in the solids of these rows."""
+    """Fills in the solids of these rows, with the looks of their templates or else of this kind of link."""
     header, code = state.header[0], model.code
     for index in range(len(rows)):
         thing, appearance = state.things[rows[index]], state.appearances[rows[index]]
-        template = model.templates[thing.template]
+        template = model.templates[thing.template] if link_kind == NONE else model.link_looks[link_kind]
         load_variables(registers, header, thing, state.counters[rows[index]], header.step, load(velocities[index]))
         center, size = load(thing.position), times(vector(code, registers, template.size), registers[m.SCALE])
         rotation = IDENTITY if template.pose == m.UPRIGHT else load_quaternion(thing.orientation)
@@ -76,6 +76,8 @@ def compute_solids(
             center = minus(center, to_world(rotation, (0.0, 0.0, 0.5 * appearance.reach)))
             # The overlap closes the wedge that would open on the outside of a bend.
             size = (size[0], size[1], appearance.reach + 0.5 * size[2])
+        elif template.pose == m.JOINED and thing.parent != NONE and model.space[0].engine > 1:
+            size = ORIGIN  # the first of a line only marks where the second starts
         store(solids.center[index], center)
         store(solids.size[index], size)
         store_quaternion(solids.orientation[index], turned(rotation, (value(code, registers, template.spin), 0.0, 0.0)))

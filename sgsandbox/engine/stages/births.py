@@ -29,6 +29,9 @@ from sgsandbox.kernels.quaternions import (
 from sgsandbox.kernels.random_numbers import derive, in_ball, key_of_seed, uniform
 from sgsandbox.kernels.vectors import ORIGIN, UP, Vec, bounded, length, load, plus, store, times
 
+# The first columns, after its position, of a start. A facing of 0 and a counter that is NaN or missing are not given.
+VELOCITY, FACING, SCALE, COUNTERS = 3, 6, 9, 10
+
 
 class Pose(NamedTuple):
     position: Vec
@@ -129,9 +132,11 @@ def create(
         actor = state.actors[header.actors]
         actor.row = row
         store(actor.velocity, velocity)
-        for strand in range(state.anchors.shape[1]):
-            store(state.anchors[header.actors, strand], pose.position)
-            state.anchors[header.actors, strand, 3] = BIRTHPLACE
+        for line in range(state.anchors.shape[1]):
+            store(state.anchors[header.actors, line], pose.position)
+            state.anchors[header.actors, line, 3] = BIRTHPLACE
+        for line in range(state.previous.shape[1]):
+            state.previous[header.actors, line] = NONE
         header.actors += 1
     tally(header, template, 1)
     update_indexes(model, state, register_pair[1], row, 1)
@@ -139,8 +144,8 @@ def create(
 
 
 @kernel
-def enter(model: Model, state: State, register_pair: Table, spawn_index: int, starts: Table) -> int:
-    """Starts a thing for each row of position, velocity, scale and perhaps counters. Returns how many did not fit."""
+def enter(model: Model, state: State, register_pair: Table, spawn_index: int, starts: Table, rows: Table) -> int:
+    """Makes a thing of each start, and writes its row. Returns how many did not fit."""
     header, space, code, registers = state.header[0], model.space[0], model.code, register_pair[0]
     spawn = model.spawns[spawn_index]
     template = model.templates[spawn.template]
@@ -161,9 +166,13 @@ def enter(model: Model, state: State, register_pair: Table, spawn_index: int, st
         if missed:  # a copy whose cell was taken used no id, and the next must not draw the same cell
             registers[m.OWN_KEY] = derive(registers[m.OWN_KEY], copy)
         registers[m.FRESH_KEY] = derive(registers[m.OWN_KEY], 0)
-        velocity = load(starts[copy, 3:]) if spawn.velocity[0] == NONE else vector(code, registers, spawn.velocity)
+        velocity = (
+            load(starts[copy, VELOCITY:]) if spawn.velocity[0] == NONE else vector(code, registers, spawn.velocity)
+        )
         facing = velocity if length(velocity) > 0.0 else vector(code, registers, template.heading)
-        origin = Pose(load(starts[copy]), leveled(aimed_along(IDENTITY, facing), UP), velocity, starts[copy, 6])
+        if length(load(starts[copy, FACING:])) > 0.0:
+            facing = load(starts[copy, FACING:])
+        origin = Pose(load(starts[copy]), leveled(aimed_along(IDENTITY, facing), UP), velocity, starts[copy, SCALE])
         pose = placed(space.engine, code, registers, spawn, origin)
         if spawn.confined:
             position, velocity, gone, _ = confined(space, m.GROUND_BOUNCE, pose.position, pose.velocity)
@@ -171,5 +180,6 @@ def enter(model: Model, state: State, register_pair: Table, spawn_index: int, st
                 header.next_id += 1
                 continue
             pose = Pose(position, pose.rotation, velocity, pose.scale)
-        missed = create(model, state, register_pair, spawn, pose, NONE, starts[copy, 7:]) == NONE
+        rows[copy] = create(model, state, register_pair, spawn, pose, NONE, starts[copy, COUNTERS:])
+        missed = rows[copy] == NONE
     return 0

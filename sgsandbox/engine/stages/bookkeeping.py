@@ -2,6 +2,7 @@
 
 from sgsandbox.engine.model import NONE, TRAIL, Model
 from sgsandbox.engine.stages.formulas import load_variables, value
+from sgsandbox.engine.stages.links import disconnect, first_end
 from sgsandbox.engine.stages.space import wrapped
 from sgsandbox.engine.state import CHUNK_BITS, State
 from sgsandbox.kernels.heaps import push
@@ -59,21 +60,25 @@ def retire(model: Model, state: State, registers: Table, row: int) -> None:
         thing.alive = False
         tally(state.header[0], model.templates[thing.template], -1)
         update_indexes(model, state, registers, row, -1)
+        while first_end(state, row):
+            disconnect(state, first_end(state, row) >> 1)
 
 
 @inlined
 def move_actor(state: State, source: int, target: int) -> None:
     state.actors[target] = state.actors[source]
-    for strand in range(state.anchors.shape[1]):
+    for line in range(state.anchors.shape[1]):
         for index in range(4):
-            state.anchors[target, strand, index] = state.anchors[source, strand, index]
+            state.anchors[target, line, index] = state.anchors[source, line, index]
+    for line in range(state.previous.shape[1]):
+        state.previous[target, line] = state.previous[source, line]
 
 
 @kernel
-def index_rows(model: Model, state: State, registers: Table, rows: Table) -> None:
+def index_rows(model: Model, state: State, registers: Table, rows: Table, change: int) -> None:
     for row in rows:
-        tally(state.header[0], model.templates[state.things[row].template], 1)
-        update_indexes(model, state, registers, row, 1)
+        tally(state.header[0], model.templates[state.things[row].template], change)
+        update_indexes(model, state, registers, row, change)
 
 
 @kernel
@@ -94,17 +99,22 @@ def close_gaps(state: State) -> None:
     header.actors = kept
 
 
+@helper
+def row_of(state: State, thing_id: int) -> int:
+    """Of the living thing with this id, or NONE."""
+    low = 0
+    high = used = state.header[0].rows
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if state.things[middle].id < thing_id else (low, middle)
+    return low if low < used and state.things[low].id == thing_id and state.things[low].alive else NONE
+
+
 @kernel
 def find_rows(state: State, ids: Table) -> None:
-    """Replaces each id with the row of the living thing that has it, or with NONE."""
-    used = state.header[0].rows
+    """Replaces each id with its row."""
     for index in range(len(ids)):
-        low, high = 0, used
-        while low < high:
-            middle = (low + high) // 2
-            low, high = (middle + 1, high) if state.things[middle].id < ids[index] else (low, middle)
-        is_there = low < used and state.things[low].id == ids[index] and state.things[low].alive
-        ids[index] = low if is_there else NONE
+        ids[index] = row_of(state, ids[index])
 
 
 @helper

@@ -2,6 +2,7 @@
 
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.candidates import gather
+from sgsandbox.engine.stages.link_search import choose_linked
 from sgsandbox.engine.stages.pair_formulas import keep_where
 from sgsandbox.engine.stages.perception import SLACK
 from sgsandbox.engine.stages.regions import Region, choose_in_region, offsets_to, reach_of, region_of, store_neighbours
@@ -48,7 +49,10 @@ def choose(
     shared, chooser = scratch.query_cache[0], model.filters[filter_index]
     if shared.filter != filter_index:
         region = region_of(model, state, scratch.registers, chooser, actor)
-        if chooser.tree == NONE:
+        shared.observer = actor.row
+        if chooser.links != NONE:
+            shared.chosen = choose_linked(model, state, scratch, chooser, region)
+        elif chooser.tree == NONE:
             shared.chosen = _choose_in_range(model, state, buffers, scratch, chooser, region)
         else:
             shared.chosen = choose_nearest(model, state, scratch, chooser, region)

@@ -24,7 +24,7 @@ def _may_produce(model: Model) -> bool:
 def _has_room(model: Model, state: State, buffers: StepBuffers, registers: Table) -> bool:
     """Counts what the step may add, up to the world's limits, before anything is made."""
     header, space = state.header[0], model.space[0]
-    agents = blocks = acting_blocks = becomings = 0
+    agents = blocks = acting_blocks = becomings = links = 0
     for actor_index in range(header.actors if _may_produce(model) else 0):
         actor = state.actors[actor_index]
         thing = state.things[actor.row]
@@ -34,20 +34,24 @@ def _has_room(model: Model, state: State, buffers: StepBuffers, registers: Table
             if rule_number == rules[1] - rules[0] or buffers.verdicts[actor_index, rule_number] >= 0:
                 spawns = spawns_of(model, state, buffers, actor_index, rule_number)
                 load_actor_variables(registers, state, buffers, actor_index, header.step + 1)
+                links += rule_number < rules[1] - rules[0] and model.rules[rules[0] + rule_number].link_action != NONE
                 for spawn_index in range(spawns[0], spawns[1]):
                     spawn = model.spawns[spawn_index]
                     made, count = (
                         model.templates[spawn.template],
                         int(value(model.code, registers, spawn.count)),
                     )
+                    links = min(links + count * (spawn.link_kind != NONE), space.most_links)
                     if made.is_agent:
                         agents = min(agents + count, space.most_agents)
                     else:
                         blocks = min(blocks + count, space.most_blocks)
                         acting_blocks = min(acting_blocks + count * made.is_actor, space.most_blocks)
     header.wanted_rows, header.wanted_actors = agents + blocks + becomings, agents + acting_blocks
+    header.wanted_links = min(links, space.most_links)
     return bool(
-        header.rows + header.wanted_rows <= len(state.things)
+        (links == 0 or header.links + header.wanted_links < len(state.links))
+        and header.rows + header.wanted_rows <= len(state.things)
         and header.actors + header.wanted_actors <= len(state.actors)
         and 2 * (header.block_cells + header.wanted_rows * state.chains.shape[1]) <= len(state.block_slots)
     )
@@ -63,14 +67,14 @@ def _remove_the_dead(model: Model, state: State, buffers: StepBuffers, registers
             retire(model, state, registers, actor.row)
         if actor.takes != NONE:
             retire(model, state, registers, as_int64(actor.takes))
-        if buffers.prey_rows.shape[1]:
+        if buffers.targets.shape[1]:
             rules = model.templates[state.things[actor.row].template].rules
             for rule_number in range(rules[1] - rules[0]):
                 if (
                     buffers.verdicts[actor_index, rule_number] >= 0
                     and model.rules[rules[0] + rule_number].prey_search != NONE
                 ):
-                    retire(model, state, registers, as_int64(buffers.prey_rows[actor_index, rule_number]))
+                    retire(model, state, registers, as_int64(buffers.targets[actor_index, rule_number]))
 
     for actor_index in range(header.actors):
         actor = state.actors[actor_index]

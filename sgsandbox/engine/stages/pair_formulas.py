@@ -6,17 +6,20 @@ from sgsandbox import arithmetic as op
 from sgsandbox.engine import model as m
 from sgsandbox.engine.model import Model
 from sgsandbox.engine.stages.formulas import value
+from sgsandbox.engine.stages.links import find_link
 from sgsandbox.engine.state import NEIGHBOUR_ROW, PACK, State, ThreadScratch
+from sgsandbox.grammar import limits
 from sgsandbox.grammar.formula import OTHER_FIELDS
 from sgsandbox.kernels.jit import Record, Table, helper, inlined
 from sgsandbox.kernels.lanes import LANES, Lanes, filled, gather_lanes, load_lanes, root, select, store_lanes
 from sgsandbox.kernels.random_numbers import derive, uniform, value_noise
 
-# The argument of an OTHER instruction. Counters come after these.
+# The argument of an OTHER instruction. Kinds of link and counters come after these.
 _POSITION, _VELOCITY, _AGE, _GENERATION, _SCALE, _ID = (
     OTHER_FIELDS.index(f"({name})") for name in ("position.x", "velocity.x", "age", "generation", "scale", "id")
 )
-_FIRST_COUNTER = len(OTHER_FIELDS)
+_FIRST_LINK = len(OTHER_FIELDS)
+_FIRST_COUNTER = _FIRST_LINK + limits.LINK_KINDS
 _ARITHMETIC = (op.MULTIPLY, op.ADD, op.SUBTRACT, op.DIVIDE, op.LENGTH, op.NEGATE, op.ABS)
 _IN_LANES = sum(1 << each for each in (*_ARITHMETIC, op.MIN, op.MAX, op.LESS, op.AT_MOST, op.EQUAL, op.SELECT))
 
@@ -38,6 +41,10 @@ def _read_others(state: State, scratch: ThreadScratch, field: int, column: int, 
     if field >= _FIRST_COUNTER:
         for lane in range(len(chosen)):
             result[lane] = state.counters[np.uint32(rows[chosen[lane]]), np.uint64(field - _FIRST_COUNTER)]
+    elif field >= _FIRST_LINK:
+        for lane in range(len(chosen)):
+            link = find_link(state, field - _FIRST_LINK, scratch.query_cache[0].observer, int(rows[chosen[lane]]))
+            result[lane] = link != m.NONE
     elif _VELOCITY <= field < _AGE:
         for lane in range(len(chosen)):
             row = np.uint32(rows[chosen[lane]])

@@ -1,28 +1,31 @@
-"""Evaluating which rules fire, and deciding who gets each consumed thing."""
+"""Evaluating which rules fire, and deciding who gets each thing or link that several want."""
 
 import numpy as np
 
 from sgsandbox.engine import model as m
 from sgsandbox.engine.model import NONE, Model
+from sgsandbox.engine.stages.bookkeeping import row_of
 from sgsandbox.engine.stages.candidates import clear
 from sgsandbox.engine.stages.formulas import load_actor_variables, value
 from sgsandbox.engine.stages.lattice import matches
+from sgsandbox.engine.stages.links import find_link
 from sgsandbox.engine.stages.neighbour_grid import actor_in_order
 from sgsandbox.engine.stages.perception import look, nearest, perceive
 from sgsandbox.engine.state import (
     HELD_BACK,
-    NO_PREY,
+    NO_TARGET,
     NO_WEIGHT,
     NOT_REACHED,
     State,
     StepBuffers,
     ThreadScratch,
 )
-from sgsandbox.kernels.jit import Record, Table, helper, inlined, kernel
+from sgsandbox.kernels.jit import Record, Table, as_int64, helper, inlined, kernel
 from sgsandbox.kernels.random_numbers import uniform
 from sgsandbox.kernels.vectors import load
 
 IN_RANGE, MULTIPLE, CHANCE, SENSED, PATTERN = range(5)
+_CONSUMED, _GIVES_LINK, _GETS_LINK = 1, 2, 4  # the bits of a thing's `claimed`
 # Conditions are a flow chart: each test names the next one, or HOLDS or FAILS.
 TEST = np.dtype(
     [
@@ -110,7 +113,10 @@ def evaluate_rules(
                     verdict = _draw_outcome(model.outcomes, code, registers, rule)
             if verdict >= 0 and rule.prey_search != NONE:
                 sight = look(model, state, buffers, scratch, rule.prey_search, actor)
-                buffers.prey_rows[actor_index, rule_number] = nearest(sight, scratch)
+                buffers.targets[actor_index, rule_number] = nearest(sight, scratch)
+            elif verdict >= 0 and rule.link_action != NONE:
+                partner = int(value(code, registers, rule.partner))
+                buffers.targets[actor_index, rule_number] = row_of(state, partner - 1) if partner else NONE
             elif verdict >= 0 and not rule.handles_load:
                 ended = _ends(model.outcomes[verdict])
             buffers.verdicts[actor_index, rule_number] = verdict
@@ -119,25 +125,45 @@ def evaluate_rules(
     return int(scratch.cache[0].wanted)
 
 
+@helper
+def _claim(state: State, rule: Record, row: int, target: int, marking: bool) -> bool:
+    """Whether the rule gets what it wants. Without `marking`, it gives that back."""
+    thing, other, is_free = state.things[row], state.things[target], True
+    if rule.link_action == m.CUT or rule.link_action == m.SPLIT:
+        link = state.links[find_link(state, rule.link_kind, row, target)]
+        is_free, link.claimed = not link.claimed, marking
+    elif not marking:
+        thing.claimed = other.claimed = 0
+    elif rule.link_action == NONE:
+        is_free = not other.claimed & _CONSUMED
+        other.claimed |= _CONSUMED
+    else:
+        is_free = not (thing.claimed & _GETS_LINK or other.claimed & (_GIVES_LINK | _GETS_LINK))
+        thing.claimed |= _GIVES_LINK * is_free
+        other.claimed |= _GETS_LINK * is_free
+    return not marking or is_free
+
+
 @kernel
 def resolve_conflicts(model: Model, state: State, buffers: StepBuffers) -> None:
-    """Each consumed thing goes to the oldest actor that wants it. For the others, that rule does not fire.
+    """Each thing to consume and each link to cut goes to the oldest actor that wants it. The others' rules do not fire.
 
+    In a step a thing either makes links or is given one, so two cannot make the same link, and a count of links holds.
     An actor takes or drops only once in a step, so that no load is doubled or lost.
     """
     for marking in (True, False):
         for actor_index in range(state.header[0].actors):
-            rules = model.templates[state.things[state.actors[actor_index].row].template].rules
+            row = state.actors[actor_index].row
+            rules = model.templates[state.things[row].template].rules
             ended = handled = False
             for rule_number in range(rules[1] - rules[0]):
-                handles = model.rules[rules[0] + rule_number].handles_load != 0
+                rule = model.rules[rules[0] + rule_number]
+                handles = rule.handles_load != 0
                 verdict = NOT_REACHED if ended or (handled and handles) else buffers.verdicts[actor_index, rule_number]
-                if verdict >= 0 and model.rules[rules[0] + rule_number].prey_search != NONE:
-                    prey_row = buffers.prey_rows[actor_index, rule_number]
-                    if marking and (prey_row == NONE or state.things[prey_row].claimed):
-                        verdict = NO_PREY
-                    else:
-                        state.things[prey_row].claimed = marking
+                if verdict >= 0 and (rule.prey_search != NONE or rule.link_action != NONE):
+                    target = as_int64(buffers.targets[actor_index, rule_number])
+                    if target == NONE or not _claim(state, rule, row, target, marking):
+                        verdict = NO_TARGET
                 buffers.verdicts[actor_index, rule_number] = verdict
                 handled = handled or (handles and verdict >= 0)
                 ended = ended or (verdict >= 0 and _ends(model.outcomes[verdict]))

@@ -55,8 +55,8 @@ def unwraps_anchors(space: Record) -> bool:
 
 @helper
 def shift_anchors(anchors: Table, offset: Vec) -> None:
-    for strand in range(len(anchors)):
-        store(anchors[strand], bounded(plus(load(anchors[strand]), offset), FARTHEST))
+    for line in range(len(anchors)):
+        store(anchors[line], bounded(plus(load(anchors[line]), offset), FARTHEST))
 
 
 @helper

@@ -61,7 +61,7 @@ def _is_further(rows: Table, squared: float, point: float, other_squared: float,
 
 
 @inlined
-def _offer(rows: Table, heap: Table, size: int, most: int, squared: float, point: float) -> int:
+def offer(rows: Table, heap: Table, size: int, most: int, squared: float, point: float) -> int:
     """Keeps the nearest so many in a heap of squared distances and rows, the furthest first. Returns its size."""
     at = size if size < most else 0
     if size < most:
@@ -119,7 +119,7 @@ def _search(
         for index in scratch.chosen[:count]:
             # Blocks that are gone stay in their segment.
             if first >= tree.starts[tree.segments] or state.things[int(points[3, first + index])].alive:
-                size = _offer(points[3], heap, size, most, scratch.neighbours[SQUARED, index], float(first + index))
+                size = offer(points[3], heap, size, most, scratch.neighbours[SQUARED, index], float(first + index))
         bound = heap[0, 0] if size == most else bound
     return size
 

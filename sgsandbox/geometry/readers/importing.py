@@ -19,16 +19,21 @@ from sgsandbox.geometry.topology import area_vectors, creased, welded
 
 __all__ = ["MOST_TRIANGLES", "read_mesh", "scatter"]
 
-MOST_TRIANGLES = 500_000
+MOST_TRIANGLES = 1_000_000
 _FARTHEST = 1e15
 _WELDING_STEPS = 2.0**32  # along the longest side
 _NO_SURFACE = "The mesh shows no surface: no triangle in it has an area. Export it again with its faces."
 
 
 def read_mesh(
-    content: bytes, suffix: str, *, engine: int = 2, warn: Callable[[str], None] = lambda message: None
+    content: bytes,
+    suffix: str,
+    *,
+    engine: int = 2,
+    fitted: bool = True,
+    warn: Callable[[str], None] = lambda message: None,
 ) -> Mesh:
-    """Every object of the file as one mesh: z up, centred on the origin, and with a longest side of 1.
+    """Every object of the file as one mesh, with z up. A fitted one is centred, and its longest side is 1.
 
     Normals are made anew, and are sharp along creases. `warn` is told of what is left out.
     """
@@ -55,13 +60,15 @@ def read_mesh(
     if len(corners) == 0:
         raise InputError(_NO_SURFACE)
     points = corners.reshape(-1, 3)
+    low, high = points.min(axis=0), points.max(axis=0)
+    middle, side = (low + high) / 2, (high - low).max()
     if as_at_first:
         points, rows = welded(points)
-        points, triangles = _fitted(points), rows.reshape(-1, 3)
+        points, triangles = (points - middle) / side, rows.reshape(-1, 3)
     else:
-        points, triangles = _without_seams(_fitted(points))
+        points, triangles = _without_seams((points - middle) / side)
     normals, origins, triangles = creased(points, triangles)
-    return Mesh(points[origins], normals, triangles)
+    return Mesh(points[origins] if fitted else points[origins] * side + middle, normals, triangles)
 
 
 def _corners(content: bytes, suffix: str, warn: Callable[[str], None]) -> Floats:
@@ -92,12 +99,6 @@ def _check_count(triangles: int) -> None:
             f"The mesh has {triangles:,} triangles, and the limit is {MOST_TRIANGLES:,}. "
             "Simplify it, for instance with Blender's Decimate modifier."
         )
-
-
-def _fitted(points: Floats) -> Floats:
-    low, high = points.min(axis=0), points.max(axis=0)
-    fitted: Floats = (points - (low + high) / 2) / (high - low).max()
-    return fitted
 
 
 def _without_seams(corners: Floats) -> tuple[Floats, Integers]:

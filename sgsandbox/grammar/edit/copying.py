@@ -81,9 +81,14 @@ def snippet_text(grammar: Grammar, name: str) -> str:
     smelled = {scent for each in templates if (mind := grammar.templates[each].mind) for scent in mind.scents}
     smelled |= {name for name in grammar.scents if name in writing.inline(templates)}
     scents = {name: _with_own_corners(grammar, name) for name in grammar.scents if name in smelled}
-    words |= set(re.findall(r"\w+", writing.inline(scents)))
+    links, forms = (
+        {name: value for name, value in _written(grammar, key).items() if name in writing.inline(templates)}
+        for key in ("links", "forms")
+    )
+    words |= set(re.findall(r"\w+", writing.inline([scents, links, forms])))
     parameters = {key: value for key, value in _written(grammar, "parameters").items() if key in words}
     document: dict[str, Any] = {"parameters": parameters, "templates": templates, "scents": scents}
+    document |= {key: table for key, table in (("links", links), ("forms", forms)) if table}
     if grammar.terrain and (scents or any(grammar.templates[each].on_terrain for each in templates)):
         document["terrain"] = {"size": list(map(str, grammar.terrain.sides))}
     return writing.block(writing.shortened(DOCUMENT, document), 0) + "\n"
@@ -98,7 +103,7 @@ def changes_to_import(grammar: Grammar, snippet: Grammar) -> tuple[str, dict[Key
         names[name] = name if same else free_name(name, [*own, *names.values(), *(offered if name in own else ())])
     changes: dict[KeyPath, object] = {
         (key, name): value
-        for key in ("parameters", "scents")
+        for key in ("parameters", "links", "forms", "scents")
         for name, value in _written(snippet, key).items()
         if name not in getattr(grammar, key)
     }

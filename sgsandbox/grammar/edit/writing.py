@@ -9,7 +9,7 @@ from sgsandbox.grammar.schema.kinds import Kind, ListOf, Section
 from sgsandbox.grammar.schema.scalars import Triple
 
 WIDTH = 100
-_ONE_A_LINE = ("templates", "parameters", "scents", "start", "rules")
+_ONE_A_LINE = ("templates", "parameters", "links", "forms", "scents", "start", "rules")
 
 
 def shortened(kind: Kind, value: Plain) -> Plain:

@@ -35,10 +35,12 @@ def _number(value: object, otherwise: float) -> float:
 def _runaway(grammar: Grammar) -> Iterator[Problem]:
     if overflow := first_overflow(grammar):
         limit = getattr(grammar.world.limits, overflow.kind)
+        splits = grammar.templates[overflow.template].rules[overflow.rule].split
+        remedy = "Give the split longer_than" if splits else "Shorten lives"
         yield Problem(
             grammar.place("templates", overflow.template, "rules", overflow.rule),
             f"{rule_name(overflow.template, overflow.rule)} will reach the limit of {limit:,} {overflow.kind} "
-            f"at about step {overflow.step}. Shorten lives, or add a condition such as generation: {{max: 5}}.",
+            f"at about step {overflow.step}. {remedy}, or add a condition such as generation: {{max: 5}}.",
             ProblemCode.RUNAWAY,
         )
 
@@ -110,7 +112,7 @@ def _ending_age(rule: Rule) -> float:
     when = rule.when
     ends = all(outcome.die or outcome.become is not None for outcome in rule.outcomes())
     timers = (when.every, *((when.age.min, when.age.max) if when.age else ()))
-    certain = all(isinstance(timer, int | None) for timer in timers) and not (rule.prey or rule.drop)
+    certain = all(isinstance(timer, int | None) for timer in timers) and rule.is_certain
     if ends and certain and when == When(every=when.every, age=when.age):
         return _first_age(when)
     return math.inf

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sgsandbox import arithmetic
 from sgsandbox.grammar.formula import Value, draws, estimate, instructions_in, instructions_of, uses
-from sgsandbox.grammar.schema import DocumentSettings, SpanSettings, Template, When
+from sgsandbox.grammar.schema import DocumentSettings, Rule, SpanSettings, Template, When
 from sgsandbox.grammar.schema.kinds import settings_of
 
 _HORIZON = 2000  # steps, since a window runs on past `steps`
@@ -135,6 +135,16 @@ class _Forecast:
     def kind(self, name: str) -> str:
         return "agents" if self.grammar.templates[name].is_agent else "blocks"
 
+    def always_splits(self, template: str, rule: Rule) -> bool:
+        """Whether the things start linked, and split links of any length with more of themselves."""
+        split = rule.split
+        if not split or split.longer_than or split.where is not None or split.with_.template != template:
+            return False
+        return any(
+            each.link == split.link.kind and each.template == template and each.copies > 1
+            for each in self.grammar.start
+        )
+
     def admit(self, cohort: _Cohort, number: float) -> None:
         if number > 0 and cohort.template not in self.hunted:
             self.population[self.kind(cohort.template)] += number
@@ -189,7 +199,8 @@ class _Forecast:
             outcomes = self.outcomes[id(rule)]
             self.effort += sum(len(outcome.produce) + 1 for outcome in outcomes)
             is_weighed = all(estimate(outcome.weight, known) is not None for outcome in outcomes)
-            if likelihood is None or not is_weighed or rule.prey or rule.drop:
+            is_certain = rule.is_certain or self.always_splits(cohort.template, rule)
+            if likelihood is None or not is_weighed or not is_certain:
                 number *= not any(outcome.die or outcome.become for outcome in outcomes)
                 continue
             firing = number * likelihood / (sum(amount(outcome.weight) for outcome in outcomes) or 1)

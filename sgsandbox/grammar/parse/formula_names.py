@@ -38,6 +38,9 @@ class Scope(NamedTuple):
     variables: Collection[str] = ()
     templates: Collection[str] | None = None  # None where nothing can be sensed
     scents: Collection[str] = ()
+    links: Collection[str] = ()
+    forms: Collection[str] = ()
+    has_other: bool = False  # it is a test of each neighbour, like a query's `where`
     lets: Mapping[str, Translated | str] = MappingProxyType({})  # a text says why that one cannot be used here
     path: str = ""  # inside its template, which salts the draws in its queries
     noun: str = "parameter, counter or built-in name"  # what messages call these names
@@ -94,6 +97,10 @@ def _unknown(name: str, scope: Scope, further: list[str]) -> InvalidValue:
         return InvalidValue(f"uses the template {quote(name)} as a number. To count them, write sees({name}).")
     if scope.templates is not None and name in scope.scents:
         return InvalidValue(f"uses the scent {quote(name)} as a number. For its amount, write scent({name}).")
+    if name in scope.links:
+        return InvalidValue(f"uses the kind of link {quote(name)} as a number. To count them, write sees({name}).")
+    if name in scope.forms:
+        return InvalidValue(f"uses the form {quote(name)} as a number. Write distance_to({name}).")
     if built_in in IN_QUERIES and scope.variables:
         example = {"other": "other.velocity"}.get(built_in, built_in)
         return InvalidValue(

@@ -12,14 +12,19 @@ from sgsandbox.errors import suggest
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.formula import (
     AGGREGATES,
+    INCOMING,
+    OUTGOING,
     Code,
+    FormReference,
     Instruction,
+    LinkEnds,
     NeighbourFilter,
     Query,
     Value,
     VectorFormula,
     code_of,
     combine,
+    linked,
     value_of,
     walk,
 )
@@ -54,6 +59,8 @@ _OF_TERMS: dict[str, tuple[str, Callable[..., Term | VectorTerm]]] = {
     "normal": ("mean, deviation", vector_math.normal),
     "random_direction": ("", vector_math.random_direction),
 }
+_OF_FORMS = {"distance_to": "distance", "normal_of": "normal", "along": "along"}
+WAYS = {"outgoing": OUTGOING, "incoming": INCOMING}
 _DRAWING = ("random", "normal", "random_direction", "noise")
 FUNCTIONS = {
     **{name: f"{name}(a)" for name in _ONE_OPERAND},
@@ -68,6 +75,8 @@ FUNCTIONS = {
     "sees": "sees(template)",
     "near": "near(template)",
     "scent": "scent(name)",
+    "linked": "linked(kind)",
+    **{name: f"{name}(form)" for name in _OF_FORMS},
 }
 KEYWORDS = ("within", "beyond", "angle", "where", "nearest")
 _COUNTS = {"atan2": (2,), "clamp": (3,), "mix": (3,), "random": (0, 2)}
@@ -160,7 +169,7 @@ class _Translator:
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
         self._draws = 0
-        self._in_query = self._has_other = False
+        self._in_query = self._has_other = scope.has_other
 
     def translate(self, node: ast.expr) -> Translated:
         result = self._translate(node)
@@ -250,7 +259,10 @@ class _Translator:
         return (*self._scope.parameters, *self._scope.counters, *self._scope.lets)
 
     def _name(self, name: str) -> Translated:
-        is_known = spelled_as(name, (*self._own_names(), *(self._scope.templates or ()), *self._scope.scents))
+        scope = self._scope
+        is_known = spelled_as(
+            name, (*self._own_names(), *(scope.templates or ()), *scope.scents, *scope.links, *scope.forms)
+        )
         if name.lower() in FUNCTIONS and is_known is None:
             raise InvalidValue(f"gives {name.lower()} no values. Write {FUNCTIONS[name.lower()]}.")
         return look_up(name, self._scope, in_query=self._has_other)
@@ -285,14 +297,25 @@ class _Translator:
         return (*low, *high, Instruction(op.RANDOM, float(self._draws)))
 
     def _call(self, name: str, call: ast.Call) -> Translated:
+        if name in WAYS or name == "edge":
+            example = "distance_to(edge(form))" if name == "edge" else f"mean({name}(kind), offset)"
+            raise InvalidValue(f"uses {name} as a value. Put it in the place of a name, as in {example}.")
         if name not in FUNCTIONS:
             raise InvalidValue(f"calls {quote(name)}, which is no function. {suggest(name, FUNCTIONS)}")
+        if name in (*_SENSES, *AGGREGATES, *_OF_FORMS, "linked") and self._scope.templates is None:
+            raise InvalidValue(f"cannot use {name} here. Use it in a rule or in flight, and keep it in a counter.")
         if name in _SENSES or name in AGGREGATES:
             return self._sensing(name, call)
         parameters = re.findall(r"\w+", _OF_TERMS[name][0]) if name in _OF_TERMS else []
         count, allowed = len(call.args), (len(parameters),) if name in _OF_TERMS else _COUNTS.get(name, (1,))
         if call.keywords or (count < 2 if name in ("min", "max") else count not in allowed):
             raise InvalidValue(f"gives {name} the wrong number of values. Write {FUNCTIONS[name]}.")
+        if name in _OF_FORMS:
+            return self._of_form(_OF_FORMS[name], call.args[0])
+        if name == "linked" and not self._has_other:
+            raise InvalidValue("uses linked outside a query. Put it in a query's value or its where.")
+        if name == "linked":
+            return (linked(_named(call.args[0], self._scope.links, "kind of link", "links")),)
         if name in _DRAWING and not self._scope.variables:
             raise InvalidValue("cannot be random: this setting is fixed. Write a number or a parameter.")
         if name in _OF_TERMS:
@@ -317,15 +340,31 @@ class _Translator:
             return combine(_ONE_OPERAND[name], *arguments)
         return _chain({"min": op.MIN, "max": op.MAX, "atan2": op.ATAN2}[name], arguments)
 
+    def _of_form(self, part: str, node: ast.expr) -> Translated:
+        wrapper, inner = _unwrapped(node, ("edge",))
+        form = FormReference(_named(inner, self._scope.forms, "form", "forms"), bool(wrapper))
+        if part == "distance":
+            return (form.reading(part),)
+        return VectorTerm(*(Term((form.reading(f"{part}.{axis}"),)) for axis in "xyz"))
+
+    def _link_ends(self, node: ast.expr) -> LinkEnds | None:
+        way, inner = _unwrapped(node, WAYS)
+        if way:
+            return LinkEnds(_named(inner, self._scope.links, "kind of link", "links"), WAYS[way])
+        kind = spelled_as(_name_in(node), self._scope.links)
+        return None if kind is None else LinkEnds(kind)
+
     def _sensing(self, name: str, call: ast.Call) -> Translated:
-        if self._scope.templates is None:
-            raise InvalidValue(f"cannot use {name} here. Use it in a rule or in flight, and keep it in a counter.")
         if name in AGGREGATES and self._in_query:
             raise InvalidValue(f"has {name} inside another query. Give the inner one a name under let.")
         if name in _SENSES and len(call.args) != 1:
             raise InvalidValue(f"gives {name} the wrong number of values. {_one_name(name)}")
         is_plain = name in _SENSES and not call.keywords and not isinstance(call.args[0], ast.List | ast.Tuple)
-        if is_plain or (name == "scent" and not call.keywords):
+        if is_plain and name != "scent" and self._link_ends(call.args[0]):
+            if name == "near" or self._in_query:
+                remedy = "Write sees(kind, within=1)." if name == "near" else "Give it a name under let."
+                raise InvalidValue(f"cannot count links with {name} here. {remedy}")
+        elif is_plain or (name == "scent" and not call.keywords):
             return (Instruction(_SENSES[name], self._sensed(name, call.args[0])),)
         if name not in AGGREGATES:
             remedy = _one_name(name) if name == "scent" else "Write sees(WHO, within=1, angle=180)."
@@ -355,7 +394,10 @@ class _Translator:
 
     def _filter(self, name: str, call: ast.Call) -> NeighbourFilter:
         listed = call.args[0].elts if isinstance(call.args[0], ast.List | ast.Tuple) else call.args[:1]
-        named = {self._sensed(name, each) for each in listed}
+        ends = [self._link_ends(each) for each in listed]
+        named = {self._sensed(name, each) for each, end in zip(listed, ends, strict=True) if end is None}
+        if named and any(ends):
+            raise InvalidValue("lists both templates and kinds of link. Make a query of each.")
         keywords: dict[str, Code] = {}
         for keyword in call.keywords:
             key = (keyword.arg or "**").lower()
@@ -370,16 +412,17 @@ class _Translator:
         if name == "nearest":
             keywords["nearest"] = combine(op.MIN, keywords.get("nearest", code_of(1)), code_of(1))
         who = tuple(each for each in self._scope.templates or () if each in named)
-        return NeighbourFilter(who, **keywords, salt=self._scope.path * _makes_draws(*keywords.values()))
+        salt = self._scope.path * _makes_draws(*keywords.values())
+        return NeighbourFilter(who, **keywords, salt=salt, links=tuple(sorted(set(filter(None, ends)))))
 
     def _sensed(self, function: str, node: ast.expr) -> str:
         """The name of the template or scent."""
         templates, scents = self._scope.templates or (), self._scope.scents
         known, others, noun = (scents, templates, "scent") if function == "scent" else (templates, scents, "template")
-        typed = str(node.value) if isinstance(node, ast.Constant) else ast.unparse(node)
+        typed = _name_in(node)
         if (name := spelled_as(typed, known)) is not None:
             return name
-        remedy = suggest(typed, known)
+        remedy = suggest(typed, [*known, *(self._scope.links if function in AGGREGATES else ())])
         if typed in others:
             remedy = f"Write {'sees' if function == 'scent' else 'scent'}({typed})."
         elif "-" in typed and isinstance(node, ast.BinOp) and typed.replace(" ", "") in known:
@@ -387,6 +430,28 @@ class _Translator:
         elif not isinstance(node, ast.Name) and not isinstance(getattr(node, "value", None), str):
             remedy = _one_name(function) if function in _SENSES else f"Write {FUNCTIONS[function]}."
         raise InvalidValue(f"names {quote(typed)}, which is no {noun}. {remedy}")
+
+
+def _name_in(node: ast.expr) -> str:
+    return str(node.value) if isinstance(node, ast.Constant) else ast.unparse(node)
+
+
+def _unwrapped(node: ast.expr, wrappers: Collection[str]) -> tuple[str, ast.expr]:
+    """`outgoing(rim)` as "outgoing" and `rim`. Anything else stays whole, after an empty word."""
+    match node:
+        case ast.Call(func=ast.Name(id=name), args=[inner], keywords=[]) if name.lower() in wrappers:
+            return name.lower(), inner
+    return "", node
+
+
+def _named(node: ast.expr, known: Collection[str], noun: str, key: str) -> str:
+    typed = _name_in(node)
+    if (name := spelled_as(typed, known)) is not None:
+        return name
+    remedy = suggest(typed, known) if known else f"Add it under {key}."
+    if typed.replace(" ", "") in known:
+        remedy = f'Put it in quotes: "{typed.replace(" ", "")}".'
+    raise InvalidValue(f"names {quote(typed)}, which is no {noun}. {remedy}")
 
 
 def _one_name(function: str) -> str:

@@ -69,19 +69,19 @@ def packed(path: Path) -> str:
 
 # Every edit of a grammar reads it anew, so the slow parts are remembered.
 @lru_cache(maxsize=limits.MESHES)
-def _unpacked(content: str, suffix: str, engine: int) -> tuple[Mesh, list[str]]:
+def unpacked(content: str, suffix: str, engine: int, *, fitted: bool) -> tuple[Mesh, list[str]]:
     """And the warnings about it."""
     try:
         raw = b64decode(content, validate=True)
     except ValueError as error:
         raise InputError("The copy of it in this file is damaged. Use another copy of the file.") from error
     warnings: list[str] = []
-    return read_mesh(raw, suffix, engine=engine, warn=warnings.append), warnings
+    return read_mesh(raw, suffix, engine=engine, fitted=fitted, warn=warnings.append), warnings
 
 
 @lru_cache(maxsize=limits.MESHES)
 def _scattered(content: str, surface: Surface, engine: int) -> tuple[Coordinates, ...]:
-    mesh, _ = _unpacked(content, Path(surface.file).suffix, engine)
+    mesh, _ = unpacked(content, Path(surface.file).suffix, engine, fitted=True)
     points, _ = scatter(mesh, surface.spacing, size=surface.size)
     return tuple(map(tuple, points.tolist()))
 
@@ -97,21 +97,22 @@ def with_meshes(
     contents: dict[str, str] = {}
     meshes: dict[str, Mesh] = {}
     for path, name in document.mesh_files.items():
-        if name in contents:
+        fitted, location = path[0] != "forms" or document.forms[path[1]].size is not None, location_of(path)
+        if name in meshes and fitted:
             continue
-        location = location_of(path)
-        if len(contents) == limits.MESHES:
+        if len(contents) == limits.MESHES and name not in contents:
             raise report.fatal(
                 location, f"over {limits.MESHES} mesh files are named. Use fewer.", ProblemCode.TOO_LARGE
             )
-        file = None if name in source.meshes else named_file("mesh", name, location, folder, report)
+        file = None if name in (*source.meshes, *contents) else named_file("mesh", name, location, folder, report)
         try:
-            contents[name] = packed(file) if file else source.meshes[name]
+            contents[name] = packed(file) if file else (contents if name in contents else source.meshes)[name]
             if sum(len(each) * 3 // 4 - each[-2:].count("=") for each in contents.values()) > limits.MESH_BYTES:
                 raise InputError(_TOO_LARGE)
-            meshes[name], warnings = _unpacked(contents[name], Path(name).suffix, document.engine)
+            mesh, warnings = unpacked(contents[name], Path(name).suffix, document.engine, fitted=fitted)
         except InputError as error:
             raise report.fatal(location, f"cannot use {quote(name)}. {error}", ProblemCode.BAD_FILE) from error
+        meshes |= {name: mesh} if fitted else {}
         for warning in warnings:
             report.warn(location, f"not all of {quote(name)} is used. {warning}", ProblemCode.NO_EFFECT)
 

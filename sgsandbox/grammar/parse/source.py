@@ -100,18 +100,18 @@ def named_file(noun: str, name: str, location: Location, folder: Path | None, re
 def _with_meshes_from(folder: str, document: Node) -> Node:
     """An included file names its meshes from its own folder, and a source from the main file's."""
 
-    def moved(template: Node) -> Node:
-        shape = template.entries.get("shape")
-        if shape is None or not shape.text.lower().endswith(MESH_SUFFIXES):
-            return template
-        name = posixpath.normpath(posixpath.join(folder, shape.text.replace("\\", "/")))
-        return template.with_value({**template.entries, "shape": Node(name, shape.location)})
+    def moved(section: Node, key: str) -> Node:
+        file = section.entries.get(key)
+        if file is None or not file.text.lower().endswith(MESH_SUFFIXES):
+            return section
+        name = posixpath.normpath(posixpath.join(folder, file.text.replace("\\", "/")))
+        return section.with_value({**section.entries, key: Node(name, file.location)})
 
-    templates = document.entries.get("templates")
-    if not folder or templates is None or not templates.entries:
-        return document
-    each_moved = {name: moved(template) for name, template in templates.entries.items()}
-    return document.with_value({**document.entries, "templates": templates.with_value(each_moved)})
+    entries = dict(document.entries)
+    for table, key in (("templates", "shape"), ("forms", "mesh")):
+        if folder and table in entries and (sections := entries[table].entries):
+            entries[table] = entries[table].with_value({name: moved(each, key) for name, each in sections.items()})
+    return document.with_value(entries)
 
 
 def with_map_file(source: Source, root: Node, folder: Path | None, report: Report) -> tuple[Source, Node]:
@@ -180,7 +180,7 @@ class IncludeResolver:
         entries = dict(document.entries)
         for entry in reversed(_first_and_last_uses(entries["include"].items) if "include" in entries else []):
             included = self._include(entry, chain)
-            for key in ("parameters", "templates", "scents"):
+            for key in ("parameters", "templates", "links", "forms", "scents"):
                 if included and key in included.entries:
                     own = entries.get(key, included.entries[key])
                     if isinstance(own.value, dict):

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import MISSING, dataclass
 
 from sgsandbox.grammar import limits
-from sgsandbox.grammar.formula import Formula, Value
+from sgsandbox.grammar.formula import FormReference, Formula, Value
 from sgsandbox.grammar.limits import COORDINATE, MAGNITUDE
 from sgsandbox.grammar.schema.common import (
     FIXED,
@@ -17,7 +17,9 @@ from sgsandbox.grammar.schema.common import (
     one_of,
     upside_down,
 )
+from sgsandbox.grammar.schema.forms import Form, FormName
 from sgsandbox.grammar.schema.kinds import ListOf, Named, NameTable, Section, Settings, setting
+from sgsandbox.grammar.schema.linking import LinkName
 from sgsandbox.grammar.schema.links import LinkKind
 from sgsandbox.grammar.schema.look import CAMERA, LOOK, CameraSettings
 from sgsandbox.grammar.schema.rules import TURN, Turn
@@ -100,6 +102,16 @@ class Start(Settings):
     surface: Surface | None = setting(
         Section(lambda: Surface, shorthand=lambda node: ("file",)), None, "Sets them all over a mesh."
     )
+    cover: FormReference | None = setting(
+        FormName(), None, "Spreads `count` of them evenly over a form, facing along its normal."
+    )
+    fill: FormReference | None = setting(FormName(), None, "Spreads `count` of them evenly through a form.")
+    vertices: FormReference | None = setting(
+        FormName(), None, "Sets one at each vertex of a form's mesh or curve, facing along its normal."
+    )
+    link: str | None = setting(
+        LinkName(), None, "Links them: round a ring, across a grid, along the edges of `vertices`, or else in a chain."
+    )
     spacing: Value | Vector = setting(Triple(_IN_START, lone="all"), 1.0, "The distance between grid points.")
     step: int = setting(Number(0, limits.STEPS, variables=(), whole=True), 0, "They enter at the end of this step.")
     scale: Value = setting(Number(0, MAGNITUDE, variables=IN_START), 1.0, "Their scale.", slider=(0, 2))
@@ -116,18 +128,27 @@ class Start(Settings):
         return self.grid[0] * self.grid[1] * self.grid[2] if self.grid else len(self.points) or 1
 
     @property
+    def form(self) -> FormReference | None:
+        return self.cover or self.fill or self.vertices
+
+    @property
     def scattered(self) -> bool:
         return self.box is not None or isinstance(self.spread, Formula) or self.spread > 0
 
     def conflicts(self) -> Conflicts:
-        yield from one_of(
-            self, ("box", "ring", "line", "grid", "points", "surface"), what="a start entry", required=False
-        )
+        arrangements = ("box", "ring", "line", "grid", "points", "surface", "cover", "fill", "vertices")
+        yield from one_of(self, arrangements, what="a start entry", required=False)
         yield from one_of(self, ("velocity", "launch"), what="one entry", required=False)
         if self.grid and self.count not in (None, self.grid[0] * self.grid[1] * self.grid[2]):
             yield "count", "the grid already says how many there are. Remove count."
         if self.surface and self.count is not None:
             yield "count", "the surface's spacing already says how many there are. Remove count."
+        if self.vertices and self.count is not None:
+            yield "count", "the vertices already say how many there are. Remove count."
+        if (self.cover or self.fill) and self.count is None:
+            yield "cover" if self.cover else "fill", "this needs to know how many. Add count, as in count: 500."
+        if (self.cover or self.fill) and self.copies > limits.FORM_POINTS:
+            yield "count", f"one entry can spread at most {limits.FORM_POINTS:,} things on a form. Use fewer."
         if self.points and self.count not in (None, len(self.points)):
             yield "count", "the points already say how many there are. Remove count."
 
@@ -150,6 +171,7 @@ class LimitsSettings(Settings):
 
     agents: int = setting(Number(0, limits.AGENTS, variables=(), whole=True), 200_000, "The most agents.")
     blocks: int = setting(Number(0, limits.BLOCKS, variables=(), whole=True), 2_000_000, "The most blocks.")
+    links: int = setting(Number(0, limits.LINKS, variables=(), whole=True), 2_000_000, "The most links.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -224,7 +246,7 @@ class DocumentSettings(Settings):
         Number(0, limits.STEPS, variables=(), whole=True), 200, "The length of a run without a window."
     )
     include: tuple[str, ...] = setting(
-        ListOf(Text()), (), "Files or gallery names whose templates, parameters and scents are taken in."
+        ListOf(Text()), (), "Files or gallery names whose templates, parameters, links, forms and scents are taken in."
     )
     parameters: Mapping[str, Parameter] = setting(
         Named(NewName(in_formulas=True), Section(lambda: Parameter, shorthand=lambda node: ("default",))),
@@ -236,6 +258,9 @@ class DocumentSettings(Settings):
     )
     links: Mapping[str, LinkKind] = setting(
         Named(NewName(), Section(lambda: LinkKind), bare="", most=limits.LINK_KINDS), NameTable(), "The kinds of link."
+    )
+    forms: Mapping[str, Form] = setting(
+        Named(NewName(), Section(lambda: Form), most=limits.FORMS), NameTable(), "Named shapes to grow on, in or round."
     )
     scents: Mapping[str, Scent] = setting(
         Named(NewName(), Section(lambda: Scent), bare="", most=limits.SCENTS), NameTable(), "Named scent fields."
@@ -254,6 +279,19 @@ class DocumentSettings(Settings):
     def is_empty(self) -> bool:
         return not self.start and not self.terrain
 
+    def box_of(self, form: Form) -> tuple[Coordinates, Coordinates] | None:
+        """The corners between which a solid or a formula's form is looked for, before `position` moves it."""
+        if form.formula is None:
+            x, y, z = form.half_sides
+            return (-x, -y, -z), (x, y, z)
+        if form.min and form.max:
+            return form.min, form.max
+        if not (bounds := self.world.bounds):
+            return None
+        x, y, z = form.position
+        low, high = ((corner[0] - x, corner[1] - y, corner[2] - z) for corner in (bounds.min, bounds.max))
+        return low, high
+
     @property
     def mesh_files(self) -> dict[tuple[str, ...], str]:
         """The names of the user's meshes, by the path of each key that has one."""
@@ -265,7 +303,7 @@ class DocumentSettings(Settings):
         for index, entry in enumerate(self.start):
             if entry.surface:
                 files["start", str(index), "surface", "file"] = entry.surface.file
-        return files
+        return files | {("forms", name, "mesh"): form.mesh for name, form in self.forms.items() if form.mesh}
 
 
 DOCUMENT = Section(lambda: DocumentSettings)

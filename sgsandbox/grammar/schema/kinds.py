@@ -32,6 +32,8 @@ class Reader:
     templates: dict[str, Node] = field(default_factory=dict)
     locations: dict[KeyPath, Location] = field(default_factory=dict)
     scents: tuple[str, ...] = ()
+    links: tuple[str, ...] = ()
+    forms: tuple[str, ...] = ()
     readings: set[object] = field(default_factory=set)
     formula_characters: int = 0
     queries: dict[str, set[object]] = field(default_factory=dict)  # by template

@@ -20,6 +20,7 @@ from sgsandbox.grammar.schema.common import (
     one_of,
 )
 from sgsandbox.grammar.schema.kinds import ListOf, Named, NameTable, Section, Setting, Settings, setting, settings_of
+from sgsandbox.grammar.schema.linking import Cut, NewLink, ProductLink
 from sgsandbox.grammar.schema.phrases import format_list, format_offset, format_range, format_value
 from sgsandbox.grammar.schema.scalars import (
     IN_PRODUCT,
@@ -199,6 +200,9 @@ class Product(Settings):
         slider=(0, 8),
     )
     set: Mapping[str, Value] = setting(Named(CounterName(), _PER_COPY), NameTable(), "Sets its counters.")
+    link: ProductLink | None = setting(
+        Section(lambda: ProductLink, shorthand=lambda node: ("kind",)), None, "Links it."
+    )
 
     def conflicts(self) -> Conflicts:
         yield from one_of(self, ("velocity", "launch"), what="one entry", required=False)
@@ -220,15 +224,28 @@ class Product(Settings):
         details[:0] = [format_offset(self.offset)] if self.offset != ZERO else []
         details += [f"turned by {self.turn.phrase()}"] if self.turn != Turn() else []
         details += [f"with {name} {format_value(value)}" for name, value in self.set.items()]
+        details += [self.link.phrase()] if self.link else []
         number = "one" if self.count == 1 else format_value(self.count)
         return f"{number} {self.template}" + (f" ({', '.join(details)})" if details else "")
 
 
+_PRODUCT = Section(lambda: Product, shorthand=lambda node: ("template",))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Split(Cut):
+    """The shortest of its links that fits becomes two, with a new thing between. The rule fires only if it gets one."""
+
+    with_: Product = setting(_PRODUCT, MISSING, "The new thing, which is placed from the middle of the link.")
+
+    def conflicts(self) -> Conflicts:
+        if self.with_.count != 1:
+            yield "with", "a link is split with one thing. Remove count."
+
+
 @dataclass(frozen=True, kw_only=True)
 class Effects(Settings):
-    produce: tuple[Product, ...] = setting(
-        ListOf(Section(lambda: Product, shorthand=lambda node: ("template",))), (), "Makes things."
-    )
+    produce: tuple[Product, ...] = setting(ListOf(_PRODUCT), (), "Makes things.")
     die: bool = setting(Switch(), False, "Removes the thing at the end of the step.")
     become: str | None = setting(TemplateName(), None, "Gives it this template and age 0 at the step's end.")
     turn: Turn | None = setting(TURN, None, "Turns the thing and its velocity.")
@@ -299,15 +316,28 @@ class Rule(Effects):
         Section(lambda: Consume, shorthand=lambda node: ("template",)), None, "Picks a thing up, if it carries none."
     )
     drop: bool = setting(Switch(), False, "Puts down what it carries, if anything, where it is.")
+    link: NewLink | None = setting(Section(lambda: NewLink), None, "Makes a link with another thing.")
+    cut: Cut | None = setting(Section(lambda: Cut, shorthand=lambda node: ("link",)), None, "Removes one of its links.")
+    split: Split | None = setting(Section(lambda: Split), None, "Puts a new thing into one of its links.")
 
     @property
     def prey(self) -> Consume | None:
         return self.consume or self.take
 
+    @property
+    def link_action(self) -> NewLink | Cut | None:
+        return self.link or self.cut or self.split
+
+    @property
+    def is_certain(self) -> bool:
+        """Whether it fires whenever its conditions hold."""
+        return not (self.prey or self.drop or self.link_action)
+
     def outcomes(self) -> tuple[Option, ...]:
-        """Everything that happens under each alternative. A rule without `choose` has one."""
+        """All that happens under each alternative; without `choose` there is one. A split's product is first."""
+        shared = replace(self, produce=(self.split.with_, *self.produce)) if self.split else self
         return tuple(
-            replace(option, **{name: _combined(entry, self, option) for name, entry in _ACTIONS.items()})
+            replace(option, **{name: _combined(entry, shared, option) for name, entry in _ACTIONS.items()})
             for option in self.choose or (Option(),)
         )
 
@@ -316,6 +346,12 @@ class Rule(Effects):
         if self.prey:
             reach = "near it" if self.prey.within is None else f"within {format_value(self.prey.within)}"
             phrases.insert(0, f"{'picks up' if self.take else 'consumes'} one {self.prey.template} {reach} (if it can)")
+        if self.link:
+            phrases.insert(0, self.link.phrase())
+        if self.cut:
+            phrases.insert(0, f"cuts {self.cut.phrase()}")
+        if self.split:
+            phrases.insert(0, f"splits {self.split.phrase()} with {self.split.with_.phrase()}")
         if self.drop:
             phrases.insert(0, "puts down what it carries (if anything)")
         if self.choose:
@@ -328,7 +364,7 @@ class Rule(Effects):
 
     def conflicts(self) -> Conflicts:
         yield from super().conflicts()
-        yield from one_of(self, ("consume", "take"), what="a rule", required=False)
+        yield from one_of(self, ("consume", "take", "link", "cut", "split"), what="a rule", required=False)
         if self.take and self.drop:
             yield "drop", "a rule cannot both take and drop. Make two rules of it."
         if any(

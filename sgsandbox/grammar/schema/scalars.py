@@ -121,7 +121,7 @@ class Number(Kind):
                 reader.queries.setdefault(path[1], set()).add(instruction)
                 if len(reader.queries[path[1]]) > limits.QUERIES:
                     raise InvalidValue(f"makes the template's queries give over {limits.QUERIES} numbers. Use fewer.")
-            elif instruction.operator in (arithmetic.SEES, arithmetic.NEAR, arithmetic.SCENT):
+            elif instruction.operator in (arithmetic.SEES, arithmetic.NEAR, arithmetic.SCENT, arithmetic.FORM):
                 reader.readings.add(instruction)
                 if len(reader.readings) > limits.READINGS:
                     raise InvalidValue(f"makes more than {limits.READINGS} different things to sense. Use fewer.")
@@ -141,6 +141,8 @@ class Number(Kind):
             variables=self.variables,
             templates=reader.templates if senses else None,
             scents=reader.scents,
+            links=reader.links,
+            forms=reader.forms,
             lets=lets,
             path=".".join(path[2:]),
         )
@@ -171,6 +173,16 @@ class Number(Kind):
     def json_schema(self) -> JsonSchema:
         number = {"type": "integer" if self.whole else "number", "minimum": self.low, "maximum": self.high}
         return {"anyOf": [number, {"type": "string"}]}
+
+
+class NeighbourTest(Number):
+    """A formula that may speak of `other`, `offset` and `distance`."""
+
+    def _scope(self, path: KeyPath, reader: Reader) -> Scope:
+        return super()._scope(path, reader)._replace(has_other=True)
+
+    def describe(self) -> str:
+        return "formula over `other`, `offset` and `distance`"
 
 
 class Angle(Number):
@@ -373,9 +385,12 @@ class TemplateName(Text):
         return node.value
 
 
+def unknown_name(noun: str, key: str, name: str, known: Collection[str]) -> str:
+    return f"there is no {noun} {quote(name)}. {suggest(name, known) if known else f'Add it under {key}.'}"
+
+
 def unknown_template(name: str, known: Collection[str]) -> str:
-    remedy = suggest(name, known) if known else "Add it under templates."
-    return f"there is no template {quote(name)}. {remedy}"
+    return unknown_name("template", "templates", name, known)
 
 
 class CounterName(Text):
@@ -390,14 +405,29 @@ class CounterName(Text):
         return node.value
 
 
-class ScentName(Text):
-    noun = "scent"
+class DeclaredName(Text):
+    """One of the names under the top-level `key`."""
+
+    key = ""
 
     def read(self, node: Node, path: KeyPath, reader: Reader) -> Any:
-        if node.value not in reader.scents:
-            remedy = suggest(node.text, reader.scents) if reader.scents else "Add it under scents."
-            raise InvalidValue(f"there is no scent {quote(node.text)}. {remedy}")
+        if node.value not in (known := getattr(reader, self.key)):
+            raise InvalidValue(unknown_name(self.noun, self.key, node.text, known))
         return node.value
+
+    def read_wrapped(self, wrappers: Iterable[str], node: Node, path: KeyPath, reader: Reader) -> tuple[str, str]:
+        """`edge(leaf)` as "edge" and "leaf". A bare name comes after an empty word."""
+        text = _text_of(node, path, f"the name of a {self.noun}")
+        found = re.fullmatch(
+            rf"""(?i)({"|".join(wrappers)}) ?\(\s*(["']?)(.*?)\2\s*\)""", text[: limits.FORMULA_LENGTH]
+        )
+        if found and text not in getattr(reader, self.key):
+            return found[1].lower(), DeclaredName.read(self, node.with_value(found[3]), path, reader)
+        return "", DeclaredName.read(self, node, path, reader)
+
+
+class ScentName(DeclaredName):
+    noun, key = "scent", "scents"
 
 
 class Layer(Kind):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from sgsandbox.arithmetic import RADIAN
 from sgsandbox.grammar import limits
-from sgsandbox.grammar.formula import Value
+from sgsandbox.grammar.formula import FormReference, Value
 from sgsandbox.grammar.limits import MAGNITUDE
 from sgsandbox.grammar.schema import presets
 from sgsandbox.grammar.schema.common import (
@@ -20,6 +20,7 @@ from sgsandbox.grammar.schema.common import (
     exceeds,
     one_of,
 )
+from sgsandbox.grammar.schema.forms import FormName
 from sgsandbox.grammar.schema.kinds import ListOf, Named, NameTable, Section, Settings, setting, settings_of
 from sgsandbox.grammar.schema.lets import Lets
 from sgsandbox.grammar.schema.look import MATERIAL
@@ -116,6 +117,7 @@ class _UrgeKinds(Settings):
 
 
 URGES = tuple(settings_of(_UrgeKinds))
+KEEPING = ("keep_inside", "keep_outside", "keep_on")  # in the order in which they act
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -196,6 +198,9 @@ class Flight(Settings):
         None,
         "Keeps its velocity in the plane with this normal.",
     )
+    keep_on: FormReference | None = setting(FormName(), None, "Slides on this form, with its own up along the normal.")
+    keep_inside: FormReference | None = setting(FormName(), None, "Bounces off this form from within.")
+    keep_outside: FormReference | None = setting(FormName(), None, "Bounces off this form from without.")
     hops: str | None = setting(
         Word("free", "surface"), None, "Moves from lattice cell to cell: through any empty one, or along what is solid."
     )
@@ -206,6 +211,13 @@ class Flight(Settings):
     def conflicts(self) -> Conflicts:
         if sum(urge.follow is not None for urge in self.urges) > limits.SCENTS:
             yield "urges", f"more than {limits.SCENTS} urges follow a scent. Remove some."
+        if self.hops and self.kept:
+            yield "hops", "what hops keeps to the lattice, and cannot keep to a form too. Remove one."
+
+    @property
+    def kept(self) -> dict[str, FormReference]:
+        """The forms that it keeps to, by key."""
+        return {key: form for key in KEEPING if (form := getattr(self, key))}
 
 
 @dataclass(frozen=True, kw_only=True)
