@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sgsandbox.export.progress import Progress, unreported
+from sgsandbox.geometry.curves import as_drawn
 from sgsandbox.geometry.solids import Floats, GroundOverlay, Solids
 from sgsandbox.geometry.strands import Strands
 from sgsandbox.grammar.loading import Grammar
@@ -48,3 +49,9 @@ def built_solids(grammar: Grammar, solids: Solids) -> Solids:
     builds = np.array([not template.is_agent for template in grammar.templates.values()], bool)
     built = builds[solids.template]
     return solids.select(built) if built.any() and not built.all() else solids
+
+
+def drawn_strands(grammar: Grammar, strands: Mapping[str, Strands]) -> dict[str, Strands]:
+    """Curved where their kind asks for it, and without the kinds of which nothing shows."""
+    drawn = {kind: as_drawn(each, is_curved=grammar.links[kind].curved) for kind, each in strands.items()}
+    return {kind: each for kind, each in drawn.items() if len(each.segments)}

@@ -6,7 +6,7 @@ import numpy as np
 
 from sgsandbox.errors import InputError
 from sgsandbox.export.options import ExportOptions
-from sgsandbox.export.source import ExportSource
+from sgsandbox.export.source import ExportSource, drawn_strands
 from sgsandbox.geometry.meshes import Mesh, unit_mesh
 from sgsandbox.geometry.solids import Solids
 from sgsandbox.geometry.strands import Strands
@@ -19,7 +19,7 @@ class Selection(NamedTuple):
 
     solids: dict[str, Solids]
     polylines: dict[str, list[Polyline]]
-    strands: dict[str, Strands]
+    strands: dict[str, Strands]  # as they are drawn, so already curved
 
 
 def template_mesh(grammar: Grammar, name: str, detail: int) -> Mesh:
@@ -32,6 +32,7 @@ def select(source: ExportSource, options: ExportOptions) -> Selection:
     templates, everything = source.grammar.templates, source.solids()
     names, polylines = list(templates), _polylines(source, options)
     strands = {kind: each for kind, each in source.strands().items() if kind in (options.templates or [kind])}
+    strands = drawn_strands(source.grammar, strands)
     # A solid may be flat, but one that is only a line or a point has no surface.
     visible = np.count_nonzero(everything.size > 0, axis=1) >= 2
     present = {names[index]: index for index in np.unique(everything.template[visible])}

@@ -1,0 +1,91 @@
+"""Cubic curves through the points of strands and paths."""
+
+import numpy as np
+
+from sgsandbox.geometry.joints import FREE, headings_of, outward, partners_of, tangents_of, turns_of
+from sgsandbox.geometry.solids import Floats, Integers
+from sgsandbox.geometry.strands import Strands, visible
+
+_GENTLE_TURN = np.radians(15)
+_MOST_PIECES = 6  # of one segment
+_PIECES_IN_ALL = 400_000  # more segments than a sixth of this get fewer pieces each, but at least two
+_COLLAR = 3  # times the mean slope of its radius: the steepest start from which a cubic does not overshoot
+
+
+def as_drawn(strands: Strands, *, is_curved: bool) -> Strands:
+    """What the window, pictures, meshes and solids all show."""
+    strands = visible(strands)
+    return curved(strands) if is_curved else strands
+
+
+def curved(strands: Strands) -> Strands:
+    """Smooth curves through the same points, which keep their rows, with more points where they bend or swell.
+
+    The radius never overshoots. A thin branch leaves a thick one with a collar, instead of as a wedge.
+    """
+    points, radius, color, segments = strands
+    if not len(segments):
+        return strands
+    headings, lengths = headings_of(strands)
+    partners, radii = partners_of(strands, headings), radius[segments]
+    growth = radii[:, 1] - radii[:, 0]
+    rates = _radius_rates(segments, partners, growth / lengths)
+    swell = np.abs(growth) * np.maximum(*np.abs(rates.T - 1)) / np.maximum(np.maximum(*radii.T), 1e-30)
+    counts = np.maximum(piece_counts(headings, partners), np.ceil(3 * np.sqrt(swell)).astype(int))
+    counts = np.minimum(counts, max(_PIECES_IN_ALL // len(segments), 2))
+    rows, along = cuts(counts)
+    is_new = along > 0
+    starts = np.where(is_new, len(points) + np.cumsum(is_new) - 1, segments[rows, 0])
+    ends = np.roll(starts, -1)
+    ends[np.cumsum(counts) - 1] = segments[:, 1]
+    rows, along = rows[is_new], along[is_new].astype(points.dtype)
+    first, last = segments.take(rows, axis=0).T
+    origins, steps = points.take(first, axis=0), points.take(last, axis=0) - points.take(first, axis=0)
+    tangents = arc_tangents(headings, partners).take(rows, axis=0)
+    swelling = cubic(radius[first], growth[rows], growth[rows], rates.take(rows, axis=0), along)
+    tint = color.take(first, axis=0)
+    return Strands(
+        np.vstack([points, cubic(origins, steps, lengths[rows, None], tangents, along[:, None])]),
+        np.r_[radius, swelling.clip(0)],
+        np.vstack([color, tint + (color.take(last, axis=0) - tint) * along[:, None]]),
+        np.stack([starts, ends], axis=1),
+    )
+
+
+def piece_counts(headings: Floats, partners: Integers) -> Integers:
+    """Into how many pieces each segment must be cut to bend gently."""
+    counts: Integers = np.ceil(np.maximum(*turns_of(headings, partners).T) / _GENTLE_TURN).astype(int)
+    return counts.clip(1, _MOST_PIECES)
+
+
+def cuts(counts: Integers) -> tuple[Integers, Floats]:
+    """The segment of each piece, and how far along it the piece begins."""
+    rows = np.repeat(np.arange(len(counts)), counts)
+    return rows, (np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows]) / counts[rows]
+
+
+def arc_tangents(headings: Floats, partners: Integers) -> Floats:
+    """(m, 2, 3). A free end mirrors the other, so that the last stretch is an arc too."""
+    tangents = tangents_of(headings, partners).reshape(-1, 3)
+    free = np.flatnonzero(partners == FREE)
+    own, other = headings[free >> 1], tangents[free ^ 1]
+    alike = np.einsum("ij,ij->i", own, other)[:, None]
+    tangents[free] = np.where(alike > 0.5, 2 * alike * own - other, own)
+    return tangents.reshape(-1, 2, 3)
+
+
+def cubic(start: Floats, step: Floats, scale: Floats, rates: Floats, along: Floats) -> Floats:
+    """Hermite's curve from `start` to `start + step`, whose slopes there are `scale` times the two `rates`."""
+    bend = scale * along * (1 - along) * ((1 - along) * rates[:, 0] - along * rates[:, 1])
+    values: Floats = start + step * along**2 * (3 - 2 * along) + bend
+    return values
+
+
+def _radius_rates(segments: Integers, partners: Integers, slopes: Floats) -> Floats:
+    """(m, 2): the slope of the radius at each end, over the segment's mean slope. A joint takes the harmonic mean."""
+    own, at = outward(slopes), segments.ravel()
+    other = -own[partners]
+    rates: Floats = np.divide(2 * other, own + other, out=np.zeros_like(own), where=own * other > 0)
+    free = np.flatnonzero(partners == FREE)
+    rates[free] = np.where((np.bincount(at)[at[free]] > 2) & (own[free] < 0), _COLLAR, 1)
+    return rates.reshape(-1, 2)
