@@ -41,6 +41,7 @@ class Format(NamedTuple):
     problem_with: Callable[[tuple[int, int], float], str] = lambda size, fps: ""  # why it cannot have these
     extra: Extra | None = None
     has_curves: bool = False
+    has_radii: bool = False  # on its curves
     companion: str = ""  # the ending of another file that is written beside it
     is_sequence: bool = False  # a film as numbered pictures, which has the writer of a picture
 
@@ -82,9 +83,9 @@ FORMATS = {
         Format(".jpeg", "picture", "image.picture:write_jpeg"),
         Format(".mp4", "film", "image.video:encode_mp4", size=_FILM_SIZE, problem_with=_mp4_problem, extra=_VIDEO),
         Format(".gif", "film", "image.video:encode_gif", size=(640, 480), fps=25, problem_with=_gif_problem),
-        Format(".glb", "mesh", "mesh.glb", recipe_reader="mesh.glb:recipe_of", has_curves=True),
+        Format(".glb", "mesh", "mesh.glb", recipe_reader="mesh.glb:recipe_of", has_curves=True, has_radii=True),
         Format(".obj", "mesh", "mesh.obj", has_curves=True, companion=OBJ_COLORS),
-        Format(".ply", "mesh", "mesh.ply", has_curves=True),
+        Format(".ply", "mesh", "mesh.ply", has_curves=True, has_radii=True),
         Format(".stl", "mesh", "mesh.stl"),
         Format(".3mf", "mesh", "mesh.three_mf"),
         Format(".csv", "table", "table:write"),

@@ -108,6 +108,7 @@ _LENGTH = ValueType(
 TEMPLATE_NAMES = ValueType(
     list[str], "NAME,...", check=_check_names, from_text=lambda text: [name.strip() for name in text.split(",")]
 )
+_LINES = _one_of("KIND", ("curves", "tubes"), "curves or tubes")
 _DETAILS = f"from {min(SIDES)} to {max(SIDES)}"
 
 _PICTURES = {"group": "Pictures and films", "formats": ("picture", "film")}
@@ -174,8 +175,8 @@ class ExportOptions(OptionSet):
     templates: Collection[str] = option(
         TEMPLATE_NAMES,
         (),
-        "Take only these templates.",
-        details="They may be blocks or agents, and only their paths are added. With none chosen, it takes all.",
+        "Take only these templates and kinds of link.",
+        details="Templates may be blocks or agents, and only their paths are added. With none chosen, it takes all.",
         default_text="all",
         **_MESHES,
     )
@@ -188,11 +189,18 @@ class ExportOptions(OptionSet):
         **_MESHES,
     )
     paths: str | None = option(
-        _one_of("KIND", ("curves", "tubes"), "curves or tubes"),
+        _LINES,
         None,
         "Add the agents' paths, as curves or tubes.",
         details='Tubes are smoothed. The object is named "TEMPLATE paths".',
         default_text="none",
+        **_MESHES,
+    )
+    strands: str = option(
+        _LINES,
+        "tubes",
+        "Write links as tubes (the default) or curves.",
+        details="Curves keep their forks, and in a GLB or PLY their radii.",
         **_MESHES,
     )
 
@@ -243,8 +251,15 @@ class ExportOptions(OptionSet):
         for name, declared in EXPORT_OPTIONS.items():
             if (needed := declared.needs) and getattr(self, name) != declared.default and not getattr(self, needed):
                 raise InputError(f"{name} applies only to a {needed}. Ask for {needed} too, or leave {name} out.")
-        if self.solid and self.paths == "curves":
-            raise InputError("Curves have no thickness, so they cannot be part of a solid. Make the paths tubes.")
+        if self.solid and self.as_curves:
+            raise InputError(
+                f"Curves have no thickness, so they cannot be part of a solid. Make the {self.as_curves} tubes."
+            )
+
+    @property
+    def as_curves(self) -> str:
+        """The options that ask for curves, in words."""
+        return " and ".join(name for name in ("paths", "strands") if getattr(self, name) == "curves")
 
 
 EXPORT_OPTIONS = options_of(ExportOptions)

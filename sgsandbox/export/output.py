@@ -21,10 +21,11 @@ class Output:
     options: ExportOptions
 
     def __post_init__(self) -> None:
-        if self.options.paths == "curves" and not self.format.has_curves:
+        if self.options.as_curves and not self.format.has_curves:
             listed = ", ".join(suffix for suffix, each in FORMATS.items() if each.has_curves)
             raise InputError(
-                f"A {self.path.suffix} file cannot hold curves. Make the paths tubes, or use one of {listed}."
+                f"A {self.path.suffix} file cannot hold curves. "
+                f"Make the {self.options.as_curves} tubes, or use one of {listed}."
             )
         if problem := self.format.problem_with(self.size, self.options.fps or self.format.fps):
             raise InputError(f"Cannot write {self.path}: {problem}")

@@ -22,8 +22,8 @@ def check(output: Output, grammar: Grammar | None = None) -> None:
     if (extra := output.format.extra) and find_spec(extra.module) is None:
         raise missing_extra(extra.needed_by, extra.name)
     for name in output.options.templates:
-        if grammar and name not in grammar.templates:
-            raise InputError(unknown_template(name, grammar.templates))
+        if grammar and name not in (known := [*grammar.templates, *grammar.links]):
+            raise InputError(unknown_template(name, known))
     check_writable(output.first_file)
 
 

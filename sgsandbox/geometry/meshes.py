@@ -5,6 +5,7 @@ from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sgsandbox.geometry import ant
 from sgsandbox.geometry.solids import Floats, Integers
@@ -111,15 +112,23 @@ def _lathed(sides: int, *, pointed: bool) -> Mesh:
     return _merged([side, *caps[: 1 if pointed else 2]])
 
 
-def skin(rings: int, sides: int) -> Integers:
-    """The triangles over rings of vertices, closed by two more vertices: one before the first and one past the last."""
-    here = np.arange(rings * sides).reshape(-1, sides)
-    there = np.roll(here, -1, axis=1)
+def skin(ring_counts: Integers, sides: int, is_loop: NDArray[np.bool_]) -> Integers:
+    """The triangles over tubes that each have so many rings of vertices.
+
+    Those that are no loops are closed by poles. These follow the rings: one before each tube, then one past each.
+    """
+    last = np.cumsum(ring_counts) - 1
+    first, following = last + 1 - ring_counts, np.arange(1, last[-1] + 2)
+    following[last] = first
+    first, last = first[~is_loop], last[~is_loop]
+    here = np.arange(len(following) * sides).reshape(-1, sides)
+    there, lower = np.roll(here, -1, axis=1), np.delete(np.arange(len(following)), last)
+    upper, poles = following[lower], np.repeat(here.size + np.arange(2 * len(first)), sides).reshape(2, -1, sides)
     triangles = [
-        (here[:-1], there[:-1], there[1:]),
-        (here[:-1], there[1:], here[1:]),
-        (there[0], here[0], np.full(sides, here.size)),
-        (here[-1], there[-1], np.full(sides, here.size + 1)),
+        (here[lower], there[lower], there[upper]),
+        (here[lower], there[upper], here[upper]),
+        (there[first], here[first], poles[0]),
+        (here[last], there[last], poles[1]),
     ]
     return np.vstack([np.stack(each, axis=-1).reshape(-1, 3) for each in triangles])
 
@@ -135,7 +144,7 @@ def _spindle(spine: ant.Spine, sides: int) -> Mesh:
     return Mesh(
         np.vstack([*(points[1:-1, None] + radii[1:-1] * outward), points[0], points[-1]]),
         np.vstack([*unit_vectors(outward - slopes * along[:, None]), -headings[0], headings[-1]]),
-        skin(len(along), sides),
+        skin(np.array([len(along)]), sides, np.array([False])),
     )
 
 

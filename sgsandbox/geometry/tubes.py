@@ -1,16 +1,18 @@
-"""Smooth closed tubes along lines of points."""
+"""Smooth closed tubes round the paths of agents, and round strands."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from sgsandbox.geometry import SHAPES
+from sgsandbox.geometry.curves import arc_tangents, cubic, cuts, piece_counts
+from sgsandbox.geometry.joints import any_across, partners_in_line, tangents_of
 from sgsandbox.geometry.meshes import Mesh, skin, unit_vectors
 from sgsandbox.geometry.solids import Floats, Integers, Solids
+from sgsandbox.geometry.spines import BURIED, LOOPED, ROUND, Spines
 
-_GENTLE_TURN = np.radians(15)
-_MOST_SUBDIVISIONS = 6
-_CAP_LATITUDES = np.radians([30, 60])
+_CAP_STEP = np.radians(30.001)  # the most between two rings of a cap
+_BURIED_TIP = 0.25  # of the radius. It is off the fork's centre, so that the branches' tips are not one vertex.
 
 
 class Polyline(NamedTuple):
@@ -19,91 +21,116 @@ class Polyline(NamedTuple):
     color: Floats  # (n, 3) sRGB
 
 
-def without_pauses(strand: Polyline) -> Polyline:
-    moved = np.r_[True, np.abs(np.diff(strand.points, axis=0)).max(axis=1, initial=0) > 1e-9]
-    return Polyline(*(np.asarray(column, float)[moved] for column in strand))
+def without_pauses(polyline: Polyline) -> Polyline:
+    moved = np.r_[True, np.abs(np.diff(polyline.points, axis=0)).max(axis=1, initial=0) > 1e-9]
+    return Polyline(*(np.asarray(column, float)[moved] for column in polyline))
 
 
-def smoothed(strand: Polyline) -> Polyline:
+def smoothed(polyline: Polyline) -> Polyline:
     """A cubic curve through the same points, with more points where it turns sharply."""
-    points, steps = strand.points, np.diff(strand.points, axis=0)
-    headings = unit_vectors(steps)
-    turns = np.r_[0, np.arccos(np.einsum("ij,ij->i", headings[:-1], headings[1:]).clip(-1, 1)), 0]
-    counts = np.ceil(np.maximum(turns[:-1], turns[1:]) / _GENTLE_TURN).clip(1, _MOST_SUBDIVISIONS).astype(int)
-    step = np.repeat(np.arange(len(steps)), counts)
-    along = ((np.arange(len(step)) - (np.cumsum(counts) - counts)[step]) / counts[step])[:, None]
-    tangents, lengths = _tangents(headings), np.linalg.norm(steps, axis=1, keepdims=True)[step]
-    # An end mirrors its neighbour, so that the last stretch is an arc too.
-    for end, neighbor in ((0, 1), (-1, -2)):
-        if (alike := tangents[neighbor] @ headings[end]) > 0.5:
-            tangents[end] = 2 * alike * headings[end] - tangents[neighbor]
-    bend = lengths * along * (1 - along) * ((1 - along) * tangents[step] - along * tangents[step + 1])
-    curve = points[step] + steps[step] * along**2 * (3 - 2 * along) + bend
-    places, rows = np.r_[step + along[:, 0], len(steps)], np.arange(len(points))
-    values = np.column_stack([np.interp(places, rows, each) for each in (strand.width, *strand.color.T)])
+    points, steps = polyline.points, np.diff(polyline.points, axis=0)
+    headings, partners = unit_vectors(steps), partners_in_line(len(steps))
+    step, along = cuts(piece_counts(headings, partners))
+    lengths = np.linalg.norm(steps, axis=1, keepdims=True)
+    curve = cubic(points[step], steps[step], lengths[step], arc_tangents(headings, partners)[step], along[:, None])
+    places, rows = np.r_[step + along, len(steps)], np.arange(len(points))
+    values = np.column_stack([np.interp(places, rows, each) for each in (polyline.width, *polyline.color.T)])
     return without_pauses(Polyline(np.vstack([curve, points[-1]]), values[:, 0], values[:, 1:]))
 
 
-def tube_counts(strand: Polyline, sides: int) -> tuple[int, int]:
+def spine_of(polyline: Polyline) -> Spines:
+    points, headings = polyline.points, unit_vectors(np.diff(polyline.points, axis=0))
+    of_ends = tangents_of(headings, partners_in_line(len(headings)))
+    tangents, starts = np.vstack([of_ends[:, 0], of_ends[-1, 1]]), np.array([0, len(points)])
+    endings = np.full((1, 2), ROUND)
+    return Spines(points, polyline.width / 2, polyline.color, tangents, np.zeros(len(points)), starts, endings)
+
+
+def tube_counts(spines: Spines, sides: int) -> tuple[int, int]:
     """Of vertices and of triangles."""
-    on_rings = (len(strand.points) + 2 * len(_CAP_LATITUDES)) * sides
-    return on_rings + 2, 2 * on_rings
+    loops = np.count_nonzero(spines.endings[:, 0] == LOOPED)
+    on_rings = int(len(spines.points) - loops + _caps(spines)[0].sum()) * sides
+    return on_rings + 2 * int(len(spines.endings) - loops), 2 * on_rings
 
 
-def tube(strand: Polyline, sides: int) -> tuple[Mesh, Integers]:
-    """A tube with round ends, and the point of the strand that each vertex belongs to."""
-    tangents, last = _tangents(unit_vectors(np.diff(strand.points, axis=0))), len(strand.points) - 1
-    across = _untwisted(tangents)
+def tubes(spines: Spines, sides: int) -> tuple[Mesh, Integers]:
+    """One closed surface for each line, and the point that each vertex belongs to."""
+    tips, is_loop = _tips(spines), spines.endings[:, 0] == LOOPED
+    rings, latitudes, ring_counts = _rings(spines)
+    across = _untwisted(spines)[rings, None]
+    tangents, latitudes = spines.tangents[rings, None], latitudes[:, None, None]
     angles = np.linspace(0, 2 * np.pi, sides, endpoint=False)[:, None]
-    outward = np.cos(angles) * across[:, None] + np.sin(angles) * np.cross(tangents, across)[:, None]
-    rings = np.pad(np.arange(last + 1), len(_CAP_LATITUDES), "edge")
-    latitudes = np.r_[-_CAP_LATITUDES[::-1], np.zeros(last + 1), _CAP_LATITUDES][:, None, None]
-    normals = np.cos(latitudes) * outward[rings] + np.sin(latitudes) * tangents[rings, None]
-    normals = np.vstack([normals.reshape(-1, 3), -tangents[0], tangents[-1]])
-    owners = np.r_[np.repeat(rings, sides), 0, last]
-    vertices = strand.points[owners] + normals * strand.width[owners, None] / 2
-    return Mesh(vertices, normals, skin(len(rings), sides)), owners
+    outward = np.cos(angles) * across + np.sin(angles) * np.cross(tangents, across)
+    normals = np.cos(latitudes) * outward + np.sin(latitudes) * tangents
+    poles = spines.tangents[tips[~is_loop].T] * np.array([-1, 1])[:, None, None]
+    normals = np.vstack([normals.reshape(-1, 3), *poles])
+    owners = np.r_[np.repeat(rings, sides), tips[~is_loop].T.ravel()]
+    # A buried ring must not show through the flat sides of the tube that it is in.
+    radius, buried = spines.radius.copy(), spines.endings == BURIED
+    radius[tips[buried]] *= np.cos(np.pi / sides)
+    reach = radius[owners]
+    reach[len(rings) * sides :][buried[~is_loop].T.ravel()] *= _BURIED_TIP
+    vertices = spines.points[owners] + normals * reach[:, None]
+    return Mesh(vertices, normals, skin(ring_counts, sides, is_loop)), owners
 
 
-def beads(strand: Polyline, template: int) -> tuple[Solids, Solids]:
+def beads(polyline: Polyline, template: int) -> tuple[Solids, Solids]:
     """The tube as spheres and cylinders, which can be fused even where it passes through itself."""
-    count, steps = len(strand.points), np.diff(strand.points, axis=0)
+    count, steps = len(polyline.points), np.diff(polyline.points, axis=0)
     spheres = Solids(
         np.full(count, SHAPES.index("sphere")),
         np.full(count, template),
-        strand.points,
+        polyline.points,
         np.tile([0.0, 0.0, 0.0, 1.0], (count, 1)),
-        strand.width[:, None].repeat(3, axis=1),
-        strand.color,
+        polyline.width[:, None].repeat(3, axis=1),
+        polyline.color,
     )
     # A cylinder is the same either way up, and half a turn about the bisector takes z to its axis.
     bisectors = unit_vectors(unit_vectors(steps) * np.where(steps[:, 2:] < 0, -1, 1) + (0, 0, 1))
-    width = (strand.width[:-1] + strand.width[1:]) / 2
+    width = (polyline.width[:-1] + polyline.width[1:]) / 2
     return spheres, spheres.select(slice(-1))._replace(
         shape=np.full(count - 1, SHAPES.index("cylinder")),
-        center=strand.points[:-1] + steps / 2,
+        center=polyline.points[:-1] + steps / 2,
         orientation=np.pad(bisectors, [(0, 0), (0, 1)]),
         size=np.stack([width, width, np.linalg.norm(steps, axis=1)], axis=1),
     )
 
 
-def _tangents(headings: Floats) -> Floats:
-    before, after = np.vstack([headings[0], headings]), np.vstack([headings, headings[-1]])
-    doubles_back = np.abs(before + after).max(axis=1, keepdims=True) < 1e-6
-    return unit_vectors(np.where(doubles_back, _any_across(before), before + after))
+def _tips(spines: Spines) -> Integers:
+    """(k, 2): the first and the last point of each line."""
+    return np.stack([spines.starts[:-1], spines.starts[1:] - 1], axis=1)
 
 
-def _any_across(directions: Floats) -> Floats:
-    return unit_vectors(np.cross(directions, np.eye(3)[np.abs(directions).argmin(axis=1)]))
+def _caps(spines: Spines) -> tuple[Integers, Floats]:
+    """(k, 2): how many rings each cap has, and the latitude from one to the next, going outward."""
+    spans = np.array([-np.pi, np.pi]) / 2 - spines.latitudes[_tips(spines)]
+    steps = np.where(spines.endings == ROUND, np.ceil(np.abs(spans) / _CAP_STEP), 1).astype(int)
+    return steps - 1, spans / steps
 
 
-def _untwisted(tangents: Floats) -> Floats:
+def _rings(spines: Spines) -> tuple[Integers, Floats, Integers]:
+    """The point and the latitude of each ring, and how many rings each line has."""
+    (first, last), (on_caps, steps) = _tips(spines).T, _caps(spines)
+    counts = last - first + (spines.endings[:, 0] != LOOPED) + on_caps.sum(axis=1)
+    lines = np.repeat(np.arange(len(counts)), counts)
+    places = np.arange(len(lines)) + (first - on_caps[:, 0] - (np.cumsum(counts) - counts))[lines]
+    rings = places.clip(first[lines], last[lines])
+    beyond = places - rings
+    return rings, spines.latitudes[rings] + np.abs(beyond) * steps[lines, (beyond > 0).astype(int)], counts
+
+
+def _untwisted(spines: Spines) -> Floats:
     """A direction across each tangent, each carried to the next by the smallest rotation."""
-    across = _any_across(tangents)
+    tangents, (first, last) = spines.tangents, _tips(spines).T
+    across = any_across(tangents)
     beside = np.cross(tangents, across)
     halfway = unit_vectors(tangents[:-1] + tangents[1:])
     carried = across[:-1] - 2 * np.einsum("ij,ij->i", across[:-1], halfway)[:, None] * halfway
     slips = np.arctan2(np.einsum("ij,ij->i", carried, beside[1:]), np.einsum("ij,ij->i", carried, across[1:]))
-    angles = np.r_[0, np.cumsum(slips)][:, None]
-    turned: Floats = np.cos(angles) * across + np.sin(angles) * beside
+    angles = np.r_[0, np.cumsum(slips)]
+    # A loop comes back turned, which is undone evenly along it.
+    twists = np.where(spines.endings[:, 0] == LOOPED, (angles[last] - angles[first] + np.pi) % (2 * np.pi) - np.pi, 0)
+    lines = np.repeat(np.arange(len(first)), last - first + 1)
+    angles -= angles[first][lines] + (np.arange(len(lines)) - first[lines]) * (twists / (last - first))[lines]
+    turned: Floats = np.cos(angles)[:, None] * across + np.sin(angles)[:, None] * beside
     return turned

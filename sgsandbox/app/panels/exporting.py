@@ -132,7 +132,7 @@ class ExportForm:
     def _templates(self, app: AppState, key: str) -> list[str]:
         chosen = self._entered.setdefault(key, set())
         imgui.begin_group()
-        for index, name in enumerate(app.grammar.templates):
+        for index, name in enumerate([*app.grammar.templates, *app.grammar.links]):
             if index:
                 same_line_if_fits(name)
             if button(f"{escape_label(name)}##only {index}", on=name in chosen):

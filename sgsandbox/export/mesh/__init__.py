@@ -17,4 +17,6 @@ def write_mesh(source: ExportSource, output: Output) -> list[str]:
             "Lower the detail, choose fewer templates, grow fewer steps, or make it solid."
         )
     writer.write(model, path)
+    if any(part.has_radii for part in model.parts) and not output.format.has_radii:
+        notes.append(f"Curves have no radii in an {path.suffix} file. To keep them, write a .glb or a .ply.")
     return notes

@@ -26,6 +26,7 @@ _ATTRIBUTES: dict[str, tuple[Any, dict[str, Any]]] = {
     "NORMAL": (("<f4", 3), {"componentType": _FLOAT, "type": "VEC3"}),
     "COLOR_0": (("<u2", 4), {"componentType": _UNSIGNED_SHORT, "type": "VEC4", "normalized": True}),
     "TEXCOORD_0": (("<f4", 2), {"componentType": _FLOAT, "type": "VEC2"}),
+    "_RADIUS": (("<f4",), {"componentType": _FLOAT, "type": "SCALAR"}),
 }
 # Vertex colours do not tint what a material emits, so a glowing one takes its colours from a picture.
 _MATERIALS: dict[str, dict[str, Any]] = {
@@ -88,7 +89,7 @@ def write(model: MeshModel, path: Path) -> None:
 
 
 def _layout(part: Part) -> np.dtype[Any]:
-    optional = {"NORMAL": part.has_normals, "TEXCOORD_0": part.material == "glowing"}
+    optional = {"NORMAL": part.has_normals, "TEXCOORD_0": part.material == "glowing", "_RADIUS": part.has_radii}
     return np.dtype([(name, *kind) for name, (kind, _) in _ATTRIBUTES.items() if optional.get(name, True)])
 
 
@@ -102,6 +103,8 @@ def _vertices(patch: MeshPatch, layout: np.dtype[Any], palette: Palette | None) 
     vertices["COLOR_0"] = np.pad(_LINEAR[channels(patch.colors)], [(0, 0), (0, 0), (0, 1)], constant_values=65535)
     if patch.normals is not None:
         vertices["NORMAL"] = patch.normals
+    if patch.radii is not None:
+        vertices["_RADIUS"] = patch.radii
     if palette and "TEXCOORD_0" in (layout.names or ()):
         vertices["TEXCOORD_0"] = palette.uv_coordinates(patch.colors)
     return vertices

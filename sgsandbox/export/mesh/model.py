@@ -21,6 +21,7 @@ class MeshPatch(NamedTuple):
     colors: Integers  # (n, v) or (n, 1), sRGB as 0xRRGGBB
     elements: Integers  # (e, 3) triangles or (e, 2) segments, as rows of one copy's vertices
     weld_indices: Integers  # (v,) numbered from 0, and the same for a vertex and its repeats
+    radii: Floats | None = None  # (n, v) of curves
 
     @property
     def vertex_count(self) -> int:
@@ -59,6 +60,7 @@ class Part(NamedTuple):
     colors: Integers  # each that it uses, at least once
     patches: Callable[[Floats], Iterator[MeshPatch]]  # given the rotation from the world's axes to the file's
     is_two_sided: bool = False  # a user's mesh may be an open sheet
+    has_radii: bool = False
 
 
 class SizeLimit(NamedTuple):

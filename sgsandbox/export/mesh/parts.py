@@ -1,23 +1,27 @@
-"""Makes a model's parts from solids, paths or a fused body."""
+"""Makes a model's parts from solids, paths, strands or a fused body."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
-from sgsandbox.export.mesh.model import SEGMENT, TRIANGLE, MeshModel, MeshPatch, Part
+from sgsandbox.export.mesh.model import SEGMENT, TRIANGLE, Z_UP, MeshModel, MeshPatch, Part
 from sgsandbox.export.mesh.selection import select, template_mesh
 from sgsandbox.export.options import ExportOptions
 from sgsandbox.export.source import ExportSource
 from sgsandbox.geometry.fusion.bodies import Body, packed, portion, slices
 from sgsandbox.geometry.meshes import SIDES, Mesh, unit_vectors
 from sgsandbox.geometry.solids import Floats, Solids, rotation_matrices
+from sgsandbox.geometry.spines import Spines, spines_of
+from sgsandbox.geometry.strands import Strands
 from sgsandbox.geometry.topology import welded
-from sgsandbox.geometry.tubes import Polyline, tube, tube_counts
+from sgsandbox.geometry.tubes import Polyline, spine_of, tube_counts, tubes
 from sgsandbox.interrupts import Uninterrupted
 
 _VERTICES_AT_ONCE = 60_000
 _FUSING_SHARE = 0.85
+_THIN = 1 / 200  # of the whole kind's length: a strand with less radius is a level of detail lower
 
 
 def model_of(source: ExportSource, options: ExportOptions) -> tuple[MeshModel, list[str]]:
@@ -28,6 +32,7 @@ def model_of(source: ExportSource, options: ExportOptions) -> tuple[MeshModel, l
         ["The mesh has no paths, since no chosen agent has moved."] if options.paths and not chosen.polylines else []
     )
     materials = {name: grammar.templates[name].material for name in (*chosen.solids, *chosen.polylines)}
+    materials |= {kind: grammar.links[kind].material for kind in chosen.strands}
     if options.solid:
         with Uninterrupted():
             from sgsandbox.export.mesh.solid import fused  # SciPy and Manifold are slow to import
@@ -45,8 +50,8 @@ def model_of(source: ExportSource, options: ExportOptions) -> tuple[MeshModel, l
         )
         for name, solids in chosen.solids.items()
     ]
-    of_polylines = partial(_of_tubes, sides=SIDES[options.detail]) if options.paths == "tubes" else _of_curves
-    parts += [of_polylines(f"{name} paths", materials[name], polylines) for name, polylines in chosen.polylines.items()]
+    parts += [_of_paths(f"{name} paths", materials[name], each, options) for name, each in chosen.polylines.items()]
+    parts += [_of_strands(kind, materials[kind], each, options) for kind, each in chosen.strands.items()]
     return MeshModel(parts, False, source.recipe, writing), notes
 
 
@@ -68,27 +73,61 @@ def _of_solids(name: str, material: str, mesh: Mesh, solids: Solids) -> Part:
     return Part(name, material, TRIANGLE, True, repeated, distinct, triangles, colors, patches)
 
 
-def _of_tubes(name: str, material: str, polylines: list[Polyline], sides: int) -> Part:
+def _of_paths(name: str, material: str, polylines: list[Polyline], options: ExportOptions) -> Part:
+    if options.paths == "curves":
+        lines = [
+            Strands(points, width / 2, color, np.arange(len(points) - 1)[:, None] + np.arange(2))
+            for points, width, color in polylines
+        ]
+        return _of_curves(name, material, lines, has_radii=False)
+
+    def batches(axes: Floats) -> Iterator[tuple[Spines, int]]:
+        return ((spine_of(each._replace(points=each.points @ axes.T)), SIDES[options.detail]) for each in polylines)
+
+    return _of_tubes(name, material, batches)
+
+
+def _of_strands(name: str, material: str, strands: Strands, options: ExportOptions) -> Part:
+    if options.strands == "curves":
+        return _of_curves(name, material, [strands], has_radii=True)
+    whole = spines_of(strands)
+    is_thin = np.maximum.reduceat(whole.radius, whole.starts[:-1]) < _THIN * np.ptp(whole.points, axis=0).max()
+    groups = [(whole.select(~is_thin), options.detail), (whole.select(is_thin), max(options.detail - 1, min(SIDES)))]
+
+    def batches(axes: Floats) -> Iterator[tuple[Spines, int]]:
+        for spines, detail in groups:
+            firsts = np.unique(spines.starts[:-1] * SIDES[detail] // _VERTICES_AT_ONCE, return_index=True)[1]
+            for first, last in pairwise([*firsts, len(spines.endings)]):
+                some = spines.select(slice(first, last))
+                yield some._replace(points=some.points @ axes.T, tangents=some.tangents @ axes.T), SIDES[detail]
+
+    return _of_tubes(name, material, batches)
+
+
+def _of_tubes(name: str, material: str, batches: Callable[[Floats], Iterator[tuple[Spines, int]]]) -> Part:
+    """`batches` yields spines in a file's axes, each with the sides of its tubes."""
+
     def patches(axes: Floats) -> Iterator[MeshPatch]:
-        for polyline in polylines:
-            mesh, owners = tube(polyline._replace(points=polyline.points @ axes.T), sides)
-            colors = packed(polyline.color)[None, owners]
+        for spines, sides in batches(axes):
+            mesh, owners = tubes(spines, sides)
+            colors = packed(spines.color)[None, owners]
             yield MeshPatch(mesh.vertices[None], mesh.normals[None], colors, mesh.triangles, np.arange(len(owners)))
 
-    vertices, triangles = np.sum([tube_counts(polyline, sides) for polyline in polylines], axis=0).tolist()
-    colors = np.concatenate([packed(polyline.color) for polyline in polylines])
-    return Part(name, material, TRIANGLE, True, vertices, vertices, triangles, colors, patches)
+    counts, colors = zip(
+        *((tube_counts(each, sides), packed(each.color)) for each, sides in batches(Z_UP)), strict=True
+    )
+    vertices, triangles = np.sum(counts, axis=0).tolist()
+    return Part(name, material, TRIANGLE, True, vertices, vertices, triangles, np.concatenate(colors), patches)
 
 
-def _of_curves(name: str, material: str, polylines: list[Polyline]) -> Part:
+def _of_curves(name: str, material: str, lines: list[Strands], *, has_radii: bool) -> Part:
     def patches(axes: Floats) -> Iterator[MeshPatch]:
-        for polyline in polylines:
-            rows = np.arange(len(polyline.points))
-            segments = np.stack([rows[:-1], rows[1:]], axis=1)
-            yield MeshPatch((polyline.points @ axes.T)[None], None, packed(polyline.color)[None], segments, rows)
+        for points, radius, color, segments in lines:
+            rows, radii = np.arange(len(points)), radius[None] if has_radii else None
+            yield MeshPatch((points @ axes.T)[None], None, packed(color)[None], segments, rows, radii)
 
-    colors = np.concatenate([packed(polyline.color) for polyline in polylines])
-    return Part(name, material, SEGMENT, False, len(colors), len(colors), len(colors) - len(polylines), colors, patches)
+    colors, count = np.concatenate([packed(each.color) for each in lines]), sum(len(each.segments) for each in lines)
+    return Part(name, material, SEGMENT, False, len(colors), len(colors), count, colors, patches, has_radii=has_radii)
 
 
 def _of_body(name: str, material: str, body: Body) -> Part:

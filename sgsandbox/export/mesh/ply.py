@@ -18,6 +18,7 @@ def size_limit(model: MeshModel) -> SizeLimit:
 
 def write(model: MeshModel, path: Path) -> None:
     shaded, vertex_count = any(part.has_normals for part in model.parts), size_limit(model).needed
+    has_radii = any(part.has_radii for part in model.parts)
     faces, edges = (
         sum(part.element_count for part in model.parts if part.corners == kind) for kind in (TRIANGLE, SEGMENT)
     )
@@ -28,11 +29,14 @@ def write(model: MeshModel, path: Path) -> None:
         f"element vertex {vertex_count}",
         *(f"property float {name}" for name in ["x", "y", "z"] + ["nx", "ny", "nz"] * shaded),
         *(f"property uchar {name}" for name in ("red", "green", "blue")),
+        *["property float radius"] * has_radii,
         *[f"element face {faces}", "property list uchar int vertex_indices"] * (faces > 0),
         *[f"element edge {edges}", "property int vertex1", "property int vertex2"] * (edges > 0),
         "end_header\n",
     ]
-    layout = np.dtype([("position", "<f4", 3), *[("normal", "<f4", 3)] * shaded, ("color", "u1", 3)])
+    layout = np.dtype(
+        [("position", "<f4", 3), *[("normal", "<f4", 3)] * shaded, ("color", "u1", 3), *[("radius", "<f4")] * has_radii]
+    )
     with replacing(path) as stream:
         start = stream.write("\n".join(lines).encode())
         faces_start = start + vertex_count * layout.itemsize
@@ -44,6 +48,8 @@ def write(model: MeshModel, path: Path) -> None:
                 vertices["position"], vertices["color"] = patch.vertices, channels(patch.colors)
                 if shaded:
                     vertices["normal"] = (0, 0, 1) if patch.normals is None else patch.normals
+                if has_radii:
+                    vertices["radius"] = 0 if patch.radii is None else patch.radii
                 of_vertices.append(vertices)
                 indices = patch.indices(first)
                 if part.corners == TRIANGLE:

@@ -1,4 +1,4 @@
-"""Which things and paths go into a mesh, and the shape that each takes."""
+"""Which things, paths and strands go into a mesh, and the shape that each takes."""
 
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ class Selection(NamedTuple):
 
     solids: dict[str, Solids]
     polylines: dict[str, list[Polyline]]
-    strands: dict[str, Strands]  # as they are drawn, so already curved
+    strands: dict[str, Strands]  # as they are drawn, so already curved, unless they are to be curves
 
 
 def template_mesh(grammar: Grammar, name: str, detail: int) -> Mesh:
@@ -31,8 +31,13 @@ def template_mesh(grammar: Grammar, name: str, detail: int) -> Mesh:
 def select(source: ExportSource, options: ExportOptions) -> Selection:
     templates, everything = source.grammar.templates, source.solids()
     names, polylines = list(templates), _polylines(source, options)
-    strands = {kind: each for kind, each in source.strands().items() if kind in (options.templates or [kind])}
-    strands = drawn_strands(source.grammar, strands)
+    strands = {
+        kind: each
+        for kind, each in source.strands().items()
+        if kind in (options.templates or [kind]) and len(each.segments)
+    }
+    if options.strands == "tubes":
+        strands = drawn_strands(source.grammar, strands)
     # A solid may be flat, but one that is only a line or a point has no surface.
     visible = np.count_nonzero(everything.size > 0, axis=1) >= 2
     present = {names[index]: index for index in np.unique(everything.template[visible])}
