@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from sgsandbox.export.progress import Progress, unreported
 from sgsandbox.geometry.curves import as_drawn
 from sgsandbox.geometry.solids import Floats, GroundOverlay, Solids
@@ -42,13 +40,6 @@ class ExportSource(NamedTuple):
     growth: Growth | None = None
     styled_recipe: Callable[[dict[str, Plain]], str] = lambda style: ""  # with this `look` and `camera`
     progress: Progress = unreported
-
-
-def built_solids(grammar: Grammar, solids: Solids) -> Solids:
-    """What was built: the blocks, or the agents where there is nothing else."""
-    builds = np.array([not template.is_agent for template in grammar.templates.values()], bool)
-    built = builds[solids.template]
-    return solids.select(built) if built.any() and not built.all() else solids
 
 
 def drawn_strands(grammar: Grammar, strands: Mapping[str, Strands]) -> dict[str, Strands]:

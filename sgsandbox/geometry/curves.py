@@ -7,8 +7,9 @@ from sgsandbox.geometry.solids import Floats, Integers
 from sgsandbox.geometry.strands import Strands, visible
 
 _GENTLE_TURN = np.radians(15)
-_MOST_PIECES = 6  # of one segment
-_PIECES_IN_ALL = 400_000  # more segments than a sixth of this get fewer pieces each, but at least two
+_MOST_FOR_A_TURN, _MOST_PIECES = 6, 16  # of one segment
+_OF_EXTENT, _OF_RADIUS = 1 / 4000, 1 / 6  # how far a piece may stray from the curve: the less of these
+_NEW_POINTS = 80_000  # at most, or one for each segment if that is more
 _COLLAR = 3  # times the mean slope of its radius: the steepest start from which a cubic does not overshoot
 
 
@@ -21,18 +22,23 @@ def as_drawn(strands: Strands, *, is_curved: bool) -> Strands:
 def curved(strands: Strands) -> Strands:
     """Smooth curves through the same points, which keep their rows, with more points where they bend or swell.
 
-    The radius never overshoots. A thin branch leaves a thick one with a collar, instead of as a wedge.
+    Every segment must be `visible`. The radius never overshoots. A thin branch leaves a thick one with a collar,
+    instead of as a wedge.
     """
     points, radius, color, segments = strands
     if not len(segments):
         return strands
     headings, lengths = headings_of(strands)
     partners, radii = partners_of(strands, headings), radius[segments]
-    growth = radii[:, 1] - radii[:, 0]
+    growth, turns = radii[:, 1] - radii[:, 0], sharpest_turns(headings, partners)
     rates = _radius_rates(segments, partners, growth / lengths)
-    swell = np.abs(growth) * np.maximum(*np.abs(rates.T - 1)) / np.maximum(np.maximum(*radii.T), 1e-30)
-    counts = np.maximum(piece_counts(headings, partners), np.ceil(3 * np.sqrt(swell)).astype(int))
-    counts = np.minimum(counts, max(_PIECES_IN_ALL // len(segments), 2))
+    bulge = np.abs(growth) * np.maximum(*np.abs(rates.T - 1))
+    thickest, extent = np.maximum(*radii.T), np.ptp(np.ascontiguousarray(points.T), axis=1).max()
+    tolerance = np.minimum(_OF_EXTENT * extent, _OF_RADIUS * thickest)
+    # Chords stray from a curve by the inverse square of their number.
+    squares = np.maximum(9 * bulge / thickest, (lengths * turns + 2 * bulge) / (8 * tolerance))
+    added = np.maximum(piece_counts(turns), np.ceil(np.sqrt(squares)).clip(max=_MOST_PIECES)) - 1
+    counts = 1 + np.rint(added * min(max(_NEW_POINTS, len(segments)) / max(added.sum(), 1), 1)).astype(int)
     rows, along = cuts(counts)
     is_new = along > 0
     starts = np.where(is_new, len(points) + np.cumsum(is_new) - 1, segments[rows, 0])
@@ -52,10 +58,16 @@ def curved(strands: Strands) -> Strands:
     )
 
 
-def piece_counts(headings: Floats, partners: Integers) -> Integers:
+def piece_counts(turns: Floats) -> Integers:
     """Into how many pieces each segment must be cut to bend gently."""
-    counts: Integers = np.ceil(np.maximum(*turns_of(headings, partners).T) / _GENTLE_TURN).astype(int)
-    return counts.clip(1, _MOST_PIECES)
+    counts: Integers = np.ceil(turns / _GENTLE_TURN).clip(1, _MOST_FOR_A_TURN).astype(int)
+    return counts
+
+
+def sharpest_turns(headings: Floats, partners: Integers) -> Floats:
+    """Of the two at each segment's ends."""
+    turns: Floats = np.maximum(*turns_of(headings, partners).T)
+    return turns
 
 
 def cuts(counts: Integers) -> tuple[Integers, Floats]:

@@ -25,7 +25,7 @@ class Joints(NamedTuple):
     partners: Integers  # (m, 2) the end that it runs on into without a corner, or FREE
     tangents: Floats  # (m, 2, 3)
     leans: Floats  # (m, 2) the part of the surface's normal along the tangent: positive where it narrows
-    buried: NDArray[np.bool_]  # (m, 2) a free end inside a strand that runs through its point
+    buried: NDArray[np.bool_]  # (m, 2) a free end whose ball lies within another strand at its point
 
 
 def joints_of(strands: Strands) -> Joints:
@@ -37,12 +37,16 @@ def joints_of(strands: Strands) -> Joints:
     is_corner = (turns_of(headings, partners).ravel() > _CORNER) | (angles + angles[partners] > _CORNER)
     partners[is_corner] = FREE
     is_free = partners == FREE
-    angles = np.where(is_free, angles, (angles - angles[partners]) / 2).reshape(-1, 2)
-    angles[:, 1] *= -1
-    is_passed = np.zeros(len(strands.points), bool)
-    is_passed[at[~is_free]] = True
-    buried = (is_free & is_passed[at]).reshape(-1, 2)
-    return Joints(partners.reshape(-1, 2), tangents_of(headings, partners), np.sin(angles), buried)
+    angles = np.where(is_free, angles, (angles - angles[partners]) / 2)
+    # One end at each point holds its ball, and one that runs through it comes first.
+    holders, free = np.empty(len(strands.points), np.int64), np.flatnonzero(is_free)
+    holders[at[free]] = free
+    holders[at[~is_free]] = FREE
+    holder = holders[at]
+    buried = is_free & ((holder == FREE) | ((holder != np.arange(len(at))) & (angles > _CORNER)))
+    leans = np.sin(angles).reshape(-1, 2)
+    leans[:, 1] *= -1
+    return Joints(partners.reshape(-1, 2), tangents_of(headings, partners), leans, buried.reshape(-1, 2))
 
 
 def headings_of(strands: Strands) -> tuple[Floats, Floats]:

@@ -10,6 +10,7 @@ from sgsandbox.geometry.solids import Floats, Integers
 from sgsandbox.geometry.strands import Strands
 
 ROUND, BURIED, LOOPED = range(3)  # how a line ends: with a cap, inside another tube, or at its own start
+_FINEST_TIP = 0.01  # of the mean radius, in place of 0: a ring of no size would leave the tube open once welded
 
 
 class Spines(NamedTuple):
@@ -43,7 +44,7 @@ def spines_of(strands: Strands) -> Spines:
     rows = strands.segments.ravel()[ends]
     return Spines(
         strands.points[rows],
-        strands.radius[rows],
+        np.where(strands.radius > 0, strands.radius, _FINEST_TIP * strands.radius.mean())[rows],
         strands.color[rows],
         joints.tangents.reshape(-1, 3)[ends] * signs[:, None],
         np.arcsin(joints.leans.ravel()[ends]) * signs,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sgsandbox.geometry import SHAPES
-from sgsandbox.geometry.curves import arc_tangents, cubic, cuts, piece_counts
+from sgsandbox.geometry.curves import arc_tangents, cubic, cuts, piece_counts, sharpest_turns
 from sgsandbox.geometry.joints import any_across, partners_in_line, tangents_of
 from sgsandbox.geometry.meshes import Mesh, skin, unit_vectors
 from sgsandbox.geometry.solids import Floats, Integers, Solids
@@ -30,7 +30,7 @@ def smoothed(polyline: Polyline) -> Polyline:
     """A cubic curve through the same points, with more points where it turns sharply."""
     points, steps = polyline.points, np.diff(polyline.points, axis=0)
     headings, partners = unit_vectors(steps), partners_in_line(len(steps))
-    step, along = cuts(piece_counts(headings, partners))
+    step, along = cuts(piece_counts(sharpest_turns(headings, partners)))
     lengths = np.linalg.norm(steps, axis=1, keepdims=True)
     curve = cubic(points[step], steps[step], lengths[step], arc_tangents(headings, partners)[step], along[:, None])
     places, rows = np.r_[step + along, len(steps)], np.arange(len(points))

@@ -1,13 +1,16 @@
-"""Turns ground overlays and users' meshes into boxes, since the camera frames only boxes."""
+"""Turns ground overlays, strands and users' meshes into boxes, since the camera frames only boxes."""
 
 from collections.abc import Iterable
 from itertools import product
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sgsandbox.geometry import SHAPES
 from sgsandbox.geometry.meshes import Mesh, unit_vectors
-from sgsandbox.geometry.solids import GroundOverlay, Solids, joined, rotation_matrices
+from sgsandbox.geometry.solids import Floats, GroundOverlay, Solids, joined, rotation_matrices
+from sgsandbox.geometry.strands import Strands
+from sgsandbox.render.camera import bounds
 
 DIRECTIONS = unit_vectors(
     np.array([direction for direction in product(range(-2, 3), repeat=3) if 2 in np.abs(direction)], np.float32)
@@ -18,19 +21,32 @@ _SAMPLES = 48  # along each side of a ground overlay
 _MIN_OPACITY = 0.1  # the least opacity that is framed
 
 
+def _upright_boxes(centers: Floats, sizes: Floats) -> Solids:
+    zeros, upright = np.zeros(len(centers), int), np.tile([0.0, 0.0, 0.0, 1.0], (len(centers), 1))
+    return Solids(zeros, zeros, centers, upright, sizes, np.zeros_like(centers))
+
+
 def _overlay_boxes(overlay: GroundOverlay) -> Solids:
     stride = 1 + max(overlay.cover.shape) // _SAMPLES
     cells = np.argwhere(overlay.cover[::stride, ::stride] > _MIN_OPACITY)[:, ::-1] * stride
     low, high = overlay.corners
-    cell, count = (high - low) / overlay.cover.shape[::-1], len(cells)
-    return Solids(
-        shape=np.zeros(count, int),
-        template=np.zeros(count, int),
-        center=np.pad(low + (cells + 0.5) * cell, ((0, 0), (0, 1))),
-        orientation=np.tile([0.0, 0.0, 0.0, 1.0], (count, 1)),
-        size=np.tile([*cell * stride, 0.0], (count, 1)),
-        color=np.zeros((count, 3)),
-    )
+    cell = (high - low) / overlay.cover.shape[::-1]
+    centers = np.pad(low + (cells + 0.5) * cell, ((0, 0), (0, 1)))
+    return _upright_boxes(centers, np.tile([*cell * stride, 0.0], (len(cells), 1)))
+
+
+def strand_boxes(kinds: Iterable[Strands], stride: int = 1) -> Solids:
+    """A box round the ball at each point, or at one in every `stride`."""
+    return joined([_upright_boxes(each.points[::stride], np.outer(each.radius[::stride], [2, 2, 2])) for each in kinds])
+
+
+def is_among(solids: Solids, boxes: Solids) -> NDArray[np.bool_]:
+    """Which solids have their centres within the bounds of these boxes, as the things that strands join do."""
+    if not len(boxes.shape):
+        return np.zeros(len(solids.shape), bool)
+    low, high = bounds(boxes)
+    within: NDArray[np.bool_] = ((low <= solids.center) & (solids.center <= high)).all(axis=1)
+    return within
 
 
 def _with_extreme_vertices(solids: Solids, shape: int, mesh: Mesh) -> Solids:

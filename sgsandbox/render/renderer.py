@@ -120,6 +120,7 @@ class Renderer:
         self._ground = grammar.world.ground and not grammar.world.wraps
         self._sun_azimuth = grammar.camera.viewpoint.azimuth + self.look.sun_angles[0]
         self._materials = [template.material for template in grammar.templates.values()]
+        self._materials += [kind.material for kind in grammar.links.values()]
         before, self._settings = self._settings, (self.look, self._ground, self._sun_azimuth, self._materials)
         if self._settings == before:
             return

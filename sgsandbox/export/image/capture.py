@@ -9,7 +9,8 @@ from typing import NamedTuple
 from PIL import Image
 
 from sgsandbox.export.image.scene_setup import SceneSetup
-from sgsandbox.export.source import ExportSource
+from sgsandbox.export.source import ExportSource, drawn_strands
+from sgsandbox.geometry.joints import joints_of
 from sgsandbox.render.camera import Camera
 from sgsandbox.render.device import Device, offscreen_device
 from sgsandbox.render.projection import Size, Tile
@@ -38,6 +39,7 @@ class ImageCapture:
     def __init__(self, renderer: Renderer, size: Size, *, transparent: bool) -> None:
         self.renderer, self.size = renderer, size
         self.mode = "RGBA" if transparent else "RGB"
+        self._kinds: set[str] = set()  # of link, whose strands are in the scene
         renderer.transparent = transparent
         renderer.samples = 1 if renderer.look.pixel_rows else 3 if math.prod(size) <= _SMALL else 2
         renderer.shadow_side = next((side for side in _SHADOW_SIDES if side >= 1.5 * max(size)), _SHADOW_SIDES[-1])
@@ -45,9 +47,26 @@ class ImageCapture:
     def show(self, source: ExportSource, setup: SceneSetup) -> None:
         """Another moment of the same world, whose templates may have been edited since."""
         self.renderer.apply_settings(replace(source.grammar, look=setup.grammar.look, camera=setup.grammar.camera))
-        self.renderer.scene.set_extra_meshes([*source.grammar.shapes.values()])
-        self.renderer.scene.show("all", source.solids(), shadow_bounds=setup.shadow_bounds)
-        self.renderer.show_ground_overlays(source.ground_overlays())
+        grammar, strands = source.grammar, drawn_strands(source.grammar, source.strands())
+        self.set_scene(
+            setup._replace(
+                grammar=grammar, solids=source.solids(), strands=strands, ground_overlays=source.ground_overlays()
+            )
+        )
+
+    def set_scene(self, setup: SceneSetup) -> None:
+        scene = self.renderer.scene
+        scene.set_extra_meshes([*setup.grammar.shapes.values()])
+        scene.show("all", setup.solids, shadow_bounds=setup.shadow_bounds)
+        for kind in self._kinds - setup.strands.keys():
+            scene.hide(("strands", kind))
+        for kind, strands in setup.strands.items():
+            material = setup.grammar.links[kind].material
+            scene.show_strands(
+                ("strands", kind), strands, joints_of(strands), material, shadow_bounds=setup.shadow_bounds
+            )
+        self._kinds = set(setup.strands)
+        self.renderer.show_ground_overlays(setup.ground_overlays)
 
     def tiles(self, camera: Camera) -> Iterator[ImageTile]:
         if self.renderer.look.pixel_rows:
@@ -107,7 +126,6 @@ def open_capture(device: Device | None, setup: SceneSetup) -> Iterator[ImageCapt
         nullcontext(device) if device else offscreen_device() as opened,
         Renderer(opened, setup.grammar) as renderer,
     ):
-        renderer.scene.set_extra_meshes([*setup.grammar.shapes.values()])
-        renderer.scene.show("all", setup.solids, shadow_bounds=setup.shadow_bounds)
-        renderer.show_ground_overlays(setup.ground_overlays)
-        yield ImageCapture(renderer, setup.size, transparent=setup.transparent)
+        capture = ImageCapture(renderer, setup.size, transparent=setup.transparent)
+        capture.set_scene(setup)
+        yield capture

@@ -8,18 +8,20 @@ import numpy as np
 
 from sgsandbox.errors import WorldWarning
 from sgsandbox.export.options import ExportOptions
-from sgsandbox.export.source import ExportSource, built_solids
+from sgsandbox.export.source import ExportSource, drawn_strands
 from sgsandbox.geometry.solids import Floats, GroundOverlay, Solids, half_extents, joined
+from sgsandbox.geometry.strands import Strands
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.schema import look
 from sgsandbox.render.camera import Camera, bounds
-from sgsandbox.render.framing import DIRECTIONS, boxes_to_frame
+from sgsandbox.render.framing import DIRECTIONS, boxes_to_frame, is_among, strand_boxes
 from sgsandbox.render.looks import LOOKS
 
 
 class SceneSetup(NamedTuple):
     grammar: Grammar  # with the look and the view that the options ask for
     solids: Solids
+    strands: dict[str, Strands]  # as they are drawn
     ground_overlays: list[GroundOverlay]
     shadow_bounds: Floats | None  # the box that shadows cover
     camera: Camera
@@ -43,16 +45,17 @@ def _above_ground(grammar: Grammar, solids: Solids) -> Solids:
     return solids.select(solids.center[:, 2] + half_extents(solids)[:, 2] > 0)
 
 
-def _main_part(grammar: Grammar, solids: Solids) -> Solids:
-    """The built solids, or all solids if most are agents."""
-    built = built_solids(grammar, solids)
-    return built if 2 * len(built.shape) >= len(solids.shape) else solids
+def _main_part(grammar: Grammar, solids: Solids, of_strands: Solids) -> Solids:
+    """The blocks and what lies among the strands, or all solids if other agents outnumber what was built."""
+    is_block = np.array([not template.is_agent for template in grammar.templates.values()], bool)[solids.template]
+    is_built = is_block | is_among(solids, of_strands)
+    return solids.select(is_built) if is_built.sum() + len(of_strands.shape) >= (~is_built).sum() else solids
 
 
 def extreme_solids(source: ExportSource) -> Solids:
     """A few solids that have about the same extent in any view as all the solids to frame."""
-    grammar = source.grammar
-    shown = _above_ground(grammar, _main_part(grammar, source.solids()))
+    grammar, of_strands = source.grammar, strand_boxes(drawn_strands(source.grammar, source.strands()).values())
+    shown = _above_ground(grammar, joined([_main_part(grammar, source.solids(), of_strands), of_strands]))
     solids = boxes_to_frame(shown, grammar.shapes.values(), source.ground_overlays())
     if len(solids.shape) <= len(DIRECTIONS):
         return solids
@@ -60,12 +63,12 @@ def extreme_solids(source: ExportSource) -> Solids:
     return solids.select(np.unique([(centers @ direction + radii).argmax() for direction in DIRECTIONS]))
 
 
-def _solids_to_frame(grammar: Grammar, solids: Solids) -> Solids:
-    chosen = _main_part(grammar, solids)
-    shown = _above_ground(grammar, chosen)
-    if 4 * (hidden := len(chosen.shape) - len(shown.shape)) > len(chosen.shape):
-        message = f"The ground hides {hidden:,} things. To see them, set world.ground to false."
-        warnings.warn(message, WorldWarning, stacklevel=2)
+def _in_sight(grammar: Grammar, boxes: Solids, what: str) -> Solids:
+    """Warns if the ground hides many. `what` names them, given their number and their share."""
+    shown = _above_ground(grammar, boxes)
+    if 4 * (hidden := len(boxes.shape) - len(shown.shape)) > len(boxes.shape):
+        named = what.format(count=hidden, share=hidden / len(boxes.shape))
+        warnings.warn(f"The ground hides {named}. To see them, set world.ground to false.", WorldWarning, stacklevel=2)
     return shown
 
 
@@ -83,12 +86,14 @@ def set_up_scene(
     The frame has room for `extra_solids`, and with `turntable` for every side of the artefact.
     """
     grammar, solids, ground_overlays = _styled(source.grammar, options), source.solids(), source.ground_overlays()
-    camera = None if options.view else camera
-    framed = boxes_to_frame(
-        solids if camera else _solids_to_frame(grammar, solids), grammar.shapes.values(), ground_overlays
-    )
+    strands, camera = drawn_strands(grammar, source.strands()), None if options.view else camera
+    framed, of_strands = solids, strand_boxes(strands.values())
+    if camera is None:
+        framed = _in_sight(grammar, _main_part(grammar, solids, of_strands), "{count:,} things")
+        of_strands = _in_sight(grammar, of_strands, "{share:.0%} of the strands")
+    framed = boxes_to_frame(joined([framed, of_strands]), grammar.shapes.values(), ground_overlays)
     if extra_solids is not None:
         framed = joined([framed, extra_solids])
     shadow_bounds = bounds(framed) if len(framed.shape) else None
     camera = camera or Camera.of(grammar, framed, size[0] / size[1], turntable=turntable)
-    return SceneSetup(grammar, solids, ground_overlays, shadow_bounds, camera, size, options.transparent)
+    return SceneSetup(grammar, solids, strands, ground_overlays, shadow_bounds, camera, size, options.transparent)
