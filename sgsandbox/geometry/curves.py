@@ -10,7 +10,6 @@ _GENTLE_TURN = np.radians(15)
 _MOST_FOR_A_TURN, _MOST_PIECES = 6, 16  # of one segment
 _OF_EXTENT, _OF_RADIUS = 1 / 4000, 1 / 6  # how far a piece may stray from the curve: the less of these
 _NEW_POINTS = 80_000  # at most, or one for each segment if that is more
-_COLLAR = 3  # times the mean slope of its radius: the steepest start from which a cubic does not overshoot
 
 
 def as_drawn(strands: Strands, *, is_curved: bool) -> Strands:
@@ -99,5 +98,8 @@ def _radius_rates(segments: Integers, partners: Integers, slopes: Floats) -> Flo
     other = -own[partners]
     rates: Floats = np.divide(2 * other, own + other, out=np.zeros_like(own), where=own * other > 0)
     free = np.flatnonzero(partners == FREE)
-    rates[free] = np.where((np.bincount(at)[at[free]] > 2) & (own[free] < 0), _COLLAR, 1)
+    collars = free[(np.bincount(at)[at[free]] > 2) & (own[free] < 0)]
+    rates[free] = 1
+    rates[(collars ^ 1)[partners[collars ^ 1] == FREE]] = 0
+    rates[collars] = np.maximum(3 - 2 * rates[collars ^ 1], 1)  # the steepest start that leaves the cubic no bulge
     return rates.reshape(-1, 2)
