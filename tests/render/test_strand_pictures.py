@@ -48,7 +48,7 @@ def test_shading_has_no_crease_at_a_joint():
     elbow = chain([(-4, 0, 0), (0, 0, 1), (4, 0, 0)], 1, (0.6, 0.6, 0.6))
     camera = Camera((0, 0, 1), 4 / TAN_HALF_FOV, 0, -70, orthographic=True)
     under = picture(source_of(elbow, "{curved: false}", FLOATING), camera)[:, :, 0]
-    assert np.abs(under[54:66, 57] - under[54:66, 62]).max() < 8
+    assert np.abs(under[54:66, 57] - under[54:66, 62]).max() < 5
 
 
 def test_the_frame_fits_the_curved_strands_and_they_cast_a_shadow():

@@ -13,8 +13,12 @@ from sgsandbox.engine.model import NONE
 from sgsandbox.engine.simulation import Simulation
 from sgsandbox.engine.solids import with_loads
 from sgsandbox.engine.state import CHUNK
+from sgsandbox.engine.strands import strands_of
+from sgsandbox.export.source import drawn_strands
+from sgsandbox.geometry.joints import Joints, joints_of
 from sgsandbox.geometry.meshes import Mesh
 from sgsandbox.geometry.solids import Floats, GroundOverlay, Integers, Solids
+from sgsandbox.geometry.strands import Strands
 from sgsandbox.grammar.formula import uses
 from sgsandbox.kernels.jit import Table
 
@@ -46,6 +50,14 @@ class Group(NamedTuple):
     shapes: tuple[Mesh, ...] = ()  # the grammar's own
 
 
+class StrandGroup(NamedTuple):
+    """The links of one kind, as they are drawn."""
+
+    strands: Strands
+    joints: Joints
+    material: str
+
+
 class Focus(NamedTuple):
     """The thing that is inspected, and the rule whose products are previewed."""
 
@@ -65,7 +77,7 @@ class Frame:
     step: int = 0
     counts: dict[str, int] = field(default_factory=dict)
     fired: dict[tuple[str, int], int] = field(default_factory=dict)
-    groups: dict[Hashable, Group | None] = field(default_factory=dict)  # only those that changed
+    groups: dict[Hashable, Group | StrandGroup | None] = field(default_factory=dict)  # only those that changed
     focus: Focus | None = None  # for which `inspection` was made
     ground_overlays: list[GroundOverlay] | None = None  # if they changed
     inspection: Inspection | None = None
@@ -76,6 +88,7 @@ class Frame:
 class FrameBuilder:
     def __init__(self) -> None:
         self._versions: dict[Hashable, object] = {}
+        self._strand_versions: dict[str, object] = {}
         self._population: dict[int, dict[str, int]] = {}
         self._stride = 1
         self._layers = DEFAULT_LAYERS
@@ -103,7 +116,7 @@ class FrameBuilder:
             )
             self._ageing = any(uses((each.size, each.color, each.spin), "age", "step") for each in passive)
             self._epoch = simulation.epoch
-        groups: dict[Hashable, Group | None] = {}
+        groups: dict[Hashable, Group | StrandGroup | None] = {}
         versions: dict[Hashable, object] = {"actors": (simulation.epoch, step, edits)}
         # The newest blocks go with the actors, so that growth seldom touches a large group.
         full = simulation.read("rows") // CHUNK
@@ -119,6 +132,8 @@ class FrameBuilder:
                 rows = simulation.state.actors["row"][: simulation.read("actors")]
                 rows = np.concatenate([rows, readout.living_rows(simulation, ~is_actor, full * CHUNK)])
             groups[name] = _group(simulation, rows)
+        if "actors" in groups:
+            groups |= self._changed_strands(simulation)
 
         ground_overlays = _ground_overlays(simulation, layers) if "actors" in groups or layers != self._layers else None
         self._layers = layers
@@ -139,6 +154,18 @@ class FrameBuilder:
         fired = dict(zip(compiled.rules, simulation.state.fired.tolist(), strict=True))
         colony, population = _colony(simulation, layers), self._population | {step: _sample(simulation)}
         return Frame(step, _counts(simulation), fired, groups, focus, ground_overlays, inspected, colony, population)
+
+    def _changed_strands(self, simulation: Simulation) -> dict[Hashable, StrandGroup | None]:
+        """Almost anything can change a strand, and comparing one costs far less than curving and sending it."""
+        grammar, straight = simulation.compiled.grammar, strands_of(simulation)
+        before = self._strand_versions
+        self._strand_versions = {
+            kind: (grammar.links[kind], [column.tobytes() for column in each]) for kind, each in straight.items()
+        }
+        changed = [kind for kind in before | straight if before.get(kind) != self._strand_versions.get(kind)]
+        drawn = drawn_strands(grammar, {kind: straight[kind] for kind in changed if kind in straight})
+        groups = {kind: StrandGroup(each, joints_of(each), grammar.links[kind].material) for kind, each in drawn.items()}
+        return {(StrandGroup, kind): groups.get(kind) for kind in changed}
 
 
 def _counts(simulation: Simulation) -> dict[str, int]:

@@ -9,7 +9,7 @@ from imgui_bundle import imgui
 
 from sgsandbox.app.backend.canvas import Canvas
 from sgsandbox.app.backend.widgets import Rect
-from sgsandbox.app.model.frames import PREVIEW, Frame, Group
+from sgsandbox.app.model.frames import PREVIEW, Frame, Group, StrandGroup
 from sgsandbox.app.model.session import format_vector
 from sgsandbox.app.view import picking
 from sgsandbox.geometry.solids import Floats, GroundOverlay, joined
@@ -19,7 +19,7 @@ from sgsandbox.grammar.schema import DocumentSettings
 from sgsandbox.grammar.schema.look import VIEWS
 from sgsandbox.render.camera import TAN_HALF_FOV, Camera, corner_elevation
 from sgsandbox.render.device import Device
-from sgsandbox.render.framing import boxes_to_frame
+from sgsandbox.render.framing import boxes_to_frame, is_among, strand_boxes
 from sgsandbox.render.renderer import Renderer
 
 _UPLOADS_A_FRAME = 6
@@ -42,13 +42,13 @@ class Viewport:
         self.goal: Camera | None = None
         self.auto_frames = False
         self._tilts = False  # automatic framing may also raise the camera over a flat scene
-        self.groups: dict[Hashable, Group] = {}
+        self.groups: dict[Hashable, Group | StrandGroup] = {}
         self.ground_overlays: list[GroundOverlay] = []
         self.renderer = Renderer(device, DocumentSettings())
         self.renderer.grid = True
         self._picture = canvas.reference(self.renderer.picture)
         self._is_software = device.is_software
-        self._pending_groups: dict[Hashable, Group | None] = {}
+        self._pending_groups: dict[Hashable, Group | StrandGroup | None] = {}
         self._drawn: object = None
         self._needs_framing = False
         self._idle_seconds = self._since_framing = 0.0
@@ -79,7 +79,7 @@ class Viewport:
 
     @property
     def things(self) -> list[Group]:
-        return [group for name, group in self.groups.items() if name != PREVIEW]
+        return [group for name, group in self.groups.items() if isinstance(group, Group) and name != PREVIEW]
 
     def receive(self, frame: Frame) -> None:
         self._pending_groups |= frame.groups
@@ -111,12 +111,14 @@ class Viewport:
         self.frame_all()
 
     def framing(self, aspect: float) -> Camera:
-        built = [(group.solids, ~group.are_agents) for group in self.things]
-        any_built = any(blocks.any() for _, blocks in built)
+        kinds = [group.strands for group in self.groups.values() if isinstance(group, StrandGroup)]
+        of_strands = strand_boxes(kinds, 1 + sum(len(each.points) for each in kinds) // _FRAMED_SAMPLE)
+        built = [(group.solids, ~group.are_agents | is_among(group.solids, of_strands)) for group in self.things]
+        any_built = bool(kinds) or any(blocks.any() for _, blocks in built)
         stride = 1 + sum(len(blocks) for _, blocks in built) // _FRAMED_SAMPLE
         sample = joined([solids.select(np.flatnonzero(blocks == any_built)[::stride]) for solids, blocks in built])
         meshes = next((group.shapes for group in self.things), ())
-        sample, camera = boxes_to_frame(sample, meshes, self.ground_overlays), self.camera
+        sample, camera = boxes_to_frame(joined([sample, of_strands]), meshes, self.ground_overlays), self.camera
         if self.auto_frames and self._tilts and len(sample.shape):
             camera = replace(camera, elevation=corner_elevation(sample))
         return camera.framing(sample, aspect)
@@ -139,10 +141,13 @@ class Viewport:
         corner = (rect.x + rect.width, rect.y + rect.height)
         imgui.get_background_draw_list().add_image(self._picture, rect[:2], corner, (0, 1), (1, 0))
 
-    def _show(self, name: Hashable, group: Group | None) -> None:
+    def _show(self, name: Hashable, group: Group | StrandGroup | None) -> None:
         if group is None:
             self.groups.pop(name, None)
             self.renderer.scene.hide(name)
+        elif isinstance(group, StrandGroup):
+            self.groups[name] = group
+            self.renderer.scene.show_strands(name, *group)
         else:
             self.groups[name] = group
             self.renderer.scene.set_extra_meshes(group.shapes)
