@@ -18,10 +18,12 @@ from sgsandbox.export.output import resolve
 from sgsandbox.export.source import ExportSource
 from sgsandbox.geometry import SHAPES
 from sgsandbox.geometry.meshes import unit_vectors
-from sgsandbox.geometry.solids import Solids
+from sgsandbox.geometry.solids import Solids, joined
+from sgsandbox.geometry.strands import Strands
 
 PLAIN, SOLID = {}, {"solid": True, "height": 100}
 PRINTABLE = {"solid": True, "height": 100, "base": 3, "thickness": 1, "drop_loose": True}
+SKIN = {"solid": True, "height": 120, "smooth": 1.5}
 CASES = [
     *((1_000_000, "cube", suffix, "plain", PLAIN) for suffix in (".glb", ".ply", ".stl")),
     *((100_000, "cube", suffix, "plain", PLAIN) for suffix in (".obj", ".3mf")),
@@ -29,6 +31,8 @@ CASES = [
     (100_000, "cube", ".stl", "solid", SOLID),
     (100_000, "sphere", ".stl", "solid", SOLID),
     (100_000, "cube", ".stl", "solid with base and thickness", PRINTABLE),
+    (100_000, "link", ".stl", "smooth", SKIN),
+    (100_000, "link", ".stl", "smooth in 200,000 triangles", SKIN | {"triangles": 200_000, "drop_loose": True}),
 ]
 
 
@@ -47,8 +51,19 @@ def thicket(count: int, shape: str) -> ExportSource:
     return ExportSource(sg.loads(f"templates: {{block: {{shape: {shape}}}}}"), lambda: solids, dict)
 
 
+def linked(count: int) -> ExportSource:
+    """The thicket's chains as curved links, which taper towards their tips."""
+    blocks = thicket(count, "cube").solids()
+    rows = np.arange(count)
+    before = np.where(rows % 500, rows, 0)
+    points, colors = np.vstack([np.zeros(3), blocks.center]), np.vstack([np.ones(3), blocks.color])
+    strands = Strands(points, np.r_[1.5, 1.5 - rows % 500 / 500], colors, np.stack([before, rows + 1], axis=1))
+    grammar = sg.loads("{templates: {node: {shape: none}}, links: {limb: }}")
+    return ExportSource(grammar, lambda: joined([]), dict, strands=lambda: {"limb": strands})
+
+
 def measure(count: int, shape: str, suffix: str, options: dict[str, float]) -> str:
-    subject = thicket(count, shape)
+    subject = linked(count) if shape == "link" else thicket(count, shape)
     with tempfile.TemporaryDirectory() as folder:
         path, start = Path(folder, "mesh" + suffix), time.perf_counter()
         writing.write(subject, resolve(path, options))

@@ -49,8 +49,10 @@ class Format(NamedTuple):
     def is_rendered(self) -> bool:
         return self.kind in ("picture", "film")
 
-    def takes(self, option: OptionDeclaration) -> bool:
-        return self.kind in option.formats or self.suffix in option.formats
+    def takes(self, option: OptionDeclaration, *, solid: bool = False) -> bool:
+        """The options of a mesh choose what goes into a solid, so a picture of one takes them too."""
+        shows_mesh = solid and self.kind == "picture" and "mesh" in option.formats
+        return shows_mesh or self.kind in option.formats or self.suffix in option.formats
 
     def load_writer(self) -> Any:
         return _load(self.writer)

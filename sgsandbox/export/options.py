@@ -114,7 +114,7 @@ _DETAILS = f"from {min(SIDES)} to {max(SIDES)}"
 _PICTURES = {"group": "Pictures and films", "formats": ("picture", "film")}
 _FILMS = {"group": "Films", "formats": ("film",)}
 _MESHES = {"group": "Meshes", "formats": ("mesh",)}
-_SOLIDS = {"group": "Solids, for printing", "formats": ("mesh",)}
+_SOLIDS = {"group": "Solids, for printing", "formats": ("mesh", "picture")}
 _AS_SHOWN = {"default_text": "the grammar's", "placeholder": "as in the window"}
 
 
@@ -204,7 +204,13 @@ class ExportOptions(OptionSet):
         **_MESHES,
     )
 
-    solid: bool = option(_switch(), False, "Fuse a mesh into one watertight body.", **_SOLIDS)
+    solid: bool = option(
+        _switch(),
+        False,
+        "Fuse a mesh into one watertight body.",
+        details="A picture then shows that body, and takes the options of meshes too.",
+        **_SOLIDS,
+    )
     height: float | None = option(
         _LENGTH,
         None,
@@ -226,9 +232,27 @@ class ExportOptions(OptionSet):
     thickness: float | None = option(
         _LENGTH,
         None,
-        "Widen the blocks that are thinner than this.",
+        "Widen the blocks and strands that are thinner than this.",
         details="In millimetres.",
         default_text="any",
+        needs="solid",
+        **_SOLIDS,
+    )
+    smooth: float | None = option(
+        _LENGTH,
+        None,
+        "Blend it into one skin, with fillets of this radius.",
+        details="In millimetres. Gaps narrower than about that close, and it gets a flat foot.",
+        default_text="none",
+        needs="solid",
+        **_SOLIDS,
+    )
+    triangles: int | None = option(
+        _number(int, 100, 100_000_000),
+        None,
+        "Simplify it to at most this many triangles.",
+        details="It stays watertight.",
+        default_text="any number",
         needs="solid",
         **_SOLIDS,
     )

@@ -74,16 +74,17 @@ def resolve_all(paths: Sequence[Path], options: Mapping[str, Any]) -> list[Outpu
         if name not in EXPORT_OPTIONS:
             raise InputError(f"There is no option {name!r}. {suggest(name, EXPORT_OPTIONS)}")
     given = {name: value for name, value in options.items() if value is not None and value is not False}
+    taken = [
+        {name: value for name, value in given.items() if each.takes(EXPORT_OPTIONS[name], solid="solid" in given)}
+        for each in formats
+    ]
     for name in given:
         declared = EXPORT_OPTIONS[name]
-        if not any(each.takes(declared) for each in formats):
+        if not any(name in each for each in taken):
             supported = [suffix for suffix, each in FORMATS.items() if each.takes(declared)]
             listed = ", ".join(
                 [*supported, *["numbered frames such as frame-####.png"] * (declared.formats == ("film",))]
             )
             target = " or ".join(map(str, paths)) or "a run that writes no file"
             raise InputError(f"The option {name} does not apply to {target}. Leave it out, or write one of: {listed}.")
-    return [
-        Output(path, each, ExportOptions(**{name: given[name] for name in given if each.takes(EXPORT_OPTIONS[name])}))
-        for path, each in zip(paths, formats, strict=True)
-    ]
+    return [Output(path, each, ExportOptions(**own)) for path, each, own in zip(paths, formats, taken, strict=True)]

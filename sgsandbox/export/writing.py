@@ -4,6 +4,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from sgsandbox.errors import InputError, missing_extra
+from sgsandbox.export.options import ExportOptions
 from sgsandbox.export.output import Output
 from sgsandbox.export.progress import Work, finish
 from sgsandbox.files import check_writable, replacing
@@ -30,23 +31,38 @@ def check(output: Output, grammar: Grammar | None = None) -> None:
 def write(source: "ExportSource", output: Output) -> list[str]:
     """Any format but a saved world. Returns sentences that the user should read."""
     if output.format.is_rendered:
-        finish(render_work(source, output), source.progress)
-    elif output.format.kind == "mesh":
+        check(output, source.grammar)
+        shown, notes = as_shown(source, output.options)
+        finish(render_work(shown, output), source.progress)
+        return notes
+    if output.format.kind == "mesh":
         with Uninterrupted():
             from sgsandbox.export.mesh import write_mesh
 
         check(output, source.grammar)
         return write_mesh(source, output)
-    else:
-        with replacing(output.path) as stream:
-            output.format.load_writer()(source, output.options, stream)
+    with replacing(output.path) as stream:
+        output.format.load_writer()(source, output.options, stream)
     return []
+
+
+def as_shown(source: "ExportSource", options: ExportOptions) -> tuple["ExportSource", list[str]]:
+    """What a picture is to draw: the world, or its solid with notes on that. Fusing needs no graphics."""
+    if not options.solid:
+        return source, []
+    with Uninterrupted():
+        from sgsandbox.export.image.solid_scene import solid_source
+
+    return solid_source(source, options)
 
 
 def render_work(
     source: "ExportSource", output: Output, *, device: "Device | None" = None, camera: "Camera | None" = None
 ) -> Work:
-    """A picture or a film. With no `device`, it opens one of its own. A `camera` overrides the grammar's."""
+    """A picture or a film of what `as_shown` gives.
+
+    With no `device`, it opens one of its own. A `camera` overrides the grammar's.
+    """
     with Uninterrupted():
         from sgsandbox.export.image.film import film_work
         from sgsandbox.export.image.picture import picture_work

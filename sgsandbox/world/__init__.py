@@ -117,7 +117,8 @@ class World:
             from sgsandbox.export.image.picture import render_image
 
         output = resolve("picture.png", options)
-        return np.array(render_image(None, export_source(self._logged), output.size, None, output.options))
+        shown, _ = writing.as_shown(export_source(self._logged), output.options)
+        return np.array(render_image(None, shown, output.size, None, output.options))
 
     def add(
         self,

@@ -35,12 +35,11 @@ def model_of(source: ExportSource, options: ExportOptions) -> tuple[MeshModel, l
     materials |= {kind: grammar.links[kind].material for kind in chosen.strands}
     if options.solid:
         with Uninterrupted():
-            from sgsandbox.export.mesh.solid import fused  # SciPy and Manifold are slow to import
+            from sgsandbox.export.mesh.solid import fused, material_of  # SciPy and Manifold are slow to import
 
         fusing = portion(partial(source.progress, "Fusing"), 0, _FUSING_SHARE)
-        body, fusion_notes = fused(grammar, chosen, options, fusing)
-        material = next(iter(materials.values())) if len(set(materials.values())) == 1 else "matt"
-        whole, in_millimetres = _of_body("solid", material, body), options.height is not None
+        fusion, fusion_notes = fused(grammar, chosen, options, fusing)
+        whole, in_millimetres = _of_body("solid", material_of(grammar, chosen), fusion.body), options.height is not None
         return MeshModel(
             [whole], in_millimetres, source.recipe, portion(writing, _FUSING_SHARE, 1)
         ), notes + fusion_notes

@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 
 from sgsandbox.geometry.solids import Floats, Integers
 from sgsandbox.geometry.topology import area_vectors, clusters, compacted, cone_volumes, members
+from sgsandbox.interrupts import Uninterrupted
 
 # Told the part of a job that is done, from 0 to 1. It cancels the job by raising.
 ProgressCallback = Callable[[float], None]
+PLATE_COLOR = 0xB4B0A8
 _TRIANGLES_AT_ONCE = 300_000
 _GRID_BITS = 20  # on each side of the origin: single precision holds that with room to spare
 
@@ -46,6 +48,16 @@ def packed(colors: Floats) -> Integers:
 def channels(colors: Integers) -> NDArray[np.uint8]:
     """0xRRGGBB as (..., 3) bytes."""
     return (colors[..., None] >> [16, 8, 0] & 255).astype(np.uint8)
+
+
+def nearest_colors(points: Floats, colors: Integers, places: Floats) -> Integers:
+    """For each place, the colour of the nearest point."""
+    if colors.min() == colors.max():
+        return np.full(len(places), colors[0])
+    with Uninterrupted():
+        from scipy.spatial import KDTree
+
+    return np.asarray(colors[KDTree(points, balanced_tree=False).query(places)[1]])
 
 
 def slices(count: int, length: int) -> list[slice]:

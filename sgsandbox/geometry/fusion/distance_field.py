@@ -45,32 +45,54 @@ class Crossings(NamedTuple):
     color: Integers
 
 
+class Samples(NamedTuple):
+    """A union on a grid."""
+
+    grid: SampleGrid
+    inside: NDArray[np.bool_]
+    edges: Integers  # as `cut_edges` gives them
+    vertices: Floats  # (e, 3) where the surface cuts each
+    colors: Integers  # (e,)
+
+
 def fused(source: MeshBatches, least: float, progress: ProgressCallback) -> tuple[Body, float]:
     """The union, and the cell of its grid."""
-    low, high, area = _survey(source(least, portion(progress, 0, 0.1)))
-    cell = max((area / _AREA) ** 0.5, (high - low).max() / _MOST_CELLS_ACROSS)
-    while ((high - low) / cell + 12).prod() > _NODES:
+    low, high, area = survey(source(least, portion(progress, 0, 0.1)))
+    samples = sampled(source, least, finest_cell(high - low, area), THINNEST, portion(progress, 0.1, 0.9))
+    triangles = march(samples.inside, samples.edges, portion(progress, 0.9, 1))
+    return Body(samples.vertices, triangles, samples.colors[triangles[:, 0]]), samples.grid.cell
+
+
+def finest_cell(extent: Floats, area: float, room: Callable[[float], int] = lambda cell: 0) -> float:
+    """That time and memory allow, with `room` more cells on every side."""
+    cell: float = max((area / _AREA) ** 0.5, extent.max() / _MOST_CELLS_ACROSS)
+    while (extent / cell + 12 + 2 * room(cell)).prod() > _NODES:
         cell *= 1.02
-    done = 0.1
+    return cell
+
+
+def sampled(source: MeshBatches, least: float, cell: float, thinnest: float, progress: ProgressCallback) -> Samples:
+    """No part is thinner than `thinnest` cells. The cell grows if the surface would have too many vertices."""
+    done = 0.0
     while True:
         # Marching cubes shave up to a cell off a thin rod.
-        thickness = max(least + cell, THINNEST * cell)
+        thickness = max(least + cell, thinnest * cell)
         grid = _grid_round(source(thickness, portion(progress, done, done)), cell)
         inside = _inside(source(thickness, portion(progress, done, (done + 0.5) / 2)), grid)
         done = (done + 0.5) / 2
         progress(done)
-        inside = _filled(inside)
+        inside = without_cavities(inside)
         progress(done)
         edges = cut_edges(inside)
         if len(edges) <= _VERTICES:
-            break
+            return Samples(
+                grid, inside, edges, *_measured(source(thickness, portion(progress, done, 1)), grid, inside, edges)
+            )
         cell *= 1.05 * (len(edges) / _VERTICES) ** 0.5
-    vertices, colors = _measured(source(thickness, portion(progress, done, 0.9)), grid, inside, edges)
-    triangles = march(inside, edges, portion(progress, 0.9, 1))
-    return Body(vertices, triangles, colors[triangles[:, 0]]), cell
 
 
-def _survey(batches: Iterator[ClosedMeshes]) -> tuple[Floats, Floats, float]:
+def survey(batches: Iterator[ClosedMeshes]) -> tuple[Floats, Floats, float]:
+    """The lowest and the highest coordinates, and the area."""
     ends, area = [], 0.0
     for closed_meshes in batches:
         ends.append(bounds([closed_meshes.vertices]))
@@ -95,7 +117,7 @@ def _inside(batches: Iterator[ClosedMeshes], grid: SampleGrid) -> NDArray[np.boo
     return depths > 0
 
 
-def _filled(inside: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def without_cavities(inside: NDArray[np.bool_]) -> NDArray[np.bool_]:
     spaces = ndimage.label(~inside)[0]
     return np.asarray(spaces != spaces[0, 0, 0])
 

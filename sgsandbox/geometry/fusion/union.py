@@ -23,23 +23,23 @@ def united(batches: Iterable[ClosedMeshes], tolerance: float, progress: Progress
         for vertices, colors in zip(closed_meshes.vertices, closed_meshes.colors, strict=True):
             progress(0)
             operands.append(
-                Manifold(_mesh(Body(vertices, closed_meshes.triangles, colors.repeat(len(closed_meshes.triangles)))))
+                Manifold(mesh_of(Body(vertices, closed_meshes.triangles, colors.repeat(len(closed_meshes.triangles)))))
             )
-    return _body(_evaluated(Manifold.batch_boolean(operands, OpType.Add), progress).simplify(tolerance))
+    return body_of(_evaluated(Manifold.batch_boolean(operands, OpType.Add), progress).simplify(tolerance))
 
 
 def on_plate(body: Body, low: Floats, high: Floats, color: int, progress: ProgressCallback) -> Body:
     """The body joined to a box. What would stick out underneath is cut off."""
     cube = unit_mesh("cube")
     corners, rows = welded(cube.vertices)
-    plate = Manifold(_mesh(Body(np.where(corners < 0, low, high), rows[cube.triangles], np.full(12, color))))
-    whole = _watched(lambda context: context.from_mesh(_mesh(body)), portion(progress, 0, 0.4))
+    plate = Manifold(mesh_of(Body(np.where(corners < 0, low, high), rows[cube.triangles], np.full(12, color))))
+    whole = _watched(lambda context: context.from_mesh(mesh_of(body)), portion(progress, 0, 0.4))
     if body.vertices[:, 2].min() < (0.9 * low + 0.1 * high)[2]:
         whole = whole.trim_by_plane((0, 0, 1), (low + high)[2] / 2)
-    return _body(_evaluated(whole + plate, portion(progress, 0.4, 1)))
+    return body_of(_evaluated(whole + plate, portion(progress, 0.4, 1)))
 
 
-def _mesh(body: Body) -> Mesh64:
+def mesh_of(body: Body) -> Mesh64:
     """Manifold keeps the id of each run of triangles through every operation, so the id is the colour."""
     order = np.argsort(body.colors, kind="stable")
     colors, starts = np.unique(body.colors[order], return_index=True)
@@ -51,7 +51,7 @@ def _mesh(body: Body) -> Mesh64:
     )
 
 
-def _body(manifold: Manifold) -> Body:
+def body_of(manifold: Manifold) -> Body:
     mesh = manifold.to_mesh64()
     starts = np.array(mesh.run_index, np.int64) // 3
     colors = np.repeat(np.array(mesh.run_original_id, np.int64) - 1, starts[1:] - starts[:-1])
