@@ -94,6 +94,35 @@ def test_a_film_and_a_solid_take_their_options(window):
     assert "loose piece" in window.app.notice.text
 
 
+def preview(window):
+    window.click("Preview")
+    while window.app.export:
+        window.frames(1)
+    window.settle()
+
+
+def test_a_solid_is_previewed_until_an_option_changes(window):
+    def red_columns():
+        red, green, _ = np.asarray(window.screenshot(), int)[100:600, 660:1060].T
+        return (red > 2 * green + 40).any(axis=1).sum()
+
+    before = set(Path().iterdir())
+    fill_in(window, "mesh", solid=True)
+    assert red_columns() == 0
+    preview(window)
+    width = red_columns()
+    window.click("##turn left")
+    assert 100 < width != red_columns() > 100 and set(Path().iterdir()) == before
+    window.click("##agents")
+    assert red_columns() == 0 and "Preview" in window.widget_rects
+
+
+def test_a_picture_can_show_the_solid(window):
+    export(window, "picture", "a", size="64x48", solid=True, base="1")
+    export(window, "picture", "b", solid=True)
+    assert Path("a.png").read_bytes() != Path("b.png").read_bytes()
+
+
 def test_earlier_frames_are_replaced_only_on_request(window):
     Path("a-0001.png").write_text("precious")
     export(window, "film", "a", format="numbered .png", size="48x36", look="pixel")

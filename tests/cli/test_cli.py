@@ -79,7 +79,7 @@ def test_each_flag_goes_to_the_files_that_it_suits_and_a_picture_is_a_source(tmp
         ("run flock --steps 99999999 -o a.xyz", ".xyz is not an output format"),
         ("run flock --steps 99999999 -o absent/a.csv", "there is no folder absent"),
         ("run flock --steps 99999999 -o a.png --size 12001x9", "from 1 to 12,000"),
-        ("run flock --steps 99999999 -o a.png --solid", "solid does not apply to a.png"),
+        ("run flock --steps 99999999 -o a.gif --solid", "solid does not apply to a.gif"),
         ("run flock --steps 99999999 -o a.glb --templates birb", "Did you mean 'bird'?"),
         ("run a.stl", "a.stl has no recipe"),
     ],

@@ -11,24 +11,15 @@ from sgsandbox.export import writing
 from sgsandbox.export.mesh import solid
 from sgsandbox.export.output import resolve
 from sgsandbox.geometry import SHAPES
-from sgsandbox.geometry.fusion import distance_field, fusing
+from sgsandbox.geometry.fusion import distance_field
 from sgsandbox.geometry.fusion import marching_cubes as marching_cubes
 from sgsandbox.geometry.meshes import Mesh, unit_vectors
 from sgsandbox.geometry.solids import Solids, joined
 from sgsandbox.world import logged_of
 from sgsandbox.world.export_source import export_source
+from tests.export.conftest import assert_manifold
 from tests.export.test_meshes import HELIX, document_of, read
 from tests.support import assert_close, grow
-
-
-@pytest.fixture(params=["exact", "field"])
-def tolerance(request, monkeypatch):
-    """Runs a test by both methods, and gives the fraction by which a volume may be off."""
-    if request.param == "exact":
-        return 1e-3
-    monkeypatch.setattr(fusing, "MOST_EXACT_TRIANGLES", 0)
-    monkeypatch.setattr(distance_field, "_NODES", 250_000)
-    return 0.06
 
 
 def blocks(centers, sizes=1.0, *, shape="cube", colors=(1, 0, 0), turns=(0, 0, 0, 1)):
@@ -39,28 +30,6 @@ def blocks(centers, sizes=1.0, *, shape="cube", colors=(1, 0, 0), turns=(0, 0, 0
     return export_source(logged_of(grow(f"templates: {{a: {{shape: {shape}}}, b: , bee: {{flight: }}}}")))._replace(
         solids=lambda: solids
     )
-
-
-def assert_manifold(surface):
-    """Closed and wound alike, with one fan of triangles round each vertex."""
-    assert surface.is_watertight and surface.is_winding_consistent
-    pairs, links = surface.face_adjacency, []
-    for shared in surface.face_adjacency_edges.T:
-        links.append(pairs * 3 + (surface.faces[pairs] == shared[:, None, None]).argmax(axis=2))
-    fans = trimesh.graph.connected_component_labels(np.vstack(links), surface.faces.size)
-    assert fans.max() + 1 == len(surface.vertices)
-
-
-@pytest.fixture
-def fuse(tmp_path):
-    def written(source, **options):
-        notes = writing.write(source, resolve(tmp_path / "w.stl", dict(solid=True, **options)))
-        surface = trimesh.load(tmp_path / "w.stl")
-        assert_manifold(surface)
-        assert np.cross(*np.diff(surface.triangles, axis=1).transpose(1, 0, 2)).any(axis=1).all()
-        return surface, " ".join(notes)
-
-    return written
 
 
 def test_overlaps_leave_no_inner_faces(fuse, tolerance):

@@ -10,23 +10,26 @@ from imgui_bundle import imgui
 
 from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.events import is_enter_pressed
+from sgsandbox.app.backend.theme import px
 from sgsandbox.app.backend.widgets import button, escape_label, paragraph, same_line_if_fits
 from sgsandbox.app.model.export_job import ExportJob
 from sgsandbox.app.panels.dialogs import ask_to_replace, modal
 from sgsandbox.app.panels.file_dialogs import choose
 from sgsandbox.app.panels.forms import choice, row
+from sgsandbox.app.panels.solid_preview import SIDE, SolidPreview
 from sgsandbox.app.state import AppState
 from sgsandbox.errors import InputError
 from sgsandbox.export import formats, writing
 from sgsandbox.export.options import EXPORT_OPTIONS, TEMPLATE_NAMES
 from sgsandbox.export.output import Output, resolve
-from sgsandbox.export.progress import Work
+from sgsandbox.export.progress import Work, in_background
 from sgsandbox.grammar.schema import look
 from sgsandbox.options import OptionDeclaration, number_in
 from sgsandbox.world import World, logged_of
 from sgsandbox.world.export_source import export_source
 
 _NUMBERED, _DIGITS = "numbered ", "-####"
+_WIDTH = 440
 
 
 def _render_job(app: AppState, output: Output) -> Callable[[World], Work]:
@@ -44,7 +47,10 @@ def _render_job(app: AppState, output: Output) -> Callable[[World], Work]:
             logged_of(world), look=output.options.look or applied_grammar.look, camera=output.options.view or written
         )
         source = source._replace(grammar=replace(source.grammar, look=applied_grammar.look, camera=wanted))
-        return writing.render_work(source, output, device=app.device, camera=camera)
+        shown, _ = yield from in_background(
+            lambda progress: writing.as_shown(source._replace(progress=progress), output.options)
+        )
+        yield from writing.render_work(shown, output, device=app.device, camera=camera)
 
     return draw
 
@@ -63,9 +69,20 @@ class ExportForm:
         self._kind, self._endings = kind, endings
         self._entered: dict[str, Any] = dict(first)
         self._options: dict[str, Any] = {}
+        self._preview = SolidPreview()
+
+    @property
+    def _is_solid(self) -> bool:
+        return bool(self._entered.get("solid"))
 
     def __call__(self, app: AppState) -> None:
-        with modal(app, f"Export a {self._kind}", 440):
+        previews = self._is_solid
+        with modal(app, f"Export a {self._kind}", _WIDTH + (SIDE + 18) * previews):
+            imgui.begin_child(
+                "form",
+                (px(_WIDTH - 36) * previews, 0),
+                imgui.ChildFlags_.auto_resize_y | imgui.ChildFlags_.nav_flattened,
+            )
             row("format", "The kind of file.")
             ending = self._choice_field("format", self._endings, self._endings[0]).replace(_NUMBERED, _DIGITS)
             path = Path(f"{self._kind}{ending}")
@@ -73,13 +90,21 @@ class ExportForm:
             problem = self._problem(path)
             if problem:
                 paragraph(problem, theme.ERROR)
+            imgui.end_child()
+            if previews:
+                imgui.same_line(spacing=px(18))
+                imgui.begin_group()
+                self._preview.draw(app, self._options, is_valid=self._is_solid and not problem)
+                imgui.end_group()
             imgui.spacing()
-            entered = is_enter_pressed() and not problem
-            if button("Export...", on=True, enabled=not problem) or entered:
+            is_ready = not problem and not app.export
+            if button("Export...", on=True, enabled=is_ready) or (is_enter_pressed() and is_ready):
                 self._choose_file(app, ending)
             imgui.same_line()
             if button("Cancel"):
                 app.dialog = None
+        if app.dialog is not self or not previews:
+            self._preview.stop()
 
     def _problem(self, path: Path) -> str:
         try:
@@ -108,7 +133,7 @@ class ExportForm:
     def _fields(self, app: AppState, file_format: formats.Format) -> None:
         self._options = {}
         for name, option in sorted(EXPORT_OPTIONS.items(), key=lambda entry: not entry[1].leads_form):
-            if file_format.takes(option) and (not option.needs or self._options[option.needs]):
+            if file_format.takes(option, solid=self._is_solid) and (not option.needs or self._options[option.needs]):
                 row(name.replace("_", " "), option.full_help)
                 self._options[name] = self._field(app, name, option)
 

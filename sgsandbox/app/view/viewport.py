@@ -46,6 +46,7 @@ class Viewport:
         self.ground_overlays: list[GroundOverlay] = []
         self.renderer = Renderer(device, DocumentSettings())
         self.renderer.grid = True
+        self.canvas = canvas
         self._picture = canvas.reference(self.renderer.picture)
         self._is_software = device.is_software
         self._pending_groups: dict[Hashable, Group | StrandGroup | None] = {}

@@ -50,7 +50,9 @@ def simplified(body: Body, budget: int, progress: ProgressCallback) -> tuple[Bod
 
 
 def _middles(body: Body) -> Floats:
-    return sum(body.vertices[corner] for corner in body.triangles.T) / 3
+    first, second, third = body.triangles.T
+    middles: Floats = (body.vertices[first] + body.vertices[second] + body.vertices[third]) / 3
+    return middles
 
 
 def _within(body: Body, budget: int, progress: ProgressCallback) -> Manifold:

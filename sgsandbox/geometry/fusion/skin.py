@@ -33,7 +33,7 @@ def skinned(
     origin, cell, _ = samples.grid
     radius, thinnest = radius / cell, max(thinnest / cell, _THINNEST)
     # A round underside is pared, so that the foot is broad. The grid starts a cell and a half below the body.
-    pared = round(min(radius / 3, thinnest / 4))
+    pared = int(min(0.4 * radius, 0.35 * thinnest))
     lowest = 2 if floor is None else round((floor - origin[2]) / cell + 0.5)
     layer = pared + (lowest if lowest > 2 + pared else 2)
     depths, corner = _depths(samples, radius, thinnest, layer, portion(progress, 0.45, 0.85))
@@ -48,8 +48,8 @@ def _cell(extent: Floats, area: float, thinnest: float, radius: float, scale: fl
     longest = extent.max()
     if radius > longest:
         raise InputError(
-            f"A smooth of {radius * scale:.3g} mm is more than the whole solid, which is {longest * scale:.3g} mm long. "
-            "Lessen it, or give a greater height."
+            f"A smooth of {radius * scale:.3g} mm is more than the whole solid, "
+            f"which is {longest * scale:.3g} mm long. Lessen it, or give a greater height."
         )
     finest = distance_field.finest_cell(extent, area, lambda cell: fillets.reach_of(1))
     if radius < finest:
@@ -71,7 +71,7 @@ def _rounded_up(length: float) -> float:
 def _depths(
     samples: Samples, radius: float, thinnest: float, layer: int, progress: ProgressCallback
 ) -> tuple[Floats, Floats]:
-    """Of the nodes from a layer up, with room round them; and the first node of `_surface`'s grid among the samples'."""
+    """Of the nodes from a layer up, with room round them. Also returns where `_surface`'s grid starts."""
     room = fillets.reach_of(radius)
     corner = np.array([-room, -room, layer])
     inside = np.pad(samples.inside[:, :, layer:], [(room, room), (room, room), (0, room)])
