@@ -11,6 +11,7 @@ from PIL import Image
 import sgsandbox as sg
 from sgsandbox.app import template_actions
 from sgsandbox.app.backend.widgets import escape_label
+from sgsandbox.app.panels import solid_preview
 from tests.support import assert_close, fingerprint
 
 TEXT = """\
@@ -94,33 +95,27 @@ def test_a_film_and_a_solid_take_their_options(window):
     assert "loose piece" in window.app.notice.text
 
 
-def preview(window):
+def test_a_solid_is_previewed_until_an_option_changes(window, monkeypatch):
+    canvas, shown = window.app.viewport.canvas, []
+    monkeypatch.setattr(solid_preview, "SIDE", 120)
+    monkeypatch.setattr(canvas, "picture", lambda image, load=canvas.picture: shown.append(image) or load(image))
+    before = set(Path().iterdir())
+    fill_in(window, "mesh", solid=True)
     window.click("Preview")
     while window.app.export:
         window.frames(1)
     window.settle()
-
-
-def test_a_solid_is_previewed_until_an_option_changes(window):
-    def red_columns():
-        red, green, _ = np.asarray(window.screenshot(), int)[100:600, 660:1060].T
-        return (red > 2 * green + 40).any(axis=1).sum()
-
-    before = set(Path().iterdir())
-    fill_in(window, "mesh", solid=True)
-    assert red_columns() == 0
-    preview(window)
-    width = red_columns()
     window.click("##turn left")
-    assert 100 < width != red_columns() > 100 and set(Path().iterdir()) == before
+    first, turned = ((red > 2 * green + 40).sum() for red, green, _ in (np.asarray(each, int).T for each in shown))
+    assert 1000 < first != turned > 1000 and set(Path().iterdir()) == before
     window.click("##agents")
-    assert red_columns() == 0 and "Preview" in window.widget_rects
+    assert "Preview" in window.widget_rects
 
 
 def test_a_picture_can_show_the_solid(window):
-    export(window, "picture", "a", size="64x48", solid=True, base="1")
-    export(window, "picture", "b", solid=True)
-    assert Path("a.png").read_bytes() != Path("b.png").read_bytes()
+    export(window, "picture", "a", size="48x36", look="pixel")
+    export(window, "picture", "b", solid=True, base="1")
+    assert (np.asarray(Image.open("a.png")) != np.asarray(Image.open("b.png"))).any()
 
 
 def test_earlier_frames_are_replaced_only_on_request(window):

@@ -86,6 +86,7 @@ class SolidPreview:
             self._shown = shown._replace(grammar=replace(shown.grammar, look=output.options.look or look))
             self._is_stale = True
 
+        app.session.running = False
         look, self._azimuth = app.viewport.applied_grammar.look, app.viewport.camera.azimuth
         app.export = self._job = ExportJob(app.session, output, draw)
 
