@@ -51,19 +51,23 @@ def thicket(count: int, shape: str) -> ExportSource:
     return ExportSource(sg.loads(f"templates: {{block: {{shape: {shape}}}}}"), lambda: solids, dict)
 
 
-def linked(count: int) -> ExportSource:
-    """The thicket's chains as curved links, which taper towards their tips."""
-    blocks = thicket(count, "cube").solids()
-    rows = np.arange(count)
-    before = np.where(rows % 500, rows, 0)
-    points, colors = np.vstack([np.zeros(3), blocks.center]), np.vstack([np.ones(3), blocks.color])
-    strands = Strands(points, np.r_[1.5, 1.5 - rows % 500 / 500], colors, np.stack([before, rows + 1], axis=1))
-    grammar = sg.loads("{templates: {node: {shape: none}}, links: {limb: }}")
-    return ExportSource(grammar, lambda: joined([]), dict, strands=lambda: {"limb": strands})
+def basket(count: int) -> ExportSource:
+    """A hundred wavering fibres of curved links, which wind both ways round a vase and leave it open."""
+    random, along = np.random.default_rng(1), np.linspace(0, 1, count // 100 + 1)
+    fibres = np.arange(100)[:, None]
+    angles = 2 * np.pi * fibres / 100 + (-1) ** fibres * 2 * along
+    reach = 45 + 15 * np.sin(3 * along)
+    points = np.stack(np.broadcast_arrays(reach * np.cos(angles), reach * np.sin(angles), 120 * along), axis=-1)
+    points = (points + random.normal(0, 0.03, points.shape)).reshape(-1, 3)
+    starts = np.arange(len(points)).reshape(100, -1)[:, :-1].ravel()
+    colors = np.tile(along[:, None] * (1, 0.6, 0.3), (100, 1))
+    strands = Strands(points, np.full(len(points), 0.8), colors, np.stack([starts, starts + 1], axis=1))
+    grammar = sg.loads("{templates: {node: {shape: none}}, links: {fibre: }}")
+    return ExportSource(grammar, lambda: joined([]), dict, strands=lambda: {"fibre": strands})
 
 
 def measure(count: int, shape: str, suffix: str, options: dict[str, float]) -> str:
-    subject = linked(count) if shape == "link" else thicket(count, shape)
+    subject = basket(count) if shape == "link" else thicket(count, shape)
     with tempfile.TemporaryDirectory() as folder:
         path, start = Path(folder, "mesh" + suffix), time.perf_counter()
         writing.write(subject, resolve(path, options))

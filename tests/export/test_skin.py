@@ -157,6 +157,12 @@ def test_a_skin_too_fine_is_refused_before_the_work_with_a_radius_that_fits(fuse
         fuse(linked(*FORK), smooth=20)
 
 
+def test_a_skin_with_too_much_surface_is_refused_and_not_blurred_away(fuse, monkeypatch):
+    monkeypatch.setattr(distance_field, "_VERTICES", 200)
+    with pytest.raises(InputError, match="too fine to fit in memory for a solid with so much surface"):
+        fuse(linked(*FORK), smooth=0.7)
+
+
 def test_a_skin_reports_progress(tmp_path):
     told, options = [], {"solid": True, "smooth": 1.5, "triangles": 500, "drop_loose": True}
     source = linked(*FORK, beside=blocks([(0, 0, -8)], 2))._replace(progress=lambda task, part: told.append(part))

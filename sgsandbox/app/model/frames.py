@@ -164,7 +164,9 @@ class FrameBuilder:
         }
         changed = [kind for kind in before | straight if before.get(kind) != self._strand_versions.get(kind)]
         drawn = drawn_strands(grammar, {kind: straight[kind] for kind in changed if kind in straight})
-        groups = {kind: StrandGroup(each, joints_of(each), grammar.links[kind].material) for kind, each in drawn.items()}
+        groups = {
+            kind: StrandGroup(each, joints_of(each), grammar.links[kind].material) for kind, each in drawn.items()
+        }
         return {(StrandGroup, kind): groups.get(kind) for kind in changed}
 
 

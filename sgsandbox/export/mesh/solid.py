@@ -9,6 +9,7 @@ from sgsandbox.geometry.fusion.bodies import ProgressCallback, portion
 from sgsandbox.geometry.fusion.capsules import capsule_triangles
 from sgsandbox.geometry.fusion.fusing import Fusion, Sizing, fuse
 from sgsandbox.geometry.fusion.simplifying import simplified
+from sgsandbox.geometry.fusion.skin import THINNEST
 from sgsandbox.geometry.fusion.stock import MeshInstances, Stock
 from sgsandbox.geometry.meshes import SIDES, USUAL_DETAIL, unit_mesh
 from sgsandbox.geometry.solids import joined
@@ -65,7 +66,10 @@ def _notes(fusion: Fusion, options: ExportOptions) -> list[str]:
     width, depth, height = (np.format_float_positional(side, 4, fractional=False, trim="-") for side in sides)
     notes = [f"The solid is {width} mm wide, {depth} mm deep and {height} mm high."]
     if options.smooth:
-        notes.append(f"Its skin was traced in steps of {fusion.cell:.2g} mm.")
+        notes.append(
+            f"Its skin was traced in steps of {fusion.cell:.2g} mm, "
+            f"so any part under {THINNEST * fusion.cell:.2g} mm thick was widened."
+        )
     elif fusion.cell:
         notes.append(f"It is too large to fuse exactly, so it was traced in steps of {fusion.cell:.2g} mm.")
     share = "under 1%" if fusion.loose_share < 0.01 else f"{fusion.loose_share:.0%}"

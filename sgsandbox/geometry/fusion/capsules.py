@@ -14,7 +14,7 @@ _STEEPEST = 0.999  # the sine of a taper; past it, one ball holds the other
 
 
 def capsule_triangles(sides: int) -> Integers:
-    return skin(2 * _rings_in_cap(sides), sides)
+    return skin(np.array([2 * _rings_in_cap(sides)]), sides, np.array([False]))
 
 
 def capsules_of(strands: Strands, sides: int, least: float, margin: float) -> Iterator[ClosedMeshes]:

@@ -71,8 +71,18 @@ def finest_cell(extent: Floats, area: float, room: Callable[[float], int] = lamb
     return cell
 
 
-def sampled(source: MeshBatches, least: float, cell: float, thinnest: float, progress: ProgressCallback) -> Samples:
-    """No part is thinner than `thinnest` cells. The cell grows if the surface would have too many vertices."""
+def sampled(
+    source: MeshBatches,
+    least: float,
+    cell: float,
+    thinnest: float,
+    progress: ProgressCallback,
+    check: Callable[[float], None] = lambda cell: None,
+) -> Samples:
+    """No part is thinner than `thinnest` cells.
+
+    The cell grows if the surface would have too many vertices, and `check` may then refuse it.
+    """
     done = 0.0
     while True:
         # Marching cubes shave up to a cell off a thin rod.
@@ -89,6 +99,7 @@ def sampled(source: MeshBatches, least: float, cell: float, thinnest: float, pro
                 grid, inside, edges, *_measured(source(thickness, portion(progress, done, 1)), grid, inside, edges)
             )
         cell *= 1.05 * (len(edges) / _VERTICES) ** 0.5
+        check(cell)
 
 
 def survey(batches: Iterator[ClosedMeshes]) -> tuple[Floats, Floats, float]:

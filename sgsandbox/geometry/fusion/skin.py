@@ -14,7 +14,7 @@ from sgsandbox.geometry.solids import Floats, Integers
 
 # In cells. A fillet gets the usual number if memory allows. More than the most would take too long.
 _USUAL_RADIUS, _MOST_RADIUS = 4, 16
-_USUAL_THINNEST, _THINNEST = 6, 2.6  # across a part; the blur would eat into a thinner one
+_USUAL_THINNEST, THINNEST = 6, 2.6  # across a part; the blur would eat into a thinner one
 _LEAST_ACROSS = 100
 _FOOT = 1.5  # the level of the foot, between the two layers that are alike
 
@@ -29,9 +29,17 @@ def skinned(
     low, high, area = distance_field.survey(stock.closed_meshes(least, portion(progress, 0, 0.04)))
     thinnest = max(stock.thinnest, least)
     cell = _cell(high - low, area, thinnest, radius, scale)
-    samples = distance_field.sampled(stock.closed_meshes, least, cell, _THINNEST, portion(progress, 0.04, 0.45))
+
+    def check(coarser: float) -> None:
+        if coarser > radius:
+            raise InputError(
+                f"A smooth of {radius * scale:.3g} mm is too fine to fit in memory for a solid with so much surface. "
+                "Give a greater one or a smaller height, or grow less."
+            )
+
+    samples = distance_field.sampled(stock.closed_meshes, least, cell, THINNEST, portion(progress, 0.04, 0.45), check)
     origin, cell, _ = samples.grid
-    radius, thinnest = radius / cell, max(thinnest / cell, _THINNEST)
+    radius, thinnest = radius / cell, max(thinnest / cell, THINNEST)
     # A round underside is pared, so that the foot is broad. The grid starts a cell and a half below the body.
     pared = int(min(0.4 * radius, 0.35 * thinnest))
     lowest = 2 if floor is None else round((floor - origin[2]) / cell + 0.5)
