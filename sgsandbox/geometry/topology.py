@@ -7,7 +7,7 @@ from sgsandbox.geometry.solids import Floats, Integers
 from sgsandbox.interrupts import Uninterrupted
 
 # Between the facets of a sphere of 80 triangles (22°) and those of an icosahedron (42°).
-_CREASE_COSINE = 0.82
+CREASE_COSINE = 0.82
 
 
 def welded(vertices: Floats) -> tuple[Floats, Integers]:
@@ -74,15 +74,15 @@ def _mean_normals(areas: Floats, triangles: Integers) -> Floats:
     return unit_vectors(sums)
 
 
-def creased(vertices: Floats, triangles: Integers) -> tuple[Floats, Integers, Integers]:
-    """Splits vertices along sharp edges.
+def creased(vertices: Floats, triangles: Integers, cosine: float = CREASE_COSINE) -> tuple[Floats, Integers, Integers]:
+    """Splits vertices along sharp edges: those between normals whose cosine is no more than this.
 
     Returns the new vertices' normals, the old vertex that each comes from, and the new triangles.
     """
     areas, back = area_vectors(vertices[triangles]), twins(triangles)
     normals, corners = unit_vectors(areas), np.flatnonzero(back >= 0)
     here, there = corners // 3, back[corners] // 3
-    smooth = np.einsum("ij,ij->i", normals[here], normals[there]) > _CREASE_COSINE
+    smooth = np.einsum("ij,ij->i", normals[here], normals[there]) > cosine
     across = there * 3 + (back[corners] + 1) % 3
     split = clusters(triangles.size, corners[smooth], across[smooth]).reshape(-1, 3)
     origins = np.empty(split.max() + 1, np.int64)

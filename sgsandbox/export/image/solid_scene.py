@@ -14,9 +14,11 @@ from sgsandbox.geometry import SHAPES
 from sgsandbox.geometry.fusion.bodies import channels
 from sgsandbox.geometry.meshes import Mesh
 from sgsandbox.geometry.solids import Floats, Integers, Solids
-from sgsandbox.geometry.topology import compacted, creased, members
+from sgsandbox.geometry.topology import CREASE_COSINE, compacted, creased, members
 from sgsandbox.grammar.schema.kinds import NameTable
 from sgsandbox.grammar.schema.templates import Template
+
+_SKIN_CREASE = 0.2  # a cosine: in a skin, only the foot and the base have edges
 
 
 def solid_source(source: ExportSource, options: ExportOptions) -> tuple[ExportSource, list[str]]:
@@ -24,7 +26,9 @@ def solid_source(source: ExportSource, options: ExportOptions) -> tuple[ExportSo
     grammar, chosen = source.grammar, select(source, options)
     fusion, notes = fused(grammar, chosen, options, partial(source.progress, "Fusing"))
     body, on_ground = fusion.body, grammar.world.ground and not grammar.world.wraps
-    normals, origins, triangles = creased(body.vertices, body.triangles)
+    normals, origins, triangles = creased(
+        body.vertices, body.triangles, _SKIN_CREASE if options.smooth else CREASE_COSINE
+    )
     vertices = body.vertices[origins] / fusion.scale + fusion.foot * (1, 1, not on_ground)
 
     # The renderer gives a mesh one colour, so there is a mesh for each.
