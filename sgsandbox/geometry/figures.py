@@ -35,7 +35,8 @@ def _angles(first: Floats, second: Floats) -> Floats:
     """Between unit vectors, to a hundredth of a radian: from the tangent of an eighth of each."""
     quarter = lengths(first - second) / (2 + lengths(first + second))
     eighth = quarter / (1 + np.sqrt(1 + quarter * quarter))
-    return 8 * eighth * (1 - eighth * eighth / 3)
+    angles: Floats = 8 * eighth * (1 - eighth * eighth / 3)
+    return angles
 
 
 @dataclass(frozen=True, eq=False)
