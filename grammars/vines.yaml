@@ -1,15 +1,18 @@
-# The rotunda is there twice: once to be seen, and once as unseen holds that the shoots feel their way along.
+# The rotunda is there twice: as a shape to be seen, and as a form that the shoots feel their way along.
 name: Vines
 description: Shoots feel their way up a mesh file, leaf as they go, and hang flowers from its rim.
 seed: 1
 steps: 300
 parameters:
-  grip: {default: 0.05, min: 0, max: 0.1, description: How strongly a shoot clings.}
+  grip: {default: 0.2, min: 0, max: 0.4, description: How strongly a shoot clings.}
   twist: {default: 0.012, min: -0.03, max: 0.03, description: How it winds round its own column.}
-  bloom: {default: 0.035, min: 0, max: 0.1, description: The chance of a tress of flowers under the rim.}
+  bloom: {default: 0.07, min: 0, max: 0.1, description: The chance of a tress of flowers under the rim.}
+forms:
+  stone: {mesh: meshes/rotunda.obj, size: 32, position: [0, 0, 16]}
+links:
+  vine: {radius: 0.23 - 0.0055 * height, color: "#5b432c"}
 templates:
   rotunda: {shape: meshes/rotunda.obj, size: 32, color: "#dccdb0"}
-  hold: {shape: none}
   shoot:
     shape: none
     lifespan: random(180, 300) * scale ^ 2
@@ -20,13 +23,11 @@ templates:
       random: 0.02
       direction: 0.05 if height < 4 else 0.02 if height > 19.5 else 0.012
       urges:
-        - {toward: hold, within: 3, pick: mean, weight: grip / 2}
-        - {toward: hold, within: 3, weight: grip}
-        - {away: hold, within: 0.55, pick: mean, weight: 0.14}
+        - {vector: "clamp(0.3 - distance_to(stone), -1, 1) * normal_of(stone)", weight: grip}
         - {around: z, center: [10.5 * cos(column), 10.5 * sin(column), 0], weight: twist * (height < 17)}
         - {pace: 0.25, weight: 0.5}
     rules:
-      - produce: stem
+      - produce: {template: stem, link: {kind: vine, from: previous}}
       - when: {chance: 0.08 + height / 60, near: {leaf: {max: 9, within: 1.2}}}
         produce: {template: leaf, fan: 80, count: 2, jitter: 50, move: 0.7 / scale, scale: 1 / scale}
       - when: {chance: 0.03, generation: {max: 2}, test: height > 12, near: {stem: {max: 14, within: 1.5}}}
@@ -39,7 +40,7 @@ templates:
     flight: {preset: coast}
     rules:
       - produce: {template: petal, count: 4, spread: 0.75 - age / 48, jitter: 90}
-  stem: {shape: cylinder, pose: joined, size: 0.45 - 0.011 * height, color: "#5b432c"}
+  stem: {shape: none}
   leaf:
     shape: meshes/ivy-leaf.obj
     pose: aligned
@@ -52,7 +53,6 @@ templates:
     color: {ramp: ["#eedfff", "#a878ea", "#5b33b8"], over: parent_age + 10 * random(), from: 2, to: 34}
 start:
   - {template: rotunda, position: [0, 0, 16]}
-  - {template: hold, position: [0, 0, 16], surface: {file: meshes/rotunda.obj, size: 32, spacing: 0.4}}
   - {template: shoot, count: 6, ring: 12.4, position: [0, 0, 1.4], velocity: [0, 0, 0.2], set: {column: 60 * index}}
   - {template: shoot, count: 6, ring: 8.6, position: [0, 0, 1.4], velocity: [0, 0, 0.2], set: {column: 60 * index}}
 camera: {azimuth: 15, elevation: 10}
