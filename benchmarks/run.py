@@ -11,6 +11,8 @@ USUAL = {
     "ants": "flocks",
     "queries": "queries",
     "updates": "queries",
+    "links": "structures",
+    "forms": "structures",
     "blocks": "blocks",
     "commands": "commands",
     "window": "window",

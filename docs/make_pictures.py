@@ -76,6 +76,13 @@ def tutorial_strip(device: Device, page: str, skipped: int, overrides: dict[str,
     return strip
 
 
+def beside_its_control(device: Device, name: str, control: dict[str, object]) -> Image.Image:
+    pair = Image.new("RGB", (1400, 440))
+    for index, overrides in enumerate(({}, control)):
+        pair.paste(picture_of(device, sg.load(name, overrides=overrides), 700, 440), (700 * index, 0))
+    return pair
+
+
 def explorations() -> None:
     flight = "templates.shoot.flight"
     shapes = {"angle": None, "taper": None, f"{flight}.direction": "0..0.08", f"{flight}.urges.0.pace": "0.2..1.2"}
@@ -99,6 +106,8 @@ def main(names: list[str]) -> None:
     with offscreen_device() as device:
         for name in names or grammars:
             picture_of(device, grammars[name], 400, 300).save(ASSETS / "thumbnails" / f"{name}.jpg", quality=88)
+        if "pavilion" in (names or grammars):
+            beside_its_control(device, "pavilion", {"bundling": 0}).save(DOCS / "images" / "pavilion.jpg", quality=88)
         if not names:
             showcase(device).save(DOCS / "images" / "showcase.jpg", quality=90, subsampling=0)
             for page, *options in (("tutorial", 1, {}), ("forces", 0, WAKES)):

@@ -16,7 +16,7 @@ DEFAULTS = (
 # Source, steps, engine, hash.
 WORLDS = [
     ("grammar-1.yaml", 60, 1, "67cccc33c48e1ad6"),
-    ("grammar-1.yaml", 60, 2, "674111d532e134b0"),
+    ("grammar-1.yaml", 60, 2, "6b8b38ee3f9a4689"),
     ("corrected-1.yaml", 24, 2, "c86f59eb31e6e4df"),  # with a GLB surface of nested turns
     (DEFAULTS, 300, 2, "742755328dd9b6ac"),
     ("slime", 60, 2, "a3351440d7676f0c"),
@@ -24,7 +24,11 @@ WORLDS = [
     ("couzin", 60, 2, "bd9e58b1c5c547b7"),
     ("starlings", 60, 2, "77352fe8d4a2daee"),
     ("swarm-chemistry", 20, 2, "02ccac0f87f3741e"),
-    ("tree", 60, 2, "06c653a22abd052d"),
+    ("differential-growth", 150, 2, "8172cbeac7976018"),
+    ("lampshade", 60, 2, "3b7b14d0fb0c6ada"),
+    ("pavilion", 60, 2, "76553c07710b0032"),
+    ("vines", 60, 2, "3d7f0c26dcf02e8f"),
+    ("tree", 60, 2, "6698876a805e0dae"),
 ]
 COLONIES = [
     ("ants-trails", 1200, 2, "98037d627e5e93c8"),

@@ -14,6 +14,7 @@ MESH = str(SAMPLES / "nested.glb")
 FLYERS, BLOCKS, CELLS = ["bee", "moth"], ["wax", "twig", "bud"], ["brick", "tile"]
 ON_TERRAIN = {"nest": "nest", "pile": "food", "rock": "fixed", "seed": "movable", "track": "trail"}
 COUNTERS = ["fuel", "mood"]
+LINKS, FORMS = ["tie", "cord"], ["lump", "statue", "path"]
 SIDE = 12
 
 
@@ -55,6 +56,7 @@ class Generator:
                 "urgency",
                 "pull.z",
                 self.query(False),
+                f"distance_to({self.one(*FORMS)})",
             ]
         if depth == 0 or self.chance(0.3):
             return self.one(*leaves)
@@ -78,13 +80,16 @@ class Generator:
         ]
         return self.one(*forms).format(self.formula(senses, depth - 1), self.formula(senses, depth - 1))
 
+    def own_links(self):
+        return self.one("{}", "outgoing({})", "incoming({})").format(self.one(*LINKS))
+
     def query(self, gives_vector):
-        who = self.one(self.name, self.name, str([self.name(), self.name()]))
+        who = self.one(self.name, self.name, str([self.name(), self.name()]), self.own_links)
         keywords = self.some(
             within=self.one(0, 3, 1e9, "2 + abs(fuel)", "random(0, 9)"),
             beyond=self.one(0, 1.5),
             angle=self.one(30, 180, "40 * age"),
-            where=self.one("other.fuel > mood", "random() < 0.5", "other.age > 2"),
+            where=self.one("other.fuel > mood", "random() < 0.5", "other.age > 2", "linked(tie)"),
             nearest=self.one(1, 7, "age"),
         )
         rest = "".join(f", {key}={value}" for key, value in keywords.items())
@@ -97,6 +102,7 @@ class Generator:
     def vector_formula(self):
         forms = ["{} + {}", "cross({}, {})", "turned({}, {}, 20)", "rotated({}, {}, 9 * age)", "mix({}, {}, 0.3)"]
         parts = ["velocity", "ahead", "pull", "random_direction()", "vector(normal(0, 1), noise(position), id)"]
+        parts += [f"normal_of({self.one(*FORMS)})", "along(path)"]
         return f"limit({self.one(*forms).format(self.one(*parts), self.one(*parts, self.query(True)))}, 3)"
 
     def number(self, low, high, senses=False):
@@ -159,6 +165,7 @@ class Generator:
             count=self.one(0, 2, 3, "1 + age % 2"),
             offset=self.one(self.vector(3), self.vector_formula),
             move=self.one(self.vector(2), f"limit(nearest({self.name()}, offset, beyond=index), 2)"),
+            link={"kind": self.one(*LINKS), "from": self.one("producer", "previous")},
         )
         return {"template": self.name(), **shift, **self.placing(self.number)}
 
@@ -172,10 +179,19 @@ class Generator:
         )
         return {"produce": self.several(self.product, 2, 1)} | ending | changes
 
+    def link_action(self):
+        where = self.some(where=self.one("other.age > 1", "offset.x > fuel"))
+        reach = self.some(within=self.number(0, 9), beyond=self.number(0, 2), angle=self.number(0, 180))
+        old = {"link": self.own_links()} | where | self.some(longer_than=self.number(0, 3))
+        new = {"kind": self.one(*LINKS), self.one("to", "from"): [self.name()]} | where | reach
+        middle = {"template": self.name(), **self.placing(self.number)}
+        return self.one({"link": new}, {"cut": old}, {"split": old | {"with": middle}})
+
     def rule(self):
         options = [self.effects() | {"weight": self.number(0.1, 2)} for _ in range(2)]
         prey = {"template": self.name()} | self.some(0.6, within=self.number(0, 5))
         handling = self.one({}, {}, {}, {}, {"consume": prey}, {"take": prey | {"template": "wax"}}, {"drop": True})
+        handling = self.one(handling, handling, self.link_action)
         return self.some(0.8, when=self.when) | self.one(self.effects, self.effects, {"choose": options}) | handling
 
     def urge(self):
@@ -205,8 +221,9 @@ class Generator:
             urges=self.several(self.urge, 3),
         )
         bounds = self.some(plane=self.one("xy", [0, 1, 1]), ground=self.one("bounce", "stop", "slide", "die"))
+        kept = self.some(0.1, keep_on=self.one(*FORMS), keep_inside="lump", keep_outside="lump")
         steering = self.one(steering, steering, {"velocity": self.vector_formula()})
-        return steering | bounds | self.some(0.15, hops=self.one("free", "surface"))
+        return steering | bounds | (self.some(0.15, hops=self.one("free", "surface")) or kept)
 
     def line(self):
         deed = self.one("go", "wait", "left", "right", "back", "random", "take", "drop", "dance")
@@ -279,10 +296,29 @@ class Generator:
             {"grid": [2, 3, 1], "spacing": self.fixed(0, 3)},
             {"points": [self.vector(5, self.fixed), self.vector(5, self.fixed)]},
             {"surface": {"file": MESH, "size": 6, "spacing": 2}},
+            count | self.one({"cover": self.one(*FORMS)}, {"fill": "lump"}),
+            {"vertices": self.one("statue", "path")},
         )
         position = [self.fixed(0, SIDE) for _ in range(3)]
         entry = {"template": self.one(*names or self.names), "position": position}
-        return entry | arrangement | self.placing(self.fixed) | self.some(step=self.one(1, 4, 9))
+        return entry | arrangement | self.placing(self.fixed) | self.some(step=self.one(1, 4, 9), link=self.one(*LINKS))
+
+    def forms(self):
+        lump = self.one(
+            {"sphere": self.fixed(1, 6)},
+            {"box": [self.fixed(1, 9), 3, 5]},
+            {"cylinder": 4, "height": self.fixed(1, 9)},
+            {"torus": 4, "radius": self.fixed(1, 3)},
+            {"formula": "length(position) - 4 + noise(position) + sin(step)", "min": [-6] * 3, "max": [6] * 3},
+        )
+        return {
+            "lump": lump | {"position": [self.fixed(0, SIDE), 5, 5]},
+            "statue": {"mesh": MESH, "size": self.fixed(1, SIDE)},
+            "path": {"curve": [[0, 0, 0], [5, self.fixed(0, 9), 2], [9, 9, 9]]} | self.some(radius=1),
+        }
+
+    def link_kind(self):
+        return self.some(0.5, radius=self.number(0, 1), color=self.color, material="metal", curved=False)
 
     def cell(self):
         return [self.random.randrange(SIDE), self.random.randrange(3, SIDE - 3)]
@@ -323,8 +359,10 @@ class Generator:
             "parameters": {"gain": {"default": self.fixed(-2, 2), "min": -2, "max": 2}},
             "templates": templates | {"heir": {"extends": self.name()}},
             "scents": {"air": air},
+            "links": {kind: self.link_kind() for kind in LINKS},
+            "forms": self.forms(),
             "start": [self.start(FLYERS), *self.several(self.start, 4)],
-            "world": {"limits": {"agents": self.one(700, 900), "blocks": self.one(400, 6000)}}
+            "world": {"limits": {"agents": self.one(700, 900), "blocks": self.one(400, 6000), "links": 1500}}
             | self.some(0.6, ground=self.chance(0.5), bounds=bounds, lattice=self.one(0.5, 1, 2.5)),
         }
         if self.has_terrain:
@@ -355,6 +393,9 @@ class Generator:
                 lambda world: world.update(some[0], velocity=velocity),
                 lambda world: world.set_scent("air", abs(gain)),
                 lambda world: world.remove(some),
+                lambda world: world.add_links("tie", [[some[0], some[-1]]]),
+                lambda world: world.remove_links("cord", world.links("cord")[::2]),
+                lambda world: world.set("forms.lump.position", place),
                 lambda world: world.set("gain", gain),
                 lambda world: world.set(f"templates.{name}", template),
                 change(edits.Rewrite, ("templates", name, "lifespan"), 7),

@@ -40,7 +40,7 @@ def fingerprint(world):
     things = world.things()
     digest = hashlib.sha256("\n".join(things.template).encode())
     columns = (things.id, things.parent, things.age, things.generation, things.position, things.velocity)
-    for column in (*columns, things.orientation, things.size, things.color, *things.counters.values()):
+    for column in (*columns, things.orientation, things.size, things.color, *things.counters.values(), world.links()):
         digest.update(np.ascontiguousarray(column, "<f8").tobytes())
     return digest.hexdigest()[:16]
 

@@ -10,7 +10,7 @@ import sgsandbox as sg
 from sgsandbox.geometry.solids import rotation_matrices
 from sgsandbox.grammar.lint.checks import warnings_for
 from sgsandbox.resources import ASSETS, gallery
-from tests.support import ROOT, assert_close, grown, headings
+from tests.support import ROOT, assert_close, grow, grown, headings
 
 
 def width(points):
@@ -197,8 +197,11 @@ def test_arches_rise_over_all_roads_of_the_city_only_by_their_scent():
 
 
 def test_vines_reach_the_dome_by_clinging_to_the_mesh():
+    holds = "{template: hold, position: [0, 0, 16], surface: {file: meshes/rotunda.obj, size: 32, spacing: 0.4}}"
+    stone = cKDTree(grow(f"templates: [hold]\nstart: {holds}").things().position)
+
     def gaps(world):
-        return cKDTree(world.things("hold").position).query(world.things("stem").position)[0]
+        return stone.query(world.things("stem").position)[0]
 
     vines = grown("vines")
     assert np.quantile(gaps(vines), 0.95) < 1.5 and vines.things("stem").position[:, 2].max() > 28

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sgsandbox.geometry.solids import Floats, Integers
+from sgsandbox.geometry import SHAPES
+from sgsandbox.geometry.solids import Floats, Integers, Solids, joined
 from sgsandbox.geometry.topology import compacted
 
 
@@ -28,3 +29,20 @@ def visible(strands: Strands) -> Strands:
         return strands
     used, rows = compacted(np.arange(len(points)), segments[shows])
     return Strands(points[used], radius[used], color[used], rows)
+
+
+def balls_and_rods(strands: Strands) -> Solids:
+    """Nearly the same shape, for measuring: a sphere at each point, and a straight cylinder along each segment."""
+    points, radius, _, segments = visible(strands)
+    steps = np.diff(points[segments], axis=1)[:, 0]
+    steps = np.where(steps[:, 2:] < 0, -steps, steps)
+    lengths, widths = np.linalg.norm(steps, axis=1), radius[segments].sum(axis=1)
+    turns = np.column_stack([-steps[:, 1], steps[:, 0], 0 * lengths, lengths + steps[:, 2]])
+
+    def solids(shape: str, center: Floats, turn: Floats, size: Floats) -> Solids:
+        shapes, turn = np.full(len(center), SHAPES.index(shape)), turn / np.linalg.norm(turn, axis=1, keepdims=True)
+        return Solids(shapes, 0 * shapes, center, turn, size, 0 * center)
+
+    balls = solids("sphere", points, np.tile([0.0, 0, 0, 1], (len(points), 1)), np.outer(radius, [2, 2, 2]))
+    rods = solids("cylinder", points[segments].mean(axis=1), turns, np.column_stack([widths, widths, lengths]))
+    return joined([balls, rods])

@@ -9,7 +9,10 @@ from sgsandbox.engine.minds.report import metrics_of
 from sgsandbox.engine.model import NONE
 from sgsandbox.engine.simulation import Simulation
 from sgsandbox.engine.solids import solids_of, velocities_of
+from sgsandbox.engine.strands import strands_of
 from sgsandbox.errors import InputError, suggest
+from sgsandbox.geometry.solids import joined
+from sgsandbox.geometry.strands import balls_and_rods
 from sgsandbox.grammar.schema import DocumentSettings
 from sgsandbox.interrupts import Uninterrupted
 from sgsandbox.measures import flock
@@ -70,7 +73,7 @@ def _values(simulation: Simulation, measures: Collection[str], template: str | N
     if "count" in measures:
         values["count"] = int(simulation.population[simulation.compiled.names.index(template)])
     if of_form := [name for name in _FORM if name in measures]:
-        values |= _form(simulation, of_form, _chosen(simulation, template, _are_built(simulation)))
+        values |= _form(simulation, of_form, template)
     if any(name in measures for name in _FLOCK):
         values |= _flock(simulation, _chosen(simulation, template, _are_agents(simulation)))
     if any(name in measures for name in _COLONY):
@@ -87,10 +90,11 @@ def _are_agents(simulation: Simulation) -> np.ndarray:
 
 
 def _are_built(simulation: Simulation) -> np.ndarray:
-    """The blocks that can be seen. In a grammar that has none, the agents."""
+    """The blocks that can be seen. In a grammar that has neither those nor strands, the agents."""
     are_agents = _are_agents(simulation)
     built: np.ndarray = (simulation.compiled.shapes != NONE) & ~are_agents
-    return built if built.any() else are_agents
+    has_strands = any(kind.radius != 0 for kind in simulation.compiled.grammar.links.values())
+    return built if built.any() or has_strands else are_agents
 
 
 def _chosen(simulation: Simulation, template: str | None, usual: np.ndarray) -> np.ndarray:
@@ -102,16 +106,23 @@ def _period(grammar: DocumentSettings) -> np.ndarray | None:
     return np.subtract(bounds.max, bounds.min) if bounds and grammar.world.wraps else None
 
 
-def _form(simulation: Simulation, names: list[str], templates: np.ndarray) -> dict[str, float]:
+def _form(simulation: Simulation, names: list[str], template: str | None) -> dict[str, float]:
     with Uninterrupted():
         from sgsandbox.measures.form import FormMeasures  # it loads SciPy, which stepping can do without
 
     compiled = simulation.compiled
-    rows = readout.living_rows(simulation, templates & (compiled.shapes != NONE))
-    if len(rows) == 0:
+    templates = _chosen(simulation, template, _are_built(simulation))
+    solids = solids_of(
+        compiled, simulation.state, readout.living_rows(simulation, templates & (compiled.shapes != NONE))
+    )
+    if template is None and compiled.grammar.links:
+        solids = joined([solids, *map(balls_and_rods, strands_of(simulation).values())])
+    if compiled.grammar.engine > 1:
+        solids = solids.select(solids.size.max(axis=1) > 0)
+    if len(solids.center) == 0:
         return dict.fromkeys(names, 0)
     period = None if compiled.grammar.engine == 1 else _period(compiled.grammar)
-    form = FormMeasures(solids_of(compiled, simulation.state, rows), [*compiled.grammar.shapes.values()], period)
+    form = FormMeasures(solids, [*compiled.grammar.shapes.values()], period)
     return {name: _rounded(getattr(form, name)) for name in names}
 
 

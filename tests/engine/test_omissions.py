@@ -56,6 +56,9 @@ EXAMPLES = {
         "consume": ({}, {"template": "stone", "within": 9}),
         "take": ({}, {"template": "stone", "within": 9}),
         "drop": ({}, True),
+        "link": ({}, {"kind": "tie", "to": "stone", "within": 9}),
+        "cut": ({}, "tie"),
+        "split": ({}, {"link": "tie", "with": "mark"}),
     },
 }
 
@@ -68,6 +71,7 @@ def grammar_with(section, written):
     return {
         "world": {"bounds": {"min": [-10, -10, 0], "max": [10, 10, 10]}},
         "scents": {"smell": {"cell": 2, "diffusion": 0.5}},
+        "links": {"tie": {}},
         "templates": {
             "bird": {"flight": flight, "counters": {"energy": 1}, "rules": rules},
             "stone": {"rules": {"deposit": {"smell": 9}}},
@@ -84,6 +88,8 @@ def grown_and_explained(section, written, key=None):
     document = grammar_with(section, written)
     if key == "drop":  # it needs a load
         document["templates"]["bird"]["rules"].append({"take": {"template": "stone", "within": 9}})
+    if key in ("cut", "split"):  # they need a link
+        document["templates"]["bird"]["rules"].append({"when": {"age": 1}, "link": EXAMPLES[Rule]["link"][1]})
     world = grow(json.dumps(document), 8)
     return (fingerprint(world), world.scent("smell").tobytes()), list(explain_grammar(world.grammar))
 

@@ -77,5 +77,5 @@ def test_the_generator_uses_every_key_that_bears_on_a_world():
     declared = {f"{heading_of(section)}.{key}" for section in _sections(DOCUMENT, {}) for key in settings_of(section)}
     assert {key for key in declared - used if not key.startswith("Camera.")} == {
         *(f"Document.{key}" for key in ("format", "name", "description", "steps", "include", "camera", "look")),
-        *("Parameter.description", "Template.description", "Terrain.file"),
+        *("Parameter.description", "Template.description", "LinkKind.description", "Form.description", "Terrain.file"),
     }
