@@ -118,6 +118,17 @@ class Driver:
             self.frames(2)
         self.settle()
 
+    def stroke(self, points):
+        """A drag through all these points."""
+        self.point(points[0])
+        self.events.press("mouse1", True)
+        self.frames(2)
+        for point in points[1:]:
+            self.events.point(*point)
+            self.frames(1)
+        self.events.press("mouse1", False)
+        self.settle()
+
     def key(self, *names):
         for name, down in [(name, True) for name in names] + [(name, False) for name in reversed(names)]:
             self.events.press(name, down)

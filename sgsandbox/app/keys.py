@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from imgui_bundle import imgui
 
+from sgsandbox.app import structure_actions
 from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.events import KeyPress, key_label
 from sgsandbox.app.backend.theme import px
 from sgsandbox.app.backend.widgets import button, paragraph
-from sgsandbox.app.model.frames import LAYERS
+from sgsandbox.app.model.frames import FORMS, LAYERS
 from sgsandbox.app.panels import colony, exporting, file_dialogs, minds
 from sgsandbox.app.panels.dialogs import ask, modal
 from sgsandbox.app.state import AppState
@@ -80,8 +81,8 @@ _ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, 1), "down": (0, -1)}
 POINTER = (
     Binding("Click", "Place the chosen template"),
     Binding("Drag on a terrain", "Paint with it"),
-    Binding("Right-click", "Open a thing"),
-    Binding("Drag a thing", "Move it"),
+    Binding("Right-click", "Open a thing or a form"),
+    Binding("Drag a thing or curve", "Move it"),
     Binding("Drag, or Alt+drag", "Orbit"),
     Binding("Shift+drag", "Pan"),
     Binding("Right-drag", "Look round"),
@@ -92,6 +93,7 @@ POINTER = (
         Binding("Arrows", "Pan, or steer a desert ant", (f"arrow_{side}",), partial(_arrow, side), True, side == "left")
         for side in _ARROWS
     ),
+    Binding("C", "Draw a guide curve", ("c",), lambda app, _: structure_actions.take_pen(app)),
     Binding("F", "Frame all", ("f",), lambda app, _: frame_all(app)),
     Binding("Delete", "Remove what is pointed at", ("delete", "backspace"), lambda _, tools: tools.remove_pointed()),
     Binding("-", "The same; elsewhere, slower", ("-",), _minus),
@@ -107,6 +109,7 @@ COMMANDS = (
         Binding(str(number), f"Show the {name}", (str(number),), partial(_layer, name))
         for number, name in enumerate(LAYERS, start=1)
     ),
+    Binding("G", "Show or hide the forms", ("g",), partial(_layer, FORMS)),
     Binding("R", "Restart", ("r",), lambda app, _: app.session.restart()),
     Binding("N", "New seed", ("n",), lambda app, _: app.session.reseed()),
     Binding("Ctrl+Z", "Undo", ("ctrl+z",), lambda app, _: app.session.undo(), True),

@@ -30,15 +30,17 @@ from sgsandbox.render.device import Device
 INSPECTING_DISTANCE = 36.0
 _LETTERS_A_SECOND = 8  # a child's reading speed
 _NOTICE_SECONDS = 6.0
+_FULL = "The world is full, so rules make no more of these. Make fewer, or shorten their life."
 
 Dialog = Callable[["AppState"], None]  # draws it
 
 
 class CursorItem(NamedTuple):
-    """What the next click in the scene places: a template, or else one of the rule editor's badges."""
+    """What the next click in the scene places: a template, one of the rule editor's badges, or a curve."""
 
     template: str = ""
     badge: str = ""
+    curve: str = ""  # the name of the form that a drag draws, or draws again
 
 
 class Notice(NamedTuple):
@@ -72,6 +74,7 @@ class AppState:
         self.quitting = False
         self.is_first_use = is_first_use()
         self.aiming = False
+        self.draws_upright = False  # curves lie on a sheet that faces the camera
         self.breeder: Breeder | None = None
         self.is_breeding = False
         self.sliders_regrow = True
@@ -86,7 +89,8 @@ class AppState:
         self.erasing = False
         self.disabled_flights: dict[str, object] = {}  # the flights that were switched off, by template
         self.unused_steering: dict[tuple[str, bool], dict[str, Plain]] = {}  # by template, and whether it is urges
-        self.panel: str | None = None  # thing, world or yaml
+        self.panel: str | None = None  # thing, links, forms, world or yaml
+        self.entry = ""  # the kind of link or the form in its panel
         self.template = ""  # the one in the thing panel
         self.tab = "Rules"
         self.rule = 0
@@ -222,6 +226,11 @@ class AppState:
         self.inspected, self.session.focus, self.following = None, None, False
         self.drop_stale_selection()
 
+    def edit_entry(self, table: str, name: str) -> None:
+        """Opens the panel of a kind of link or a form."""
+        self.close_panel()
+        self.panel, self.entry = table, name
+
     def close_panel(self) -> None:
         if self._camera_before:
             self.viewport.animate_to(self._camera_before)
@@ -254,10 +263,12 @@ class AppState:
         return self._update_notice() or frame is not None or export is not None or has_grown or is_answered
 
     def drop_stale_selection(self) -> None:
-        """Undo, a reload or the YAML pane can delete the template or rule that is selected."""
+        """Undo, a reload or the YAML pane can delete the template, rule, kind of link or form that is selected."""
         templates = self.grammar.templates
         if self.cursor_item and self.cursor_item.template and self.cursor_item.template not in templates:
             self.set_cursor_item(None)
+        if self.panel in ("links", "forms") and self.entry not in getattr(self.grammar, self.panel):
+            self.close_panel()
         if self.panel == "thing" and self.template not in templates:
             self.close_panel()
         elif self.panel == "thing":
@@ -282,10 +293,9 @@ class AppState:
             self.session.ended = False
             self.notify(f"It is grown: this grammar has {self.grammar.steps:,} steps. Space goes on.")
         if runner.replayer.warnings:
+            warning = runner.replayer.warnings[-1]
             runner.replayer.warnings.clear()
-            self.notify(
-                "The world is full, so rules make no more of these. Make fewer, or shorten their life.", is_error=True
-            )
+            self.notify(_FULL if "reached the limit" in warning else warning, is_error=True)
         if failure := runner.failure:
             runner.failure, self.session.running = None, False
             self.notify(

@@ -7,6 +7,7 @@ from sgsandbox.app.backend.widgets import color_of
 from sgsandbox.app.state import AppState, CursorItem
 from sgsandbox.grammar.edit import copying
 from sgsandbox.grammar.edit.embedded_files import snippet_of, with_snippet
+from sgsandbox.grammar.edit.naming import free_name, taken_names
 from sgsandbox.grammar.edit.rewriting import REMOVE, node_at
 from sgsandbox.grammar.loading import Grammar, load
 from sgsandbox.grammar.parse.nodes import to_plain
@@ -16,7 +17,7 @@ NEW_AGENT = {"lifespan": 60, "view": {"min_distance": 2}, "flight": {"preset": "
 
 
 def create(app: AppState, wanted: str, definition: object) -> None:
-    name = copying.free_name(wanted, app.grammar.templates)
+    name = free_name(wanted, taken_names(app.grammar, "templates"))
     if app.change(f"New template {name}", {("templates", name): definition}):
         app.edit_template(name)
         app.cursor_item, app.erasing = CursorItem(name), False
@@ -24,7 +25,7 @@ def create(app: AppState, wanted: str, definition: object) -> None:
 
 
 def copy(app: AppState, name: str, wanted: str, **changes: object) -> None:
-    new_name = copying.free_name(wanted, app.grammar.templates)
+    new_name = free_name(wanted, taken_names(app.grammar, "templates"))
     same_color = {} if app.grammar.templates[name].color else {"color": color_code(color_of(app.grammar, name))}
     create(app, new_name, copying.copy_of(app.grammar, name, new_name) | same_color | changes)
 

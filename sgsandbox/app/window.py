@@ -15,7 +15,7 @@ from sgsandbox.app.backend.theme import px
 from sgsandbox.app.backend.widgets import Rect, heading, icon, panel
 from sgsandbox.app.model.document import Document
 from sgsandbox.app.model.user_data import UserData
-from sgsandbox.app.panels import bars, colony, file_dialogs, gallery, inspector, palette, world_panel
+from sgsandbox.app.panels import bars, colony, file_dialogs, gallery, inspector, palette, structures, world_panel
 from sgsandbox.app.panels.breeding import BreedingView
 from sgsandbox.app.panels.rule_bars import RuleBars
 from sgsandbox.app.panels.yaml_pane import YamlPane
@@ -117,6 +117,8 @@ class Window:
         app.drop_stale_selection()
         sides: dict[str | None, tuple[str, float, Callable[[AppState], None]]] = {
             "thing": ("Template", 330, inspector.draw),
+            "links": ("Kind of link", 330, structures.draw_link_kind),
+            "forms": ("Form", 330, structures.draw_form),
             "world": ("World", 330, world_panel.draw),
             "yaml": ("YAML", 520, self._yaml.draw),
         }
@@ -135,6 +137,7 @@ class Window:
             lambda: bars.bottom(app, Rect(0, height - bar, width, bar)),
             lambda: self._rule_bars.draw(app) if app.editing_rules else None,
             lambda: colony.draw(app, scene),
+            lambda: structures.draw_pen(app, scene),
             lambda: bars.notices(app, scene),
         ]
         for part in parts:

@@ -15,6 +15,7 @@ def _rgb(code: str) -> Rgb:
 
 TEXT, MUTED, BACKGROUND, WHITE = map(_rgb, ("2b2f36", "6f747c", "f6f4f0", "ffffff"))
 ACCENT, FIELD_OF_VIEW, PERSONAL_SPACE, ERROR, WARNING = map(_rgb, ("1b7f79", "2f7fd1", "e0821e", "c0392b", "94600a"))
+FORM, LINK = map(_rgb, ("8558d6", "b0357f"))
 _FIELD, _HOVER, _SELECTED, _LINE, _GRAB = map(_rgb, ("e9e6df", "dbe7e3", "bcdcd6", "d9d5cc", "a9d3cd"))
 _FONTS = Path(imgui_bundle.__file__).parent / "assets" / "fonts"
 _TEXT_SIZE = 15.5

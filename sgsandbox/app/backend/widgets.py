@@ -112,6 +112,15 @@ def color_of(grammar: DocumentSettings, name: str) -> Rgb:
     color = grammar.templates[name].color or ColorSettings(
         base=parse_color(distinct_color(list(grammar.templates).index(name)))
     )
+    return _typical(color)
+
+
+def link_color_of(grammar: DocumentSettings, name: str) -> Rgb:
+    color = grammar.links[name].color
+    return _typical(color) if color else theme.MUTED
+
+
+def _typical(color: ColorSettings) -> Rgb:
     stops = color.ramp or color.palette or (color.base or color.inherit or theme.TEXT,)
     return stops[len(stops) // 2]
 

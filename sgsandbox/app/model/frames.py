@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sgsandbox.app.model.link_reports import OwnLink, link_counts, linked_rows, links_of
+from sgsandbox.app.model.outlines import Outline, Outliner
 from sgsandbox.engine import inspection, readout
 from sgsandbox.engine.inspection import Inspection
 from sgsandbox.engine.minds import report
 from sgsandbox.engine.model import NONE
 from sgsandbox.engine.simulation import Simulation
-from sgsandbox.engine.solids import with_loads
+from sgsandbox.engine.solids import solids_of, with_loads
 from sgsandbox.engine.state import CHUNK
 from sgsandbox.engine.strands import strands_of
 from sgsandbox.export.source import drawn_strands
@@ -31,7 +33,8 @@ LAYERS = {
     "dead": "where ants starved",
     "ground": "the terrain's floor",
 }
-DEFAULT_LAYERS = frozenset({"scent", "ground"})
+FORMS = "forms"  # a layer too, but not one of a colony's
+DEFAULT_LAYERS = frozenset({"scent", "ground", FORMS})
 _MAX_SAMPLES = 600
 _GROUP_CHUNKS = 8
 
@@ -56,6 +59,7 @@ class StrandGroup(NamedTuple):
     strands: Strands
     joints: Joints
     material: str
+    ends: Group  # the things that they join, for picking: those may have no shape of their own
 
 
 class Focus(NamedTuple):
@@ -83,6 +87,9 @@ class Frame:
     inspection: Inspection | None = None
     colony: ColonyReport | None = None
     population: dict[int, dict[str, int]] = field(default_factory=dict)  # by step
+    link_counts: dict[str, int] = field(default_factory=dict)
+    own_links: list[OwnLink] = field(default_factory=list)  # of the inspected thing
+    outlines: dict[str, Outline] = field(default_factory=dict)  # of the forms
 
 
 class FrameBuilder:
@@ -90,6 +97,7 @@ class FrameBuilder:
         self._versions: dict[Hashable, object] = {}
         self._strand_versions: dict[str, object] = {}
         self._population: dict[int, dict[str, int]] = {}
+        self._outliner = Outliner()
         self._stride = 1
         self._layers = DEFAULT_LAYERS
         self._epoch, self._ageing = NONE, False
@@ -153,7 +161,10 @@ class FrameBuilder:
         self._versions = versions
         fired = dict(zip(compiled.rules, simulation.state.fired.tolist(), strict=True))
         colony, population = _colony(simulation, layers), self._population | {step: _sample(simulation)}
-        return Frame(step, _counts(simulation), fired, groups, focus, ground_overlays, inspected, colony, population)
+        frame = Frame(step, _counts(simulation), fired, groups, focus, ground_overlays, inspected, colony, population)
+        frame.link_counts, frame.own_links = link_counts(simulation), [] if row == NONE else links_of(simulation, row)
+        frame.outlines = self._outliner.outlines(simulation) if FORMS in layers else {}
+        return frame
 
     def _changed_strands(self, simulation: Simulation) -> dict[Hashable, StrandGroup | None]:
         """Almost anything can change a strand, and comparing one costs far less than curving and sending it."""
@@ -165,7 +176,8 @@ class FrameBuilder:
         changed = [kind for kind in before | straight if before.get(kind) != self._strand_versions.get(kind)]
         drawn = drawn_strands(grammar, {kind: straight[kind] for kind in changed if kind in straight})
         groups = {
-            kind: StrandGroup(each, joints_of(each), grammar.links[kind].material) for kind, each in drawn.items()
+            kind: StrandGroup(each, joints_of(each), grammar.links[kind].material, _ends_of(simulation, kind))
+            for kind, each in drawn.items()
         }
         return {(StrandGroup, kind): groups.get(kind) for kind in changed}
 
@@ -204,7 +216,17 @@ def _as_float32(solids: Solids) -> Solids:
 def _group(simulation: Simulation, rows: Table) -> Group:
     compiled, things = simulation.compiled, simulation.state.things
     rows = rows[compiled.shapes[things["template"][rows]] != NONE]
-    solids, rows = with_loads(compiled, simulation.state, rows)
+    return _group_of(simulation, *with_loads(compiled, simulation.state, rows))
+
+
+def _ends_of(simulation: Simulation, kind: str) -> Group:
+    index = list(simulation.compiled.grammar.links).index(kind)
+    rows = linked_rows(simulation, index)
+    return _group_of(simulation, solids_of(simulation.compiled, simulation.state, rows, index), rows)
+
+
+def _group_of(simulation: Simulation, solids: Solids, rows: Table) -> Group:
+    compiled, things = simulation.compiled, simulation.state.things
     solids = _as_float32(solids)
     return Group(
         solids=solids,

@@ -175,6 +175,12 @@ class Session:
         """Applies at once to the things that are there, unless the world is to be grown again."""
         self.set_grammar(label, rewritten(self.grammar, changes), regrow=regrow)
 
+    def needs_regrowing(self, path: KeyPath) -> bool:
+        """Whether this value decides where things start, so that changing it from now on would show nothing."""
+        if path[0] == "forms" and len(path) > 1:
+            return any(entry.form and entry.form.name == path[1] for entry in self.grammar.start)
+        return path[0] in ("terrain", "start")
+
     def set_grammar(self, label: str, grammar: Grammar, *, regrow: bool = False) -> None:
         if grammar.source == self.grammar.source:
             return
@@ -197,18 +203,18 @@ class Session:
 
     def place(self, template: str, position: Floats, velocity: Floats | None = None) -> None:
         where = {"position": format_vector(self.constrained_position(template, position))}
-        self._add_start_entry(template, where | ({} if velocity is None else {"velocity": format_vector(velocity)}))
+        self.add_start_entry(template, where | ({} if velocity is None else {"velocity": format_vector(velocity)}))
 
     def paint(self, template: str, cells: Sequence[TerrainCell]) -> None:
         points = [format_vector((x + 0.5, y + 0.5, 0)) for x, y in cells]
-        self._add_start_entry(template, {"points": points} if len(points) > 1 else {"position": points[0]})
+        self.add_start_entry(template, {"points": points} if len(points) > 1 else {"position": points[0]})
 
     def steer(self, ant: int, turn: float, pace: float) -> None:
         self._push_version("Steer", self._logged(self.grammar, Steer(ant, turn, pace)))
         self.go_to(self.step + 1)
 
-    def _add_start_entry(self, template: str, where: Mapping[str, object]) -> None:
-        grammar = self.grammar
+    def add_start_entry(self, template: str, where: Mapping[str, object], label: str = "") -> None:
+        grammar, label = self.grammar, label or f"Place {template}"
         is_agent = grammar.templates[template].is_agent
         alike = sum(
             self.frame.counts.get(name, 0) for name, each in grammar.templates.items() if each.is_agent == is_agent
@@ -218,9 +224,9 @@ class Session:
         entry = {"template": template, **where} | ({"step": self.step} if self.step else {})
         grammar = rewritten(grammar, {("start", str(len(grammar.start))): entry})
         if self._is_at_unedited_start():
-            self.regrow(f"Place {template}", grammar)
+            self.regrow(label, grammar)
         else:
-            self._push_version(f"Place {template}", self._logged(grammar, Place(grammar)))
+            self._push_version(label, self._logged(grammar, Place(grammar)))
 
     def constrained_position(self, template: str, position: Floats) -> Floats:
         grammar = self.grammar
@@ -306,7 +312,8 @@ class Session:
 
     def late_entries(self) -> list[int]:
         """The indices of the start entries that were probably placed by hand during a run."""
-        return [index for index, entry in enumerate(self.grammar.start) if entry.step and entry.count is None]
+        entries = enumerate(self.grammar.start)
+        return [index for index, entry in entries if entry.step and (entry.count is None or entry.form)]
 
     def start_all_at_once(self) -> None:
         self.change("Start at step 0", {("start", str(index), "step"): REMOVE for index in self.late_entries()})

@@ -15,6 +15,7 @@ from sgsandbox.engine.inspection import Inspection
 from sgsandbox.errors import InputError
 from sgsandbox.geometry.solids import Floats
 from sgsandbox.grammar.schema import Rule
+from sgsandbox.grammar.schema.phrases import format_value
 
 PlainRule = dict[str, Any]
 MAX_COUNT_TOKENS = 12  # tokens shown for one count
@@ -34,10 +35,16 @@ BADGES = {
     "every": Badge("Looped timer", "The rule fires again and again, with a pause between.", "20"),
     "die": Badge("Stop", "The thing disappears when the rule fires.", "true"),
 }
+# A rule has at most one of these. Each is a condition too: without such a link or thing, the rule does not fire.
+LINK_ACTIONS = {
+    "link": Badge("Link to a neighbour", "Links it to the nearest thing that fits, or else the rule waits.", None),
+    "cut": Badge("Cut a link", "Removes the shortest of its links that fits, or else the rule waits.", None),
+    "split": Badge("Split a link", "Puts a new thing into the shortest link that fits, or else the rule waits.", None),
+}
 
 
 class Token(NamedTuple):
-    role: str  # a key of BADGES, or sees, near or produce
+    role: str  # a key of BADGES or LINK_ACTIONS, or sees, near or produce
     template: str = ""
     number: int = 0  # which product, or which of a count's tokens
 
@@ -62,6 +69,7 @@ def tokens_of(rule: Rule) -> Iterator[Token]:
     yield from (Token(role) for role in ("chance", "age", "every") if getattr(rule.when, role) is not None)
     if rule.die:
         yield Token("die")
+    yield from (Token(role) for role in LINK_ACTIONS if getattr(rule, role))
     for role in ("sees", "near"):
         for name, count in getattr(rule.when, role).items():
             if isinstance(count.least, int):
@@ -114,8 +122,8 @@ def moved(rule: PlainRule, token: Token, offset: Floats | None) -> PlainRule:
 def removed(rule: PlainRule, token: Token) -> PlainRule:
     rule = copy.deepcopy(rule)
     when = rule.get("when", {})
-    if token.role == "die":
-        del rule["die"]
+    if token.role in ("die", *LINK_ACTIONS):
+        del rule[token.role]
     elif token.role == "produce":
         del rule["produce"][token.number]
     elif token.role in BADGES:
@@ -131,10 +139,29 @@ def removed(rule: PlainRule, token: Token) -> PlainRule:
     return {key: value for key, value in rule.items() if value not in ({}, [])}
 
 
+def link_caption(rule: Rule) -> str:
+    """What its link, cut or split does, in a few words."""
+    if link := rule.link:
+        words = f"link {'to' if link.to else 'from'} {' or '.join(link.to or link.from_)} by {link.kind}"
+        reach = link.within
+        return (
+            words
+            + ("" if reach is None else f"\nwithin {format_value(reach)}")
+            + "\nif its test holds" * (link.where is not None)
+        )
+    cut = rule.split or rule.cut
+    assert cut
+    lines = [f"split {cut.link} with {rule.split.with_.template}" if rule.split else f"cut {cut.link}"]
+    lines += [] if cut.longer_than is None else [f"if longer than {format_value(cut.longer_than)}"]
+    return "\n".join(lines + ["if its test holds"] * (cut.where is not None))
+
+
 def described(role: str, template: str, offset: Floats | None) -> str:
     """What a token in this role does, as the end of a sentence about the thing."""
     if role in BADGES:
         return f"has the {BADGES[role].name.lower()}"
+    if role in LINK_ACTIONS:
+        return "makes a link" if role == "link" else f"{role}s a link"
     if role == "produce":
         return f"makes a {template} {'here' if offset is not None and offset.any() else 'as a trace'}"
     return f"looks for a {template} in its {'personal space' if role == 'near' else 'field of view'}"

@@ -21,6 +21,7 @@ from sgsandbox.app.backend.widgets import (
     tooltip,
 )
 from sgsandbox.app.model.export_job import ExportJob
+from sgsandbox.app.model.frames import FORMS
 from sgsandbox.app.model.session import SPEEDS
 from sgsandbox.app.panels import breeding, exporting, file_dialogs
 from sgsandbox.app.state import AppState
@@ -116,6 +117,9 @@ def _view_menu(app: AppState) -> None:
             if imgui.menu_item_simple(view):
                 app.following = False
                 app.viewport.look_from(view)
+        imgui.separator()
+        if imgui.menu_item_simple("Show the forms", "G", FORMS in app.session.layers):
+            app.session.layers ^= {FORMS}
         imgui.end_popup()
 
 
@@ -145,6 +149,8 @@ def bottom(app: AppState, rect: Rect) -> None:
         imgui.set_next_item_width(-px(176))
         behind = abs(session.frame.step - session.step) > 1 and not session.running
         counter = f"step {session.frame.step:,}" + (f", growing to {session.step:,}" if behind else "")
+        if links := session.frame.link_counts:
+            counter += f"  ·  {sum(links.values()):,} link{'s' * (sum(links.values()) != 1)}"
         moved, step = imgui.slider_float(
             "##timeline", session.step, 0, max(session.furthest_step, 1), counter, imgui.SliderFlags_.no_input
         )
@@ -168,11 +174,12 @@ def notices(app: AppState, rect: Rect) -> None:
     document, learned = app.document, app.user_data.get("learned", [])
     warnings = [each for each in app.session.version.warnings if is_runaway(each)]
     is_irrelevant = {
-        "place": not app.grammar.is_empty,
+        "place": not app.grammar.is_empty or app.panel == "forms",
         "run": app.session.step > 0,
         "inspect": bool(app.panel),
     }
     hint = next((name for name in _HINTS if name not in learned and not is_irrelevant[name]), None)
+    has_pen = bool(app.cursor_item and app.cursor_item.curve) and not app.hides_scene
     buttons: dict[str, Callable[[], object]] = {}
     if app.notice and (app.notice.is_error or not document.changed_outside):
         text, color = app.notice.text, theme.ERROR if app.notice.is_error else theme.ACCENT
@@ -192,7 +199,7 @@ def notices(app: AppState, rect: Rect) -> None:
         first = min(app.grammar.start[index].step for index in late)
         text, color = f"What was placed during the run comes back later, from step {first:,}.", theme.TEXT
         buttons = {"Have it all here from the start": app.session.start_all_at_once}
-    elif app.editing_rules:
+    elif app.editing_rules or has_pen:
         return
     elif warnings and app.panel != "world":
         text, color = f"{icon('triangle_exclamation')} Watch out: {warnings[0].message}", theme.WARNING
@@ -202,7 +209,7 @@ def notices(app: AppState, rect: Rect) -> None:
     else:
         return
     width = min(imgui.calc_text_size(text + "".join(buttons)).x + px(24 + 26 * len(buttons)), rect.width - px(24))
-    with card("notice", (rect.x + rect.width / 2, rect.y + px(10)), width, pivot=(0.5, 0)):
+    with card("notice", (rect.x + rect.width / 2, rect.y + px(62 if has_pen else 10)), width, pivot=(0.5, 0)):
         paragraph(text, color)
         for label, action in buttons.items():
             same_line_if_fits(label)

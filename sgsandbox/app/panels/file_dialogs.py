@@ -8,6 +8,7 @@ from sgsandbox.app.model.document import Document
 from sgsandbox.app.panels.dialogs import ask
 from sgsandbox.app.panels.file_chooser import FileChooser
 from sgsandbox.app.state import AppState
+from sgsandbox.app.structure_actions import import_form
 from sgsandbox.app.template_actions import add_snippet
 from sgsandbox.errors import InputError
 from sgsandbox.export.formats import SAVED_WORLD, WITH_RECIPES
@@ -97,6 +98,10 @@ def import_mesh(app: AppState) -> None:
         app.notify(f"{name} is a template now. Click in the scene to place it.")
 
     choose(app, "Import a mesh as a template", MESH_SUFFIXES, import_template, saving=False)
+
+
+def import_mesh_as_form(app: AppState) -> None:
+    choose(app, "Import a mesh as a form", MESH_SUFFIXES, lambda path: import_form(app, path), saving=False)
 
 
 def offer_recovery(app: AppState) -> None:

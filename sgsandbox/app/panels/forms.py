@@ -1,7 +1,8 @@
 """Widgets for any part of a grammar, built from the schema."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import MISSING
+from functools import partial
 from typing import Any
 
 from imgui_bundle import imgui
@@ -9,17 +10,19 @@ from imgui_bundle import imgui
 from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.theme import px
 from sgsandbox.app.backend.widgets import button, escape_label, icon, paragraph, tooltip
+from sgsandbox.app.model import structure_keys
+from sgsandbox.app.model.structure_keys import kind_at
 from sgsandbox.app.panels.formula_field import formula_field
 from sgsandbox.app.state import AppState
 from sgsandbox.grammar.edit import writing
-from sgsandbox.grammar.edit.copying import free_name
 from sgsandbox.grammar.edit.formula_text import spelled
+from sgsandbox.grammar.edit.naming import free_name
 from sgsandbox.grammar.edit.rewriting import REMOVE, node_at
 from sgsandbox.grammar.parse.nodes import Plain, from_python, to_plain
 from sgsandbox.grammar.parse.overrides import parse_typed
 from sgsandbox.grammar.problems import Location
-from sgsandbox.grammar.schema import DOCUMENT, URGES, scalars
-from sgsandbox.grammar.schema.kinds import YES, KeyPath, Kind, ListOf, Named, Section
+from sgsandbox.grammar.schema import URGES, scalars
+from sgsandbox.grammar.schema.kinds import YES, KeyPath, Kind, ListOf, Named, Section, Setting
 
 LABEL_WIDTH = 122.0
 _LONG_FORMULA = 26  # characters
@@ -53,6 +56,8 @@ _INITIAL_VALUES: dict[str, Any] = {
     "drop": True,
     "bounds": {"min": [-25, -25, 0], "max": [25, 25, 50]},
 }
+_ARRANGEMENTS = {"box": 10, "ring": 5, "line": [10, 0, 0], "grid": [5, 5, 1], "points": [[0, 0, 0], [2, 0, 0]]}
+_MOST_ROWS = 40
 _pending_texts: dict[int, str] = {}
 
 
@@ -87,6 +92,8 @@ def choice(label: str, shown: str, options: Iterable[tuple[str, str]]) -> str | 
 
 
 def _short_name(path: KeyPath) -> str:
+    if path[0] == "start" and len(path) == 2:
+        return "them"
     return f"{path[-2].removesuffix('s')} {int(path[-1]) + 1}" if path[-1].isdecimal() and len(path) > 2 else path[-1]
 
 
@@ -104,19 +111,20 @@ def _is_long_formula(kind: Kind, written: Plain | None) -> bool:
     return takes_formulas and isinstance(short, str) and len(short) > _LONG_FORMULA and "(" in short
 
 
+def _rearranged(entry: dict[str, Plain], key: str) -> dict[str, object]:
+    """A start entry has one arrangement, and some of those say how many things there are."""
+    kept = {name: value for name, value in entry.items() if name not in (*structure_keys.ARRANGEMENTS, "count")}
+    count = {} if key in ("grid", "points") else {"count": entry.get("count", 12)}
+    return {**kept, key: _ARRANGEMENTS[key], **count}
+
+
 class Form:
     def __init__(self, app: AppState) -> None:
         self._app = app
         self.grammar = app.grammar
 
-    def _kind(self, path: KeyPath) -> Kind:
-        kind: Kind = DOCUMENT
-        for part in path:
-            kind = kind.part(part)
-        return kind
-
     def slider_range(self, path: KeyPath) -> tuple[float, float] | None:
-        parent = self._kind(path[:-1])
+        parent = kind_at(path[:-1])
         return parent.settings[path[-1]].slider if isinstance(parent, Section) else None
 
     def _value(self, path: KeyPath) -> Plain | None:
@@ -124,16 +132,19 @@ class Form:
         return to_plain(node) if node else None
 
     def set(self, path: KeyPath, value: object) -> None:
-        named = next(part for part in reversed(path) if not part.isdecimal())
-        self._app.change(f"Change {named}", {path: value}, regrow=path[0] == "terrain")  # a terrain is built at step 0
+        self._app.attempt(lambda: self._change(path, {path: value}))
+
+    def _change(self, path: KeyPath, changes: Mapping[KeyPath, object]) -> None:
+        named, session = next(part for part in reversed(path) if not part.isdecimal()), self._app.session
+        session.change(f"Change {named}", changes, regrow=session.needs_regrowing(path))
 
     def formula(self, path: KeyPath) -> None:
         """The written value as text, across the whole width."""
-        short = writing.shortened(self._kind(path), self._value(path) or "")
+        short = writing.shortened(kind_at(path), self._value(path) or "")
         formula_field(
             f"##{path[-1]} formula",
             short if isinstance(short, str) else writing.inline(short),
-            lambda text: self._app.session.change(f"Change {path[-1]}", {path: parse_typed(path[-1], text)}),
+            lambda text: self._change(path, {path: parse_typed(path[-1], text)}),
         )
 
     def move_up(self, path: KeyPath) -> None:
@@ -143,7 +154,7 @@ class Form:
 
     def fields(self, path: KeyPath, *keys: str, shown: dict[str, object] | None = None) -> None:
         """These keys of a section, whether or not they are written. `shown` replaces defaults."""
-        section = self._kind(path)
+        section = kind_at(path)
         assert isinstance(section, Section)
         for key in keys:
             setting = section.settings[key]
@@ -151,7 +162,7 @@ class Form:
 
     def other_fields(self, path: KeyPath, *, besides: Iterable[str] = ()) -> None:
         """The other keys that are written, and a menu of those that are not."""
-        section, written = self._kind(path), self._value(path)
+        section, written = kind_at(path), self._value(path)
         assert isinstance(section, Section)
         written = written if isinstance(written, dict) else {}
         self.fields(path, *(key for key in written if key not in besides))
@@ -161,12 +172,19 @@ class Form:
         if imgui.begin_popup(f"more {path[-1]}"):
             for entry in absent:
                 if imgui.menu_item_simple(entry.key.replace("_", " ")):
-                    self._add(path, written, entry.key, self._initial_value(entry.kind, entry.key, entry.default))
+                    self._app.attempt(partial(self._add, path, written, entry))
                 tooltip(entry.help)
             imgui.end_popup()
 
-    def _add(self, path: KeyPath, written: dict[str, Plain], key: str, value: Any) -> None:
-        if "urges" in path and key in URGES and value:  # an urge is of one kind
+    def _add(self, path: KeyPath, written: dict[str, Plain], entry: Setting) -> None:
+        key = entry.key
+        if changes := structure_keys.changes_to_add(self.grammar, (*path, key)):
+            self._change((*path, key), changes)
+            return
+        value = self._initial_value(entry.kind, key, entry.default)
+        if path[0] == "start" and len(path) == 2 and key in _ARRANGEMENTS:
+            self.set(path, _rearranged(written, key))
+        elif "urges" in path and key in URGES and value:  # an urge is of one kind
             self.set(path, {key: value, "weight": written.get("weight", 0.1)})
         elif isinstance(value, str) and not value:
             self._app.notify(
@@ -211,7 +229,7 @@ class Form:
         return [name for name in names if name not in taken]
 
     def field(self, path: KeyPath, label: str, help: str = "", default: Any = None) -> None:
-        kind, written = self._kind(path), self._value(path)
+        kind, written = kind_at(path), self._value(path)
         value = (
             to_plain(from_python(default, Location("")))
             if written is None
@@ -267,8 +285,10 @@ class Form:
             self.other_fields(path)
         elif isinstance(kind, ListOf):
             items = value if isinstance(value, list) else []
-            for index in range(len(items)):
+            for index in range(min(len(items), _MOST_ROWS if path[-1] == "points" else len(items))):
                 self.field((*path, str(index)), f"{index + 1}.")
+            if path[-1] == "points" and len(items) > _MOST_ROWS:
+                paragraph(f"The other {len(items) - _MOST_ROWS:,} are in the YAML.", theme.MUTED)
             if imgui.small_button(f"{icon('plus')} another in {path[-1].replace('_', ' ')}"):
                 self.set((*path, str(len(items))), self._initial_value(kind, path[-1])[0])
         else:
@@ -290,6 +310,9 @@ class Form:
             return choice(
                 label, str(value), ((name, each.description) for name, each in self.grammar.templates.items())
             )
+        if isinstance(kind, scalars.DeclaredName):
+            names = structure_keys.names_for(self.grammar, kind, path[-1])
+            return choice(label, str(value), ((name, "") for name in names))
         if isinstance(kind, scalars.Switch):
             changed, on = imgui.checkbox(label, str(value).lower() in YES)
             return str(on).lower() if changed else None

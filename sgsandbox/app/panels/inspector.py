@@ -1,17 +1,22 @@
 """The panel of one template, and of the thing that was right-clicked."""
 
+from collections import Counter
+
 from imgui_bundle import imgui
 
 from sgsandbox.app import template_actions
 from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.theme import px
-from sgsandbox.app.backend.widgets import button, color_of, icon, paragraph, same_line_if_fits
+from sgsandbox.app.backend.widgets import button, color_of, escape_label, icon, paragraph, same_line_if_fits, tooltip
+from sgsandbox.app.model.session import PickedThing
 from sgsandbox.app.panels import flight, lets, minds
 from sgsandbox.app.panels.forms import Form, color_field, row, text_field
 from sgsandbox.app.state import AppState
 from sgsandbox.grammar.edit.rewriting import REMOVE
 from sgsandbox.grammar.explain import explain_rule
 from sgsandbox.grammar.schema import Template
+
+_MOST_LINKS = 8
 
 
 def draw(app: AppState) -> None:
@@ -20,6 +25,7 @@ def draw(app: AppState) -> None:
     if (typed := text_field("##name", name)) and typed.strip():
         template_actions.copy(app, name, typed.strip())
     _thing(app)
+    name, template = app.template, app.grammar.templates[app.template]  # a link may have led to another
     width = (imgui.get_content_region_avail().x - px(6) * (len(app.tabs) - 1)) / len(app.tabs)
     for index, tab in enumerate(app.tabs):
         if index:
@@ -47,6 +53,24 @@ def _thing(app: AppState) -> None:
     own = {name: value for name, value in thing.counters.items() if value or (template and name in template.counters)}
     facts = {"age": thing.variables["age"], "generation": thing.variables["generation"], **own}
     paragraph(", ".join(f"{key} {value:.6g}" for key, value in facts.items()), theme.MUTED)
+    _links(app)
+
+
+def _links(app: AppState) -> None:
+    links = app.session.frame.own_links
+    if not links:
+        return
+    counts = ", ".join(f"{count:,} {kind}" for kind, count in Counter(link.kind for link in links).items())
+    if imgui.collapsing_header(f"{icon('link')} Links: {escape_label(counts)}###own links"):
+        for link in links[:_MOST_LINKS]:
+            words = (
+                f"{link.kind} {'to' if link.is_outgoing else 'from'} {link.template} {link.id}, {link.length:.3g} long"
+            )
+            if imgui.selectable(f"{escape_label(words)}###link {link[:3]}", False)[0]:
+                app.inspect(PickedThing(link.id, link.template, link.position, 0))
+            tooltip("Go to that one.")
+        if len(links) > _MOST_LINKS:
+            paragraph(f"and {len(links) - _MOST_LINKS:,} more", theme.MUTED)
 
 
 def _body(app: AppState, form: Form, name: str, template: Template) -> None:

@@ -8,7 +8,7 @@ from sgsandbox.app.backend.widgets import button, icon, paragraph
 from sgsandbox.app.panels.forms import Form, choice, row
 from sgsandbox.app.state import AppState
 from sgsandbox.engine.minds.base import Thoughts
-from sgsandbox.grammar.edit.copying import free_name
+from sgsandbox.grammar.edit.naming import free_name
 from sgsandbox.grammar.edit.rewriting import REMOVE
 from sgsandbox.grammar.explain import explain_lines
 from sgsandbox.grammar.schema import Template

@@ -4,16 +4,18 @@ from imgui_bundle import imgui
 
 from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.theme import px
-from sgsandbox.app.backend.widgets import button, card, icon, paragraph, same_line_if_fits
-from sgsandbox.app.model.tokens import BADGES, Token
+from sgsandbox.app.backend.widgets import button, card, escape_label, icon, paragraph, same_line_if_fits, tooltip
+from sgsandbox.app.model.structure_keys import changes_to_add
+from sgsandbox.app.model.tokens import BADGES, LINK_ACTIONS, Token
 from sgsandbox.app.panels import inspector
 from sgsandbox.app.panels.forms import Form, row, slider
 from sgsandbox.app.state import AppState, CursorItem
-from sgsandbox.app.view.rule_editor import BADGE_ICONS, RuleEditor
+from sgsandbox.app.view.rule_editor import BADGE_ICONS, LINK_ICONS, RuleEditor
 from sgsandbox.grammar.edit.rewriting import node_at
 from sgsandbox.grammar.explain import explain_rule
 from sgsandbox.grammar.lint.checks import is_runaway
 from sgsandbox.grammar.schema import Rule
+from sgsandbox.grammar.schema.kinds import KeyPath
 
 _LIMIT_GENERATIONS = "Stop this rule after 4 generations"
 _HOW_TO = (
@@ -30,10 +32,11 @@ class RuleBars:
     def draw(self, app: AppState) -> None:
         rect, rules = app.viewport.rect, app.grammar.templates[app.template].rules
         rule = rules[app.rule] if app.rule < len(rules) else Rule()
-        middle, width = rect.x + rect.width / 2, min(px(680), rect.width - px(16))
+        middle, width = rect.x + rect.width / 2, min(px(750), rect.width - px(16))
         # Both lie below the thing, since most agents look up.
         with card("rule browser", (middle, rect.y + rect.height - px(8)), width, pivot=(0.5, 1)):
             self._browser(app, len(rules))
+            self._link_menu(app, rule)
             self._values(app, rule)
             top = imgui.get_window_pos().y
         with card("rule in words", (middle, top - px(5)), width, pivot=(0.5, 1)):
@@ -75,6 +78,28 @@ class RuleBars:
             if imgui.is_item_clicked():
                 app.set_cursor_item(cursor_item)
 
+    def _link_menu(self, app: AppState, rule: Rule) -> None:
+        same_line_if_fits(label := f"{icon('link')} Links")
+        if button(label, "Let the rule make, cut or split links."):
+            imgui.open_popup("links")
+        if not imgui.begin_popup("links"):
+            return
+        for number, product in enumerate(rule.produce):
+            words = f"{icon('hammer')} Link each {escape_label(product.template)} that it makes##{number}"
+            if imgui.menu_item_simple(words, "", product.link is not None, product.link is None):
+                self._add(app, ("produce", str(number), "link"))
+        for role, action in LINK_ACTIONS.items():
+            is_on = getattr(rule, role) is not None
+            if imgui.menu_item_simple(f"{icon(LINK_ICONS[role])} {action.name}", "", is_on, not is_on):
+                self._add(app, (role,))
+            tooltip(action.meaning)
+        imgui.end_popup()
+
+    def _add(self, app: AppState, key: KeyPath) -> None:
+        changes = changes_to_add(app.grammar, (*self._editor.path, *key))
+        assert changes
+        app.change("Edit the rule", changes)
+
     def _values(self, app: AppState, rule: Rule) -> None:
         if self._editor.opened:
             self._token, self._editor.opened = self._editor.opened, None
@@ -85,6 +110,10 @@ class RuleBars:
             token, form, path = self._token, Form(app), self._editor.path
             if token.role == "produce" and token.number < len(rule.produce):
                 form.fields((*path, "produce", str(token.number)), "template", "scale", "count", "jitter")
+                if rule.produce[token.number].link:
+                    form.fields((*path, "produce", str(token.number)), "link")
+            elif token.role in LINK_ACTIONS and getattr(rule, token.role):
+                form.other_fields((*path, token.role))
             elif (
                 token.role == "age"
                 and rule.when.age

@@ -6,6 +6,7 @@ from imgui_bundle import imgui, implot
 from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.theme import px
 from sgsandbox.app.backend.widgets import color_of, escape_label, paragraph, tooltip
+from sgsandbox.app.panels import start_entries
 from sgsandbox.app.panels.forms import Form, row, slider, text_field
 from sgsandbox.app.state import AppState
 from sgsandbox.grammar.explain import explain_rule
@@ -24,6 +25,10 @@ def draw(app: AppState) -> None:
     _plot(app)
     _rules(app)
     imgui.spacing()
+    if app.grammar.start and imgui.collapsing_header("Start"):
+        imgui.indent()
+        start_entries.draw(Form(app), range(len(app.grammar.start)))
+        imgui.unindent()
     if imgui.collapsing_header("Settings"):
         form = Form(app)
         form.fields((), "name", "description")
@@ -31,7 +36,7 @@ def draw(app: AppState) -> None:
         if seed := text_field("##seed", str(app.grammar.seed)):
             app.change("Change seed", {("seed",): seed}, regrow=True)
         form.fields(("world",), "ground")
-        form.fields(("world", "limits"), "agents", "blocks")
+        form.fields(("world", "limits"), "agents", "blocks", *["links"] * bool(app.grammar.links))
         form.other_fields(("world",), besides=["ground", "limits"])
         form.fields((), "scents")
         if terrain := app.grammar.terrain:

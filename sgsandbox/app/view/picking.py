@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sgsandbox.app.model.frames import Group
+from sgsandbox.app.model.frames import Group, StrandGroup
 from sgsandbox.app.model.session import PickedThing
 from sgsandbox.geometry import SHAPES
 from sgsandbox.geometry.meshes import Mesh
@@ -18,7 +18,7 @@ class Hit(NamedTuple):
     depth: float
     group: Group
     solid_index: int
-    hit_point: Floats | None = None  # the point on a large mesh, whose box says little about its form
+    hit_point: Floats | None = None  # the point on a strand or a large mesh, of which a box says little
 
     @property
     def thing(self) -> PickedThing:
@@ -71,6 +71,23 @@ def near_ray(group: Group, eye: Floats, ray: Floats, spread: float, *, padded: b
     across, up, ahead = axes.astype(np.float32) @ group.solids.center.T - (axes @ eye).astype(np.float32)[:, None]
     reach = ahead * np.float32(spread) + (group.radii if padded else 0)
     return np.flatnonzero((across * across + up * up <= reach * reach) & (ahead > 0))
+
+
+def pick_strand(groups: Iterable[StrandGroup], eye: Floats, ray: Floats, padding: float) -> Hit | None:
+    """The linked thing that is nearest to where the ray first meets a strand."""
+    axes, hits = _axes_along(ray), []
+    for group in groups:
+        points, segments = (group.strands.points - eye) @ axes.T, group.strands.segments
+        starts, spans = points[segments[:, 0]], points[segments[:, 1]] - points[segments[:, 0]]
+        along = -np.einsum("ij,ij->i", starts[:, :2], spans[:, :2]) / np.maximum((spans[:, :2] ** 2).sum(axis=1), 1e-30)
+        across, up, ahead = (starts + along.clip(0, 1)[:, None] * spans).T
+        radius = group.strands.radius[segments[:, 0]]
+        is_hit = (np.hypot(across, up) <= np.maximum(radius, padding * ahead)) & (ahead > radius)
+        if is_hit.any():
+            depth = float((ahead - radius)[is_hit].min() / np.linalg.norm(ray))
+            nearest = np.linalg.norm(group.ends.positions - (eye + ray * depth), axis=1).argmin()
+            hits.append(Hit(depth, group.ends, int(nearest), eye + ray * depth))
+    return min(hits, key=lambda hit: hit.depth, default=None)
 
 
 def pick(groups: Iterable[Group], eye: Floats, ray: Floats, padding: float) -> Hit | None:

@@ -10,7 +10,7 @@ from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.theme import pack_color, px
 from sgsandbox.app.backend.widgets import draw_template, icon
 from sgsandbox.app.model import tokens
-from sgsandbox.app.model.tokens import BADGES, PlainRule, Token
+from sgsandbox.app.model.tokens import BADGES, LINK_ACTIONS, PlainRule, Token
 from sgsandbox.app.state import AppState, CursorItem
 from sgsandbox.app.view.gizmos import Gizmos
 from sgsandbox.app.view.overlay import Handle, pointer
@@ -21,6 +21,7 @@ from sgsandbox.grammar.schema import Rule
 from sgsandbox.grammar.schema.kinds import KeyPath
 
 BADGE_ICONS = {"chance": "dice_five", "age": "stopwatch", "every": "repeat", "die": "ban"}
+LINK_ICONS = {"link": "link", "cut": "scissors", "split": "circle_nodes"}
 _COLORS = {"produce": theme.ACCENT, "sees": theme.FIELD_OF_VIEW, "near": theme.PERSONAL_SPACE}
 _THING_RADIUS = 17.0  # pixels
 _TOKEN_RADIUS = 17.0
@@ -48,7 +49,9 @@ class RuleEditor:
         if not imgui.is_mouse_down(0) and not imgui.is_mouse_released(0):
             self._dragged = None
         for token in tokens.tokens_of(self._rule):
-            if token != self._dragged:
+            if token.role in LINK_ACTIONS:
+                self._draw_link_action(token)
+            elif token != self._dragged:
                 self._draw_token(token)
         if self._dragged:
             self.draw_cursor_item(_cursor_item_of(self._dragged), self._dragged)
@@ -67,6 +70,9 @@ class RuleEditor:
         gizmos, view_cone = self._gizmos, self._gizmos.view_cone
         if token.role == "produce":
             return tokens.product_offset(self._rule, token, gizmos.thing)
+        if token.role in LINK_ACTIONS:
+            across = min(px(260), gizmos.viewport.rect.width / 2 - px(90))
+            return np.asarray((gizmos.right * across + gizmos.up * px(110)) / gizmos.pixels_per_unit)
         remembered = self._token_offsets.get((self.path, token))
         if remembered is not None and (token.role in BADGES or view_cone.role_at(remembered) == token.role):
             return remembered
@@ -120,12 +126,31 @@ class RuleEditor:
             makes = token.role == "produce"
             verb = f"{icon('hammer')} make" if makes else f"{icon('eye')} look for"
             overlay.label(below, f"{verb} {token.template}", theme.WHITE, color)
+            if makes and (link := self._rule.produce[token.number].link):
+                words = f"{icon('link')} {link.kind} from {'it' if link.from_ == 'producer' else 'the last'}"
+                overlay.label(below + np.array([0, px(20)]), words, theme.WHITE, theme.LINK)
             switch = f"Click to {'look for' if makes else 'make'} it instead."
             overlay.handles.append(Handle((token, "switch"), below, px(24), switch, partial(self._switch, token)))
         drop = partial(self._drop_token, token)
         overlay.handles.append(
             Handle(token, screen_point, px(_TOKEN_RADIUS + 2), help.strip(), opener, grab, drop, remove)
         )
+        self._draw_cross(token, screen_point)
+
+    def _draw_link_action(self, token: Token) -> None:
+        """Its place means nothing, so it cannot be dragged."""
+        overlay, screen_point = self._gizmos.overlay, self._gizmos.at(self._offset_of(token))
+        caption, opener = tokens.link_caption(self._rule), partial(setattr, self, "opened", token)
+        overlay.disc(screen_point, px(_TOKEN_RADIUS), theme.LINK, icon(LINK_ICONS[token.role]))
+        below = screen_point + np.array([0, px(_TOKEN_RADIUS + 12 + 7 * caption.count("\n"))])
+        overlay.label(below, caption, theme.WHITE, theme.LINK)
+        help, remove = f"{LINK_ACTIONS[token.role].meaning} Click for its values.", partial(self._remove, token)
+        overlay.handles.append(Handle((token, "value"), below, px(24), help, opener))
+        overlay.handles.append(Handle(token, screen_point, px(_TOKEN_RADIUS + 2), help, opener, remove=remove))
+        self._draw_cross(token, screen_point)
+
+    def _draw_cross(self, token: Token, screen_point: Floats) -> None:
+        overlay, remove = self._gizmos.overlay, partial(self._remove, token)
         if np.linalg.norm(pointer() - screen_point) < px(_TOKEN_RADIUS + 16):
             corner = screen_point + np.array([px(_TOKEN_RADIUS), -px(_TOKEN_RADIUS)])
             overlay.disc(corner, px(9), theme.ERROR, icon("xmark"))

@@ -1,4 +1,4 @@
-"""What the pointer does in the scene: place, aim, move, erase, inspect, and steer the camera."""
+"""What the pointer does in the scene: place, aim, draw, move, erase, inspect, and steer the camera."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -6,15 +6,18 @@ from typing import NamedTuple
 import numpy as np
 from imgui_bundle import imgui
 
+from sgsandbox.app import structure_actions
 from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.theme import pack_color, px
 from sgsandbox.app.backend.widgets import draw_template
 from sgsandbox.app.model.session import PickedThing
 from sgsandbox.app.state import AppState
-from sgsandbox.app.view import formula_gizmos, picking
+from sgsandbox.app.view import formula_gizmos, link_gizmos, picking
 from sgsandbox.app.view.brush import Brush
+from sgsandbox.app.view.form_guides import FormGuides
 from sgsandbox.app.view.gizmos import Gizmos, draw_colony
 from sgsandbox.app.view.overlay import UP, Action, Handle, Overlay, pointer
+from sgsandbox.app.view.pen import Stroke
 from sgsandbox.app.view.rule_editor import RuleEditor
 from sgsandbox.geometry.solids import Floats
 from sgsandbox.grammar.formula import VARIABLES, estimate
@@ -42,6 +45,7 @@ class Tools:
         self.handles: list[Handle] = []
         self._app = app
         self._viewport = app.viewport
+        self._guides = FormGuides(app)
         self._gesture: _Gesture | None = None
         self._dragging = False
         self._in_scene = self._reaches_handles = False
@@ -59,6 +63,7 @@ class Tools:
         self._in_scene = self._reaches_handles and not popup
         if bounds := app.grammar.world.bounds:
             overlay.box(np.array(bounds.min), np.array(bounds.max), theme.MUTED, 0.45)
+        self._guides.draw(overlay)
         draw_colony(app, overlay)
         self._draw_inspected(overlay)
         self.handles = overlay.handles
@@ -76,6 +81,8 @@ class Tools:
                 overlay.draw.add_circle(
                     gizmos.center.tolist(), px(10) + gizmos.pixels_per_unit, pack_color(theme.ACCENT), 0, px(2)
                 )
+            if app.tab in ("Body", "Rules"):
+                link_gizmos.draw_links(gizmos)
             if app.tab == "Rules":
                 self.editor.draw(gizmos)
                 self._editing = True
@@ -123,6 +130,8 @@ class Tools:
             imgui.set_tooltip(handle.help)
         elif app.erasing:
             draw.add_circle(pointer().tolist(), px(_ERASER_RADIUS), pack_color(theme.ERROR), 0, px(2))
+        elif app.cursor_item and app.cursor_item.curve:
+            Stroke(app, app.cursor_item.curve).draw(self._overlay)
         elif app.cursor_item and self._editing:
             self.editor.draw_cursor_item(app.cursor_item)
         elif brush := self._brush():
@@ -143,16 +152,16 @@ class Tools:
         if button == MIDDLE or io.key_shift:
             return _Gesture(button, drag=self._pan)
         if button == RIGHT:
-            hit = self._viewport.pick(pointer())
-            return _Gesture(
-                button, click=lambda: app.inspect(hit.thing) if hit else app.set_cursor_item(None), drag=self._look
-            )
+            return _Gesture(button, click=self._opener(), drag=self._look)
         if io.key_alt:
             return _Gesture(button, drag=self._orbit)
         if handle := self._hovered_handle():
             return _Gesture(button, handle.click, handle.drag, handle.drop)
         if app.erasing:
             return _Gesture(button, click=self._erase, drag=self._erase)
+        if cursor_item and cursor_item.curve:
+            stroke = Stroke(app, cursor_item.curve)
+            return _Gesture(button, stroke.finish, lambda: stroke.draw(self._overlay), stroke.finish)
         if self._editing:
             return _Gesture(button, click=self._place_cursor_item, drag=self._orbit)
         if brush := self._brush():
@@ -164,7 +173,18 @@ class Tools:
                 button, self._place_cursor_item, lambda: self._aim(name, point), lambda: self._launch(name, point)
             )
         hit = self._viewport.pick(pointer())
+        if not hit and (curve := self._guides.pointed(only_curves=True)):
+            click = self._place_cursor_item if cursor_item else self._opener()
+            return _Gesture(button, click, *self._guides.mover(*curve))
         return _Gesture(button, click=self._place_cursor_item, drag=self._mover(hit) if hit else self._orbit)
+
+    def _opener(self) -> Action:
+        """Opens the thing or else the form under the pointer."""
+        app = self._app
+        if hit := self._viewport.pick(pointer()):
+            return lambda: app.inspect(hit.thing)
+        form = None if app.cursor_item or app.erasing else self._guides.pointed()
+        return lambda: app.edit_entry("forms", form[0]) if form else app.set_cursor_item(None)
 
     def _brush(self) -> Brush | None:
         cursor_item = self._app.cursor_item
@@ -249,24 +269,27 @@ class Tools:
         if session.runner.busy and self._gesture:
             return
         ray, ids, things = viewport.ray(pointer()), [np.zeros(0, np.int64)], list[PickedThing]()
-        for group in viewport.things:
+        for group in (*viewport.things, *(each.ends for each in viewport.strands)):
             indices = picking.near_ray(
                 group, viewport.camera.eye, ray, px(_ERASER_RADIUS) * viewport.pixel_size, padded=False
             )
             ids.append(group.ids[indices].astype(np.int64))
             things += [picking.thing_at(group, index) for index in indices[group.are_initial[indices]][:2000]]
         if sum(map(len, ids)):
-            session.remove("Erase", np.concatenate(ids), things)
+            session.remove("Erase", np.unique(np.concatenate(ids)), things)
 
     def remove_pointed(self) -> bool:
         """Returns whether there was something under the pointer."""
         handle, hit = self._hovered_handle(), self._viewport.pick(pointer()) if self._in_scene else None
+        curve = self._guides.pointed(only_curves=True) if self._in_scene else None
         if handle and handle.remove:
             handle.remove()
         elif hit:
             label = f"Remove {hit.thing.template}"
             self._app.attempt(lambda: self._app.session.remove(label, np.array([hit.thing.id]), [hit.thing]))
-        return bool(handle and handle.remove) or hit is not None
+        elif curve:
+            structure_actions.delete(self._app, "forms", curve[0])
+        return bool((handle and handle.remove) or hit or curve)
 
     def _motion(self) -> Floats:
         return np.array([part / px(1) for part in imgui.get_io().mouse_delta])

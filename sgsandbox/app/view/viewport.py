@@ -82,6 +82,10 @@ class Viewport:
     def things(self) -> list[Group]:
         return [group for name, group in self.groups.items() if isinstance(group, Group) and name != PREVIEW]
 
+    @property
+    def strands(self) -> list[StrandGroup]:
+        return [group for group in self.groups.values() if isinstance(group, StrandGroup)]
+
     def receive(self, frame: Frame) -> None:
         self._pending_groups |= frame.groups
         if frame.ground_overlays is not None:
@@ -112,7 +116,7 @@ class Viewport:
         self.frame_all()
 
     def framing(self, aspect: float) -> Camera:
-        kinds = [group.strands for group in self.groups.values() if isinstance(group, StrandGroup)]
+        kinds = [group.strands for group in self.strands]
         of_strands = strand_boxes(kinds, 1 + sum(len(each.points) for each in kinds) // _FRAMED_SAMPLE)
         built = [(group.solids, ~group.are_agents | is_among(group.solids, of_strands)) for group in self.things]
         any_built = bool(kinds) or any(blocks.any() for _, blocks in built)
@@ -148,7 +152,7 @@ class Viewport:
             self.renderer.scene.hide(name)
         elif isinstance(group, StrandGroup):
             self.groups[name] = group
-            self.renderer.scene.show_strands(name, *group)
+            self.renderer.scene.show_strands(name, group.strands, group.joints, group.material)
         else:
             self.groups[name] = group
             self.renderer.scene.set_extra_meshes(group.shapes)
@@ -214,4 +218,6 @@ class Viewport:
         return eye + ray * depth if 0 < depth < 30 * max(self.camera.distance, 10) else None
 
     def pick(self, point: Floats) -> picking.Hit | None:
-        return picking.pick(self.things, self.camera.eye, self.ray(point), 3 * self.pixel_size)
+        eye, ray, padding = self.camera.eye, self.ray(point), 3 * self.pixel_size
+        hits = picking.pick(self.things, eye, ray, padding), picking.pick_strand(self.strands, eye, ray, padding)
+        return min(filter(None, hits), key=lambda hit: hit.depth, default=None)

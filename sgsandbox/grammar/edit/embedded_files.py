@@ -11,6 +11,7 @@ from sgsandbox.files import replacing
 from sgsandbox.geometry.readers.gltf import GLTF_SUFFIXES
 from sgsandbox.grammar.edit import copying, writing
 from sgsandbox.grammar.edit.rewriting import rewritten
+from sgsandbox.grammar.formula import FormReference
 from sgsandbox.grammar.loading import Grammar, from_source
 from sgsandbox.grammar.parse.mesh_files import packed
 from sgsandbox.grammar.parse.source import Source
@@ -74,6 +75,16 @@ def snippet_of(grammar: Grammar, template: str) -> Grammar:
 def snippet_of_mesh(path: Path) -> Grammar:
     text = writing.block({"templates": {path.stem: {"shape": path.name, "size": _IMPORTED_SIZE}}}, 0)
     return from_source(Source(path.name, text, meshes={path.name: packed(path)}))
+
+
+def with_mesh_form(grammar: Grammar, name: str, path: Path, size: float) -> Grammar:
+    """With a new form of this mesh, which stands on the ground."""
+    meshes, content = dict(grammar.source.meshes), packed(path)
+    file = next(each for each in _names_like(path.name) if meshes.setdefault(each, content) == content)
+    form = {"mesh": file, "size": f"{size:g}"}
+    grammar = rewritten(replace(grammar, source=replace(grammar.source, meshes=meshes)), {("forms", name): form})
+    lift = 0.0 - grammar.figures[FormReference(name)].points[:, 2].min()
+    return rewritten(grammar, {("forms", name, "position"): ["0", "0", f"{lift:.3g}"]})
 
 
 def with_snippet(grammar: Grammar, snippet: Grammar) -> tuple[str, Grammar]:

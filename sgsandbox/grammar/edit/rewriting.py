@@ -75,6 +75,7 @@ def _without(grammar: Grammar, written: Node, path: KeyPath) -> Plain:
 
 
 def _first_difference(old: Plain, new: Plain, path: KeyPath) -> _Difference | None:
+    """A curve is replaced whole, since each difference costs a reading of the text."""
     if old == new:
         return None
     if isinstance(old, dict) and isinstance(new, dict):
@@ -84,7 +85,7 @@ def _first_difference(old: Plain, new: Plain, path: KeyPath) -> _Difference | No
             if difference := _first_difference(old[key], new[key], (*path, key)):
                 return difference
         return _Difference((*path, next(key for key in old if key not in new)), "remove")
-    if isinstance(old, list) and isinstance(new, list):
+    if isinstance(old, list) and isinstance(new, list) and not (path[0] == "forms" and path[2:] == ("curve",)):
         index = next((at for at, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), None)
         index = min(len(old), len(new)) if index is None else index
         if len(old) > len(new):

@@ -44,6 +44,8 @@ def entry(key: str, value: Plain, indent: int) -> str:
     line = f"{key}: {inline(value)}"
     if not value or isinstance(value, str) or (indent + len(line) <= WIDTH and not _unfolds(key, value)):
         return line
+    if key == "curve" and isinstance(value, list):
+        return f"{key}: [{_filled(value, indent + len(key) + 3)}]"
     return f"{key}:\n{' ' * (indent + 2)}{block(value, indent + 2)}"
 
 
@@ -60,6 +62,17 @@ def block(value: Plain, indent: int) -> str:
     else:
         lines = [f"- {item(part, indent)}" for part in value]
     return f"\n{' ' * indent}".join(lines)
+
+
+def _filled(items: list[Plain], indent: int) -> str:
+    """As many to a line as fit."""
+    lines = [inline(items[0])]
+    for text in map(inline, items[1:]):
+        if indent + len(lines[-1]) + len(text) + 3 <= WIDTH:
+            lines[-1] += f", {text}"
+        else:
+            lines.append(text)
+    return f",\n{' ' * indent}".join(lines)
 
 
 def _unfolds(key: str, value: Plain) -> bool:
