@@ -49,13 +49,15 @@ class Notice(NamedTuple):
     until: float  # on `AppState.clock`
 
 
-def _inspecting_distance(template: Template) -> float:
+def _inspecting_distance(template: Template, *, has_links: bool) -> float:
     """The usual one, unless the thing and its view would be far too small or too large from there."""
     size = max(
         estimate(part, {"scale": 1}) or 1.0
         for part in (template.size if isinstance(template.size, tuple) else [template.size])
     )
     reach = min(max(estimate(template.view.max_distance, {}) or 0.0, 3 * size), 10 * size)
+    if has_links and template.drawn_shape == "none":  # a point of a strand, whose links are mostly short
+        return 3.6 * reach
     return INSPECTING_DISTANCE if template.mind else min(max(INSPECTING_DISTANCE, 3.6 * reach), 7 * reach)
 
 
@@ -204,7 +206,7 @@ class AppState:
         self._camera_before = self._camera_before or self.viewport.camera
         self.following = True
         x, y, z = position.tolist()
-        distance = _inspecting_distance(self.grammar.templates[self.template])
+        distance = _inspecting_distance(self.grammar.templates[self.template], has_links=bool(self.grammar.links))
         self.viewport.animate_to(replace(self.viewport.camera, target=(x, y, z), distance=distance))
 
     def show_tab(self, tab: str) -> None:

@@ -1,19 +1,22 @@
 """Making, renaming and deleting kinds of link and forms, and putting a form to use."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from sgsandbox.app.model.frames import FORMS
 from sgsandbox.app.model.session import format_vector
-from sgsandbox.app.model.structure_keys import NEW_LINK_KIND, Changes, count_to_spread
+from sgsandbox.app.model.structure_keys import NEW_LINK_KIND, count_to_spread
 from sgsandbox.app.state import AppState, CursorItem
 from sgsandbox.geometry.solids import Floats
 from sgsandbox.grammar.edit import naming
 from sgsandbox.grammar.edit.embedded_files import with_mesh_form
 from sgsandbox.grammar.edit.formula_text import spelled
-from sgsandbox.grammar.edit.rewriting import REMOVE, node_at
+from sgsandbox.grammar.edit.rewriting import node_at
 from sgsandbox.grammar.formula import estimate
+from sgsandbox.grammar.parse.nodes import to_plain
+from sgsandbox.render.camera import TAN_HALF_FOV
 
 NEW_FORMS = ("sphere", "box", "cylinder", "torus", "formula")
 
@@ -59,6 +62,13 @@ def import_form(app: AppState, path: Path) -> None:
     _show_form(app, name)
 
 
+def look_at(app: AppState, name: str) -> None:
+    if len(points := app.session.frame.outlines[name].points + app.grammar.forms[name].position):
+        x, y, z = ((points.min(axis=0) + points.max(axis=0)) / 2).tolist()
+        distance = 0.6 * float(np.linalg.norm(np.ptp(points, axis=0))) / TAN_HALF_FOV
+        app.viewport.animate_to(replace(app.viewport.camera, target=(x, y, z), distance=distance))
+
+
 def take_pen(app: AppState, name: str = "") -> None:
     """For a new curve, or to draw this one again."""
     app.session.layers |= {FORMS}
@@ -67,10 +77,11 @@ def take_pen(app: AppState, name: str = "") -> None:
 
 def set_curve(app: AppState, name: str, points: Floats) -> None:
     path = ("forms", name)
-    changes: Changes = {(*path, "curve"): [[f"{part:.12g}" for part in point] for point in points]}
-    if node_at(app.grammar.written, (*path, "position")):
-        changes[*path, "position"] = REMOVE
-    if app.change(f"Draw {name}", changes, regrow=app.session.needs_regrowing(path)):
+    written = node_at(app.grammar.written, path)
+    kept = written.entries if written and app.grammar.forms[name].curve else {}
+    form = {key: to_plain(node) for key, node in kept.items() if key != "position"}
+    form["curve"] = [[f"{part:.12g}" for part in point] for point in points]
+    if app.change(f"Draw {name}", {path: form}, regrow=app.session.needs_regrowing(path)):
         app.set_cursor_item(None)
         _show_form(app, name)
 

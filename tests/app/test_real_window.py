@@ -151,6 +151,23 @@ def test_a_pupil_builds_a_tree_and_it_grows_again_without_a_window(launch, tmp_p
     assert list((tmp_path / "data" / "sgsandbox" / "unsaved").iterdir()) == []
 
 
+def test_a_curve_drawn_with_the_pointer_is_covered_without_a_window(launch, tmp_path):
+    user = launch()
+    user.click("Empty ground")
+    ground = np.array(user.click("##pen")["origin"])
+    user.point(ground)
+    user.do("mousedown", 1)
+    for offset in ((60, 30), (120, 0), (60, -30), (3, -2)):
+        user.point(ground + offset)
+    user.do("mouseup", 1)
+    user.click("##cover it with")
+    user.click("gem")
+    shown = user.until(lambda state: state["counts"]["gem"])
+    user.save("ctrl+s", "ring")
+    points = sg.load(tmp_path / "ring.yaml").forms["guide"].curve
+    assert points[0] == points[-1] and sg.World(tmp_path / "ring.yaml").counts == shown["counts"]
+
+
 def test_drags_start_and_end_where_the_button_did_although_all_happens_in_one_frame(launch, tmp_path):
     (tmp_path / "box.yaml").write_text("templates: {box: {size: 4}}\nstart: box\nsteps: 0\ncamera: {distance: 60}")
     user = launch("open", "box.yaml")

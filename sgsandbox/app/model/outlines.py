@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -15,7 +14,6 @@ from sgsandbox.engine.simulation import Simulation
 from sgsandbox.engine.stages.forms import probe_form
 from sgsandbox.geometry.figures import Figure
 from sgsandbox.geometry.solids import Floats
-from sgsandbox.grammar import limits
 from sgsandbox.grammar.formula import FormReference, uses
 from sgsandbox.grammar.schema import Flight, Template
 from sgsandbox.grammar.schema.forms import Form
@@ -24,7 +22,7 @@ from sgsandbox.grammar.schema.kinds import NameTable
 MOST_POINTS = 3000
 _MOST_LINES = 150
 _SLICES = 7  # across the longest side
-_GRID = 48  # points along each side of a slice through a formula
+_GRID, _MOVING_GRID = 48, 24  # points along each side of a slice through a formula
 _WITHOUT_A_BOX = ((-30.0, -30.0, -30.0), (30.0, 30.0, 30.0))
 _CIRCLE = np.linspace(0, 2 * np.pi, 49)
 
@@ -56,7 +54,6 @@ def _planes(low: Floats, high: Floats) -> list[tuple[int, float]]:
     ]
 
 
-@lru_cache(maxsize=limits.FORMS)
 def _of_figure(figure: Figure) -> Outline:
     low, high = figure.points.min(axis=0), figure.points.max(axis=0)
     if figure.is_line:
@@ -98,18 +95,19 @@ def _of_formula(simulation: Simulation, name: str) -> Outline:
         replace(grammar, templates=user, start=(), scents=NameTable(), links=NameTable(), terrain=None)
     )
     low, high = np.array(grammar.box_of(form) or _WITHOUT_A_BOX)
-    scratch, rows = memory.new_scratch(), np.arange(_GRID * _GRID).reshape(_GRID, _GRID)
+    grid = _MOVING_GRID if uses(form.formula, "step") else _GRID
+    scratch, rows = memory.new_scratch(), np.arange(grid * grid).reshape(grid, grid)
     corners = np.stack([rows[:-1, :-1], rows[1:, :-1], rows[1:, 1:], rows[:-1, 1:]], axis=2).reshape(-1, 4)
     triangles = np.vstack([corners[:, :3], corners[:, [0, 2, 3]]])
 
     def slices(low: Floats, high: Floats) -> list[Floats]:
         lines = []
         for axis, place in _planes(low, high):
-            ticks = [[place] if each == axis else np.linspace(low[each], high[each], _GRID) for each in range(3)]
+            ticks = [[place] if each == axis else np.linspace(low[each], high[each], grid) for each in range(3)]
             points = np.stack(np.meshgrid(*ticks, indexing="ij"), axis=3).reshape(-1, 3)
             probes = np.pad(points + form.position, ((0, 0), (0, 4)))
             probe_form(alone.model, simulation.state, scratch, alone.forms.index(reference), probes, 0.0)
-            cell = (high - low).max() / _GRID  # where a formula is flat, its distance is far too large
+            cell = (high - low).max() / grid  # where a formula is flat, its distance is far too large
             lines += level_lines(points, triangles, probes[:, 6].clip(-2 * cell, 2 * cell))
         return lines
 

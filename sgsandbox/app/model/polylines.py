@@ -18,6 +18,12 @@ def length_of(line: Floats) -> float:
     return float(lengths(np.diff(line, axis=0)).sum())
 
 
+def resampled(line: Floats, count: int) -> Floats:
+    """So many points at equal distances along it."""
+    travelled = np.r_[0, np.cumsum(lengths(np.diff(line, axis=0)))]
+    return np.column_stack([np.interp(np.linspace(0, travelled[-1], count), travelled, axis) for axis in line.T])
+
+
 def distances_to_segments(points: Floats, starts: Floats, ends: Floats) -> Floats:
     """In any number of dimensions."""
     spans, offsets = ends - starts, points - starts
@@ -48,10 +54,8 @@ def simplified(line: Floats, tolerance: float, most: int) -> Floats:
 def curve_of_stroke(stroke: Floats, pixel: float, *, closed: bool) -> Floats:
     """Smoothed, with few points and few digits. `pixel` is about how long one is where the stroke lies."""
     stroke = np.vstack([stroke, stroke[:1]]) if closed else stroke
-    travelled = np.r_[0, np.cumsum(lengths(np.diff(stroke, axis=0)))]
-    places = np.linspace(0, travelled[-1], _SAMPLES + 1)
-    even = np.column_stack([np.interp(places, travelled, axis) for axis in stroke.T])
-    deviation = min(_BLUR * pixel / places[1], _SAMPLES / 40)
+    even = resampled(stroke, _SAMPLES + 1)
+    deviation = _SAMPLES * min(_BLUR * pixel / length_of(stroke), 1 / 40)
     reach = math.ceil(3 * deviation)
     weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / deviation) ** 2)
     if closed:

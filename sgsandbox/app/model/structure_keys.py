@@ -72,9 +72,13 @@ def count_to_spread(grammar: Grammar, template: str, form: str, *, fills: bool =
 def _first_link(grammar: Grammar, path: KeyPath, kind: Kind) -> Changes:
     name = next(iter(grammar.links), None) or free_name(NEW_LINK_KIND, taken_names(grammar, "links"))
     declared: Changes = {} if grammar.links else {("links", name): {}}
-    if isinstance(kind, LinkName) or path[-3] != "rules":
-        return declared | {path: name}
     own = path[1]
+    if isinstance(kind, LinkName):
+        return declared | {path: name}
+    if path[-3] != "rules":
+        made = node_at(grammar.effective, (*path[:-1], "template"))
+        is_trace = made and grammar.templates[own].is_agent and not grammar.templates[made.text].is_agent
+        return declared | {path: {"kind": name, "from": "previous"} if is_trace else name}
     # A cut or split of every link in every step would undo or double the whole structure at once.
     values = {
         "link": {"kind": name, "to": own},

@@ -125,6 +125,8 @@ class Form:
 
     def slider_range(self, path: KeyPath) -> tuple[float, float] | None:
         parent = kind_at(path[:-1])
+        if path[0] == "start" and path[-1] == "count":  # anything from one to thousands is usual
+            return None
         return parent.settings[path[-1]].slider if isinstance(parent, Section) else None
 
     def _value(self, path: KeyPath) -> Plain | None:

@@ -11,7 +11,7 @@ from sgsandbox.app.panels import inspector
 from sgsandbox.app.panels.forms import Form, row, slider
 from sgsandbox.app.state import AppState, CursorItem
 from sgsandbox.app.view.rule_editor import BADGE_ICONS, LINK_ICONS, RuleEditor
-from sgsandbox.grammar.edit.rewriting import node_at
+from sgsandbox.grammar.edit.rewriting import REMOVE, node_at
 from sgsandbox.grammar.explain import explain_rule
 from sgsandbox.grammar.lint.checks import is_runaway
 from sgsandbox.grammar.schema import Rule
@@ -100,6 +100,12 @@ class RuleBars:
         assert changes
         app.change("Edit the rule", changes)
 
+    def _product_link(self, form: Form, path: KeyPath) -> None:
+        imgui.separator_text("Link")
+        form.fields(path, "kind", "from")
+        if button(f"{icon('link_slash')} No link"):
+            form.set(path, REMOVE)
+
     def _values(self, app: AppState, rule: Rule) -> None:
         if self._editor.opened:
             self._token, self._editor.opened = self._editor.opened, None
@@ -111,7 +117,7 @@ class RuleBars:
             if token.role == "produce" and token.number < len(rule.produce):
                 form.fields((*path, "produce", str(token.number)), "template", "scale", "count", "jitter")
                 if rule.produce[token.number].link:
-                    form.fields((*path, "produce", str(token.number)), "link")
+                    self._product_link(form, (*path, "produce", str(token.number), "link"))
             elif token.role in LINK_ACTIONS and getattr(rule, token.role):
                 form.other_fields((*path, token.role))
             elif (

@@ -13,10 +13,8 @@ _MOST_LISTED = 200
 
 
 def _title(entry: Start) -> str:
-    words = [f"{entry.copies:,} {entry.template}" if entry.copies != 1 else entry.template]
-    words += [f"{'in' if entry.fill else 'on'} {entry.form}"] if entry.form else []
-    words += [f"linked by {entry.link}"] if entry.link else []
-    return ", ".join([" ".join(words), *([f"from step {entry.step:,}"] if entry.step else [])])
+    things = f"{entry.copies:,} {entry.template}" if entry.copies != 1 else entry.template
+    return things + (f" {'in' if entry.fill else 'on'} {entry.form}" if entry.form else "")
 
 
 def draw(form: Form, indices: Iterable[int], *, unfolded: bool = False) -> None:

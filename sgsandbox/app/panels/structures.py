@@ -10,7 +10,16 @@ from imgui_bundle import imgui
 from sgsandbox.app import structure_actions
 from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.theme import px
-from sgsandbox.app.backend.widgets import Rect, button, card, escape_label, icon, link_color_of, paragraph, tooltip
+from sgsandbox.app.backend.widgets import (
+    Rect,
+    button,
+    card,
+    escape_label,
+    icon,
+    link_color_of,
+    paragraph,
+    tooltip,
+)
 from sgsandbox.app.model.frames import FORMS
 from sgsandbox.app.model.polylines import length_of
 from sgsandbox.app.model.structure_keys import forms_for
@@ -26,7 +35,6 @@ from sgsandbox.grammar.schema.kinds import KeyPath
 from sgsandbox.grammar.schema.templates import KEEPING
 
 _OPTIONS = {
-    "mesh": ("size",),
     "cylinder": ("height",),
     "torus": ("radius",),
     "curve": ("radius",),
@@ -39,10 +47,12 @@ _UNUSED_KIND = (
 _uses: tuple[object, list[KeyPath]] = (None, [])
 
 
-def _name(app: AppState, table: str) -> None:
+def _name(app: AppState, table: str) -> tuple[Form, str, list[KeyPath]]:
+    """Returns the widgets, the name and its uses, as they are after any renaming."""
     row("name", "Everything that uses it gets the new name too.")
     if (typed := text_field("##name", app.entry)) and typed.strip() not in ("", app.entry):
         structure_actions.rename(app, table, app.entry, typed.strip())
+    return Form(app), app.entry, _uses_of(app, table)
 
 
 def _uses_of(app: AppState, table: str) -> list[KeyPath]:
@@ -78,8 +88,10 @@ def _users(app: AppState, form: Form, table: str, uses: list[KeyPath]) -> None:
     start_entries.draw(form, (int(use[1]) for use in uses if use[0] == "start"), unfolded=True)
     if not uses:
         paragraph(_UNUSED_KIND if table == "links" else "Nothing yet.", theme.MUTED)
-    imgui.separator()
-    if button(f"{icon('trash')} Delete {escape_label(app.entry)}"):
+
+
+def _delete_button(app: AppState, table: str) -> None:
+    if button(f"{icon('trash')} Delete##{table}", "Start entries and urges that need it go too."):
         structure_actions.delete(app, table, app.entry)
 
 
@@ -94,11 +106,10 @@ def _warn_of_a_short_life(app: AppState, form: Form, name: str) -> None:
 
 
 def draw_link_kind(app: AppState) -> None:
-    form, name, uses = Form(app), app.entry, _uses_of(app, "links")
-    path, color = ("links", name), app.grammar.links[name].color
     imgui.begin_child("kind of link")
-    paragraph(f"Links of this kind now: {app.session.frame.link_counts.get(name, 0):,}.", theme.MUTED)
-    _name(app, "links")
+    paragraph(f"Links of this kind now: {app.session.frame.link_counts.get(app.entry, 0):,}.", theme.MUTED)
+    form, name, uses = _name(app, "links")
+    path, color = ("links", name), app.grammar.links[name].color
     form.fields(path, "radius")
     row("colour", "Of its strands.")
     changed, follows = imgui.checkbox("as the things have it", color is None)
@@ -112,26 +123,31 @@ def draw_link_kind(app: AppState) -> None:
     form.other_fields(
         path, besides=["radius", "material", "curved", *["color"] * (not color or color.base is not None)]
     )
+    _delete_button(app, "links")
     _users(app, form, "links", uses)
     imgui.end_child()
 
 
 def draw_form(app: AppState) -> None:
-    form, name, uses = Form(app), app.entry, _uses_of(app, "forms")
-    path, kind = ("forms", name), app.grammar.forms[name].kind
     imgui.begin_child("form")
-    _visibility(app, name)
-    _name(app, "forms")
+    _visibility(app, app.entry)
+    form, name, uses = _name(app, "forms")
+    path, kind = ("forms", name), app.grammar.forms[name].kind
     if kind == "curve":
         _curve(app, form, name)
     elif kind == "mesh":
         row("mesh", "Its file.")
         paragraph(str(form.grammar.forms[name].mesh))
+        _mesh_size(app, form, name)
     else:
         form.fields(path, kind)
     form.fields(path, "position")
     foreign = {key for keys in _OPTIONS.values() for key in keys} - {*_OPTIONS.get(kind, ())}
-    form.other_fields(path, besides=[*KINDS, "position", *foreign])
+    form.other_fields(path, besides=[*KINDS, "position", "size", *foreign])
+    if button(f"{icon('expand')} Look at it", enabled=name in app.session.frame.outlines):
+        structure_actions.look_at(app, name)
+    imgui.same_line()
+    _delete_button(app, "forms")
     _put_to_use(app, form, name)
     _users(app, form, "forms", uses)
     imgui.end_child()
@@ -141,10 +157,21 @@ def _visibility(app: AppState, name: str) -> None:
     outline = app.session.frame.outlines.get(name)
     if FORMS not in app.session.layers:
         paragraph("Forms are hidden. G shows them.", theme.WARNING)
+    elif not outline and app.session.step < app.session.furthest_step and not app.session.runner.busy:
+        paragraph("It was added at a later step. Restart has it from the start.", theme.WARNING)
     elif outline and not len(outline.points):
         paragraph("No surface was found between its min and max.", theme.WARNING)
     else:
         paragraph("Its outline is a guide, and is never exported.", theme.MUTED)
+
+
+def _mesh_size(app: AppState, form: Form, name: str) -> None:
+    """Typed and not dragged, since each size of a large mesh takes seconds to prepare."""
+    path = ("forms", name, "size")
+    written = node_at(form.grammar.written, path)
+    row("size", "Centres the mesh, and makes its longest side this long. Empty: it keeps its own coordinates.")
+    if (typed := text_field("##size", written.text if written else "")) is not None:
+        form.set(path, typed.strip() or REMOVE)
 
 
 def _curve(app: AppState, form: Form, name: str) -> None:

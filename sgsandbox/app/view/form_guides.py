@@ -9,7 +9,7 @@ from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.theme import pack_color, px
 from sgsandbox.app.backend.widgets import icon
 from sgsandbox.app.model.outlines import Outline
-from sgsandbox.app.model.polylines import distances_to_segments
+from sgsandbox.app.model.polylines import distances_to_segments, length_of, resampled
 from sgsandbox.app.model.session import format_vector
 from sgsandbox.app.state import AppState
 from sgsandbox.app.view.overlay import UP, Action, Handle, Overlay, pointer
@@ -58,7 +58,7 @@ class FormGuides:
                 self._add_handles(overlay, name, (outline.points.min(axis=0) + outline.points.max(axis=0)) / 2)
 
     def _draw_tube(self, overlay: Overlay, outline: Outline, radius: float, alpha: float) -> None:
-        points = outline.points[:: 1 + len(outline.points) // 60] if radius else outline.points[:0]
+        points = resampled(outline.points, int(min(2 + length_of(outline.points) / radius, 100)) if radius else 0)
         for point, depth in zip(self._viewport.project(points).tolist(), self._viewport.depth_of(points), strict=True):
             if depth > radius:
                 overlay.draw.add_circle(
@@ -86,9 +86,10 @@ class FormGuides:
             if self._app.grammar.forms[name].curve or not only_curves:
                 points, joined = self._on_screen(outline)
                 distances = np.where(joined, distances_to_segments(pointer(), points[:-1], points[1:]), np.inf)
-                found += [(distances.min(), name, outline.points[distances.argmin()])] * int(
-                    distances.min() < px(_REACH)
-                )
+                if distances[index := distances.argmin()] < px(_REACH):
+                    along = resampled(outline.points[index : index + 2], 50)
+                    nearest = np.linalg.norm(self._viewport.project(along) - pointer(), axis=1).argmin()
+                    found.append((distances[index], name, along[nearest]))
         return min(found, key=lambda each: each[0])[1:] if found else None
 
     def mover(self, name: str, grabbed: Floats, *, lifts: bool = False) -> tuple[Action, Action]:

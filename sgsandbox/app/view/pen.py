@@ -11,6 +11,7 @@ from sgsandbox.app.view.overlay import UP, Overlay, pointer
 from sgsandbox.geometry.solids import Floats
 
 _CLOSING_RADIUS, _SHORTEST, _LEAST_MOVE = 14.0, 20.0, 2.0  # pixels
+_LIFT = 0.5  # so that a thing of the usual size on the curve stands on the ground
 _STEEP = 55  # degrees of elevation from which an upright sheet would be seen from its edge
 
 
@@ -21,7 +22,7 @@ class Stroke:
         self._app, self._viewport, self._name = app, app.viewport, name
         self._points: list[Floats] = []
         self._on_things = self._viewport.pick(pointer()) is not None
-        self._plane = self._upright_plane() if app.draws_upright else (np.zeros(3), UP)
+        self._plane = self._upright_plane() if app.draws_upright else (UP * _LIFT * app.grammar.world.ground, UP)
         self._extend()
 
     def _on_thing(self) -> Floats | None:

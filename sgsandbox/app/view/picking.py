@@ -77,11 +77,16 @@ def pick_strand(groups: Iterable[StrandGroup], eye: Floats, ray: Floats, padding
     """The linked thing that is nearest to where the ray first meets a strand."""
     axes, hits = _axes_along(ray), []
     for group in groups:
-        points, segments = (group.strands.points - eye) @ axes.T, group.strands.segments
-        starts, spans = points[segments[:, 0]], points[segments[:, 1]] - points[segments[:, 0]]
+        strands = group.strands
+        aside = strands.points @ axes[0] - eye @ axes[0]
+        reach = strands.radius + padding * (strands.points @ axes[2] - eye @ axes[2])
+        sides = (aside > reach).view(np.int8) - (aside < -reach).view(np.int8)
+        segments = strands.segments[sides[strands.segments[:, 0]] * sides[strands.segments[:, 1]] < 1]
+        starts, ends = (strands.points[segments.T] - eye) @ axes.T
+        spans = ends - starts
         along = -np.einsum("ij,ij->i", starts[:, :2], spans[:, :2]) / np.maximum((spans[:, :2] ** 2).sum(axis=1), 1e-30)
         across, up, ahead = (starts + along.clip(0, 1)[:, None] * spans).T
-        radius = group.strands.radius[segments[:, 0]]
+        radius = strands.radius[segments[:, 0]]
         is_hit = (np.hypot(across, up) <= np.maximum(radius, padding * ahead)) & (ahead > radius)
         if is_hit.any():
             depth = float((ahead - radius)[is_hit].min() / np.linalg.norm(ray))
