@@ -88,6 +88,27 @@ def formulas(window: Driver) -> None:
     shoot(window, "curve")
 
 
+def structures(window: Driver) -> None:
+    window.app.show(Document.open(DOCS.parent / "assets" / "empty-ground.yaml"))
+    window.settle()
+    window.click("##pen")
+    window.stroke([window.at(14 * np.cos(angle), 14 * np.sin(angle), 0.5) for angle in np.linspace(0, 6.25, 50)])
+    for label in ("##cover it with", "gem", "##pen", "Upright"):
+        window.click(label)
+    along = np.linspace(0, 1, 80)
+    window.stroke(window.at(-4, 0, 0) + np.column_stack([120 * along + 80 * np.sin(9 * along), -380 * along]))
+    for label in ("##followed by", "sprout", "live to the end"):
+        window.click(label)
+    window.run_to(150)
+    shoot(window, "curves")
+    window.app.show(Document.open("differential-growth"))
+    window.run_to(130)
+    window.click(window.at(*window.world.things().position[30]), "mouse3")
+    window.click("Rules")
+    window.click("###own links")
+    shoot(window, "links")
+
+
 def exporting(window: Driver) -> None:
     window.app.show(Document.open("vines"))
     window.run_to(300)
@@ -124,6 +145,7 @@ def main() -> None:
         window.run_to(0)
         artists_panels(window)
         formulas(window)
+        structures(window)
         breeding(window)
         exporting(window)
         window.window.close()

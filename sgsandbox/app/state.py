@@ -57,7 +57,7 @@ def _inspecting_distance(template: Template, *, has_links: bool) -> float:
     )
     reach = min(max(estimate(template.view.max_distance, {}) or 0.0, 3 * size), 10 * size)
     if has_links and template.drawn_shape == "none":  # a point of a strand, whose links are mostly short
-        return 3.6 * reach
+        return 5 * reach
     return INSPECTING_DISTANCE if template.mind else min(max(INSPECTING_DISTANCE, 3.6 * reach), 7 * reach)
 
 

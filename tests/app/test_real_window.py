@@ -164,8 +164,9 @@ def test_a_curve_drawn_with_the_pointer_is_covered_without_a_window(launch, tmp_
     user.click("gem")
     shown = user.until(lambda state: state["counts"]["gem"])
     user.save("ctrl+s", "ring")
-    points = sg.load(tmp_path / "ring.yaml").forms["guide"].curve
-    assert points[0] == points[-1] and sg.World(tmp_path / "ring.yaml").counts == shown["counts"]
+    saved = sg.load(tmp_path / "ring.yaml")
+    points = saved.forms["guide"].curve
+    assert points[0] == points[-1] and sg.World(saved).counts == shown["counts"]
 
 
 def test_drags_start_and_end_where_the_button_did_although_all_happens_in_one_frame(launch, tmp_path):

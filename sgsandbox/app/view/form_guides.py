@@ -49,8 +49,12 @@ class FormGuides:
             if is_curve and is_chosen:
                 overlay.curve(outline.points * [1, 1, 0], theme.MUTED, 0.35)
             flat, color = self._on_screen(outline), pack_color(theme.FORM, alpha)
+            depths = self._viewport.depth_of(outline.points).tolist()
             for line in np.split(flat.points, np.flatnonzero(~flat.joined) + 1):
                 overlay.draw.add_polyline(line.tolist(), color, px(width), 0)
+            for index in np.flatnonzero(outline.joined & ~flat.joined):
+                if max(depths[index : index + 2]) > 0:  # it passes the camera, and is cut there
+                    overlay.line(outline.points[index], outline.points[index + 1], theme.FORM, alpha, width)
             if is_curve:
                 _draw_direction(overlay, flat, color)
                 self._draw_tube(overlay, outline, app.grammar.forms[name].radius or 0, alpha / 2)
