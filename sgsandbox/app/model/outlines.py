@@ -95,6 +95,8 @@ def _of_formula(simulation: Simulation, name: str) -> Outline:
         replace(grammar, templates=user, start=(), scents=NameTable(), links=NameTable(), terrain=None)
     )
     low, high = np.array(grammar.box_of(form) or _WITHOUT_A_BOX)
+    if grammar.world.ground and low[2] < -form.position[2] < high[2]:
+        low[2] = -form.position[2]
     grid = _MOVING_GRID if uses(form.formula, "step") else _GRID
     scratch, rows = memory.new_scratch(), np.arange(grid * grid).reshape(grid, grid)
     corners = np.stack([rows[:-1, :-1], rows[1:, :-1], rows[1:, 1:], rows[:-1, 1:]], axis=2).reshape(-1, 4)
@@ -132,7 +134,7 @@ class Outliner:
                 grammar.figures.get(FormReference(name)),
                 uses(form.formula, "step") and simulation.read("step"),
             )
-            version = figure or (form, grammar.box_of(form), step, simulation.read("seed"))
+            version = figure or (form, grammar.world, step, simulation.read("seed"))
             if name in self._known and self._known[name][0] == version:
                 known[name] = self._known[name]
             elif figure:
