@@ -1,5 +1,7 @@
 """Placing, moving, removing and looking, with injected events."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -256,9 +258,11 @@ def test_every_panel_shows_every_gallery_grammar_without_changing_it(open_window
 
 
 def test_every_key_that_a_form_offers_can_be_added(open_window):
+    from sgsandbox.app.model.structure_keys import kind_at
     from sgsandbox.app.panels.forms import Form
 
     window = open_window("predator")
+    window.app.change("Add a form", {("forms", "pen"): {"sphere": 40}})
     app, start = window.app, window.session.version
     app.edit_template("hunter")
     hunter = ("templates", "hunter")
@@ -272,11 +276,11 @@ def test_every_key_that_a_form_offers_can_be_added(open_window):
         (*rule, "when"),
         (*rule, "produce", "0"),
     ):
-        for key, setting in Form(app)._kind(path).settings.items():  # noqa: SLF001
+        for key, setting in kind_at(path).settings.items():
             window.session.version, app.notice = start, None
             form = Form(app)
             if form._value((*path, key)) is None:  # noqa: SLF001
-                form._add(path, form._value(path) or {}, key, form._initial_value(setting.kind, key, setting.default))  # noqa: SLF001
+                app.attempt(partial(form._add, path, form._value(path) or {}, setting))  # noqa: SLF001
                 refused += [key] if app.notice else []
                 assert (
                     isinstance(setting.kind, Section | ListOf | Named) or app.notice or app.grammar is not start.grammar

@@ -102,7 +102,7 @@ def _entry(app: AppState, table: str, name: str) -> None:
     tooltip(f"{getattr(grammar, table)[name].description}\nClick to edit it.".strip())
     glyph = icon("link" if is_link else "bezier_curve" if grammar.forms[name].curve else "globe")
     color = link_color_of(grammar, name) if is_link else theme.FORM if FORMS in app.session.layers else theme.MUTED
-    color = tuple(np.minimum(1, 0.62 / max(np.mean(color), 0.01)) * np.array(color))  # or a white one would not show
+    color = tuple(0.62 / max(sum(color) / 3, 0.62) * np.array(color))  # or a white one would not show
     corner = middle - np.array([*imgui.calc_text_size(glyph)]) / 2
     imgui.get_window_draw_list().add_text(corner.round().tolist(), pack_color(color), glyph)
     if imgui.begin_popup_context_item():
