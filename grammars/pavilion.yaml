@@ -8,7 +8,10 @@ parameters:
   feet: {default: 5, min: 3, max: 8, description: How many feet it stands on.}
   fibres: {default: 150, min: 10, max: 400, description: How many leave each foot.}
 forms:
-  shell: {formula: "z - 17 + (x^2 + y^2) / 900 * (10 + 7 * cos(feet * atan2(y, x)))"}
+  shell:
+    formula: z - 17 + (x^2 + y^2) / 900 * (10 + 7 * cos(feet * atan2(y, x)))
+    min: [-31, -31, 0]
+    max: [31, 31, 18]
   plan: {cylinder: 30.5, height: 100}
 links:
   fibre: {radius: 0.06, color: {ramp: ["#f3e6c9", "#d9913b", "#8a2f1d"], over: crowd, from: 0, to: 90}}

@@ -26,7 +26,7 @@ WORLDS = [
     ("swarm-chemistry", 20, 2, "02ccac0f87f3741e"),
     ("differential-growth", 150, 2, "8172cbeac7976018"),
     ("lampshade", 60, 2, "3b7b14d0fb0c6ada"),
-    ("pavilion", 60, 2, "76553c07710b0032"),
+    ("pavilion", 60, 2, "691ff11b6055c89a"),
     ("vines", 60, 2, "3d7f0c26dcf02e8f"),
     ("tree", 60, 2, "6698876a805e0dae"),
 ]

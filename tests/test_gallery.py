@@ -69,7 +69,7 @@ def test_tree_forks_in_two_and_tapers():
     assert [len(np.unique(wood.parent[wood.generation == level + 1])) for level in range(11)] == [
         2**n for n in range(11)
     ]
-    assert wood.size[-1, 0] < wood.size[0, 0] / 20
+    assert wood.size[0, 0] == 0 < wood.size[-1, 0] < wood.size[1, 0] / 20
     assert grown("tree").things("leaf").position[:, 2].min() > 10
 
 

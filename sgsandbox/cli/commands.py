@@ -97,12 +97,12 @@ def run(
     files.announce_the_rest(records)
     usual = 0 if sources.is_grown(source) else world.grammar.steps
     with Uninterrupted():
-        from sgsandbox.explore.recording import run_recording
+        from sgsandbox.explore.recording import run_and_record
 
     if table or trajectories:  # these are written during the run
         stop_as_on_ctrl_c()
     with reporting() as report:
-        is_met, failures = run_recording(
+        is_met, failures = run_and_record(
             world,
             usual if steps is None else steps,
             until=until,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sgsandbox.engine.compile.compiler import Compiled
-from sgsandbox.engine.compile.spawns import Line
+from sgsandbox.engine.compile.spawns import ProductLine
 from sgsandbox.engine.fields import (
     ACTOR_FIELDS,
     APPEARANCE_FIELDS,
@@ -185,7 +185,7 @@ def _first_counters(compiled: Compiled) -> Table:
     return np.array(values, float).reshape(len(compiled.names), len(compiled.counters))
 
 
-def _anchors(positions: Table, lines: tuple[Line, ...]) -> Table:
+def _anchors(positions: Table, lines: tuple[ProductLine, ...]) -> Table:
     anchors = np.full((len(positions), len(lines), 4), BIRTHPLACE)
     anchors[:, :, :3] = positions[:, None]
     return anchors

@@ -5,18 +5,15 @@ import numpy as np
 from sgsandbox.engine.contents import living_links
 from sgsandbox.engine.simulation import Simulation
 from sgsandbox.engine.solids import solids_of
-from sgsandbox.geometry.strands import Strands
+from sgsandbox.geometry.strands import Strands, cut_at_edges
 
 
 def strands_of(simulation: Simulation) -> dict[str, Strands]:
-    """By kind, for the kinds that show. A link across the edge of a wrapping world is left out."""
+    """By kind, for the kinds that show."""
     compiled, state = simulation.compiled, simulation.state
     links, strands = living_links(state), {}
     for index, (name, kind) in enumerate(compiled.grammar.links.items()):
         ends = links["ends"][links["kind"] == index]
-        if compiled.grammar.world.wraps:
-            spans = np.diff(state.things["position"][ends], axis=1)[:, 0]
-            ends = ends[(np.abs(spans) <= compiled.model.space["period"] / 2).all(axis=1)]
         if kind.radius == 0 or len(ends) == 0:
             continue
         rows, segments = np.unique(ends.astype(np.int64), return_inverse=True)
@@ -24,4 +21,6 @@ def strands_of(simulation: Simulation) -> dict[str, Strands]:
         radius, color = looks.size[:, 0].copy(), (looks if kind.color else solids_of(compiled, state, rows)).color
         if len(segments := segments[radius[segments].any(axis=1)]):
             strands[name] = Strands(looks.center, radius, color, segments)
+    if compiled.grammar.world.wraps:
+        return {name: cut_at_edges(each, compiled.model.space["period"][0]) for name, each in strands.items()}
     return strands

@@ -38,7 +38,7 @@ def record(
     `table` gets the `measures`, given as to `sweep`, and `trajectories` each agent: at the first step, at each multiple
     of `every`, and at the last. If one file cannot be written, the run and the other are finished first.
     """
-    is_met, failures = run_recording(world, steps, until, table, measures, trajectories, every, progress)
+    is_met, failures = run_and_record(world, steps, until, table, measures, trajectories, every, progress)
     for error in failures.values():
         raise error
     return is_met
@@ -78,7 +78,7 @@ class _RecordingTable:
             self.failure = error
 
 
-def run_recording(
+def run_and_record(
     world: World,
     steps: int,
     until: str | None,

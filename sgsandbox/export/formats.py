@@ -29,7 +29,8 @@ class Extra(NamedTuple):
 class Format(NamedTuple):
     """`writer` and `recipe_reader` name a `module:function` of this package, which is imported on use.
 
-    A writer has the signature of the others of its kind. A mesh's is a module, with `size_limit` and `write`.
+    A mesh's writer is a module, with `size_limit(model)` and `write(model, path)`. A table's is
+    `write(source, options, stream)`. `image/picture.py` and `image/video.py` have those of pictures and films.
     """
 
     suffix: str

@@ -75,6 +75,18 @@ class Figure:
         ends, labels = self._sides
         return not np.bincount(labels, np.sign(ends[:, 1] - ends[:, 0])).any()
 
+    @cached_property
+    def overlaps_itself(self) -> bool:
+        """Whether a closed surface winds round a point just outside one of a sample of its faces."""
+        corners = self.points[self.cells]
+        tried = corners[np.linspace(0, len(corners) - 1, int(np.clip(2e6 / len(corners), 2, 64))).astype(int)]
+        areas = area_vectors(tried)
+        for point in tried.mean(axis=1) + 1e-3 * units(areas) * np.sqrt(lengths(areas))[:, None]:
+            a, b, c = units(corners - point).transpose(1, 0, 2)
+            if np.arctan2(dots(a, np.cross(b, c)), 1 + dots(a, b) + dots(b, c) + dots(c, a)).sum() > 1.5 * np.pi:
+                return True
+        return False
+
     def on_edge(self) -> Integers:
         """(m, 7): whether each of the parts that `normals` lists lies where the surface is open."""
         if self.is_line:

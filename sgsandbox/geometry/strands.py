@@ -31,6 +31,22 @@ def visible(strands: Strands) -> Strands:
     return Strands(points[used], radius[used], color[used], rows)
 
 
+def cut_at_edges(strands: Strands, period: Floats) -> Strands:
+    """A segment that is shorter the other way round a wrapping world becomes two halves, one on each side."""
+    points, radius, color, segments = strands
+    spans = np.diff(points[segments], axis=1)[:, 0]
+    jumps = period * np.round(spans / period)
+    crosses = jumps.any(axis=1)
+    ends, halves = segments[crosses], (spans - jumps)[crosses] / 2
+    middles = len(points) + np.arange(2 * len(ends)).reshape(2, -1)
+    return Strands(
+        np.vstack([points, points[ends[:, 0]] + halves, points[ends[:, 1]] - halves]),
+        np.concatenate([radius, *[radius[ends].mean(axis=1)] * 2]),
+        np.vstack([color, *[color[ends].mean(axis=1)] * 2]),
+        np.vstack([segments[~crosses], np.c_[ends[:, 0], middles[0]], np.c_[middles[1], ends[:, 1]]]),
+    )
+
+
 def balls_and_rods(strands: Strands) -> Solids:
     """Nearly the same shape, for measuring: a sphere at each point, and a straight cylinder along each segment."""
     points, radius, _, segments = visible(strands)

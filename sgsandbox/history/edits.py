@@ -100,7 +100,7 @@ class ChangeLinks:
 
 
 def known_link_kind(grammar: Grammar, name: str) -> str:
-    if name not in grammar.links:
+    if str(name) not in grammar.links:
         remedy = suggest(str(name), grammar.links) if grammar.links else "Add it under the grammar's links."
         raise InputError(f"There is no kind of link {name!r}. {remedy}")
     return name

@@ -18,13 +18,13 @@ from sgsandbox.interrupts import Uninterrupted
 from sgsandbox.measures import flock
 
 _COUNTS = {"agents": "agents", "blocks": "blocks", "links": "links", "made": "next_id", "dropped": "dropped"}
-_FORM = ("height", "width", "volume", "compactness", "pieces")
+_MORPHOLOGY = ("height", "width", "volume", "compactness", "pieces")
 _FLOCK = ("polarisation", "rotation")
 _COLONY = (
     *("delivered", "first_found", "first_delivered", "trip_length", "starved", "shortest_path"),
     *("ants", "stored", "carried", "eaten", "food_left"),
 )
-_OF_A_TEMPLATE = ("count", *_FORM, *_FLOCK)  # none has an underscore, so the first one ends the measure's name
+_OF_A_TEMPLATE = ("count", *_MORPHOLOGY, *_FLOCK)  # none has an underscore, so the first one ends the measure's name
 _DIGITS = 7  # orientations are held in single precision, so further digits are noise
 
 
@@ -33,7 +33,7 @@ def names_for(grammar: DocumentSettings) -> tuple[str, ...]:
     has_minds = any(template.mind for template in grammar.templates.values())
     return (
         *(name for name in _COUNTS if name != "links" or grammar.links),
-        *_FORM,
+        *_MORPHOLOGY,
         *_FLOCK,
         *(_COLONY if has_minds else ()),
     )
@@ -72,8 +72,8 @@ def _values(simulation: Simulation, measures: Collection[str], template: str | N
     values: dict[str, float] = {name: simulation.read(field) for name, field in _COUNTS.items() if name in measures}
     if "count" in measures:
         values["count"] = int(simulation.population[simulation.compiled.names.index(template)])
-    if of_form := [name for name in _FORM if name in measures]:
-        values |= _form(simulation, of_form, template)
+    if of_morphology := [name for name in _MORPHOLOGY if name in measures]:
+        values |= _morphology(simulation, of_morphology, template)
     if any(name in measures for name in _FLOCK):
         values |= _flock(simulation, _chosen(simulation, template, _are_agents(simulation)))
     if any(name in measures for name in _COLONY):
@@ -106,9 +106,9 @@ def _period(grammar: DocumentSettings) -> np.ndarray | None:
     return np.subtract(bounds.max, bounds.min) if bounds and grammar.world.wraps else None
 
 
-def _form(simulation: Simulation, names: list[str], template: str | None) -> dict[str, float]:
+def _morphology(simulation: Simulation, names: list[str], template: str | None) -> dict[str, float]:
     with Uninterrupted():
-        from sgsandbox.measures.form import FormMeasures  # it loads SciPy, which stepping can do without
+        from sgsandbox.measures.morphology import Morphology  # it loads SciPy, which stepping can do without
 
     compiled = simulation.compiled
     templates = _chosen(simulation, template, _are_built(simulation))
@@ -122,8 +122,8 @@ def _form(simulation: Simulation, names: list[str], template: str | None) -> dic
     if len(solids.center) == 0:
         return dict.fromkeys(names, 0)
     period = None if compiled.grammar.engine == 1 else _period(compiled.grammar)
-    form = FormMeasures(solids, [*compiled.grammar.shapes.values()], period)
-    return {name: _rounded(getattr(form, name)) for name in names}
+    morphology = Morphology(solids, [*compiled.grammar.shapes.values()], period)
+    return {name: _rounded(getattr(morphology, name)) for name in names}
 
 
 def _flock(simulation: Simulation, templates: np.ndarray) -> dict[str, float]:

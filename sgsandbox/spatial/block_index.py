@@ -10,7 +10,7 @@ NEXT, PREVIOUS = 0, 1
 
 
 @helper
-def link(slots: Table, chains: Table, grid_index: int, layer: int, key: int, row: int) -> bool:
+def insert_block(slots: Table, chains: Table, grid_index: int, layer: int, key: int, row: int) -> bool:
     """Returns whether this took a new slot."""
     slot = slots[find_slot(slots, len(slots), grid_index, key)]
     fresh: bool = slot.grid == 0
@@ -25,7 +25,7 @@ def link(slots: Table, chains: Table, grid_index: int, layer: int, key: int, row
 
 
 @helper
-def unlink(slots: Table, chains: Table, grid_index: int, layer: int, key: int, row: int) -> None:
+def remove_block(slots: Table, chains: Table, grid_index: int, layer: int, key: int, row: int) -> None:
     following, preceding = chains[row, layer, NEXT], chains[row, layer, PREVIOUS]
     if following >= 0:
         chains[following, layer, PREVIOUS] = preceding

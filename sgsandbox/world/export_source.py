@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from sgsandbox.engine import readout
 from sgsandbox.engine.strands import strands_of
 from sgsandbox.export.output import Output
@@ -21,7 +23,7 @@ def export_source(
 ) -> ExportSource:
     """The look and the camera that a picture is taken with go into its recipe."""
     simulation, compiled = logged.simulation, logged.simulation.compiled
-    everything = compiled.model.templates["is_agent"] >= 0
+    everything = np.ones(len(compiled.names), bool)
 
     def recipe() -> Recipe:
         return with_style(recipe_of(logged), {"look": look, "camera": camera}, compiled.grammar)

@@ -136,3 +136,44 @@ def test_a_form_with_no_inside_is_refused_on_loading(tray):
     assert "min and max" in errors_of(text_of({"formula": "z"}, count=5, fill="it"))[0]
     empty = sg.loads(text_of({"formula": "length(position) + 1"}, {"flight": {"keep_on": "it"}}, count=1))
     assert "seems to have no inside" in warnings_for(empty)[0].message
+
+
+@pytest.mark.parametrize("is_mesh", [False, True])
+@pytest.mark.parametrize("climb", [0, 0.05])
+def test_coasting_round_a_square_column_keeps_its_speed_and_its_climb(is_mesh, climb, tmp_path):
+    form = mesh_form(tmp_path, trimesh.creation.box([4, 4, 60])) if is_mesh else {"box": [4, 4, 60]}
+    flight = {"preset": "coast", "keep_on": "it"}
+    world, turns = grow(text_of(form, {"flight": flight}, position=[2, 0, 0], velocity=[0, 0.3, climb])), []
+    for _ in range(150):
+        world.step()
+        turns.append(np.arctan2(*world.things().position[0, 1::-1]))
+    velocity = world.things().velocity[0]
+    assert_close([np.hypot(*velocity[:2]), velocity[2]], [0.3, climb], 1e-4)
+    assert np.unwrap(turns)[-1] > 2.4 * 2 * np.pi
+
+
+@pytest.mark.parametrize(
+    ("form", "let", "message"),
+    [
+        ({"formula": "length(position) < 5"}, 1, "write a - (b)"),
+        ({"formula": "x^2 + y^2 = 25"}, 1, "write a - (b)"),
+        ({"formula": "x > 0 and y > 0"}, 1, "use max("),
+        ({"formula": "min(it, x)"}, 1, "Write it out"),
+        ({"formula": "distance_to(it)"}, 1, "Write it out"),
+        (BALL, "along(it)", "along needs a line"),
+        (BALL, "normal(it)", "normal_of(form)"),
+        (BALL, "normalize(velocity)", "unit(v)"),
+        (BALL, "max(a, distance)", "most(template, value)"),
+        (BALL, "sum(a, other.x)", "other.position"),
+        (BALL, "velocity + [0,0,1]", "vector(a, b, c)"),
+    ],
+)
+def test_a_slip_in_a_formula_gets_its_remedy(form, let, message):
+    assert message in errors_of(text_of(form, {"let": {"value": let}}, count=1))[0]
+
+
+@pytest.mark.parametrize(("apart", "is_doubted"), [(2.5, True), (5, False)])
+def test_a_mesh_whose_parts_overlap_is_doubted(apart, is_doubted, tmp_path):
+    mesh = trimesh.creation.box([4, 4, 4]) + trimesh.creation.box([4, 4, 4]).apply_translation([apart, 1, 1])
+    found = warnings_for(sg.loads(text_of(mesh_form(tmp_path, mesh), count=5, fill="it")))
+    assert ["inside itself" in each.message for each in found] == [True] * is_doubted

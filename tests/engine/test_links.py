@@ -187,8 +187,10 @@ def test_a_changed_grammar_keeps_the_links_of_the_kinds_that_remain():
     assert pairs(world) == pairs(world, "cord") == [(1, 2)]
 
 
-def test_strands_are_measured():
-    world = linked("a: {shape: none}", ROW, 0)
+@pytest.mark.parametrize("places", ["[[1, 5, 5], [3, 5, 5], [5, 5, 5]]", "[[9, 5, 5], [1, 5, 5], [3, 5, 5]]"])
+def test_strands_are_measured_also_across_the_edge_of_a_wrapping_world(places):
+    bounds = "world: {bounds: {min: [0, 0, 0], max: [10, 10, 10], edge: wrap}}"
+    world = linked("a: {shape: none}", f"{{template: a, points: {places}, link: tie}}", 0, bounds)
     world.set("links.tie.radius", 0.5)
     expected = {"links": 2, "width": 5, "height": 1, "pieces": 1, "volume": np.pi + np.pi / 6}
     assert world.metrics(*expected) == pytest.approx(expected, rel=0.02)
@@ -199,6 +201,9 @@ def test_strands_are_measured():
     [
         ("{rules: {cut: tye}}", "Did you mean 'tie'"),
         ("{rules: {link: {kind: tie}}}", "either to or from"),
+        ("{rules: {produce: a, link: tie}}", "put link inside it"),
+        ("{rules: {link: {kind: tie, from: previous}}}", "put link inside it"),
+        ("{rules: {when: {sees: {tie: 2}}, die: true}}", "test: sees(tie)"),
         ("{rules: {cut: tie, consume: a}}", "consume"),
         ("{let: {n: 'sees([tie, a])'}}", "link"),
         ("{let: {n: sees(outgoing(a))}}", "kind of link"),
@@ -211,3 +216,19 @@ def test_misused_links_are_errors(template, message):
 def test_a_query_over_links_is_explained():
     grammar = sg.loads(f"{KINDS}templates: {{a: {{flight: {{velocity: 'sum(outgoing(tie), offset)'}}}}}}\nstart: a")
     assert "a sum over each thing on its outgoing tie links." in " ".join(explain_grammar(grammar))
+
+
+@pytest.mark.parametrize(
+    ("template", "message"),
+    [
+        ("{rules: {produce: {template: a, link: tie}, die: true}}", "the link goes at once"),
+        ("{counters: {distance: 0}, flight: {velocity: 'sum(tie, distance * offset)'}}", "hides that of the query"),
+        ("{flight: {velocity: 'rotated(velocity, ahead, random(-pi, pi))'}}", "angles are degrees"),
+        ("{flight: {velocity: 'sum(a, offset, angle=1.5)'}}", "Write 86 degrees"),
+        ("{flight: {velocity: 'sum(a, offset, within=2, beyond=5)'}}", "chooses nobody"),
+        ("{flight: {velocity: 'sum(a, offset, nearest=0)'}}", "chooses nobody"),
+    ],
+)
+def test_what_is_hardly_meant_draws_a_warning(template, message):
+    [warning] = warnings_for(sg.loads(f"{KINDS}templates: {{a: {template}}}\nstart: a"))
+    assert message in warning.message

@@ -177,7 +177,7 @@ def test_a_binary_stl_may_be_padded():
         (glb_with(accessors=[]), ".glb", "damaged"),
         (glb_with(extensionsRequired=["KHR_draco_mesh_compression"]), ".glb", "without Draco"),
         (glb_with(buffers=[{"uri": "other.bin"}]), ".glb", "another file"),
-        (glb_with(accessors=[{"count": 3 * 10**9}] * 2), ".glb", "the limit is 500,000"),
+        (glb_with(accessors=[{"count": 3 * 10**9}] * 2), ".glb", "the limit is 1,000,000"),
         *((SQUARE + b"f 1 2 %d\n" % corner, ".obj", "damaged") for corner in (99, 0, -5)),
         (SQUARE.replace(b"v 2 0 0", b"v nan 0 0"), ".obj", "not a number"),
         (b"v 0 0 0\nv 1 0 0\nv 2 0 0\nf 1 2 3\n", ".obj", "no triangle in it has an area"),

@@ -16,7 +16,8 @@ COLONY = SAMPLES / "colony-2.sgworld"
 
 
 def rewritten(path, change):
-    with zipfile.ZipFile(COLONY) as archive:
+    sg.World.open(COLONY).save(path)  # so that it has every field of today
+    with zipfile.ZipFile(path) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
     change(members)
     with zipfile.ZipFile(path, "w") as archive:

@@ -16,7 +16,7 @@ from sgsandbox.geometry.figures import Figure
 from sgsandbox.geometry.solids import Floats
 from sgsandbox.grammar.formula import FormReference, uses
 from sgsandbox.grammar.schema import Flight, Template
-from sgsandbox.grammar.schema.forms import Form
+from sgsandbox.grammar.schema.forms import FormSettings
 from sgsandbox.grammar.schema.kinds import NameTable
 
 MOST_POINTS = 3000
@@ -74,7 +74,7 @@ def _turned(profile: Floats, rings: slice) -> Outline:
     return Outline.of([*surface[rings], *surface[:, :-1:6].swapaxes(0, 1)])
 
 
-def _of_solid(form: Form) -> Outline:
+def _of_solid(form: FormSettings) -> Outline:
     half = np.array(form.half_sides)
     radius, _, top = half
     if form.sphere:

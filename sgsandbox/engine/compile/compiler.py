@@ -15,11 +15,11 @@ from sgsandbox.engine.compile.forms import Forms
 from sgsandbox.engine.compile.link_actions import link_action
 from sgsandbox.engine.compile.readings import Readings
 from sgsandbox.engine.compile.searches import Searches
-from sgsandbox.engine.compile.spawns import Line, Spawns
+from sgsandbox.engine.compile.spawns import ProductLine, Spawns
 from sgsandbox.engine.fields import ACTOR, ACTOR_FIELDS, THING_FIELDS, defaults
 from sgsandbox.engine.minds.registry import CompiledMind, MindCompiler
 from sgsandbox.engine.stages.actions import OUTCOME
-from sgsandbox.engine.stages.urges import ALONG, AROUND, AWAY, NOISE, PACE, TOWARD, URGE
+from sgsandbox.engine.stages.urges import AROUND, AWAY, FORMULA, NOISE, PACE, TOWARD, URGE
 from sgsandbox.geometry import SHAPES
 from sgsandbox.grammar.formula import FormReference, Formula, Instruction, Value, apply
 from sgsandbox.grammar.loading import Grammar
@@ -56,8 +56,8 @@ class Compiled:
     counters: tuple[str, ...]
     loads: tuple[str, ...]  # the templates that can be carried
     minds: Mapping[str, CompiledMind]  # those that it uses
-    lines: tuple[Line, ...]  # of joined blocks
-    link_lines: tuple[Line, ...]
+    lines: tuple[ProductLine, ...]  # of joined blocks
+    link_lines: tuple[ProductLine, ...]
     forms: tuple[FormReference, ...]  # those that it uses
     rules: tuple[tuple[str, int], ...]  # template and number of each row of the rules
     scents: tuple[tuple[str, tuple[int, int, int]], ...]  # name and cells
@@ -328,9 +328,9 @@ class _Compiler:
         if urge.follow is not None:
             self.readings.followed[path] = urge.follow, self.value(urge.ahead, f"{path}.ahead")
             uphill = [self.value(Formula("", (Instruction(m.UPHILL + axis, path),))) for axis in range(3)]
-            return row | {"kind": ALONG, "axis": uphill}
+            return row | {"kind": FORMULA, "axis": uphill}
         if urge.vector is not None:
-            return row | {"kind": ALONG, "axis": self.vector(urge.vector, f"{path}.vector")}
+            return row | {"kind": FORMULA, "axis": self.vector(urge.vector, f"{path}.vector")}
         raise NotImplementedError(f"The urge {urge.kind} is not compiled.")
 
     def _target(self, target: Vector | str, urge: Urge, view: ViewSettings, path: str) -> dict[str, Any]:

@@ -13,9 +13,8 @@ from sgsandbox.grammar.formula import Formula, Instruction, Value, apply
 from sgsandbox.grammar.schema import ZERO, DocumentSettings, Product, Start, Turn
 from sgsandbox.grammar.schema.scalars import Vector
 
-Line = tuple[
-    str, int
-]  # a joined template or a kind of link, and which of the lines that one producer lays side by side
+# A joined template or a kind of link, and which of the lines that one producer lays side by side.
+ProductLine = tuple[str, int]
 
 _INDEX = Formula("index", (Instruction(arithmetic.VARIABLE, "index"),))
 _COUNT = Formula("count", (Instruction(arithmetic.VARIABLE, "count"),))
@@ -50,7 +49,7 @@ def _arrangement(entry: Start) -> Sequence[Value]:
     return ZERO
 
 
-class Lines:
+class ProductLines:
     """The lines that producers lay side by side, each from one product to the next with the same `name_of`."""
 
     def __init__(self, grammar: DocumentSettings, name_of: Callable[[Product], str | None]) -> None:
@@ -90,8 +89,8 @@ class Spawns:
         self._templates = {name: index for index, name in enumerate(grammar.templates)}
         self._link_kinds = list(grammar.links)
         joined = {name: name for name, template in grammar.templates.items() if template.pose == "joined"}
-        self.lines = Lines(grammar, lambda product: joined.get(product.template))
-        self.link_lines = Lines(grammar, _continued_kind)
+        self.lines = ProductLines(grammar, lambda product: joined.get(product.template))
+        self.link_lines = ProductLines(grammar, _continued_kind)
         self.rows = Rows(m.SPAWN)
         self.changes = Rows(m.CHANGE)
 

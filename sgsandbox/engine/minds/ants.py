@@ -5,9 +5,8 @@ import math
 import numpy as np
 
 from sgsandbox.engine.minds.base import GRAVES, TRIPS, Colony
-from sgsandbox.engine.minds.terrain import FOOD, NEST, OPEN
-from sgsandbox.engine.model import NEST as NEST_ROLE
-from sgsandbox.engine.model import NONE, Model
+from sgsandbox.engine.minds.terrain import FOOD_CELL, NEST_CELL, OPEN_CELL
+from sgsandbox.engine.model import NEST, NONE, Model
 from sgsandbox.engine.stages.bookkeeping import actor_at, retire
 from sgsandbox.engine.stages.stacks import top_of
 from sgsandbox.engine.state import CHUNK_BITS, State, StepBuffers
@@ -51,7 +50,7 @@ def count_what_nests_eat(model: Model, state: State, buffers: StepBuffers, colon
     for index in range(state.header[0].actors if len(model.rules) else 0):
         row = state.actors[index].row
         template = model.templates[state.things[row].template]
-        if template.mind == NONE and template.role == NEST_ROLE:
+        if template.mind == NONE and template.role == NEST:
             colony.tally[0].eaten += max(0.0, state.counters[row, column] - buffers.counters[index, column])
 
 
@@ -128,7 +127,7 @@ def site_at(model: Model, state: State, cell: int) -> int:
 @helper
 def take_food(model: Model, state: State, buffers: StepBuffers, colony: Colony, registers: Table, cell: int) -> int:
     """Takes one unit from the pile in this cell, if there is one, and returns its template or else NONE."""
-    if colony.ground[cell] != FOOD:
+    if colony.ground[cell] != FOOD_CELL:
         return NONE
     row, column, tally = site_at(model, state, cell), colony.food_column[0], colony.tally[0]
     template = as_int64(state.things[row].template)
@@ -136,7 +135,7 @@ def take_food(model: Model, state: State, buffers: StepBuffers, colony: Colony, 
         left = change_stock(model, state, buffers, column, row, -1.0)
         if left < 1.0:
             tally.eaten += max(left if left >= 0.0 else left + 1.0, 0.0)  # the crumbs
-            colony.ground[cell] = OPEN
+            colony.ground[cell] = OPEN_CELL
             retire(model, state, registers, row)
         if left < 0.0:
             return NONE
@@ -156,7 +155,7 @@ def pick_up(state: State, colony: Colony, member: Record, load: int) -> bool:
 @helper
 def deliver(model: Model, state: State, buffers: StepBuffers, colony: Colony, member: Record, cell: int) -> bool:
     """Adds the ant's load to the store of the nest in this cell, if there is one."""
-    if colony.ground[cell] != NEST:
+    if colony.ground[cell] != NEST_CELL:
         return False
     tally, step = colony.tally[0], state.header[0].step + 1
     change_stock(model, state, buffers, colony.food_column[0], site_at(model, state, cell), 1.0)

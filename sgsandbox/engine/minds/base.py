@@ -85,7 +85,7 @@ class Thoughts(NamedTuple):
     views: Views | None = None
 
 
-# Calls a stage that perceives, with the model, state, plan and a thread's scratch space, until that space is enough.
+# Calls a stage that perceives, with the model, state, buffers and a thread's scratch space, until that space is enough.
 RunStage = Callable[[Callable[..., int]], None]
 
 

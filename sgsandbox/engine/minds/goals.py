@@ -20,7 +20,7 @@ from sgsandbox.engine.minds.routes import (
     plan_route,
     random_target,
 )
-from sgsandbox.engine.minds.terrain import FOOD, NEST, Maps
+from sgsandbox.engine.minds.terrain import FOOD_CELL, NEST_CELL, Maps
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.stacks import cell_under
 from sgsandbox.engine.state import State, StepBuffers
@@ -76,13 +76,13 @@ def _act_at_node(
     mind = own.settings[state.things[actor.row].template]
     node = as_int64(ant.node)
     if ant.goal == EXPLORE:
-        if colony.ground[node] == FOOD:
+        if colony.ground[node] == FOOD_CELL:
             _remember(mind, ant)
         if node == ant.target:
             _set_goal(ant, NO_GOAL, NO_SUBGOAL)
     elif ant.subgoal == FIND_FOOD:
         food = ants.take_food(model, state, buffers, colony, registers, node)
-        if colony.ground[node] == FOOD:
+        if colony.ground[node] == FOOD_CELL:
             _remember(mind, ant)
         if ant.goal == FORAGE and ants.pick_up(state, colony, member, food):
             _set_goal(ant, FORAGE, GO_HOME)
@@ -96,7 +96,7 @@ def _act_at_node(
     elif ant.goal == FORAGE:
         if not ants.is_laden(actor) or ants.deliver(model, state, buffers, colony, member, node):
             _set_goal(ant, NO_GOAL, NO_SUBGOAL)
-    elif ant.goal == EAT and colony.ground[node] == NEST:
+    elif ant.goal == EAT and colony.ground[node] == NEST_CELL:
         nest, column = ants.site_at(model, state, node), colony.food_column[0]
         if ants.change_stock(model, state, buffers, column, nest, 0.0) >= 1.0:
             ants.change_stock(model, state, buffers, column, nest, -1.0)
@@ -151,7 +151,7 @@ def _next_edge(colony: Colony, planner: Planner, scents: Table, mind: Record, an
     if direction != NONE:
         ant.target, ant.route_end = NONE, 0
         return direction
-    is_nest_gone = ant.subgoal == GO_HOME and ant.target != NONE and colony.ground[ant.target] != NEST
+    is_nest_gone = ant.subgoal == GO_HOME and ant.target != NONE and colony.ground[ant.target] != NEST_CELL
     if ant.target in (NONE, node) or is_nest_gone or not joined(planner, node, as_int64(ant.target)):
         ant.route_end = 0
         _aim(planner, ant, key)

@@ -12,7 +12,7 @@ from sgsandbox.engine.minds import ants
 from sgsandbox.engine.minds.base import Ants, Colony, MindContext, MindRuntime, Thoughts, Views, settings_dtype
 from sgsandbox.engine.minds.matching import keer, panoramic
 from sgsandbox.engine.minds.sight import HEIGHT, OBJECTS, cast, gather_objects
-from sgsandbox.engine.minds.terrain import FOOD, NEST, Maps
+from sgsandbox.engine.minds.terrain import FOOD_CELL, NEST_CELL, Maps
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.solids import solids_of
 from sgsandbox.engine.state import State, StepBuffers
@@ -174,7 +174,7 @@ def _step(
         key = ants.fresh_key(header, ants.own_key(header, member))
         turn, pace = mind.wander * (2.0 * uniform(key, _WANDER) - 1.0), mind.pace
         if not laden:
-            pile, east, north = _nearest_site(colony, scenery.sites, width, FOOD, x, y)
+            pile, east, north = _nearest_site(colony, scenery.sites, width, FOOD_CELL, x, y)
             if pile != NONE:
                 left, ahead = sine_and_cosine(ant.heading)
                 turn += mind.pull * _degrees_of(east * ahead + north * left, north * ahead - east * left)
@@ -187,7 +187,7 @@ def _step(
         ant.walked += not laden and pace != 0.0
         x, y = _stride(space, scenery.landmarks, ant, pace, x, y)
 
-        site, east, north = _nearest_site(colony, scenery.sites, width, NEST if laden else FOOD, x, y)
+        site, east, north = _nearest_site(colony, scenery.sites, width, NEST_CELL if laden else FOOD_CELL, x, y)
         if site != NONE and east * east + north * north <= mind.reach * mind.reach:
             if laden:
                 ants.deliver(model, state, buffers, colony, member, site)

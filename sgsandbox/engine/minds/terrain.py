@@ -9,7 +9,7 @@ from sgsandbox.engine.state import State
 from sgsandbox.kernels.jit import Table
 from sgsandbox.spatial.scent_fields import EAST, NORTH
 
-OPEN, ROCK, NEST, FOOD = 0, 1, 2, 4  # what `ground` holds
+OPEN_CELL, ROCK_CELL, NEST_CELL, FOOD_CELL = 0, 1, 2, 4  # what `ground` holds
 SITE = np.dtype([("cell", "i8"), ("row", "i8"), ("is_nest", "i8")])
 
 
@@ -33,15 +33,17 @@ def maps_of(model: Model, state: State) -> Maps:
     order = np.lexsort((rows, templates["priority"][things["template"][rows]], cells))
     tops = order[np.diff(cells[order], append=-1) != 0]
     rows, cells = rows[tops], cells[tops]
-    kinds = np.array([OPEN, NEST, FOOD, ROCK, ROCK], np.uint8)[templates["role"][things["template"][rows]]]
+    kinds = np.array([OPEN_CELL, NEST_CELL, FOOD_CELL, ROCK_CELL, ROCK_CELL], np.uint8)[
+        templates["role"][things["template"][rows]]
+    ]
     ground = np.zeros(width * height, np.uint8)
     ground[cells] = kinds
 
-    passable = (ground != ROCK).reshape(height, width)
+    passable = (ground != ROCK_CELL).reshape(height, width)
     framed, exits = np.pad(passable, 1).view(np.uint8), np.zeros((height, width), np.uint8)
     for direction, (east, north) in enumerate(zip(EAST, NORTH, strict=True)):
         exits |= framed[1 + north :, 1 + east :][:height, :width] << direction
-    are_sites = kinds > ROCK
+    are_sites = kinds > ROCK_CELL
     sites = np.zeros(are_sites.sum(), SITE)
-    sites["cell"], sites["row"], sites["is_nest"] = cells[are_sites], rows[are_sites], kinds[are_sites] == NEST
-    return Maps(ground, exits.ravel(), passable, sites, rows[kinds == ROCK])
+    sites["cell"], sites["row"], sites["is_nest"] = cells[are_sites], rows[are_sites], kinds[are_sites] == NEST_CELL
+    return Maps(ground, exits.ravel(), passable, sites, rows[kinds == ROCK_CELL])

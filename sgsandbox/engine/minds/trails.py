@@ -8,7 +8,7 @@ from sgsandbox.arithmetic import power
 from sgsandbox.engine.fields import Field
 from sgsandbox.engine.minds.ants import deliver, face, fresh_key, is_laden, lane, own_key, pick_up, put, take_food
 from sgsandbox.engine.minds.base import Ants, Colony, MindContext, MindRuntime, settings_dtype
-from sgsandbox.engine.minds.terrain import FOOD, NEST
+from sgsandbox.engine.minds.terrain import FOOD_CELL, NEST_CELL
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.stacks import cell_under
 from sgsandbox.engine.state import State, StepBuffers
@@ -82,7 +82,7 @@ def _step(model: Model, state: State, buffers: StepBuffers, colony: Colony, ants
         x, y = cell_under(space, load(thing.position))
         cell = y * width + x
         ant.deposit_at = (mind.to_food if is_laden(actor) else mind.to_home) + cell
-        rewarded = ant.rewarded or (ant.direction == NONE and colony.ground[cell] == NEST)
+        rewarded = ant.rewarded or (ant.direction == NONE and colony.ground[cell] == NEST_CELL)
         ant.deposit = (
             _topped_up(mind, scents, ant.deposit_at, width, as_int64(colony.exits[cell])) + rewarded * mind.reward
         )
@@ -104,9 +104,9 @@ def _step(model: Model, state: State, buffers: StepBuffers, colony: Colony, ants
         if direction != NONE:
             face(actor, direction)
         cell, ant.rewarded = y * width + x, False
-        if laden and colony.ground[cell] == NEST:
+        if laden and colony.ground[cell] == NEST_CELL:
             ant.rewarded = deliver(model, state, buffers, colony, member, cell)
-        elif not laden and colony.ground[cell] == FOOD:
+        elif not laden and colony.ground[cell] == FOOD_CELL:
             ant.rewarded = pick_up(state, colony, member, take_food(model, state, buffers, colony, registers, cell))
 
 

@@ -8,7 +8,7 @@ from sgsandbox.engine import model as m
 from sgsandbox.engine.fields import FARTHEST, FASTEST, LARGEST_SCALE
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.actions import change_counters
-from sgsandbox.engine.stages.bookkeeping import room_for, tally, update_indexes
+from sgsandbox.engine.stages.bookkeeping import add_to_counts, room_for, update_indexes
 from sgsandbox.engine.stages.formulas import load_variables, value, vector
 from sgsandbox.engine.stages.lattice import content, snapped
 from sgsandbox.engine.stages.space import confined
@@ -138,7 +138,7 @@ def create(
         for line in range(state.previous.shape[1]):
             state.previous[header.actors, line] = NONE
         header.actors += 1
-    tally(header, template, 1)
+    add_to_counts(header, template, 1)
     update_indexes(model, state, register_pair[1], row, 1)
     return int(row)
 

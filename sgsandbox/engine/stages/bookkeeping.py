@@ -8,7 +8,7 @@ from sgsandbox.engine.state import CHUNK_BITS, State
 from sgsandbox.kernels.heaps import push
 from sgsandbox.kernels.jit import Record, Table, as_int64, helper, inlined, kernel
 from sgsandbox.kernels.vectors import ORIGIN, load
-from sgsandbox.spatial.block_index import link, unlink
+from sgsandbox.spatial.block_index import insert_block, remove_block
 from sgsandbox.spatial.hash_grid import cell_of, key_of
 
 
@@ -19,7 +19,7 @@ def room_for(space: Record, header: Record, template: Record) -> int:
 
 
 @helper
-def tally(header: Record, template: Record, change: int) -> None:
+def add_to_counts(header: Record, template: Record, change: int) -> None:
     if template.is_agent:
         header.agents += change
     else:
@@ -41,9 +41,9 @@ def update_indexes(model: Model, state: State, registers: Table, row: int, chang
         grid = model.grids[grid_index]
         key = key_of(grid, cell_of(grid, position))
         if change > 0:
-            header.block_cells += link(state.block_slots, state.chains, grid_index, grid.layer, key, row)
+            header.block_cells += insert_block(state.block_slots, state.chains, grid_index, grid.layer, key, row)
         else:
-            unlink(state.block_slots, state.chains, grid_index, grid.layer, key, row)
+            remove_block(state.block_slots, state.chains, grid_index, grid.layer, key, row)
     if not template.is_actor:
         state.revisions[row >> CHUNK_BITS] += 1
         if change > 0 and template.lifespan != NONE:
@@ -58,7 +58,7 @@ def retire(model: Model, state: State, registers: Table, row: int) -> None:
     thing = state.things[row]
     if thing.alive:
         thing.alive = False
-        tally(state.header[0], model.templates[thing.template], -1)
+        add_to_counts(state.header[0], model.templates[thing.template], -1)
         update_indexes(model, state, registers, row, -1)
         while first_end(state, row):
             disconnect(state, first_end(state, row) >> 1)
@@ -77,7 +77,7 @@ def move_actor(state: State, source: int, target: int) -> None:
 @kernel
 def index_rows(model: Model, state: State, registers: Table, rows: Table, change: int) -> None:
     for row in rows:
-        tally(state.header[0], model.templates[state.things[row].template], change)
+        add_to_counts(state.header[0], model.templates[state.things[row].template], change)
         update_indexes(model, state, registers, row, change)
 
 

@@ -2,7 +2,7 @@
 
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.births import start_counters
-from sgsandbox.engine.stages.bookkeeping import move_actor, retire, room_for, tally, update_indexes
+from sgsandbox.engine.stages.bookkeeping import add_to_counts, move_actor, retire, room_for, update_indexes
 from sgsandbox.engine.stages.formulas import load_actor_variables, load_variables, value
 from sgsandbox.engine.stages.production import note_dropped, produce, spawns_of
 from sgsandbox.engine.stages.space import shift_anchors, unwraps_anchors, whole_periods
@@ -58,7 +58,7 @@ def _has_room(model: Model, state: State, buffers: StepBuffers, registers: Table
 
 
 @helper
-def _remove_the_dead(model: Model, state: State, buffers: StepBuffers, registers: Table) -> None:
+def _remove_and_admit_becomings(model: Model, state: State, buffers: StepBuffers, registers: Table) -> None:
     """In the order that decides who fits: the dead and the claimed, then becomings, then the old."""
     header = state.header[0]
     for actor_index in range(header.actors):
@@ -82,8 +82,8 @@ def _remove_the_dead(model: Model, state: State, buffers: StepBuffers, registers
             continue
         old, new = model.templates[state.things[actor.row].template], model.templates[actor.become]
         if old.is_agent == new.is_agent or room_for(model.space[0], header, new) > 0:
-            tally(header, old, -1)
-            tally(header, new, 1)
+            add_to_counts(header, old, -1)
+            add_to_counts(header, new, 1)
         else:
             rule_number = old.rules[1] - old.rules[0] - 1
             while buffers.verdicts[actor_index, rule_number] < 0:
@@ -148,7 +148,7 @@ def commit(model: Model, state: State, buffers: StepBuffers, register_pair: Tabl
     older_actors, dropped = header.actors, header.dropped
     header.step += 1
     header.copy_cursor = 0
-    _remove_the_dead(model, state, buffers, register_pair[0])
+    _remove_and_admit_becomings(model, state, buffers, register_pair[0])
     if _may_produce(model):
         produce(model, state, buffers, register_pair, older_actors)
     _apply_intentions(model, state, buffers, register_pair[0], older_actors)

@@ -32,6 +32,7 @@ from sgsandbox.spatial.nearest_points import nearest_point
 
 _TOUCHING = 1e-9
 _NUDGE = 1e-5  # for the slope of a formula
+_TURNED_OVER = -0.98  # the cosine between two normals at which no one rotation joins them
 _TRIES = 24  # to reach the surface of a formula
 _ANY_WAY = (0.48, 0.6, 0.64)  # out of a place where no way is the nearest
 
@@ -112,12 +113,14 @@ def _projected(
 
 @inlined
 def _sliding(form: Record, contact: Contact, velocity: Vec, former_up: Vec) -> Vec:
-    """What pushed into the surface is lost, but no speed is lost to its curvature."""
+    """What pushed into the surface is lost. The rest tilts as the surface does, and keeps its speed round a corner."""
     if form.is_line and form.radius == 0.0:
         return times(contact.along, dot(velocity, contact.along))
-    flat = flattened(velocity, contact.surface)
-    if dot(former_up, contact.surface) > 0.5:
-        flat = times(unit(flat), length(flattened(velocity, former_up)))
+    cosine, flat = dot(former_up, contact.surface), velocity
+    if cosine > _TURNED_OVER:
+        flat = flattened(velocity, former_up)
+        flat = minus(flat, times(plus(former_up, contact.surface), dot(flat, contact.surface) / (1.0 + cosine)))
+    flat = flattened(flat, contact.surface)
     if contact.is_at_edge:
         return flattened(flat, unit(flattened(contact.normal, contact.surface)))
     return flat

@@ -28,7 +28,7 @@ from sgsandbox.kernels.vectors import (
     unit,
 )
 
-TOWARD, AWAY, AROUND, PACE, NOISE, ALONG = range(6)
+TOWARD, AWAY, AROUND, PACE, NOISE, FORMULA = range(6)
 URGE = np.dtype(
     [*m.integer_fields("kind search nearest"), *m.value_fields("weight amount within"), *m.vector_fields("point axis")]
 )
@@ -87,7 +87,7 @@ def listed_urge(
     position, velocity = load(thing.position), load(actor.velocity) if space.engine == 1 else turned[0]
     if urge.kind == AROUND:
         return _circling(code, registers, urge, position)
-    if urge.kind == ALONG:
+    if urge.kind == FORMULA:
         return vector(code, registers, urge.axis)
     if urge.kind == PACE:
         ahead = unit(turned[0]) if registers[m.SPEED] > 0.0 else to_world(turned[1], UP)

@@ -141,7 +141,7 @@ def _document(model: MeshModel, extents: list[Floats], picture_bytes: int, recip
         accessors.append(
             {"bufferView": view, "count": index_bytes // 4, "componentType": _UNSIGNED_INT, "type": "SCALAR"}
         )
-    to_metres = {"scale": [0.001] * 3} if model.in_millimetres else {}
+    to_metres = {"scale": [0.001] * 3} if model.options.height is not None else {}
     document: dict[str, Any] = {
         "asset": {"version": "2.0", "generator": "sgsandbox"} | ({"extras": {_RECIPE_KEY: recipe}} if recipe else {}),
         "scene": 0,

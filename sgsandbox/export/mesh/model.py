@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sgsandbox.export.options import ExportOptions
 from sgsandbox.geometry.fusion.bodies import ProgressCallback
 from sgsandbox.geometry.solids import Floats, Integers
 
@@ -78,7 +79,7 @@ Y_UP = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
 @dataclass
 class MeshModel:
     parts: list[Part]
-    in_millimetres: bool
+    options: ExportOptions
     recipe: Callable[[], str]
     progress: ProgressCallback
     _written: int = 0

@@ -39,10 +39,8 @@ def model_of(source: ExportSource, options: ExportOptions) -> tuple[MeshModel, l
 
         fusing = portion(partial(source.progress, "Fusing"), 0, _FUSING_SHARE)
         fusion, fusion_notes = fused(grammar, chosen, options, fusing)
-        whole, in_millimetres = _of_body("solid", material_of(grammar, chosen), fusion.body), options.height is not None
-        return MeshModel(
-            [whole], in_millimetres, source.recipe, portion(writing, _FUSING_SHARE, 1)
-        ), notes + fusion_notes
+        whole = _of_body("solid", material_of(grammar, chosen), fusion.body)
+        return MeshModel([whole], options, source.recipe, portion(writing, _FUSING_SHARE, 1)), notes + fusion_notes
     parts = [
         _of_solids(name, materials[name], template_mesh(grammar, name, options.detail), solids)._replace(
             is_two_sided=grammar.templates[name].shape in grammar.shapes
@@ -51,7 +49,7 @@ def model_of(source: ExportSource, options: ExportOptions) -> tuple[MeshModel, l
     ]
     parts += [_of_paths(f"{name} paths", materials[name], each, options) for name, each in chosen.polylines.items()]
     parts += [_of_strands(kind, materials[kind], each, options) for kind, each in chosen.strands.items()]
-    return MeshModel(parts, False, source.recipe, writing), notes
+    return MeshModel(parts, options, source.recipe, writing), notes
 
 
 def _of_solids(name: str, material: str, mesh: Mesh, solids: Solids) -> Part:

@@ -55,7 +55,7 @@ class Samples(NamedTuple):
     colors: Integers  # (e,)
 
 
-def fused(source: MeshBatches, least: float, progress: ProgressCallback) -> tuple[Body, float]:
+def traced(source: MeshBatches, least: float, progress: ProgressCallback) -> tuple[Body, float]:
     """The union, and the cell of its grid."""
     low, high, area = survey(source(least, portion(progress, 0, 0.1)))
     samples = sampled(source, least, finest_cell(high - low, area), THINNEST, portion(progress, 0.1, 0.9))

@@ -100,7 +100,7 @@ def _united(stock: Stock, sizing: Sizing, levels: Floats | None, progress: Progr
         scale = sizing.scale(span)
         return skinned(stock, least, sizing.smooth / scale, scale, floor, progress)
     if stock.triangle_count > MOST_EXACT_TRIANGLES:
-        return distance_field.fused(stock.closed_meshes, least, progress)
+        return distance_field.traced(stock.closed_meshes, least, progress)
     margin = _MARGIN * stock.extent(least, waiting).max()
     body = union.united(stock.closed_meshes(least, waiting, margin), margin / 10, portion(progress, 0, 0.9))
     return filled(body, portion(progress, 0.9, 1)), 0.0

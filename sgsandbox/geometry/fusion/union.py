@@ -13,7 +13,7 @@ from sgsandbox.geometry.meshes import unit_mesh
 from sgsandbox.geometry.solids import Floats
 from sgsandbox.geometry.topology import welded
 
-Returned = TypeVar("Returned")
+WorkResult = TypeVar("WorkResult")
 
 
 def united(batches: Iterable[ClosedMeshes], tolerance: float, progress: ProgressCallback) -> Body:
@@ -67,7 +67,7 @@ def _evaluated(manifold: Manifold, progress: ProgressCallback) -> Manifold:
     return _watched(evaluate, progress)
 
 
-def _watched(work: Callable[[ExecutionContext], Returned], progress: ProgressCallback) -> Returned:
+def _watched(work: Callable[[ExecutionContext], WorkResult], progress: ProgressCallback) -> WorkResult:
     """Works on another thread, so that this one can report progress and be cancelled."""
     context = ExecutionContext()
     with ThreadPoolExecutor(1) as thread:

@@ -16,7 +16,17 @@ _EFFORT = 500_000  # instructions for trying tests at each age, which keeps `che
 
 
 def warnings_for(grammar: Grammar) -> list[Problem]:
-    checks = (_runaway, _idle_rules, _empty_rules, _unused_lets, _outrun_views, _unseen_turns, _empty_start, _dead_ends)
+    checks = (
+        _runaway,
+        _idle_rules,
+        _empty_rules,
+        _short_lived_links,
+        _unused_lets,
+        _outrun_views,
+        _unseen_turns,
+        _empty_start,
+        _dead_ends,
+    )
     return sorted({*grammar.doubts, *(problem for check in checks for problem in check(grammar))})
 
 
@@ -76,6 +86,19 @@ def _empty_rules(grammar: Grammar) -> Iterator[Problem]:
                     grammar.place("templates", name, "rules", index),
                     f"{rule_name(name, index)} has conditions but does nothing. Add an effect, such as produce, "
                     "with no dash of its own.",
+                    ProblemCode.NO_EFFECT,
+                )
+
+
+def _short_lived_links(grammar: Grammar) -> Iterator[Problem]:
+    for name, template in grammar.templates.items():
+        for index, rule in enumerate(template.rules):
+            products = [product for outcome in rule.outcomes() if outcome.die for product in outcome.produce]
+            if (rule.split and rule.die) or any(each.link and each.link.from_ == "producer" for each in products):
+                yield Problem(
+                    grammar.place("templates", name, "rules", index),
+                    f"{rule_name(name, index)} links a product to a thing that dies, so the link goes at once. "
+                    "Use become in place of die.",
                     ProblemCode.NO_EFFECT,
                 )
 

@@ -10,21 +10,20 @@ import numpy as np
 
 from sgsandbox import arithmetic
 from sgsandbox.geometry.figures import Figure, curve_through, surface_of
-from sgsandbox.grammar import limits
 from sgsandbox.grammar.formula import FormReference, estimate, form_read_by, instructions_in, instructions_of
 from sgsandbox.grammar.parse.mesh_files import SurfacePoints, unpacked
 from sgsandbox.grammar.parse.source import Source
 from sgsandbox.grammar.problems import Location, ProblemCode, Report, quote
 from sgsandbox.grammar.schema.document import DocumentSettings, Start
-from sgsandbox.grammar.schema.forms import Form
+from sgsandbox.grammar.schema.forms import FormSettings
 from sgsandbox.grammar.schema.kinds import KeyPath
 
 _NEEDS_AN_INSIDE = ("fill", "keep_inside", "keep_outside")
 _EFFORT = 200_000  # instructions for looking for the inside of a formula
 
 
-@lru_cache(maxsize=limits.FORMS)
-def _figure(form: Form, content: str, engine: int) -> Figure:
+@lru_cache(maxsize=8)  # a scan's takes 100 MB
+def _figure(form: FormSettings, content: str, engine: int) -> Figure:
     if not form.mesh:
         return curve_through(np.array(form.curve, float))
     mesh, _ = unpacked(content, Path(form.mesh).suffix, engine, fitted=form.size is not None)
@@ -32,19 +31,20 @@ def _figure(form: Form, content: str, engine: int) -> Figure:
 
 
 def uses_of_forms(document: DocumentSettings) -> Iterator[tuple[KeyPath, FormReference]]:
-    """The path of a reading is that of its template."""
+    """The path of a reading is that of its template, and then what is read."""
     for name, template in document.templates.items():
         for key, form in template.flight.kept.items() if template.flight else ():
             yield ("templates", name, "flight", key), form
         for instruction in instructions_of(template) if document.forms else ():
             if instruction.operator == arithmetic.FORM:
-                yield ("templates", name), form_read_by(instruction)[0]
+                form, part = form_read_by(instruction)
+                yield ("templates", name, part.partition(".")[0]), form
     for index, entry in enumerate(document.start):
         if entry.form:
             yield ("start", str(index), "cover" if entry.cover else "fill" if entry.fill else "vertices"), entry.form
 
 
-def _seems_empty(document: DocumentSettings, form: Form) -> bool:
+def _seems_empty(document: DocumentSettings, form: FormSettings) -> bool:
     """Whether its formula is above 0 at each of a grid of points."""
     operators = {instruction.operator for instruction in instructions_of(form.formula)}
     if form.formula is None or arithmetic.NOISE in operators:  # which only the engine can work out
@@ -71,6 +71,8 @@ def _misuse(document: DocumentSettings, key: str, reference: FormReference, figu
             f"{'Close it' if holes else 'Recalculate its normals'}, or use {'cover' if key == 'fill' else 'keep_on'}."
         )
         return f"{key} needs a form with an inside, and {name} has none: {cause}. {remedy}"
+    if key == "along" and not (form.curve or reference.is_edge):
+        return f"along needs a line, and {name} is a surface. Use a curve, or edge(...) of an open mesh."
     if key == "vertices" and not figure:
         return f"{name} has no vertices: only a mesh or a curve has. Use cover, with a count."
     if key in ("cover", "fill") and not figure and document.box_of(form) is None:
@@ -86,7 +88,7 @@ def with_forms(
         return document, {}
     figures = {
         FormReference(name): _figure(
-            Form(mesh=form.mesh, size=form.size, curve=form.curve),
+            FormSettings(mesh=form.mesh, size=form.size, curve=form.curve),
             source.meshes.get(form.mesh or "", ""),
             document.engine,
         )
@@ -95,10 +97,17 @@ def with_forms(
     }
     for path, reference in dict.fromkeys(uses_of_forms(document)):
         figure = figures.get(FormReference(reference.name))
-        if message := _misuse(document, path[-1] if len(path) > 2 else "", reference, figure):
+        if message := _misuse(document, path[-1], reference, figure):
             report.error(location_of(path), message, ProblemCode.CONFLICT)
         elif reference.is_edge and figure:
             figures[reference] = figure.edge
+        elif path[-1] in _NEEDS_AN_INSIDE and figure and not figure.is_line and figure.overlaps_itself:
+            report.warn(
+                location_of(path),
+                f"{quote(reference.name)} has faces inside itself, so part of its inside will count as outside. "
+                "Unite its parts first, with a Boolean in your modeller or by exporting it with --solid.",
+                ProblemCode.SUSPICIOUS,
+            )
     for name, form in document.forms.items():
         if _seems_empty(document, form):
             report.warn(

@@ -2,7 +2,7 @@
 
 import math
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -27,6 +27,7 @@ IN_QUERIES = {
     "distance": "in a query: the length of `offset`",
     "other": "in a query: `other.position`, `.velocity`, `.age`, `.generation`, `.scale`, `.id`, or a counter",
 }
+FORM_IN_A_FORM = "names a form, which a form's formula cannot. Write it out, as length(position) - 5 for a sphere."
 _OF_OTHER = ("position", "velocity", "age", "generation", "scale", "id")
 
 
@@ -44,6 +45,7 @@ class Scope(NamedTuple):
     lets: Mapping[str, Translated | str] = MappingProxyType({})  # a text says why that one cannot be used here
     path: str = ""  # inside its template, which salts the draws in its queries
     noun: str = "parameter, counter or built-in name"  # what messages call these names
+    warn: Callable[[str], None] = lambda doubt: None  # its sentence continues, as an error's does
 
 
 def spelled_as(typed: str, names: Iterable[str]) -> str | None:
@@ -64,6 +66,8 @@ def _own_value(name: str) -> Translated:
 
 
 def look_up(name: str, scope: Scope, *, in_query: bool) -> Translated:
+    if in_query and name in ("offset", "distance") and name in (*scope.parameters, *scope.counters, *scope.lets):
+        scope.warn(f"reads the grammar's own {quote(name)}, which hides that of the query. Rename yours.")
     if (parameter := spelled_as(name, scope.parameters)) is not None:
         return code_of(scope.parameters[parameter])
     if (counter := spelled_as(name, scope.counters)) is not None:
@@ -99,6 +103,8 @@ def _unknown(name: str, scope: Scope, further: list[str]) -> InvalidValue:
         return InvalidValue(f"uses the scent {quote(name)} as a number. For its amount, write scent({name}).")
     if name in scope.links:
         return InvalidValue(f"uses the kind of link {quote(name)} as a number. To count them, write sees({name}).")
+    if name in scope.forms and scope.path == "formula":
+        return InvalidValue(FORM_IN_A_FORM)
     if name in scope.forms:
         return InvalidValue(f"uses the form {quote(name)} as a number. Write distance_to({name}).")
     if built_in in IN_QUERIES and scope.variables:
@@ -118,6 +124,8 @@ def of_other(name: str, scope: Scope) -> Translated:
     if name.lower() in _OF_OTHER:
         return (Instruction(op.OTHER, f"({name.lower()})"),)
     remedy = suggest(name, [*scope.counters, *_OF_OTHER])
+    if name.lower() in ("x", "y", "z", "height", "speed"):
+        remedy = "Write other.position.z, for instance, or length(other.velocity)."
     if name in scope.lets:
         remedy = "Others cannot read a let. Keep it in a counter, with a rule's set."
     raise InvalidValue(f"reads other.{name[:60]}, which is no counter or value of a thing. {remedy}")

@@ -1,6 +1,7 @@
 """From a formula's text to its code, against a list of what is allowed. Whether it is a vector is known here."""
 
 import ast
+import math
 import re
 import warnings
 from collections.abc import Callable, Collection
@@ -24,12 +25,13 @@ from sgsandbox.grammar.formula import (
     VectorFormula,
     code_of,
     combine,
+    constant_in,
     linked,
     value_of,
     walk,
 )
 from sgsandbox.grammar.parse import vector_math
-from sgsandbox.grammar.parse.formula_names import Scope, Translated, look_up, of_other, spelled_as
+from sgsandbox.grammar.parse.formula_names import FORM_IN_A_FORM, Scope, Translated, look_up, of_other, spelled_as
 from sgsandbox.grammar.parse.vector_math import Term, VectorTerm
 from sgsandbox.grammar.problems import InvalidValue, quote
 
@@ -78,6 +80,9 @@ FUNCTIONS = {
     "linked": "linked(kind)",
     **{name: f"{name}(form)" for name in _OF_FORMS},
 }
+# What other languages call a function, and functions whose names suggest another.
+_ELSEWHERE = {"normalize": "unit", "normalise": "unit", "count": "sees", "norm": "length", "lerp": "mix"}
+_MISTAKEN_FOR = {"min": "least", "max": "most", "normal": "normal_of"}
 KEYWORDS = ("within", "beyond", "angle", "where", "nearest")
 _COUNTS = {"atan2": (2,), "clamp": (3,), "mix": (3,), "random": (0, 2)}
 _SENSES = {"sees": op.SEES, "near": op.NEAR, "scent": op.SCENT}
@@ -143,6 +148,12 @@ def parse_any(text: str, scope: Scope) -> Value | VectorFormula:
     if not isinstance(result, VectorTerm):
         return value_of(result, text)
     return vector_formula([value_of(code, f"({text}).{axis}") for code, axis in zip(codes, "xyz", strict=True)], text)
+
+
+def is_a_test(text: str) -> bool:
+    """Whether a valid formula is a comparison, or made of some."""
+    node = ast.parse(_as_python(text), mode="eval").body
+    return isinstance(node, ast.Compare | ast.BoolOp) or isinstance(getattr(node, "op", None), ast.Not)
 
 
 def vector_formula(parts: list[Value], text: str) -> VectorFormula:
@@ -301,7 +312,12 @@ class _Translator:
             example = "distance_to(edge(form))" if name == "edge" else f"mean({name}(kind), offset)"
             raise InvalidValue(f"uses {name} as a value. Put it in the place of a name, as in {example}.")
         if name not in FUNCTIONS:
-            raise InvalidValue(f"calls {quote(name)}, which is no function. {suggest(name, FUNCTIONS)}")
+            remedy = f"Write {FUNCTIONS[_ELSEWHERE[name]]}." if name in _ELSEWHERE else suggest(name, FUNCTIONS)
+            raise InvalidValue(f"calls {quote(name)}, which is no function. {remedy}")
+        if name in _MISTAKEN_FOR and self._is_mistaken(name, call.args):
+            raise InvalidValue(f"gives {name} a name. Write {FUNCTIONS[_MISTAKEN_FOR[name]]}.")
+        if name in _OF_FORMS and self._scope.path == "formula":
+            raise InvalidValue(FORM_IN_A_FORM)
         if name in (*_SENSES, *AGGREGATES, *_OF_FORMS, "linked") and self._scope.templates is None:
             raise InvalidValue(f"cannot use {name} here. Use it in a rule or in flight, and keep it in a counter.")
         if name in _SENSES or name in AGGREGATES:
@@ -318,6 +334,8 @@ class _Translator:
             return (linked(_named(call.args[0], self._scope.links, "kind of link", "links")),)
         if name in _DRAWING and not self._scope.variables:
             raise InvalidValue("cannot be random: this setting is fixed. Write a number or a parameter.")
+        if name in ("sin", "cos", "rotated", "turned"):
+            self._doubt_radians(call.args[-1])
         if name in _OF_TERMS:
             terms = [
                 self._vector(node) if parameter in ("v", "w", "axis", "goal") else Term(self._number(node))
@@ -339,6 +357,26 @@ class _Translator:
         if name in _ONE_OPERAND:
             return combine(_ONE_OPERAND[name], *arguments)
         return _chain({"min": op.MIN, "max": op.MAX, "atan2": op.ATAN2}[name], arguments)
+
+    def _is_mistaken(self, function: str, arguments: list[ast.expr]) -> bool:
+        """Whether it is called as the function that it resembles would be."""
+        scope = self._scope
+        count, names = (1, scope.forms) if function == "normal" else (2, (*(scope.templates or ()), *scope.links))
+        return len(arguments) == count and _name_in(arguments[0]) in {*names} - {*self._own_names(), *scope.variables}
+
+    def _doubt_radians(self, angle: ast.expr) -> None:
+        words = set(re.findall(r"\w+", ast.unparse(angle).lower()))
+        if "pi" in words - set(self._own_names()) and not words & {"180", "360"}:
+            self._scope.warn(f"has pi in the angle {_typed(angle)}, but angles are degrees. Write 180 for pi.")
+
+    def _doubt_keywords(self, keywords: dict[str, Code]) -> None:
+        known = {key: value for key, code in keywords.items() if (value := constant_in(code)) is not None}
+        if known.get("beyond", -math.inf) >= known.get("within", math.inf):
+            self._scope.warn("chooses nobody, since beyond is not less than within. Swap them.")
+        if known.get("nearest", 1) < 0.5:
+            self._scope.warn("chooses nobody, since nearest is 0. Raise it, or leave it out.")
+        if 0 < known.get("angle", 0) < 3.2:
+            self._scope.warn(f"has an angle that looks like radians. Write {math.degrees(known['angle']):.0f} degrees.")
 
     def _of_form(self, part: str, node: ast.expr) -> Translated:
         wrapper, inner = _unwrapped(node, ("edge",))
@@ -409,6 +447,7 @@ class _Translator:
                 raise InvalidValue(f"gives {name} the keyword {key} twice. Keep one.")
             self._has_other = key == "where"
             keywords[key] = self._number(keyword.value)
+        self._doubt_keywords(keywords)
         if name == "nearest":
             keywords["nearest"] = combine(op.MIN, keywords.get("nearest", code_of(1)), code_of(1))
         who = tuple(each for each in self._scope.templates or () if each in named)

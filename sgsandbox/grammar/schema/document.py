@@ -17,7 +17,7 @@ from sgsandbox.grammar.schema.common import (
     one_of,
     upside_down,
 )
-from sgsandbox.grammar.schema.forms import Form, FormName
+from sgsandbox.grammar.schema.forms import FormName, FormSettings
 from sgsandbox.grammar.schema.kinds import ListOf, Named, NameTable, Section, Settings, setting
 from sgsandbox.grammar.schema.linking import LinkName
 from sgsandbox.grammar.schema.links import LinkKind
@@ -259,8 +259,10 @@ class DocumentSettings(Settings):
     links: Mapping[str, LinkKind] = setting(
         Named(NewName(), Section(lambda: LinkKind), bare="", most=limits.LINK_KINDS), NameTable(), "The kinds of link."
     )
-    forms: Mapping[str, Form] = setting(
-        Named(NewName(), Section(lambda: Form), most=limits.FORMS), NameTable(), "Named shapes to grow on, in or round."
+    forms: Mapping[str, FormSettings] = setting(
+        Named(NewName(), Section(lambda: FormSettings), most=limits.FORMS),
+        NameTable(),
+        "Named shapes to grow on, in or round.",
     )
     scents: Mapping[str, Scent] = setting(
         Named(NewName(), Section(lambda: Scent), bare="", most=limits.SCENTS), NameTable(), "Named scent fields."
@@ -279,7 +281,7 @@ class DocumentSettings(Settings):
     def is_empty(self) -> bool:
         return not self.start and not self.terrain
 
-    def box_of(self, form: Form) -> tuple[Coordinates, Coordinates] | None:
+    def box_of(self, form: FormSettings) -> tuple[Coordinates, Coordinates] | None:
         """The corners between which a solid or a formula's form is looked for, before `position` moves it."""
         if form.formula is None:
             x, y, z = form.half_sides

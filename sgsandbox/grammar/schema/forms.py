@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sgsandbox.grammar.formula import FormReference, Value, draws
+from sgsandbox.grammar.formula import FormReference, Formula, Value, draws
 from sgsandbox.grammar.limits import COORDINATE, MAGNITUDE
 from sgsandbox.grammar.parse.formula_names import Scope
-from sgsandbox.grammar.parse.formulas import parse
+from sgsandbox.grammar.parse.formulas import is_a_test, parse
 from sgsandbox.grammar.parse.nodes import Node
 from sgsandbox.grammar.schema.common import FIXED, ZERO, Conflicts, Coordinates, one_of, upside_down
 from sgsandbox.grammar.schema.kinds import KeyPath, ListOf, Reader, Settings, setting
@@ -24,6 +24,10 @@ _OWNERS = {"size": ("mesh",), "height": ("cylinder",), "radius": ("torus", "curv
 # Signed distances, with `a`, `b` and `c` for half of each side.
 _TO_A_BOX = "length(vector(max({0}, 0), max({1}, 0), max({2}, 0))) + min(max({0}, {1}, {2}), 0)"
 _FROM_AXIS = "length(vector(x, y, 0))"
+_NOT_A_TEST = (
+    "a form's formula is a number that is below 0 inside, not a test. "
+    "For a < b or a = b, write a - (b). For and, use max(...); for or, min(...)."
+)
 _SOLIDS = {
     "sphere": "length(position) - a",
     "box": _TO_A_BOX.format("abs(x) - a", "abs(y) - b", "abs(z) - c"),
@@ -44,7 +48,7 @@ class FormName(DeclaredName):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Form(Settings):
+class FormSettings(Settings):
     """One of `mesh`, `sphere`, `box`, `cylinder`, `torus`, `formula` and `curve`. It is not exported."""
 
     description: str = setting(Text(), "", "One line on what it is.")
@@ -79,6 +83,8 @@ class Form(Settings):
                 yield option, f"{option} belongs to {' or '.join(needs)}. Remove it from this form."
         if self.curve and len(set(self.curve)) < 2:
             yield "curve", "a curve needs two different points. Add one."
+        if isinstance(self.formula, Formula) and is_a_test(self.formula.text):
+            yield "formula", _NOT_A_TEST
         if draws(self.formula):
             yield "formula", "a form cannot be random. For a rough one, use noise(position)."
         if (self.min is None) != (self.max is None):

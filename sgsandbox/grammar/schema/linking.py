@@ -8,8 +8,9 @@ from typing import Any
 from sgsandbox.grammar.formula import LinkEnds, Value
 from sgsandbox.grammar.parse.formulas import WAYS
 from sgsandbox.grammar.parse.nodes import Node
+from sgsandbox.grammar.problems import InvalidValue
 from sgsandbox.grammar.schema.common import DISTANCE, Conflicts
-from sgsandbox.grammar.schema.kinds import KeyPath, ListOf, Reader, Settings, setting
+from sgsandbox.grammar.schema.kinds import KeyPath, ListOf, Reader, Section, Settings, setting
 from sgsandbox.grammar.schema.phrases import format_value
 from sgsandbox.grammar.schema.scalars import Angle, DeclaredName, NeighbourTest, TemplateName, Word
 
@@ -25,6 +26,19 @@ class OwnLinks(LinkName):
 
     def describe(self) -> str:
         return "kind of link, `outgoing(kind)` or `incoming(kind)`"
+
+
+class NewLinkSection(Section):
+    def read(self, node: Node, path: KeyPath, reader: Reader) -> Any:
+        source = node.entries["from"].items if "from" in node.entries else ()
+        if node.text in reader.links or {each.text for each in source} & (
+            {"previous", "producer"} - {*reader.templates}
+        ):
+            raise InvalidValue(
+                "a rule's own link needs a thing that is there, as in {kind: rope, to: post}. "
+                "To link a product, put link inside it: produce: {template: post, link: rope}."
+            )
+        return super().read(node, path, reader)
 
 
 def _details(*details: tuple[str, Value | None]) -> str:
@@ -55,7 +69,9 @@ class NewLink(Settings):
     from_: tuple[str, ...] = setting(ListOf(TemplateName()), (), "It runs from a thing of these templates.")
     within: Value | None = setting(DISTANCE, None, "As in a query.", default_text="`max_distance`", slider=(0, 30))
     beyond: Value | None = setting(DISTANCE, None, "As in a query.", slider=(0, 30))
-    angle: Value = setting(Angle(0, 180, wide=True), 180.0, "As in a query.", slider=(0, 180))
+    angle: Value = setting(
+        Angle(0, 180, wide=True), 180.0, "As in a query, but all round unless given.", slider=(0, 180)
+    )
     where: Value | None = setting(NeighbourTest(), None, "As in a query.")
 
     def conflicts(self) -> Conflicts:

@@ -20,7 +20,7 @@ from sgsandbox.grammar.schema.common import (
     one_of,
 )
 from sgsandbox.grammar.schema.kinds import ListOf, Named, NameTable, Section, Setting, Settings, setting, settings_of
-from sgsandbox.grammar.schema.linking import Cut, NewLink, ProductLink
+from sgsandbox.grammar.schema.linking import Cut, NewLink, NewLinkSection, ProductLink
 from sgsandbox.grammar.schema.phrases import format_list, format_offset, format_range, format_value
 from sgsandbox.grammar.schema.scalars import (
     IN_PRODUCT,
@@ -316,7 +316,7 @@ class Rule(Effects):
         Section(lambda: Consume, shorthand=lambda node: ("template",)), None, "Picks a thing up, if it carries none."
     )
     drop: bool = setting(Switch(), False, "Puts down what it carries, if anything, where it is.")
-    link: NewLink | None = setting(Section(lambda: NewLink), None, "Makes a link with another thing.")
+    link: NewLink | None = setting(NewLinkSection(lambda: NewLink), None, "Makes a link with another thing.")
     cut: Cut | None = setting(Section(lambda: Cut, shorthand=lambda node: ("link",)), None, "Removes one of its links.")
     split: Split | None = setting(Section(lambda: Split), None, "Puts a new thing into one of its links.")
 

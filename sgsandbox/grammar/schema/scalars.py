@@ -39,6 +39,8 @@ IN_THING = tuple(name for name in IN_PRODUCT if name not in ("index", "count"))
 AT_BIRTH = tuple(name for name in IN_THING if name not in ("age", "step", "speed", "laden"))
 IN_START = ("index", "count", "step")
 
+_READING_LINKS = "a kind of link", "test: sees({0}) > 1"
+_READING_FORMS = "a form", "vector: -distance_to({0}) * normal_of({0})"
 _LITERAL = re.compile(r"[-+]?(\d+(_\d+)*\.?\d*|\.\d+)([eE][-+]?\d{1,4})?")
 _UNIT = re.compile(r"(?<=[\d\s.)])(rad|radians?|deg|degrees?|°)$", re.IGNORECASE)
 
@@ -113,7 +115,7 @@ class Number(Kind):
                 return float(text[:-1]) / 100
         if re.fullmatch(r"[-+]?\.?(nan|inf|infinity)", text, re.IGNORECASE):
             raise InvalidValue("is not a finite number. Write one like 0.5.")
-        if re.search(r"\d,\d", text) and "(" not in text:
+        if re.search(r"\d,\d", text) and not re.search(r"[(\[]", text):
             raise InvalidValue("has a comma. Write a decimal point, as in 0.5, and thousands as in 1000.")
         value = parse_any(text, self._scope(path, reader))
         for instruction in formula.instructions_of(value):
@@ -145,6 +147,9 @@ class Number(Kind):
             forms=reader.forms,
             lets=lets,
             path=".".join(path[2:]),
+            warn=lambda doubt: reader.report.warn(
+                reader.locations[path], f"{label(path)} {doubt}", ProblemCode.SUSPICIOUS
+            ),
         )
 
     def _limit(self, value: Value, *, literal: bool) -> Value:
@@ -380,6 +385,12 @@ class TemplateName(Text):
 
     def read(self, node: Node, path: KeyPath, reader: Reader) -> Any:
         _text_of(node, path, "a template's name")
+        for names, (noun, example) in ((reader.links, _READING_LINKS), (reader.forms, _READING_FORMS)):
+            if node.value in names and node.value not in reader.templates:
+                raise InvalidValue(
+                    f"{quote(node.text)} is {noun}, where a template belongs. "
+                    f"Read it in a formula, as in {example.format(node.text)}."
+                )
         if node.value not in reader.templates:
             raise InvalidValue(unknown_template(str(node.value), reader.templates))
         return node.value

@@ -51,7 +51,7 @@ def _spots() -> Floats:
     return np.random.Generator(np.random.PCG64(0)).random((4 * _SAMPLES, 3)) - 0.5
 
 
-class FormMeasures:
+class Morphology:
     """Of at least one solid. Each measure is worked out when it is first asked for."""
 
     def __init__(self, solids: Solids, own_shapes: Sequence[Mesh], period: Floats | None = None) -> None:
