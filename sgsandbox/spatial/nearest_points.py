@@ -3,6 +3,7 @@
 import numpy as np
 
 from sgsandbox.arithmetic import clamp
+from sgsandbox.kernels.intrinsics import prefetch
 from sgsandbox.kernels.jit import Record, Table, helper, inlined
 from sgsandbox.kernels.lanes import LANES, Lanes, filled, load_lanes, root, select, store_lanes
 from sgsandbox.kernels.vectors import Vec, cross, dot, load, minus, plus, times
@@ -68,6 +69,9 @@ def nearest_point(
             if squared < least or (squared == least and cell < best_cell):
                 nearest, best_cell, best_part, least = point, cell, part, squared
         else:
+            if level + 1 == form.depth:  # a large mesh is not in the cache, so its cells are fetched meanwhile
+                for child in range(LANES):
+                    prefetch(cells[np.uint64(min(form.first_cell + index * LANES + child, len(cells) - 1)), 1], 1)
             _measure_children(nodes, (form.levels[level] + index) * NODE_ROWS, position, measures)
             following = 0
             for child in range(1, LANES):

@@ -36,7 +36,10 @@ def _choose_in_range(
         radius = max(region.within, reach_of(model, scratch.registers, model.searches[chooser.search].far), 0.0)
         gather(model, state, buffers, scratch, chooser.search, region.position, radius * (1.0 + SLACK))
         shared.search, shared.radius = chooser.search, radius
-        shared.found = _pack_candidates(region, scratch, radius, scratch.cache[0].wraps != 0)
+        if scratch.cache[0].wraps:  # two loops, or every candidate would pay for wrapping
+            shared.found = _pack_candidates(region, scratch, radius, True)
+        else:
+            shared.found = _pack_candidates(region, scratch, radius, False)
     count = choose_in_region(region, scratch, shared.found, region.within_squared)
     return keep_where(model, state, scratch, chooser.where, count) if chooser.where[0] < chooser.where[1] else count
 

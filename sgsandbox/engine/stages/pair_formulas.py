@@ -95,6 +95,14 @@ def _operate_on_lanes(operator: int, first: Lanes, second: Lanes, third: Lanes) 
     return lesser(greater(result, filled(-op.LARGEST)), filled(op.LARGEST))
 
 
+@inlined
+def _run_in_lanes(values: Table, operator: int, operands: Table, column: int, count: int) -> None:
+    first, second, third = operands[0], operands[1], operands[2]
+    for at in range(0, count, LANES):
+        left, right = load_lanes(values, first, at), load_lanes(values, second, at)
+        store_lanes(values, column, at, _operate_on_lanes(operator, left, right, load_lanes(values, third, at)))
+
+
 @helper
 def _run_singly(state: State, scratch: ThreadScratch, instruction: Record, column: int, done: int, count: int) -> None:
     operator, operands, values = instruction.operator, instruction.operands, scratch.pair_values
@@ -117,11 +125,20 @@ def evaluate_pack(model: Model, state: State, scratch: ThreadScratch, program: T
     for column in range(program[1] - start):
         instruction = model.pair_code[np.uint64(start + column)]
         operator, argument = instruction.operator, instruction.argument
-        if _IN_LANES >> operator & 1:
-            first, second, third = instruction.operands[0], instruction.operands[1], instruction.operands[2]
-            for at in range(0, packed, LANES):
-                left, right = load_lanes(values, first, at), load_lanes(values, second, at)
-                store_lanes(values, column, at, _operate_on_lanes(operator, left, right, load_lanes(values, third, at)))
+        operands = instruction.operands
+        # The commonest get loops of their own, with no choice of operator inside.
+        if operator == op.MULTIPLY:
+            _run_in_lanes(values, op.MULTIPLY, operands, column, packed)
+        elif operator == op.DIVIDE:
+            _run_in_lanes(values, op.DIVIDE, operands, column, packed)
+        elif operator == op.SUBTRACT:
+            _run_in_lanes(values, op.SUBTRACT, operands, column, packed)
+        elif operator == op.ADD:
+            _run_in_lanes(values, op.ADD, operands, column, packed)
+        elif operator == op.EQUAL:
+            _run_in_lanes(values, op.EQUAL, operands, column, packed)
+        elif _IN_LANES >> operator & 1:
+            _run_in_lanes(values, operator, operands, column, packed)
         elif operator == m.UNIFORM:
             number = filled(value(model.code, scratch.registers, argument))
             for at in range(0, packed, LANES):

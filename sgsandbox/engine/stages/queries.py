@@ -50,7 +50,8 @@ def _aggregated(aggregate: int, terms: Table, row: int, count: int) -> float:
     if aggregate == m.HOW_MANY or count == 0:
         return float(count)
     if aggregate == m.SUM or aggregate == m.MEAN:
-        return clamp(_exact_sum(terms, row, count) / (count if aggregate == m.MEAN else 1), -LARGEST, LARGEST)
+        total = _exact_sum(terms, row, count)
+        return clamp(total / count if aggregate == m.MEAN else total, -LARGEST, LARGEST)
     extreme: float = terms[row, 0]
     for term in terms[row, :count]:
         extreme = min(extreme, term) if aggregate == m.LEAST else max(extreme, term)
