@@ -28,19 +28,23 @@ def write_off(tally: Record, member: Record) -> None:
 
 
 @kernel
-def match_members(model: Model, state: State, colony: Colony, mind: int, members: Table) -> bool:
-    """Whether these are just the ants with this mind. If so, each now knows its index among the actors."""
+def match_members(model: Model, state: State, colony: Colony, mind: int, members: Table) -> int:
+    """How many more ants with this mind follow the members, or NONE if they are not its first ants.
+
+    Each member now knows its index among the actors. One whose id is NONE takes that of the next ant.
+    """
     count = 0
     for index in range(state.header[0].actors):
         thing = state.things[state.actors[index].row]
         if model.templates[thing.template].mind == mind:
-            if count == len(members) or members[count].id != thing.id:
-                return False
-            members[count].actor = index
-            if thing.load == NONE:
-                write_off(colony.tally[0], members[count])
+            if count < len(members):
+                if members[count].id != thing.id and members[count].id != NONE:
+                    return NONE
+                members[count].id, members[count].actor = thing.id, index
+                if thing.load == NONE:
+                    write_off(colony.tally[0], members[count])
             count += 1
-    return count == len(members)
+    return max(count - len(members), NONE)
 
 
 @kernel

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from sgsandbox.engine.compile.compiler import Compiled
-from sgsandbox.engine.fields import Column, columns_of, defaults, dtype_of
+from sgsandbox.engine.fields import Column, Field, columns_of, defaults, dtype_of
 from sgsandbox.engine.minds.ants import count_what_nests_eat, match_members
 from sgsandbox.engine.minds.base import MEMBER, MEMBER_FIELDS, TALLY_FIELDS, Ants, Colony, MindRuntime, RunStage
 from sgsandbox.engine.minds.registry import RUNTIMES
 from sgsandbox.engine.minds.terrain import Maps, maps_of
+from sgsandbox.engine.model import NONE
 from sgsandbox.engine.state import State, StepBuffers
 from sgsandbox.grammar.schema.minds import MINDS
 from sgsandbox.grammar.schema.terrain import FOOD
@@ -58,6 +59,12 @@ class ColonyState(NamedTuple):
 
 def record_dtype(name: str) -> np.dtype[np.void]:
     return dtype_of(RUNTIMES[name].FIELDS, align=True)
+
+
+def _extended(table: Table, fields: tuple[Field, ...], count: int) -> Table:
+    longer = defaults(fields, len(table) + count, table.dtype)
+    longer.view(np.uint8)[: table.nbytes] = table.view(np.uint8)  # NumPy copies records field by field, which is slow
+    return longer
 
 
 def _locate(known: Table, ids: Table) -> tuple[Table, Table]:
@@ -127,16 +134,22 @@ class ColonyRuntime:
 
     def update_ants(self, state: State) -> None:
         """Gives each mind the ants that it now has. Food that was lost with an ant, or by it, counts as eaten."""
-        if self._former or not self._are_matched(state):
+        newcomers = [NONE] if self._former else self._match(state)
+        if NONE in newcomers:
             self._regroup(state)
-            self._are_matched(state)
+        elif any(newcomers):  # births alone, which come in most steps of some colonies
+            for (_, mind), count in zip(self._numbered, newcomers, strict=True):
+                members = _extended(mind.ants.members, MEMBER_FIELDS, count)
+                members["id"][len(members) - count :] = NONE
+                mind.ants = mind.ants.replaced(
+                    members=members, records=_extended(mind.ants.records, mind.FIELDS, count)
+                )
+        if any(newcomers):
+            self._match(state)
 
-    def _are_matched(self, state: State) -> bool:
+    def _match(self, state: State) -> list[int]:
         model = self._compiled.model
-        for number, mind in self._numbered:
-            if not match_members(model, state, self.shared, number, mind.ants.members):
-                return False
-        return True
+        return [match_members(model, state, self.shared, number, mind.ants.members) for number, mind in self._numbered]
 
     def _regroup(self, state: State) -> None:
         rows = state.actors["row"][: state.header["actors"][0]]
