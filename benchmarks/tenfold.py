@@ -88,7 +88,9 @@ def megabytes(name):
 def tenfold():
     warnings.simplefilter("error", sg.WorldWarning)
     for name in gallery():
-        small, large = sg.load(name), widened(name)
+        if (small := sg.load(name)).forms or small.links:  # these speak of fixed places, so a copy cannot be moved
+            continue
+        large = widened(name)
         (short, job), (long, large_job) = best_of(small), best_of(large)
         growth = large_job / job
         memory = "{:.1f} and {:.1f} MB".format(*apart("tenfold", f"megabytes({name!r})"))
