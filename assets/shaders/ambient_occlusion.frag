@@ -7,6 +7,7 @@
 const int SKY_COLUMNS = 8, SKY_ROWS = 4, SKY_MAPS = SKY_COLUMNS * SKY_ROWS;
 const int NEARBY_SAMPLES = 10, SEARCH_SAMPLES = 8, SUN_SAMPLES = 10;
 const float NEARBY = 0.045;  // of the picture's shorter side
+const float WIDEST_SUN = 0.12;  // a wider one would need more samples
 const mat2 GOLDEN_ROTATION = mat2(cos(GOLDEN_ANGLE), sin(GOLDEN_ANGLE), -sin(GOLDEN_ANGLE), cos(GOLDEN_ANGLE));
 
 uniform sampler2D sky_depths;
@@ -62,18 +63,18 @@ float soft_sun_visibility(Fragment fragment, vec2 direction, float phase) {
     vec3 point = on_sun_map(fragment.position + (1.5 * fragment.normal + sun) * 2.0 * bounding_sphere.w * texel);
     vec3 normal = toward_sun(fragment.normal);
     vec2 slope = normal.xy / max(-normal.z, 0.15);
-    float widest = sun_width * clamp(point.z, 0.2, 1.5) * 0.7, distance = 0.0, found = 0.0;
+    float width = min(sun_width, WIDEST_SUN), widest = width * clamp(point.z, 0.2, 1.5) * 0.7, distance = 0.0, found = 0.0;
     for (int index = 0; index < SEARCH_SAMPLES; index++) {
         float along = (float(index) + phase) / float(SEARCH_SAMPLES);
         vec2 offset = direction * widest * along * sqrt(along);
         float blocker = sun_blocker(point + vec3(offset, dot(offset, slope)));
         // Only what lies in the sun's cone counts, and what is straight in front counts most.
-        float weight = blocker * sun_width > 0.7 * length(offset) ? 1.05 - along : 0.0;
+        float weight = blocker * width > 0.7 * length(offset) ? 1.05 - along : 0.0;
         distance += blocker * weight;
         found += weight;
         direction = GOLDEN_ROTATION * direction;
     }
-    float spread = texel + (found > 0.0 ? sun_width * distance / found : 0.0), lit = 0.0;
+    float spread = texel + (found > 0.0 ? width * distance / found : 0.0), lit = 0.0;
     for (int index = 0; index < SUN_SAMPLES; index++) {
         vec2 offset = direction * spread * sqrt((float(index) + phase) / float(SUN_SAMPLES));
         lit += sun_blocker(point + vec3(offset, dot(offset, slope))) > 0.0 ? 0.0 : 1.0;

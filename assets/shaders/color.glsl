@@ -1,4 +1,4 @@
-// Colour spaces, and emitted light.
+// Colour spaces, what material.glsl says of a surface, and emitted light.
 
 uniform float glow, scent_glow;
 
@@ -12,6 +12,19 @@ vec3 to_linear(vec3 color) {
 
 vec3 to_srgb(vec3 color) {
     return mix(color * 12.92, 1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, step(0.0031308, color));
+}
+
+bool is_metal(vec4 surface) {
+    return abs(surface.a - 0.5) < 0.25;
+}
+
+float roughness_of(vec4 surface) {
+    return max(mod(surface.a + 0.01, 0.38) - 0.01, 0.005) / 0.24;
+}
+
+// A translucent surface hides more where it is seen at a slant, as a thin shell does.
+float cover_of(float opacity, float facing) {
+    return 1.0 - pow(max(1.0 - opacity, 0.0), inversesqrt(max(abs(facing), 0.05)));
 }
 
 // Dark colours are brightened, so that every glowing material visibly glows.

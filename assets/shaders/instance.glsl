@@ -1,10 +1,14 @@
 // The solids of one batch.
 
-uniform samplerBuffer instances;  // four texels each: centre, orientation, size, colour and template
-uniform samplerBuffer materials;  // one for each template
+#include "material.glsl"
 
-// Its sRGB colour, and its material in alpha: 0 is matt, 0.5 metal and 1 glowing.
+uniform samplerBuffer instances;  // four texels each: centre, orientation, size, colour and template
+uniform samplerBuffer materials;  // one for each template: its surface's alpha, and its opacity
+
+// Also sets `opacity`.
 vec4 surface_of(int instance) {
     vec4 texel = texelFetch(instances, 4 * instance + 3);
-    return vec4(texel.rgb, 0.5 * texelFetch(materials, clamp(int(texel.a), 0, textureSize(materials) - 1)).r);
+    vec2 material = texelFetch(materials, clamp(int(texel.a), 0, textureSize(materials) - 1)).xy;
+    opacity = material.y;
+    return vec4(texel.rgb, material.x);
 }

@@ -1,25 +1,16 @@
 // The lighting pass: sun and sky light on the G-buffer, and a ground that fades into the horizon.
 
 uniform sampler2D ambient_occlusion, blurred_emission;
-uniform vec3 sunlight, skylight, bounce, backlight, ground, horizon, zenith;
-uniform vec4 color_override;
-uniform float occlusion_exponent, bloom, vignette, samples;
+uniform float occlusion_exponent;
 
 #include "view.glsl"
 #include "color.glsl"
+#include "look.glsl"
 #include "sun.glsl"
 #include "grid.glsl"
 #include "metal.glsl"
 
 out vec4 result;
-
-// Leaves colours as they are up to a knee, and above it rolls them off toward white without changing hue.
-vec3 tone_mapped(vec3 color) {
-    const float KNEE = 0.7;
-    float peak = max(peak_of(color), KNEE);
-    float mapped = 1.0 - (1.0 - KNEE) * exp((KNEE - peak) / (1.0 - KNEE)), excess = peak - mapped;
-    return mix(color * mapped / peak, vec3(mapped), 1.0 - 1.0 / (1.0 + excess * (0.04 + 0.05 * excess)));
-}
 
 // The visibility of the sky (x) and of the sun (y), upsampled from half size.
 vec2 visibility_at(Fragment fragment, ivec2 pixel) {
@@ -40,23 +31,27 @@ vec2 visibility_at(Fragment fragment, ivec2 pixel) {
 vec3 light_on(vec3 normal, vec3 albedo, vec2 visibility) {
     vec3 ambient = mix(bounce, skylight, 0.5 + 0.5 * normal.z);
     vec3 direct = sunlight * max(dot(normal, sun), 0.0) * visibility.y * mix(visibility.x, 1.0, 0.75);
+#ifdef LAYERS
+    // The further lights have no shadow maps, so occlusion stands in for their shadows.
+    for (int light = 1; light < int(light_count); light++) direct += light_colors[light].rgb * max(dot(normal, light_directions[light].xyz), 0.0) * visibility.x;
+#endif
     // Light that bounces between neighbours keeps their colour, so crevices deepen instead of going grey.
     vec3 bounced = (ambient + 0.3 * sunlight) * albedo * (0.1 + 0.9 * sqrt(visibility.x)) * (1.0 - visibility.x) * 0.6 / occlusion_exponent;
     return direct + ambient * visibility.x + bounced;
 }
 
-vec3 solid_color(Fragment fragment, vec4 surface, vec2 visibility, vec3 bloom_light) {
-    vec3 view = -normalize(ray_through(fragment.picture_uv)), normal = fragment.normal;
-    vec3 albedo = mix(to_linear(surface.rgb), color_override.rgb, color_override.a);
+vec3 solid_color(Fragment fragment, vec3 view, vec4 surface, vec2 visibility, vec3 bloom_light) {
+    vec3 normal = fragment.normal, albedo = albedo_of(surface);
+    float roughness = roughness_of(surface), polish = 0.7 / max(roughness, 0.1);
     float facing = clamp(dot(normal, view), 0.0, 1.0), edge = (1.0 - facing) * (1.0 - facing);
-    float gloss = pow(max(dot(normal, normalize(sun + view)), 0.0), 40.0) * max(dot(normal, sun), 0.0) * (1.0 - color_override.a);
+    float gloss = pow(max(dot(normal, normalize(sun + view)), 0.0), 40.0 * polish * polish) * polish * polish * max(dot(normal, sun), 0.0) * (1.0 - color_override.a);
     float from_behind = max(dot(normal, normalize(vec3(-sun.xy, 0.35))), 0.0);
     vec3 color = albedo * (light_on(normal, albedo, visibility) + bloom_light + backlight * from_behind * visibility.x);
     color += sunlight * visibility.y * gloss * 0.2 + (0.1 * skylight + 0.4 * backlight * from_behind) * edge * edge * visibility.x;
 #ifdef METAL
-    bool is_metal = fragment.is_solid && abs(surface.a - 0.5) < 0.25 && color_override.a == 0.0;
-    vec3 reflected = metal(fragment, albedo, view, visibility.x, visibility.y, is_metal) + 0.5 * albedo * bloom_light;
-    if (is_metal) color = reflected;
+    bool reflects = fragment.is_solid && is_metal(surface) && color_override.a == 0.0;
+    vec3 reflected = metal(fragment, albedo, view, roughness, visibility.x, visibility.y, reflects) + 0.5 * albedo * bloom_light;
+    if (reflects) color = reflected;
 #endif
 #ifdef BLOOM
     // Brightest where it faces the eye and is unoccluded, so that a glowing mass keeps its form.
@@ -65,21 +60,19 @@ vec3 solid_color(Fragment fragment, vec4 surface, vec2 visibility, vec3 bloom_li
     return color;
 }
 
+#ifdef LAYERS
+#include "layers.glsl"
+#endif
+
 // The ground and the sky, premultiplied.
 vec4 backdrop(Fragment fragment, vec3 shadow, vec3 bloom_light) {
-    float haze = 1.0 - smoothstep(0.0, 1.0, 1.5 * max(focus, view_origin.z) / max(fragment.depth, 1e-3 * focus));
-#ifdef TRANSPARENT
-    // A shadow that the frame would cut off fades out before it.
-    vec2 inside = smoothstep(0.0, 0.07, 0.5 - abs(fragment.picture_uv - 0.5));
-    float darkness = max(0.99 - to_srgb(shadow).g, 0.0) * (1.0 - haze) * inside.x * inside.y;
-    return vec4(0.0, 0.0, 0.0, darkness);
-#else
-    vec3 ray = normalize(view_ahead + view_offset(fragment.picture_uv));
-    float height = has_ground > 0.0 ? max(ray.z, 0.0) : abs(ray.z);
-    vec3 sky = mix(horizon, zenith, 1.0 - exp(-height * (2.0 + 0.12 / peak_of(zenith))));
     vec3 lit = ground * (light_on(UP, ground, vec2(1.0)) * shadow + 3.0 * bloom_light);
-    lit = mix(lit, vec3(0.2), 0.2 * grid_at(fragment.picture_uv) * min(1.0, 0.15 + 2.0 * ground.g));
-    return vec4(mix(lit, sky, haze), 1.0);
+    float lines = 0.2 * grid_at(fragment.picture_uv) * min(1.0, 0.15 + 2.0 * ground.g);
+#ifdef BACKGROUND
+    vec4 color = shows_ground > 0.0 ? vec4(lit, 1.0) : vec4(0.0, 0.0, 0.0, darkness_of(shadow, fragment.picture_uv));
+    return mix(color, vec4(0.2, 0.2, 0.2, 1.0), lines) * (1.0 - haze_at(fragment.depth));
+#else
+    return vec4(mix(mix(lit, vec3(0.2), lines), sky_at(fragment.picture_uv), haze_at(fragment.depth)), 1.0);
 #endif
 }
 
@@ -89,28 +82,17 @@ void main() {
     vec2 visibility = fragment.depth < SKY_DEPTH ? visibility_at(fragment, pixel) : vec2(1.0);
     vec3 bloom_light = vec3(0.0);
 #ifdef BLOOM
-    bloom_light = textureLod(blurred_emission, fragment.picture_uv, 0.0).rgb;
+    bloom_light = bloom * textureLod(blurred_emission, fragment.picture_uv, 0.0).rgb;
 #endif
-    vec3 shadow = light_on(UP, ground, visibility) / light_on(UP, ground, vec2(1.0));
-    vec4 color = backdrop(fragment, shadow, bloom_light * bloom);
+    vec3 shadow = (light_on(UP, ground, visibility) + 1e-6) / (light_on(UP, ground, vec2(1.0)) + 1e-6);
+    vec4 color = backdrop(fragment, shadow, bloom_light);
 #ifdef GROUND_OVERLAYS
-    vec4 overlay = textureLod(ground_overlays, gl_FragCoord.xy / tile.zw, 0.0);
-    vec3 hue = color_of_overlay(overlay);
-    hue = mix(hue, color_override.rgb * 0.12, color_override.a) * shadow * (scent_glow > 0.0 ? 0.06 : 1.0);
-    color = color * (1.0 - overlay.a) + vec4(hue * overlay.a + glow_of_overlay(overlay), overlay.a);
+    color = with_overlay(color, textureLod(ground_overlays, gl_FragCoord.xy / tile.zw, 0.0), shadow);
 #endif
-    if (fragment.is_solid) color = vec4(solid_color(fragment, texelFetch(colors, pixel, 0), visibility, 3.0 * bloom * bloom_light), 1.0);
-    vec3 glare = bloom_light * bloom * (fragment.is_solid ? 0.4 : 1.0);
-    color.rgb += glare;
-#ifdef TRANSPARENT
-    color.a += (1.0 - color.a) * min(2.0 * peak_of(glare), 1.0);
-    result = vec4(to_srgb(tone_mapped(color.rgb / max(color.a, 1e-4))), 1.0) * color.a;
-#else
-    vec2 from_middle = fragment.picture_uv - 0.5;
-    color.rgb *= 1.0 - vignette * dot(from_middle, from_middle);
-    // Dither is equal for all samples of a pixel, or averaging would undo it. Integers keep it exact in a large picture.
-    uvec2 merged = uvec2(max(tile.xy + gl_FragCoord.xy, 0.0) / samples);
-    float dither = float((merged.x * 49471u + merged.y * 37345u) & 65535u) / 65536.0 - 0.5;
-    result = vec4(to_srgb(tone_mapped(color.rgb)) + dither / 255.0, 1.0);
+    vec3 view = -normalize(ray_through(fragment.picture_uv));
+    if (fragment.is_solid) color = vec4(solid_color(fragment, view, texelFetch(colors, pixel, 0), visibility, 3.0 * bloom_light), 1.0);
+#ifdef LAYERS
+    color = with_layers(color, fragment, pixel);
 #endif
+    result = developed(color, bloom_light * (fragment.is_solid ? 0.4 : 1.0), fragment.picture_uv);
 }

@@ -6,15 +6,16 @@ float panel(vec3 direction, vec3 middle, float from, float to) {
     return smoothstep(from, to, dot(direction, normalize(middle)));
 }
 
-vec3 environment(vec3 direction) {
+// `blur` widens its edges: 1 suits the usual metal.
+vec3 environment(vec3 direction, float blur) {
     vec3 level = cross(sun_right, UP);  // toward the sun
     float azimuth = atan(dot(direction, sun_right), dot(direction, level) + 1e-6);
     // Vertical bands give flat faces a varied reflection, whichever way they point.
-    float bands = smoothstep(-0.5, 0.7, sin(3.0 * azimuth + 1.0 + 2.0 * direction.z));
+    float bands = smoothstep(0.1 - 0.6 * blur, 0.1 + 0.6 * blur, sin(3.0 * azimuth + 1.0 + 2.0 * direction.z));
     vec3 ambient = skylight + 0.25 * sunlight;
     vec3 above = ambient * mix(mix(0.12, 1.7, bands), 0.75, smoothstep(0.35, 0.95, direction.z));
     vec3 below = (bounce + 0.1 * sunlight) * mix(0.06, mix(0.35, 1.15, bands), smoothstep(0.0, 0.55, -direction.z));
-    vec3 color = mix(below, above, smoothstep(-0.04, 0.04, direction.z));
+    vec3 color = mix(below, above, smoothstep(-0.04, 0.04, direction.z / (blur * blur * blur)));
     return color + 9.0 * backlight * panel(direction, 0.5 * UP - level + 0.4 * sun_right, 0.86, 0.92);
 }
 
@@ -38,18 +39,24 @@ vec4 screen_space_reflection(vec3 start, vec3 direction, float reach, int steps)
     return found;
 }
 
-vec3 metal(Fragment fragment, vec3 albedo, vec3 view, float sky_visibility, float sun_visibility, bool is_metal) {
+vec3 metal(Fragment fragment, vec3 albedo, vec3 view, float roughness, float sky_visibility, float sun_visibility, bool is_metal) {
+    float blur = roughness / 0.3, spread = blur * blur + 0.01;
     vec3 direction = reflect(-view, fragment.normal);
-    vec3 incoming = environment(direction) * mix(0.12, 1.0, sky_visibility);
+    vec3 incoming = environment(direction, blur) * mix(0.12, 1.0, sky_visibility);
 #ifndef DRAFT
     float reach = 0.2 * length(view_up) * perspective_scale(fragment.depth);
     vec4 neighbour = screen_space_reflection(fragment.position + 0.01 * reach * fragment.normal, direction, reach, is_metal ? REFLECTION_STEPS : 0);
-    incoming = mix(incoming, neighbour.rgb, 0.75 * neighbour.a);
+    incoming = mix(incoming, neighbour.rgb, 0.75 * neighbour.a / max(spread, 1.0));
 #endif
     float toward = max(dot(direction, sun), 0.0);
-    incoming += sunlight * sun_visibility * (7.0 * smoothstep(0.955, 0.985, toward) + 1.1 * pow(toward, 6.0));
-    // Real metals are bright; a dark colour is taken as a tint.
-    vec3 tint = albedo * pow(peak_of(albedo) + 0.01, -0.4);
+    incoming += sunlight * sun_visibility * (7.0 / max(spread, 0.5) * smoothstep(1.0 - 0.045 * spread, 1.0 - 0.015 * spread, toward) + 1.1 * min(blur, 1.0) * pow(toward, 6.0));
+#ifdef LAYERS
+    for (int light = 1; light < int(light_count); light++) {
+        float aligned = max(dot(direction, light_directions[light].xyz), 0.0);
+        incoming += light_colors[light].rgb * sky_visibility * (3.0 / max(spread, 0.5) * pow(aligned, 25.0 / spread) + 0.5 * pow(aligned, 4.0));
+    }
+#endif
+    vec3 tint = tint_of(albedo);
     float grazing = pow(1.0 - clamp(dot(fragment.normal, view), 0.0, 1.0), 5.0);
     return mix(tint, vec3(1.0), 0.03 + 0.6 * grazing) * incoming + 0.1 * tint * sunlight * sun_visibility * max(dot(fragment.normal, sun), 0.0);
 }

@@ -17,5 +17,5 @@ void main() {
     vec3 offset = 2.0 * p3d_Vertex.x * aside + 1.2 * p3d_Vertex.y * cross(to_eye, aside) + 0.8 * to_eye;
     normal = 2.0 * p3d_Vertex.x * aside + 0.6 * to_eye;
     color = is_start ? start_color : end_color;
-    gl_Position = to_screen * vec4(ball.xyz + offset * ball.w, 1.0);
+    gl_Position = if_drawn(to_screen * vec4(ball.xyz + offset * ball.w, 1.0));
 }

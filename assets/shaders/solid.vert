@@ -17,5 +17,5 @@ void main() {
     color = surface_of(gl_InstanceID);
     position = center + rotate(orientation, p3d_Vertex.xyz * size);
     normal = normalize(rotate(orientation, p3d_Normal / size) + 1e-20);
-    gl_Position = to_screen * vec4(position, 1.0);
+    gl_Position = if_drawn(to_screen * vec4(position, 1.0));
 }

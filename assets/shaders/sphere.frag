@@ -5,6 +5,7 @@ flat in vec3 center;
 flat in vec4 orientation;
 flat in vec3 size;
 flat in vec4 color;
+flat in float opacity;
 
 layout(location = 0) out vec4 surface_color;
 layout(location = 1) out vec4 surface_normal;
@@ -21,5 +22,5 @@ void main() {
     if (on_screen.z < -on_screen.w) discard;
     gl_FragDepth = 0.5 + 0.5 * on_screen.z / on_screen.w;
     surface_color = color;
-    surface_normal = vec4(normalize(rotate(orientation, hit / size)), 0.0);
+    surface_normal = vec4(normalize(rotate(orientation, hit / size)), opacity);
 }

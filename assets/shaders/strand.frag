@@ -3,6 +3,7 @@
 
 in vec3 position;
 flat in vec4 start_ball, end_ball, start_color, end_color, start_tangent, end_tangent;
+flat in float opacity;
 
 layout(location = 0) out vec4 surface_color;
 layout(location = 1) out vec4 surface_normal;
@@ -58,5 +59,5 @@ void main() {
     vec4 tangent = mix(start_tangent, end_tangent, along);
     float tilt = clamp(tangent.w - dot(normal, tangent.xyz), -MOST_TILT, MOST_TILT);
     surface_color = mix(start_color, end_color, along);
-    surface_normal = vec4(normalize(normal + tangent.xyz * tilt), 0.0);
+    surface_normal = vec4(normalize(normal + tangent.xyz * tilt), opacity);
 }

@@ -18,5 +18,5 @@ void main() {
     float along = p3d_Vertex.z < 0.0 ? min(-start_ball.w, len - end_ball.w) : max(start_ball.w, len + end_ball.w);
     vec2 aside = 2.0 * p3d_Vertex.xy * max(start_ball.w, end_ball.w);
     position = start_ball.xyz + ahead * along + across * aside.x + cross(ahead, across) * aside.y;
-    gl_Position = to_screen * vec4(position, 1.0);
+    gl_Position = if_drawn(to_screen * vec4(position, 1.0));
 }

@@ -91,7 +91,7 @@ class AppState:
         self.erasing = False
         self.disabled_flights: dict[str, object] = {}  # the flights that were switched off, by template
         self.unused_steering: dict[tuple[str, bool], dict[str, Plain]] = {}  # by template, and whether it is urges
-        self.panel: str | None = None  # thing, links, forms, world or yaml
+        self.panel: str | None = None  # thing, links, forms, world, look or yaml
         self.entry = ""  # the kind of link or the form in its panel
         self.template = ""  # the one in the thing panel
         self.tab = "Rules"
@@ -255,8 +255,8 @@ class AppState:
             session.focus = Focus(session.focus.id, self.template, self.rule if self.editing_rules else None)
         if frame := session.tick(seconds):
             self.viewport.receive(frame)
-            self.viewport.apply_grammar(self.grammar)
             self._update_inspected(frame.inspection, frame.focus)
+        self.viewport.apply_grammar(self.grammar)
         if export := self.export:
             export.advance()
             self.export = None if export.outcome.done() else export

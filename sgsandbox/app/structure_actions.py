@@ -16,7 +16,6 @@ from sgsandbox.grammar.edit.formula_text import spelled
 from sgsandbox.grammar.edit.rewriting import node_at
 from sgsandbox.grammar.formula import estimate
 from sgsandbox.grammar.parse.nodes import to_plain
-from sgsandbox.render.camera import TAN_HALF_FOV
 
 NEW_FORMS = ("sphere", "box", "cylinder", "torus", "formula")
 
@@ -65,7 +64,7 @@ def import_form(app: AppState, path: Path) -> None:
 def look_at(app: AppState, name: str) -> None:
     if len(points := app.session.frame.outlines[name].points + app.grammar.forms[name].position):
         x, y, z = ((points.min(axis=0) + points.max(axis=0)) / 2).tolist()
-        distance = 0.6 * float(np.linalg.norm(np.ptp(points, axis=0))) / TAN_HALF_FOV
+        distance = 0.6 * float(np.linalg.norm(np.ptp(points, axis=0))) / app.viewport.camera.slope
         app.viewport.animate_to(replace(app.viewport.camera, target=(x, y, z), distance=distance))
 
 

@@ -15,7 +15,17 @@ from sgsandbox.app.backend.theme import px
 from sgsandbox.app.backend.widgets import Rect, heading, icon, panel
 from sgsandbox.app.model.document import Document
 from sgsandbox.app.model.user_data import UserData
-from sgsandbox.app.panels import bars, colony, file_dialogs, gallery, inspector, palette, structures, world_panel
+from sgsandbox.app.panels import (
+    bars,
+    colony,
+    file_dialogs,
+    gallery,
+    inspector,
+    look_panel,
+    palette,
+    structures,
+    world_panel,
+)
 from sgsandbox.app.panels.breeding import BreedingView
 from sgsandbox.app.panels.rule_bars import RuleBars
 from sgsandbox.app.panels.yaml_pane import YamlPane
@@ -120,6 +130,7 @@ class Window:
             "links": ("Kind of link", 330, structures.draw_link_kind),
             "forms": ("Form", 330, structures.draw_form),
             "world": ("World", 330, world_panel.draw),
+            "look": ("Light and camera", 330, look_panel.draw),
             "yaml": ("YAML", 520, self._yaml.draw),
         }
         side = sides.get(app.panel)

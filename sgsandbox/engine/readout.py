@@ -91,12 +91,15 @@ def ground_overlays_of(simulation: Simulation) -> dict[str | None, GroundOverlay
             np.array([(0, 0), grammar.terrain.sides], float), np.full((1, 1), _FLOOR_COVER), _FLOOR
         )
     for index, (name, scent) in enumerate(grammar.scents.items()):
+        if not scent.visible:
+            continue
         cells = scent_of(simulation, name)
-        amounts = ((_drawn_edges(cells) if scent.edges else cells.max(axis=0)) / scent.full).clip(
-            max=1e3
-        ) ** scent.contrast
+        drawn = _drawn_edges(cells) if scent.edges else cells[0] if scent.flat else cells
+        amounts = (drawn / scent.full).clip(max=1e3) ** scent.contrast
         color = scent.color or parse_color(distinct_color(index))
-        ground_overlays[name] = GroundOverlay(np.array(scent.corners(grammar))[:, :2], amounts / (amounts + 1), color)
+        ground_overlays[name] = GroundOverlay(
+            np.array(scent.corners(grammar))[:, : drawn.ndim], amounts / (amounts + 1), color
+        )
     return ground_overlays
 
 

@@ -9,7 +9,8 @@ from typing import Any
 
 from sgsandbox.errors import InputError, suggest
 from sgsandbox.geometry.meshes import SIDES, USUAL_DETAIL
-from sgsandbox.grammar.schema.look import LOOK, VIEWS
+from sgsandbox.grammar.schema.lighting import PRESETS
+from sgsandbox.grammar.schema.look import VIEWS
 from sgsandbox.options import OptionSet, ValueType, number_in, option, options_of
 
 _LONGEST_SIDE = 12_000
@@ -126,10 +127,10 @@ class ExportOptions(OptionSet):
         _SIZE, None, f"In pixels, up to {_LONGEST_SIDE:,} a side.", default_text="the format's own", **_PICTURES
     )
     look: str | None = option(
-        _named_choice("NAME", LOOK.choices),
+        _named_choice("NAME", PRESETS),
         None,
-        f"One of {', '.join(LOOK.choices)}.",
-        details="It sets the light, ground and sky.",
+        f"One of {', '.join(PRESETS)}.",
+        details="It replaces the grammar's look, with all its settings.",
         **_PICTURES | _AS_SHOWN,
     )
     view: str | None = option(

@@ -7,8 +7,11 @@ from sgsandbox.export.progress import Progress, unreported
 from sgsandbox.geometry.curves import as_drawn
 from sgsandbox.geometry.solids import Floats, GroundOverlay, Solids
 from sgsandbox.geometry.strands import Strands
+from sgsandbox.grammar.edit.writing import shortened
 from sgsandbox.grammar.loading import Grammar
-from sgsandbox.grammar.parse.nodes import Plain
+from sgsandbox.grammar.parse.nodes import Plain, to_plain
+from sgsandbox.grammar.schema import DOCUMENT
+from sgsandbox.grammar.schema.look import OPTICS
 
 
 class Growth(NamedTuple):
@@ -40,6 +43,23 @@ class ExportSource(NamedTuple):
     growth: Growth | None = None
     styled_recipe: Callable[[dict[str, Plain]], str] = lambda style: ""  # with this `look` and `camera`
     progress: Progress = unreported
+
+
+def written_style(grammar: Grammar, key: str) -> Plain:
+    """The `look` or the `camera` as it is written, or nothing."""
+    written = grammar.written.entries.get(key)
+    return shortened(DOCUMENT.part(key), to_plain(written)) if written else ""
+
+
+def written_optics(grammar: Grammar) -> dict[str, Plain]:
+    camera = grammar.written.entries.get("camera")
+    return {key: to_plain(node) for key, node in camera.entries.items() if key in OPTICS} if camera else {}
+
+
+def written_view(grammar: Grammar, view: str | None) -> Plain:
+    """The `camera` that a picture from this named view has, or nothing."""
+    optics = written_optics(grammar)
+    return {"view": view, **optics} if view and optics else view or ""
 
 
 def drawn_strands(grammar: Grammar, strands: Mapping[str, Strands]) -> dict[str, Strands]:

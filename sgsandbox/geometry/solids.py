@@ -22,10 +22,10 @@ class Solids(NamedTuple):
 
 
 class GroundOverlay(NamedTuple):
-    """A scent, as it is drawn on the plane z = 0."""
+    """A scent, as it is drawn: on the plane z = 0, or in its box if it has a third axis."""
 
-    corners: Floats  # the lowest and the highest x and y
-    cover: Floats  # [y, x], from 0 to 1
+    corners: Floats  # the lowest and the highest x and y, and any z
+    cover: Floats  # [y, x] or [z, y, x], from 0 to 1
     color: tuple[float, float, float]
 
 

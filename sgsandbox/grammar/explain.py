@@ -63,6 +63,8 @@ def explain_grammar(grammar: DocumentSettings) -> Iterator[str]:
                 yield f"  {explain_lines(script, path)}"
         for number, rule in enumerate(template.rules, start=1):
             yield f"  {number}. {explain_rule(rule)}"
+    if not isinstance(grammar.look, str):
+        yield f"The look is {grammar.look.phrase()}."
 
 
 def explain_lines(script: Script, path: tuple[str, ...]) -> str:

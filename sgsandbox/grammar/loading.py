@@ -26,7 +26,7 @@ from sgsandbox.grammar.parse.source import (
 from sgsandbox.grammar.problems import Location, Problem, ProblemCode, Report, quote
 from sgsandbox.grammar.schema import DOCUMENT, DocumentSettings
 from sgsandbox.grammar.schema.kinds import FAILED, Named, Reader
-from sgsandbox.grammar.schema.look import OVER_A_TERRAIN
+from sgsandbox.grammar.schema.look import OPTICS, OVER_A_TERRAIN
 from sgsandbox.grammar.schema.presets import STEERING_KEYS
 from sgsandbox.interrupts import Uninterrupted
 
@@ -155,8 +155,9 @@ def _build(
         _check_scents(document, reader)
         _check_lattice(document, reader)
         _check_colony(document, reader)
-        if document.terrain and "camera" not in root.entries:
-            document = replace(document, camera=OVER_A_TERRAIN)
+        camera = root.entries.get("camera")
+        if document.terrain and (camera is None or (camera.entries and camera.entries.keys() <= {*OPTICS})):
+            document = replace(document, camera=replace(document.camera, **OVER_A_TERRAIN))
     report.raise_errors()
     return Grammar(
         **vars(document),

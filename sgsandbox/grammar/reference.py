@@ -12,9 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from sgsandbox.grammar import formula, limits
+from sgsandbox.grammar.edit.writing import inline
 from sgsandbox.grammar.parse.formula_names import IN_QUERIES, OWN_VALUES
 from sgsandbox.grammar.parse.formulas import FUNCTIONS
-from sgsandbox.grammar.schema import DOCUMENT, presets
+from sgsandbox.grammar.parse.nodes import Plain, from_python, to_plain
+from sgsandbox.grammar.problems import Location
+from sgsandbox.grammar.schema import DOCUMENT, lighting, presets
 from sgsandbox.grammar.schema.kinds import Kind, ListOf, Named, Section, Setting, Settings, heading_of, settings_of
 
 _OPENING = """\
@@ -49,6 +52,10 @@ def _literal(value: Any) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value).lower()
 
 
+def _as_text(value: object) -> Plain:
+    return to_plain(from_python(value, Location("")))
+
+
 def _default(entry: Setting) -> str:
     if entry.default is MISSING:
         return "required"
@@ -70,6 +77,11 @@ def _parts() -> Iterator[str]:
         ((f"`{name}`", text, f"`{_literal(values)}`") for name, (text, values) in presets.FLIGHTS.items()),
     )
     yield "The paper's acceleration limit is not reproduced: `paper` sets it as high as the speed limit.\n"
+    yield "## Named looks\n"
+    yield _table(
+        ("Preset", "Values"),
+        ((f"`{name}`", f"`{inline(_as_text(values))}`") for name, values in lighting.PRESETS.items()),
+    )
     yield (
         "## Formulas\n\n"
         "Operators: `+ - * / // % ^`, `< <= > >= == !=`, `and`, `or`, `not`, `a if test else b`.\n\n"

@@ -12,6 +12,7 @@ from sgsandbox.geometry.meshes import Mesh, unit_mesh
 from sgsandbox.geometry.solids import Floats
 from sgsandbox.geometry.strands import Strands
 from sgsandbox.geometry.topology import welded
+from sgsandbox.grammar.schema.look import MATERIAL, Material
 from sgsandbox.render.shaders import program
 from sgsandbox.render.shapes import Shape, attach, drawable, points
 
@@ -23,6 +24,11 @@ _BURIED = 0.99  # of its radius: a branch's first ball would flicker through the
 def longest_sides(sizes: Floats) -> Floats:
     longest: Floats = np.maximum(np.maximum(sizes[:, 0], sizes[:, 1]), sizes[:, 2])
     return longest
+
+
+def material_texel(material: Material) -> tuple[float, float]:
+    """As material.glsl explains."""
+    return 0.38 * MATERIAL.choices.index(material.kind) + 0.24 * material.roughness, material.opacity
 
 
 def buffer_of(texels: Floats) -> Any:
@@ -103,7 +109,7 @@ class StrandBatch:
     CAPACITY = _TEXELS // 8
     coarse_triangles = 12
 
-    def __init__(self, root: Any, draft_root: Any, texels: Floats, material: int) -> None:
+    def __init__(self, root: Any, draft_root: Any, texels: Floats, material: Material) -> None:
         self.count, instances = len(texels), buffer_of(texels)
         self.mesh_counts = self.count * (2 * texels[:, :2, 3].max() > LOD_LENGTHS)
         boxes, squares = _copies(self.count, are_boxes=True), _copies(self.count, are_boxes=False)
@@ -115,7 +121,7 @@ class StrandBatch:
         self._ribbons.set_shader(program("ribbon.vert", "ribbon.frag"))
         self._ribbons.set_two_sided(True)
         for node in (self._fine, self._coarse, self._ribbons):
-            node.set_shader_inputs(instances=instances, material=material / 2)
+            node.set_shader_inputs(instances=instances, material=material_texel(material))
 
     def update_lod(self, lod_level: int) -> None:
         shown, hidden = (self._coarse, self._ribbons) if self.mesh_counts[lod_level] else (self._ribbons, self._coarse)

@@ -9,10 +9,10 @@ import numpy as np
 
 from sgsandbox.geometry.solids import Floats, Solids, half_extents, rotation_matrices
 from sgsandbox.grammar.schema import DocumentSettings
-from sgsandbox.grammar.schema.look import VIEWS
+from sgsandbox.grammar.schema.look import USUAL_LENS, VIEWS
 
 Point = tuple[float, float, float]
-TAN_HALF_FOV = math.tan(math.radians(32 / 2))  # half the view's height, per unit of depth
+_HALF_FRAME = 12  # millimetres
 _FILL = 0.88
 
 
@@ -55,17 +55,23 @@ class Camera:
     azimuth: float = 30.0
     elevation: float = 14.0
     orthographic: bool = False  # the view is then as large as the perspective view is at the target
+    lens: float = USUAL_LENS
 
     @classmethod
     def of(cls, grammar: DocumentSettings, solids: Solids, aspect: float, *, turntable: bool = False) -> "Camera":
         """The grammar's camera. Values that it does not set are chosen to frame the solids."""
         wanted = grammar.camera
-        camera = cls(**wanted.viewpoint._asdict())
+        camera = cls(**wanted.viewpoint._asdict(), lens=wanted.lens or USUAL_LENS)
         if len(solids.center):
             if wanted.tilts:
                 camera = replace(camera, elevation=corner_elevation(solids))
             camera = (camera.turntable_framing if turntable else camera.framing)(solids, aspect)
         return replace(camera, target=wanted.target or camera.target, distance=wanted.distance or camera.distance)
+
+    @property
+    def slope(self) -> float:
+        """Half the view's height, per unit of depth."""
+        return _HALF_FRAME / self.lens
 
     @property
     def axes(self) -> Floats:
@@ -81,7 +87,7 @@ class Camera:
         if len(solids.center) == 0:
             return self
         right, up, back = self.axes
-        slopes = np.array([TAN_HALF_FOV * aspect, TAN_HALF_FOV]) * _FILL
+        slopes = np.array([self.slope * aspect, self.slope]) * _FILL
         leans = slopes * (not self.orthographic)
         sides = np.array(
             [sign * axis + lean * back for axis, lean in zip((right, up), leans, strict=True) for sign in (1, -1)]
@@ -104,7 +110,7 @@ class Camera:
             radii = np.maximum(radii, np.hypot(*(solids.center[:, :2] - axis + turns[:, :2] @ signs).T))
         half_heights = np.abs(turns[:, 2]).sum(axis=1)
         right, up, back = self.axes
-        slopes = np.array([TAN_HALF_FOV * aspect, TAN_HALF_FOV, TAN_HALF_FOV]) * _FILL
+        slopes = np.array([self.slope * aspect, self.slope, self.slope]) * _FILL
         leans = slopes * (not self.orthographic)
         sides = np.array([right, up, -up]) + leans[:, None] * back
         # How far each side of the view must stand off from the ring that each solid sweeps.
@@ -142,5 +148,5 @@ class Camera:
 
     def ray(self, x: float, y: float, aspect: float) -> Floats:
         """The direction through a point of the picture (-1 to 1, y up), as long as one unit of depth."""
-        direction: Floats = np.array([x * TAN_HALF_FOV * aspect, y * TAN_HALF_FOV, -1.0]) @ self.axes
+        direction: Floats = np.array([x * self.slope * aspect, y * self.slope, -1.0]) @ self.axes
         return direction

@@ -28,11 +28,12 @@ def _upright_boxes(centers: Floats, sizes: Floats) -> Solids:
 
 def _overlay_boxes(overlay: GroundOverlay) -> Solids:
     stride = 1 + max(overlay.cover.shape) // _SAMPLES
-    cells = np.argwhere(overlay.cover[::stride, ::stride] > _MIN_OPACITY)[:, ::-1] * stride
+    cover, missing = overlay.cover, (0, 3 - overlay.cover.ndim)
+    cells = np.argwhere(cover[(slice(None, None, stride),) * cover.ndim] > _MIN_OPACITY)[:, ::-1] * stride
     low, high = overlay.corners
-    cell = (high - low) / overlay.cover.shape[::-1]
-    centers = np.pad(low + (cells + 0.5) * cell, ((0, 0), (0, 1)))
-    return _upright_boxes(centers, np.tile([*cell * stride, 0.0], (len(cells), 1)))
+    cell = (high - low) / cover.shape[::-1]
+    centers = np.pad(low + (cells + 0.5) * cell, ((0, 0), missing))
+    return _upright_boxes(centers, np.tile(np.pad(cell * stride, missing), (len(cells), 1)))
 
 
 def strand_boxes(kinds: Iterable[Strands], stride: int = 1) -> Solids:
@@ -63,7 +64,7 @@ def _with_extreme_vertices(solids: Solids, shape: int, mesh: Mesh) -> Solids:
 
 
 def boxes_to_frame(solids: Solids, meshes: Iterable[Mesh], ground_overlays: list[GroundOverlay]) -> Solids:
-    """Adds flat boxes where an overlay is visible, since trails are part of what a colony makes."""
+    """Adds boxes where an overlay is visible, since trails are part of what a colony makes."""
     for shape, mesh in enumerate(meshes, len(SHAPES)):
         solids = _with_extreme_vertices(solids, shape, mesh)
     return joined([solids, *map(_overlay_boxes, ground_overlays)]) if ground_overlays else solids

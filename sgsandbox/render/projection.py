@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sgsandbox.geometry.solids import Floats
-from sgsandbox.render.camera import TAN_HALF_FOV, Camera
+from sgsandbox.render.camera import Camera
 
 Size = tuple[int, int]
 
@@ -37,7 +37,7 @@ def camera_uniforms(
 ) -> dict[str, ArrayLike]:
     """A camera's view of one tile of a picture. An orthographic depth range covers the bounding sphere."""
     right, up, back = camera.axes
-    slopes = np.array([TAN_HALF_FOV * size[0] / size[1], TAN_HALF_FOV])
+    slopes = np.array([camera.slope * size[0] / size[1], camera.slope])
     if camera.orthographic:
         span = (
             2 * (float(np.linalg.norm(bounding_sphere[0] - camera.target)) + bounding_sphere[1]) + 4 * camera.distance

@@ -4,20 +4,20 @@ The ground and the sky have no geometry. They are computed for each pixel.
 """
 
 from functools import cache
-from typing import Any
 
 from panda3d.core import NodePath, RenderState, SamplerState, TransformState
 from PIL import Image
 
 from sgsandbox.geometry.solids import GroundOverlay
 from sgsandbox.grammar.schema import DocumentSettings
-from sgsandbox.grammar.schema.look import MATERIAL
+from sgsandbox.grammar.schema.look import Material
 from sgsandbox.render import projection
 from sgsandbox.render.camera import Camera
 from sgsandbox.render.checked_frames import CheckedFrames
 from sgsandbox.render.device import Device
+from sgsandbox.render.g_buffer import MOSTLY_OPAQUE, OPAQUE, TRANSLUCENT, VISIBLE, GBuffer
 from sgsandbox.render.ground_overlays import GroundOverlays
-from sgsandbox.render.looks import LOOKS
+from sgsandbox.render.looks import Look, light_directions
 from sgsandbox.render.passes import Pass, fullscreen_triangle, set_uniforms
 from sgsandbox.render.projection import Size, Tile
 from sgsandbox.render.scene import Scene
@@ -40,70 +40,68 @@ def _collect_garbage() -> None:
     TransformState.garbage_collect()
 
 
-class _GBuffer:
-    """The unlit colours, normals and depths in view, and the ground overlays."""
-
-    def __init__(self, device: Device, order: int, scene: Scene, ground_overlays: GroundOverlays) -> None:
-        self._scene, self._ground_overlays = scene, ground_overlays
-        self._surfaces = Pass(device, order, scene.root, "color", "normal", "depth")
-        self._overlay_pass = Pass(device, order + 1, ground_overlays.root, "half_float", cleared=True)
-        self.passes = (self._surfaces, self._overlay_pass)
-
-    def textures(self, prefix: str = "") -> dict[str, Any]:
-        named = {f"{prefix}{attachment}s": texture for attachment, texture in self._surfaces.textures.items()}
-        return named | {f"{prefix}ground_overlays": self._overlay_pass.textures["half_float"]}
-
-    def schedule(self, camera: Camera, size: Size, tile: Tile, pixels: Size, *, draft: bool = False) -> None:
-        self._surfaces.set_content(self._scene.draft_root if draft else self._scene.root)
-        view = projection.camera_uniforms(camera, size, tile, self._scene.bounding_sphere())
-        for render_pass in self.passes:
-            set_uniforms(render_pass.root, **view)
-        self._surfaces.schedule(*pixels)
-        self._overlay_pass.schedule(*(pixels if self._ground_overlays.shown else _UNUSED))
-
-
 class Renderer:
     """Draws a picture whole, or tile by tile after an overview.
 
     Effects that sample far away (occlusion, reflections, bloom) read the overview, so tiles have no seams.
     """
 
-    def __init__(self, device: Device, grammar: DocumentSettings) -> None:
+    def __init__(self, device: Device, grammar: DocumentSettings, *, transparent: bool = False) -> None:
         self._device = device
         self.scene = Scene()
         self.grid = False
-        self.transparent = False  # colours are then premultiplied by alpha
-        self.sun_turn = 0.0  # degrees around the z axis
+        self._transparent = transparent  # colours are then premultiplied by alpha
+        self.sun_turn = 0.0  # degrees around the z axis, for the lights that are fixed to nothing
         self.shadow_side = 2048
         self.samples = 1  # supersampling: pixels a side that the caller will merge into one
         self._inputs = NodePath("inputs")  # its state is given to every pass that fills the screen
         self._ground_overlays = GroundOverlays()
         self._shadow_maps = ShadowMaps(device, self.scene, self._inputs)
-        self._whole = _GBuffer(device, 3, self.scene, self._ground_overlays)
-        self._tile = _GBuffer(device, 5, self.scene, self._ground_overlays)
+        self._whole, self._tile = (GBuffer(device, 3, self.scene, OPAQUE) for _ in range(2))
+        self._translucent = GBuffer(device, 3, self.scene, TRANSLUCENT)
+        self._mirrored = GBuffer(device, 3, self.scene, MOSTLY_OPAQUE, is_mirrored=True)
+        self._overlays = {
+            g_buffer: Pass(device, 4, self._ground_overlays.root, "half_float", cleared=True)
+            for g_buffer in (self._whole, self._tile)
+        }
+        self._volumes = Pass(device, 6, self._ground_overlays.volumes_root, "half_float", cleared=True)
         self._emission = Pass(device, 7, fullscreen_triangle("emission.frag"), "half_float")
         self._bloom = Pass(device, 8, fullscreen_triangle("bloom.frag"), "half_float")
         self._ambient_occlusion = Pass(device, 9, fullscreen_triangle("ambient_occlusion.frag"), "half_float")
         self._blur = Pass(device, 10, fullscreen_triangle("bilateral_blur.frag"), "half_float")
         self._light = Pass(device, 11, fullscreen_triangle("light.frag"), "color")
         self._lighting_variant = cache(fullscreen_triangle)
-        self._fullscreen_passes = (self._emission, self._bloom, self._ambient_occlusion, self._blur, self._light)
-        self._passes = (*self._shadow_maps.passes, *self._whole.passes, *self._tile.passes, *self._fullscreen_passes)
+        self._fullscreen_passes = (
+            self._emission,
+            self._bloom,
+            self._ambient_occlusion,
+            self._blur,
+            self._volumes,
+            self._light,
+        )
+        g_buffers = (self._whole, self._tile, self._translucent, self._mirrored)
+        self._passes = (*self._shadow_maps.passes, *g_buffers, *self._overlays.values(), *self._fullscreen_passes)
         self._frames = CheckedFrames(device, self._passes)
         self.picture = self._light.textures["color"]
-        emission, bloom, noisy_occlusion, ambient_occlusion = (
-            render_pass.textures["half_float"] for render_pass in self._fullscreen_passes[:4]
+        emission, bloom, noisy_occlusion, ambient_occlusion, volumes = (
+            render_pass.textures["half_float"] for render_pass in self._fullscreen_passes[:5]
         )
         emission.minfilter = SamplerState.FT_linear_mipmap_linear
-        emission.magfilter = bloom.minfilter = bloom.magfilter = SamplerState.FT_linear
+        emission.magfilter = bloom.minfilter = bloom.magfilter = volumes.magfilter = SamplerState.FT_linear
         self._inputs.set_shader_inputs(
             emission=emission,
             blurred_emission=bloom,
             noisy_occlusion=noisy_occlusion,
             ambient_occlusion=ambient_occlusion,
-            **self._whole.textures("whole_"),
+            volumes=volumes,
+            whole_ground_overlays=self._overlays[self._whole].textures["half_float"],
+            **self._whole.inputs("whole_"),
+            **self._translucent.inputs("translucent_"),
+            **self._mirrored.inputs("mirrored_"),
         )
         self._settings: object = None
+        self._materials: list[Material] = []
+        self.revision = 0  # counts the changes of the look
         self.apply_settings(grammar)
 
     def __enter__(self) -> "Renderer":
@@ -115,28 +113,32 @@ class Renderer:
         self._frames.close()
 
     def apply_settings(self, grammar: DocumentSettings) -> None:
-        """Sets the look, ground and materials. The sun is to the left of the grammar's camera, to light that view."""
-        self.look = LOOKS[grammar.look]
-        self._ground = grammar.world.ground and not grammar.world.wraps
-        self._sun_azimuth = grammar.camera.viewpoint.azimuth + self.look.sun_angles[0]
-        self._materials = [template.material for template in grammar.templates.values()]
-        self._materials += [kind.material for kind in grammar.links.values()]
-        before, self._settings = self._settings, (self.look, self._ground, self._sun_azimuth, self._materials)
+        """Sets the look, ground and materials. Lights are placed round the grammar's camera, to light that view."""
+        if (materials := [*grammar.materials.values()]) != self._materials:
+            self._materials = materials
+            self.scene.set_materials(materials)
+        has_ground = grammar.world.ground and not grammar.world.wraps
+        self._usual_azimuth = grammar.camera.viewpoint.azimuth
+        before, self._settings = self._settings, (grammar.look, has_ground, self._usual_azimuth)
         if self._settings == before:
             return
-        self.scene.set_materials([MATERIAL.choices.index(material) for material in self._materials])
-        set_uniforms(self._inputs, **self.look._asdict())
-        filtering = SamplerState.FT_nearest if self.look.pixel_rows else SamplerState.FT_linear
+        self.look, self.revision = Look(grammar.look), self.revision + 1
+        self._ground = has_ground and self.look.has_ground
+        set_uniforms(self._inputs, **self.look.uniforms(transparent=self._transparent))
+        filtering = SamplerState.FT_nearest if self.look.is_flat else SamplerState.FT_linear
         self.picture.minfilter = self.picture.magfilter = filtering
 
     def show_ground_overlays(self, ground_overlays: list[GroundOverlay]) -> None:
-        self.scene.changed |= bool(ground_overlays) or self._ground_overlays.shown
+        self.scene.changed |= bool(ground_overlays or self._ground_overlays.flat) or self._ground_overlays.has_volumes
         self._ground_overlays.show(ground_overlays)
+
+    def _uses(self, kind: str) -> bool:
+        return any(material.kind == kind for material in self._materials)
 
     @property
     def _blooms(self) -> bool:
         look = self.look
-        return bool((look.glow and "glowing" in self._materials) or (look.scent_glow and self._ground_overlays.shown))
+        return bool((look.settings.glow and self._uses("glowing")) or (look.scent_glow and self._ground_overlays.flat))
 
     def schedule(self, camera: Camera, size: Size, *, draft: bool = False, sky: bool = True) -> None:
         """Schedules `picture` for the next frame.
@@ -154,7 +156,7 @@ class Renderer:
 
     def schedule_tile(self, camera: Camera, size: Size, tile: Tile) -> None:
         """Schedules a tile as `picture`. Its corner and size must be multiples of TILE_MARGIN."""
-        self._tile.schedule(camera, size, tile, tile[2:])
+        self._schedule_surfaces(self._tile, camera, size, tile, tile[2:])
         self._schedule_light(self._tile, camera, size, tile)
 
     def _schedule_whole(
@@ -165,25 +167,49 @@ class Renderer:
             self._shadow_maps.invalidate()
             self.scene.changed = False
         side = min(self.shadow_side, self._device.largest_texture)
-        self._shadow_maps.schedule_sun(self._sun_azimuth + self.sun_turn, self.look.sun_angles[1], side, draft=draft)
-        if sky and not self.look.pixel_rows:
+        angles = self.look.light_angles(camera.azimuth, self._usual_azimuth + self.sun_turn)
+        set_uniforms(self._inputs, light_directions=light_directions(angles))
+        self._shadow_maps.schedule_sun(*angles[0], side, draft=draft)
+        if sky and not self.look.is_flat:
             self._shadow_maps.schedule_sky()
-        self._whole.schedule(camera, size, Tile(0, 0, *size), pixels, draft=draft)
+        self._schedule_surfaces(self._whole, camera, size, Tile(0, 0, *size), pixels, draft=draft)
         if self._blooms:
             for render_pass in (self._emission, self._bloom):
                 render_pass.schedule(*_within(size, _BLOOM_SIDE // (1 + draft)))
 
-    def _schedule_light(
-        self, g_buffer: _GBuffer, camera: Camera, size: Size, tile: Tile, *, draft: bool = False
+    def _schedule_surfaces(
+        self, g_buffer: GBuffer, camera: Camera, size: Size, tile: Tile, pixels: Size, *, draft: bool = False
     ) -> None:
-        flat = bool(self.look.pixel_rows)
+        set_uniforms(g_buffer.root, opacities=VISIBLE if self.look.is_flat else OPAQUE)
+        g_buffer.schedule_view(camera, size, tile, pixels, draft=draft)
+        overlays = self._overlays[g_buffer]
+        overlays.root.set_state(g_buffer.root.get_state())
+        overlays.schedule(*(pixels if self._ground_overlays.flat else _UNUSED))
+
+    def _schedule_layers(self, camera: Camera, size: Size, tile: Tile, *, draft: bool) -> bool:
+        """Schedules the passes that layers.glsl reads, and returns whether it has anything to do."""
+        look, has_volumes = self.look, self._ground_overlays.has_volumes
+        has_translucent = any(0 < material.opacity < 1 for material in self._materials)
+        set_uniforms(self._inputs, has_translucent=has_translucent, has_volumes=has_volumes)
+        for g_buffer, is_needed in ((self._translucent, has_translucent), (self._mirrored, look.mirrors)):
+            if is_needed and not look.is_flat:
+                g_buffer.schedule_view(camera, size, tile, tile[2:], draft=draft)
+        if has_volumes:
+            self._volumes.schedule((tile.width + 1) // 2, (tile.height + 1) // 2)
+        return bool(has_translucent or has_volumes or look.mirrors or look.settings.fog or look.settings.lights)
+
+    def _schedule_light(
+        self, g_buffer: GBuffer, camera: Camera, size: Size, tile: Tile, *, draft: bool = False
+    ) -> None:
+        flat = self.look.is_flat
         macros = {
             "DRAFT": draft,
-            "METAL": "metal" in self._materials,
+            "METAL": self._uses("metal"),
             "BLOOM": self._blooms,
-            "GROUND_OVERLAYS": self._ground_overlays.shown,
+            "GROUND_OVERLAYS": self._ground_overlays.flat,
             "GRID": self.grid,
-            "TRANSPARENT": self.transparent,
+            "BACKGROUND": self._transparent or self.look.background,
+            "LAYERS": self._schedule_layers(camera, size, tile, draft=draft),
         }
         self._light.set_content(
             self._lighting_variant("flat.frag" if flat else "light.frag", *filter(macros.get, macros))
@@ -194,11 +220,13 @@ class Renderer:
                 render_pass.schedule((tile.width + 1) // 2, (tile.height + 1) // 2)
         self._light.schedule(tile.width, tile.height)
 
-    def _set_view_uniforms(self, g_buffer: _GBuffer, camera: Camera, size: Size, tile: Tile) -> None:
+    def _set_view_uniforms(self, g_buffer: GBuffer, camera: Camera, size: Size, tile: Tile) -> None:
         is_above = camera.elevation >= 0 if camera.orthographic else camera.eye[2] > 0
         view = projection.camera_uniforms(camera, size, tile, self.scene.bounding_sphere())
         set_uniforms(self._inputs, **view, has_ground=self._ground and is_above, samples=self.samples)
-        self._inputs.set_shader_inputs(**g_buffer.textures())
+        self._inputs.set_shader_inputs(
+            **g_buffer.inputs(), ground_overlays=self._overlays[g_buffer].textures["half_float"]
+        )
         for render_pass in self._fullscreen_passes:
             render_pass.root.set_state(self._inputs.get_state())
 
@@ -217,5 +245,5 @@ class Renderer:
         self.finish_frame()
         pixels = self._frames.read(self._light, "color")
         self._frames.check_context()
-        mode, packing = ("RGBa", "BGRa") if self.transparent else ("RGB", "BGRX")
+        mode, packing = ("RGBa", "BGRa") if self._transparent else ("RGB", "BGRX")
         return Image.frombytes(mode, (self.picture.x_size, self.picture.y_size), pixels, "raw", packing, 0, -1)

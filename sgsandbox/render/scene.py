@@ -9,8 +9,16 @@ from sgsandbox.geometry.joints import Joints
 from sgsandbox.geometry.meshes import Mesh
 from sgsandbox.geometry.solids import Floats, Solids
 from sgsandbox.geometry.strands import Strands
-from sgsandbox.grammar.schema.look import MATERIAL
-from sgsandbox.render.batches import LOD_LENGTHS, SolidBatch, StrandBatch, buffer_of, longest_sides, strand_texels
+from sgsandbox.grammar.schema.look import Material
+from sgsandbox.render.batches import (
+    LOD_LENGTHS,
+    SolidBatch,
+    StrandBatch,
+    buffer_of,
+    longest_sides,
+    material_texel,
+    strand_texels,
+)
 from sgsandbox.render.camera import bounds
 from sgsandbox.render.shapes import Shape, shape_of
 
@@ -40,9 +48,9 @@ class Scene:
         if list(map(id, meshes)) != list(map(id, self._extra_meshes)):
             self._extra_meshes, self._shapes = meshes, {}
 
-    def set_materials(self, materials: list[int]) -> None:
-        """One for each template, as an index into `MATERIAL.choices`."""
-        table = buffer_of(np.repeat(materials or [0], 4))
+    def set_materials(self, materials: list[Material]) -> None:
+        """One for each template."""
+        table = buffer_of(np.array([(*material_texel(each), 0, 0) for each in materials or [Material()]]))
         for root in (self.root, self.draft_root):
             root.set_shader_input("materials", table)
         self.changed = True
@@ -87,7 +95,13 @@ class Scene:
             batch.remove()
 
     def show_strands(
-        self, name: Hashable, strands: Strands, joints: Joints, material: str, *, shadow_bounds: Floats | None = None
+        self,
+        name: Hashable,
+        strands: Strands,
+        joints: Joints,
+        material: Material,
+        *,
+        shadow_bounds: Floats | None = None,
     ) -> None:
         """Like `show`. There must be at least one segment."""
         self.hide(name)
@@ -95,9 +109,9 @@ class Scene:
         points, radius = np.ascontiguousarray(strands.points.T), strands.radius
         own_bounds = np.array([(points - radius).min(axis=1), (points + radius).max(axis=1)])
         self._extents[name] = own_bounds if shadow_bounds is None else shadow_bounds
-        texels, number = strand_texels(strands, joints), MATERIAL.choices.index(material)
+        texels = strand_texels(strands, joints)
         self._groups[name] = [
-            StrandBatch(self.root, self.draft_root, texels[first : first + StrandBatch.CAPACITY], number)
+            StrandBatch(self.root, self.draft_root, texels[first : first + StrandBatch.CAPACITY], material)
             for first in range(0, len(texels), StrandBatch.CAPACITY)
         ]
         for batch in self._groups[name]:

@@ -8,6 +8,7 @@ from panda3d.core import LVecBase4f, NodePath
 from sgsandbox.geometry.solids import Floats
 from sgsandbox.render.camera import axes_toward
 from sgsandbox.render.device import Device
+from sgsandbox.render.g_buffer import MOSTLY_OPAQUE
 from sgsandbox.render.passes import Pass, draw_into, set_uniforms
 from sgsandbox.render.projection import light_uniforms
 from sgsandbox.render.scene import Scene
@@ -39,6 +40,8 @@ class ShadowMaps:
             scene.draft_root.instance_to(root)
             region = draw_into(self._sky.buffer, root)
             region.set_dimensions(column / _COLUMNS, (column + 1) / _COLUMNS, row / _ROWS, (row + 1) / _ROWS)
+        for root in (self._sun.root, *(root for _, root in self._sky_views)):
+            set_uniforms(root, opacities=MOSTLY_OPAQUE)
         inputs.set_shader_inputs(
             sun_depths=self._sun.textures["depth"],
             sky_depths=self._sky.textures["depth"],

@@ -20,6 +20,7 @@ from sgsandbox.export import formats, writing
 from sgsandbox.export.options import ExportOptions
 from sgsandbox.export.output import resolve
 from sgsandbox.export.progress import Progress, unreported
+from sgsandbox.export.source import written_view
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.parse.nodes import from_python, to_plain
@@ -194,7 +195,7 @@ class World:
         if output.format.kind == "world":
             self.save(output.path)
             return []
-        look, camera = output.options.look or "", output.options.view or ""
+        look, camera = output.options.look or "", written_view(self.grammar, output.options.view)
         source = export_source(self._logged, progress or unreported, look=look, camera=camera)
         return writing.write(source, output) + notes_on_emptiness(self._logged, output)
 

@@ -19,7 +19,7 @@ from sgsandbox.world.tracks import tracks_of
 
 
 def export_source(
-    logged: LoggedSimulation, progress: Progress = unreported, *, look: str = "", camera: Plain = ""
+    logged: LoggedSimulation, progress: Progress = unreported, *, look: Plain = "", camera: Plain = ""
 ) -> ExportSource:
     """The look and the camera that a picture is taken with go into its recipe."""
     simulation, compiled = logged.simulation, logged.simulation.compiled

@@ -379,3 +379,12 @@ def test_an_empty_world(tmp_path, solid):
 def test_the_heavy_libraries_wait_until_they_are_needed():
     modules = "import sys, sgsandbox.cli.commands, sgsandbox.export.mesh, sgsandbox.geometry.readers.importing"
     assert python("-c", modules + "; print({'scipy', 'trimesh', 'manifold3d'} & set(sys.modules))").stdout == "set()\n"
+
+
+def test_roughness_and_opacity_reach_a_mesh(tmp_path):
+    world = grow("templates: {a: {roughness: 0.25, opacity: 0.4}}\nstart: a")
+    for name in ("a.glb", "a.obj"):
+        world.export(tmp_path / name)
+    material = trimesh.load(tmp_path / "a.glb").geometry["a"].visual.material
+    assert (material.roughnessFactor, material.alphaMode, material.baseColorFactor[3]) == (0.25, "BLEND", 102)
+    assert {"Pr 0.25", "d 0.4"} <= {*(tmp_path / "a.mtl").read_text().splitlines()}

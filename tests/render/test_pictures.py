@@ -13,10 +13,9 @@ from sgsandbox.geometry import SHAPES
 from sgsandbox.geometry.meshes import Mesh
 from sgsandbox.geometry.solids import GroundOverlay, Solids
 from sgsandbox.grammar.schema import DocumentSettings
-from sgsandbox.grammar.schema.look import LOOK, VIEWS
+from sgsandbox.grammar.schema.look import VIEWS
 from sgsandbox.render.camera import Camera
 from sgsandbox.render.device import offscreen_device
-from sgsandbox.render.looks import LOOKS
 from sgsandbox.render.renderer import Renderer
 from sgsandbox.world import logged_of
 from sgsandbox.world.export_source import export_source
@@ -51,10 +50,6 @@ def mostly(pixels, channel):
 
 def extent(mask):
     return np.ptp(np.argwhere(mask), axis=0) + 1
-
-
-def test_every_look_that_a_grammar_can_name_is_defined():
-    assert tuple(LOOKS) == tuple(LOOK.choices)
 
 
 def test_dusk_is_dark_and_clay_has_one_colour():
@@ -186,7 +181,7 @@ def test_the_draft_of_a_large_scene_covers_about_what_the_full_picture_does():
         assert drawn(renderer, camera, draft=True).sum() == pytest.approx(drawn(renderer, camera, sky=False).sum(), 0.2)
 
 
-def test_the_window_follows_the_look_and_keeps_perspective(open_window, tmp_path):
+def test_the_window_follows_the_look_and_the_view(open_window, tmp_path):
     text = BALL.format("matt").replace("{distance: 16}", "front")
     (tmp_path / "ball.yaml").write_text(text + "look: dusk\n")
     window = open_window(tmp_path / "ball.yaml")
@@ -202,4 +197,4 @@ def test_the_window_follows_the_look_and_keeps_perspective(open_window, tmp_path
     dusk = seen()
     window.app.document.type_text(text + "look: studio\n")
     window.settle()
-    assert np.median(dusk) < 80 and np.median(seen()) > 180 and not viewport.camera.orthographic
+    assert np.median(dusk) < 80 and np.median(seen()) > 180 and viewport.camera.orthographic

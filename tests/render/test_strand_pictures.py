@@ -9,7 +9,8 @@ from sgsandbox.export.image.picture import render_image
 from sgsandbox.export.options import ExportOptions
 from sgsandbox.geometry.joints import joints_of
 from sgsandbox.grammar.schema import DocumentSettings
-from sgsandbox.render.camera import TAN_HALF_FOV, Camera
+from sgsandbox.grammar.schema.look import Material
+from sgsandbox.render.camera import Camera
 from sgsandbox.render.device import offscreen_device
 from sgsandbox.render.renderer import Renderer
 from tests.render.test_pictures import drawn, extent, mostly
@@ -26,9 +27,9 @@ def test_a_segment_is_the_hull_of_its_balls_from_every_side():
     cone = chain([(0, 0, -1), (0, 0, 1)], [1.0, 0.3])
     along = np.linspace(0, 1, 100)
     with offscreen_device() as device, Renderer(device, source_of(cone, more=FLOATING).grammar) as renderer:
-        renderer.scene.show_strands("cone", cone, joints_of(cone), "matt")
+        renderer.scene.show_strands("cone", cone, joints_of(cone), Material())
         for elevation in (0, 40, 69.5, 90, -80):  # at 69.5° the rays run along its side
-            camera = Camera((0, 0, 0), 2.4 / TAN_HALF_FOV, 20, elevation, orthographic=True)
+            camera = Camera((0, 0, 0), 2.4 / Camera().slope, 20, elevation, orthographic=True)
             down, right = (np.indices((120, 120))[..., None] - 59.5) * 0.04
             heights = (2 * along - 1) * np.cos(np.radians(elevation))
             gaps = (np.hypot(right, down + heights) - (1 - 0.7 * along)).min(axis=-1)
@@ -46,7 +47,7 @@ def test_a_chain_looks_like_one_rod_and_its_colour_is_blended():
 
 def test_shading_has_no_crease_at_a_joint():
     elbow = chain([(-4, 0, 0), (0, 0, 1), (4, 0, 0)], 1, (0.6, 0.6, 0.6))
-    camera = Camera((0, 0, 1), 4 / TAN_HALF_FOV, 0, -70, orthographic=True)
+    camera = Camera((0, 0, 1), 4 / Camera().slope, 0, -70, orthographic=True)
     under = picture(source_of(elbow, "{curved: false}", FLOATING), camera)[:, :, 0]
     assert np.abs(under[54:66, 57] - under[54:66, 62]).max() < 5
 
@@ -82,7 +83,7 @@ def test_the_draft_of_many_strands_covers_about_what_the_full_picture_does():
     points = np.concatenate([starts, starts + random.normal(0, 2, starts.shape)], axis=1).reshape(-1, 3)
     straws = graph(points, np.arange(len(points)).reshape(-1, 2))
     with offscreen_device() as device, Renderer(device, DocumentSettings()) as renderer:
-        renderer.scene.show_strands("straws", straws, joints_of(straws), "matt")
+        renderer.scene.show_strands("straws", straws, joints_of(straws), Material())
         camera = Camera((100, 100, 100), 600)
         full = drawn(renderer, camera, sky=False).sum()
         renderer.scene.changed = True

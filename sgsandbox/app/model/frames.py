@@ -22,6 +22,7 @@ from sgsandbox.geometry.meshes import Mesh
 from sgsandbox.geometry.solids import Floats, GroundOverlay, Integers, Solids
 from sgsandbox.geometry.strands import Strands
 from sgsandbox.grammar.formula import uses
+from sgsandbox.grammar.schema.look import Material
 from sgsandbox.kernels.jit import Table
 
 PREVIEW = "preview"
@@ -58,7 +59,7 @@ class StrandGroup(NamedTuple):
 
     strands: Strands
     joints: Joints
-    material: str
+    material: Material
     ends: Group  # the things that they join, for picking: those may have no shape of their own
 
 
@@ -176,7 +177,7 @@ class FrameBuilder:
         changed = [kind for kind in before | straight if before.get(kind) != self._strand_versions.get(kind)]
         drawn = drawn_strands(grammar, {kind: straight[kind] for kind in changed if kind in straight})
         groups = {
-            kind: StrandGroup(each, joints_of(each), grammar.links[kind].material, _ends_of(simulation, kind))
+            kind: StrandGroup(each, joints_of(each), Material.of(grammar.links[kind]), _ends_of(simulation, kind))
             for kind, each in drawn.items()
         }
         return {(StrandGroup, kind): groups.get(kind) for kind in changed}

@@ -193,6 +193,12 @@ class Session:
         """For keys that have no effect on what grows, such as the camera."""
         self.version = Version(rewritten(self.grammar, changes), self.version.history)
 
+    def restyle(self, label: str, changes: Mapping[KeyPath, object]) -> None:
+        """Like `annotate`, as a step that can be undone."""
+        furthest_step = self.furthest_step
+        self._push_version(label, Version(rewritten(self.grammar, changes), self.version.history))
+        self.furthest_step = furthest_step
+
     def restart(self) -> None:
         if self.version.history.log:
             self.regrow("Restart", self.grammar)

@@ -26,7 +26,8 @@ from sgsandbox.app.model.session import SPEEDS
 from sgsandbox.app.panels import breeding, exporting, file_dialogs
 from sgsandbox.app.state import AppState
 from sgsandbox.grammar.lint.checks import is_runaway
-from sgsandbox.grammar.schema.look import LOOK, VIEWS
+from sgsandbox.grammar.schema.lighting import PRESETS, in_full
+from sgsandbox.grammar.schema.look import VIEWS
 
 _HINTS = {
     "place": "Pick an agent on the left, then click on the ground to put it there.",
@@ -107,11 +108,12 @@ def _file_menu(app: AppState) -> None:
 
 def _view_menu(app: AppState) -> None:
     if imgui.begin_popup("view"):
+        if imgui.menu_item_simple("Light and camera...", "", app.panel == "look"):
+            app.toggle_panel("look")
         imgui.separator_text("Look")
-        for look in LOOK.choices:
-            if imgui.menu_item_simple(look, "", look == app.grammar.look):
-                app.attempt(partial(app.session.annotate, {("look",): look}))
-                app.viewport.apply_grammar(app.grammar)
+        for look in PRESETS:
+            if imgui.menu_item_simple(look, "", look == in_full(app.grammar.look).preset):
+                app.attempt(partial(app.session.restyle, "Change look", {("look",): look}))
         imgui.separator_text("View")
         for view in VIEWS:
             if imgui.menu_item_simple(view):

@@ -23,6 +23,7 @@ from sgsandbox.export import formats, writing
 from sgsandbox.export.options import EXPORT_OPTIONS, TEMPLATE_NAMES
 from sgsandbox.export.output import Output, resolve
 from sgsandbox.export.progress import Work, in_background
+from sgsandbox.export.source import written_style, written_view
 from sgsandbox.grammar.schema import look
 from sgsandbox.options import OptionDeclaration, number_in
 from sgsandbox.world import World, logged_of
@@ -38,15 +39,22 @@ def _render_job(app: AppState, output: Output) -> Callable[[World], Work]:
     camera, wanted = None if viewport.auto_frames else viewport.camera, applied_grammar.camera
     if camera is None:
         wanted = look.CameraSettings(
-            azimuth=viewport.camera.azimuth, elevation=(viewport.goal or viewport.camera).elevation
+            azimuth=viewport.camera.azimuth,
+            elevation=(viewport.goal or viewport.camera).elevation,
+            orthographic=viewport.camera.orthographic or (False if app.grammar.camera.orthographic is False else None),
+            **{key: getattr(wanted, key) for key in look.OPTICS},
         )
     written = viewport.camera_section(camera or viewport.goal or viewport.camera)
 
     def draw(world: World) -> Work:
         source = export_source(
-            logged_of(world), look=output.options.look or applied_grammar.look, camera=output.options.view or written
+            logged_of(world),
+            look=output.options.look or written_style(applied_grammar, "look") or "studio",
+            camera=written_view(applied_grammar, output.options.view) or written,
         )
-        source = source._replace(grammar=replace(source.grammar, look=applied_grammar.look, camera=wanted))
+        source = source._replace(
+            grammar=replace(source.grammar, look=applied_grammar.look, camera=wanted, written=applied_grammar.written)
+        )
         shown, _ = yield from in_background(
             lambda progress: writing.as_shown(source._replace(progress=progress), output.options)
         )

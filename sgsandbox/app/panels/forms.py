@@ -33,6 +33,9 @@ _INITIAL_VALUES: dict[str, Any] = {
     "any": [{"chance": 0.5}],
     "test": "age > 10",
     "chance": 0.2,
+    "roughness": 0.15,
+    "opacity": 0.5,
+    "visible": False,
     "every": 20,
     "age": 20,
     "step": 20,
@@ -364,7 +367,9 @@ def slider(
             label, value, max(abs(value) / 100, 0.2 if whole else 0.01), minimum, 1e9, form
         )
     else:
-        fine = value_range == (0, 1) and not whole  # weights matter most near 0
+        fine = (
+            value_range == (0, 1) and not whole and label not in ("##roughness", "##opacity")
+        )  # weights matter most near 0
         changed, value = imgui.slider_float(
             label, value, *value_range, "%.3f" if fine else form, imgui.SliderFlags_.logarithmic * fine
         )

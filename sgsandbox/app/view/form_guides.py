@@ -111,7 +111,7 @@ class FormGuides:
             if lifts:
                 shift = -down * UP
             elif (
-                first is None or last is None or abs(viewport.ray(start)[2]) < 0.15
+                first is None or last is None or abs(viewport.ray(start)[1][2]) < 0.15
             ):  # a level plane is seen from its edge
                 shift = across * right - down * np.cross(UP, right)
             else:

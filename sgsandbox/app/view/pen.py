@@ -27,7 +27,7 @@ class Stroke:
 
     def _on_thing(self) -> Floats | None:
         hit = self._viewport.pick(pointer()) if self._on_things else None
-        return hit and self._viewport.camera.eye + self._viewport.ray(pointer()) * hit.depth
+        return hit and self._viewport.along_ray(pointer(), hit.depth)
 
     def _upright_plane(self) -> tuple[Floats, Floats]:
         """Through the thing or the ground under the pointer, or else through the middle of the view."""

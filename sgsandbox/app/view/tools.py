@@ -202,7 +202,7 @@ class Tools:
         viewport, size = self._viewport, self._size_of(template)
         if hit := viewport.pick(pointer()):
             middle, half = hit.box
-            hit_point = viewport.camera.eye + viewport.ray(pointer()) * hit.depth
+            hit_point = viewport.along_ray(pointer(), hit.depth)
             base = np.append((hit_point if half[:2].max() > 1.5 * size[:2].max() else middle)[:2], middle[2] + half[2])
             while (above := picking.pick(viewport.things, base - UP * 0.01, UP, 0)) and above.depth < size[2] / 2:
                 base[2] = max(above.box[0][2] + above.box[1][2], base[2] + 0.02)  # up to the top of the stack
@@ -248,7 +248,7 @@ class Tools:
 
     def _mover(self, hit: picking.Hit) -> Callable[[], None]:
         viewport, thing = self._viewport, hit.thing
-        grabbed = viewport.camera.eye + viewport.ray(pointer()) * hit.depth
+        grabbed = viewport.along_ray(pointer(), hit.depth)
         grab_offset = thing.position - grabbed
 
         def move() -> None:
@@ -270,9 +270,7 @@ class Tools:
             return
         ray, ids, things = viewport.ray(pointer()), [np.zeros(0, np.int64)], list[PickedThing]()
         for group in (*viewport.things, *(each.ends for each in viewport.strands)):
-            indices = picking.near_ray(
-                group, viewport.camera.eye, ray, px(_ERASER_RADIUS) * viewport.pixel_size, padded=False
-            )
+            indices = picking.near_ray(group, *ray, px(_ERASER_RADIUS) * viewport.ray_spread, padded=False)
             ids.append(group.ids[indices].astype(np.int64))
             things += [picking.thing_at(group, index) for index in indices[group.are_initial[indices]][:2000]]
         if sum(map(len, ids)):
@@ -320,7 +318,7 @@ class Tools:
 
     def _zoom(self, notches: float) -> None:
         viewport, camera = self._viewport, self._viewport.camera
-        anchor = camera.eye + viewport.ray(pointer()) * camera.distance
+        anchor = viewport.beside_target(pointer())
         viewport.move_camera(camera.zoomed(0.9**notches, np.array(camera.target) if self._app.following else anchor))
 
     def fly(self, keys_down: set[str], seconds: float) -> None:

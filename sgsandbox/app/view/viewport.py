@@ -12,12 +12,13 @@ from sgsandbox.app.backend.widgets import Rect
 from sgsandbox.app.model.frames import PREVIEW, Frame, Group, StrandGroup
 from sgsandbox.app.model.session import format_vector
 from sgsandbox.app.view import picking
+from sgsandbox.export.source import written_optics
 from sgsandbox.geometry.solids import Floats, GroundOverlay, joined
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.parse.nodes import Plain
 from sgsandbox.grammar.schema import DocumentSettings
-from sgsandbox.grammar.schema.look import VIEWS
-from sgsandbox.render.camera import TAN_HALF_FOV, Camera, corner_elevation
+from sgsandbox.grammar.schema.look import OPTICS, USUAL_LENS, VIEWS
+from sgsandbox.render.camera import Camera, corner_elevation
 from sgsandbox.render.device import Device
 from sgsandbox.render.framing import boxes_to_frame, is_among, strand_boxes
 from sgsandbox.render.renderer import Renderer
@@ -27,6 +28,7 @@ _EASING = 0.16  # seconds in which the camera covers about two thirds of the dis
 _FRAMED_SAMPLE = 3000
 _FRAMING_RATE = 2_000_000  # solids a second, so a large scene is framed less often
 _NEAREST_FRAMING = 40.0
+_SETBACK = 10  # of the camera's distance: an orthographic view also shows what is behind the eye
 _MANY_SOLIDS, _REDUCED_SCALE = (
     50_000,
     0.6,
@@ -59,16 +61,40 @@ class Viewport:
         self._pending_groups = dict.fromkeys(self.groups)
         self.applied_grammar = self._latest_grammar = grammar
         self.renderer.apply_settings(grammar)
-        # Picking and the pointer tools need perspective.
-        self.camera, self.goal = replace(Camera.of(grammar, joined([]), self.aspect), orthographic=False), None
-        self.auto_frames = grammar.camera.distance is None and grammar.camera.target is None
-        self._tilts = grammar.camera.tilts
+        self._aim(grammar)
 
-    def apply_grammar(self, grammar: Grammar) -> None:
-        """Applies a changed grammar except for its camera, so that saving the view does not move the sun."""
-        if grammar is not self._latest_grammar:
-            self._latest_grammar, self.applied_grammar = grammar, replace(grammar, camera=self.applied_grammar.camera)
-            self.renderer.apply_settings(self.applied_grammar)
+    def _aim(self, grammar: Grammar) -> None:
+        self.camera, self.goal = Camera.of(grammar, joined([]), self.aspect), None
+        self.auto_frames = grammar.camera.distance is None and grammar.camera.target is None
+        self._needs_framing, self._tilts = self.auto_frames, grammar.camera.tilts
+
+    def apply_grammar(self, grammar: Grammar, *, is_saved_view: bool = False) -> None:
+        """Applies a changed grammar. A camera that only records the present view moves neither it nor the sun."""
+        if grammar is self._latest_grammar:
+            return
+        old, new, applied = self._latest_grammar.camera, grammar.camera, self.applied_grammar.camera
+        optics = {key: getattr(new, key) for key in OPTICS}
+        if not is_saved_view and replace(old, orthographic=new.orthographic, **optics) != new:
+            applied = new
+            self._aim(grammar)
+        elif not is_saved_view and old != new:
+            self._refit(grammar, projects_anew=old.orthographic != new.orthographic)
+        self._latest_grammar, self.applied_grammar = grammar, replace(grammar, camera=replace(applied, **optics))
+        self.renderer.apply_settings(self.applied_grammar)
+
+    def _refit(self, grammar: Grammar, *, projects_anew: bool) -> None:
+        """Takes the grammar's optics, and backs away from a longer lens so that the target keeps its size."""
+        wanted, camera = Camera.of(grammar, joined([]), self.aspect), self.goal or self.camera
+        self.camera, self.goal = (
+            replace(
+                camera,
+                distance=camera.distance * wanted.lens / camera.lens,
+                orthographic=(wanted if projects_anew else camera).orthographic,
+                **{key: getattr(wanted, key) for key in OPTICS},
+            ),
+            None,
+        )
+        self._needs_framing = self.auto_frames
 
     @property
     def aspect(self) -> float:
@@ -76,7 +102,12 @@ class Viewport:
 
     @property
     def is_settled(self) -> bool:
-        return not (self._pending_groups or self._needs_framing or self.goal) and self._refined == len(_REFINEMENTS)
+        is_moving = self._pending_groups or self._needs_framing or self.goal or self._drawn != self._wanted
+        return not is_moving and self._refined == len(_REFINEMENTS)
+
+    @property
+    def _wanted(self) -> object:
+        return self.camera, self.rect, self.renderer.revision
 
     @property
     def things(self) -> list[Group]:
@@ -96,6 +127,9 @@ class Viewport:
         """A move by the user, which cancels any animation and automatic framing."""
         self.camera, self.goal, self.auto_frames = camera, None, False
 
+    def set_orthographic(self, *, on: bool) -> None:
+        self.camera, self._needs_framing = replace(self.camera, orthographic=on), self.auto_frames
+
     def animate_to(self, camera: Camera) -> None:
         self.goal, self.auto_frames = camera, False
 
@@ -108,10 +142,12 @@ class Viewport:
         if not self.auto_frames:
             view["target"] = [*format_vector([round(part, 2) for part in camera.target])]
             view["distance"] = f"{camera.distance:.4g}"
-        return view
+        if camera.orthographic or self._latest_grammar.camera.orthographic is False:
+            view["orthographic"] = str(camera.orthographic).lower()
+        return view | written_optics(self._latest_grammar)
 
     def look_from(self, view: str) -> None:
-        self.camera = replace(self.camera, azimuth=VIEWS[view].azimuth, elevation=VIEWS[view].elevation)
+        self.camera = replace(self.camera, **VIEWS[view]._asdict())
         self.auto_frames, self._tilts = True, view == "corner"
         self.frame_all()
 
@@ -140,7 +176,7 @@ class Viewport:
             framing = self.framing(self.aspect)
             terrain = self.applied_grammar.terrain  # a colony stays on it, so a small one may fill the view
             nearest = min(_NEAREST_FRAMING, max(terrain.sides)) if terrain else _NEAREST_FRAMING
-            self.goal = replace(framing, distance=max(framing.distance, nearest))
+            self.goal = replace(framing, distance=max(framing.distance, nearest * framing.lens / USUAL_LENS))
         self._animate(seconds)
         self._render(seconds)
         corner = (rect.x + rect.width, rect.y + rect.height)
@@ -175,13 +211,13 @@ class Viewport:
     def _render(self, seconds: float) -> None:
         def size(scale: float) -> tuple[int, int]:
             scale, look = min(scale, max(1.0, 4096 / self.rect.width)), self.renderer.look
-            if look.pixel_rows:
+            if look.is_flat:
                 scale = 1 / look.square_side((round(self.rect.width), round(self.rect.height)))
             return max(32, round(self.rect.width * scale)), max(32, round(self.rect.height * scale))
 
         self._idle_seconds += seconds
-        if self.renderer.scene.changed or self._drawn != (self.camera, self.rect):
-            self._drawn, self._idle_seconds = (self.camera, self.rect), 0.0
+        if self.renderer.scene.changed or self._drawn != self._wanted:
+            self._drawn, self._idle_seconds = self._wanted, 0.0
             self._refined = int(not self._is_software)
             scale = _REDUCED_SCALE if self._is_software and self.renderer.scene.count > _MANY_SOLIDS else 1.0
             self.renderer.schedule(self.camera, size(scale), draft=self._is_software, sky=False)
@@ -191,18 +227,41 @@ class Viewport:
                 self.renderer.schedule(self.camera, size(scale))
                 self._refined += 1
 
-    def ray(self, point: Floats) -> Floats:
+    def _through(self, point: Floats) -> Floats:
         x, y = (point - self.rect[:2]) / self.rect[2:] * 2 - 1
         return self.camera.ray(x, -y, self.aspect)
+
+    def ray(self, point: Floats) -> tuple[Floats, Floats]:
+        """The origin and the direction of the ray through a point of the screen. The direction is one unit deep."""
+        camera = self.camera
+        if not camera.orthographic:
+            return camera.eye, self._through(point)
+        return self.beside_target(point) + camera.axes[2] * _SETBACK * camera.distance, -camera.axes[2]
+
+    def beside_target(self, point: Floats) -> Floats:
+        """The place under a point of the screen that is as deep as the camera's target."""
+        place: Floats = self.camera.eye + self._through(point) * self.camera.distance
+        return place
+
+    def along_ray(self, point: Floats, depth: float) -> Floats:
+        origin, direction = self.ray(point)
+        place: Floats = origin + direction * depth
+        return place
+
+    @property
+    def ray_spread(self) -> float:
+        """The width of a pixel for each unit along a ray. Without perspective, that holds near the target."""
+        return self.pixel_size / (_SETBACK if self.camera.orthographic else 1)
 
     @property
     def pixel_size(self) -> float:
         """The size of a pixel at depth 1."""
-        return 2 * TAN_HALF_FOV / self.rect.height
+        return 2 * self.camera.slope / self.rect.height
 
     def depth_of(self, points: Floats) -> Floats:
+        """Without perspective, everything is drawn as large as at the target."""
         depths: Floats = (self.camera.eye - points) @ self.camera.axes[2]
-        return depths
+        return np.full_like(depths, self.camera.distance) if self.camera.orthographic else depths
 
     def project(self, points: Floats) -> Floats:
         """From world to screen coordinates. Only points in front of the camera give a meaningful answer."""
@@ -213,11 +272,11 @@ class Viewport:
 
     def on_plane(self, point: Floats, origin: Floats, normal: Floats) -> Floats | None:
         """Where the ray through a point of the screen meets a plane, unless that is absurdly far."""
-        ray, eye = self.ray(point), self.camera.eye
+        eye, ray = self.ray(point)
         depth = (origin - eye) @ normal / (ray @ normal or 1e-12)
         return eye + ray * depth if 0 < depth < 30 * max(self.camera.distance, 10) else None
 
     def pick(self, point: Floats) -> picking.Hit | None:
-        eye, ray, padding = self.camera.eye, self.ray(point), 3 * self.pixel_size
+        (eye, ray), padding = self.ray(point), 3 * self.ray_spread
         hits = picking.pick(self.things, eye, ray, padding), picking.pick_strand(self.strands, eye, ray, padding)
         return min(filter(None, hits), key=lambda hit: hit.depth, default=None)

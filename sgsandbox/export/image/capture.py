@@ -11,6 +11,7 @@ from PIL import Image
 from sgsandbox.export.image.scene_setup import SceneSetup
 from sgsandbox.export.source import ExportSource, drawn_strands
 from sgsandbox.geometry.joints import joints_of
+from sgsandbox.grammar.schema.look import Material
 from sgsandbox.render.camera import Camera
 from sgsandbox.render.device import Device, offscreen_device
 from sgsandbox.render.projection import Size, Tile
@@ -40,8 +41,7 @@ class ImageCapture:
         self.renderer, self.size = renderer, size
         self.mode = "RGBA" if transparent else "RGB"
         self._kinds: set[str] = set()  # of link, whose strands are in the scene
-        renderer.transparent = transparent
-        renderer.samples = 1 if renderer.look.pixel_rows else 3 if math.prod(size) <= _SMALL else 2
+        renderer.samples = 1 if renderer.look.is_flat else 3 if math.prod(size) <= _SMALL else 2
         renderer.shadow_side = next((side for side in _SHADOW_SIDES if side >= 1.5 * max(size)), _SHADOW_SIDES[-1])
 
     def show(self, source: ExportSource, setup: SceneSetup) -> None:
@@ -61,7 +61,7 @@ class ImageCapture:
         for kind in self._kinds - setup.strands.keys():
             scene.hide(("strands", kind))
         for kind, strands in setup.strands.items():
-            material = setup.grammar.links[kind].material
+            material = Material.of(setup.grammar.links[kind])
             scene.show_strands(
                 ("strands", kind), strands, joints_of(strands), material, shadow_bounds=setup.shadow_bounds
             )
@@ -69,7 +69,7 @@ class ImageCapture:
         self.renderer.show_ground_overlays(setup.ground_overlays)
 
     def tiles(self, camera: Camera) -> Iterator[ImageTile]:
-        if self.renderer.look.pixel_rows:
+        if self.renderer.look.is_flat:
             yield from self._enlarged(camera)
         elif math.prod(self.size) <= 2 * _TILE_SIDE**2 and max(self.size) <= 2 * _TILE_SIDE:
             # Every tile draws all the solids, so a picture that fits is much quicker in one piece.
@@ -124,7 +124,7 @@ def open_capture(device: Device | None, setup: SceneSetup) -> Iterator[ImageCapt
     """With no device, it opens one of its own."""
     with (
         nullcontext(device) if device else offscreen_device() as opened,
-        Renderer(opened, setup.grammar) as renderer,
+        Renderer(opened, setup.grammar, transparent=setup.transparent) as renderer,
     ):
         capture = ImageCapture(renderer, setup.size, transparent=setup.transparent)
         capture.set_scene(setup)

@@ -11,7 +11,7 @@ from sgsandbox.export.image.scene_setup import SceneSetup, extreme_solids, set_u
 from sgsandbox.export.image.video import open_frame_writer
 from sgsandbox.export.output import Output
 from sgsandbox.export.progress import Work
-from sgsandbox.export.source import ExportSource, Growth
+from sgsandbox.export.source import ExportSource, Growth, written_optics, written_style
 from sgsandbox.geometry.solids import Solids, joined
 from sgsandbox.grammar.limits import COORDINATE
 from sgsandbox.grammar.parse.nodes import Plain
@@ -68,7 +68,8 @@ def _recipe_of(setup: SceneSetup, camera: Camera, source: ExportSource) -> str:
     }
     if max(camera.distance, *map(abs, camera.target)) <= COORDINATE:
         view |= {"target": [*map(str, camera.target)], "distance": str(camera.distance)}
-    return source.styled_recipe({"look": setup.grammar.look, "camera": view})
+    look = setup.grammar.look if isinstance(setup.grammar.look, str) else written_style(setup.grammar, "look")
+    return source.styled_recipe({"look": look, "camera": view | written_optics(setup.grammar)})
 
 
 def film_work(source: ExportSource, output: Output, device: Device | None, camera: Camera | None) -> Work:

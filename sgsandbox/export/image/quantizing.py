@@ -31,7 +31,7 @@ def quantized(picture: Image.Image) -> Image.Image:
     codes = pixels[..., 0] << 16 | pixels[..., 1] << 8 | pixels[..., 2]
     distinct, counts = np.unique(codes, return_counts=True)
     # Bands show where one colour covers a wide area, so such a colour weighs more than its pixels.
-    boxes = _boxes(np.ascontiguousarray(channels(distinct).T, float), counts * np.sqrt(counts))
+    boxes = _boxes(np.ascontiguousarray(channels(distinct).T, float), np.square(counts, dtype=float))
     entries = np.zeros(1 << 24, np.uint8)
     for entry, box in enumerate(boxes):
         entries[distinct[box.rows]] = entry

@@ -7,15 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from sgsandbox.errors import WorldWarning
+from sgsandbox.export.image.unused_settings import warn_of_unused
 from sgsandbox.export.options import ExportOptions
 from sgsandbox.export.source import ExportSource, drawn_strands
 from sgsandbox.geometry.solids import Floats, GroundOverlay, Solids, half_extents, joined
 from sgsandbox.geometry.strands import Strands
 from sgsandbox.grammar.loading import Grammar
-from sgsandbox.grammar.schema import look
+from sgsandbox.grammar.schema.lighting import in_full
+from sgsandbox.grammar.schema.look import OPTICS, CameraSettings
 from sgsandbox.render.camera import Camera, bounds
 from sgsandbox.render.framing import DIRECTIONS, boxes_to_frame, is_among, strand_boxes
-from sgsandbox.render.looks import LOOKS
 
 
 class SceneSetup(NamedTuple):
@@ -30,17 +31,18 @@ class SceneSetup(NamedTuple):
 
 
 def _styled(grammar: Grammar, options: ExportOptions) -> Grammar:
-    name, camera = (
-        options.look or grammar.look,
-        look.CameraSettings(view=options.view) if options.view else grammar.camera,
-    )
-    if LOOKS[name].pixel_rows and camera.orthographic is None and camera.distance is None:
+    """A view in the options keeps the grammar's lens."""
+    look, camera = options.look or grammar.look, grammar.camera
+    if options.view:
+        camera = CameraSettings(view=options.view, **{key: getattr(camera, key) for key in OPTICS})
+    if in_full(look).preset == "pixel" and (camera.orthographic, camera.distance, camera.lens) == (None, None, None):
         camera = replace(camera, orthographic=True)
-    return replace(grammar, look=name, camera=camera)
+    return replace(grammar, look=look, camera=camera)
 
 
 def _above_ground(grammar: Grammar, solids: Solids) -> Solids:
-    if not grammar.world.ground or grammar.world.wraps or grammar.camera.viewpoint.elevation < 0:
+    has_ground = grammar.world.ground and not grammar.world.wraps and in_full(grammar.look).ground != "none"
+    if not has_ground or grammar.camera.viewpoint.elevation < 0:
         return solids
     return solids.select(solids.center[:, 2] + half_extents(solids)[:, 2] > 0)
 
@@ -96,4 +98,5 @@ def set_up_scene(
         framed = joined([framed, extra_solids])
     shadow_bounds = bounds(framed) if len(framed.shape) else None
     camera = camera or Camera.of(grammar, framed, size[0] / size[1], turntable=turntable)
+    warn_of_unused(grammar, camera, options)
     return SceneSetup(grammar, solids, strands, ground_overlays, shadow_bounds, camera, size, options.transparent)

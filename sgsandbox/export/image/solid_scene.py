@@ -16,6 +16,7 @@ from sgsandbox.geometry.meshes import Mesh
 from sgsandbox.geometry.solids import Floats, Integers, Solids
 from sgsandbox.geometry.topology import CREASE_COSINE, compacted, creased, members
 from sgsandbox.grammar.schema.kinds import NameTable
+from sgsandbox.grammar.schema.look import Material
 from sgsandbox.grammar.schema.templates import Template
 
 _SKIN_CREASE = 0.2  # a cosine: in a skin, only the foot and the base have edges
@@ -43,7 +44,9 @@ def solid_source(source: ExportSource, options: ExportOptions) -> tuple[ExportSo
     (centers, sizes), count = np.swapaxes(boxes, 0, 1), len(meshes)
     unturned = np.tile([0.0, 0.0, 0.0, 1.0], (count, 1))
     solids = Solids(len(SHAPES) + np.arange(count), np.zeros(count, int), centers, unturned, sizes, palette)
-    templates = NameTable({"solid": Template(material=material_of(grammar, chosen))})
+    material = material_of(grammar, chosen)
+    roughness = None if material == Material.of(Template(material=material.kind)) else material.roughness
+    templates = NameTable({"solid": Template(material=material.kind, roughness=roughness, opacity=material.opacity)})
     shown = replace(grammar, templates=templates, shapes=meshes)
     return source._replace(grammar=shown, solids=lambda: solids, strands=dict, ground_overlays=list), notes
 

@@ -15,6 +15,7 @@ from sgsandbox.files import replacing
 from sgsandbox.geometry.fusion.bodies import bounds, channels
 from sgsandbox.geometry.readers.gltf import HEAD, read_document
 from sgsandbox.geometry.solids import Floats, to_linear
+from sgsandbox.grammar.schema.look import Material
 
 _RECIPE_KEY = "sgsandbox"
 _CHUNK_HEAD = struct.Struct("<I4s")
@@ -28,18 +29,18 @@ _ATTRIBUTES: dict[str, tuple[Any, dict[str, Any]]] = {
     "TEXCOORD_0": (("<f4", 2), {"componentType": _FLOAT, "type": "VEC2"}),
     "_RADIUS": (("<f4",), {"componentType": _FLOAT, "type": "SCALAR"}),
 }
-# Vertex colours do not tint what a material emits, so a glowing one takes its colours from a picture.
-_MATERIALS: dict[str, dict[str, Any]] = {
-    "matt": {"pbrMetallicRoughness": {"metallicFactor": 0, "roughnessFactor": 0.7}},
-    "metal": {"pbrMetallicRoughness": {"metallicFactor": 1, "roughnessFactor": 0.3}},
-    "glowing": {
-        "pbrMetallicRoughness": {"baseColorFactor": [0.2, 0.2, 0.2, 1], "metallicFactor": 0, "roughnessFactor": 0.7},
-        "emissiveFactor": [1, 1, 1],
-        "emissiveTexture": {"index": 0},
-    },
-}
 _LINEAR = np.rint(to_linear(np.arange(256) / 255) * 65535).astype(np.uint16)
 _LONGEST_BOUNDS = np.full((2, 3), -1.2345678901234567e-100)
+
+
+def _material(material: Material) -> dict[str, Any]:
+    glows = material.kind == "glowing"
+    surface: dict[str, Any] = {"metallicFactor": int(material.kind == "metal"), "roughnessFactor": material.roughness}
+    if glows or material.opacity < 1:
+        surface["baseColorFactor"] = [*[0.2 if glows else 1] * 3, material.opacity]
+    # Vertex colours do not tint what a material emits, so a glowing one takes its colours from a picture.
+    emission = {"emissiveFactor": [1, 1, 1], "emissiveTexture": {"index": 0}} if glows else {}
+    return {"pbrMetallicRoughness": surface, **emission} | ({"alphaMode": "BLEND"} if material.opacity < 1 else {})
 
 
 def recipe_of(path: Path) -> str | None:
@@ -60,7 +61,7 @@ def size_limit(model: MeshModel) -> SizeLimit:
 
 
 def write(model: MeshModel, path: Path) -> None:
-    glowing = [part for part in model.parts if part.material == "glowing"]
+    glowing = [part for part in model.parts if part.material.kind == "glowing"]
     palette = Palette(glowing) if glowing else None
     picture, recipe = palette.png() if palette else b"", model.recipe()
     # The JSON comes first but holds the bounds, so room is left for it.
@@ -89,7 +90,7 @@ def write(model: MeshModel, path: Path) -> None:
 
 
 def _layout(part: Part) -> np.dtype[Any]:
-    optional = {"NORMAL": part.has_normals, "TEXCOORD_0": part.material == "glowing", "_RADIUS": part.has_radii}
+    optional = {"NORMAL": part.has_normals, "TEXCOORD_0": part.material.kind == "glowing", "_RADIUS": part.has_radii}
     return np.dtype([(name, *kind) for name, (kind, _) in _ATTRIBUTES.items() if optional.get(name, True)])
 
 
@@ -149,7 +150,7 @@ def _document(model: MeshModel, extents: list[Floats], picture_bytes: int, recip
         "nodes": [{"name": part.name, "mesh": number} | to_metres for number, part in enumerate(model.parts)],
         "meshes": meshes,
         "materials": [
-            {"name": part.name, "doubleSided": part.is_two_sided} | _MATERIALS[part.material] for part in model.parts
+            {"name": part.name, "doubleSided": part.is_two_sided} | _material(part.material) for part in model.parts
         ],
         "accessors": accessors,
         "bufferViews": views,

@@ -10,6 +10,7 @@ import numpy as np
 from sgsandbox.export.options import ExportOptions
 from sgsandbox.geometry.fusion.bodies import ProgressCallback
 from sgsandbox.geometry.solids import Floats, Integers
+from sgsandbox.grammar.schema.look import Material
 
 TRIANGLE, SEGMENT = 3, 2
 
@@ -52,7 +53,7 @@ def _repeated(elements: Integers, copies: int, stride: int, first: int) -> Integ
 
 class Part(NamedTuple):
     name: str
-    material: str
+    material: Material
     corners: int  # TRIANGLE or SEGMENT
     has_normals: bool
     vertex_count: int

@@ -19,14 +19,21 @@ from sgsandbox.export.mesh.palette import Palette
 from sgsandbox.export.mesh.streams import write_lines
 from sgsandbox.files import file_set_in
 from sgsandbox.geometry.topology import welded
+from sgsandbox.grammar.schema.look import Material
 
 # These end a name, begin a comment or join two lines.
 _SYNTAX = r'[\s#\\"]'
 _MATERIALS = {
-    "matt": "Kd 1 1 1\nKs 0.1 0.1 0.1\nNs 90\nPr 0.7\nPm 0\nillum 2\nmap_Kd {picture}",
-    "metal": "Kd 1 1 1\nKs 0.5 0.5 0.5\nNs 490\nPr 0.3\nPm 1\nillum 3\nmap_Kd {picture}",
+    "matt": "Kd 1 1 1\nKs 0.1 0.1 0.1\nNs {shine:.0f}\nPr {roughness:g}\nPm 0\nillum 2\nmap_Kd {picture}",
+    "metal": "Kd 1 1 1\nKs 0.5 0.5 0.5\nNs {shine:.0f}\nPr {roughness:g}\nPm 1\nillum 3\nmap_Kd {picture}",
     "glowing": "Kd 1 1 1\nKs 0 0 0\nKe 1 1 1\nillum 1\nmap_Kd {picture}\nmap_Ke {picture}",
 }
+
+
+def _material(material: Material, picture: str) -> str:
+    shine = 1000 * (1 - material.roughness) ** 2  # as Blender converts it
+    text = _MATERIALS[material.kind].format(picture=picture, shine=shine, roughness=material.roughness)
+    return text + f"\nd {material.opacity:g}" * (material.opacity < 1)
 
 
 def size_limit(model: MeshModel) -> SizeLimit:
@@ -67,7 +74,7 @@ def write(model: MeshModel, path: Path) -> None:
     names, palette = model.names(_SYNTAX), Palette(model.parts)
     library, picture = _companions(path)
     materials = (
-        f"newmtl {name}\n{_MATERIALS[part.material].format(picture=picture.name)}\n\n"
+        f"newmtl {name}\n{_material(part.material, picture.name)}\n\n"
         for name, part in zip(names, model.parts, strict=True)
     )
     with file_set_in(path.parent) as files:

@@ -17,6 +17,7 @@ from sgsandbox.geometry.spines import Spines, spines_of
 from sgsandbox.geometry.strands import Strands
 from sgsandbox.geometry.topology import welded
 from sgsandbox.geometry.tubes import Polyline, spine_of, tube_counts, tubes
+from sgsandbox.grammar.schema.look import Material
 from sgsandbox.interrupts import Uninterrupted
 
 _VERTICES_AT_ONCE = 60_000
@@ -31,8 +32,7 @@ def model_of(source: ExportSource, options: ExportOptions) -> tuple[MeshModel, l
     notes = (
         ["The mesh has no paths, since no chosen agent has moved."] if options.paths and not chosen.polylines else []
     )
-    materials = {name: grammar.templates[name].material for name in (*chosen.solids, *chosen.polylines)}
-    materials |= {kind: grammar.links[kind].material for kind in chosen.strands}
+    materials = grammar.materials
     if options.solid:
         with Uninterrupted():
             from sgsandbox.export.mesh.solid import fused, material_of  # SciPy and Manifold are slow to import
@@ -52,7 +52,7 @@ def model_of(source: ExportSource, options: ExportOptions) -> tuple[MeshModel, l
     return MeshModel(parts, options, source.recipe, writing), notes
 
 
-def _of_solids(name: str, material: str, mesh: Mesh, solids: Solids) -> Part:
+def _of_solids(name: str, material: Material, mesh: Mesh, solids: Solids) -> Part:
     colors, (points, weld_indices) = packed(solids.color), welded(mesh.vertices)
 
     def patches(axes: Floats) -> Iterator[MeshPatch]:
@@ -70,7 +70,7 @@ def _of_solids(name: str, material: str, mesh: Mesh, solids: Solids) -> Part:
     return Part(name, material, TRIANGLE, True, repeated, distinct, triangles, colors, patches)
 
 
-def _of_paths(name: str, material: str, polylines: list[Polyline], options: ExportOptions) -> Part:
+def _of_paths(name: str, material: Material, polylines: list[Polyline], options: ExportOptions) -> Part:
     if options.paths == "curves":
         lines = [
             Strands(points, width / 2, color, np.arange(len(points) - 1)[:, None] + np.arange(2))
@@ -84,7 +84,7 @@ def _of_paths(name: str, material: str, polylines: list[Polyline], options: Expo
     return _of_tubes(name, material, batches)
 
 
-def _of_strands(name: str, material: str, strands: Strands, options: ExportOptions) -> Part:
+def _of_strands(name: str, material: Material, strands: Strands, options: ExportOptions) -> Part:
     if options.strands == "curves":
         return _of_curves(name, material, [strands], has_radii=True)
     whole = spines_of(strands)
@@ -101,7 +101,7 @@ def _of_strands(name: str, material: str, strands: Strands, options: ExportOptio
     return _of_tubes(name, material, batches)
 
 
-def _of_tubes(name: str, material: str, batches: Callable[[Floats], Iterator[tuple[Spines, int]]]) -> Part:
+def _of_tubes(name: str, material: Material, batches: Callable[[Floats], Iterator[tuple[Spines, int]]]) -> Part:
     """`batches` yields spines in a file's axes, each with the sides of its tubes."""
 
     def patches(axes: Floats) -> Iterator[MeshPatch]:
@@ -117,7 +117,7 @@ def _of_tubes(name: str, material: str, batches: Callable[[Floats], Iterator[tup
     return Part(name, material, TRIANGLE, True, vertices, vertices, triangles, np.concatenate(colors), patches)
 
 
-def _of_curves(name: str, material: str, lines: list[Strands], *, has_radii: bool) -> Part:
+def _of_curves(name: str, material: Material, lines: list[Strands], *, has_radii: bool) -> Part:
     def patches(axes: Floats) -> Iterator[MeshPatch]:
         for points, radius, color, segments in lines:
             rows, radii = np.arange(len(points)), radius[None] if has_radii else None
@@ -127,7 +127,7 @@ def _of_curves(name: str, material: str, lines: list[Strands], *, has_radii: boo
     return Part(name, material, SEGMENT, False, len(colors), len(colors), count, colors, patches, has_radii=has_radii)
 
 
-def _of_body(name: str, material: str, body: Body) -> Part:
+def _of_body(name: str, material: Material, body: Body) -> Part:
     """It has no normals, since readers keep vertices with unlike normals apart, and would find the surface open."""
     keys, corners = np.unique(body.triangles << 24 | body.colors[:, None], return_inverse=True)
     weld_indices, colors = np.divmod(keys, 1 << 24)

@@ -15,6 +15,7 @@ from sgsandbox.geometry.meshes import SIDES, USUAL_DETAIL, unit_mesh
 from sgsandbox.geometry.solids import joined
 from sgsandbox.geometry.tubes import beads
 from sgsandbox.grammar.loading import Grammar
+from sgsandbox.grammar.schema.look import Material
 
 # Among this many, a facet is smaller than a cell of the distance field, so more detail would only cost time.
 _ENOUGH_TRIANGLES = 8_000_000
@@ -54,11 +55,11 @@ def fused(
     return fusion, [*_notes(fusion, options), f"Simplified from {before:,} to {len(body.triangles):,} triangles."]
 
 
-def material_of(grammar: Grammar, chosen: Selection) -> str:
+def material_of(grammar: Grammar, chosen: Selection) -> Material:
     """Of the solid: the one that all its parts share, if they do."""
-    materials = {grammar.templates[name].material for name in (*chosen.solids, *chosen.polylines)}
-    materials |= {grammar.links[kind].material for kind in chosen.strands}
-    return materials.pop() if len(materials) == 1 else "matt"
+    known = grammar.materials
+    materials = {known[name] for name in (*chosen.solids, *chosen.polylines, *chosen.strands)}
+    return materials.pop() if len(materials) == 1 else Material()
 
 
 def _notes(fusion: Fusion, options: ExportOptions) -> list[str]:

@@ -11,7 +11,7 @@ from sgsandbox.grammar.parse.nodes import Node, TextRange
 from sgsandbox.grammar.problems import GrammarError, Location, ProblemCode, Report, quote
 
 _BARE_COLOR = re.compile(
-    r"""(?:colou?r|base|inherit|ramp|palette)\s*:[^#\n]{0,200}?(?<!["'])(\#(?:[0-9a-f]{3}){1,2})\s*(?:[,\]}#]|$)""",
+    r"""(?:colou?r|base|inherit|ramp|palette|ground|sky|sun)\s*:[^#\n]{0,200}?(?<!["'])(\#(?:[0-9a-f]{3}){1,2})\s*(?:[,\]}#]|$)""",
     re.IGNORECASE,
 )
 _COLOR_AHEAD = re.compile(r"[ \t]*(#(?:[0-9a-fA-F]{3}){1,2})[ \t]*(?:#|\r|\n|$)")

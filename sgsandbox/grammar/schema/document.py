@@ -19,9 +19,10 @@ from sgsandbox.grammar.schema.common import (
 )
 from sgsandbox.grammar.schema.forms import FormName, FormSettings
 from sgsandbox.grammar.schema.kinds import ListOf, Named, NameTable, Section, Settings, setting
+from sgsandbox.grammar.schema.lighting import LOOK, LookSettings
 from sgsandbox.grammar.schema.linking import LinkName
 from sgsandbox.grammar.schema.links import LinkKind
-from sgsandbox.grammar.schema.look import CAMERA, LOOK, CameraSettings
+from sgsandbox.grammar.schema.look import CAMERA, CameraSettings, Material
 from sgsandbox.grammar.schema.rules import TURN, Turn
 from sgsandbox.grammar.schema.scalars import (
     IN_START,
@@ -203,6 +204,7 @@ class Scent(Settings):
     color: Srgb | None = setting(Paint(), None, "What it is drawn in.", default_text="a distinct one")
     full: float = setting(Number(1e-9, MAGNITUDE, variables=()), 1.0, "The amount that is drawn half covering.")
     contrast: float = setting(Number(0.01, 10, variables=()), 1.0, "Below 1, faint amounts show more.")
+    visible: bool = setting(Switch(), True, "Shows in pictures and in the window.")
 
     def corners(self, document: DocumentSettings) -> tuple[Coordinates, Coordinates] | None:
         if self.min and self.max:
@@ -275,7 +277,12 @@ class DocumentSettings(Settings):
     camera: CameraSettings = setting(
         CAMERA, CameraSettings(), "The point of view.", default_text="`corner`; from above for a terrain"
     )
-    look: str = setting(LOOK, "studio", "The light, ground and sky of pictures and of the window.")
+    look: str | LookSettings = setting(LOOK, "studio", "The light, ground and sky of pictures and of the window.")
+
+    @property
+    def materials(self) -> dict[str, Material]:
+        """Of the templates in their order, and then of the kinds of link."""
+        return {name: Material.of(each) for name, each in (*self.templates.items(), *self.links.items())}
 
     @property
     def is_empty(self) -> bool:

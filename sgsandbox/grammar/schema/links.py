@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sgsandbox.grammar.formula import Value
 from sgsandbox.grammar.schema.common import DISTANCE
 from sgsandbox.grammar.schema.kinds import Settings, setting
-from sgsandbox.grammar.schema.look import MATERIAL
+from sgsandbox.grammar.schema.look import MATERIAL, opacity_setting, roughness_setting
 from sgsandbox.grammar.schema.scalars import Switch, Text
 from sgsandbox.grammar.schema.templates import COLOR, ColorSettings
 
@@ -20,4 +20,6 @@ class LinkKind(Settings):
     radius: Value = setting(DISTANCE, 0.15, "Of the strand, times the thing's scale; 0 hides it.", slider=(0, 2))
     color: ColorSettings | None = setting(COLOR, None, "Its colour, in sRGB.", default_text="the thing's")
     material: str = setting(MATERIAL, "matt", "How its surface takes the light.")
+    roughness: float | None = roughness_setting()
+    opacity: float = opacity_setting()
     curved: bool = setting(Switch(), True, "Bends smoothly through the things, instead of running straight to each.")

@@ -1,10 +1,10 @@
-"""The keys that say how a world is shown. None of them changes what grows."""
+"""The keys of the camera and of materials. None of them changes what grows."""
 
 from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sgsandbox.grammar.limits import COORDINATE
 from sgsandbox.grammar.schema.common import FIXED, Coordinates
@@ -30,8 +30,30 @@ VIEWS = {
     "bottom": Viewpoint(0, -90, True),
     "isometric": Viewpoint(45, math.degrees(math.atan(0.5**0.5)), True),
 }
-LOOK = Word("studio", "dusk", "clay", "pixel")
 MATERIAL = Word("matt", "metal", "glowing")
+OPTICS = ("lens",)  # the keys of a camera that stay when it is moved
+USUAL_LENS = 12 / math.tan(math.radians(16))  # in millimetres: it sees 32 degrees from top to bottom
+
+
+class Material(NamedTuple):
+    kind: str = "matt"
+    roughness: float = 0.7
+    opacity: float = 1.0
+
+    @classmethod
+    def of(cls, owner: Any) -> Material:
+        """Of a template or a kind of link."""
+        usual = 0.3 if owner.material == "metal" else 0.7
+        return cls(owner.material, usual if owner.roughness is None else owner.roughness, owner.opacity)
+
+
+def roughness_setting() -> Any:
+    meaning = "From polished at 0 to dull at 1."
+    return setting(Number(0, 1, variables=()), None, meaning, default_text="`0.7`; `0.3` for metal", slider=(0, 1))
+
+
+def opacity_setting() -> Any:
+    return setting(Number(0, 1, variables=()), 1.0, "Below 1, what is behind it shows through.", slider=(0, 1))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,14 +67,19 @@ class CameraSettings(Settings):
     elevation: float | None = setting(
         Angle(-90, 90, variables=()), None, "Above the horizon.", default_text="the view's"
     )
-    orthographic: bool | None = setting(
-        Switch(), None, "Pictures have no perspective. The window always has.", default_text="the view's"
-    )
+    orthographic: bool | None = setting(Switch(), None, "Has no perspective.", default_text="the view's")
     target: Coordinates | None = setting(
         Triple(FIXED), None, "The point that it looks at.", default_text="the artefact's middle"
     )
     distance: float | None = setting(
         Number(1e-3, COORDINATE, variables=()), None, "From the target.", default_text="fills the frame"
+    )
+    lens: float | None = setting(
+        Number(8, 2000, variables=()),
+        None,
+        "Its focal length in millimetres, for a frame 24 mm high.",
+        default_text="about 42",
+        slider=(14, 200),
     )
 
     @property
@@ -70,5 +97,5 @@ class CameraSettings(Settings):
         return Viewpoint(float(azimuth), float(elevation), bool(orthographic))
 
 
-OVER_A_TERRAIN = CameraSettings(azimuth=0.0, elevation=55.0)  # so that a map reads as it was typed
+OVER_A_TERRAIN: dict[str, Any] = {"azimuth": 0.0, "elevation": 55.0}  # so that a map reads as it was typed
 CAMERA = Section(lambda: CameraSettings, shorthand=lambda node: ("view",))

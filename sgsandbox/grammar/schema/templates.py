@@ -23,7 +23,7 @@ from sgsandbox.grammar.schema.common import (
 from sgsandbox.grammar.schema.forms import FormName
 from sgsandbox.grammar.schema.kinds import ListOf, Named, NameTable, Section, Settings, setting, settings_of
 from sgsandbox.grammar.schema.lets import Lets
-from sgsandbox.grammar.schema.look import MATERIAL
+from sgsandbox.grammar.schema.look import MATERIAL, opacity_setting, roughness_setting
 from sgsandbox.grammar.schema.minds import MIND, Mind
 from sgsandbox.grammar.schema.phrases import format_value
 from sgsandbox.grammar.schema.rules import Rule
@@ -238,6 +238,8 @@ class Template(Settings):
     )
     color: ColorSettings | None = setting(COLOR, None, "Its colour, in sRGB.", default_text="a distinct one")
     material: str = setting(MATERIAL, "matt", "How its surface takes the light.")
+    roughness: float | None = roughness_setting()
+    opacity: float = opacity_setting()
     pose: str | None = setting(
         Word("upright", "aligned", "joined"),
         None,

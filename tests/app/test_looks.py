@@ -1,0 +1,78 @@
+"""The window's controls for the look and the camera."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import sgsandbox as sg
+from devtools.window_driver import point_on
+from sgsandbox.grammar.schema.lighting import in_full
+from tests.app.test_exports import export
+from tests.support import assert_close
+
+SCENE = """
+templates: {near: {size: 2, color: red}, far: {size: 2, color: blue}}
+start: [{template: near, position: [-3, -60, 1]}, {template: far, position: [3, 9, 1]}]
+"""
+
+
+@pytest.fixture
+def window(open_window, tmp_path):
+    (tmp_path / "scene.yaml").write_text(SCENE)
+    window = open_window(tmp_path / "scene.yaml")
+    window.click("View")
+    window.click("Light and camera...")
+    return window
+
+
+def slide(window, label, along):
+    window.click(point_on(window.widget_rects, label, along))
+
+
+def test_a_slider_changes_the_look_at_once_and_is_undone_saved_and_exported(window):
+    window.run_to(3)
+    slide(window, "##exposure", 0.8)
+    exposure = window.app.viewport.renderer.look.settings.exposure
+    assert 1 < exposure < 2.5 and window.session.version.is_reproducible_from_text
+    window.key("control", "z")
+    assert window.app.viewport.renderer.look.settings.exposure == 0
+    window.session.redo()
+    slide(window, "##lens", 0.5)
+    export(window, "picture", "a", size="32x24")
+    window.key("control", "s")
+    for grammar in (sg.load("scene.yaml"), sg.World.open(Path("a.png")).grammar):
+        assert grammar.look.exposure == exposure and grammar.camera.lens == window.app.viewport.camera.lens > 90
+
+
+def test_a_light_is_added_to_those_of_the_preset(window):
+    window.click("View")
+    window.click("noir")
+    for header in ("Sun", "Camera", "Light 1"):
+        window.click(header)
+    window.click("Add a light")
+    assert in_full(window.app.grammar.look).lights[:-1] == in_full("noir").lights != ()
+
+
+def test_an_orthographic_view_picks_and_places_and_is_saved(window):
+    viewport = window.app.viewport
+    window.click("View")
+    window.click("front")
+    near, far = (window.at(x, y, 2) - window.at(x, y, 0) for x, y in ((-3, -60), (3, 9)))
+    assert_close(near, far)
+    assert [viewport.pick(window.at(*at)).thing.template for at in ((-3, -60, 1), (3, 9, 1))] == ["near", "far"]
+    assert viewport.pick(window.at(0, 0, 1)) is None
+    viewport.look_from("top")
+    window.settle()
+    assert_close(viewport.on_plane(window.at(7, -5, 0), np.zeros(3), np.array([0, 0, 1.0])), [7, -5, 0], 1e-6)
+    window.key("control", "s")
+    assert sg.load("scene.yaml").camera.viewpoint == (0, 90, True)
+    window.click("##orthographic")
+    assert not viewport.camera.orthographic and viewport.camera.elevation == 90
+
+
+def test_a_camera_that_is_typed_moves_the_view(window):
+    window.run_to(3)
+    window.app.document.type_text(SCENE + "camera: {azimuth: 100}")
+    window.settle()
+    assert window.app.viewport.camera.azimuth == 100
