@@ -6,6 +6,10 @@ float peak_of(vec3 color) {
     return max(color.r, max(color.g, color.b));
 }
 
+float brightness_of(vec3 color) {
+    return (color.r + color.g + color.b) / 3.0;
+}
+
 vec3 to_linear(vec3 color) {
     return color * (color * (color * 0.30531 + 0.68217) + 0.01252);
 }

@@ -67,12 +67,12 @@ vec3 solid_color(Fragment fragment, vec3 view, vec4 surface, vec2 visibility, ve
 // The ground and the sky, premultiplied.
 vec4 backdrop(Fragment fragment, vec3 shadow, vec3 bloom_light) {
     vec3 lit = ground * (light_on(UP, ground, vec2(1.0)) * shadow + 3.0 * bloom_light);
-    float lines = 0.2 * grid_at(fragment.picture_uv) * min(1.0, 0.15 + 2.0 * ground.g);
+    float lines = grid_at(fragment.picture_uv);
 #ifdef BACKGROUND
     vec4 color = shows_ground > 0.0 ? vec4(lit, 1.0) : vec4(0.0, 0.0, 0.0, darkness_of(shadow, fragment.picture_uv));
-    return mix(color, vec4(0.2, 0.2, 0.2, 1.0), lines) * (1.0 - haze_at(fragment.depth));
+    return with_grid(color, lines) * (1.0 - haze_at(fragment.depth));
 #else
-    return vec4(mix(mix(lit, vec3(0.2), lines), sky_at(fragment.picture_uv), haze_at(fragment.depth)), 1.0);
+    return mix(with_grid(vec4(lit, 1.0), lines), vec4(sky_at(fragment.picture_uv), 1.0), haze_at(fragment.depth));
 #endif
 }
 

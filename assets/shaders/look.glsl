@@ -7,6 +7,8 @@ uniform mat4 light_directions, light_colors;  // a column for each, the sun firs
 uniform float light_count, shows_ground, mirrors, exposure, fog, bloom, vignette, samples;
 
 const float MIRROR = 0.35;  // the share of the light that a mirroring ground reflects
+const float DARKEST_ALBEDO = 0.03;  // added before light is divided by an albedo
+const float LEAST_LIGHT = 1e-3;  // on the ground, so that a share of it has a meaning in the dark
 
 vec3 albedo_of(vec4 surface) {
     return mix(to_linear(surface.rgb), color_override.rgb, color_override.a);
@@ -15,6 +17,16 @@ vec3 albedo_of(vec4 surface) {
 // Real metals are bright; a dark colour is taken as a tint.
 vec3 tint_of(vec3 albedo) {
     return albedo * pow(peak_of(albedo) + 0.01, -0.4);
+}
+
+vec3 open_ground_light() {
+    vec3 total = skylight + LEAST_LIGHT;
+    for (int light = 0; light < 4; light++) total += light_colors[light].rgb * max(light_directions[light].z, 0.0);
+    return total;
+}
+
+vec4 with_grid(vec4 color, float lines) {
+    return mix(color, vec4(0.2, 0.2, 0.2, 1.0), 0.2 * lines * min(1.0, 0.15 + 2.0 * ground.g));
 }
 
 vec3 sky_at(vec2 picture_uv) {

@@ -1,5 +1,4 @@
-// Traces a round cone, the hull of two balls, inside the box that is drawn. It is the union of the balls between
-// those two, so the ray's hit is on the one of them that reaches farthest toward the eye.
+// Traces a round cone inside the box that is drawn.
 
 in vec3 position;
 flat in vec4 start_ball, end_ball, start_color, end_color, start_tangent, end_tangent;
@@ -8,56 +7,18 @@ flat in float opacity;
 layout(location = 0) out vec4 surface_color;
 layout(location = 1) out vec4 surface_normal;
 
-const float MISS = -1e30;
-const float MOST_TILT = 0.3;  // of a normal, by smoothing
-
-// A ball as the ray sees it: its offset across the ray, how far it is toward the eye, and its radius.
-struct Seen {
-    vec3 aside;
-    float height, radius;
-};
-
-Seen seen(vec4 ball, vec3 to_eye) {
-    float height = dot(ball.xyz, to_eye);
-    return Seen(ball.xyz - to_eye * height, height, ball.w);
-}
-
-// How far toward the eye the ray meets the ball at `along` (x), and `along` itself (y).
-vec2 hit_on(Seen start, Seen change, float along) {
-    vec3 aside = start.aside + change.aside * along;
-    float radius = start.radius + change.radius * along, inside = radius * radius - dot(aside, aside);
-    return vec2(inside > 0.0 ? start.height + change.height * along + sqrt(inside) : MISS, along);
-}
-
-vec2 nearer(vec2 one, vec2 other) {
-    return other.x > one.x ? other : one;
-}
-
-// Where the height of `hit_on` has no slope. Its `inside` is a t² + 2 b t + c, and this form of b² - a c stays
-// exact for a long, thin segment.
-float turning_point(Seen start, Seen change) {
-    float a = change.radius * change.radius - dot(change.aside, change.aside);
-    float b = start.radius * change.radius - dot(start.aside, change.aside);
-    vec3 mixed = start.radius * change.aside - change.radius * start.aside, crossed = cross(start.aside, change.aside);
-    float discriminant = max(dot(mixed, mixed) - dot(crossed, crossed), 0.0);
-    float side_squared = max(change.height * change.height - a, 1e-20);
-    return clamp((-b - change.height * sqrt(discriminant / side_squared)) / (a == 0.0 ? 1e-20 : a), 0.0, 1.0);
-}
+#include "round_cone.glsl"
 
 void main() {
     vec3 to_eye = normalize(eye.xyz - position * eye.w);
     Seen start = seen(start_ball - vec4(position, 0.0), to_eye), change = seen(end_ball - start_ball, to_eye);
-    vec2 hit = nearer(hit_on(start, change, 0.0), hit_on(start, change, 1.0));
-    hit = nearer(hit, hit_on(start, change, turning_point(start, change)));
+    vec2 hit = hit_on_cone(start, change);
     if (hit.x <= MISS) discard;
     vec4 on_screen = to_screen * vec4(position + to_eye * hit.x, 1.0);
     if (on_screen.z < -on_screen.w) discard;
     gl_FragDepth = 0.5 + 0.5 * on_screen.z / on_screen.w;
     float along = hit.y;
     vec3 normal = normalize(to_eye * (hit.x - start.height - change.height * along) - start.aside - change.aside * along);
-    // Neighbours share the tangent and the lean at their joint, so their shading meets without a crease.
-    vec4 tangent = mix(start_tangent, end_tangent, along);
-    float tilt = clamp(tangent.w - dot(normal, tangent.xyz), -MOST_TILT, MOST_TILT);
     surface_color = mix(start_color, end_color, along);
-    surface_normal = vec4(normalize(normal + tangent.xyz * tilt), opacity);
+    surface_normal = vec4(smoothed(normal, mix(start_tangent, end_tangent, along)), opacity);
 }

@@ -80,6 +80,7 @@ class AppState:
         self.breeder: Breeder | None = None
         self.is_breeding = False
         self.sliders_regrow = True
+        viewport.refinement.goes_to_fine = user_data.get("fine_view", viewport.refinement.goes_to_fine)
         self._begin(document or Document.open(EMPTY_GROUND))
         self.in_gallery = document is None
 

@@ -140,6 +140,13 @@ class ExportOptions(OptionSet):
         details="A named view fills the frame with what was built.",
         **_PICTURES | _AS_SHOWN,
     )
+    quality: str = option(
+        _named_choice("NAME", ("standard", "fine")),
+        "standard",
+        "standard (the default) or fine.",
+        details="A fine picture follows the light as it bounces, and takes far longer.",
+        **_PICTURES,
+    )
     transparent: bool = option(
         _switch("Give True or False."),
         False,

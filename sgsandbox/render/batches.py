@@ -38,6 +38,10 @@ def buffer_of(texels: Floats) -> Any:
     return texture
 
 
+def _texels_in(buffer: Any, count: int) -> Floats:
+    return np.frombuffer(buffer.get_ram_image(), np.float32).reshape(count, -1, 4)
+
+
 class SolidBatch:
     """Solids of one shape, the largest first."""
 
@@ -61,9 +65,13 @@ class SolidBatch:
         # By LOD level: how many solids keep their meshes.
         self.mesh_counts = np.searchsorted(-longest_sides(texels[:, 2]), -LOD_LENGTHS)
         self._fine.set_instance_count(self.count)
-        instances = buffer_of(texels)
+        self._instances = instances = buffer_of(texels)
         for node in (self._fine, self._coarse, self._point_sprites):
             node.set_shader_inputs(instances=instances, breadth=self.shape.breadth)
+
+    @property
+    def texels(self) -> Floats:
+        return _texels_in(self._instances, self.count)
 
     def update_lod(self, lod_level: int) -> None:
         mesh_count = int(self.mesh_counts[lod_level])
@@ -111,6 +119,7 @@ class StrandBatch:
 
     def __init__(self, root: Any, draft_root: Any, texels: Floats, material: Material) -> None:
         self.count, instances = len(texels), buffer_of(texels)
+        self._instances, self.material = instances, material
         self.mesh_counts = self.count * (2 * texels[:, :2, 3].max() > LOD_LENGTHS)
         boxes, squares = _copies(self.count, are_boxes=True), _copies(self.count, are_boxes=False)
         self._fine, self._coarse = attach(root, boxes), attach(draft_root, boxes)
@@ -122,6 +131,10 @@ class StrandBatch:
         self._ribbons.set_two_sided(True)
         for node in (self._fine, self._coarse, self._ribbons):
             node.set_shader_inputs(instances=instances, material=material_texel(material))
+
+    @property
+    def texels(self) -> Floats:
+        return _texels_in(self._instances, self.count)
 
     def update_lod(self, lod_level: int) -> None:
         shown, hidden = (self._coarse, self._ribbons) if self.mesh_counts[lod_level] else (self._ribbons, self._coarse)

@@ -12,7 +12,7 @@ from sgsandbox.grammar.schema import DocumentSettings
 from sgsandbox.grammar.schema.look import USUAL_LENS, VIEWS
 
 Point = tuple[float, float, float]
-_HALF_FRAME = 12  # millimetres
+_HALF_FRAME, _MODEL_HEIGHT = 12, 100  # millimetres
 _FILL = 0.88
 
 
@@ -56,12 +56,16 @@ class Camera:
     elevation: float = 14.0
     orthographic: bool = False  # the view is then as large as the perspective view is at the target
     lens: float = USUAL_LENS
+    focus: float | None = None  # the depth that is sharp, if not the target's
+    aperture: float | None = None  # an f-number
 
     @classmethod
     def of(cls, grammar: DocumentSettings, solids: Solids, aspect: float, *, turntable: bool = False) -> "Camera":
         """The grammar's camera. Values that it does not set are chosen to frame the solids."""
         wanted = grammar.camera
-        camera = cls(**wanted.viewpoint._asdict(), lens=wanted.lens or USUAL_LENS)
+        camera = cls(
+            **wanted.viewpoint._asdict(), lens=wanted.lens or USUAL_LENS, focus=wanted.focus, aperture=wanted.aperture
+        )
         if len(solids.center):
             if wanted.tilts:
                 camera = replace(camera, elevation=corner_elevation(solids))
@@ -72,6 +76,13 @@ class Camera:
     def slope(self) -> float:
         """Half the view's height, per unit of depth."""
         return _HALF_FRAME / self.lens
+
+    @property
+    def lens_radius(self) -> float:
+        """A world has no scale, so what fills the frame at the focus is taken to be a model of a set height."""
+        if not self.aperture or self.orthographic:
+            return 0.0
+        return _HALF_FRAME / _MODEL_HEIGHT * (self.focus or self.distance) / self.aperture
 
     @property
     def axes(self) -> Floats:

@@ -27,6 +27,8 @@ _ATTACHMENTS = {
     "half_float": GraphicsOutput.RTP_color,
     "normal": GraphicsOutput.RTP_aux_hrgba_0,
     "depth": GraphicsOutput.RTP_depth,
+    "float0": GraphicsOutput.RTP_color,
+    **{f"float{1 + index}": GraphicsOutput.RTP_aux_float_0 + index for index in range(4)},
 }
 _WHOLE_SCREEN = Mesh(np.array([[-1.0, -1, 0], [3, -1, 0], [-1, 3, 0]]), np.zeros((3, 3)), np.array([[0, 1, 2]]))
 
@@ -75,6 +77,11 @@ class Pass:
             formats.set_rgb_color(True)
             formats.set_float_color(True)
             formats.set_rgba_bits(16, 16, 16, 16)
+        if "float0" in attachments:  # with further ones, numbered on
+            formats.set_rgb_color(True)
+            formats.set_float_color(True)
+            formats.set_rgba_bits(32, 32, 32, 32)
+            formats.set_aux_float(len(attachments) - 1)
         formats.set_aux_hrgba(int("normal" in attachments))
         formats.set_depth_bits(24 * ("depth" in attachments))
         host = device.output

@@ -3,6 +3,7 @@
 The ground and the sky have no geometry. They are computed for each pixel.
 """
 
+from collections.abc import Iterator
 from functools import cache
 
 from panda3d.core import NodePath, RenderState, SamplerState, TransformState
@@ -22,6 +23,7 @@ from sgsandbox.render.passes import Pass, fullscreen_triangle, set_uniforms
 from sgsandbox.render.projection import Size, Tile
 from sgsandbox.render.scene import Scene
 from sgsandbox.render.shadow_maps import ShadowMaps
+from sgsandbox.render.tracing.tracer import Tracer
 
 TILE_MARGIN = 8  # pixels at a tile's edge that its blur gets wrong, and the period of its patterns
 _OVERVIEW_SIDE = 2048
@@ -64,6 +66,7 @@ class Renderer:
             g_buffer: Pass(device, 4, self._ground_overlays.root, "half_float", cleared=True)
             for g_buffer in (self._whole, self._tile)
         }
+        self._tracer = Tracer(device, self.scene, self._ground_overlays)
         self._volumes = Pass(device, 6, self._ground_overlays.volumes_root, "half_float", cleared=True)
         self._emission = Pass(device, 7, fullscreen_triangle("emission.frag"), "half_float")
         self._bloom = Pass(device, 8, fullscreen_triangle("bloom.frag"), "half_float")
@@ -80,7 +83,13 @@ class Renderer:
             self._light,
         )
         g_buffers = (self._whole, self._tile, self._translucent, self._mirrored)
-        self._passes = (*self._shadow_maps.passes, *g_buffers, *self._overlays.values(), *self._fullscreen_passes)
+        self._passes = (
+            *self._shadow_maps.passes,
+            *g_buffers,
+            *self._overlays.values(),
+            *self._tracer.passes,
+            *self._fullscreen_passes,
+        )
         self._frames = CheckedFrames(device, self._passes)
         self.picture = self._light.textures["color"]
         emission, bloom, noisy_occlusion, ambient_occlusion, volumes = (
@@ -149,9 +158,9 @@ class Renderer:
         self._schedule_whole(camera, size, size, draft=draft, sky=sky and not draft)
         self._schedule_light(self._whole, camera, size, Tile(0, 0, *size), draft=draft)
 
-    def schedule_overview(self, camera: Camera, size: Size) -> None:
+    def schedule_overview(self, camera: Camera, size: Size, *, sky: bool = True) -> None:
         """Must be drawn before the tiles of a picture of this size."""
-        self._schedule_whole(camera, size, _within(size, _OVERVIEW_SIDE))
+        self._schedule_whole(camera, size, _within(size, _OVERVIEW_SIDE), sky=sky)
         self._set_view_uniforms(self._whole, camera, size, Tile(0, 0, *size))
 
     def schedule_tile(self, camera: Camera, size: Size, tile: Tile) -> None:
@@ -159,12 +168,35 @@ class Renderer:
         self._schedule_surfaces(self._tile, camera, size, tile, tile[2:])
         self._schedule_light(self._tile, camera, size, tile)
 
+    def schedule_paths(self, camera: Camera, size: Size, tile: Tile) -> Iterator[float]:
+        """Traces a tile of a fine picture, after an overview or a whole picture of the same view.
+
+        Yields how many passes are summed, and a frame must be drawn each time. The look cannot be a flat one.
+        """
+        for _ in self._tracer.prepare():
+            yield 0.0
+        if has_volumes := self._ground_overlays.has_volumes:
+            self._schedule_surfaces(self._tile, camera, size, tile, tile[2:])
+            self._volumes.schedule(*tile[2:])
+        set_uniforms(self._inputs, has_volumes=has_volumes)
+        self._set_view_uniforms(self._tile, camera, size, tile)
+        yield from self._tracer.schedule_bands(self._inputs, camera, tile[2:])
+
+    def schedule_fine(self, tile: Tile, passes: int) -> None:
+        """Schedules as `picture` what `schedule_paths` has summed, which must be a whole number of passes."""
+        macros = {"BLOOM": self._blooms, "GRID": self.grid, "BACKGROUND": self._transparent or self.look.background}
+        self._light.set_content(self._lighting_variant("fine.frag", *filter(macros.get, macros)))
+        self._light.root.set_shader_inputs(**self._tracer.sums)
+        set_uniforms(self._light.root, summed=passes)
+        self._light.schedule(*tile[2:])
+
     def _schedule_whole(
         self, camera: Camera, size: Size, pixels: Size, *, draft: bool = False, sky: bool = True
     ) -> None:
         if self.scene.changed:
             self.scene.update_lod()
             self._shadow_maps.invalidate()
+            self._tracer.invalidate()
             self.scene.changed = False
         side = min(self.shadow_side, self._device.largest_texture)
         angles = self.look.light_angles(camera.azimuth, self._usual_azimuth + self.sun_turn)

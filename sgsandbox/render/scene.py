@@ -50,10 +50,15 @@ class Scene:
 
     def set_materials(self, materials: list[Material]) -> None:
         """One for each template."""
+        self.materials = materials
         table = buffer_of(np.array([(*material_texel(each), 0, 0) for each in materials or [Material()]]))
         for root in (self.root, self.draft_root):
             root.set_shader_input("materials", table)
         self.changed = True
+
+    @property
+    def batches(self) -> list[_Batch]:
+        return [batch for group in self._groups.values() for batch in group]
 
     def hide(self, name: Hashable) -> None:
         for batch in self._pop_group(name):

@@ -58,6 +58,8 @@ class Shape(NamedTuple):
     breadth: float  # the side of a square as large as its mean silhouette, at size 1
     is_sphere: bool
     is_two_sided: bool
+    number: int
+    mesh: Mesh
 
 
 def shape_of(number: int, extra_meshes: Sequence[Mesh]) -> Shape:
@@ -74,4 +76,6 @@ def shape_of(number: int, extra_meshes: Sequence[Mesh]) -> Shape:
     area = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1).sum() / 2
     geom = drawable(fine)
     breadth = min(float(area), 6.0) ** 0.5 / 2
-    return Shape(geom, geom if is_extra else drawable(coarse), len(coarse.triangles), breadth, is_sphere, is_extra)
+    return Shape(
+        geom, geom if is_extra else drawable(coarse), len(coarse.triangles), breadth, is_sphere, is_extra, number, exact
+    )

@@ -7,8 +7,14 @@ import pytest
 
 import sgsandbox as sg
 from devtools.window_driver import point_on
+from sgsandbox.app.view.refinement import Refinement
+from sgsandbox.geometry import SHAPES
 from sgsandbox.grammar.schema.lighting import in_full
+from sgsandbox.render.camera import Camera
+from sgsandbox.render.device import offscreen_device
+from sgsandbox.render.renderer import Renderer
 from tests.app.test_exports import export
+from tests.render.test_pictures import mostly, solids_of
 from tests.support import assert_close
 
 SCENE = """
@@ -76,3 +82,24 @@ def test_a_camera_that_is_typed_moves_the_view(window):
     window.app.document.type_text(SCENE + "camera: {azimuth: 100}")
     window.settle()
     assert window.app.viewport.camera.azimuth == 100
+
+
+def test_fine_quality_and_depth_of_field_are_switched_on(window):
+    window.click("##depth of field")
+    window.click("##fine")
+    viewport = window.app.viewport
+    assert window.app.user_data.get("fine_view", False) and viewport.refinement.goes_to_fine
+    assert viewport.camera.aperture == window.app.grammar.camera.aperture == 4
+
+
+def test_a_still_view_is_refined_to_a_fine_picture_and_then_rests():
+    camera, size, pictures = Camera((0, 0, 1), 12, aperture=0.3, focus=2), (48, 36), []
+    with offscreen_device() as device, Renderer(device, sg.loads("templates: [a]")) as renderer:
+        renderer.scene.show("ball", solids_of(SHAPES.index("cube"), [[0.0, 0, 1]]))
+        refinement = Refinement(renderer, is_software=False)
+        while not refinement.is_done(camera, size):
+            refinement.advance(camera, size, 1.0, is_held=False)
+            pictures.append(mostly(np.asarray(renderer.capture(), int), 0))
+        assert refinement.fine_share == 1 and pictures[0].any() and not pictures[-1].any()  # it is far out of focus
+        refinement.advance(camera.orbited(1, 0), size, 1.0, is_held=False)
+        assert refinement.fine_share == 0 and mostly(np.asarray(renderer.capture(), int), 0).any()

@@ -14,6 +14,7 @@ from sgsandbox.grammar.schema.scalars import color_code
 
 _LOOK, _LIGHTS = ("look",), ("look", "lights")
 _PLAIN_GREY = "#d0d0d0"
+_FIRST_APERTURE = 4
 
 
 class _StyleForm(Form):
@@ -34,6 +35,7 @@ class _StyleForm(Form):
 def draw(app: AppState) -> None:
     form, look = _StyleForm(app), in_full(app.grammar.look)
     imgui.begin_child("look")
+    _quality(app)
     form.shown(_LOOK, look, "preset")
     _background(form, look)
     _ground(form, look)
@@ -46,6 +48,19 @@ def draw(app: AppState) -> None:
         form.shown((*_LOOK, "sky"), look.sky, "color", "strength")
     _further_lights(form, look)
     imgui.end_child()
+
+
+def _quality(app: AppState) -> None:
+    refinement = app.viewport.refinement
+    row(
+        "fine quality", "While the view is still, follow the light as it bounces. That is slow without a graphics card."
+    )
+    is_changed, refinement.goes_to_fine = imgui.checkbox("##fine", refinement.goes_to_fine)
+    if is_changed:
+        app.user_data.set("fine_view", refinement.goes_to_fine)
+    if refinement.goes_to_fine:
+        imgui.same_line()
+        imgui.progress_bar(refinement.fine_share, (-1, 0))
 
 
 def _background(form: _StyleForm, look: Any) -> None:
@@ -82,6 +97,21 @@ def _camera(app: AppState, form: _StyleForm) -> None:
         app.viewport.set_orthographic(on=not camera.orthographic)
     if not camera.orthographic:
         form.shown(("camera",), camera, "lens")
+        _depth_of_field(app, form)
+
+
+def _depth_of_field(app: AppState, form: _StyleForm) -> None:
+    camera = app.viewport.camera
+    row("depth of field", "Blurs what is out of focus. It shows in fine quality.")
+    if imgui.checkbox("##depth of field", bool(camera.aperture))[0]:
+        changes: dict[KeyPath, object] = {
+            ("camera", "aperture"): REMOVE if camera.aperture else _FIRST_APERTURE,
+            ("camera", "focus"): REMOVE,
+        }
+        app.attempt(lambda: app.session.restyle("Change depth of field", changes))
+    if camera.aperture:
+        shown: dict[str, object] = {"aperture": camera.aperture, "focus": round(camera.distance, 2)}
+        form.fields(("camera",), "aperture", "focus", shown=shown)
 
 
 def _light(form: _StyleForm, path: KeyPath, light: Light) -> None:

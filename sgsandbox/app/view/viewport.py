@@ -12,6 +12,7 @@ from sgsandbox.app.backend.widgets import Rect
 from sgsandbox.app.model.frames import PREVIEW, Frame, Group, StrandGroup
 from sgsandbox.app.model.session import format_vector
 from sgsandbox.app.view import picking
+from sgsandbox.app.view.refinement import Refinement
 from sgsandbox.export.source import written_optics
 from sgsandbox.geometry.solids import Floats, GroundOverlay, joined
 from sgsandbox.grammar.loading import Grammar
@@ -29,12 +30,6 @@ _FRAMED_SAMPLE = 3000
 _FRAMING_RATE = 2_000_000  # solids a second, so a large scene is framed less often
 _NEAREST_FRAMING = 40.0
 _SETBACK = 10  # of the camera's distance: an orthographic view also shows what is behind the eye
-_MANY_SOLIDS, _REDUCED_SCALE = (
-    50_000,
-    0.6,
-)  # a software driver draws more solids than this with fewer pixels while they move
-# After so many seconds of stillness, the scene is drawn again at this scale of resolution.
-_REFINEMENTS = ((0.2, 1.0), (0.9, 2.0))
 
 
 class Viewport:
@@ -50,12 +45,10 @@ class Viewport:
         self.renderer.grid = True
         self.canvas = canvas
         self._picture = canvas.reference(self.renderer.picture)
-        self._is_software = device.is_software
+        self.refinement = Refinement(self.renderer, is_software=device.is_software)
         self._pending_groups: dict[Hashable, Group | StrandGroup | None] = {}
-        self._drawn: object = None
         self._needs_framing = False
-        self._idle_seconds = self._since_framing = 0.0
-        self._refined = 0
+        self._since_framing = 0.0
 
     def reset(self, grammar: Grammar) -> None:
         self._pending_groups = dict.fromkeys(self.groups)
@@ -102,12 +95,8 @@ class Viewport:
 
     @property
     def is_settled(self) -> bool:
-        is_moving = self._pending_groups or self._needs_framing or self.goal or self._drawn != self._wanted
-        return not is_moving and self._refined == len(_REFINEMENTS)
-
-    @property
-    def _wanted(self) -> object:
-        return self.camera, self.rect, self.renderer.revision
+        is_moving = self._pending_groups or self._needs_framing or self.goal
+        return not is_moving and self.refinement.is_done(self.camera, self.rect[2:])
 
     @property
     def things(self) -> list[Group]:
@@ -178,7 +167,7 @@ class Viewport:
             nearest = min(_NEAREST_FRAMING, max(terrain.sides)) if terrain else _NEAREST_FRAMING
             self.goal = replace(framing, distance=max(framing.distance, nearest * framing.lens / USUAL_LENS))
         self._animate(seconds)
-        self._render(seconds)
+        self.refinement.advance(self.camera, rect[2:], seconds, is_held=imgui.is_any_mouse_down())
         corner = (rect.x + rect.width, rect.y + rect.height)
         imgui.get_background_draw_list().add_image(self._picture, rect[:2], corner, (0, 1), (1, 0))
 
@@ -207,25 +196,6 @@ class Viewport:
             if np.linalg.norm(offset) < 0.004 * goal.distance and abs(zoom - 1) < 0.004 and abs(tilt) < 0.2:
                 arrived = replace(camera, target=goal.target, distance=goal.distance, elevation=camera.elevation + tilt)
                 self.camera, self.goal = arrived, None
-
-    def _render(self, seconds: float) -> None:
-        def size(scale: float) -> tuple[int, int]:
-            scale, look = min(scale, max(1.0, 4096 / self.rect.width)), self.renderer.look
-            if look.is_flat:
-                scale = 1 / look.square_side((round(self.rect.width), round(self.rect.height)))
-            return max(32, round(self.rect.width * scale)), max(32, round(self.rect.height * scale))
-
-        self._idle_seconds += seconds
-        if self.renderer.scene.changed or self._drawn != self._wanted:
-            self._drawn, self._idle_seconds = self._wanted, 0.0
-            self._refined = int(not self._is_software)
-            scale = _REDUCED_SCALE if self._is_software and self.renderer.scene.count > _MANY_SOLIDS else 1.0
-            self.renderer.schedule(self.camera, size(scale), draft=self._is_software, sky=False)
-        elif self._refined < len(_REFINEMENTS) and not imgui.is_any_mouse_down():
-            wait, scale = _REFINEMENTS[self._refined]
-            if self._idle_seconds > wait:
-                self.renderer.schedule(self.camera, size(scale))
-                self._refined += 1
 
     def _through(self, point: Floats) -> Floats:
         x, y = (point - self.rect[:2]) / self.rect[2:] * 2 - 1

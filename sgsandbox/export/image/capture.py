@@ -16,6 +16,7 @@ from sgsandbox.render.camera import Camera
 from sgsandbox.render.device import Device, offscreen_device
 from sgsandbox.render.projection import Size, Tile
 from sgsandbox.render.renderer import TILE_MARGIN, Renderer
+from sgsandbox.render.tracing.tracer import PASSES
 
 _TILE_SIDE = 1024  # pixels of the picture
 _SMALL = 640 * 480  # pixels in a picture that can afford more samples
@@ -37,12 +38,14 @@ def _even_step(length: int) -> int:
 
 
 class ImageCapture:
-    def __init__(self, renderer: Renderer, size: Size, *, transparent: bool) -> None:
+    def __init__(self, renderer: Renderer, size: Size, *, transparent: bool, is_fine: bool) -> None:
         self.renderer, self.size = renderer, size
         self.mode = "RGBA" if transparent else "RGB"
         self._kinds: set[str] = set()  # of link, whose strands are in the scene
-        renderer.samples = 1 if renderer.look.is_flat else 3 if math.prod(size) <= _SMALL else 2
-        renderer.shadow_side = next((side for side in _SHADOW_SIDES if side >= 1.5 * max(size)), _SHADOW_SIDES[-1])
+        self._is_fine = is_fine
+        renderer.samples = 1 if renderer.look.is_flat or is_fine else 3 if math.prod(size) <= _SMALL else 2
+        fitting = (side for side in _SHADOW_SIDES if side >= 1.5 * max(size))
+        renderer.shadow_side = 16 if is_fine and not renderer.look.is_flat else next(fitting, _SHADOW_SIDES[-1])
 
     def show(self, source: ExportSource, setup: SceneSetup) -> None:
         """Another moment of the same world, whose templates may have been edited since."""
@@ -68,10 +71,11 @@ class ImageCapture:
         self._kinds = set(setup.strands)
         self.renderer.show_ground_overlays(setup.ground_overlays)
 
-    def tiles(self, camera: Camera) -> Iterator[ImageTile]:
+    def tiles(self, camera: Camera) -> Iterator[ImageTile | float]:
+        """Between the tiles of a fine picture come the fractions done."""
         if self.renderer.look.is_flat:
             yield from self._enlarged(camera)
-        elif math.prod(self.size) <= 2 * _TILE_SIDE**2 and max(self.size) <= 2 * _TILE_SIDE:
+        elif not self._is_fine and math.prod(self.size) <= 2 * _TILE_SIDE**2 and max(self.size) <= 2 * _TILE_SIDE:
             # Every tile draws all the solids, so a picture that fits is much quicker in one piece.
             self.renderer.schedule(camera, self._sampled_size)
             yield ImageTile(0, 0, self._downsampled(self.renderer.capture()), 1.0)
@@ -81,8 +85,9 @@ class ImageCapture:
     def fill(self, picture: Image.Image, camera: Camera) -> Iterator[float]:
         """Yields the fraction done."""
         for tile in self.tiles(camera):
-            picture.paste(tile.image, tile[:2])
-            yield tile.done
+            if isinstance(tile, ImageTile):
+                picture.paste(tile.image, tile[:2])
+            yield tile.done if isinstance(tile, ImageTile) else tile
 
     @property
     def _sampled_size(self) -> Size:
@@ -92,15 +97,23 @@ class ImageCapture:
         """Samples are merged while still premultiplied, so the background leaves no fringe."""
         return samples.reduce(self.renderer.samples).convert(self.mode)
 
-    def _tiled(self, camera: Camera) -> Iterator[ImageTile]:
+    def _tiled(self, camera: Camera) -> Iterator[ImageTile | float]:
         (width, height), samples, margin = self.size, self.renderer.samples, TILE_MARGIN
-        self.renderer.schedule_overview(camera, self._sampled_size)
+        # A fine picture takes only its halos from the overview, and thin things need samples to have one.
+        scale = 2 if self._is_fine else samples
+        self.renderer.schedule_overview(camera, (width * scale, height * scale), sky=not self._is_fine)
         self.renderer.finish_frame()
         across, down = _even_step(width), _even_step(height)
         corners = [(left, bottom) for bottom in reversed(range(0, height, down)) for left in range(0, width, across)]
         for number, (left, bottom) in enumerate(corners, 1):
             tile = (left - margin, bottom - margin, across + 2 * margin, down + 2 * margin)
-            self.renderer.schedule_tile(camera, self._sampled_size, Tile(*(samples * pixels for pixels in tile)))
+            if self._is_fine:
+                for passes in self.renderer.schedule_paths(camera, self.size, Tile(*tile)):
+                    self.renderer.finish_frame()
+                    yield (number - 1 + passes / PASSES) / len(corners)
+                self.renderer.schedule_fine(Tile(*tile), PASSES)
+            else:
+                self.renderer.schedule_tile(camera, self._sampled_size, Tile(*(samples * pixels for pixels in tile)))
             spare = max(0, bottom + down - height)
             kept = (margin, margin + spare, margin + min(across, width - left), margin + down)
             image = self._downsampled(self.renderer.capture()).crop(kept)
@@ -126,6 +139,6 @@ def open_capture(device: Device | None, setup: SceneSetup) -> Iterator[ImageCapt
         nullcontext(device) if device else offscreen_device() as opened,
         Renderer(opened, setup.grammar, transparent=setup.transparent) as renderer,
     ):
-        capture = ImageCapture(renderer, setup.size, transparent=setup.transparent)
+        capture = ImageCapture(renderer, setup.size, transparent=setup.transparent, is_fine=setup.is_fine)
         capture.set_scene(setup)
         yield capture

@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 from PIL import Image
 
-from sgsandbox.export.image.capture import ImageCapture, open_capture
+from sgsandbox.export.image.capture import ImageCapture, ImageTile, open_capture
 from sgsandbox.export.image.png import PngWriter
 from sgsandbox.export.image.scene_setup import SceneSetup, set_up_scene
 from sgsandbox.export.options import ExportOptions
@@ -30,6 +30,9 @@ def write_png(capture: ImageCapture, camera: Camera, recipe: Callable[[], str], 
     writer = PngWriter(stream, capture.size, mode, recipe())
     rows = max(1, _PIXELS_AT_ONCE // width)
     for tile in capture.tiles(camera):
+        if not isinstance(tile, ImageTile):
+            yield tile
+            continue
         if tile.left == 0:
             band = Image.new(mode, (width, tile.image.height))
         band.paste(tile.image, (tile.left, 0))

@@ -28,6 +28,7 @@ class SceneSetup(NamedTuple):
     camera: Camera
     size: tuple[int, int]
     transparent: bool
+    is_fine: bool
 
 
 def _styled(grammar: Grammar, options: ExportOptions) -> Grammar:
@@ -99,4 +100,14 @@ def set_up_scene(
     shadow_bounds = bounds(framed) if len(framed.shape) else None
     camera = camera or Camera.of(grammar, framed, size[0] / size[1], turntable=turntable)
     warn_of_unused(grammar, camera, options)
-    return SceneSetup(grammar, solids, strands, ground_overlays, shadow_bounds, camera, size, options.transparent)
+    return SceneSetup(
+        grammar,
+        solids,
+        strands,
+        ground_overlays,
+        shadow_bounds,
+        camera,
+        size,
+        options.transparent,
+        options.quality == "fine",
+    )

@@ -19,12 +19,19 @@ def _unused(grammar: DocumentSettings, camera: Camera, options: ExportOptions) -
     if in_full(grammar.look).preset == "pixel":
         owners: tuple[Any, ...] = (*grammar.templates.values(), *grammar.links.values())
         found = {key: getattr(given, key) for key in _NOT_FLAT} | {
+            "the fine quality": options.quality == "fine",
             "mirror": given.ground == "mirror",
             "opacity": any(0 < each.opacity < 1 for each in owners),
             "roughness": any(each.roughness is not None for each in owners),
         }
         if keys := [key for key, value in found.items() if value]:
             yield f"The pixel look is flat, so it leaves out {format_list(keys)}. Use another preset."
+    if camera.aperture and camera.orthographic:
+        yield "An orthographic view is sharp all over, whatever camera.aperture is. Set camera.orthographic to false."
+    elif camera.aperture and options.quality != "fine":
+        yield "Only a fine picture shows the blur of camera.aperture. Set the quality to fine."
+    elif camera.focus and not camera.aperture:
+        yield "camera.focus does nothing without camera.aperture. Add one, such as 2.8."
     if options.transparent and given.background:
         yield "A transparent picture leaves out look.background."
     if given.ground not in (None, "none") and (not grammar.world.ground or grammar.world.wraps):

@@ -31,7 +31,7 @@ VIEWS = {
     "isometric": Viewpoint(45, math.degrees(math.atan(0.5**0.5)), True),
 }
 MATERIAL = Word("matt", "metal", "glowing")
-OPTICS = ("lens",)  # the keys of a camera that stay when it is moved
+OPTICS = ("lens", "focus", "aperture")  # the keys of a camera that stay when it is moved
 USUAL_LENS = 12 / math.tan(math.radians(16))  # in millimetres: it sees 32 degrees from top to bottom
 
 
@@ -80,6 +80,16 @@ class CameraSettings(Settings):
         "Its focal length in millimetres, for a frame 24 mm high.",
         default_text="about 42",
         slider=(14, 200),
+    )
+    focus: float | None = setting(
+        Number(1e-3, COORDINATE, variables=()), None, "How far ahead it is sharp.", default_text="at the target"
+    )
+    aperture: float | None = setting(
+        Number(0.1, 1000, variables=()),
+        None,
+        "An f-number: the lower, the more a fine picture blurs what is out of focus.",
+        default_text="all is sharp",
+        slider=(0.7, 16),
     )
 
     @property

@@ -1,0 +1,1 @@
+"""Fine pictures: paths of light, traced by a shader through the same scene."""
