@@ -156,10 +156,10 @@ class ExportOptions(OptionSet):
     )
 
     film: str = option(
-        _named_choice("KIND", ("growth", "turntable")),
+        _named_choice("KIND", ("growth", "turntable", "still")),
         "growth",
-        "growth (the default) or turntable.",
-        details="The growth up to this step, or one turn round what is there.",
+        "growth (the default), turntable or still.",
+        details="The growth up to this step, one turn round what is there, or what is there as the camera moves.",
         leads_form=True,
         **_FILMS,
     )
@@ -167,7 +167,8 @@ class ExportOptions(OptionSet):
         _number(int, 1, 100_000),
         None,
         "How many frames.",
-        default_text="one a step for at most 10 seconds, or one turn in 6 seconds",
+        details="Holds and the way back come on top. With more frames than steps, things glide between steps.",
+        default_text="one a step for at most 10 seconds; 6 seconds for a turn, and at least that if the camera moves",
         placeholder="automatic",
         **_FILMS,
     )
@@ -178,6 +179,11 @@ class ExportOptions(OptionSet):
         default_text="30, or 25 for a GIF",
         **_FILMS,
     )
+    hold: float | None = option(
+        _number(float, 0, 60), None, "Seconds to rest on the first and the last frame.", default_text="none", **_FILMS
+    )
+    ease: bool = option(_switch(), False, "Start and stop gently.", **_FILMS)
+    loop: bool = option(_switch(), False, "Run there and back, so that it repeats without a jump.", **_FILMS)
 
     agents: bool = option(_switch(), False, "Include the agents.", **_MESHES)
     templates: Collection[str] = option(

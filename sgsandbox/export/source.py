@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from sgsandbox.export.progress import Progress, unreported
 from sgsandbox.geometry.curves import as_drawn
-from sgsandbox.geometry.solids import Floats, GroundOverlay, Solids
+from sgsandbox.geometry.solids import Floats, GroundOverlay, Integers, Solids
 from sgsandbox.geometry.strands import Strands
 from sgsandbox.grammar.edit.writing import shortened
 from sgsandbox.grammar.loading import Grammar
@@ -30,6 +30,16 @@ class Track(NamedTuple):
     color: Floats  # (n, 3) sRGB
 
 
+class Identities(NamedTuple):
+    """Which thing each solid and each point of a strand stands for, so that a film can follow it from step to step."""
+
+    ids: Integers  # of all living things, rising
+    positions: Floats  # of those
+    of_solids: Integers  # twice the id, plus 1 for a load
+    parents: Integers  # the id of each solid's producer
+    of_strands: dict[str, Integers]  # by kind of link
+
+
 class ExportSource(NamedTuple):
     """Arrays are made on request, since each format needs only some."""
 
@@ -42,6 +52,7 @@ class ExportSource(NamedTuple):
     recipe: Callable[[], str] = str  # ASCII text from which the world grows again, or nothing
     growth: Growth | None = None
     styled_recipe: Callable[[dict[str, Plain]], str] = lambda style: ""  # with this `look` and `camera`
+    identities: Callable[[], Identities] | None = None
     progress: Progress = unreported
 
 

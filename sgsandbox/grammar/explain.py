@@ -5,7 +5,7 @@ from typing import Any
 
 from sgsandbox import arithmetic
 from sgsandbox.grammar.edit.force_curves import curve_of
-from sgsandbox.grammar.formula import VARIABLES, Code, Query, Value, constant_in, formulas_in, walk
+from sgsandbox.grammar.formula import VARIABLES, Code, Query, Value, constant_in, formulas_in, uses, walk
 from sgsandbox.grammar.schema import DocumentSettings, Rule, Template, Urge, When
 from sgsandbox.grammar.schema.lets import references
 from sgsandbox.grammar.schema.minds import Script
@@ -63,6 +63,14 @@ def explain_grammar(grammar: DocumentSettings) -> Iterator[str]:
                 yield f"  {explain_lines(script, path)}"
         for number, rule in enumerate(template.rules, start=1):
             yield f"  {number}. {explain_rule(rule)}"
+    camera = grammar.camera
+    changing = [key for key, value in vars(camera).items() if uses(value, "time")]
+    if doings := [
+        *[f"glides through {len(camera.marks)} marks"] * (len(camera.marks) > 1),
+        *[f"changes its {format_list(changing)}"] * bool(changing),
+        *["follows the growth"] * camera.follow,
+    ]:
+        yield f"In a film, the camera {', and '.join(doings)}."
     if not isinstance(grammar.look, str):
         yield f"The look is {grammar.look.phrase()}."
 

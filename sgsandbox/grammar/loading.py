@@ -156,7 +156,7 @@ def _build(
         _check_lattice(document, reader)
         _check_colony(document, reader)
         camera = root.entries.get("camera")
-        if document.terrain and (camera is None or (camera.entries and camera.entries.keys() <= {*OPTICS})):
+        if document.terrain and (camera is None or (camera.entries and camera.entries.keys() <= {*OPTICS, "follow"})):
             document = replace(document, camera=replace(document.camera, **OVER_A_TERRAIN))
     report.raise_errors()
     return Grammar(

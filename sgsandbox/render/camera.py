@@ -9,6 +9,7 @@ import numpy as np
 
 from sgsandbox.geometry.solids import Floats, Solids, half_extents, rotation_matrices
 from sgsandbox.grammar.schema import DocumentSettings
+from sgsandbox.grammar.schema.film_time import END
 from sgsandbox.grammar.schema.look import USUAL_LENS, VIEWS
 
 Point = tuple[float, float, float]
@@ -62,7 +63,7 @@ class Camera:
     @classmethod
     def of(cls, grammar: DocumentSettings, solids: Solids, aspect: float, *, turntable: bool = False) -> "Camera":
         """The grammar's camera. Values that it does not set are chosen to frame the solids."""
-        wanted = grammar.camera
+        wanted = grammar.camera.at(END)
         camera = cls(
             **wanted.viewpoint._asdict(), lens=wanted.lens or USUAL_LENS, focus=wanted.focus, aperture=wanted.aperture
         )
@@ -110,6 +111,16 @@ class Camera:
         distance = ((reach.sum(axis=1) / 2 - leans * middle) / slopes).max()
         target = across * right + along * up + middle * back
         return replace(self, target=_point(target), distance=max(float(distance), 1e-3))
+
+    def backed_off(self, solids: Solids, aspect: float) -> "Camera":
+        """Keeps the direction and the target, and takes the distance from which the solids just fit."""
+        slopes = np.repeat([self.slope * aspect, self.slope], 2) * _FILL
+        right, up, back = self.axes
+        sides = np.array([right, -right, up, -up]) / slopes[:, None] + back * (not self.orthographic)
+        spans = np.abs(sides @ rotation_matrices(solids.orientation)) @ solids.size[:, :, None] / 2
+        return replace(
+            self, distance=float(((solids.center - self.target) @ sides.T + spans[:, :, 0]).max(initial=1e-3))
+        )
 
     def turntable_framing(self, solids: Solids, aspect: float) -> "Camera":
         """Aims at the solids' vertical axis, from far enough that they stay in view during a whole orbit."""

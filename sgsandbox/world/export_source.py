@@ -5,10 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from sgsandbox.engine import readout
-from sgsandbox.engine.strands import strands_of
+from sgsandbox.engine.model import NONE
+from sgsandbox.engine.simulation import Simulation
+from sgsandbox.engine.solids import with_loads
+from sgsandbox.engine.strands import strands_of, strands_with_rows
 from sgsandbox.export.output import Output
 from sgsandbox.export.progress import Progress, unreported
-from sgsandbox.export.source import ExportSource, Growth
+from sgsandbox.export.source import ExportSource, Growth, Identities
 from sgsandbox.grammar.parse.nodes import Plain
 from sgsandbox.history.log import LoggedSimulation
 from sgsandbox.history.replay import replay
@@ -18,6 +21,16 @@ from sgsandbox.world.recipes import recipe_of, with_style
 from sgsandbox.world.tracks import tracks_of
 
 
+def _identities(simulation: Simulation) -> Identities:
+    compiled, things = simulation.compiled, simulation.state.things
+    living = readout.living_rows(simulation, np.ones(len(compiled.names), bool))
+    visible = readout.living_rows(simulation, compiled.shapes != NONE)
+    rows = with_loads(compiled, simulation.state, visible)[1]
+    of_solids = 2 * things["id"][rows] + (np.arange(len(rows)) >= len(visible))
+    of_strands = {kind: things["id"][points] for kind, (_, points) in strands_with_rows(simulation).items()}
+    return Identities(things["id"][living], things["position"][living], of_solids, things["parent"][rows], of_strands)
+
+
 def export_source(
     logged: LoggedSimulation, progress: Progress = unreported, *, look: Plain = "", camera: Plain = ""
 ) -> ExportSource:
@@ -25,8 +38,10 @@ def export_source(
     simulation, compiled = logged.simulation, logged.simulation.compiled
     everything = np.ones(len(compiled.names), bool)
 
+    unstyled = recipe_of(logged)  # a film asks for it once the world has gone on
+
     def recipe() -> Recipe:
-        return with_style(recipe_of(logged), {"look": look, "camera": camera}, compiled.grammar)
+        return with_style(unstyled, {"look": look, "camera": camera}, compiled.grammar)
 
     def growth() -> Iterator[ExportSource]:
         return map(export_source, replay(recipe().history, logged.step_count))
@@ -41,11 +56,12 @@ def export_source(
         recipe=lambda: recipe_text(recipe()),
         growth=Growth(growth, logged.step_count),
         styled_recipe=lambda style: recipe_text(with_style(recipe(), style, compiled.grammar)),
+        identities=lambda: _identities(simulation),
         progress=progress,
     )
 
 
 def notes_on_emptiness(logged: LoggedSimulation, output: Output) -> list[str]:
-    shows_the_past = output.format.kind == "film" and output.options.film != "turntable"
+    shows_the_past = output.format.kind == "film" and output.options.film == "growth"
     shown = measured(logged.simulation, ("made",))["made"] if shows_the_past else logged.simulation.population.any()
     return [] if shown or output.options.paths else ["The world is empty, so no thing is in this file."]

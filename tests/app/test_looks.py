@@ -103,3 +103,26 @@ def test_a_still_view_is_refined_to_a_fine_picture_and_then_rests():
         assert refinement.fine_share == 1 and pictures[0].any() and not pictures[-1].any()  # it is far out of focus
         refinement.advance(camera.orbited(1, 0), size, 1.0, is_held=False)
         assert refinement.fine_share == 0 and mostly(np.asarray(renderer.capture(), int), 0).any()
+
+
+def test_views_are_marked_previewed_saved_and_filmed(window):
+    viewport = window.app.viewport
+    window.click("Film")
+    for azimuth, distance in ((340, 90), (40, 160)):
+        viewport.move_camera(Camera((0, 0, 1), distance, azimuth, 20))
+        window.click("Mark this view")
+        assert viewport.camera.azimuth == azimuth
+    window.click("Preview")
+    viewport.film_time = 0.0
+    window.frames(1, 3.0)
+    assert (viewport.camera.azimuth, viewport.camera.distance) == pytest.approx((370, 120))
+    window.frames(1, 3.0)
+    assert not viewport.is_playing
+    viewport.move_camera(Camera())
+    window.key("control", "s")
+    assert [mark.azimuth for mark in sg.load("scene.yaml").camera.marks] == [340, 400]
+    export(window, "film", "a", format="numbered .png", film="still", size="16x16", frames="3", look="pixel")
+    cameras = [sg.World.open(path).grammar.camera for path in sorted(Path().glob("a-*.png"))]
+    assert [camera.distance for camera in cameras] == pytest.approx([90, 120, 160])
+    window.click("##mark 0")
+    assert [mark.azimuth for mark in window.app.grammar.camera.marks] == [400]

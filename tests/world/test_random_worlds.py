@@ -75,7 +75,7 @@ def keys_in(kind, value):
 def test_the_generator_uses_every_key_that_bears_on_a_world():
     used = {key for seed in range(200) for key in keys_in(DOCUMENT, Generator(seed).document())}
     declared = {f"{heading_of(section)}.{key}" for section in _sections(DOCUMENT, {}) for key in settings_of(section)}
-    assert {key for key in declared - used if not key.startswith(("Camera.", "Look.", "Light.", "Sky."))} == {
+    assert {key for key in declared - used if not key.startswith(("Camera.", "Look.", "Light.", "Sky.", "Mark."))} == {
         *(f"{section}.{key}" for section in ("Template", "LinkKind") for key in ("roughness", "opacity")),
         "Scent.visible",
         *(f"Document.{key}" for key in ("format", "name", "description", "steps", "include", "camera", "look")),

@@ -44,6 +44,11 @@ def _render_job(app: AppState, output: Output) -> Callable[[World], Work]:
             orthographic=viewport.camera.orthographic or (False if app.grammar.camera.orthographic is False else None),
             **{key: getattr(wanted, key) for key in look.OPTICS},
         )
+    if output.format.kind == "film" and app.grammar.camera.moves:
+        camera, wanted = None, app.grammar.camera
+    elif output.format.kind == "film" and app.grammar.camera.follow:
+        direction: dict[str, Any] = {"azimuth": viewport.camera.azimuth, "elevation": viewport.camera.elevation}
+        camera, wanted = None, replace(app.grammar.camera, orthographic=viewport.camera.orthographic, **direction)
     written = viewport.camera_section(camera or viewport.goal or viewport.camera)
 
     def draw(world: World) -> Work:

@@ -87,7 +87,7 @@ def _save_to(app: AppState, path: Path, on_done: Callback) -> None:
 
 
 def _write(app: AppState, path: Path, on_done: Callback) -> None:
-    saving = app.document.save(path, {("camera",): app.viewport.camera_section(app.camera_to_save)})
+    saving = app.document.save(path, app.viewport.changes_to_save(app.camera_to_save))
     app.viewport.apply_grammar(app.grammar, is_saved_view=True)
     app.user_data.add_recent(path)
     app.tasks.append((saving, f"Saved {path.name}.", on_done))

@@ -5,6 +5,7 @@ from typing import Any
 from imgui_bundle import imgui
 
 from sgsandbox.app.backend.widgets import button, icon, tooltip
+from sgsandbox.app.panels import film_controls
 from sgsandbox.app.panels.forms import Form, choice, color_field, row
 from sgsandbox.app.state import AppState
 from sgsandbox.grammar.edit.rewriting import REMOVE, node_at
@@ -42,6 +43,8 @@ def draw(app: AppState) -> None:
     form.shown(_LOOK, look, "exposure", "fog", "glow", "bloom", "vignette")
     if imgui.collapsing_header("Camera", imgui.TreeNodeFlags_.default_open):
         _camera(app, form)
+    if imgui.collapsing_header("Film"):
+        film_controls.draw(app, form)
     if imgui.collapsing_header("Sun", imgui.TreeNodeFlags_.default_open):
         _light(form, (*_LOOK, "sun"), look.sun)
     if imgui.collapsing_header("Sky"):

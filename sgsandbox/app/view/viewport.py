@@ -18,7 +18,9 @@ from sgsandbox.geometry.solids import Floats, GroundOverlay, joined
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.parse.nodes import Plain
 from sgsandbox.grammar.schema import DocumentSettings
-from sgsandbox.grammar.schema.look import OPTICS, USUAL_LENS, VIEWS
+from sgsandbox.grammar.schema.film_time import END, at_time
+from sgsandbox.grammar.schema.kinds import KeyPath
+from sgsandbox.grammar.schema.look import OPTICS, POSE, USUAL_LENS, VIEWS
 from sgsandbox.render.camera import Camera, corner_elevation
 from sgsandbox.render.device import Device
 from sgsandbox.render.framing import boxes_to_frame, is_among, strand_boxes
@@ -29,6 +31,7 @@ _EASING = 0.16  # seconds in which the camera covers about two thirds of the dis
 _FRAMED_SAMPLE = 3000
 _FRAMING_RATE = 2_000_000  # solids a second, so a large scene is framed less often
 _NEAREST_FRAMING = 40.0
+_PREVIEW_SECONDS = 6.0
 _SETBACK = 10  # of the camera's distance: an orthographic view also shows what is behind the eye
 
 
@@ -38,6 +41,7 @@ class Viewport:
         self.camera = Camera()
         self.goal: Camera | None = None
         self.auto_frames = False
+        self.film_time, self.is_playing = END, False  # of the preview of a film's camera and look
         self._tilts = False  # automatic framing may also raise the camera over a flat scene
         self.groups: dict[Hashable, Group | StrandGroup] = {}
         self.ground_overlays: list[GroundOverlay] = []
@@ -52,13 +56,14 @@ class Viewport:
 
     def reset(self, grammar: Grammar) -> None:
         self._pending_groups = dict.fromkeys(self.groups)
+        self.film_time, self.is_playing = END, False
         self.applied_grammar = self._latest_grammar = grammar
         self.renderer.apply_settings(grammar)
         self._aim(grammar)
 
     def _aim(self, grammar: Grammar) -> None:
         self.camera, self.goal = Camera.of(grammar, joined([]), self.aspect), None
-        self.auto_frames = grammar.camera.distance is None and grammar.camera.target is None
+        self.auto_frames = (grammar.camera.at(END).distance, grammar.camera.at(END).target) == (None, None)
         self._needs_framing, self._tilts = self.auto_frames, grammar.camera.tilts
 
     def apply_grammar(self, grammar: Grammar, *, is_saved_view: bool = False) -> None:
@@ -67,7 +72,7 @@ class Viewport:
             return
         old, new, applied = self._latest_grammar.camera, grammar.camera, self.applied_grammar.camera
         optics = {key: getattr(new, key) for key in OPTICS}
-        if not is_saved_view and replace(old, orthographic=new.orthographic, **optics) != new:
+        if not is_saved_view and replace(old, orthographic=new.orthographic, follow=new.follow, **optics) != new:
             applied = new
             self._aim(grammar)
         elif not is_saved_view and old != new:
@@ -95,7 +100,7 @@ class Viewport:
 
     @property
     def is_settled(self) -> bool:
-        is_moving = self._pending_groups or self._needs_framing or self.goal
+        is_moving = self._pending_groups or self._needs_framing or self.goal or self.is_playing
         return not is_moving and self.refinement.is_done(self.camera, self.rect[2:])
 
     @property
@@ -114,7 +119,26 @@ class Viewport:
 
     def move_camera(self, camera: Camera) -> None:
         """A move by the user, which cancels any animation and automatic framing."""
-        self.camera, self.goal, self.auto_frames = camera, None, False
+        self.camera, self.goal, self.auto_frames, self.is_playing = camera, None, False, False
+
+    def preview(self, time: float) -> None:
+        """Takes the camera and the look of this time of a film. What the grammar leaves open stays as it is."""
+        grammar, self.film_time = self._latest_grammar, time
+        wanted = vars(grammar.camera.at(time))
+        keys = (*POSE, *OPTICS) if grammar.camera.moves else OPTICS
+        self.camera = replace(self.camera, **{key: wanted[key] for key in keys if wanted[key] is not None})
+        if grammar.camera.moves:
+            self.goal, self.auto_frames = None, False
+            # The lights turn with the camera, as they do in the film.
+            self.applied_grammar = replace(
+                self.applied_grammar, camera=replace(self.applied_grammar.camera, azimuth=self.camera.azimuth, marks=())
+            )
+        self.renderer.apply_settings(replace(self.applied_grammar, look=at_time(grammar.look, time)))
+
+    def end_preview(self) -> None:
+        """Goes back to the look of a picture."""
+        self.is_playing = False
+        self.renderer.apply_settings(self.applied_grammar)
 
     def set_orthographic(self, *, on: bool) -> None:
         self.camera, self._needs_framing = replace(self.camera, orthographic=on), self.auto_frames
@@ -134,6 +158,15 @@ class Viewport:
         if camera.orthographic or self._latest_grammar.camera.orthographic is False:
             view["orthographic"] = str(camera.orthographic).lower()
         return view | written_optics(self._latest_grammar)
+
+    def changes_to_save(self, camera: Camera) -> dict[KeyPath, object]:
+        """The view as the grammar's camera, unless that is directed: a view must not replace a move."""
+        wanted, section = self._latest_grammar.camera, self.camera_section(camera)
+        if wanted.follow:
+            section = {key: value for key, value in section.items() if key not in ("target", "distance")}
+            section["follow"] = "true"
+        is_directed = wanted.moves or (wanted.follow and (wanted.target or wanted.distance))
+        return {} if is_directed else {("camera",): section}
 
     def look_from(self, view: str) -> None:
         self.camera = replace(self.camera, **VIEWS[view]._asdict())
@@ -167,6 +200,9 @@ class Viewport:
             nearest = min(_NEAREST_FRAMING, max(terrain.sides)) if terrain else _NEAREST_FRAMING
             self.goal = replace(framing, distance=max(framing.distance, nearest * framing.lens / USUAL_LENS))
         self._animate(seconds)
+        if self.is_playing:
+            self.preview(min(self.film_time + seconds / _PREVIEW_SECONDS, END))
+            self.is_playing = self.film_time < END
         self.refinement.advance(self.camera, rect[2:], seconds, is_held=imgui.is_any_mouse_down())
         corner = (rect.x + rect.width, rect.y + rect.height)
         imgui.get_background_draw_list().add_image(self._picture, rect[:2], corner, (0, 1), (1, 0))

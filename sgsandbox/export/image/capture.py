@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import replace
 from typing import NamedTuple
 
 from PIL import Image
@@ -49,7 +48,6 @@ class ImageCapture:
 
     def show(self, source: ExportSource, setup: SceneSetup) -> None:
         """Another moment of the same world, whose templates may have been edited since."""
-        self.renderer.apply_settings(replace(source.grammar, look=setup.grammar.look, camera=setup.grammar.camera))
         grammar, strands = source.grammar, drawn_strands(source.grammar, source.strands())
         self.set_scene(
             setup._replace(

@@ -13,6 +13,7 @@ from sgsandbox.export.source import ExportSource, drawn_strands
 from sgsandbox.geometry.solids import Floats, GroundOverlay, Solids, half_extents, joined
 from sgsandbox.geometry.strands import Strands
 from sgsandbox.grammar.loading import Grammar
+from sgsandbox.grammar.schema.film_time import END
 from sgsandbox.grammar.schema.lighting import in_full
 from sgsandbox.grammar.schema.look import OPTICS, CameraSettings
 from sgsandbox.render.camera import Camera, bounds
@@ -29,14 +30,21 @@ class SceneSetup(NamedTuple):
     size: tuple[int, int]
     transparent: bool
     is_fine: bool
+    framed: Solids  # what the camera has room for
 
 
 def _styled(grammar: Grammar, options: ExportOptions) -> Grammar:
     """A view in the options keeps the grammar's lens."""
     look, camera = options.look or grammar.look, grammar.camera
     if options.view:
-        camera = CameraSettings(view=options.view, **{key: getattr(camera, key) for key in OPTICS})
-    if in_full(look).preset == "pixel" and (camera.orthographic, camera.distance, camera.lens) == (None, None, None):
+        camera = CameraSettings(
+            view=options.view, follow=camera.follow, **{key: getattr(camera, key) for key in OPTICS}
+        )
+    if in_full(look).preset == "pixel" and (camera.orthographic, camera.at(END).distance, camera.lens) == (
+        None,
+        None,
+        None,
+    ):
         camera = replace(camera, orthographic=True)
     return replace(grammar, look=look, camera=camera)
 
@@ -59,7 +67,10 @@ def extreme_solids(source: ExportSource) -> Solids:
     """A few solids that have about the same extent in any view as all the solids to frame."""
     grammar, of_strands = source.grammar, strand_boxes(drawn_strands(source.grammar, source.strands()).values())
     shown = _above_ground(grammar, joined([_main_part(grammar, source.solids(), of_strands), of_strands]))
-    solids = boxes_to_frame(shown, grammar.shapes.values(), source.ground_overlays())
+    return extremes_of(boxes_to_frame(shown, grammar.shapes.values(), source.ground_overlays()))
+
+
+def extremes_of(solids: Solids) -> Solids:
     if len(solids.shape) <= len(DIRECTIONS):
         return solids
     centers, radii = solids.center.astype(np.float32), solids.size.max(axis=1).astype(np.float32) / 2
@@ -110,4 +121,5 @@ def set_up_scene(
         size,
         options.transparent,
         options.quality == "fine",
+        framed,
     )

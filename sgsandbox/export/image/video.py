@@ -1,9 +1,12 @@
 """Files that take a film frame by frame, and hold none of it in memory."""
 
-from collections.abc import Callable, Iterator
+import shutil
+import zlib
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from fractions import Fraction
 from itertools import count
+from tempfile import TemporaryFile
 from typing import BinaryIO
 
 from PIL import GifImagePlugin, Image
@@ -11,7 +14,7 @@ from PIL import GifImagePlugin, Image
 from sgsandbox.export.image.capture import ImageCapture
 from sgsandbox.export.image.quantizing import quantized
 from sgsandbox.export.output import Output
-from sgsandbox.files import file_set_in, replacing
+from sgsandbox.files import file_set_in, naming, replacing
 from sgsandbox.interrupts import Uninterrupted, import_whole
 from sgsandbox.render.camera import Camera
 
@@ -64,30 +67,63 @@ def encode_gif(stream: BinaryIO, size: tuple[int, int], fps: float) -> Iterator[
 
 
 @contextmanager
-def _one_file(output: Output, capture: ImageCapture) -> Iterator[FrameWriter]:
-    with replacing(output.path) as stream, output.format.load_writer()(stream, capture.size, output.fps) as encode:
+def _one_file(output: Output, capture: ImageCapture, order: Sequence[int]) -> Iterator[FrameWriter]:
+    """A frame that is played again later waits on disk."""
+    last_places = {frame: place for place, frame in enumerate(order)}
+    kept: list[tuple[int, int]] = []  # by frame: where it starts, and its length
+    place = 0
+    with (
+        replacing(output.path) as stream,
+        output.format.load_writer()(stream, capture.size, output.fps) as encode,
+        TemporaryFile(dir=output.path.parent) as waiting,
+    ):
+
+        def read(frame: int) -> Image.Image:
+            start, length = kept[frame]
+            waiting.seek(start)
+            return Image.frombytes(capture.mode, capture.size, zlib.decompress(waiting.read(length)))
 
         def write_frame(camera: Camera, recipe: Callable[[], str]) -> Iterator[float]:
-            picture = Image.new(capture.mode, capture.size)
+            nonlocal place
+            frame, picture = len(kept), Image.new(capture.mode, capture.size)
             yield from capture.fill(picture, camera)
-            encode(picture)
+            while place < len(order) and order[place] == frame:
+                encode(picture)
+                place += 1
+                yield 1.0
+            packed = zlib.compress(picture.tobytes(), 1) if last_places[frame] >= place else b""
+            kept.append((waiting.tell(), waiting.write(packed)))
+            while place < len(order) and order[place] < frame:
+                encode(read(order[place]))
+                place += 1
+                yield 1.0
 
         yield write_frame
 
 
 @contextmanager
-def _numbered_files(output: Output, capture: ImageCapture) -> Iterator[FrameWriter]:
+def _numbered_files(output: Output, capture: ImageCapture, order: Sequence[int]) -> Iterator[FrameWriter]:
     """They get their names only once the last is drawn, so a cancelled film leaves an earlier one whole."""
-    write_picture = output.format.load_writer()
+    write_picture, frames = output.format.load_writer(), count()
+    numbers: dict[int, list[int]] = {}
+    for number, frame in enumerate(order, 1):
+        numbers.setdefault(frame, []).append(number)
     with file_set_in(output.path.parent) as files:
-        numbers = count(1)
 
         def write_frame(camera: Camera, recipe: Callable[[], str]) -> Iterator[float]:
-            with files.writing(output.frame_path(next(numbers))) as stream:
-                yield from write_picture(capture, camera, recipe, stream)
+            with naming(output.path), TemporaryFile(dir=output.path.parent) as drawn:
+                yield from write_picture(capture, camera, recipe, drawn)
+                for number in numbers[next(frames)]:
+                    drawn.seek(0)
+                    with files.writing(output.frame_path(number)) as stream:
+                        shutil.copyfileobj(drawn, stream)
+                    yield 1.0
 
         yield write_frame
 
 
-def open_frame_writer(output: Output, capture: ImageCapture) -> AbstractContextManager[FrameWriter]:
-    return (_numbered_files if output.format.is_sequence else _one_file)(output, capture)
+def open_frame_writer(
+    output: Output, capture: ImageCapture, order: Sequence[int]
+) -> AbstractContextManager[FrameWriter]:
+    """Each frame is drawn once, in turn. `order` lists them as they are played: forward, then perhaps backward."""
+    return (_numbered_files if output.format.is_sequence else _one_file)(output, capture, order)

@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, TypeVar
 
+from sgsandbox.grammar.formula import Value
 from sgsandbox.grammar.parse.nodes import Node, from_python
 from sgsandbox.grammar.problems import InvalidValue, Location, Report
+from sgsandbox.grammar.schema.film_time import END, TimedAngle, TimedNumber, at_time
 from sgsandbox.grammar.schema.kinds import NO, KeyPath, ListOf, Reader, Section, Settings, normalize_key, setting
 from sgsandbox.grammar.schema.phrases import format_list
-from sgsandbox.grammar.schema.scalars import Angle, Number, Paint, Srgb, Word
+from sgsandbox.grammar.schema.scalars import Paint, Srgb, Word
 
 FURTHER_LIGHTS = 3
 GROUNDS = ("shadow", "mirror", "none")
@@ -109,10 +111,6 @@ class Ground(Paint):
             raise InvalidValue(f"{problem} A ground can also be one of: {', '.join(GROUNDS)}.") from problem
 
 
-def _amount(high: float, low: float = 0) -> Number:
-    return Number(low, high, variables=())
-
-
 def _of_preset(kind: Any, help: str, slider: tuple[float, float] | None = None) -> Any:
     return setting(kind, None, help, default_text="the preset's", slider=slider)
 
@@ -122,7 +120,9 @@ class Sky(Settings):
     """The light that comes from all above. A bare colour is its `color`."""
 
     color: Srgb | None = _of_preset(Paint(), "Its colour.")
-    strength: float | None = _of_preset(_amount(100), "At 1, it shows a level surface in its own colour.", (0, 2))
+    strength: Value | None = _of_preset(
+        TimedNumber(0, 100), "At 1, it shows a level surface in its own colour.", (0, 2)
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,17 +130,21 @@ class Light(Settings):
     """A distant light. What it leaves out is the preset's for the sun, and as below for a further light."""
 
     color: Srgb | None = setting(Paint(), None, "Its colour.", default_text="`white`")
-    strength: float | None = setting(
-        _amount(100), None, "At 1, it shows what faces it in its own colour.", default_text="`0.6`", slider=(0, 4)
+    strength: Value | None = setting(
+        TimedNumber(0, 100),
+        None,
+        "At 1, it shows what faces it in its own colour.",
+        default_text="`0.6`",
+        slider=(0, 4),
     )
-    azimuth: float | None = setting(
-        Angle(variables=()), None, "Round the z axis; -90 is from the left.", default_text="`70`", slider=(-180, 180)
+    azimuth: Value | None = setting(
+        TimedAngle(), None, "Round the z axis; -90 is from the left.", default_text="`70`", slider=(-180, 180)
     )
-    elevation: float | None = setting(
-        Angle(-90, 90, variables=()), None, "Above the horizon.", default_text="`25`", slider=(-90, 90)
+    elevation: Value | None = setting(
+        TimedAngle(-90, 90), None, "Above the horizon.", default_text="`25`", slider=(-90, 90)
     )
-    softness: float | None = setting(
-        _amount(90), None, "Its width in degrees, which blurs its shadows.", default_text="`10`", slider=(0, 40)
+    softness: Value | None = setting(
+        TimedNumber(0, 90), None, "Its width in degrees, which blurs its shadows.", default_text="`10`", slider=(0, 40)
     )
     fixed_to: str | None = setting(
         Word("world", "camera"),
@@ -156,7 +160,7 @@ _LIGHT = Section(lambda: Light, shorthand=lambda node: ("color",))
 
 @dataclass(frozen=True, kw_only=True)
 class LookSettings(Settings):
-    """The light, ground and background. A bare word is the `preset`."""
+    """The light, ground and background. A bare word is the `preset`. Its numbers may use `time`."""
 
     preset: str = setting(Word(*PRESETS), "studio", "The named look that the other keys change.")
     background: tuple[Srgb, ...] | None = _of_preset(
@@ -173,11 +177,11 @@ class LookSettings(Settings):
     lights: tuple[Light, ...] | None = _of_preset(
         ListOf(_LIGHT, most=FURTHER_LIGHTS), f"Up to {FURTHER_LIGHTS} further lights."
     )
-    exposure: float | None = _of_preset(_amount(10, -10), "In stops: 1 more is twice as bright.", (-3, 3))
-    fog: float | None = _of_preset(_amount(1), "How much of what is at the camera's target it hides.", (0, 0.9))
-    glow: float | None = _of_preset(_amount(100), "How bright the material `glowing` is.", (0, 8))
-    bloom: float | None = _of_preset(_amount(10), "How strong the halo round what glows is.", (0, 2))
-    vignette: float | None = _of_preset(_amount(2), "Darkens the corners, but not a `background`.", (0, 2))
+    exposure: Value | None = _of_preset(TimedNumber(-10, 10), "In stops: 1 more is twice as bright.", (-3, 3))
+    fog: Value | None = _of_preset(TimedNumber(0, 1), "How much of what is at the camera's target it hides.", (0, 0.9))
+    glow: Value | None = _of_preset(TimedNumber(0, 100), "How bright the material `glowing` is.", (0, 8))
+    bloom: Value | None = _of_preset(TimedNumber(0, 10), "How strong the halo round what glows is.", (0, 2))
+    vignette: Value | None = _of_preset(TimedNumber(0, 2), "Darkens the corners, but not a `background`.", (0, 2))
 
     def phrase(self) -> str:
         changed = [key for key, value in vars(self).items() if key != "preset" and value is not None]
@@ -216,9 +220,9 @@ def _completed(lights: Iterable[Light] | None) -> tuple[Light, ...]:
 
 
 def in_full(look: str | LookSettings) -> Any:
-    """The look with every key set, apart from `background` and `fixed_to`."""
+    """The look in a still picture, with every key set apart from `background` and `fixed_to`."""
     if isinstance(look, str):
         return _preset(look)
-    full = _over(look, _preset(look.preset))
+    full = _over(at_time(look, END), _preset(look.preset))
     has_bare_ground = look.background and look.ground is None and not isinstance(full.ground, str)
     return replace(full, ground="shadow" if has_bare_ground else full.ground, lights=_completed(full.lights))
