@@ -14,7 +14,11 @@ vec4 screen_space_reflection(vec3 start, vec3 direction, float reach, int steps)
         vec2 across = vec2(dot(offset, view_right) / dot(view_right, view_right), dot(offset, view_up) / dot(view_up, view_up));
         vec2 picture_uv = 0.5 + 0.5 * across / max(perspective_scale(depth), 1e-3 * focus);
         float behind = depth - solid_depth(textureLod(whole_depths, picture_uv, 0.0).r);
+#if defined(LAYERS) && defined(GROUND_OVERLAYS)
+        vec3 normal = -direction;  // a 17th texture is more than a Mac allows
+#else
         vec3 normal = textureLod(whole_normals, picture_uv, 0.0).xyz;
+#endif
         if (behind > 0.0 && behind < reach * (0.02 + 0.25 * along) && dot(normal, direction) < -0.05) {
             vec4 surface = textureLod(whole_colors, picture_uv, 0.0);
             vec3 light = 0.45 * skylight + 0.5 * sunlight * max(dot(normal, sun), 0.0);

@@ -33,7 +33,7 @@ struct Surface {
 };
 
 float margin_at(vec3 position) {
-    return 1e-5 * (focus + length(position));
+    return 1e-5 * focus + 5e-7 * length(position);
 }
 
 vec4 overlay_at(vec2 point) {

@@ -47,8 +47,11 @@ def test_every_variant_of_a_shader_is_valid_glsl_330(fragment, tmp_path):
     for switches in (some for count in range(len(names) + 1) for some in combinations(names, count)):
         for stage in stages:
             (tmp_path / stage).write_text(shaders.stage_source(stage, *switches))
-        result = subprocess.run(["glslangValidator", "-l", *stages], cwd=tmp_path, capture_output=True, text=True)
+        result = subprocess.run(["glslangValidator", "-l", "-q", *stages], cwd=tmp_path, capture_output=True, text=True)
         assert result.returncode == 0, (switches, result.stdout)
+        assert len(re.findall("type (8b5e|8b5f|8dc2),", result.stdout)) <= 16, (
+            switches
+        )  # the samplers that all drivers have
 
 
 @pytest.mark.parametrize("output", ["a.png", "a.gif", "a-#.jpg"])
