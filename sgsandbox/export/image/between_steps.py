@@ -80,7 +80,9 @@ def _strands_between(before: Moment, after: Moment, kind: str, part: float) -> S
         for first, last in (new.segments.T, new.segments.T[::-1]):
             sprouts = stays[first] & ~stays[last]
             points[last[sprouts]], radius[last[sprouts]] = points[first[sprouts]], new.radius[last[sprouts]]
-    return Strands(_mixed(points, new.points, part), _mixed(radius, new.radius, part), _mixed(color, new.color, part), new.segments)
+    return Strands(
+        _mixed(points, new.points, part), _mixed(radius, new.radius, part), _mixed(color, new.color, part), new.segments
+    )
 
 
 def source_between(before: Moment, after: Moment, part: float) -> ExportSource:
