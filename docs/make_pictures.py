@@ -1,4 +1,7 @@
-"""Draws the gallery's thumbnails and the grown pictures of the docs, or only the thumbnails that are named."""
+"""Draws the gallery's thumbnails and the grown pictures of the docs, or only the thumbnails that are named.
+
+With --fine, it draws them in fine quality, which takes about a minute each on a software driver.
+"""
 
 import re
 import sys
@@ -10,6 +13,8 @@ from PIL import Image
 import sgsandbox as sg
 from sgsandbox.explore import evolve, sweep
 from sgsandbox.export.image.picture import render_image
+from sgsandbox.export.options import ExportOptions
+from sgsandbox.grammar.schema.lighting import in_full
 from sgsandbox.render.device import Device, offscreen_device
 from sgsandbox.resources import ASSETS, gallery
 from sgsandbox.world import logged_of
@@ -55,6 +60,10 @@ SHOWCASE = {
 def picture_of(device: Device, grammar: sg.Grammar, width: int, height: int) -> Image.Image:
     world = sg.World(grammar)
     world.step(grammar.steps)
+    if "--fine" in sys.argv and in_full(grammar.look).preset != "pixel":
+        return render_image(
+            device, export_source(logged_of(world)), (width, height), None, ExportOptions(quality="fine")
+        )
     return render_image(device, export_source(logged_of(world)), (2 * width, 2 * height)).resize(
         (width, height), Image.Resampling.LANCZOS
     )
@@ -117,4 +126,4 @@ def main(names: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main([name for name in sys.argv[1:] if name != "--fine"])
