@@ -1,6 +1,6 @@
 """Draws the gallery's thumbnails and the grown pictures of the docs, or only the thumbnails that are named.
 
-With --fine, it draws them in fine quality, which takes about a minute each on a software driver.
+They are in fine quality, so each takes up to a minute on a software driver.
 """
 
 import re
@@ -42,7 +42,7 @@ WAKES = {
     "templates.fish.rules": {"produce": "wake"},
     "camera": {"azimuth": 100, "elevation": 20},
 }
-TILE, GAP = 400, 6
+TILE, GAP = 300, 4
 # For each grammar of the README's picture: its column, row, width and height, in tiles.
 SHOWCASE = {
     "filigree": (0, 0, 2, 2),
@@ -60,13 +60,8 @@ SHOWCASE = {
 def picture_of(device: Device, grammar: sg.Grammar, width: int, height: int) -> Image.Image:
     world = sg.World(grammar)
     world.step(grammar.steps)
-    if "--fine" in sys.argv and in_full(grammar.look).preset != "pixel":
-        return render_image(
-            device, export_source(logged_of(world)), (width, height), None, ExportOptions(quality="fine")
-        )
-    return render_image(device, export_source(logged_of(world)), (2 * width, 2 * height)).resize(
-        (width, height), Image.Resampling.LANCZOS
-    )
+    quality = "standard" if in_full(grammar.look).preset == "pixel" else "fine"
+    return render_image(device, export_source(logged_of(world)), (width, height), None, ExportOptions(quality=quality))
 
 
 def showcase(device: Device) -> Image.Image:
@@ -90,6 +85,12 @@ def beside_its_control(device: Device, name: str, control: dict[str, object]) ->
     for index, overrides in enumerate(({}, control)):
         pair.paste(picture_of(device, sg.load(name, overrides=overrides), 700, 440), (700 * index, 0))
     return pair
+
+
+def growth_film() -> None:
+    world = sg.World(sg.load("branching", overrides={"camera": {"azimuth": "20 + 70 * time", "elevation": 12}}))
+    world.step(world.grammar.steps)
+    world.export(DOCS / "images" / "growth.gif", size=(360, 270), frames=30, fps=15, ease=True, hold=0.5, loop=True)
 
 
 def explorations() -> None:
@@ -122,8 +123,9 @@ def main(names: list[str]) -> None:
             for page, *options in (("tutorial", 1, {}), ("forces", 0, WAKES)):
                 tutorial_strip(device, page, *options).save(DOCS / "images" / f"{page}.jpg", quality=88)
     if not names:
+        growth_film()
         explorations()  # its workers' check opens a device of its own
 
 
 if __name__ == "__main__":
-    main([name for name in sys.argv[1:] if name != "--fine"])
+    main(sys.argv[1:])

@@ -3,6 +3,7 @@ name: Boids, written out
 description: The paper's five urges as formulas, for changing the rule itself.
 seed: 1
 steps: 70
+look: paper
 
 parameters:
   separation: {default: 0.4, min: 0, max: 1, description: The urge to leave those that are near.}

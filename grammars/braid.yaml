@@ -3,6 +3,7 @@
 name: Braid
 description: Three weavers pass over and under each other, and plait ropes of gold, copper and silver into a ring.
 steps: 365
+look: noir
 
 parameters:
   waves: {default: 5, min: 2, max: 7, description: How often a rope swings outward on its way round.}

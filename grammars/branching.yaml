@@ -4,6 +4,7 @@ name: Branching
 description: A becomes BBB and B becomes A; separation alone opens the crown.
 seed: 5
 steps: 130
+look: paper
 
 parameters:
   separation: {default: 0.018, min: 0, max: 0.1, description: More gives a wider crown.}

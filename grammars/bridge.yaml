@@ -2,6 +2,7 @@
 name: Bridge
 description: A scout measures the way to the far pier, and a builder comes back laying deck and arch.
 steps: 400
+look: noon
 parameters:
   span: {default: 90, min: 30, max: 140, description: The distance between the piers.}
   rise: {default: 0.27, min: 0.05, max: 0.5, description: "The arch's height, as a part of its length."}

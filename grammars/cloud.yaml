@@ -3,6 +3,7 @@ name: Cloud
 description: Agents flock upward, and each traces a cluster of spheres.
 seed: 2
 steps: 110
+look: noon
 
 parameters:
   agents: {default: 60, min: 1, max: 300, description: The size of the flock.}

@@ -3,6 +3,7 @@ name: Conifer
 description: Spruces keep one leader, and whorls of ever shorter boughs give them their taper.
 seed: 1
 steps: 130
+look: mist
 
 parameters:
   boughs: {default: 7, min: 3, max: 12, description: How many boughs make a whorl.}

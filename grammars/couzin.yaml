@@ -4,7 +4,7 @@ name: Couzin
 description: One number turns a swarm of fish into a torus, and that into a parallel school.
 seed: 1
 steps: 900
-look: dusk
+look: abyss
 world: {ground: false}
 
 parameters:

@@ -4,7 +4,7 @@ name: DLA
 description: Random walkers stick where they first touch, and a fractal tree grows toward them.
 seed: 1
 steps: 1400
-look: dusk
+look: noir
 world: {ground: false}
 
 parameters:

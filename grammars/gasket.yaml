@@ -3,6 +3,7 @@
 name: Gasket
 description: Bricks that each build under exactly one other hang Sierpinski's tetrahedron from a single cube.
 steps: 130
+look: paper
 
 parameters:
   layers: {default: 64, min: 2, max: 64, description: How many layers it has. A power of two completes the figure.}

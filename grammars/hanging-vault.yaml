@@ -3,6 +3,7 @@ name: Hanging vault
 description: Weavers knot a slack net between four feet, and it rises into a vault with no bending in it.
 seed: 1
 steps: 1500
+look: mist
 
 parameters:
   slack: {default: 1.2, min: 1.02, max: 1.6, description: How much longer a thread is than the gap that it spans.}

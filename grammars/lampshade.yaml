@@ -4,6 +4,7 @@ name: Lampshade
 description: A net of veins grows round a vase between two rings, to be printed as one smooth body.
 seed: 1
 steps: 260
+look: dusk
 parameters:
   sources: {default: 1300, min: 300, max: 3000, description: More make smaller cells.}
   belly: {default: 9, min: 0, max: 14, description: How far it swells.}

@@ -3,6 +3,7 @@ name: Mosaic
 description: Porters that only count their neighbours sort a jumble of pebbles into patches of one colour.
 seed: 1
 steps: 2000
+look: paper
 
 parameters:
   taste: {default: 3, min: 0, max: 6, description: How much the kind of the neighbours matters. At 0 nothing is sorted.}

@@ -3,6 +3,7 @@ name: Pavilion
 description: Fibres flow over a scalloped shell, and gather into ribs by following each other's traces.
 seed: 1
 steps: 780
+look: dusk
 parameters:
   bundling: {default: 0.14, min: 0, max: 0.5, description: How strongly a spinner follows traces. 0 is the control.}
   feet: {default: 5, min: 3, max: 8, description: How many feet it stands on.}

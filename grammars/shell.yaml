@@ -2,6 +2,7 @@
 name: Shell
 description: One ring, turned and enlarged again and again, winds into a spiny shell.
 steps: 620
+look: noir
 
 parameters:
   growth: {default: 1.62, min: 1.3, max: 2.2, description: How many times larger each whorl is than the last.}

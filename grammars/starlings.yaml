@@ -3,6 +3,7 @@
 name: Starlings
 description: A hawk tears through a flock, which closes again because each bird follows its seven nearest.
 steps: 85
+look: mist
 world: {ground: false}
 parameters:
   mates: {default: 7, min: 1, max: 1000, description: How many neighbours a starling heeds.}

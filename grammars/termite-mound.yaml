@@ -4,6 +4,7 @@ name: Termite mound
 description: Termites walk on what they build, and drop pellets where other pellets still smell.
 seed: 1
 steps: 620
+look: noon
 
 parameters:
   keenness: {default: 0.5, min: 0, max: 2, description: How much the smell raises the chance of a drop.}

@@ -2,6 +2,7 @@
 name: Tower
 description: Cranes rise and turn, raising columns and laying a floor every few steps.
 steps: 190
+look: noon
 parameters:
   floors: {default: 36, min: 2, max: 45, description: How many floors it lays.}
   twist: {default: 0.9, min: 0, max: 4, description: Degrees of turn in each step.}

@@ -4,6 +4,7 @@ name: Venation
 description: Veins seek the sources of a hormone in a leaf, and thicken by what they carry.
 seed: 4
 steps: 520
+look: paper
 world: {ground: false}
 parameters:
   sources: {default: 4000, min: 50, max: 8000, description: How many sources appear.}

@@ -3,6 +3,7 @@ name: Vines
 description: Shoots feel their way up a mesh file, leaf as they go, and hang flowers from its rim.
 seed: 1
 steps: 300
+look: noon
 parameters:
   grip: {default: 0.2, min: 0, max: 0.4, description: How strongly a shoot clings.}
   twist: {default: 0.012, min: -0.03, max: 0.03, description: How it winds round its own column.}

@@ -3,7 +3,7 @@ name: Vortex
 description: Embers spiral in along the ground and up a widening funnel, trailing streaks of light.
 seed: 1
 steps: 260
-look: dusk
+look: neon
 
 parameters:
   swirl: {default: 0.22, min: 0, max: 0.5, description: How strongly a mote circles the axis.}

@@ -3,6 +3,7 @@ name: Wasp nest
 description: Wasps that match patterns in the 26 cells round them hang one comb below another.
 seed: 1
 steps: 3500
+look: noir
 
 parameters:
   wasps: {default: 500, min: 10, max: 1000, description: How many wasps build.}

@@ -3,6 +3,7 @@ name: Willow
 description: Limbs arch outward, and their twigs droop more the older they get.
 seed: 6
 steps: 170
+look: mist
 parameters:
   droop: {default: 0.004, min: 0, max: 0.02, description: How fast a twig gives way to its weight.}
   forks: {default: 5, min: 1, max: 7, description: How many times a limb forks.}
