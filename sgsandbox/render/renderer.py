@@ -127,11 +127,12 @@ class Renderer:
             self._materials = materials
             self.scene.set_materials(materials)
         has_ground = grammar.world.ground and not grammar.world.wraps
-        self._usual_azimuth = grammar.camera.viewpoint.azimuth
+        self._usual_azimuth = grammar.camera.light_azimuth
         before, self._settings = self._settings, (grammar.look, has_ground, self._usual_azimuth)
         if self._settings == before:
             return
         self.look, self.revision = Look(grammar.look), self.revision + 1
+        self._shadow_maps.set_casters(VISIBLE if self.look.is_flat else MOSTLY_OPAQUE)
         self._ground = has_ground and self.look.has_ground
         set_uniforms(self._inputs, **self.look.uniforms(transparent=self._transparent))
         filtering = SamplerState.FT_nearest if self.look.is_flat else SamplerState.FT_linear

@@ -8,7 +8,6 @@ from panda3d.core import LVecBase4f, NodePath
 from sgsandbox.geometry.solids import Floats
 from sgsandbox.render.camera import axes_toward
 from sgsandbox.render.device import Device
-from sgsandbox.render.g_buffer import MOSTLY_OPAQUE
 from sgsandbox.render.passes import Pass, draw_into, set_uniforms
 from sgsandbox.render.projection import light_uniforms
 from sgsandbox.render.scene import Scene
@@ -40,14 +39,17 @@ class ShadowMaps:
             scene.draft_root.instance_to(root)
             region = draw_into(self._sky.buffer, root)
             region.set_dimensions(column / _COLUMNS, (column + 1) / _COLUMNS, row / _ROWS, (row + 1) / _ROWS)
-        for root in (self._sun.root, *(root for _, root in self._sky_views)):
-            set_uniforms(root, opacities=MOSTLY_OPAQUE)
         inputs.set_shader_inputs(
             sun_depths=self._sun.textures["depth"],
             sky_depths=self._sky.textures["depth"],
             sky_axes=[LVecBase4f(*axis, 0) for axes, _ in self._sky_views for axis in axes],
         )
         self.invalidate()
+
+    def set_casters(self, opacities: tuple[float, float]) -> None:
+        """What has an opacity in this range casts shadows."""
+        for root in (self._sun.root, *(root for _, root in self._sky_views)):
+            set_uniforms(root, opacities=opacities)
 
     def invalidate(self) -> None:
         """Call this when the solids have changed."""

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import sgsandbox as sg
 from devtools.window_driver import point_on
@@ -126,3 +127,18 @@ def test_views_are_marked_previewed_saved_and_filmed(window):
     assert [camera.distance for camera in cameras] == pytest.approx([90, 120, 160])
     window.click("##mark 0")
     assert [mark.azimuth for mark in window.app.grammar.camera.marks] == [400]
+
+
+def test_a_turned_view_is_lit_alike_in_its_export_its_recipe_and_its_file(window, open_window):
+    viewport = window.app.viewport
+    lit_from = viewport.applied_grammar.camera.light_azimuth
+    viewport.camera = viewport.camera.orbited(140, 0)
+    export(window, "picture", "a", size="64x48")
+    window.key("control", "s")
+    regrown = sg.World.open("a.png")
+    for camera in (viewport.applied_grammar.camera, regrown.grammar.camera, sg.load("scene.yaml").camera):
+        assert camera.light_azimuth == lit_from
+    assert regrown.grammar.camera.azimuth == pytest.approx(viewport.camera.azimuth, abs=0.1)
+    export(open_window("a.png"), "picture", "b", size="64x48")
+    first, second = (np.array(Image.open(name), float) for name in ("a.png", "b.png"))
+    assert np.abs(first - second).mean() < 0.5

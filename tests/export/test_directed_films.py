@@ -8,6 +8,7 @@ import sgsandbox as sg
 from sgsandbox.errors import WorldWarning
 from sgsandbox.export.image.between_steps import Moment, source_between
 from sgsandbox.grammar.explain import explain_grammar
+from sgsandbox.grammar.lint.checks import warnings_for
 from sgsandbox.world import logged_of
 from sgsandbox.world.export_source import export_source
 from tests.export.test_films import COLUMN, PAIR, film, mostly
@@ -139,3 +140,26 @@ def test_a_still_film_says_what_it_cannot_do(tmp_path, text, told):
 def test_a_camera_that_cannot_work_has_a_remedy(camera, told):
     with pytest.raises(sg.GrammarError, match=told):
         sg.loads(f"camera: {camera}")
+
+
+def test_a_sun_that_goes_round_repeats_without_a_double_frame(tmp_path):
+    world = grow(PAIR + "look: {preset: pixel, sun: {azimuth: 360 * time}}")
+    paths = filmed(world, tmp_path, film="still", frames=4, look=None)
+    assert [each.look.sun.azimuth for each in grammars_of(paths)] == [0, 90, 180, 270]
+
+
+@pytest.mark.parametrize(
+    ("written", "options", "message"),
+    [
+        ("camera: {azimuth: 90 * time}", {"view": "low"}, "replaces the grammar's moving camera"),
+        ("look: {fog: 0.5}", {}, "set look.preset instead"),
+    ],
+)
+def test_an_option_that_replaces_settings_says_so(written, options, message, tmp_path):
+    with pytest.warns(WorldWarning, match=message):
+        filmed(grow(COLUMN + written, 2), tmp_path, frames=2, **options)
+
+
+def test_a_formula_of_time_that_leaves_its_range_is_doubted():
+    [warning] = warnings_for(sg.loads(PAIR + "camera: {elevation: 180 * time}"))
+    assert "is 135 at time 0.75" in warning.message

@@ -31,7 +31,7 @@ def test_the_public_surface():
     assert public == {
         *("grammar", "seed", "step_count", "step", "count", "things", "scent", "metrics"),
         *("add", "remove", "set", "snapshot", "restore", "export", "save", "open"),
-        *("update", "set_scent", "neighbours", "links", "picture"),
+        *("update", "set_scent", "neighbours", "links", "add_links", "remove_links", "picture"),
     }
 
 

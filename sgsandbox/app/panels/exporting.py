@@ -40,6 +40,7 @@ def _render_job(app: AppState, output: Output) -> Callable[[World], Work]:
     if camera is None:
         wanted = look.CameraSettings(
             azimuth=viewport.camera.azimuth,
+            lit_from=wanted.light_azimuth,
             elevation=(viewport.goal or viewport.camera).elevation,
             orthographic=viewport.camera.orthographic or (False if app.grammar.camera.orthographic is False else None),
             **{key: getattr(wanted, key) for key in look.OPTICS},
@@ -48,6 +49,7 @@ def _render_job(app: AppState, output: Output) -> Callable[[World], Work]:
         camera, wanted = None, app.grammar.camera
     elif output.format.kind == "film" and app.grammar.camera.follow:
         direction: dict[str, Any] = {"azimuth": viewport.camera.azimuth, "elevation": viewport.camera.elevation}
+        direction["lit_from"] = wanted.light_azimuth
         camera, wanted = None, replace(app.grammar.camera, orthographic=viewport.camera.orthographic, **direction)
     written = viewport.camera_section(camera or viewport.goal or viewport.camera)
 

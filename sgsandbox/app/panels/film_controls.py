@@ -77,6 +77,8 @@ def _set_mark(app: AppState, index: int) -> None:
         "target": [*format_vector(view.target)],
         "distance": f"{view.distance:.4g}",
     }
+    if app.grammar.camera.moves and not marks:
+        app.notify("The mark replaces the camera's formulas. Undo brings them back.")
     written = [to_plain(each) for each in node.items] if (node := node_at(app.grammar.written, _MARKS)) else []
     written[index : index + 1] = [mark]
     projection = {"orthographic": "true"} if view.orthographic else {}

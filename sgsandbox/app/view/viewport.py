@@ -129,10 +129,8 @@ class Viewport:
         self.camera = replace(self.camera, **{key: wanted[key] for key in keys if wanted[key] is not None})
         if grammar.camera.moves:
             self.goal, self.auto_frames = None, False
-            # The lights turn with the camera, as they do in the film.
-            self.applied_grammar = replace(
-                self.applied_grammar, camera=replace(self.applied_grammar.camera, azimuth=self.camera.azimuth, marks=())
-            )
+            lit = replace(self.applied_grammar.camera, lit_from=grammar.camera.light_azimuth_at(self.camera.azimuth))
+            self.applied_grammar = replace(self.applied_grammar, camera=lit)
         self.renderer.apply_settings(replace(self.applied_grammar, look=at_time(grammar.look, time)))
 
     def end_preview(self) -> None:
@@ -157,6 +155,8 @@ class Viewport:
             view["distance"] = f"{camera.distance:.4g}"
         if camera.orthographic or self._latest_grammar.camera.orthographic is False:
             view["orthographic"] = str(camera.orthographic).lower()
+        if abs(math.remainder(camera.azimuth - (lit_from := self.applied_grammar.camera.light_azimuth), 360)) > 0.5:
+            view["lit_from"] = f"{lit_from:.4g}"
         return view | written_optics(self._latest_grammar)
 
     def changes_to_save(self, camera: Camera) -> dict[KeyPath, object]:

@@ -23,6 +23,7 @@ from sgsandbox.grammar.formula import uses
 from sgsandbox.grammar.limits import COORDINATE
 from sgsandbox.grammar.parse.nodes import Plain, to_plain
 from sgsandbox.grammar.schema.film_time import at_time, written_at_time
+from sgsandbox.grammar.schema.kinds import Settings
 from sgsandbox.grammar.schema.look import OPTICS, CameraSettings
 from sgsandbox.render.camera import Camera
 from sgsandbox.render.device import Device
@@ -89,14 +90,25 @@ def _recipe_of(setup: SceneSetup, camera: Camera, time: float, source: ExportSou
     }
     if max(camera.distance, *map(abs, camera.target)) <= COORDINATE:
         view |= {"target": [*map(str, camera.target)], "distance": str(camera.distance)}
+    if lead := grammar.camera.light_azimuth - setup.camera.azimuth:
+        view["lit_from"] = str(camera.azimuth + lead)
     view |= {key: str(getattr(camera, key)) for key in OPTICS if getattr(grammar.camera, key)}
     look = grammar.look if isinstance(grammar.look, str) else to_plain(grammar.written.entries["look"])
     return source.styled_recipe({"look": written_at_time(look, grammar.look, time), "camera": view})
 
 
-def _is_closed(cameras: FilmCamera) -> bool:
+def _numbers_in(value: object, key: str = "") -> list[float]:
+    if isinstance(value, Settings):
+        return [number for name, part in vars(value).items() for number in _numbers_in(part, name)]
+    if isinstance(value, tuple):
+        return [number for part in value for number in _numbers_in(part)]
+    return [value % 360 if key == "azimuth" else value] if isinstance(value, int | float) else []
+
+
+def _is_closed(cameras: FilmCamera, look: object) -> bool:
     first, last = (np.hstack([each.eye, each.target, each.lens, each.focus or 0]) for each in map(cameras.at, (0, 1)))
-    return bool(np.allclose(first, last, atol=1e-6))
+    before, after = (_numbers_in(at_time(look, time)) for time in (0, 1))
+    return bool(np.allclose(first, last, atol=1e-6) and np.allclose(before, after, atol=1e-6))
 
 
 def _warn_of_unused(wanted: CameraSettings, options: ExportOptions, *, changes: bool) -> None:
@@ -119,9 +131,14 @@ def film_work(source: ExportSource, output: Output, device: Device | None, camer
     extra_solids = joined([*extents.values()]) if growth else None
     setup = set_up_scene(source, options, output.size, camera, extra_solids=extra_solids, turntable=turns)
     look, wanted = setup.grammar.look, setup.grammar.camera
-    _warn_of_unused(wanted, options, changes=wanted.moves or uses((look, wanted), "time"))
+    changes = wanted.moves or uses((look, wanted), "time")
+    if options.view and source.grammar.camera.moves:
+        warnings.warn(
+            "The view replaces the grammar's moving camera. Leave it out to keep that.", WorldWarning, stacklevel=2
+        )
+    _warn_of_unused(wanted, options, changes=changes or source.grammar.camera.moves)
     cameras = FilmCamera(setup, extents, is_given=camera is not None, turns=turns)
-    is_closed = turns or (not growth and wanted.moves and _is_closed(cameras))
+    is_closed = turns or (not growth and changes and _is_closed(cameras, look))
     times, begun = _times(frames, options, is_closed=is_closed), _EXTENT_SHARE if growth else 0.0
     glides = options.ease or frames > (growth.last_step + 1 if growth else math.inf)
     yield _TASK, begun

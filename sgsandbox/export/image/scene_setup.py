@@ -36,6 +36,9 @@ class SceneSetup(NamedTuple):
 def _styled(grammar: Grammar, options: ExportOptions) -> Grammar:
     """A view in the options keeps the grammar's lens."""
     look, camera = options.look or grammar.look, grammar.camera
+    if options.look and not isinstance(grammar.look, str):
+        message = f"The look {options.look} replaces the grammar's own settings. To keep them, set look.preset instead."
+        warnings.warn(message, WorldWarning, stacklevel=2)
     if options.view:
         camera = CameraSettings(
             view=options.view, follow=camera.follow, **{key: getattr(camera, key) for key in OPTICS}

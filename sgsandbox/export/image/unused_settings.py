@@ -20,6 +20,7 @@ def _unused(grammar: DocumentSettings, camera: Camera, options: ExportOptions) -
         owners: tuple[Any, ...] = (*grammar.templates.values(), *grammar.links.values())
         found = {key: getattr(given, key) for key in _NOT_FLAT} | {
             "the fine quality": options.quality == "fine",
+            "softness": given.sun and given.sun.softness,
             "mirror": given.ground == "mirror",
             "opacity": any(0 < each.opacity < 1 for each in owners),
             "roughness": any(each.roughness is not None for each in owners),

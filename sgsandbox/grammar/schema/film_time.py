@@ -4,11 +4,11 @@ from dataclasses import replace
 from typing import Any
 
 from sgsandbox import arithmetic
-from sgsandbox.grammar.formula import Formula, Value, estimate, instructions_of
+from sgsandbox.grammar.formula import Formula, Value, VectorFormula, estimate, instructions_of
 from sgsandbox.grammar.limits import COORDINATE
 from sgsandbox.grammar.parse.nodes import Plain
-from sgsandbox.grammar.problems import InvalidValue
-from sgsandbox.grammar.schema.kinds import Settings
+from sgsandbox.grammar.problems import InvalidValue, ProblemCode
+from sgsandbox.grammar.schema.kinds import KeyPath, Reader, Settings, label
 from sgsandbox.grammar.schema.scalars import Angle, Number
 
 END = 1.0  # the time of a still picture
@@ -17,6 +17,15 @@ END = 1.0  # the time of a still picture
 class TimedNumber(Number):
     def __init__(self, low: float = -COORDINATE, high: float = COORDINATE) -> None:
         super().__init__(low, high, variables=("time",))
+
+    def _parse(self, text: str, path: KeyPath, reader: Reader) -> Value | VectorFormula:
+        value = super()._parse(text, path, reader)
+        for time in (0, 0.25, 0.5, 0.75, 1) if isinstance(value, Formula) else ():
+            if (number := at_time(value, time)) is not None and not self.low <= number <= self.high:
+                message = f"{label(path)} is {number:g} at time {time}, and is held to the range {self._range()}."
+                reader.report.warn(reader.locations[path], f"{message} Keep it within that.", ProblemCode.SUSPICIOUS)
+                break
+        return value
 
     def _limit(self, value: Value, *, literal: bool) -> Value:
         if any(operator in (arithmetic.RANDOM, arithmetic.NOISE) for operator, _ in instructions_of(value)):

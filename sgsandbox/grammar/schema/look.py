@@ -122,6 +122,12 @@ class CameraSettings(Settings):
         default_text="all is sharp",
         slider=(0.7, 16),
     )
+    lit_from: Value | None = setting(
+        TimedAngle(),
+        None,
+        "The azimuth that lights count from. The window saves it, so that a turned view stays lit as it was.",
+        default_text="`azimuth`",
+    )
     follow: bool = setting(Switch(), False, "In a film of the growth, it frames what is there at each moment.")
     marks: tuple[Mark, ...] = setting(
         ListOf(Section(lambda: Mark), most=MOST_MARKS), (), "In a film, it glides through these views at even times."
@@ -147,6 +153,15 @@ class CameraSettings(Settings):
     def tilts(self) -> bool:
         """Whether it is free to rise over a flat artefact."""
         return self.view == "corner" and self.elevation is None and not self.marks
+
+    @property
+    def light_azimuth(self) -> float:
+        given = self.at(END).lit_from
+        return self.viewpoint.azimuth if given is None else float(given)
+
+    def light_azimuth_at(self, azimuth: float) -> float:
+        """In a film, the lights turn with the camera."""
+        return self.light_azimuth + azimuth - self.viewpoint.azimuth
 
     @property
     def viewpoint(self) -> Viewpoint:

@@ -489,7 +489,10 @@ def parse_color(text: str) -> Srgb:
     if word not in ImageColor.colormap and not re.fullmatch(r"#([0-9a-f]{3}){1,2}", word):
         remedy = suggest(text, _CSS_NAMES)
         if word in _UNSEEN or re.fullmatch(r"#(?:[0-9a-f]{4}){1,2}", word):
-            remedy = "Colours are opaque. To hide a thing, give it shape: none; for the default, leave the colour out."
+            remedy = (
+                "Colours are opaque. To hide a thing, give it shape: none, or an opacity; a light, strength: 0; "
+                "the background, --transparent. For the default, leave the colour out."
+            )
         elif re.fullmatch(r"([0-9a-f]{3}){1,2}", word):
             remedy = f'Write "#{word}".'
         elif not remedy.startswith("Did"):
