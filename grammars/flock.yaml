@@ -1,7 +1,7 @@
 # No rules and no blocks: only separation, alignment and cohesion, and a pull that keeps the birds at home.
 name: Flock
 description: Thousands of birds, scattered at random, order themselves into a murmuration.
-seed: 2
+seed: 1
 steps: 250
 
 parameters:

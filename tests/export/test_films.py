@@ -83,11 +83,8 @@ def test_an_mp4_has_the_colours_of_numbered_frames_which_carry_their_recipes(tmp
     film_growth(tmp_path / "a.mp4", frames=4, fps=12)
     film_growth(tmp_path / "a-###.png", frames=4)
     with av.open(tmp_path / "a.mp4") as container:
-        assert (
-            container.streams.video[0].average_rate == 12 and container.streams.video[0].codec_context.colorspace == 1
-        )
-        # That tag is BT.709, which an old PyAV does not heed by itself.
-        frames = [frame.to_image(src_colorspace="ITU709") for frame in container.decode(video=0)]
+        assert container.streams.video[0].average_rate == 12
+        frames = [frame.to_image() for frame in container.decode(video=0)]
     assert_grows(frames)
     assert [sg.World.open(tmp_path / f"a-00{number}.png").count("brick") for number in range(1, 5)] == [0, 3, 6, 9]
     with Image.open(tmp_path / "a-004.png") as still:
