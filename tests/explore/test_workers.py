@@ -13,7 +13,7 @@ from distributed import LocalCluster
 
 import sgsandbox as sg
 from sgsandbox.explore import sweep
-from tests.support import rows_of, started
+from tests.support import not_under_wine, rows_of, started
 
 WALL = sg.load("wall", overrides={"steps": 30})
 VARY = {"sway": [0, 0.1, 0.2]}
@@ -35,6 +35,7 @@ def contents(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.*")}
 
 
+@not_under_wine("Dask's LocalCluster never starts there")
 def test_a_cluster_gives_the_same_files_as_this_computer_although_each_loses_a_worker(tmp_path):
     def run(name, **where):
         (tmp_path / name).mkdir()
