@@ -17,6 +17,7 @@ from tests.support import not_under_wine, rows_of, started
 
 WALL = sg.load("wall", overrides={"steps": 30})
 VARY = {"sway": [0, 0.1, 0.2]}
+needs_dask = not_under_wine("Dask never finishes setting its clock there")
 
 
 def dying_once(folder):
@@ -35,7 +36,7 @@ def contents(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.*")}
 
 
-@not_under_wine("Dask's LocalCluster never starts there")
+@needs_dask
 def test_a_cluster_gives_the_same_files_as_this_computer_although_each_loses_a_worker(tmp_path):
     def run(name, **where):
         (tmp_path / name).mkdir()
@@ -63,6 +64,7 @@ def test_a_run_that_always_ends_its_worker_is_a_row_and_workers_have_one_thread(
     assert [row["threads"] for row in rows] == [None, 1, 1] and "worker died" in rows[0]["error"]
 
 
+@needs_dask
 def test_an_unreachable_scheduler_is_told_before_work_starts(tmp_path, monkeypatch):
     monkeypatch.setattr("sgsandbox.explore.cluster._CONNECTING_SECONDS", 0.2)
     with socket.socket() as deaf:
