@@ -80,7 +80,7 @@ def test_breeding_in_the_window(open_window, tmp_path, monkeypatch):
 
     monkeypatch.setattr("sgsandbox.app.model.breeder.SIZE", 3)
     monkeypatch.setattr("sgsandbox.app.model.breeder._SECONDS", 10**6)
-    (tmp_path / "shoot.yaml").write_text(SHOOT)
+    (tmp_path / "shoot.yaml").write_bytes(SHOOT.encode())
     window = open_window(tmp_path / "shoot.yaml")
     window.click("Breed")
     breeder = window.app.breeder
