@@ -24,7 +24,6 @@ templates:
     rules: {set: {fear: "max(0.96 * fear, 2 * length(flee))"}}
   hawk: {shape: cone, size: [3.5, 1, 3], color: crimson, view: {max_distance: 1000, max_angle: 180},
          flight: {velocity: "turned(velocity, mean(starling, offset), 4)"}}
-start:
-  - {template: starling, count: 2000, position: [0, -30, 0], box: [44, 36, 8], velocity: [0.6, 0, 0]}
-  - {template: hawk, position: [90, 0, 9], velocity: [-1, 0, 0]}
+start: [{template: starling, count: 2000, position: [0, -30, 0], box: [44, 36, 8], velocity: [0.6, 0, 0]},
+        {template: hawk, position: [90, 0, 9], velocity: [-1, 0, 0]}]
 camera: {elevation: 45}
