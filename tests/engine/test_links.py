@@ -6,7 +6,7 @@ import pytest
 import sgsandbox as sg
 from sgsandbox.grammar.explain import explain_grammar
 from sgsandbox.grammar.lint.checks import warnings_for
-from tests.support import assert_close, errors_of, fingerprint, grow
+from tests.support import SAMPLES, assert_close, errors_of, fingerprint, grow
 
 KINDS = "links: {tie: , cord: }\n"
 
@@ -232,3 +232,11 @@ def test_a_query_over_links_is_explained():
 def test_what_is_hardly_meant_draws_a_warning(template, message):
     [warning] = warnings_for(sg.loads(f"{KINDS}templates: {{a: {template}}}\nstart: a"))
     assert message in warning.message
+
+
+@pytest.mark.parametrize("name", ["linked-2.sgworld", "linked-2.png"])
+def test_the_samples_with_links_and_a_form_open_and_grow_on(name):
+    """They are never written again."""
+    world = sg.World.open(SAMPLES / name)
+    world.step(5)
+    assert pairs(world, "cord") == [(0, 1), (0, 3), (2, 3)] and fingerprint(world) == "9cb4a36c1bd83057"
