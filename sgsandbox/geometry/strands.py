@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sgsandbox.geometry import SHAPES
-from sgsandbox.geometry.solids import Floats, Integers, Solids, joined
+from sgsandbox.geometry.meshes import unit_vectors
+from sgsandbox.geometry.solids import Floats, Integers, Solids
 from sgsandbox.geometry.topology import compacted
 
 
@@ -47,18 +48,24 @@ def cut_at_edges(strands: Strands, period: Floats) -> Strands:
     )
 
 
-def balls_and_rods(strands: Strands) -> Solids:
-    """Nearly the same shape, for measuring: a sphere at each point, and a straight cylinder along each segment."""
-    points, radius, _, segments = visible(strands)
-    steps = np.diff(points[segments], axis=1)[:, 0]
-    steps = np.where(steps[:, 2:] < 0, -steps, steps)
-    lengths, widths = np.linalg.norm(steps, axis=1), radius[segments].sum(axis=1)
-    turns = np.column_stack([-steps[:, 1], steps[:, 0], 0 * lengths, lengths + steps[:, 2]])
-
-    def solids(shape: str, center: Floats, turn: Floats, size: Floats) -> Solids:
-        shapes, turn = np.full(len(center), SHAPES.index(shape)), turn / np.linalg.norm(turn, axis=1, keepdims=True)
-        return Solids(shapes, 0 * shapes, center, turn, size, 0 * center)
-
-    balls = solids("sphere", points, np.tile([0.0, 0, 0, 1], (len(points), 1)), np.outer(radius, [2, 2, 2]))
-    rods = solids("cylinder", points[segments].mean(axis=1), turns, np.column_stack([widths, widths, lengths]))
-    return joined([balls, rods])
+def balls_and_rods(strands: Strands, template: int = 0) -> tuple[Solids, Solids]:
+    """Nearly the same shape: a sphere at each point, and a straight cylinder along each segment."""
+    points, radius, color, segments = strands
+    (first, last), count = segments.T, len(points)
+    steps, widths = points[last] - points[first], radius[first] + radius[last]
+    balls = Solids(
+        np.full(count, SHAPES.index("sphere")),
+        np.full(count, template),
+        points,
+        np.tile([0.0, 0.0, 0.0, 1.0], (count, 1)),
+        2 * radius[:, None].repeat(3, axis=1),
+        color,
+    )
+    # A cylinder is the same either way up, and half a turn about the bisector takes z to its axis.
+    bisectors = unit_vectors(unit_vectors(steps) * np.where(steps[:, 2:] < 0, -1, 1) + (0, 0, 1))
+    return balls, balls.select(first)._replace(
+        shape=np.full(len(steps), SHAPES.index("cylinder")),
+        center=points[first] + steps / 2,
+        orientation=np.pad(bisectors, [(0, 0), (0, 1)]),
+        size=np.stack([widths, widths, np.linalg.norm(steps, axis=1)], axis=1),
+    )

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sgsandbox.geometry import SHAPES
 from sgsandbox.geometry.curves import arc_tangents, cubic, cuts, piece_counts, sharpest_turns
 from sgsandbox.geometry.joints import any_across, partners_in_line, tangents_of
 from sgsandbox.geometry.meshes import Mesh, skin, unit_vectors
 from sgsandbox.geometry.solids import Floats, Integers, Solids
 from sgsandbox.geometry.spines import BURIED, LOOPED, ROUND, Spines
+from sgsandbox.geometry.strands import Strands, balls_and_rods
 
 _CAP_STEP = np.radians(30.001)  # the most between two rings of a cap
 _BURIED_TIP = 0.25  # of the radius. It is off the fork's centre, so that the branches' tips are not one vertex.
@@ -76,24 +76,9 @@ def tubes(spines: Spines, sides: int) -> tuple[Mesh, Integers]:
 
 def beads(polyline: Polyline, template: int) -> tuple[Solids, Solids]:
     """The tube as spheres and cylinders, which can be fused even where it passes through itself."""
-    count, steps = len(polyline.points), np.diff(polyline.points, axis=0)
-    spheres = Solids(
-        np.full(count, SHAPES.index("sphere")),
-        np.full(count, template),
-        polyline.points,
-        np.tile([0.0, 0.0, 0.0, 1.0], (count, 1)),
-        polyline.width[:, None].repeat(3, axis=1),
-        polyline.color,
-    )
-    # A cylinder is the same either way up, and half a turn about the bisector takes z to its axis.
-    bisectors = unit_vectors(unit_vectors(steps) * np.where(steps[:, 2:] < 0, -1, 1) + (0, 0, 1))
-    width = (polyline.width[:-1] + polyline.width[1:]) / 2
-    return spheres, spheres.select(slice(-1))._replace(
-        shape=np.full(count - 1, SHAPES.index("cylinder")),
-        center=polyline.points[:-1] + steps / 2,
-        orientation=np.pad(bisectors, [(0, 0), (0, 1)]),
-        size=np.stack([width, width, np.linalg.norm(steps, axis=1)], axis=1),
-    )
+    rows = np.arange(len(polyline.points))
+    chain = Strands(polyline.points, polyline.width / 2, polyline.color, np.column_stack([rows[:-1], rows[1:]]))
+    return balls_and_rods(chain, template)
 
 
 def _tips(spines: Spines) -> Integers:

@@ -12,7 +12,7 @@ from sgsandbox.engine.solids import solids_of, velocities_of
 from sgsandbox.engine.strands import strands_of
 from sgsandbox.errors import InputError, suggest
 from sgsandbox.geometry.solids import joined
-from sgsandbox.geometry.strands import balls_and_rods
+from sgsandbox.geometry.strands import balls_and_rods, visible
 from sgsandbox.grammar.schema import DocumentSettings
 from sgsandbox.interrupts import Uninterrupted
 from sgsandbox.measures import flock
@@ -116,7 +116,9 @@ def _morphology(simulation: Simulation, names: list[str], template: str | None) 
         compiled, simulation.state, readout.living_rows(simulation, templates & (compiled.shapes != NONE))
     )
     if template is None and compiled.grammar.links:
-        solids = joined([solids, *map(balls_and_rods, strands_of(simulation).values())])
+        solids = joined(
+            [solids, *(part for each in strands_of(simulation).values() for part in balls_and_rods(visible(each)))]
+        )
     if compiled.grammar.engine > 1:
         solids = solids.select(solids.size.max(axis=1) > 0)
     if len(solids.center) == 0:
