@@ -121,9 +121,12 @@ class Renderer:
             render_pass.close()
         self._frames.close()
 
-    def apply_settings(self, grammar: DocumentSettings) -> None:
-        """Sets the look, ground and materials. Lights are placed round the grammar's camera, to light that view."""
-        if (materials := [*grammar.materials.values()]) != self._materials:
+    def apply_settings(self, grammar: DocumentSettings, *extra_materials: Material) -> None:
+        """Sets the look, ground and materials. Lights are placed round the grammar's camera, to light that view.
+
+        Extra materials are numbered on from the grammar's, for solids to name as their template.
+        """
+        if (materials := [*grammar.materials.values(), *extra_materials]) != self._materials:
             self._materials = materials
             self.scene.set_materials(materials)
         has_ground = grammar.world.ground and not grammar.world.wraps
