@@ -15,10 +15,14 @@ from sgsandbox.explore.runs import Outcome
 from sgsandbox.files import FileSet, clear_leftovers
 from sgsandbox.grammar.edit.embedded_files import with_files_in
 from sgsandbox.grammar.loading import from_source
-from sgsandbox.grammar.parse.nodes import Plain
+from sgsandbox.grammar.parse.nodes import Plain, to_plain
+from sgsandbox.grammar.parse.source import IncludeResolver, with_map_file
+from sgsandbox.grammar.problems import Report
+from sgsandbox.storage.history_codec import source_from_json
 
 FORMAT = 1
 _PLAN, _LOCK, _RUNS = "plan.json", ".lock", "runs"
+_CAPTIONS = ("description", "watch", "try")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,6 +117,25 @@ def _read_run(file: Path) -> RunRecord | None:
         return None
 
 
+def _is_same(key: str, begun: Any, asked: Any) -> bool:
+    """A grammar's comments, layout and captions may differ, as the gallery's do from one release to the next."""
+    if key != "grammar" or begun == asked:
+        return bool(begun == asked)
+    try:
+        return _without_words(begun) == _without_words(asked)
+    except (InputError, AttributeError, KeyError, TypeError, ValueError):
+        return False
+
+
+def _without_words(record: dict[str, Any]) -> str:
+    """As JSON, because the order of templates decides what grows."""
+    source = source_from_json(record)
+    document = IncludeResolver(source, None, Report()).document()
+    _, document = with_map_file(source, document, None, Report())
+    keys = {key: to_plain(node) for key, node in document.entries.items() if key not in _CAPTIONS}
+    return json.dumps([source.file, keys, source.overrides, source.meshes])
+
+
 def _check_is_free_or_has(path: Path, plan: dict[str, Any]) -> None:
     if path.exists() and not path.is_dir():
         raise InputError(f"{path} is a file. Name a new or empty folder.")
@@ -127,7 +150,7 @@ def _check_is_free_or_has(path: Path, plan: dict[str, Any]) -> None:
         raise InputError(f"{path / _PLAN} is damaged, or is not from sgsandbox. Choose another folder.") from error
     if is_newer:
         raise InputError(f"{path} has format {begun['format']}, which is newer than this sgsandbox reads. Upgrade it.")
-    if differences := [key for key in plan | begun if begun.get(key) != plan.get(key)]:
+    if differences := [key for key in plan | begun if not _is_same(key, begun.get(key), plan.get(key))]:
         how = f"is of the command {begun.get('command')}" if "command" in differences else "differs in: "
         raise InputError(
             f"{path} holds other work, which {how}{'' if 'command' in differences else ', '.join(differences)}. "

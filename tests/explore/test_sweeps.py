@@ -167,6 +167,16 @@ def test_a_different_sweep_is_refused(tmp_path, jobs, change, message):
     assert {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == before
 
 
+def test_a_sweep_goes_on_when_only_the_words_of_its_grammar_have_changed(tmp_path, jobs):
+    reworded = "# A pole.\nwatch: It rises.\n" + POLE.replace("  # upward", "").replace(
+        "{produce: rung}", "[{produce: rung}]"
+    )
+    assert pole(tmp_path) == pole(tmp_path, text=reworded) and len(jobs) == 2
+    *head, riser, rung, start = POLE.splitlines()
+    with pytest.raises(ValueError, match="differs in: grammar"):
+        pole(tmp_path, text="\n".join([*head, rung, riser, start]))
+
+
 def test_an_averaged_sweep_goes_on_only_with_the_same_average(tmp_path, jobs):
     assert pole(tmp_path, average="2..4") == pole(tmp_path, average=(2, 4)) and len(jobs) == 2
     with pytest.raises(ValueError, match="differs in: average"):
