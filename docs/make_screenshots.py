@@ -62,8 +62,9 @@ def hint(window: Driver) -> None:
 
 
 def artists_panels(window: Driver) -> None:
-    window.click(" World")
     window.run_to(160)
+    shoot(window, "guidance")
+    window.click(" World")
     shoot(window, "world")
     window.click(" YAML")
     window.app.document.type_text(window.app.grammar.source.text.replace("lifespan", "lifespam"))

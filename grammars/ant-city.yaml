@@ -2,6 +2,8 @@
 # beside it. Fliers know nothing of ants: one that has smelled the road for some steps sends a mason across it.
 name: Ant city
 description: Foraging ants wear roads and line them with houses, and fliers that smell the roads raise arches over them.
+watch: Roads wear in first. Houses then line them, and fliers put up arches across them.
+try: Set `marking` to 0. The ants still fetch food, but with no roads there is not one house or arch.
 seed: 2
 steps: 2000
 look: dusk

@@ -1,6 +1,8 @@
 # The paper's ant colony: no scent field, only blocks that expire, cohesion toward them, and rules that sense.
 name: Ants from boids
 description: Ants that carry food home drop fading marks, and searchers flock with the marks.
+watch: An ant turns green at the food, and marks its way home. Others then follow the glowing marks.
+try: Set `trust` to 0, and the searchers ignore the marks. Less than half as much food comes home.
 seed: 1
 steps: 420
 look: dusk

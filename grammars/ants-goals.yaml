@@ -1,6 +1,8 @@
 # Canfield's Ant Simulator. Each seed is another world. A step is one of its ticks, so 60 a second is its pace.
 name: Ants with goals
 description: Ants plan paths, remember piles, mark edges, eat from the store, starve and are born.
+watch: Marked roads join the hill to the piles. Every 600 steps, stored food turns into new ants.
+try: Raise `side` to about 60. The ways are longer, so far less food comes home and fewer ants are born.
 seed: 7
 steps: 6000
 look: dusk

@@ -1,6 +1,8 @@
 # The example script of Agents2007. A trail thins as it counts down, so the freshest in a cell is the one that shows.
 name: Scripted ants
 description: Ants in a yard do as a four-line script says, and leave trails that stack and fade.
+watch: An ant walks straight until something is ahead. It turns back at a wall, and picks up a seed.
+try: Raise `duration` to 60, and the trails last long enough to show each ant's whole way.
 seed: 1
 steps: 45
 

@@ -1,6 +1,8 @@
 # Keer's desert ant. Right-click it in the window to see what it sees and remembers, and to steer it.
 name: Desert ant
 description: An ant takes snapshots of the landmarks on its way to the food, and follows them home.
+watch: The dark footprints wander out to the food. The red ones lead back, from one snapshot to the next.
+try: Set `colors` to 1, and run on to step 200. All landmarks look alike, and the ant still gets home.
 seed: 1
 steps: 160
 

@@ -2,6 +2,8 @@
 # straight one, laden ants never stray, and the scents fade fast enough for a blocked trail to be forgotten.
 name: Ant trails, tuned
 description: The same ants with better settings find the shortest path, and find it again when a wall cuts it.
+watch: At step 5,000 a red wall cuts the trail. Within a few hundred steps the ants find a way round.
+try: Set `evaporation` to 0, and the old trail is never forgotten. The ants jam at the wall.
 seed: 1
 steps: 7000
 look: dusk

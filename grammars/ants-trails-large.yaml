@@ -1,6 +1,8 @@
 # The model of ants-trails in the scene of krABMaga's ants_foraging: four times the ground for a tenth of the ants.
 name: Ant trails, large
 description: A hundred ants on a wide field take thousands of steps to join the nest to the food.
+watch: For thousands of steps nothing comes home. Then one thin trail joins the nest to the food.
+try: Raise `ants` to about 1,000, and the trail is busy by step 4,000, when a hundred have hardly begun.
 seed: 1
 steps: 10000
 look: dusk

@@ -1,6 +1,8 @@
 # Panait and Luke's foraging model, in the scene and with the settings of MASON's AntsForage.
 name: Ant trails
 description: A thousand ants find their way round two rocks by laying one scent to home and one to food.
+watch: The ants wander until one finds the food. From about step 1,000, a busy trail leads round the rocks.
+try: Lower `ants` to about 50. With so few searching, the first food comes home much later.
 seed: 1
 steps: 3000
 look: dusk

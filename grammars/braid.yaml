@@ -2,6 +2,8 @@
 # It rolls as it flies, so the wires that it lays twist into a rope.
 name: Braid
 description: Three weavers pass over and under each other, and plait ropes of gold, copper and silver into a ring.
+watch: The three weavers take turns to pass over and under, and each lays seven wires.
+try: Set `twist` to 0, and the wires of each rope lie side by side instead of winding round it.
 steps: 365
 look: noir
 

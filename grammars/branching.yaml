@@ -2,6 +2,8 @@
 # Nothing aims the branches. Three B start in one place, and only separation parts them.
 name: Branching
 description: A becomes BBB and B becomes A; separation alone opens the crown.
+watch: Three tips start in one place at each fork, and only their wish for room parts them.
+try: Set `separation` to 0, and the crown never opens. All the branches rise in one bundle.
 seed: 5
 steps: 130
 look: paper

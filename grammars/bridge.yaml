@@ -1,6 +1,8 @@
 # Nothing knows the span beforehand: the scout counts it, and hands the length to the builder.
 name: Bridge
 description: A scout measures the way to the far pier, and a builder comes back laying deck and arch.
+watch: A scout first crosses to the far pier and counts the way. Only then is the bridge built, coming back.
+try: Raise `span` to 140. No rule changes, and yet the arch still lands on both piers.
 steps: 400
 look: noon
 parameters:
@@ -26,8 +28,7 @@ templates:
         produce: {template: cable, count: 2, move: [10 * index - 5, arch / 2, 0]}
       - when: {every: 6, test: arch > 10}
         produce: {template: brace, move: [0, arch, 0]}
-      - when: {test: age * speed > length + 0.5}
-        die: true
+      - {when: {test: age * speed > length + 0.5}, die: true}
   deck: {pose: joined, size: [10.5, 0.8, 0], color: {palette: ["#8a5a36", "#a26d42", "#b98250"]}}
   rib: {pose: joined, size: 1.3, color: "#c8321f"}
   cable: {shape: cylinder, size: [0.3, 0.3, arch], color: "#3a3f47"}

@@ -1,6 +1,8 @@
 # A router that sees copper ahead swerves or ends in a part, so the board fills up by itself.
 name: Circuit
 description: Tracks run out from chips, turn by eighths and stop short of each other, in the paper's pixel style.
+watch: A track ends in a pad or a part as soon as it sees another track ahead.
+try: Set `forking` to 0, and only the twelve tracks of each chip are left. Much of the board stays bare.
 seed: 1
 steps: 120
 look: pixel

@@ -1,6 +1,8 @@
 # From the paper: a flock that rises, with one rule that makes each agent trace a cluster of spheres.
 name: Cloud
 description: Agents flock upward, and each traces a cluster of spheres.
+watch: The flock rises tightly at first, and spreads as its agents want more room.
+try: Set `billow` to 0, and the cloud stays a narrow plume.
 seed: 2
 steps: 110
 look: noon

@@ -1,6 +1,8 @@
 # The leader never forks. It sends out whorls of boughs, and a bough lives as long as the leader then had left to grow.
 name: Conifer
 description: Spruces keep one leader, and whorls of ever shorter boughs give them their taper.
+watch: The tip never forks. The higher a whorl of boughs sets out, the sooner it stops.
+try: Lower `boughs` to 3, and the spruces turn so sparse that their trunks show.
 seed: 1
 steps: 130
 look: mist

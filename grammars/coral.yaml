@@ -1,6 +1,8 @@
 # No agents at all. Each cube buds the next, and a bud is dropped where it is crowded.
 name: Coral
 description: Cubes that reproduce, turning and shrinking a little each time, fill the space they find.
+watch: Nothing moves. Each cube buds once, just after its birth, and only where there is room.
+try: Set `forking` to 0, and each of the seven first cubes grows into one bare arm.
 seed: 2
 steps: 70
 

@@ -1,6 +1,8 @@
 # Seeds are set by the golden angle. Each draws its tuft anew in every step, so the tuft goes along when the seed flies.
 name: Dandelion
 description: Stalks open into clocks of seeds, and a gust carries some away.
+watch: Each stalk opens at step 60. From step 70, seeds on the right let go and drift away.
+try: Raise `gust` to 0.1, and the right half of each head is blown bare.
 seed: 1
 steps: 125
 look: dusk

@@ -1,6 +1,8 @@
 # A ring of nodes on springs. They push each other away, and a link splits where there is room, so the line must fold.
 name: Differential growth
 description: A closed line grows longer and longer, and folds like a brain coral without ever crossing itself.
+watch: The small ring buckles into folds, which fill the dish and stay one closed line.
+try: Raise `spacing` to 7, and the line gets thicker, with fewer and wider folds.
 seed: 2
 steps: 620
 

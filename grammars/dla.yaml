@@ -2,6 +2,8 @@
 # A walker leaps as far as is sure to be empty, which has the same end as many small random steps.
 name: DLA
 description: Random walkers stick where they first touch, and a fractal tree grows toward them.
+watch: The tips catch the unseen walkers first, so they race ahead and the gaps stay empty.
+try: Set `depth` to 0, and the tree grows flat, like frost on a window.
 seed: 1
 steps: 1400
 look: noir

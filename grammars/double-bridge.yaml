@@ -2,6 +2,8 @@
 # chance that grows with the square of its scent. A trip has six legs, and `way` is 1 toward the food and -1 back.
 name: Double bridge
 description: Two branches lead to the food. The colony settles on one, and mostly on the shorter.
+watch: At first ants take both branches. The short one is marked sooner, and in the end all take it.
+try: Set `ratio` to 1, and press New seed a few times. They still agree on one branch, but luck decides which.
 seed: 2
 steps: 3000
 look: dusk

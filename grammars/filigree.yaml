@@ -1,6 +1,8 @@
 # A scroll turns ever more tightly as it thins, and now and then buds another that curls the other way.
 name: Filigree
 description: Golden scrolls bud smaller scrolls, and each winds up round a glowing bead.
+watch: Each scroll curls more tightly as it ages, and its buds curl the other way.
+try: Set `curl` to 0, and all the scrolls of a stem fall into one straight rod.
 seed: 1
 steps: 255
 look: dusk

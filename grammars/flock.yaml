@@ -1,6 +1,8 @@
 # No rules and no blocks: only separation, alignment and cohesion, and a pull that keeps the birds at home.
 name: Flock
 description: Thousands of birds, scattered at random, order themselves into a murmuration.
+watch: The birds start every which way and gather into streams, although none of them leads.
+try: Set `alignment` to 0, and the birds stop copying each other. The dense streams never form.
 seed: 1
 steps: 250
 

@@ -2,6 +2,8 @@
 # builds only if just one of the three cells above it is filled. The patterns are not turned.
 name: Gasket
 description: Bricks that each build under exactly one other hang Sierpinski's tetrahedron from a single cube.
+watch: It grows from the top down. The same holes come again and again, each time twice as large.
+try: Lower `layers` to about 24, and the figure stops unfinished, on three separate feet.
 steps: 130
 look: paper
 

@@ -1,6 +1,8 @@
 # Hooke: a chain that hangs, turned over, is an arch that stands. Here the weight pulls upward.
 name: Hanging vault
 description: Weavers knot a slack net between four feet, and it rises into a vault with no bending in it.
+watch: The net is woven flat. After step 55 its weight pulls upward, and it finds its own arches.
+try: Set `open` to 0, and two whole edges are held down. The net rises into a tunnel.
 seed: 1
 steps: 1500
 look: mist

@@ -2,6 +2,8 @@
 #   sgsandbox run lampshade -o shade.stl --solid --height 120 --smooth 1.5 --triangles 200000 --drop-loose
 name: Lampshade
 description: A net of veins grows round a vase between two rings, to be printed as one smooth body.
+watch: Veins climb an unseen vase. From step 230, their tips join up and close the cells.
+try: Lower `sources` to 300, and the net has fewer veins and far larger holes.
 seed: 1
 steps: 260
 look: dusk
@@ -15,9 +17,7 @@ links:
   bridge: {radius: 0.38, color: ivory}
   rim: {radius: 1, color: ivory}
 templates:
-  dormant:
-    shape: none
-    rules: {when: {test: age + 50 > 1.3 * z + 130 * (0.618 * id % 1) ^ 0.4}, become: source}
+  dormant: {shape: none, rules: {when: {test: age + 50 > 1.3 * z + 130 * (0.618 * id % 1) ^ 0.4}, become: source}}
   source:
     shape: none
     counters: {picked: -1}

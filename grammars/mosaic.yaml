@@ -1,6 +1,8 @@
 # A porter likes to lift a pebble that lies among few of its kind, and to put it down among many.
 name: Mosaic
 description: Porters that only count their neighbours sort a jumble of pebbles into patches of one colour.
+watch: Small patches of one colour appear in the jumble, and grow into large ones.
+try: Set `taste` to 0, and the porters lift and drop pebbles anywhere. The colours stay mixed.
 seed: 1
 steps: 2000
 look: paper

@@ -2,17 +2,16 @@
 # All particles push apart within 1. From there to 4 they pull or push by their kinds, and not both ways alike.
 name: Particle Life
 description: Particles of five kinds, each drawn to the next and shy of the last, form cells that chase each other.
+watch: Particles of one colour clump together, and each clump runs after another colour.
+try: Set `cling` to -1, and each particle shuns its own kind. No clumps form at all.
 seed: 1
 steps: 400
 look: dusk
-
 parameters:
   cling: {default: 0.8, min: -1, max: 1, description: The pull toward a particle's own kind.}
   chase: {default: 0.4, min: -1, max: 1, description: The pull toward the next kind.}
   shy: {default: -0.2, min: -1, max: 1, description: The pull toward the kind before.}
-
 world: {bounds: {min: [-32, -24, -1], max: [32, 24, 1], edge: wrap}}
-
 templates:
   particle:
     shape: sphere

@@ -1,6 +1,8 @@
 # Spinners cross a shell from foot to foot. Each leaves a fibre, and is drawn sideways to the fibres before it.
 name: Pavilion
 description: Fibres flow over a scalloped shell, and gather into ribs by following each other's traces.
+watch: The first fibres wander alone. Later ones are drawn to them, and ribs appear that nobody planned.
+try: Set `bundling` to 0, and the spinners ignore each other. The fibres spread evenly, without ribs.
 seed: 1
 steps: 780
 look: dusk
@@ -9,10 +11,8 @@ parameters:
   feet: {default: 5, min: 3, max: 8, description: How many feet it stands on.}
   fibres: {default: 150, min: 10, max: 400, description: How many leave each foot.}
 forms:
-  shell:
-    formula: z - 17 + (x^2 + y^2) / 900 * (10 + 7 * cos(feet * atan2(y, x)))
-    min: [-31, -31, 0]
-    max: [31, 31, 18]
+  shell: {formula: "z - 17 + (x^2 + y^2) / 900 * (10 + 7 * cos(feet * atan2(y, x)))",
+          min: [-31, -31, 0], max: [31, 31, 18]}
   plan: {cylinder: 30.5, height: 100}
 links:
   fibre: {radius: 0.06, color: {ramp: ["#f3e6c9", "#d9913b", "#8a2f1d"], over: crowd, from: 0, to: 90}}

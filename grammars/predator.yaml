@@ -1,6 +1,8 @@
 # Every step costs a hunter energy. It divides when it has plenty, and dies when it has none.
 name: Predator and prey
 description: Hunters spend energy and win it back by eating fish, which school, flee and breed.
+watch: The school parts round each red hunter. A hunter that eats well divides in two.
+try: Set `appetite` to 0, and a fish gives no energy. The hunters starve, and the fish multiply.
 seed: 1
 steps: 300
 look: dusk
@@ -13,10 +15,8 @@ templates:
     color: {ramp: ["#1f6fb0", "#6fe0e8"]}
     view: {max_distance: 4, min_distance: 1.4, max_angle: 140}
     flight:
-      urges:
-        - {pace: 0.4}
-        - {away: hunter, pick: mean, within: 7, weight: 0.2}
-        - {toward: [0, 0, 1], weight: (x^2 + y^2) / 70000}
+      urges: [{pace: 0.4}, {away: hunter, pick: mean, within: 7, weight: 0.2},
+              {toward: [0, 0, 1], weight: (x^2 + y^2) / 70000}]
     rules:
       - {when: {chance: 0.006 / (1 + sees(hunter)), near: {fish: {max: 14, within: 4}}}, produce: fish}
       - {when: {every: 2}, produce: wake}

@@ -1,6 +1,8 @@
 # No agents. Each lip lays a ring of tiles and makes the next lip: a little turned, a little farther, a little larger.
 name: Shell
 description: One ring, turned and enlarged again and again, winds into a spiny shell.
+watch: Only the rim grows. Each ring is the last one again, a little turned and a little larger.
+try: Set `spire` to 0, and the pointed shell becomes a coil like an ammonite's.
 steps: 620
 look: noir
 

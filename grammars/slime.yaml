@@ -1,6 +1,8 @@
 # No cell sees another. Each leaves a scent and steers up the scent, so paths that are used grow stronger.
 name: Slime
 description: Cells that follow each other's scent draw a network of veins.
+watch: The even crowd draws together into veins, because a path that is used smells stronger.
+try: Set `reach` to 0, and the cells smell only where they are. They gather in spots instead of veins.
 seed: 1
 steps: 90
 look: dusk

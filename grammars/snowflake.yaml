@@ -2,6 +2,8 @@
 # Tips catch the drops before they reach the hollows, so tips grow faster and fork.
 name: Snowflake
 description: Wandering vapour freezes where it touches ice, and the ice branches into a six-armed flake.
+watch: Drops wander down the top arm only. What freezes there is mirrored into all six.
+try: Raise `wander` to 2, and the drops stray farther. The thin arms grow into broad fans.
 seed: 1
 steps: 900
 look: dusk

@@ -1,7 +1,8 @@
-# After Ballerini and others (2008), PNAS 105, 1232: a starling heeds its seven nearest, however far they are.
-# For a flock that heeds all within a distance instead, set mates to 1000 and reach to 2.7.
+# After Ballerini and others (2008), PNAS 105, 1232. To heed all within a distance, set mates to 1000 and reach to 2.7.
 name: Starlings
 description: A hawk tears through a flock, which closes again because each bird follows its seven nearest.
+watch: Birds turn orange with fear as the hawk dives in. The flock bends round it and holds together.
+try: Lower `reach` to 1, and the birds lose touch. Stragglers scatter behind the hawk.
 steps: 85
 look: mist
 world: {ground: false}
@@ -17,9 +18,8 @@ templates:
     color: {ramp: ["#1d2440", "#7a4a8c", "#f2a03d"], over: fear, to: 0.4}
     counters: [fear]
     view: {max_distance: reach, max_angle: 180}
-    let:
-      follow: mean(starling, other.velocity + 0.08 * (distance - 2.4) * unit(offset), nearest=mates)
-      flee: 0.5 * sum(hawk, (distance / 10 - 1) * unit(offset), within=10)
+    let: {follow: "mean(starling, other.velocity + 0.08 * (distance - 2.4) * unit(offset), nearest=mates)",
+          flee: "0.5 * sum(hawk, (distance / 10 - 1) * unit(offset), within=10)"}
     flight: {velocity: 0.6 * unit(velocity + follow + flee - roost * position + wobble * random_direction())}
     rules: {set: {fear: "max(0.96 * fear, 2 * length(flee))"}}
   hawk: {shape: cone, size: [3.5, 1, 3], color: crimson, view: {max_distance: 1000, max_angle: 180},

@@ -1,6 +1,8 @@
 # Sayama (2009), Artificial Life 15, 105. All particles follow one rule, and a recipe gives each kind its numbers.
 name: Swarm Chemistry
 description: Three kinds of particle sort themselves into cells with a nucleus and a skin, which chase and merge.
+watch: The mixture sorts itself, with red in the middle, yellow round it and blue outside.
+try: Raise `drive` to 20, and the fast blue skin streams out in long tails.
 steps: 300
 look: dusk
 parameters: {drive: {default: 7, min: 0, max: 20, description: The speed that the blue kind likes.}}

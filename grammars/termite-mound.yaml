@@ -2,6 +2,8 @@
 # So small heaps grow into pillars, and neighbouring pillars meet in arches once the termites build sideways.
 name: Termite mound
 description: Termites walk on what they build, and drop pellets where other pellets still smell.
+watch: A few stray pellets grow into pillars, and the pillars join in a roof.
+try: Set `keenness` to 0, and the smell no longer matters. A few pellets lie about, and no pillar rises.
 seed: 1
 steps: 620
 look: noon

@@ -1,6 +1,8 @@
 # No termite knows of a pile. Each likes to take a chip that lies among few others, and to drop it among many.
 name: Termites
 description: A short script gathers scattered wood chips into piles.
+watch: Many small heaps form first. The large ones then grow at the cost of the small.
+try: Set `choosiness` to 0, and the termites take and drop anywhere. The chips stay in many small heaps.
 seed: 1
 steps: 4000
 

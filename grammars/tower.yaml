@@ -1,6 +1,8 @@
 # A crane rolls a little in each step and its products inherit the turn, so the floors twist.
 name: Tower
 description: Cranes rise and turn, raising columns and laying a floor every few steps.
+watch: One crane builds each tower. It turns a little in each step, and so do the floors that it lays.
+try: Raise `twist` to 4, and the towers wind up like screws.
 steps: 190
 look: noon
 parameters:

@@ -1,6 +1,8 @@
 # From the paper: one rule with two products, a golden sphere in place and a green cube at an offset.
 name: Trails
 description: Rising agents leave golden spheres, and green cubes beside them.
+watch: Each agent leaves two traces at once, a golden one where it is and a green one beside it.
+try: Set `swirl` to 0, and the wide spiral closes into an upright sheaf.
 seed: 1
 steps: 100
 

@@ -1,6 +1,8 @@
 # A trace rule lays the wood, and a periodic rule forks the shoot to two sides.
 name: Tree
 description: A shoot leaves wood behind it and forks, again and again, into an autumn crown.
+watch: Every shoot forks in two after 14 steps. No shoot knows the shape of the crown.
+try: Raise `angle` to 70, and the tree becomes a round bush that hangs to the ground.
 seed: 3
 steps: 160
 

@@ -1,6 +1,8 @@
 # A mason rises, bends outward and stops at the edge of its pier's bay, where the neighbour's mason arrives too.
 name: Vault
 description: Piers rise and fan out into ribs, which bend until they meet their neighbours.
+watch: The ribs rise as one pier, and then fan out until they meet those of the next.
+try: Lower `ribs` to 4, and the fans thin out to four bare ribs on each pier.
 steps: 110
 look: clay
 

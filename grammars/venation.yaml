@@ -2,6 +2,8 @@
 # Each source picks its nearest node. A node buds toward those that picked it, and they vanish when a vein arrives.
 name: Venation
 description: Veins seek the sources of a hormone in a leaf, and thicken by what they carry.
+watch: A few long veins come first. Finer ones fill the gaps, and the old ones thicken as they feed more.
+try: Lower `sources` to 50, and only a bare twig grows, since there is little to seek.
 seed: 4
 steps: 520
 look: paper

@@ -1,6 +1,8 @@
 # The rotunda is there twice: as a shape to be seen, and as a form that the shoots feel their way along.
 name: Vines
 description: Shoots feel their way up a mesh file, leaf as they go, and hang flowers from its rim.
+watch: The shoots wind up the columns and spread over the dome, by feeling how far away the stone is.
+try: Set `grip` to 0, and the shoots lose hold of the stone and rise past the dome.
 seed: 1
 steps: 300
 look: noon

@@ -1,6 +1,8 @@
 # Motes are drawn in along the ground, and then circle the axis at a distance that grows with their height.
 name: Vortex
 description: Embers spiral in along the ground and up a widening funnel, trailing streaks of light.
+watch: Each ember circles the axis, and keeps farther from it the higher it gets.
+try: Set `flare` to 0, and the funnel becomes a narrow tube.
 seed: 1
 steps: 260
 look: neon

@@ -2,6 +2,8 @@
 # Masons push to the right, swayed by their neighbours and by chance, and lay cubes.
 name: Wall
 description: A rising agent sends masons to the right, and their courses of cubes make a rippling wall.
+watch: The masons set out one above another, and each lays one course of bricks.
+try: Raise `sway` to 0.3, and the masons stray. The wall frays into ribbons.
 seed: 4
 steps: 200
 

@@ -1,6 +1,8 @@
 # After Theraulaz and Bonabeau. Wasps hop at random, and build wherever the cells round them match a pattern.
 name: Wasp nest
 description: Wasps that match patterns in the 26 cells round them hang one comb below another.
+watch: Each comb spreads from its middle, and a stalk below it starts the next. No wasp has a plan.
+try: Lower `wasps` to about 50. They build the same kind of nest, but in the same time only two small combs.
 seed: 1
 steps: 3500
 look: noir

@@ -1,6 +1,8 @@
 # A twig has one urge, downward, and it grows with age.
 name: Willow
 description: Limbs arch outward, and their twigs droop more the older they get.
+watch: The twigs set out in all directions, and only bend down as they age.
+try: Set `droop` to 0, and the twigs stick straight out like bristles.
 seed: 6
 steps: 170
 look: mist
@@ -33,6 +35,5 @@ templates:
     pose: aligned
     size: [0.4, 0.15, 1.3]
     color: {ramp: ["#2f6b2a", "#6fa832", "#cfe06a"], over: parent_age + 24 * random(), from: 12, to: 82}
-start:
-  - {template: limb, velocity: [0.1, 0, 1]}
+start: {template: limb, velocity: [0.1, 0, 1]}
 camera: {elevation: 8}

@@ -80,6 +80,7 @@ class AppState:
         self.breeder: Breeder | None = None
         self.is_breeding = False
         self.sliders_regrow = True
+        self.gallery_search = self.gallery_group = ""  # what narrows the gallery
         viewport.refinement.goes_to_fine = user_data.get("fine_view", viewport.refinement.goes_to_fine)
         self._begin(document or Document.open(EMPTY_GROUND))
         self.in_gallery = document is None
@@ -87,6 +88,7 @@ class AppState:
     def _begin(self, document: Document) -> None:
         self.document = document
         self.in_gallery = False
+        self.shows_guidance = True
         self.cursor_item: CursorItem | None = None
         self.is_dragging_item = False  # the mouse button that chose the item is still down
         self.erasing = False

@@ -20,6 +20,7 @@ from sgsandbox.app.panels import (
     colony,
     file_dialogs,
     gallery,
+    guidance,
     inspector,
     look_panel,
     palette,
@@ -148,6 +149,7 @@ class Window:
             lambda: bars.bottom(app, Rect(0, height - bar, width, bar)),
             lambda: self._rule_bars.draw(app) if app.editing_rules else None,
             lambda: colony.draw(app, scene),
+            lambda: guidance.draw_card(app, scene),
             lambda: structures.draw_pen(app, scene),
             lambda: bars.notices(app, scene),
         ]

@@ -18,9 +18,9 @@ from sgsandbox.export import formats
 from sgsandbox.export.options import ExportOptions
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.explain import explain_grammar
-from sgsandbox.grammar.parse.source import caption_of
+from sgsandbox.grammar.gallery import gallery_groups
+from sgsandbox.grammar.problems import quote
 from sgsandbox.interrupts import Uninterrupted
-from sgsandbox.resources import gallery
 
 commands = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -165,8 +165,17 @@ def doctor() -> None:
 
 
 @commands.command("list")
-def list_gallery() -> None:
-    """List the gallery's grammars."""
-    width = max(map(len, gallery()))
-    for name, path in gallery().items():
-        print(f"{name:{width}}  {caption_of(path)[1]}")
+def list_gallery(
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="[WORD]...", help="List only those with all these words.")
+    ] = None,
+) -> None:
+    """List the gallery's grammars, group by group."""
+    search = " ".join(words or [])
+    rows = [(entry.name, group.name, entry.description) for group in gallery_groups(search) for entry in group.entries]
+    if not rows:
+        groups = ", ".join(group.name for group in gallery_groups())
+        raise InputError(f"Nothing in the gallery matches {quote(search)}. Try fewer words, or a group: {groups}.")
+    name_width, group_width = (max(len(row[column]) for row in rows) for column in (0, 1))
+    for name, group, description in rows:
+        print(f"{name:{name_width}}  {group:{group_width}}  {description}")

@@ -34,6 +34,9 @@ _SCRIPT_ACTIONS = {
 
 
 def explain_grammar(grammar: DocumentSettings) -> Iterator[str]:
+    for label, text in (("Watch", grammar.watch), ("Try", grammar.try_)):
+        if text:
+            yield f"{label}: {text.replace('`', '')}"
     for name, form in grammar.forms.items():
         yield f"The form {name} is {form.phrase()}."
     for name, link in grammar.links.items():

@@ -112,7 +112,15 @@ def test_quick_commands_load_nothing_heavy(arguments):
 
 
 def test_list():
-    assert [line.split()[0] for line in command("list").stdout.splitlines()] == list(gallery())
+    lines = command("list").stdout.splitlines()
+    assert sorted(line.split()[0] for line in lines) == list(gallery())
+    assert lines[0].split()[:5] == ["tree", "start", "here", "A", "shoot"]
+
+
+def test_list_searches():
+    assert [line.split()[0] for line in command("list", "FISH", "torus").stdout.splitlines()] == ["couzin"]
+    nothing = command("list", "zebra")
+    assert (nothing.returncode, nothing.stdout) == (2, "") and "'zebra'" in nothing.stderr
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")

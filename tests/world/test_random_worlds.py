@@ -78,6 +78,7 @@ def test_the_generator_uses_every_key_that_bears_on_a_world():
     assert {key for key in declared - used if not key.startswith(("Camera.", "Look.", "Light.", "Sky.", "Mark."))} == {
         *(f"{section}.{key}" for section in ("Template", "LinkKind") for key in ("roughness", "opacity")),
         "Scent.visible",
-        *(f"Document.{key}" for key in ("format", "name", "description", "steps", "include", "camera", "look")),
+        *(f"Document.{key}" for key in ("format", "steps", "include", "camera", "look")),
+        *(f"Document.{key}" for key in ("name", "description", "watch", "try")),
         *("Parameter.description", "Template.description", "LinkKind.description", "Form.description", "Terrain.file"),
     }

@@ -5,7 +5,7 @@ from functools import partial
 
 from imgui_bundle import imgui
 
-from sgsandbox.app import keys
+from sgsandbox.app import hints, keys
 from sgsandbox.app.backend import system_dialog, theme
 from sgsandbox.app.backend.events import key_label
 from sgsandbox.app.backend.theme import px
@@ -28,12 +28,6 @@ from sgsandbox.app.state import AppState
 from sgsandbox.grammar.lint.checks import is_runaway
 from sgsandbox.grammar.schema.lighting import PRESETS, in_full
 from sgsandbox.grammar.schema.look import VIEWS
-
-_HINTS = {
-    "place": "Pick an agent on the left, then click on the ground to put it there.",
-    "run": "Press Space to let it run. Drag the ground to look from another side.",
-    "inspect": "Right-click an agent to change how it flies and what it builds. Is it gone? Restart brings it back.",
-}
 
 
 def top(app: AppState, rect: Rect) -> None:
@@ -173,14 +167,8 @@ def notices(app: AppState, rect: Rect) -> None:
     """Shows only the most urgent notice."""
     if app.export:
         _progress(app.export, rect)
-    document, learned = app.document, app.user_data.get("learned", [])
+    document = app.document
     warnings = [each for each in app.session.version.warnings if is_runaway(each)]
-    is_irrelevant = {
-        "place": not app.grammar.is_empty or app.panel == "forms",
-        "run": app.session.step > 0,
-        "inspect": bool(app.panel),
-    }
-    hint = next((name for name in _HINTS if name not in learned and not is_irrelevant[name]), None)
     has_pen = bool(app.cursor_item and app.cursor_item.curve) and not app.hides_scene
     buttons: dict[str, Callable[[], object]] = {}
     if app.notice and (app.notice.is_error or not document.changed_outside):
@@ -205,9 +193,9 @@ def notices(app: AppState, rect: Rect) -> None:
         return
     elif warnings and app.panel != "world":
         text, color = f"{icon('triangle_exclamation')} Watch out: {warnings[0].message}", theme.WARNING
-    elif hint:
-        text, color = f"{icon('lightbulb')}  {_HINTS[hint]}", theme.TEXT
-        buttons = {"No more hints": lambda: app.user_data.set("learned", list(_HINTS))}
+    elif hint := hints.next_hint(app):
+        text, color = f"{icon('lightbulb')}  {hint}", theme.TEXT
+        buttons = {"No more hints": lambda: app.user_data.set("learned", list(hints.NAMES))}
     else:
         return
     width = min(imgui.calc_text_size(text + "".join(buttons)).x + px(24 + 26 * len(buttons)), rect.width - px(24))

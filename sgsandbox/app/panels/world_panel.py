@@ -6,8 +6,8 @@ from imgui_bundle import imgui, implot
 from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.theme import px
 from sgsandbox.app.backend.widgets import color_of, escape_label, paragraph, tooltip
-from sgsandbox.app.panels import start_entries
-from sgsandbox.app.panels.forms import Form, row, slider, text_field
+from sgsandbox.app.panels import guidance, start_entries
+from sgsandbox.app.panels.forms import Form, row, text_field
 from sgsandbox.app.state import AppState
 from sgsandbox.grammar.explain import explain_rule
 
@@ -18,6 +18,7 @@ def draw(app: AppState) -> None:
     imgui.begin_child("world")
     if app.grammar.description:
         paragraph(app.grammar.description, theme.MUTED)
+    guidance.draw_words(app.grammar)
     for warning in app.session.version.warnings:
         paragraph(warning.message, theme.WARNING)
     _parameters(app)
@@ -31,7 +32,7 @@ def draw(app: AppState) -> None:
         imgui.unindent()
     if imgui.collapsing_header("Settings"):
         form = Form(app)
-        form.fields((), "name", "description")
+        form.fields((), "name", "description", "watch", "try")
         row("seed", "Decides every random draw.")
         if seed := text_field("##seed", str(app.grammar.seed)):
             app.change("Change seed", {("seed",): seed}, regrow=True)
@@ -48,18 +49,8 @@ def _parameters(app: AppState) -> None:
     if not app.grammar.parameters:
         return
     imgui.separator_text("Parameters")
-    for name, parameter in app.grammar.parameters.items():
-        value_range = None if parameter.min is None or parameter.max is None else (parameter.min, parameter.max)
-        whole = (
-            value_range is not None
-            and value_range[1] - value_range[0] > 5
-            and not any(end % 1 for end in (*value_range, parameter.default))
-        )
-        row(name, parameter.description)
-        value = slider(f"##{name}", parameter.default, value_range, whole=whole)
-        tooltip(parameter.description)
-        if value is not None:
-            app.change(f"Change {name}", {("parameters", name, "default"): value}, regrow=app.sliders_regrow)
+    for name in app.grammar.parameters:
+        guidance.parameter_slider(app, name)
     app.sliders_regrow = imgui.checkbox("Grow again from the start", app.sliders_regrow)[1]
     tooltip("On: a slider shows what would have grown with that value. Off: it acts from now on.")
 

@@ -80,12 +80,6 @@ def read_text(path: Path) -> str:
     return decode(content, str(path))
 
 
-def caption_of(path: Path) -> tuple[str, str]:
-    """The title and the description of a gallery grammar, without the wait for its meshes and terrain."""
-    texts = {key: node.text for key, node in Parser(Report()).parse(read_text(path), str(path)).entries.items()}
-    return texts.get("name", path.stem), texts.get("description", "")
-
-
 def named_file(noun: str, name: str, location: Location, folder: Path | None, report: Report) -> Path:
     """From `folder`, else from the gallery's, so that a copy of a gallery grammar works. With no `folder`, nowhere.
 

@@ -243,6 +243,8 @@ class DocumentSettings(Settings):
     )
     name: str = setting(Text(), "", "Its title.")
     description: str = setting(Text(), "", "What it grows.")
+    watch: str = setting(Text(), "", "What to watch for. The window shows it when the grammar opens.")
+    try_: str = setting(Text(), "", "One thing to try. A parameter that it names between backticks gets a slider.")
     seed: int = setting(Number(0, limits.SEED, variables=(), whole=True), 0, "Decides every random draw.")
     steps: int = setting(
         Number(0, limits.STEPS, variables=(), whole=True), 200, "The length of a run without a window."

@@ -31,3 +31,7 @@ def format_offset(offset: Vector) -> str:
         return f"offset by {format_value(offset)}"
     ways = {"to the side": math.hypot(x, y), "above" if z > 0 else "below": abs(z)}
     return format_list([f"{round(distance, 1) or distance:.4g} {way}" for way, distance in ways.items() if distance])
+
+
+def with_article(name: str) -> str:
+    return f"{'an' if name[:1].lower() in 'aeiou' else 'a'} {name}"
