@@ -7,6 +7,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_sessionstart(session):
+    if session.config.getoption("numprocesses"):  # or each of the processes would compile the same
+        from sgsandbox.world.kernel_examples import compile_all
+
+        compile_all()
+
+
 @pytest.fixture
 def open_window(tmp_path, monkeypatch):
     """Opens a source in a window off screen: the empty ground by default, the gallery for None."""

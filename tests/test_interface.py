@@ -12,7 +12,7 @@ import pytest
 
 import sgsandbox as sg
 from sgsandbox import colony, explore
-from sgsandbox.kernels import jit
+from sgsandbox.kernels import cache
 from tests.support import ROOT, command
 
 PACKAGE = Path(sg.__file__).parent
@@ -62,4 +62,4 @@ def test_no_type_name_is_defined_twice():
 
 def test_the_cache_is_named_after_every_file_with_a_kernel():
     compiled = {path for path in PACKAGE.rglob("*.py") if re.search(b"@(kernel|helper|inlined)", path.read_bytes())}
-    assert len(compiled) > 20 and compiled <= {path for pattern in jit.SOURCES for path in PACKAGE.glob(pattern)}
+    assert len(compiled) > 20 and compiled <= {path for pattern in cache.SOURCES for path in PACKAGE.glob(pattern)}

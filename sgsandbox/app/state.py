@@ -23,7 +23,6 @@ from sgsandbox.grammar.parse.nodes import Plain
 from sgsandbox.grammar.problems import GrammarError
 from sgsandbox.grammar.schema import Template
 from sgsandbox.grammar.schema.kinds import KeyPath
-from sgsandbox.kernels.jit import is_first_use
 from sgsandbox.render.camera import Camera
 from sgsandbox.render.device import Device
 
@@ -74,7 +73,6 @@ class AppState:
         self.forms: dict[str, Callable[[AppState], None]] = {}  # the export dialogs, which keep what was entered
         self.clock = 0.0  # the sum of the seconds given to `tick`
         self.quitting = False
-        self.is_first_use = is_first_use()
         self.aiming = False
         self.draws_upright = False  # curves lie on a sheet that faces the camera
         self.breeder: Breeder | None = None

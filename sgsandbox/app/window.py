@@ -33,6 +33,8 @@ from sgsandbox.app.panels.yaml_pane import YamlPane
 from sgsandbox.app.state import AppState
 from sgsandbox.app.view.tools import Tools
 from sgsandbox.app.view.viewport import Viewport
+from sgsandbox.engine.needed_kernels import begin_to_compile
+from sgsandbox.kernels.compilers import compilers
 from sgsandbox.render.device import Device, window_device
 
 SIZE = (1280, 720)
@@ -86,7 +88,8 @@ class Window:
         if self._since_file_check < _FILE_CHECK_EVERY:
             return False
         self._since_file_check = 0.0
-        return not (self._yaml.is_typing or imgui.is_any_mouse_down()) and self.app.document.watch()
+        has_changed = not (self._yaml.is_typing or imgui.is_any_mouse_down()) and self.app.document.watch()
+        return has_changed or compilers().progress() is not None
 
     def _autosave(self) -> None:
         document, session = self.app.document, self.app.session
@@ -193,6 +196,7 @@ class Window:
 
 
 def show(document: Document | None) -> None:
+    begin_to_compile()
     device = window_device("sgsandbox", SIZE)
     window = Window(device, UserData(), document)
     try:

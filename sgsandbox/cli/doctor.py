@@ -6,25 +6,15 @@ from collections.abc import Callable
 from importlib import metadata
 from typing import TYPE_CHECKING
 
+from sgsandbox.cli.sources import report_compiling
 from sgsandbox.errors import described
-from sgsandbox.grammar.loading import load, loads
+from sgsandbox.grammar.loading import load
 from sgsandbox.interrupts import Uninterrupted
 
 if TYPE_CHECKING:
     from sgsandbox.render.device import Device
 
 _LIBRARIES = ("sgsandbox", "numba", "llvmlite", "numpy", "panda3d", "imgui-bundle", "pillow")
-
-# Uses every kernel.
-_TEST_GRAMMAR = """
-templates:
-  moth:
-    flight:
-    rules: [{produce: {template: dust, count: 40, spread: 99}}, {consume: dust, deposit: {air: near(dust)}}]
-  dust:
-scents: {air: {min: [-9, -9, 0], max: [9, 9, 0]}}
-start: {template: moth, count: 3}
-"""
 
 
 def _system() -> str:
@@ -37,17 +27,16 @@ def _system() -> str:
 
 def _engine() -> str:
     with Uninterrupted():
+        from sgsandbox.kernels.cache import writable_folder
         from sgsandbox.kernels.threads import thread_count
         from sgsandbox.world import World
+        from sgsandbox.world.kernel_examples import compile_all
 
-    world = World(loads(_TEST_GRAMMAR))
-    world.step(5)
-    world.metrics()
-    world.remove([0])
-    world.restore(world.snapshot())
-    for colony in ("ants-trails", "ants-goals", "ants-scripted", "ants-snapshots"):
-        World(load(colony)).step()
-    return f"compiled; grew {len(world.things())} things; threads: {thread_count()}"
+    report_compiling()
+    compile_all()
+    world = World(load("tree"))
+    world.step(20)
+    return f"compiled into {writable_folder()}; grew {len(world.things())} things; threads: {thread_count()}"
 
 
 def _checked(device: "Device") -> str:
@@ -107,7 +96,6 @@ def examine() -> bool:
         "Files": _data_folder,
     }
     healthy = True
-    print("The first check takes about a minute on a new computer.")
     print(f"System: {_system()}")
     for name, check in checks.items():
         try:

@@ -114,7 +114,7 @@ def _grammar(source: str, seed: int | None, settings: list[str]) -> Grammar:
     overrides = sources.parse_settings(settings) | ({} if seed is None else {"seed": str(seed)})
     grammar = sources.grammar_from(source).with_overrides(overrides)
     sources.print_warnings(grammar)
-    sources.announce_first_use()
+    sources.report_compiling()
     return grammar
 
 

@@ -75,12 +75,11 @@ def grammar_from(source: str) -> Grammar:
     return _world_class().open(source).grammar if is_saved_world(source) else load(source)
 
 
-def announce_first_use() -> None:
+def report_compiling() -> None:
     with Uninterrupted():
-        from sgsandbox.kernels.jit import is_first_use
+        from sgsandbox.kernels.compilers import Compilers
 
-    if is_first_use():
-        print("Compiling the engine. This happens once and takes about half a minute.", file=sys.stderr)
+    Compilers.reporting = staticmethod(reporting)
 
 
 def _world_class() -> "type[World]":
@@ -88,5 +87,5 @@ def _world_class() -> "type[World]":
     with Uninterrupted():
         from sgsandbox.world import World
 
-    announce_first_use()
+    report_compiling()
     return World

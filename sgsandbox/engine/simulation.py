@@ -13,6 +13,7 @@ from sgsandbox.engine.compile.compiler import Compiled, compile_grammar
 from sgsandbox.engine.contents import Contents, extract, translate
 from sgsandbox.engine.minds.colony import ColonyRuntime, ColonyState
 from sgsandbox.engine.model import NONE, REGISTER_COUNT, Model
+from sgsandbox.engine.needed_kernels import wait_for_kernels
 from sgsandbox.engine.stages.births import COUNTERS, SCALE, VELOCITY, enter
 from sgsandbox.engine.stages.bookkeeping import close_gaps, find_actors, find_rows, index_rows, retire_rows
 from sgsandbox.engine.stages.commit import HAS_MANY_GAPS, MET_A_LIMIT, WANTS_ROOM, commit
@@ -56,6 +57,7 @@ class Simulation:
     @classmethod
     def started(cls, grammar: Grammar, seed: int, *, warn: Callable[[str], None] | None = None) -> "Simulation":
         compiled = compile_grammar(grammar)
+        wait_for_kernels(compiled)
         simulation = cls(compiled, memory.empty_state(compiled, seed))
         simulation.warn = warn or simulation.warn
         simulation._admit_arrivals(0)
@@ -65,6 +67,7 @@ class Simulation:
 
     @classmethod
     def restored(cls, compiled: Compiled, contents: Contents) -> "Simulation":
+        wait_for_kernels(compiled)
         return cls(compiled, memory.install(compiled, contents), contents.colony)
 
     def _adopt(self, compiled: Compiled, state: State, colony: ColonyState | None) -> None:
@@ -73,7 +76,7 @@ class Simulation:
         self._senses_copies = np.diff(compiled.model.templates["copy_readings"]).any()
         model = compiled.model
         self._sensing = [sense_forms] * bool(len(model.form_readings)) + [sense] * bool(len(model.readings))
-        self._keeps_to_forms = any(each.flight and each.flight.kept for each in compiled.grammar.templates.values())
+        self._keeps_to_forms = compiled.keeps_to_forms
         self.epoch = next(_EPOCHS)
         self.colony = ColonyRuntime(compiled, colony) if compiled.minds else None
 
@@ -310,6 +313,7 @@ class Simulation:
 
     def change_grammar(self, grammar: Grammar) -> None:
         compiled = compile_grammar(grammar)
+        wait_for_kernels(compiled)
         if compiled.layout == self.compiled.layout:
             self._adopt(compiled, self.state, self._colony_state())
         else:

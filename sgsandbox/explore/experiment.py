@@ -16,6 +16,8 @@ from typing import Any
 
 import cloudpickle
 
+from sgsandbox.engine.compile.compiler import compile_grammar
+from sgsandbox.engine.needed_kernels import wait_for_kernels
 from sgsandbox.errors import InputError, WorldWarning
 from sgsandbox.explore import metric_formulas
 from sgsandbox.explore.cluster import ClusterWorkers
@@ -290,6 +292,8 @@ def open_experiment(
     """The folder is touched only once the workers are known to work. However this ends, its tables are current."""
     with closing(workers_for(options.workers, options.scheduler)) as pool:
         pool.check(check_worker, limits.ENGINE, options.pictures)
+        if not options.scheduler:  # or each worker would compile the same
+            wait_for_kernels(compile_grammar(setup.grammar))
         with folder_for(Path(out), plan | setup.plan()) as folder:
             experiment = Experiment(setup, folder, pool, score)
             try:

@@ -4,6 +4,7 @@ A named tuple would be taken apart on every call from Python, and copied, seven 
 within a kernel. That costs more than a small world's whole step.
 """
 
+import zlib
 from dataclasses import dataclass, fields, replace
 from functools import cache
 from typing import Any, Self
@@ -35,8 +36,9 @@ class _BundleType(types.Type):
 
 @cache
 def _type_of(name: str, layout: tuple[tuple[str, np.dtype[Any], int], ...]) -> _BundleType:
-    arrays = ((field, types.Array(numba.from_dtype(dtype), axes, "C")) for field, dtype, axes in layout)
-    return _BundleType(name, tuple(arrays))
+    arrays = tuple((field, types.Array(numba.from_dtype(dtype), axes, "C")) for field, dtype, axes in layout)
+    # The name stands for the type in the cache, so it must differ if the arrays do.
+    return _BundleType(f"{name}{zlib.crc32(repr([(field, kind.name) for field, kind in arrays]).encode())}", arrays)
 
 
 @dataclass(frozen=True, eq=False)

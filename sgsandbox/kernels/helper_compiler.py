@@ -1,26 +1,33 @@
-"""Compiling helpers only as far as the kernels that call them need, which halves the first compilation.
+"""Compiling helpers only as far as the kernels that call them need, which more than halves the first compilation.
 
-This uses numba's inner interfaces. If they have moved, importing it fails, and helpers get plain `njit`.
+This uses numba's inner interfaces. If they have moved, importing it fails, and all get plain `njit`.
 """
 
 import inspect
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
 import numba
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
+from llvmlite import binding as llvm
+from numba.core.codegen import JITCodeLibrary, JITCPUCodegen
+from numba.core.compiler import Compiler, Flags
 from numba.core.dispatcher import Dispatcher
+from numba.core.registry import cpu_target
 from numba.core.types.misc import unliteral
 
 # Each method that is called or replaced here, with the parameters that it must begin with.
 _INTERFACES = (
     (JITCodeLibrary, "__init__", ["self", "codegen", "name"]),
+    (JITCodeLibrary, "_optimize_functions", ["self", "ll_module"]),
     (JITCodeLibrary, "_optimize_final_module", ["self"]),
-    (JITCodeLibrary, "_finalize_specific", ["self"]),
-    (JITCodeLibrary, "_get_module_for_linking", ["self"]),
+    (JITCodeLibrary, "_finalize_final_module", ["self"]),
+    (JITCodeLibrary, "get_pointer_to_function", ["self", "name"]),
+    (JITCPUCodegen, "_module_pass_manager", ["self"]),
+    (JITCPUCodegen, "_pass_builder", ["self"]),
     (Compiler, "__init__", ["self", "typingctx", "targetctx", "library"]),
     (Dispatcher, "get_call_template", ["self", "args", "kws"]),
+    (Flags, "values", ["self"]),
 )
 for _owner, _name, _first in _INTERFACES:
     if (
@@ -30,24 +37,49 @@ for _owner, _name, _first in _INTERFACES:
         raise ImportError(f"numba's {_owner.__name__}.{_name} has changed")
 
 
-class _HelperLibrary(JITCodeLibrary):  # type: ignore[misc]
+class _Library(JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_functions(self, module: Any) -> None:
+        """Only enough to make them small. The kernel is optimised as a whole."""
+        module.data_layout = self._codegen._data_layout  # noqa: SLF001
+        passes = llvm.create_new_module_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_instruction_combine_pass()
+        passes.add_simplify_cfg_pass()
+        passes.run(module, self._codegen._pass_builder())  # noqa: SLF001
+
+
+class _HelperLibrary(_Library):
     """Each kernel optimises and assembles the helpers that it calls. Doing so for each on its own would be wasted."""
+
+    codegen = SimpleNamespace(set_env=lambda name, environment: None)
 
     def _optimize_final_module(self) -> None:
         pass
 
-    def _finalize_specific(self) -> None:
+    def _finalize_final_module(self) -> None:
         self._finalized = True
-        self._get_module_for_linking()  # keeps a copy for the callers
-        for function in self._final_module.functions:
-            if not function.is_declaration:
-                function.linkage = "available_externally"
-        super()._finalize_specific()
+
+    def get_pointer_to_function(self, name: str) -> int:
+        return 0
+
+
+class _KernelLibrary(_Library):
+    def _optimize_final_module(self) -> None:
+        """Without numba's first round, which is for reference counts."""
+        passes, builder = self._codegen._module_pass_manager()  # noqa: SLF001
+        passes.run(self._final_module, builder)
 
 
 class _HelperCompiler(Compiler):  # type: ignore[misc]
     def __init__(self, typing: Any, target: Any, library: None, *others: Any) -> None:
         super().__init__(typing, target, _HelperLibrary(target.codegen(), "helper"), *others)
+
+
+class KernelCompiler(Compiler):  # type: ignore[misc]
+    def __init__(self, typing: Any, target: Any, library: Any, *others: Any) -> None:
+        library = _KernelLibrary(target.codegen(), "kernel")
+        library.enable_object_caching()
+        super().__init__(typing, target, library, *others)
 
 
 def compile_helper(function: Callable[..., Any], **options: object) -> Any:
@@ -56,3 +88,13 @@ def compile_helper(function: Callable[..., Any], **options: object) -> Any:
     # Or numba would compile it again for each constant that it is called with.
     compiled.get_call_template = lambda kinds, named: template_for(tuple(map(unliteral, kinds)), named)
     return compiled
+
+
+def compile_only_kernels() -> None:
+    """Treats numba's own functions, such as `min`, as helpers. No other code in this process can use numba then."""
+    cpu_target.target_context.refresh()
+    cpu_target.target_context.codegen()._library_class = _HelperLibrary  # noqa: SLF001
+    # numba compares flags at every call that it types, and reads them one by one for that.
+    defaults = {name: option.default for name, option in Flags.options.items()}
+    Flags.values = lambda flags: defaults | flags._values  # noqa: SLF001
+    Flags.__hash__ = lambda flags: 0

@@ -1,27 +1,27 @@
-"""How kernels are compiled and cached.
+"""How kernels are compiled.
 
 There is no `fastmath`, which would change the bits between CPUs. Reference counting is off, so a kernel
 cannot allocate: its caller brings every array.
 """
 
-import hashlib
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy.ma  # noqa: F401  numba would import it in the first call of a kernel, where Ctrl-C is not held
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_jitable
-from platformdirs import user_cache_path
 
 from sgsandbox import arithmetic
 from sgsandbox.interrupts import Uninterrupted
+from sgsandbox.kernels.cache import KernelCache
+from sgsandbox.kernels.compilers import compilers, name_of
 
-compile_helper: Callable[..., Any] | None
+helper_compiler: Any
 try:
-    from sgsandbox.kernels.helper_compiler import compile_helper
+    from sgsandbox.kernels import helper_compiler
 except ImportError:
-    compile_helper = None
+    helper_compiler = None
 
 Compilable = TypeVar("Compilable", bound=Callable[..., Any])
 # Inside kernels these have attributes that NumPy's own types lack.
@@ -29,53 +29,20 @@ Table = Any
 Record = Any
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-
-
-# Whatever defines a kernel, a helper, or a constant that one of them reads.
-SOURCES = (
-    "arithmetic.py",
-    "engine/fields.py",
-    "engine/model.py",
-    "engine/state.py",
-    "engine/minds/*.py",
-    "engine/stages/*.py",
-    "grammar/formula.py",
-    "grammar/limits.py",
-    "grammar/schema/minds.py",
-    "kernels/*.py",
-    "measures/contacts.py",
-    "spatial/*.py",
-)
-
-
-def _cache_folder() -> Path:
-    """Named after all kernel sources, since numba misses a change in a function from another file."""
-    package = Path(__file__).parent.parent
-    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    for pattern in SOURCES:
-        for path in sorted(package.glob(pattern)):
-            digest.update(path.read_bytes())
-    return Path(numba.config.CACHE_DIR or user_cache_path("sgsandbox")) / digest.hexdigest()[:16]
-
-
-_CACHE_FOLDER = str(_cache_folder())
-
-
-def is_first_use() -> bool:
-    return not any(Path(_CACHE_FOLDER).rglob("*.nbc"))
+KERNELS: dict[str, Any] = {}  # by name, of the modules that are imported
 
 
 def kernel(function: Compilable) -> Compilable:
     """Called from Python. It lets other threads run, and is compiled once per computer."""
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE_FOLDER
-    try:
-        compiled = numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
-    finally:
-        numba.config.CACHE_DIR = users_folder
+    pipeline = {"pipeline_class": helper_compiler.KernelCompiler} if helper_compiler else {}
+    compiled = KERNELS[name_of(function)] = numba.njit(nogil=True, **_OPTIONS, **pipeline)(function)
+    compiled._cache, compiled.compile_here = KernelCache(name_of(function)), compiled.compile  # noqa: SLF001
 
-    def compile_whole(signature: object, compile: Any = compiled.compile) -> object:
+    def compile_whole(signature: object) -> object:
         with Uninterrupted(is_long=True):  # LLVM calls back into Python, and drops what is raised there
-            return compile(signature)
+            if not global_compiler_lock.is_locked():  # or another kernel, which calls this one, is being compiled
+                compilers().wait_for([compiled])
+            return compiled.compile_here(signature)
 
     compiled.compile = compile_whole
     return cast(Compilable, compiled)
@@ -83,9 +50,9 @@ def kernel(function: Compilable) -> Compilable:
 
 def helper(function: Compilable, **options: bool) -> Compilable:
     """Called from kernels only."""
-    if compile_helper is None:
+    if helper_compiler is None:
         return cast(Compilable, numba.njit(**_OPTIONS, **options)(function))
-    return cast(Compilable, compile_helper(function, **_OPTIONS, **options))
+    return cast(Compilable, helper_compiler.compile_helper(function, **_OPTIONS, **options))
 
 
 def inlined(function: Compilable) -> Compilable:

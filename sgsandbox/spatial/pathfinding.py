@@ -76,7 +76,7 @@ def search(
 
 
 @kernel
-def _flood(passable: Table, diagonals: int, moves: Table, queue: Table, waiting: int) -> None:
+def flood(passable: Table, diagonals: int, moves: Table, queue: Table, waiting: int) -> None:
     height, width = passable.shape
     served = 0
     while served < waiting:
@@ -100,7 +100,7 @@ def moves_from(passable: Table, starts: Table, diagonals: int) -> Table:
     """For each cell, the fewest moves from any of these different cells, or -1."""
     moves, queue = np.full(passable.size, -1), np.empty(passable.size, np.int64)
     moves[starts], queue[: len(starts)] = 0, starts
-    _flood(passable, diagonals, moves, queue, len(starts))
+    flood(passable, diagonals, moves, queue, len(starts))
     return moves
 
 

@@ -225,13 +225,13 @@ def test_a_copied_bundle_points_at_its_own_arrays():
     "change",
     [
         "del numba.core.types.misc.unliteral",
-        "numba.core.codegen.JITCodeLibrary._finalize_specific = lambda library, old=JITCodeLibrary._finalize_specific: "
+        "JITCodeLibrary._finalize_final_module = lambda library, old=JITCodeLibrary._finalize_final_module: "
         "old(library)",
     ],
 )
 def test_helpers_are_compiled_plainly_if_numbas_inner_interfaces_have_moved(change):
     script = f"import numba; from numba.core.codegen import JITCodeLibrary; numba.njit(lambda: 0)(); {change}\n"
     script += "from sgsandbox.kernels import jit, random_numbers as draws\n"
-    script += "print(jit.compile_helper, numba.njit(lambda: draws.uniform(5.0, 7))())"
+    script += "print(jit.helper_compiler, numba.njit(lambda: draws.uniform(5.0, 7))())"
     result = python("-c", script)
     assert result.stdout.split() == ["None", str(numba.njit(lambda: draws.uniform(5.0, 7))())], result.stderr

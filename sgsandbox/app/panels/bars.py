@@ -28,6 +28,7 @@ from sgsandbox.app.state import AppState
 from sgsandbox.grammar.lint.checks import is_runaway
 from sgsandbox.grammar.schema.lighting import PRESETS, in_full
 from sgsandbox.grammar.schema.look import VIEWS
+from sgsandbox.kernels.compilers import COMPILING, compilers
 
 
 def top(app: AppState, rect: Rect) -> None:
@@ -175,8 +176,8 @@ def notices(app: AppState, rect: Rect) -> None:
         text, color = app.notice.text, theme.ERROR if app.notice.is_error else theme.ACCENT
     elif app.hides_scene:
         return
-    elif not app.session.frame.counts and app.grammar.templates and app.is_first_use:
-        text, color = "Getting ready. This takes half a minute, and only the first time.", theme.TEXT
+    elif (compiled := compilers().progress()) is not None:
+        text, color = f"{COMPILING}: {compiled:.0%}", theme.TEXT
     elif document.changed_outside:
         text, color = (
             f"{document.title} was changed by another program, and you have unsaved changes here.",

@@ -71,6 +71,10 @@ class Compiled:
     def most_readings(self) -> int:
         return max(map(len, self.readings), default=0)
 
+    @property
+    def keeps_to_forms(self) -> bool:
+        return any(each.flight and each.flight.kept for each in self.grammar.templates.values())
+
     def plain_spawn(self, template: str) -> int:
         return len(self.grammar.start) + self.names.index(template)
 

@@ -12,7 +12,7 @@ from sgsandbox.engine.compile.conditions import Conditions
 from sgsandbox.engine.fields import Field, dtype_of
 from sgsandbox.engine.minds.terrain import Maps
 from sgsandbox.engine.model import REGISTER_COUNT, Model
-from sgsandbox.engine.state import State, StepBuffers
+from sgsandbox.engine.state import State, StepBuffers, ThreadScratch
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.schema import ViewSettings
 from sgsandbox.kernels.bundles import Bundle
@@ -87,6 +87,8 @@ class Thoughts(NamedTuple):
 
 # Calls a stage that perceives, with the model, state, buffers and a thread's scratch space, until that space is enough.
 RunStage = Callable[[Callable[..., int]], None]
+Given = tuple[Model, State, StepBuffers, ThreadScratch]
+Examples = dict[Any, tuple[Any, ...]]
 
 
 def settings_dtype(*, whole: str = "", real: str = "") -> np.dtype[Any]:
@@ -111,6 +113,11 @@ class MindRuntime(ABC):
     def compile(settings: Any, context: MindContext) -> dict[str, Any]:
         """The fields of SETTINGS, from a template's section of the grammar."""
         return dict(vars(settings))
+
+    @staticmethod
+    def examples(given: Given, colony: Colony, ants: Ants) -> Examples:
+        """Arguments of the right types for its kernels, so that they can be compiled before they are called."""
+        return {}
 
     def start(self) -> None:  # noqa: B027
         """Allocates what is not saved."""

@@ -36,6 +36,10 @@ class ColonyState(NamedTuple):
     tally: Table  # (1,) TALLY_FIELDS
     minds: Mapping[str, MindState]
 
+    @classmethod
+    def empty(cls) -> "ColonyState":
+        return cls(defaults(TALLY_FIELDS, 1), {})
+
     def arrays(self) -> Iterator[Table]:
         yield self.tally
         for members, records, pools in self.minds.values():
@@ -77,7 +81,7 @@ def _locate(known: Table, ids: Table) -> tuple[Table, Table]:
 class ColonyRuntime:
     def __init__(self, compiled: Compiled, past: ColonyState | None) -> None:
         self._compiled = compiled
-        past = past or ColonyState(defaults(TALLY_FIELDS, 1), {})
+        past = past or ColonyState.empty()
         self.minds: dict[str, MindRuntime] = {}
         for name, (settings, tables) in compiled.minds.items():
             members, records, pools = past.minds.get(name) or MindState.empty(name)

@@ -8,7 +8,16 @@ import numpy as np
 
 from sgsandbox.engine.fields import FARTHEST, Field
 from sgsandbox.engine.minds import ants
-from sgsandbox.engine.minds.base import Ants, Colony, MindContext, MindRuntime, Thoughts, settings_dtype
+from sgsandbox.engine.minds.base import (
+    Ants,
+    Colony,
+    Examples,
+    Given,
+    MindContext,
+    MindRuntime,
+    Thoughts,
+    settings_dtype,
+)
 from sgsandbox.engine.minds.routes import (
     CACHED,
     CACHED_ROUTES,
@@ -20,7 +29,7 @@ from sgsandbox.engine.minds.routes import (
     plan_route,
     random_target,
 )
-from sgsandbox.engine.minds.terrain import FOOD_CELL, NEST_CELL, Maps
+from sgsandbox.engine.minds.terrain import FOOD_CELL, NEST_CELL, Maps, maps_of
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.stacks import cell_under
 from sgsandbox.engine.state import State, StepBuffers
@@ -254,6 +263,12 @@ class GoalsMind(MindRuntime):
     def compile(settings: Goals, context: MindContext) -> dict[str, Any]:
         scent = NONE if settings.scent is None else context.scents[settings.scent]
         return vars(settings) | {"scent": scent, "heuristic": HEURISTICS.index(settings.heuristic)}
+
+    @staticmethod
+    def examples(given: Given, colony: Colony, ants: Ants) -> Examples:
+        maps, workspace = maps_of(*given[:2]), (np.zeros(0, CACHED), *pathfinding.workspace(1))
+        planner = Planner(maps.passable, np.zeros(1, np.int64), np.zeros(1, np.int32), maps.sites, *workspace)
+        return {_step: (*given[:3], colony, ants, np.zeros(1), planner)}
 
     def start(self) -> None:
         self._width, height = self.compiled.model.space["terrain"][0].tolist()

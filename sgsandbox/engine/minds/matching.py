@@ -5,7 +5,7 @@ import math
 from sgsandbox.arithmetic import RADIAN, sine_and_cosine
 from sgsandbox.engine.minds.sight import COLOR, FIRST_BAR, HEIGHT, LAST_BAR, bearing, count_of
 from sgsandbox.engine.model import NONE
-from sgsandbox.kernels.jit import Record, Table, helper, kernel
+from sgsandbox.kernels.jit import Record, Table, helper
 from sgsandbox.kernels.vectors import ORIGIN, Vec, cross, dot, plus, times
 
 _TURNS = 60  # that are tried before the fit
@@ -14,7 +14,7 @@ _FAR_OFF = 0.25  # a squared mismatch that counts as no match
 _USUAL_ERROR = 0.06  # in radians, or as a part of the height
 
 
-@kernel
+@helper
 def keer(snapshot: Table, view: Table) -> tuple[int, float, float, float]:
     """How many objects match by colour, and their mean width match, height match and turn in bars to the left."""
     matches, width, height, turn = 0, 0.0, 0.0, 0.0

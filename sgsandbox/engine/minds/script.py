@@ -8,7 +8,16 @@ import numpy as np
 from sgsandbox.engine import model as m
 from sgsandbox.engine.fields import Field
 from sgsandbox.engine.minds import ants
-from sgsandbox.engine.minds.base import Ants, Colony, MindContext, MindRuntime, RunStage, settings_dtype
+from sgsandbox.engine.minds.base import (
+    Ants,
+    Colony,
+    Examples,
+    Given,
+    MindContext,
+    MindRuntime,
+    RunStage,
+    settings_dtype,
+)
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.candidates import clear
 from sgsandbox.engine.stages.formulas import load_actor_variables
@@ -204,6 +213,12 @@ class ScriptMind(MindRuntime):
                 action = settings.action_of(line)
                 rows.append((test, ahead, ACTIONS.index(action) if action else -1 - routines.index(line.do)))
         return {"first_list": first}
+
+    @staticmethod
+    def examples(given: Given, colony: Colony, ants: Ants) -> Examples:
+        spans = np.zeros((1, 2), np.int64)
+        scripts = Scripts(spans, np.zeros(0, _LINE), np.zeros(0, np.int32), spans)
+        return {_decide: (*given, ants, scripts), _step: (*given[:2], ants, scripts)}
 
     def start(self) -> None:
         self._scripts = Scripts(

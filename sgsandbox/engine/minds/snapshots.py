@@ -9,10 +9,20 @@ import numpy as np
 from sgsandbox.arithmetic import LARGEST, sine_and_cosine
 from sgsandbox.engine.fields import FARTHEST, Field
 from sgsandbox.engine.minds import ants
-from sgsandbox.engine.minds.base import Ants, Colony, MindContext, MindRuntime, Thoughts, Views, settings_dtype
+from sgsandbox.engine.minds.base import (
+    Ants,
+    Colony,
+    Examples,
+    Given,
+    MindContext,
+    MindRuntime,
+    Thoughts,
+    Views,
+    settings_dtype,
+)
 from sgsandbox.engine.minds.matching import keer, panoramic
 from sgsandbox.engine.minds.sight import HEIGHT, OBJECTS, cast, gather_objects
-from sgsandbox.engine.minds.terrain import FOOD_CELL, NEST_CELL, Maps
+from sgsandbox.engine.minds.terrain import FOOD_CELL, NEST_CELL, Maps, maps_of
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.solids import solids_of
 from sgsandbox.engine.state import State, StepBuffers
@@ -224,6 +234,15 @@ class SnapshotsMind(MindRuntime):
             "field": settings.degrees,
             "rays": settings.rays or round(settings.degrees / 2),
             "every": settings.every or (5 if settings.method == "keer" else 3),
+        }
+
+    @staticmethod
+    def examples(given: Given, colony: Colony, ants: Ants) -> Examples:
+        albums, sites = np.zeros((1, PAGES, OBJECTS, 4), np.float32), maps_of(*given[:2]).sites
+        scenery = Scenery(np.zeros(0, _LANDMARK), sites, albums, np.zeros((1, 2)), albums[0, 0])
+        return {
+            _step: (*given[:3], colony, ants, np.zeros(1), scenery),
+            _look_once: (ants.settings, scenery, 0.0, 0.0, 0.0),
         }
 
     def start(self) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from sgsandbox.arithmetic import power
 from sgsandbox.engine.fields import Field
 from sgsandbox.engine.minds.ants import deliver, face, fresh_key, is_laden, lane, own_key, pick_up, put, take_food
-from sgsandbox.engine.minds.base import Ants, Colony, MindContext, MindRuntime, settings_dtype
+from sgsandbox.engine.minds.base import Ants, Colony, Examples, Given, MindContext, MindRuntime, settings_dtype
 from sgsandbox.engine.minds.terrain import FOOD_CELL, NEST_CELL
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.stacks import cell_under
@@ -130,6 +130,10 @@ class TrailsMind(MindRuntime):
             "diagonal_cut_down": power(settings.cut_down, 1.4142135623730951) if diagonal is None else diagonal,
             "laden_stray": settings.stray if settings.laden_stray is None else settings.laden_stray,
         }
+
+    @staticmethod
+    def examples(given: Given, colony: Colony, ants: Ants) -> Examples:
+        return {_step: (*given[:3], colony, ants, np.zeros(1))}
 
     def step(self, model: Model, state: State, buffers: StepBuffers, colony: Colony) -> None:
         _step(model, state, buffers, colony, self.ants, self.registers)

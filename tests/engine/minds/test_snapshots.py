@@ -1,5 +1,6 @@
 """The desert ant."""
 
+import numba
 import numpy as np
 import pytest
 
@@ -12,7 +13,7 @@ from tests.support import fingerprint
 def test_the_worked_example():
     yellow = 0xFFFF00
     snapshot, view = np.float32([[yellow, 6.256, 3, 7]]), np.float32([[0xFF, 2, 0, 1], [yellow, 5.949, 7, 10]])
-    assert keer(snapshot, view) == pytest.approx((1, 0.8, 0.951, -3.5), abs=5e-4)
+    assert numba.njit(lambda *given: keer(*given))(snapshot, view) == pytest.approx((1, 0.8, 0.951, -3.5), abs=5e-4)
 
 
 @pytest.mark.parametrize(
