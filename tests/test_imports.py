@@ -82,7 +82,7 @@ def report():
 atexit.register(report)
 sgsandbox.cli.main()
 """
-    suffixes = ("png", "jpg", "gif", "mp4", "glb", "obj", "ply", "stl", "3mf", "csv", "sgworld")
+    suffixes = ("png", "jpg", "gif", "mp4", "glb", "obj", "ply", "stl", "3mf", "svg", "csv", "sgworld")
     arguments = "run wall --steps 3 --size 16x16 --frames 2 --json " + " ".join(f"-o a.{each}" for each in suffixes)
     result = python("-c", WATCH.format("") + script, *arguments.split(), folder=tmp_path)
     assert (result.returncode, result.stdout.splitlines()[-1]) == (0, "[]"), result.stderr

@@ -38,7 +38,8 @@ def _row(name: str, option: OptionDeclaration) -> str:
 
 def _section(title: str, options: Mapping[str, OptionDeclaration]) -> Iterator[str]:
     yield f"## {title}\n"
-    if suffixes := [suffix for suffix, each in FORMATS.items() if any(map(each.takes, options.values()))]:
+    first = next(iter(options.values()))  # a later one says so if other formats take it too
+    if suffixes := [suffix for suffix, each in FORMATS.items() if each.takes(first)]:
         yield f"For {', '.join(f'`{suffix}`' for suffix in suffixes)}.\n"
     yield "| Flag | Keyword | Values | Default | Meaning |\n| --- | --- | --- | --- | --- |"
     yield from (_row(name, option) for name, option in options.items())

@@ -29,12 +29,12 @@ class Extra(NamedTuple):
 class Format(NamedTuple):
     """`writer` and `recipe_reader` name a `module:function` of this package, which is imported on use.
 
-    A mesh's writer is a module, with `size_limit(model)` and `write(model, path)`. A table's is
-    `write(source, options, stream)`. `image/picture.py` and `image/video.py` have those of pictures and films.
+    A mesh's writer is a module, with `size_limit(model)` and `write(model, path)`. `image/picture.py` and
+    `image/video.py` have those of pictures and films. Any other is `write(source, output)`, and returns its notes.
     """
 
     suffix: str
-    kind: Literal["picture", "film", "mesh", "table", "world"]
+    kind: Literal["picture", "film", "mesh", "drawing", "table", "world"]
     writer: str = ""
     recipe_reader: str = ""
     size: tuple[int, int] = (1600, 1200)  # by default
@@ -45,6 +45,7 @@ class Format(NamedTuple):
     has_radii: bool = False  # on its curves
     companion: str = ""  # the ending of another file that is written beside it
     is_sequence: bool = False  # a film as numbered pictures, which has the writer of a picture
+    has_view: bool = False  # it is not rendered, but takes the window's look and view as a picture does
 
     @property
     def is_rendered(self) -> bool:
@@ -91,6 +92,7 @@ FORMATS = {
         Format(".ply", "mesh", "mesh.ply", has_curves=True, has_radii=True),
         Format(".stl", "mesh", "mesh.stl"),
         Format(".3mf", "mesh", "mesh.three_mf"),
+        Format(".svg", "drawing", "drawing.svg:write", has_curves=True, has_view=True),
         Format(".csv", "table", "table:write"),
         Format(SAVED_WORLD, "world"),
     )

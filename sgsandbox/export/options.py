@@ -4,10 +4,12 @@ import math
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
 from numbers import Integral, Real
 from typing import Any
 
 from sgsandbox.errors import InputError, suggest
+from sgsandbox.export.paper import PAPERS, UNITS, Paper, paper_in
 from sgsandbox.geometry.meshes import SIDES, USUAL_DETAIL
 from sgsandbox.grammar.schema.lighting import PRESETS
 from sgsandbox.grammar.schema.look import VIEWS
@@ -15,8 +17,7 @@ from sgsandbox.options import OptionSet, ValueType, number_in, option, options_o
 
 _LONGEST_SIDE = 12_000
 _MILLIMETRES = (0.001, 100_000)
-_UNITS = {"mm": 1.0, "cm": 10.0, "in": 25.4}
-_WITH_UNIT = re.compile(rf"(\d+(?:\.\d*)?|\.\d+)\s*({'|'.join(_UNITS)})")
+_WITH_UNIT = re.compile(rf"(\d+(?:\.\d*)?|\.\d+)\s*({'|'.join(UNITS)})")
 
 
 def _short_repr(value: object) -> str:
@@ -83,16 +84,25 @@ def _check_size(name: str, size: object) -> tuple[int, int]:
     return int(pair[0]), int(pair[1])
 
 
-def _check_length(name: str, length: Any) -> float:
-    minimum, maximum = _MILLIMETRES
+def _check_length(name: str, length: Any, limits: tuple[float, float] = _MILLIMETRES) -> float:
+    minimum, maximum = limits
     typed = _WITH_UNIT.fullmatch(length.strip().lower()) if isinstance(length, str) else None
-    value = float(typed[1]) * _UNITS[typed[2]] if typed else length
+    value = float(typed[1]) * UNITS[typed[2]] if typed else length
     if not _is_within(value, Real, minimum, maximum):
         raise InputError(
             f"{name} cannot be {length!r}. Give millimetres as a number from {minimum} to {maximum:,}, "
-            f"or a length such as 2.5cm, with one of the units {', '.join(_UNITS)}."
+            f"or a length such as 2.5cm, with one of the units {', '.join(UNITS)}."
         )
     return float(value)
+
+
+def _check_paper(name: str, value: object) -> Paper:
+    if not (paper := paper_in(value)):
+        raise InputError(
+            f"{name} cannot be {_short_repr(value)}. Use one of {', '.join(PAPERS)}, which may end in -portrait or "
+            "-landscape, or a width and a height from 10 to 5,000 mm, as in 300x200 or 9x12in."
+        )
+    return paper
 
 
 def _check_names(name: str, value: object) -> tuple[str, ...]:
@@ -104,7 +114,12 @@ def _check_names(name: str, value: object) -> tuple[str, ...]:
 
 _SIZE = ValueType(str, "WxH", "`1920x1080`, or a pair", check=_check_size)
 _LENGTH = ValueType(
-    str, "LENGTH", f"millimetres, or with a unit: {', '.join(_UNITS)}", check=_check_length, from_text=number_in
+    str, "LENGTH", f"millimetres, or with a unit: {', '.join(UNITS)}", check=_check_length, from_text=number_in
+)
+_LENGTH_FROM_ZERO = _LENGTH._replace(check=partial(_check_length, limits=(0, _MILLIMETRES[1])))
+_PEN_WIDTH = _LENGTH._replace(check=partial(_check_length, limits=(0.05, 10)))
+_PAPER = ValueType(
+    str, "SIZE", f"{', '.join(f'`{name}`' for name in PAPERS)}, `300x200`, or a pair", check=_check_paper
 )
 TEMPLATE_NAMES = ValueType(
     list[str], "NAME,...", check=_check_names, from_text=lambda text: [name.strip() for name in text.split(",")]
@@ -115,6 +130,7 @@ _DETAILS = f"from {min(SIDES)} to {max(SIDES)}"
 _PICTURES = {"group": "Pictures and films", "formats": ("picture", "film")}
 _FILMS = {"group": "Films", "formats": ("film",)}
 _MESHES = {"group": "Meshes", "formats": ("mesh",)}
+_DRAWINGS = {"group": "Drawings, for plotters", "formats": ("drawing",)}
 _SOLIDS = {"group": "Solids, for printing", "formats": ("mesh", "picture")}
 _AS_SHOWN = {"default_text": "the grammar's", "placeholder": "as in the window"}
 
@@ -137,8 +153,8 @@ class ExportOptions(OptionSet):
         _named_choice("NAME", VIEWS),
         None,
         f"One of {', '.join(VIEWS)}.",
-        details="A named view fills the frame with what was built.",
-        **_PICTURES | _AS_SHOWN,
+        details="A named view fills the frame with what was built. A drawing takes it too.",
+        **_PICTURES | _AS_SHOWN | {"formats": ("picture", "film", "drawing")},
     )
     quality: str = option(
         _named_choice("NAME", ("standard", "fine")),
@@ -190,9 +206,10 @@ class ExportOptions(OptionSet):
         TEMPLATE_NAMES,
         (),
         "Take only these templates and kinds of link.",
-        details="Templates may be blocks or agents, and only their paths are added. With none chosen, it takes all.",
+        details="Templates may be blocks or agents, and only their paths are added. With none chosen, it takes all. "
+        "A drawing takes this too.",
         default_text="all",
-        **_MESHES,
+        **_MESHES | {"formats": ("mesh", "drawing")},
     )
     detail: int = option(
         _one_of("N", tuple(SIDES), f"a whole number {_DETAILS}"),
@@ -206,9 +223,9 @@ class ExportOptions(OptionSet):
         _LINES,
         None,
         "Add the agents' paths, as curves or tubes.",
-        details='Tubes are smoothed. The object is named "TEMPLATE paths".',
+        details='Tubes are smoothed. The object is named "TEMPLATE paths". A drawing takes this too.',
         default_text="none",
-        **_MESHES,
+        **_MESHES | {"formats": ("mesh", "drawing")},
     )
     strands: str = option(
         _LINES,
@@ -279,8 +296,65 @@ class ExportOptions(OptionSet):
         **_SOLIDS,
     )
 
+    paper: Paper | None = option(
+        _PAPER,
+        None,
+        "A size such as a3 or letter, or millimetres as in 300x200. Default: a4.",
+        details="A named size is turned to suit the drawing, unless it ends in -portrait or -landscape.",
+        default_text="a4",
+        leads_form=True,
+        **_DRAWINGS,
+    )
+    margin: float = option(
+        _LENGTH_FROM_ZERO,
+        15.0,
+        "Keep this much clear on every side. Default: 15 mm.",
+        default_text="15 mm",
+        leads_form=True,
+        **_DRAWINGS,
+    )
+    pen_width: float = option(
+        _PEN_WIDTH,
+        0.3,
+        "The width of a line. Default: 0.3 mm.",
+        details="Lines that this pen could not keep apart are drawn once.",
+        default_text="0.3 mm",
+        leads_form=True,
+        **_DRAWINGS,
+    )
+    layers: str = option(
+        _one_of("KIND", ("template", "color"), "template or color"),
+        "template",
+        "A layer for each template (the default) or color.",
+        details="A kind of link counts as a template.",
+        leads_form=True,
+        **_DRAWINGS,
+    )
+    pens: int | None = option(
+        _number(int, 1, 64),
+        None,
+        "Use at most this many layers.",
+        details="The most alike colours share one.",
+        default_text="any number by template, 6 by color",
+        leads_form=True,
+        **_DRAWINGS,
+    )
+    outline: float | None = option(
+        _LENGTH_FROM_ZERO,
+        None,
+        "Outline the strands that are wider than this on the paper.",
+        details="The others are single lines.",
+        default_text="none",
+        leads_form=True,
+        **_DRAWINGS,
+    )
+
     def __post_init__(self) -> None:
         super().__post_init__()
+        if 2 * self.margin >= (side := min(self.sheet.width, self.sheet.height)):
+            raise InputError(
+                f"A margin of {self.margin:g} mm leaves no room on paper that is {side:g} mm across. Lessen it."
+            )
         for name, length in (("base", self.base), ("thickness", self.thickness)):
             if length and length >= (self.height or math.inf):
                 raise InputError(
@@ -293,6 +367,10 @@ class ExportOptions(OptionSet):
             raise InputError(
                 f"Curves have no thickness, so they cannot be part of a solid. Make the {self.as_curves} tubes."
             )
+
+    @property
+    def sheet(self) -> Paper:
+        return self.paper or PAPERS["a4"]
 
     @property
     def as_curves(self) -> str:

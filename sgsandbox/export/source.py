@@ -1,7 +1,7 @@
 """What a writer is given."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sgsandbox.export.progress import Progress, unreported
 from sgsandbox.geometry.curves import as_drawn
@@ -12,6 +12,9 @@ from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.parse.nodes import Plain, to_plain
 from sgsandbox.grammar.schema import DOCUMENT
 from sgsandbox.grammar.schema.look import OPTICS
+
+if TYPE_CHECKING:
+    from sgsandbox.render.camera import Camera
 
 
 class Growth(NamedTuple):
@@ -54,6 +57,7 @@ class ExportSource(NamedTuple):
     styled_recipe: Callable[[dict[str, Plain]], str] = lambda style: ""  # with this `look` and `camera`
     identities: Callable[[], Identities] | None = None
     progress: Progress = unreported
+    camera: "Camera | None" = None  # the window's, if the user has moved it; it overrides the grammar's
 
 
 def written_style(grammar: Grammar, key: str) -> Plain:

@@ -7,8 +7,9 @@ from typing import BinaryIO
 
 import numpy as np
 
-from sgsandbox.export.options import ExportOptions
+from sgsandbox.export.output import Output
 from sgsandbox.export.source import ExportSource
+from sgsandbox.files import replacing
 
 _ROWS_AT_ONCE = 50_000
 # Also after a semicolon, where the spreadsheets of many countries begin a new cell.
@@ -20,7 +21,13 @@ def as_text(cell: str) -> str:
     return _FORMULA_START.sub(r"\1'", cell)
 
 
-def write(source: ExportSource, options: ExportOptions, stream: BinaryIO) -> None:
+def write(source: ExportSource, output: Output) -> list[str]:
+    with replacing(output.path) as stream:
+        _write_rows(source, stream)
+    return []
+
+
+def _write_rows(source: ExportSource, stream: BinaryIO) -> None:
     columns = dict(source.things())
     safe = {name: as_text(name) for name in source.grammar.templates}
     columns["template"] = np.array([safe[name] for name in columns["template"]], object)

@@ -7,7 +7,7 @@ from sgsandbox.errors import InputError, missing_extra
 from sgsandbox.export.options import ExportOptions
 from sgsandbox.export.output import Output
 from sgsandbox.export.progress import Work, finish
-from sgsandbox.files import check_writable, replacing
+from sgsandbox.files import check_writable
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.schema.scalars import unknown_template
 from sgsandbox.interrupts import Uninterrupted
@@ -30,8 +30,8 @@ def check(output: Output, grammar: Grammar | None = None) -> None:
 
 def write(source: "ExportSource", output: Output) -> list[str]:
     """Any format but a saved world. Returns sentences that the user should read."""
+    check(output, source.grammar)
     if output.format.is_rendered:
-        check(output, source.grammar)
         shown, notes = as_shown(source, output.options)
         finish(render_work(shown, output), source.progress)
         return notes
@@ -39,11 +39,8 @@ def write(source: "ExportSource", output: Output) -> list[str]:
         with Uninterrupted():
             from sgsandbox.export.mesh import write_mesh
 
-        check(output, source.grammar)
         return write_mesh(source, output)
-    with replacing(output.path) as stream:
-        output.format.load_writer()(source, output.options, stream)
-    return []
+    return list(output.format.load_writer()(source, output))
 
 
 def as_shown(source: "ExportSource", options: ExportOptions) -> tuple["ExportSource", list[str]]:

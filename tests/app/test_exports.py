@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ import sgsandbox as sg
 from sgsandbox.app import template_actions
 from sgsandbox.app.backend.widgets import escape_label
 from sgsandbox.app.panels import solid_preview
+from sgsandbox.render.camera import Camera
 from tests.support import assert_close, fingerprint
 
 TEXT = """\
@@ -219,3 +221,21 @@ def test_a_grammar_saved_elsewhere_takes_its_includes_map_and_meshes_along(open_
 
 def test_no_part_of_a_name_with_hashes_is_hidden():
     assert escape_label("a-###.png") == "a-# # #.png"
+
+
+def test_a_drawing_has_the_present_view_and_its_options(window):
+    def directions(name):
+        """How many directions the post's edges have on the paper."""
+        paths = [np.array([each.split(",") for each in path.get("d")[1:].split()], float) for path in paths_of(name)]
+        steps = np.vstack([np.diff(path, axis=0) for path in paths])
+        return len(set(np.rint(np.degrees(np.arctan2(*steps.T))) % 180))
+
+    def paths_of(name):
+        return ElementTree.parse(name).findall("{*}g[@id='layer1']/{*}path")
+
+    export(window, "drawing", "a", paper="100x80", pens="1")
+    assert ElementTree.parse("a.svg").getroot().get("width") == "100mm" and "in 1 layer" in window.app.notice.text
+    viewport = window.app.viewport
+    viewport.move_camera(Camera(target=(0, 0, 1), distance=5, azimuth=0, elevation=0, orthographic=True))
+    export(window, "drawing", "b")
+    assert directions("a.svg") > 2 and directions("b.svg") == 2

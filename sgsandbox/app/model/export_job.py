@@ -9,7 +9,6 @@ from contextlib import closing
 from sgsandbox.app.model.session import Session
 from sgsandbox.errors import WorldWarning
 from sgsandbox.export.output import Output
-from sgsandbox.export.progress import Work
 from sgsandbox.history.log import LoggedSimulation
 from sgsandbox.world import World, logged_of, world_around
 from sgsandbox.world.export_source import notes_on_emptiness
@@ -17,14 +16,18 @@ from sgsandbox.world.export_source import notes_on_emptiness
 _SLICE = 0.05  # seconds of drawing between two of the window's frames
 
 
+# Like `Work`, but it may return notes for the user.
+Draw = Callable[[World], Generator[tuple[str, float], None, list[str] | None]]
+
+
 class _Cancelled(Exception):
     pass
 
 
 class ExportJob:
-    """It works on a copy of the world. `draw` needs the window's OpenGL thread; other formats get a new thread."""
+    """It works on a copy of the world. `draw` runs on the window's OpenGL thread. Without it, a new thread writes."""
 
-    def __init__(self, session: Session, output: Output, draw: Callable[[World], Work] | None) -> None:
+    def __init__(self, session: Session, output: Output, draw: Draw | None) -> None:
         self.path = output.path
         self.task, self.fraction = "Growing", 0.0
         self.cancelled = False
@@ -64,19 +67,19 @@ class ExportJob:
             raise _Cancelled
         self.task, self.fraction = task, fraction
 
-    def _work(
-        self, copy: Future[World], output: Output, draw: Callable[[World], Work] | None
-    ) -> Generator[bool, None, list[str]]:
+    def _work(self, copy: Future[World], output: Output, draw: Draw | None) -> Generator[bool, None, list[str]]:
         """Yields whether there is more to do on this thread right away, and returns the notes."""
         while not copy.done():
             self._report(self.task, 0.0)
             yield False
         if draw:
             with closing(draw(copy.result())) as work:
-                for task, fraction in work:
-                    self._report(task, fraction)
-                    yield True
-            return notes_on_emptiness(logged_of(copy.result()), output)
+                try:
+                    while True:
+                        self._report(*next(work))
+                        yield True
+                except StopIteration as end:
+                    return [*(end.value or []), *notes_on_emptiness(logged_of(copy.result()), output)]
         self._report("Writing", 0.0)
         with ThreadPoolExecutor(1, "sgsandbox-export") as thread:
             writing = thread.submit(copy.result().export, output, progress=self._report)

@@ -91,6 +91,7 @@ def _file_menu(app: AppState) -> None:
         item("Export a picture...", lambda: exporting.export(app, "picture"), "Ctrl+P")
         item("Export a film...", lambda: exporting.export(app, "film"))
         item("Export a mesh...", lambda: exporting.export(app, "mesh"), "Ctrl+E")
+        item("Export a drawing...", lambda: exporting.export(app, "drawing"))
         item("Export a table...", lambda: exporting.export(app, "table"))
         imgui.separator()
         if system_dialog.is_available():

@@ -1,6 +1,6 @@
-"""The dialogs that export a picture, a film, a mesh or a table."""
+"""The dialogs that export a picture, a film, a mesh, a drawing or a table."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,7 +12,7 @@ from sgsandbox.app.backend import theme
 from sgsandbox.app.backend.events import is_enter_pressed
 from sgsandbox.app.backend.theme import px
 from sgsandbox.app.backend.widgets import button, escape_label, paragraph, same_line_if_fits
-from sgsandbox.app.model.export_job import ExportJob
+from sgsandbox.app.model.export_job import Draw, ExportJob
 from sgsandbox.app.panels.dialogs import ask_to_replace, modal
 from sgsandbox.app.panels.file_dialogs import choose
 from sgsandbox.app.panels.forms import choice, row
@@ -22,7 +22,7 @@ from sgsandbox.errors import InputError
 from sgsandbox.export import formats, writing
 from sgsandbox.export.options import EXPORT_OPTIONS, TEMPLATE_NAMES
 from sgsandbox.export.output import Output, resolve
-from sgsandbox.export.progress import Work, in_background
+from sgsandbox.export.progress import in_background
 from sgsandbox.export.source import written_style, written_view
 from sgsandbox.grammar.schema import look
 from sgsandbox.options import OptionDeclaration, number_in
@@ -33,7 +33,7 @@ _NUMBERED, _DIGITS = "numbered ", "-####"
 _WIDTH = 440
 
 
-def _render_job(app: AppState, output: Output) -> Callable[[World], Work]:
+def _job_with_view(app: AppState, output: Output) -> Draw:
     """The returned function uses the look and the view as they are now, even if they change later."""
     viewport, applied_grammar = app.viewport, app.viewport.applied_grammar
     camera, wanted = None if viewport.auto_frames else viewport.camera, applied_grammar.camera
@@ -52,8 +52,11 @@ def _render_job(app: AppState, output: Output) -> Callable[[World], Work]:
         direction["lit_from"] = wanted.light_azimuth
         camera, wanted = None, replace(app.grammar.camera, orthographic=viewport.camera.orthographic, **direction)
     written = viewport.camera_section(camera or viewport.goal or viewport.camera)
+    if not output.format.is_rendered:  # it has no size of its own, so its frame has the window's proportions
+        height = output.size[1]
+        output = replace(output, format=output.format._replace(size=(round(height * viewport.aspect), height)))
 
-    def draw(world: World) -> Work:
+    def draw(world: World) -> Generator[tuple[str, float], None, list[str]]:
         source = export_source(
             logged_of(world),
             look=output.options.look or written_style(applied_grammar, "look") or "studio",
@@ -62,17 +65,24 @@ def _render_job(app: AppState, output: Output) -> Callable[[World], Work]:
         source = source._replace(
             grammar=replace(source.grammar, look=applied_grammar.look, camera=wanted, written=applied_grammar.written)
         )
+        if not output.format.is_rendered:
+            return (
+                yield from in_background(
+                    lambda progress: writing.write(source._replace(progress=progress, camera=camera), output)
+                )
+            )
         shown, _ = yield from in_background(
             lambda progress: writing.as_shown(source._replace(progress=progress), output.options)
         )
         yield from writing.render_work(shown, output, device=app.device, camera=camera)
+        return []
 
     return draw
 
 
 def _start(app: AppState, output: Output) -> None:
     writing.check(output)
-    draw = _render_job(app, output) if output.format.is_rendered else None
+    draw = _job_with_view(app, output) if output.format.is_rendered or output.format.has_view else None
     app.export = export = ExportJob(app.session, output, draw)
     app.tasks.append((export.outcome, "", lambda: app.notify(export.outcome.result())))
 
@@ -191,6 +201,7 @@ _FORMS: dict[str, Callable[[], ExportForm]] = {
     "picture": partial(ExportForm, "picture", _PICTURES, size="1920x1080"),
     "film": partial(ExportForm, "film", (*formats.suffixes_of("film"), *(_NUMBERED + each for each in _PICTURES))),
     "mesh": partial(ExportForm, "mesh", formats.suffixes_of("mesh")),
+    "drawing": partial(ExportForm, "drawing", formats.suffixes_of("drawing")),
 }
 
 

@@ -52,9 +52,12 @@ def _styled(grammar: Grammar, options: ExportOptions) -> Grammar:
     return replace(grammar, look=look, camera=camera)
 
 
+def has_ground(grammar: Grammar) -> bool:
+    return bool(grammar.world.ground) and not grammar.world.wraps and in_full(grammar.look).ground != "none"
+
+
 def _above_ground(grammar: Grammar, solids: Solids) -> Solids:
-    has_ground = grammar.world.ground and not grammar.world.wraps and in_full(grammar.look).ground != "none"
-    if not has_ground or grammar.camera.viewpoint.elevation < 0:
+    if not has_ground(grammar) or grammar.camera.viewpoint.elevation < 0:
         return solids
     return solids.select(solids.center[:, 2] + half_extents(solids)[:, 2] > 0)
 
@@ -97,6 +100,7 @@ def set_up_scene(
     *,
     extra_solids: Solids | None = None,
     turntable: bool = False,
+    is_shaded: bool = True,
 ) -> SceneSetup:
     """A view in the options comes before `camera`, and that before the grammar's.
 
@@ -113,7 +117,8 @@ def set_up_scene(
         framed = joined([framed, extra_solids])
     shadow_bounds = bounds(framed) if len(framed.shape) else None
     camera = camera or Camera.of(grammar, framed, size[0] / size[1], turntable=turntable)
-    warn_of_unused(grammar, camera, options)
+    if is_shaded:
+        warn_of_unused(grammar, camera, options)
     return SceneSetup(
         grammar,
         solids,

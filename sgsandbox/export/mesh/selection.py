@@ -30,7 +30,7 @@ def template_mesh(grammar: Grammar, name: str, detail: int) -> Mesh:
 
 def select(source: ExportSource, options: ExportOptions) -> Selection:
     templates, everything = source.grammar.templates, source.solids()
-    names, polylines = list(templates), _polylines(source, options)
+    names, polylines = list(templates), polylines_of(source, options)
     strands = {
         kind: each
         for kind, each in source.strands().items()
@@ -53,7 +53,7 @@ def select(source: ExportSource, options: ExportOptions) -> Selection:
     return Selection(solids, polylines, strands)
 
 
-def _polylines(source: ExportSource, options: ExportOptions) -> dict[str, list[Polyline]]:
+def polylines_of(source: ExportSource, options: ExportOptions) -> dict[str, list[Polyline]]:
     names, tracks = list(source.grammar.templates), source.tracks() if options.paths else []
     polylines: dict[str, list[Polyline]] = {}
     for track in tracks:
