@@ -80,9 +80,14 @@ def boxes_of(bodies: PlacedShapes, view: View) -> Floats:
 
 
 def boxes_round(points: Floats, view: View) -> Floats:
-    """As `boxes_of`, from (n, v, 3) points. What reaches behind the eye may be anywhere on that side of the view."""
+    """As `boxes_of`, from (n, v, 3) points. What reaches behind the eye is taken to be as near as can be."""
     seen = np.ascontiguousarray(np.dstack([view.places(points), points[..., 2]]).transpose(1, 0, 2))
-    return np.stack([seen.min(axis=0), seen.max(axis=0)], axis=1)
+    boxes = np.stack([seen.min(axis=0), seen.max(axis=0)], axis=1)
+    if len(close := np.flatnonzero(boxes[:, 0, 2] < view.near)):
+        widest = points[close, :, :2] * view.distance / view.near
+        boxes[close, 0, :2] = np.minimum(boxes[close, 0, :2], widest.min(axis=1))
+        boxes[close, 1, :2] = np.maximum(boxes[close, 1, :2], widest.max(axis=1))
+    return boxes
 
 
 def is_in_view(boxes: Floats, view: View) -> NDArray[np.bool_]:
@@ -98,10 +103,11 @@ def to_own_space(bodies: PlacedShapes) -> Floats:
 
 
 def shrunk(bodies: PlacedShapes, view: View) -> PlacedShapes:
-    """By `SLACK`. A triangle moves back instead, since a mesh must stay closed."""
-    is_triangle = (bodies.kind == TRIANGLE)[:, None]
-    slack = SLACK / view.magnification(bodies.origin[:, 2:]).clip(1e-2, 1e2)
-    factors = np.where(is_triangle, 1, np.maximum(1 - 2 * slack / bodies.sizes, 0.5))
-    return bodies._replace(
-        axes=bodies.axes * factors[:, None], origin=bodies.origin + is_triangle * np.array([0, 0, 2 * SLACK])
-    )
+    """By `SLACK`. A triangle moves straight away from the eye instead, since a mesh must stay closed."""
+    is_triangle, sizes = (bodies.kind == TRIANGLE)[:, None], bodies.sizes
+    is_huge = sizes.max(axis=1, keepdims=True) > view.distance  # so its centre says nothing of what shows
+    slack = SLACK / np.where(is_huge, 1, view.magnification(bodies.origin[:, 2:]))
+    farther = 1 if view.is_flat else 1 + 2 * SLACK / view.distance
+    moved = bodies.origin + np.array([0, 0, 2 * SLACK]) if view.is_flat else bodies.origin * farther
+    factors = np.where(is_triangle, farther, np.maximum(1 - 2 * slack / sizes, 0.5))
+    return bodies._replace(axes=bodies.axes * factors[:, None], origin=np.where(is_triangle, moved, bodies.origin))

@@ -10,7 +10,7 @@ from sgsandbox.geometry.solids import Floats, Integers
 
 _USUAL_PENS = 6
 _MOST_SHADES = 300  # that are compared with each other
-_LIGHTEST = 0.62  # luma; a lighter pen would hardly show on white
+_LIGHTEST = 0.52  # luma; a lighter pen would hardly show on white
 _LUMA = np.array([0.3, 0.59, 0.11])
 
 
@@ -24,13 +24,17 @@ def ink_of(owners: Integers, colors: Floats) -> Integers:
     return inks
 
 
+def owners_of(inks: Integers) -> Integers:
+    return inks >> 24
+
+
 def layers_of(
     inks: Integers, lengths: Floats, names: list[str], options: ExportOptions
 ) -> tuple[list[PenLayer], Integers]:
     """The layers from light to dark, which is the order to plot them in, and the layer of each line."""
     inks, rows = np.unique(inks, return_inverse=True)
     weights, colors, by_color = np.bincount(rows, lengths) + 1e-9, channels(inks) / 255, options.layers == "color"
-    groups = _shades(inks) if by_color else np.unique(inks >> 24, return_inverse=True)[1]
+    groups = _shades(inks) if by_color else np.unique(owners_of(inks), return_inverse=True)[1]
     most = options.pens or (_USUAL_PENS if by_color else len(names))
     groups = _merged(*_means(groups, colors, weights), most)[groups]
     means = _means(groups, colors, weights)[0]
@@ -38,7 +42,7 @@ def layers_of(
     layers = []
     for group in order:
         pen = packed(means[group] * min(1, _LIGHTEST / max(means[group] @ _LUMA, 1e-9)))
-        owners = ", ".join(names[owner] for owner in np.unique(inks[groups == group] >> 24))
+        owners = ", ".join(names[owner] for owner in np.unique(owners_of(inks[groups == group])))
         layers.append(PenLayer(f"#{packed(means[group]):06x}" if by_color else owners, f"#{pen:06x}"))
     return layers, np.argsort(order)[groups][rows]
 

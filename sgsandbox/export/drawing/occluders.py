@@ -63,7 +63,7 @@ class Occluders:
             asked = np.tile(active, stride)
             bodies = self._listed[np.minimum(positions + np.arange(stride)[:, None], stops - 1).ravel()]
             is_ahead, at_x, at_y = front[bodies] < depths[asked], x[asked], y[asked]
-            is_near = (left[bodies] < at_x) & (at_x < right[bodies]) & (bottom[bodies] < at_y) & (at_y < top[bodies])
+            is_near = (left[bodies] <= at_x) & (at_x < right[bodies]) & (bottom[bodies] <= at_y) & (at_y < top[bodies])
             tested = np.flatnonzero(is_ahead & is_near)
             asked, bodies = asked[tested], bodies[tested]
             entries = self._entries(bodies, at_x[tested], at_y[tested])

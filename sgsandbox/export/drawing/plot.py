@@ -13,22 +13,22 @@ from sgsandbox.export.drawing.hiding import in_view, lengths_of, visible
 from sgsandbox.export.drawing.layers import PenLayer, layers_of
 from sgsandbox.export.drawing.occluders import Occluders
 from sgsandbox.export.drawing.outlines import Segments
+from sgsandbox.export.drawing.parts import parts_of
 from sgsandbox.export.drawing.route import routed
 from sgsandbox.export.drawing.runs import batches
 from sgsandbox.export.drawing.scene import LineScene, nothing_to_draw
 from sgsandbox.export.drawing.seams import seams_of
 from sgsandbox.export.drawing.sheet import fit
-from sgsandbox.export.drawing.strokes import Strokes, all_strokes, simplified, strokes_of, without_overdraw
+from sgsandbox.export.drawing.strokes import STRAY, Strokes, all_strokes, simplified, strokes_of, without_overdraw
 from sgsandbox.export.progress import Progress
 from sgsandbox.geometry.fusion.bodies import portion
 from sgsandbox.geometry.solids import Floats
 
-MOST_TESTS = 100_000_000  # points along lines, to find which are hidden
+MOST_TESTS = 50_000_000  # points along lines, to find which are hidden
 _TESTS_AT_ONCE = 60_000
 # In pen widths:
 _TEST_STEP = 0.6
 _GAP = 0.9  # that the pen is not lifted for
-_STRAY = 0.05  # of a simplified stroke
 
 
 class PenPlot(NamedTuple):
@@ -58,13 +58,13 @@ def plot_of(scene: LineScene, progress: Progress) -> PenPlot:
             partial(progress, "Ordering lines"), *(0.9 + np.array([number, number + 1]) / len(layers) / 10)
         )
         own = routed(strokes.select(np.flatnonzero(strokes.layer == number)), _GAP * pen, ordering)
-        drawn.append((layers[number], simplified(own, _STRAY * pen)))
+        drawn.append((layers[number], simplified(own, STRAY * pen)))
     return PenPlot(paper, drawn)
 
 
 def _visible_lines(scene: LineScene, progress: Progress) -> tuple[Segments, Segments]:
     """Those of strands, and all others."""
-    view, pen, parts = scene.view, scene.options.pen_width, scene.parts()
+    view, pen, parts = scene.view, scene.options.pen_width, parts_of(scene)
     step, tests, area = _TEST_STEP * pen, 0.0, view.frame[::-1].copy()
     # The lines are made twice, since they may not all fit in memory.
     for segments in chain(parts.lines, parts.outlines(view, pen)):

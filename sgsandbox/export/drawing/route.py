@@ -23,7 +23,13 @@ def routed(strokes: Strokes, gap: float, progress: ProgressCallback) -> Strokes:
     outward = unit_vectors(ends - strokes.points[tips + np.tile([1, -1], len(strokes.layer))])
     entries = _tour(ends, outward, gap, progress)
     points, starts, layer = strokes.select(entries >> 1, entries & 1 == 1)
-    begins = np.r_[True, np.hypot(*(ends[entries[1:]] - ends[entries[:-1] ^ 1]).T) > gap]
+    left, entered = entries[:-1] ^ 1, entries[1:]
+    moves = ends[entered] - ends[left]
+    begins = np.r_[True, np.hypot(*moves.T) > gap]
+    # Strokes that overlap meet halfway, since a plotter must stop to step back.
+    overlaps = ~begins[1:] & ((moves * outward[left]).sum(axis=1) < 0) & ((moves * outward[entered]).sum(axis=1) > 0)
+    firsts = starts[1:-1][overlaps]
+    points[firsts] = points[firsts - 1] = points[firsts] - moves[overlaps] / 2
     return _closed(Strokes(points, starts[starts_of(begins)], layer[begins]), gap)
 
 

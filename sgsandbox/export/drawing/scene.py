@@ -1,25 +1,12 @@
-"""What a drawing shows: the chosen things as bodies and lines, at the scale that fills the paper."""
+"""What a drawing shows, and the view at the scale that fills the paper."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sgsandbox.errors import InputError
-from sgsandbox.export.drawing import strands
-from sgsandbox.export.drawing.bodies import (
-    MESH,
-    SLACK,
-    PlacedShapes,
-    all_of,
-    boxes_of,
-    boxes_round,
-    is_in_view,
-    of_solids,
-    of_triangles,
-)
-from sgsandbox.export.drawing.layers import ink_of
-from sgsandbox.export.drawing.outlines import Segments, mesh_outlines, outlines_of
+from sgsandbox.export.drawing.bodies import MESH, boxes_of, boxes_round, is_in_view, of_solids
 from sgsandbox.export.drawing.sheet import fit
 from sgsandbox.export.drawing.view import View
 from sgsandbox.export.image.scene_setup import has_ground, set_up_scene
@@ -29,142 +16,92 @@ from sgsandbox.export.output import Output
 from sgsandbox.export.source import ExportSource
 from sgsandbox.geometry import SHAPES
 from sgsandbox.geometry.meshes import Mesh, unit_mesh
-from sgsandbox.geometry.solids import Floats, Solids, half_extents, joined
+from sgsandbox.geometry.solids import Floats, Solids, half_extents
 from sgsandbox.geometry.spines import Spines, spines_of
 from sgsandbox.geometry.strands import Strands
-from sgsandbox.geometry.tubes import spine_of
+from sgsandbox.geometry.tubes import Polyline, spine_of
 from sgsandbox.render.framing import DIRECTIONS, strand_boxes
 
-MOST_BODIES = 3_000_000
-_SMALL_ANT = 40  # pen widths, below which the coarse mesh will do
 
+class LineScene(NamedTuple):
+    """In the world's space. An *owner* is a template or a kind of link, as a row of `names`."""
 
-class LineScene:
-    """The chosen things in the world's space. Their templates and kinds of link are numbered as in `names`."""
+    options: ExportOptions
+    view: View
+    names: list[str]
+    is_opaque: NDArray[np.bool_]  # by owner
+    solids: Solids
+    spines: list[tuple[int, Spines]]  # of strands and paths, with their owners
+    user_meshes: list[Mesh]
+    has_ground: bool  # that hides what is beneath it
 
-    def __init__(self, source: ExportSource, output: Output) -> None:
-        grammar, options = source.grammar, output.options
-        self.options: ExportOptions = options
-        self.names = [*grammar.templates, *grammar.links]
-        self._opacity = np.array([grammar.materials[name].opacity for name in self.names])
-        is_chosen = np.isin(self.names, list(options.templates) or self.names) & (self._opacity > 0)
-        solids = source.solids()
-        solids = solids.select(is_chosen[solids.template] & (np.count_nonzero(solids.size > 0, axis=1) >= 2))
-        links = {kind: each for kind, each in source.strands().items() if is_chosen[self.names.index(kind)]}
-        paths = [
-            (self.names.index(name), spine_of(each._replace(width=each.width * (options.paths == "tubes"))))
-            for name, polylines in polylines_of(source, options).items()
-            for each in polylines
-        ]
-        of_paths = strand_boxes(Strands(*each[:3], np.zeros((0, 2), int)) for _, each in paths)
-        shown = source._replace(solids=lambda: solids, strands=lambda: links, ground_overlays=list)
-        setup = set_up_scene(shown, options, output.size, source.camera, extra_solids=of_paths, is_shaded=False)
-        self._spines = [(self.names.index(kind), spines_of(each)) for kind, each in setup.strands.items()]
-        self._spines += [(owner, _merged([each for own, each in paths if own == owner])) for owner in dict(paths)]
-        self._solids, self._meshes = solids, list(grammar.shapes.values())
-        self._has_ground = has_ground(setup.grammar) and bool(
-            setup.camera.elevation >= 0 if setup.camera.orthographic else setup.camera.eye[2] > 0
-        )
-        if self._has_ground:
-            self._solids = solids.select(solids.center[:, 2] + half_extents(solids)[:, 2] > 0)
-        # The paper's scale follows from how large things are in a view at any scale.
-        trial = View(setup.camera, output.size[0] / output.size[1], 1000 / setup.camera.distance)
-        boxes = self._solid_boxes(trial)
-        self._solids = self._solids.select(is_in_view(boxes, trial))
-        points = np.vstack([np.zeros((0, 3)), *(each.points for _, each in self._spines)])
-        boxes = np.vstack([boxes, boxes_round(trial.from_world(points)[:, None], trial)])
-        places = boxes[is_in_view(boxes, trial), :, :2].reshape(-1, 2).clip(*trial.frame)
-        if not len(places):
-            raise nothing_to_draw(options)
-        scale = fit(np.ptp(places, axis=0), options).scale
-        self.view = trial._replace(scale=trial.scale * scale)
-        self._lowest = min(
-            (solids.center[:, 2] - half_extents(solids)[:, 2]).min(initial=0), points[:, 2].min(initial=0)
-        )
-
-    def _solid_boxes(self, view: View) -> Floats:
-        bodies = of_solids(self._solids, self._solids.template, view)
-        boxes = np.empty((len(bodies.kind), 2, 3))
-        boxes[bodies.kind != MESH] = boxes_of(bodies.select(bodies.kind != MESH), view)
-        for shape in np.unique(self._solids.shape[bodies.kind == MESH]):
-            vertices, own = self._mesh(shape, is_small=True).vertices, self._solids.shape == shape
-            outermost = vertices[np.unique([(vertices @ direction).argmax() for direction in DIRECTIONS])]
-            boxes[own] = boxes_round(bodies.select(own).placed(outermost), view)
-        return boxes
-
-    def _mesh(self, shape: int, *, is_small: bool) -> Mesh:
-        return self._meshes[shape - len(SHAPES)] if shape >= len(SHAPES) else unit_mesh(SHAPES[shape], coarse=is_small)
-
-    def parts(self) -> "Parts":
-        view, solids, pen = self.view, self._solids, self.options.pen_width
-        bodies = of_solids(solids, ink_of(solids.template, solids.color), view)
-        is_opaque, is_mesh = self._opacity[solids.template] == 1, bodies.kind == MESH
-        meshes = []
-        for shape in np.unique(solids.shape[is_mesh]):
-            own = solids.shape == shape
-            mesh = self._mesh(shape, is_small=bodies.select(own).sizes.max() < _SMALL_ANT * pen)
-            meshes.append((mesh, bodies.select(own), bodies.select(own & is_opaque)))
-        count = sum(len(mesh.triangles) * len(own.kind) for mesh, own, _ in meshes) + len(solids.shape)
-        if (count := count + 2 * sum(len(each.points) for _, each in self._spines)) > MOST_BODIES:
-            raise InputError(
-                f"This drawing has {count:,} solids, triangles and pieces of strand, and the limit is {MOST_BODIES:,}. "
-                "Choose fewer templates, move the camera closer, or grow fewer steps."
-            )
-        hiding = [bodies.select(is_opaque & ~is_mesh), *self._ground()]
-        for mesh, _, opaque in meshes:
-            corners = opaque.placed(mesh.vertices)[:, mesh.triangles].reshape(-1, 3, 3)
-            hiding.append(of_triangles(corners, np.repeat(opaque.ink, len(mesh.triangles))))
-        drawn = [
-            strands.drawn(each, ink_of(np.array(owner), each.color), view, pen, self.options.outline)
-            for owner, each in self._spines
-        ]
-        opaque_strands = [
-            each for each, (owner, _) in zip(drawn, self._spines, strict=True) if self._opacity[owner] == 1
-        ]
-        return Parts(
-            all_of([*hiding, *(each.tubes for each in opaque_strands)]),
-            all_of([each.ribbons for each in opaque_strands]),
-            [each.lines for each in drawn],
-            bodies.select(~is_mesh),
-            all_of([each.tubes for each in drawn]),
-            [(mesh, own) for mesh, own, _ in meshes],
-        )
-
-    def _ground(self) -> list[PlacedShapes]:
-        """A cube far larger than the view, if anything reaches into it."""
-        if not self._has_ground or self._lowest * self.view.scale > -SLACK:
-            return []
-        side, (x, y, _) = 200 * self.view.camera.distance, self.view.camera.target
-        shape, template = np.array([SHAPES.index("cube")]), np.zeros(1, int)
-        cube = Solids(
-            shape, template, np.array([[x, y, -side / 2]]), np.eye(4)[3:], np.full((1, 3), side), np.eye(3)[:1]
-        )
-        return [of_solids(joined([cube]), template, self.view)]
-
-
-class Parts(NamedTuple):
-    """In the camera's space."""
-
-    hiding: PlacedShapes
-    ribbons: PlacedShapes  # they hide too, but meet nothing in a seam
-    lines: list[Segments]  # of strands
-    solids: PlacedShapes
-    tubes: PlacedShapes
-    meshes: list[tuple[Mesh, PlacedShapes]]
-
-    def outlines(self, view: View, pen: float) -> Iterator[Segments]:
-        yield from outlines_of(self.solids, view, pen)
-        yield from outlines_of(self.tubes, view, pen, rims=False)
-        for mesh, bodies in self.meshes:
-            yield from mesh_outlines(bodies, mesh, view, pen, is_convex=False)
-
-
-def _merged(parts: list[Spines]) -> Spines:
-    points, radius, color, tangents, latitudes, _, endings = map(np.concatenate, zip(*parts, strict=True))
-    starts = np.cumsum([0, *(len(each.points) for each in parts)])
-    return Spines(points, radius, color, tangents, latitudes, starts, endings)
+    def mesh(self, shape: int, detail: int) -> Mesh:
+        return self.user_meshes[shape - len(SHAPES)] if shape >= len(SHAPES) else unit_mesh(SHAPES[shape], detail)
 
 
 def nothing_to_draw(options: ExportOptions) -> InputError:
     among = f" among {', '.join(options.templates)}" if options.templates else ""
     return InputError(f"There is nothing to draw: no thing with a shape{among} is in view. Grow more, or name a view.")
+
+
+def scene_of(source: ExportSource, output: Output) -> LineScene:
+    grammar, options = source.grammar, output.options
+    names = [*grammar.templates, *grammar.links]
+    opacity = np.array([grammar.materials[name].opacity for name in names])
+    is_chosen = np.isin(names, list(options.templates) or names) & (opacity > 0)
+    solids = source.solids()
+    solids = solids.select(is_chosen[solids.template] & (np.count_nonzero(solids.size > 0, axis=1) >= 2))
+    strands = {kind: each for kind, each in source.strands().items() if is_chosen[names.index(kind)]}
+    paths = {name: _spines(each, options) for name, each in polylines_of(source, options).items()}
+    of_paths = strand_boxes(Strands(*each[:3], np.zeros((0, 2), int)) for each in paths.values())
+    chosen = source._replace(solids=lambda: solids, strands=lambda: strands, ground_overlays=list)
+    setup = set_up_scene(chosen, options, output.size, source.camera, extra_solids=of_paths, is_shaded=False)
+    camera, spines = setup.camera, {kind: spines_of(each) for kind, each in setup.strands.items()} | paths
+    is_above = bool(camera.elevation >= 0 if camera.orthographic else camera.eye[2] > 0)
+    scene = LineScene(
+        options,
+        View(camera, output.size[0] / output.size[1], 1000 / camera.distance),
+        names,
+        opacity == 1,
+        solids,
+        [(names.index(name), each) for name, each in spines.items()],
+        list(grammar.shapes.values()),
+        is_above and has_ground(setup.grammar),
+    )
+    return _fitted(scene)
+
+
+def _spines(polylines: list[Polyline], options: ExportOptions) -> Spines:
+    parts = [spine_of(each._replace(width=each.width * (options.paths == "tubes"))) for each in polylines]
+    points, radius, color, tangents, latitudes, _, endings = map(np.concatenate, zip(*parts, strict=True))
+    starts = np.cumsum([0, *(len(each.points) for each in parts)])
+    return Spines(points, radius, color, tangents, latitudes, starts, endings)
+
+
+def _fitted(scene: LineScene) -> LineScene:
+    """Without the solids that are out of view, and at the scale at which the rest fills the paper."""
+    view, solids, boxes = scene.view, scene.solids, _solid_boxes(scene)
+    shows = is_in_view(boxes, view)
+    if scene.has_ground:
+        shows &= solids.center[:, 2] + half_extents(solids)[:, 2] > 0
+    places = [boxes[shows, :, :2].reshape(-1, 2)]
+    for _, spines in scene.spines:
+        points = view.from_world(spines.points)
+        places.append(view.places(points[points[:, 2] > view.near]))
+    if not sum(map(len, places)):
+        raise nothing_to_draw(scene.options)
+    extent = np.ptp(np.vstack(places).clip(*view.frame), axis=0).clip(1e-4 * view.frame[1, 1])
+    view = view._replace(scale=view.scale * fit(extent, scene.options).scale)
+    return scene._replace(view=view, solids=solids.select(shows))
+
+
+def _solid_boxes(scene: LineScene) -> Floats:
+    bodies = of_solids(scene.solids, scene.solids.template, scene.view)
+    boxes, is_mesh = np.empty((len(bodies.kind), 2, 3)), bodies.kind == MESH
+    boxes[~is_mesh] = boxes_of(bodies.select(~is_mesh), scene.view)
+    for shape in np.unique(scene.solids.shape[is_mesh]):
+        vertices, own = scene.mesh(shape, 1).vertices, np.flatnonzero(scene.solids.shape == shape)
+        outermost = vertices[np.unique([(vertices @ direction).argmax() for direction in DIRECTIONS])]
+        for rows in np.array_split(own, 1 + len(own) // 10_000):
+            boxes[rows] = boxes_round(bodies.select(rows).placed(outermost), scene.view)
+    return boxes

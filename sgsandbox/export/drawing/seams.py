@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sgsandbox.export.drawing.bodies import SLACK, PlacedShapes, by_kind, to_own_space
+from sgsandbox.export.drawing.layers import owners_of
 from sgsandbox.export.drawing.occluders import NONE, Occluders
 from sgsandbox.export.drawing.outlines import Segments
 from sgsandbox.export.drawing.shapes import BALL, MOST_FACES, TRIANGLE
@@ -21,15 +22,18 @@ from sgsandbox.geometry.topology import CREASE_COSINE
 
 _MOST_RAYS, _RAYS_AT_ONCE = 3_000_000, 60_000
 _STEPS, _HALVINGS = 10, 4  # each way along a seam; and of the last step, to find its end
-_FLAT_CREASE = 0.995  # a cosine: between flat faces, even a slight bend shows
-_LEAST_SIZE = 3  # pen widths across the thinner body
+_SLIGHT_CREASE = 0.995  # a cosine: between flat faces, or two templates, even a slight bend shows
+_PAST_A_TRIANGLE = 0.2  # millimetres, to cover the slivers that no ray hits
+_LEAST_SIZE = 2  # pen widths across the thinner body
 
 
 class _Faces(NamedTuple):
     """One face of a body for each point on a seam."""
 
     kind: Integers
+    owner: Integers
     taper: Floats
+    leeway: Floats  # how far outside the body a point may lie, in its own space
     to_own: Floats  # (n, 3, 4)
     quadrics: Floats  # (n, 7)
 
@@ -57,7 +61,9 @@ class _Faces(NamedTuple):
 
 
 def _faces_at(bodies: PlacedShapes, to_own: Floats, rows: Integers, points: Floats) -> tuple[_Faces, Integers]:
-    found = _Faces(bodies.kind[rows], bodies.taper[rows], to_own[rows], np.zeros((len(rows), 7)))
+    some = bodies.select(rows)
+    leeway = np.where(some.kind == TRIANGLE, _PAST_A_TRIANGLE, SLACK) / some.sizes.max(axis=1)
+    found = _Faces(some.kind, owners_of(some.ink), some.taper, leeway, to_own[rows], np.zeros((len(rows), 7)))
     faces = found.nearest(points)[0]
     for shape, own in by_kind(found.kind):
         found.quadrics[own] = shape.quadrics(faces[own], found.taper[own]).T
@@ -72,10 +78,11 @@ def _onto_seam(one: _Faces, other: _Faces, points: Floats, rounds: int) -> tuple
         if remaining:
             moves = normal * (gap - cosines * other_gap)[:, None] + other_normal * (other_gap - cosines * gap)[:, None]
             points = points - moves / (1 - cosines * cosines).clip(1e-4)[:, None]
-    is_flat, is_open = np.maximum(one.kind, other.kind) < BALL, np.maximum(one.kind, other.kind) == TRIANGLE
-    is_sharp = np.where(is_open, np.abs(cosines), cosines) < np.where(is_flat, _FLAT_CREASE, CREASE_COSINE)
+    is_plain = (np.maximum(one.kind, other.kind) < BALL) | (one.owner != other.owner)
+    is_open = np.maximum(one.kind, other.kind) == TRIANGLE
+    is_sharp = np.where(is_open, np.abs(cosines), cosines) < np.where(is_plain, _SLIGHT_CREASE, CREASE_COSINE)
     is_on = np.maximum(np.abs(gap), np.abs(other_gap)) < SLACK / 2
-    is_within = np.maximum(one.nearest(points)[1], other.nearest(points)[1]) < 1e-3
+    is_within = (one.nearest(points)[1] < one.leeway) & (other.nearest(points)[1] < other.leeway)
     return points, unit_vectors(np.cross(normal, other_normal)), is_sharp & is_on & is_within & (cosines > -0.9999)
 
 
@@ -99,7 +106,8 @@ def seams_of(occluders: Occluders, has_seams: NDArray[np.bool_], pen: float) -> 
     view, bodies, (low, high) = occluders.view, occluders.bodies, occluders.area
     spacing = max(pen, float(np.sqrt(np.prod(high - low) / _MOST_RAYS)))
     across, up = (np.arange(low[axis], high[axis] + spacing, spacing) for axis in range(2))
-    to_own, widths = to_own_space(bodies), np.where(bodies.kind == TRIANGLE, np.inf, np.median(bodies.sizes, axis=1))
+    to_own, widths = to_own_space(bodies), np.median(bodies.sizes, axis=1)
+    widths[bodies.kind == TRIANGLE] = view.distance  # of the whole mesh, which is not known
     takes_part = np.r_[has_seams & (widths * view.magnification(bodies.origin[:, 2]) > _LEAST_SIZE * pen), False]
     for band in slices(len(up) - 1, max(_RAYS_AT_ONCE // len(across), 8)) if takes_part.sum() > 1 else []:
         places = np.stack(np.meshgrid(across, up[band.start : band.stop + 1]), axis=-1).reshape(-1, 2)
@@ -114,7 +122,9 @@ def seams_of(occluders: Occluders, has_seams: NDArray[np.bool_], pen: float) -> 
         )
         points, headings, is_seam = _onto_seam(one, other, (hits[0] + hits[1]) / 2, 4)
         is_seam &= np.linalg.norm(view.places(points) - places[pairs[0]], axis=1) < 3 * spacing
-        rows = np.flatnonzero(is_seam)
+        # Two triangles that share an edge only touch.
+        is_inside = np.minimum(one.nearest(points)[1], other.nearest(points)[1]) < -1e-3
+        rows = np.flatnonzero(is_seam & (is_inside | (np.minimum(one.kind, other.kind) < TRIANGLE)))
         thinner = np.where(widths[found[pairs[0, rows]]] < widths[found[pairs[1, rows]]], *found[pairs[:, rows]])
         steps = np.minimum(1.5 * spacing / view.magnification(points[rows, 2]), widths[thinner] / 10)
         cells = np.floor(points[rows] / (2 ** np.floor(np.log2(steps * _STEPS * 0.7)))[:, None])
@@ -127,5 +137,7 @@ def seams_of(occluders: Occluders, has_seams: NDArray[np.bool_], pen: float) -> 
         )
         tracks = np.hstack([back[:, :0:-1], forth])
         ends = np.stack([tracks[:, :-1], tracks[:, 1:]], axis=2).reshape(-1, 2, 3)
-        segments = Segments(ends, np.repeat(bodies.ink[thinner[first]], tracks.shape[1] - 1))
+        inks = bodies.ink[found[pairs[:, rows]]]
+        inks = np.where(inks.min(axis=0) < 0, inks.max(axis=0), bodies.ink[thinner[first]])  # the ground has no ink
+        segments = Segments(ends, np.repeat(inks, tracks.shape[1] - 1))
         yield segments.select((ends[:, 0] != ends[:, 1]).any(axis=1)), band.stop / len(up)

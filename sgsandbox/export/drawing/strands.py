@@ -13,6 +13,10 @@ from sgsandbox.geometry.meshes import unit_vectors
 from sgsandbox.geometry.solids import Floats, Integers
 from sgsandbox.geometry.spines import Spines
 
+_WIDEST_RIBBON = (
+    4  # pen widths. A thick strand that is drawn as a line would otherwise leave gaps with nothing in them.
+)
+
 
 class DrawnStrands(NamedTuple):
     lines: Segments
@@ -30,7 +34,8 @@ def drawn(spines: Spines, ink: Integers, view: View, pen: float, outline: float 
     lines, tubes = pairs[~is_tube], pairs[is_tube]
     # A ribbon lies at the back of its tube, so that it hides neither its own line nor those that fork from it.
     away = unit_vectors(points * view.eye[3] - view.eye[:3])
-    aside = unit_vectors(np.cross(spines.tangents @ view.turn.T, away)) * radius[:, None]
+    aside = unit_vectors(np.cross(spines.tangents @ view.turn.T, away))
+    aside *= np.minimum(radius, _WIDEST_RIBBON * pen / 2 / view.magnification(points[:, 2]))[:, None]
     backs = points + away * radius[:, None]
     wide = lines[widths[lines].max(axis=1) > 2 * pen]
     corners = np.hstack([(backs - aside)[wide], (backs + aside)[wide]])[:, [[0, 1, 3], [0, 3, 2]]]

@@ -10,10 +10,11 @@ from sgsandbox.export.drawing.runs import batches, repeats, starts_of
 from sgsandbox.geometry.fusion.bodies import ProgressCallback
 from sgsandbox.geometry.solids import Floats, Integers
 
-_CELLS = 4  # across the pen, in the map of what is inked
+_CELLS, _MOST_CELLS = 4, 400_000_000  # across the pen, and in all, in the map of what is inked
 _DIRECTIONS = 8
 _AROUND = np.array([(x, y) for x in range(-2, 3) for y in range(-2, 3) if x * x + y * y <= 5])  # cells under the pen
 _LIFT = 4  # pen widths: going over less than this again is better than lifting the pen
+STRAY = 0.03  # pen widths by which simplifying may move a stroke
 _PIECES_AT_ONCE = 200_000
 
 
@@ -55,7 +56,8 @@ def without_overdraw(strokes: Strokes, is_whole: NDArray[np.bool_], pen: float, 
 
     One that `is_whole` goes before all others, and is left out only if nothing of it is new.
     """
-    cell, lengths = pen / _CELLS, strokes.lengths
+    cell = max(pen / _CELLS, np.sqrt(np.ptp(strokes.points, axis=0).prod() / _MOST_CELLS))
+    lengths = strokes.lengths
     corner = strokes.points.min(axis=0) - 3 * cell
     width, height = ((strokes.points.max(axis=0) - corner) / cell).astype(int) + 4
     inked, around = np.zeros(width * height, np.uint8), _AROUND @ [1, width]  # a bit for each direction
@@ -70,6 +72,7 @@ def without_overdraw(strokes: Strokes, is_whole: NDArray[np.bool_], pen: float, 
         direction = np.rint(np.arctan2(steps[:, 1], steps[:, 0]) / np.pi * _DIRECTIONS).astype(int)
         own, *beside = ((1 << (direction + turn) % _DIRECTIONS).astype(np.uint8) for turn in (0, -1, 1))
         alike, along = own | beside[0] | beside[1], np.r_[0, np.cumsum(np.hypot(*steps.T))]
+        own[(lengths[order[part]] < pen)[owners]] = 255  # a dot has no direction
         is_new = np.zeros(len(ends), bool)
         bounds = np.searchsorted(owners, np.arange(len(some.starts))).tolist()
         for (first, last), whole in zip(pairwise(bounds), is_whole[order[part]].tolist(), strict=True):
@@ -79,18 +82,22 @@ def without_overdraw(strokes: Strokes, is_whole: NDArray[np.bool_], pen: float, 
             if whole:
                 fresh = np.arange(first, last)
             elif len(fresh) < last - first:
-                fresh = _worth_drawing(fresh, along, pen)
+                fresh = _worth_drawing(fresh, first, last, along, pen)
             is_new[fresh] = True
             inked[cells[fresh, None] + around] |= alike[fresh, None]
-        kept.append(simplified(strokes_of(ends[is_new], some.layer[owners[is_new]]), 1e-6))
+        kept.append(simplified(strokes_of(ends[is_new], some.layer[owners[is_new]]), pen * STRAY))
     return all_strokes(kept)
 
 
-def _worth_drawing(fresh: Integers, along: Floats, pen: float) -> Integers:
-    """Of a stroke's pieces: with short gaps filled, and without what is then too short to see."""
+def _worth_drawing(fresh: Integers, first: int, stop: int, along: Floats, pen: float) -> Integers:
+    """Of a stroke's pieces: with short gaps filled, and without what is then too short to see.
+
+    Each run goes one piece into the ink, so that it meets the line that it continues.
+    """
     breaks = (along[fresh[1:]] - along[fresh[:-1] + 1] > _LIFT * pen).nonzero()[0].tolist()
     runs = [(fresh[before + 1], fresh[last] + 1) for before, last in pairwise([-1, *breaks, len(fresh) - 1])]
-    return np.concatenate([fresh[:0], *(np.arange(*run) for run in runs if along[run[1]] - along[run[0]] > pen / 2)])
+    runs = [(start, end) for start, end in runs if along[end] - along[start] > pen / 2]
+    return np.concatenate([fresh[:0], *(np.arange(max(start - 1, first), min(end + 1, stop)) for start, end in runs)])
 
 
 def _pieces(strokes: Strokes, longest: float) -> tuple[Floats, Integers]:

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import numpy as np
 
 from sgsandbox.export.drawing.plot import PenPlot, plot_of
-from sgsandbox.export.drawing.scene import LineScene
+from sgsandbox.export.drawing.scene import scene_of
 from sgsandbox.export.mesh.model import safe_name
 from sgsandbox.export.output import Output
 from sgsandbox.export.source import ExportSource
@@ -18,12 +18,13 @@ _NO_CHARACTER = "(?!)"
 
 def write(source: ExportSource, output: Output) -> list[str]:
     source.progress("Measuring lines", 0)
-    plot = plot_of(LineScene(source, output), source.progress)
+    plot = plot_of(scene_of(source, output), source.progress)
     source.progress("Writing the drawing", 1)
     root = _document(plot, source.grammar.title, output.options.pen_width)
     with replacing(output.path) as stream:
         ElementTree.ElementTree(root).write(stream, "utf-8", xml_declaration=True)
-    return [_summary(plot)]
+    has_scents = any(overlay.cover.any() for overlay in source.ground_overlays())
+    return [_summary(plot), *["Scents have no lines, so they are left out."] * has_scents]
 
 
 def _document(plot: PenPlot, title: str, pen: float) -> ElementTree.Element:
