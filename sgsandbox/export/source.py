@@ -1,7 +1,9 @@
 """What a writer is given."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from sgsandbox.export.progress import Progress, unreported
 from sgsandbox.geometry.curves import as_drawn
@@ -22,6 +24,7 @@ class Growth(NamedTuple):
 
     sources: Callable[[], Iterator["ExportSource"]]
     last_step: int
+    seed: int = 0
 
 
 class Track(NamedTuple):
@@ -41,6 +44,21 @@ class Identities(NamedTuple):
     of_solids: Integers  # twice the id, plus 1 for a load
     parents: Integers  # the id of each solid's producer
     of_strands: dict[str, Integers]  # by kind of link
+    births: Integers  # the step at which each living thing began
+    counters: dict[str, Floats]  # of the living things
+
+    def of_points(self, kind: str, strands: Strands) -> Integers:
+        """The thing at each point. Where a link is cut at the edge of a wrapping world, that is its other end."""
+        ids = np.resize(self.of_strands[kind], len(strands.points))
+        ends = np.sort(strands.segments, axis=1)
+        own, cut = ends[ends[:, 1] >= len(self.of_strands[kind])].T
+        ids[cut] = ids[own]
+        return ids
+
+    def attributes(self, ids: Integers, counters: Sequence[str] = ()) -> Floats:
+        """For each of these things, its birth step and then these counters."""
+        rows, unset = np.searchsorted(self.ids, ids), np.zeros(len(self.ids))
+        return np.column_stack([self.births[rows], *(self.counters.get(name, unset)[rows] for name in counters)])
 
 
 class ExportSource(NamedTuple):

@@ -62,6 +62,12 @@ class Shape(NamedTuple):
     mesh: Mesh
 
 
+def breadth_of(mesh: Mesh) -> float:
+    corners = mesh.vertices[mesh.triangles]
+    area = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1).sum() / 2
+    return float(min(area, 6.0) ** 0.5 / 2)
+
+
 def shape_of(number: int, extra_meshes: Sequence[Mesh]) -> Shape:
     """The meshes for a value of `Solids.shape`. An extra mesh may be open, so both of its sides show."""
     is_extra = number >= len(SHAPES)
@@ -72,10 +78,7 @@ def shape_of(number: int, extra_meshes: Sequence[Mesh]) -> Shape:
         # A sphere is traced inside a cube: perfectly round, for twelve triangles.
         name = "cube" if is_sphere else SHAPES[number]
         exact, fine, coarse = unit_mesh(SHAPES[number]), unit_mesh(name), unit_mesh(name, coarse=True)
-    corners = exact.vertices[exact.triangles]
-    area = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1).sum() / 2
-    geom = drawable(fine)
-    breadth = min(float(area), 6.0) ** 0.5 / 2
+    geom, breadth = drawable(fine), breadth_of(exact)
     return Shape(
         geom, geom if is_extra else drawable(coarse), len(coarse.triangles), breadth, is_sphere, is_extra, number, exact
     )

@@ -28,7 +28,15 @@ def _identities(simulation: Simulation) -> Identities:
     rows = with_loads(compiled, simulation.state, visible)[1]
     of_solids = 2 * things["id"][rows] + (np.arange(len(rows)) >= len(visible))
     of_strands = {kind: things["id"][points] for kind, (_, points) in strands_with_rows(simulation).items()}
-    return Identities(things["id"][living], things["position"][living], of_solids, things["parent"][rows], of_strands)
+    return Identities(
+        things["id"][living],
+        things["position"][living],
+        of_solids,
+        things["parent"][rows],
+        of_strands,
+        things["born"][living],
+        {name: simulation.state.counters[living, column] for column, name in enumerate(compiled.grammar.counters)},
+    )
 
 
 def export_source(
@@ -54,7 +62,7 @@ def export_source(
         strands=lambda: strands_of(simulation),
         tracks=lambda: tracks_of(logged.history(), logged.step_count, compiled.names, progress),
         recipe=lambda: recipe_text(recipe()),
-        growth=Growth(growth, logged.step_count),
+        growth=Growth(growth, logged.step_count, logged.seed),
         styled_recipe=lambda style: recipe_text(with_style(recipe(), style, compiled.grammar)),
         identities=lambda: _identities(simulation),
         progress=progress,
