@@ -40,7 +40,9 @@ class Browser:
 
     def _receive(self):
         while b"\0" not in self._unread:
-            if not select.select([self._answers], [], [], _PATIENCE)[0] or not (more := os.read(self._answers, 1 << 20)):
+            if not select.select([self._answers], [], [], _PATIENCE)[0] or not (
+                more := os.read(self._answers, 1 << 20)
+            ):
                 raise RuntimeError("Chromium does not answer.")
             self._unread += more
         text, _, self._unread = self._unread.partition(b"\0")
@@ -56,7 +58,9 @@ class Browser:
     def call(self, method, **parameters):
         self._number += 1
         session = {"sessionId": self._session} if self._session else {}
-        self._commands.write(json.dumps({"id": self._number, "method": method, "params": parameters} | session).encode())
+        self._commands.write(
+            json.dumps({"id": self._number, "method": method, "params": parameters} | session).encode()
+        )
         self._commands.write(b"\0")
         self._commands.flush()
         while (message := self._receive()).get("id") != self._number:
@@ -101,11 +105,11 @@ class Browser:
 
     def picture(self):
         """The canvas, without the text over it."""
-        texts = "for (const each of document.querySelectorAll('header, .hint')) each.hidden = "
+        texts = "for (const each of document.querySelectorAll('.hint')) each.hidden = "
         self.value(texts + "true")
         box, whole = self.box("canvas"), self.screenshot()
         self.value(texts + "false")
-        return whole.crop((0, 0, round(box["width"]), round(box["height"])))
+        return whole.crop([round(box[side]) for side in ("left", "top", "right", "bottom")])
 
     def drag(self, start, end, button="left"):
         pressed = {"left": 1, "right": 2}[button]

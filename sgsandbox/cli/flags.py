@@ -11,7 +11,7 @@ from typer.core import TyperCommand
 from sgsandbox.explore.options import RunOptions
 from sgsandbox.options import Function, OptionDeclaration, OptionSet, options_of
 
-SOURCE = "A grammar file, a gallery name, a saved world, or a PNG or GLB that sgsandbox wrote."
+SOURCE = "A grammar file, a gallery name, a saved world, or a PNG, GLB or page that sgsandbox wrote."
 RECORDS = "Records"
 
 

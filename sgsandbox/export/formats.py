@@ -29,12 +29,13 @@ class Extra(NamedTuple):
 class Format(NamedTuple):
     """`writer` and `recipe_reader` name a `module:function` of this package, which is imported on use.
 
-    A mesh's writer is a module, with `size_limit(model)` and `write(model, path)`. `image/picture.py` and
-    `image/video.py` have those of pictures and films. Any other is `write(source, output)`, and returns its notes.
+    A mesh's writer is a module, with `size_limit(model)`, `byte_count(model)` and `write(model, path)`.
+    `image/picture.py` and `image/video.py` have those of pictures and films. Any other is `write(source, output)`, and
+    returns its notes.
     """
 
     suffix: str
-    kind: Literal["picture", "film", "mesh", "drawing", "table", "world"]
+    kind: Literal["picture", "film", "page", "mesh", "scene", "drawing", "table", "world"]
     writer: str = ""
     recipe_reader: str = ""
     size: tuple[int, int] = (1600, 1200)  # by default
@@ -79,6 +80,7 @@ def _mp4_problem(size: tuple[int, int], fps: float) -> str:
 
 
 _VIDEO = Extra("video", "av", "An MP4")
+_USD = Format("", "scene", "usd.writer:write", size=(1920, 1080), extra=Extra("usd", "pxr", "USD"), has_view=True)
 FORMATS = {
     each.suffix: each
     for each in (
@@ -87,11 +89,13 @@ FORMATS = {
         Format(".jpeg", "picture", "image.picture:write_jpeg"),
         Format(".mp4", "film", "image.video:encode_mp4", size=_FILM_SIZE, problem_with=_mp4_problem, extra=_VIDEO),
         Format(".gif", "film", "image.video:encode_gif", size=(640, 480), fps=25, problem_with=_gif_problem),
+        Format(".html", "page", "web.page:write", recipe_reader="web.recipe:recipe_of", has_view=True),
         Format(".glb", "mesh", "mesh.glb", recipe_reader="mesh.glb:recipe_of", has_curves=True, has_radii=True),
         Format(".obj", "mesh", "mesh.obj", has_curves=True, companion=OBJ_COLORS),
         Format(".ply", "mesh", "mesh.ply", has_curves=True, has_radii=True),
         Format(".stl", "mesh", "mesh.stl"),
         Format(".3mf", "mesh", "mesh.three_mf"),
+        *(_USD._replace(suffix=suffix) for suffix in (".usdc", ".usda", ".usdz")),
         Format(".svg", "drawing", "drawing.svg:write", has_curves=True, has_view=True),
         Format(".csv", "table", "table:write"),
         Format(SAVED_WORLD, "world"),

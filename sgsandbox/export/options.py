@@ -146,15 +146,15 @@ class ExportOptions(OptionSet):
         _named_choice("NAME", PRESETS),
         None,
         f"One of {', '.join(PRESETS)}.",
-        details="It replaces the grammar's look, with all its settings.",
-        **_PICTURES | _AS_SHOWN,
+        details="It replaces the grammar's look, with all its settings. A page and a scene take it too.",
+        **_PICTURES | _AS_SHOWN | {"formats": ("picture", "film", "page", "scene")},
     )
     view: str | None = option(
         _named_choice("NAME", VIEWS),
         None,
         f"One of {', '.join(VIEWS)}.",
-        details="A named view fills the frame with what was built. A drawing takes it too.",
-        **_PICTURES | _AS_SHOWN | {"formats": ("picture", "film", "drawing")},
+        details="A named view fills the frame with what was built. A page, a scene and a drawing take it too.",
+        **_PICTURES | _AS_SHOWN | {"formats": ("picture", "film", "page", "scene", "drawing")},
     )
     quality: str = option(
         _named_choice("NAME", ("standard", "fine")),
@@ -183,17 +183,19 @@ class ExportOptions(OptionSet):
         _number(int, 1, 100_000),
         None,
         "How many frames.",
-        details="Holds and the way back come on top. With more frames than steps, things glide between steps.",
+        details="Holds and the way back come on top. With more frames than steps, things glide between steps. "
+        "A page or a scene records at most this many steps, and with 1 only the last.",
         default_text="one a step for at most 10 seconds; 6 seconds for a turn, and at least that if the camera moves",
         placeholder="automatic",
-        **_FILMS,
+        **_FILMS | {"formats": ("film", "page", "scene")},
     )
     fps: float | None = option(
         _number(float, 1, 240),
         None,
         "Frames a second. Default: 30, or 25 for a GIF.",
+        details="A scene takes it too.",
         default_text="30, or 25 for a GIF",
-        **_FILMS,
+        **_FILMS | {"formats": ("film", "scene")},
     )
     hold: float | None = option(
         _number(float, 0, 60), None, "Seconds to rest on the first and the last frame.", default_text="none", **_FILMS
@@ -207,17 +209,17 @@ class ExportOptions(OptionSet):
         (),
         "Take only these templates and kinds of link.",
         details="Templates may be blocks or agents, and only their paths are added. With none chosen, it takes all. "
-        "A drawing takes this too.",
+        "A scene and a drawing take this too.",
         default_text="all",
-        **_MESHES | {"formats": ("mesh", "drawing")},
+        **_MESHES | {"formats": ("mesh", "scene", "drawing")},
     )
     detail: int = option(
         _one_of("N", tuple(SIDES), f"a whole number {_DETAILS}"),
         USUAL_DETAIL,
         f"Of what is round, {_DETAILS}. Default: {USUAL_DETAIL}.",
         details="A sphere has 20, 80, 320, 1,280 or 5,120 triangles; "
-        "a cylinder, cone or tube has 6, 8, 16, 32 or 64 sides.",
-        **_MESHES,
+        "a cylinder, cone or tube has 6, 8, 16, 32 or 64 sides. A scene takes it too.",
+        **_MESHES | {"formats": ("mesh", "scene")},
     )
     paths: str | None = option(
         _LINES,
@@ -233,6 +235,20 @@ class ExportOptions(OptionSet):
         "Write links as tubes (the default) or curves.",
         details="Curves keep their forks, and in a GLB or PLY their radii.",
         **_MESHES,
+    )
+    instanced: bool = option(
+        _switch(),
+        False,
+        "Store each shape of a GLB once, which is far lighter.",
+        details="Not every reader knows instances. A USDZ with it is the whole scene, and no longer for phones.",
+        **_MESHES | {"formats": (".glb", ".usdz")},
+    )
+    births: bool = option(
+        _switch(),
+        False,
+        "Give each vertex of a GLB its birth step.",
+        details="It is the attribute _BIRTH_STEP, of each instance if those are used.",
+        **_MESHES | {"formats": (".glb",)},
     )
 
     solid: bool = option(
@@ -363,6 +379,9 @@ class ExportOptions(OptionSet):
         for name, declared in EXPORT_OPTIONS.items():
             if (needed := declared.needs) and getattr(self, name) != declared.default and not getattr(self, needed):
                 raise InputError(f"{name} applies only to a {needed}. Ask for {needed} too, or leave {name} out.")
+        for name in ("instanced", "births"):
+            if self.solid and getattr(self, name):
+                raise InputError(f"A solid is one fused body, so {name} does not apply to it. Leave one of them out.")
         if self.solid and self.as_curves:
             raise InputError(
                 f"Curves have no thickness, so they cannot be part of a solid. Make the {self.as_curves} tubes."

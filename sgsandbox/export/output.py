@@ -27,6 +27,8 @@ class Output:
                 f"A {self.path.suffix} file cannot hold curves. "
                 f"Make the {self.options.as_curves} tubes, or use one of {listed}."
             )
+        if self.is_for_phones and (self.options.frames or self.options.fps):
+            raise InputError(f"{self.path} is for phones, and has no growth. Make it instanced, or write a .usdc.")
         if problem := self.format.problem_with(self.size, self.options.fps or self.format.fps):
             raise InputError(f"Cannot write {self.path}: {problem}")
 
@@ -40,6 +42,10 @@ class Output:
     @property
     def fps(self) -> float:
         return float(self.options.fps or self.format.fps)
+
+    @property
+    def is_for_phones(self) -> bool:
+        return self.format.suffix == ".usdz" and not self.options.instanced
 
     @property
     def first_file(self) -> Path:
@@ -83,7 +89,11 @@ def resolve_all(paths: Sequence[Path], options: Mapping[str, Any]) -> list[Outpu
         if not any(name in each for each in taken):
             supported = [suffix for suffix, each in FORMATS.items() if each.takes(declared)]
             listed = ", ".join(
-                [*supported, *["numbered frames such as frame-####.png"] * (declared.formats == ("film",))]
+                [
+                    *supported,
+                    *["numbered frames such as frame-####.png"]
+                    * ("film" in declared.formats and "picture" not in declared.formats),
+                ]
             )
             target = " or ".join(map(str, paths)) or "a run that writes no file"
             raise InputError(f"The option {name} does not apply to {target}. Leave it out, or write one of: {listed}.")

@@ -1,10 +1,12 @@
 """What a writer is given."""
 
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from sgsandbox.errors import WorldWarning
 from sgsandbox.export.progress import Progress, unreported
 from sgsandbox.geometry.curves import as_drawn
 from sgsandbox.geometry.solids import Floats, GroundOverlay, Integers, Solids
@@ -34,6 +36,7 @@ class Track(NamedTuple):
     points: Floats  # (n, 3), at least two
     width: Floats  # (n,)
     color: Floats  # (n, 3) sRGB
+    first_step: int = 0
 
 
 class Identities(NamedTuple):
@@ -61,6 +64,10 @@ class Identities(NamedTuple):
         return np.column_stack([self.births[rows], *(self.counters.get(name, unset)[rows] for name in counters)])
 
 
+def _warn(message: str) -> None:
+    warnings.warn(message, WorldWarning, stacklevel=2)
+
+
 class ExportSource(NamedTuple):
     """Arrays are made on request, since each format needs only some."""
 
@@ -75,6 +82,7 @@ class ExportSource(NamedTuple):
     styled_recipe: Callable[[dict[str, Plain]], str] = lambda style: ""  # with this `look` and `camera`
     identities: Callable[[], Identities] | None = None
     progress: Progress = unreported
+    caution: Callable[[str], None] = _warn  # is told what to know before a file is begun, and may raise to stop it
     camera: "Camera | None" = None  # the window's, if the user has moved it; it overrides the grammar's
 
 

@@ -1,4 +1,4 @@
-"""The recipe in a PNG or GLB: JSON text from which a world grows again."""
+"""The recipe in a PNG, a GLB or a page: JSON text from which a world grows again."""
 
 import json
 import os

@@ -207,7 +207,7 @@ class World:
 
     @classmethod
     def open(cls, path: str | os.PathLike[str], *, progress: Progress | None = None) -> "World":
-        """A saved world, or one grown again from the recipe in a PNG or GLB."""
+        """A saved world, or one grown again from the recipe in a PNG, a GLB or a page."""
         world = cls.__new__(cls)
         if formats.is_exported(os.fspath(path)):
             recipe = read_recipe(Path(path))

@@ -70,6 +70,6 @@ def export_source(
 
 
 def notes_on_emptiness(logged: LoggedSimulation, output: Output) -> list[str]:
-    shows_the_past = output.format.kind == "film" and output.options.film == "growth"
+    shows_the_past = output.format.kind in ("film", "page", "scene") and output.options.film == "growth"
     shown = measured(logged.simulation, ("made",))["made"] if shows_the_past else logged.simulation.population.any()
     return [] if shown or output.options.paths else ["The world is empty, so no thing is in this file."]

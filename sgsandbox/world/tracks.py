@@ -16,6 +16,7 @@ MOST_POINTS = 5_000_000
 _POINT = np.dtype(
     [
         ("id", "i8"),
+        ("step", "i4"),
         ("template", "i2"),  # in the last grammar, or -1 if that has dropped it
         ("moved", "?"),  # by an edit
         ("position", "f8", 3),
@@ -31,7 +32,7 @@ def _agents_of(simulation: Simulation, numbers: dict[str, int], moved: list[int]
     rows = state.actors["row"][: simulation.read("actors")]
     rows = rows[compiled.model.templates["is_agent"][state.things["template"][rows]] != 0]
     solids, points = solids_of(compiled, state, rows), np.zeros(len(rows), _POINT)
-    points["id"] = state.things["id"][rows]
+    points["id"], points["step"] = state.things["id"][rows], simulation.read("step")
     points["template"] = np.array([numbers.get(name, -1) for name in compiled.names])[solids.template]
     points["moved"], points["period"] = np.isin(points["id"], moved), compiled.model.space["period"][0]
     points["position"], points["color"] = solids.center, solids.color
@@ -61,7 +62,13 @@ def tracks_of(history: History, last_step: int, templates: tuple[str, ...], prog
     wrapped = (np.abs(after["position"] - before["position"]) > after["period"] / 2).any(axis=1)
     ends = (after["id"] != before["id"]) | (after["template"] != before["template"]) | after["moved"] | wrapped
     return [
-        Track(int(way["template"][0]), way["position"], way["width"].astype(float), way["color"].astype(float))
+        Track(
+            int(way["template"][0]),
+            way["position"],
+            way["width"].astype(float),
+            way["color"].astype(float),
+            int(way["step"][0]),
+        )
         for way in np.split(points, np.flatnonzero(ends) + 1)
         if len(way) > 1 and way["template"][0] >= 0
     ]

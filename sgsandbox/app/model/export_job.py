@@ -9,9 +9,10 @@ from contextlib import closing
 from sgsandbox.app.model.session import Session
 from sgsandbox.errors import WorldWarning
 from sgsandbox.export.output import Output
+from sgsandbox.export.writing import write
 from sgsandbox.history.log import LoggedSimulation
 from sgsandbox.world import World, logged_of, world_around
-from sgsandbox.world.export_source import notes_on_emptiness
+from sgsandbox.world.export_source import export_source, notes_on_emptiness
 
 _SLICE = 0.05  # seconds of drawing between two of the window's frames
 
@@ -31,6 +32,7 @@ class ExportJob:
         self.path = output.path
         self.task, self.fraction = "Growing", 0.0
         self.cancelled = False
+        self.caution = ""  # while there is one, it waits to be cancelled or told to go on
         self._warnings: list[str] = []
         self.outcome: Future[str] = Future()  # what to tell the user
         copy = session.runner.do(
@@ -52,6 +54,9 @@ class ExportJob:
         except Exception as error:  # noqa: BLE001 (the window shows it, and the user's work stays)
             self.outcome.set_exception(error)
 
+    def go_on(self) -> None:
+        self.caution = ""
+
     def close(self) -> None:
         """Cancels it, and waits until nothing half-written is left."""
         self.cancelled = True
@@ -66,6 +71,17 @@ class ExportJob:
         if self.cancelled:
             raise _Cancelled
         self.task, self.fraction = task, fraction
+
+    def ask(self, caution: str) -> None:
+        """For the thread that writes."""
+        self.caution = caution
+        while self.caution:
+            self._report(self.task, self.fraction)
+            time.sleep(_SLICE)
+
+    def _write(self, world: World, output: Output) -> list[str]:
+        source = export_source(logged_of(world), self._report)._replace(caution=self.ask)
+        return write(source, output) + notes_on_emptiness(logged_of(world), output)
 
     def _work(self, copy: Future[World], output: Output, draw: Draw | None) -> Generator[bool, None, list[str]]:
         """Yields whether there is more to do on this thread right away, and returns the notes."""
@@ -82,7 +98,7 @@ class ExportJob:
                     return [*(end.value or []), *notes_on_emptiness(logged_of(copy.result()), output)]
         self._report("Writing", 0.0)
         with ThreadPoolExecutor(1, "sgsandbox-export") as thread:
-            writing = thread.submit(copy.result().export, output, progress=self._report)
+            writing = thread.submit(self._write, copy.result(), output)
             while not writing.done():
                 yield False
         return writing.result()

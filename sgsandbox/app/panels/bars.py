@@ -90,7 +90,9 @@ def _file_menu(app: AppState) -> None:
         imgui.separator()
         item("Export a picture...", lambda: exporting.export(app, "picture"), "Ctrl+P")
         item("Export a film...", lambda: exporting.export(app, "film"))
+        item("Export a web page...", lambda: exporting.export(app, "page"))
         item("Export a mesh...", lambda: exporting.export(app, "mesh"), "Ctrl+E")
+        item("Export a USD scene...", lambda: exporting.export(app, "scene"))
         item("Export a drawing...", lambda: exporting.export(app, "drawing"))
         item("Export a table...", lambda: exporting.export(app, "table"))
         imgui.separator()
@@ -123,6 +125,13 @@ def _view_menu(app: AppState) -> None:
 
 def _progress(export: ExportJob, rect: Rect) -> None:
     with card("export", (rect.x + rect.width - px(12), rect.y + rect.height - px(12)), px(300), pivot=(1, 1)):
+        if export.caution and not export.cancelled:
+            paragraph(export.caution)
+            if button("Write it anyway", on=True):
+                export.go_on()
+            imgui.same_line()
+            export.cancelled |= button("Cancel##export")
+            return
         paragraph(f"{export.path.name}: {'Stopping' if export.cancelled else export.task}")
         imgui.progress_bar(export.fraction, (-px(76), 0))
         imgui.same_line()

@@ -1,4 +1,4 @@
-"""The dialogs that export a picture, a film, a mesh, a drawing or a table."""
+"""The dialogs that export a picture, a film, a page, a mesh, a scene, a drawing or a table."""
 
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import replace
@@ -63,7 +63,8 @@ def _job_with_view(app: AppState, output: Output) -> Draw:
             camera=written_view(applied_grammar, output.options.view) or written,
         )
         source = source._replace(
-            grammar=replace(source.grammar, look=applied_grammar.look, camera=wanted, written=applied_grammar.written)
+            grammar=replace(source.grammar, look=applied_grammar.look, camera=wanted, written=applied_grammar.written),
+            caution=app.export.ask if app.export else source.caution,
         )
         if not output.format.is_rendered:
             return (
@@ -201,6 +202,8 @@ _FORMS: dict[str, Callable[[], ExportForm]] = {
     "picture": partial(ExportForm, "picture", _PICTURES, size="1920x1080"),
     "film": partial(ExportForm, "film", (*formats.suffixes_of("film"), *(_NUMBERED + each for each in _PICTURES))),
     "mesh": partial(ExportForm, "mesh", formats.suffixes_of("mesh")),
+    "page": partial(ExportForm, "page", formats.suffixes_of("page")),
+    "scene": partial(ExportForm, "scene", formats.suffixes_of("scene")),
     "drawing": partial(ExportForm, "drawing", formats.suffixes_of("drawing")),
 }
 

@@ -1,4 +1,4 @@
-"""The 256 colours of a GIF's frame.
+"""The 256 colours of a GIF's frame, and the few of a template whose colours are materials.
 
 Pillow allocates colours by area alone, so a small thing takes the colour of something large. Here a picture's colours
 are split into boxes, first until none is far from its box's mean, and then to lessen the error over the whole area.
@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from sgsandbox.geometry.fusion.bodies import channels
@@ -40,7 +41,17 @@ def quantized(picture: Image.Image) -> Image.Image:
     return result
 
 
-def _boxes(colors: Floats, weights: Floats) -> list[_ColorBox]:
+def reduced(codes: Integers, most: int) -> tuple[NDArray[np.uint8], Integers]:
+    """At most so many colours as (n, 3) bytes, and which of them stands for each of these, given as 0xRRGGBB."""
+    distinct, rows, counts = np.unique(codes, return_inverse=True, return_counts=True)
+    boxes = _boxes(np.ascontiguousarray(channels(distinct).T, float), counts.astype(float), most)
+    entries = np.zeros(len(distinct), np.int64)
+    for entry, box in enumerate(boxes):
+        entries[box.rows] = entry
+    return np.rint([box.mean for box in boxes]).astype(np.uint8), entries[rows]
+
+
+def _boxes(colors: Floats, weights: Floats, most: int = _COLORS) -> list[_ColorBox]:
     """`colors` is (3, n)."""
 
     def box_of(rows: Integers) -> _ColorBox:
@@ -50,9 +61,9 @@ def _boxes(colors: Floats, weights: Floats) -> list[_ColorBox]:
         return _ColorBox(rows, mean, float(errors.max()), float((errors * shares).sum()))
 
     boxes = [box_of(np.arange(len(weights)))]
-    while len(boxes) < min(_COLORS, len(weights)):
+    while len(boxes) < min(most, len(weights)):
         box = max(boxes, key=attrgetter("worst"))
-        for_outliers = box.worst > _NEAR**2 and len(boxes) < _MAX_FOR_OUTLIERS
+        for_outliers = box.worst > _NEAR**2 and len(boxes) < _MAX_FOR_OUTLIERS * most / _COLORS
         box = box if for_outliers else max(boxes, key=attrgetter("total"))
         inside = colors.take(box.rows, axis=1)
         if for_outliers:

@@ -2,12 +2,24 @@
 
 import json
 import struct
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from sgsandbox.errors import InputError
+from sgsandbox.export.mesh import instancing
+from sgsandbox.export.mesh.gltf_terms import (
+    FLOAT,
+    INDEX_BUFFER,
+    NEAREST,
+    UNSIGNED_INT,
+    UNSIGNED_SHORT,
+    VERTEX_BUFFER,
+    material_json,
+)
+from sgsandbox.export.mesh.instancing import InstancedPart
 from sgsandbox.export.mesh.model import SEGMENT, TRIANGLE, Y_UP, MeshModel, MeshPatch, Part, SizeLimit
 from sgsandbox.export.mesh.palette import Palette
 from sgsandbox.export.mesh.streams import FileRegion
@@ -15,32 +27,20 @@ from sgsandbox.files import replacing
 from sgsandbox.geometry.fusion.bodies import bounds, channels
 from sgsandbox.geometry.readers.gltf import HEAD, read_document
 from sgsandbox.geometry.solids import Floats, to_linear
-from sgsandbox.grammar.schema.look import Material
 
 _RECIPE_KEY = "sgsandbox"
 _CHUNK_HEAD = struct.Struct("<I4s")
-_FLOAT, _UNSIGNED_SHORT, _UNSIGNED_INT = 5126, 5123, 5125
-_VERTEX_BUFFER, _INDEX_BUFFER, _NEAREST = 34962, 34963, 9728
 _MODES = {TRIANGLE: 4, SEGMENT: 1}
 _ATTRIBUTES: dict[str, tuple[Any, dict[str, Any]]] = {
-    "POSITION": (("<f4", 3), {"componentType": _FLOAT, "type": "VEC3"}),
-    "NORMAL": (("<f4", 3), {"componentType": _FLOAT, "type": "VEC3"}),
-    "COLOR_0": (("<u2", 4), {"componentType": _UNSIGNED_SHORT, "type": "VEC4", "normalized": True}),
-    "TEXCOORD_0": (("<f4", 2), {"componentType": _FLOAT, "type": "VEC2"}),
-    "_RADIUS": (("<f4",), {"componentType": _FLOAT, "type": "SCALAR"}),
+    "POSITION": (("<f4", 3), {"componentType": FLOAT, "type": "VEC3"}),
+    "NORMAL": (("<f4", 3), {"componentType": FLOAT, "type": "VEC3"}),
+    "COLOR_0": (("<u2", 4), {"componentType": UNSIGNED_SHORT, "type": "VEC4", "normalized": True}),
+    "TEXCOORD_0": (("<f4", 2), {"componentType": FLOAT, "type": "VEC2"}),
+    "_RADIUS": (("<f4",), {"componentType": FLOAT, "type": "SCALAR"}),
+    "_BIRTH_STEP": (("<f4",), {"componentType": FLOAT, "type": "SCALAR"}),
 }
 _LINEAR = np.rint(to_linear(np.arange(256) / 255) * 65535).astype(np.uint16)
 _LONGEST_BOUNDS = np.full((2, 3), -1.2345678901234567e-100)
-
-
-def _material(material: Material) -> dict[str, Any]:
-    glows = material.kind == "glowing"
-    surface: dict[str, Any] = {"metallicFactor": int(material.kind == "metal"), "roughnessFactor": material.roughness}
-    if glows or material.opacity < 1:
-        surface["baseColorFactor"] = [*[0.2 if glows else 1] * 3, material.opacity]
-    # Vertex colours do not tint what a material emits, so a glowing one takes its colours from a picture.
-    emission = {"emissiveFactor": [1, 1, 1], "emissiveTexture": {"index": 0}} if glows else {}
-    return {"pbrMetallicRoughness": surface, **emission} | ({"alphaMode": "BLEND"} if material.opacity < 1 else {})
 
 
 def recipe_of(path: Path) -> str | None:
@@ -55,47 +55,65 @@ def recipe_of(path: Path) -> str | None:
     return found if isinstance(found, str) and found else None
 
 
+def _is_instanced(model: MeshModel, part: Part) -> bool:
+    return model.options.instanced and part.copies is not None
+
+
+def byte_count(model: MeshModel) -> int:
+    return sum(
+        instancing.byte_count(part) if _is_instanced(model, part) else sum(_byte_lengths(model, part))
+        for part in model.parts
+    )
+
+
 def size_limit(model: MeshModel) -> SizeLimit:
     """The header counts bytes in 32 bits. The rest is left for the JSON and the picture."""
-    return SizeLimit(sum(sum(_byte_lengths(part)) for part in model.parts), 4_200_000_000, "bytes")
+    return SizeLimit(byte_count(model), 4_200_000_000, "bytes")
 
 
 def write(model: MeshModel, path: Path) -> None:
+    instanced = []
+    for part in (part for part in model.parts if _is_instanced(model, part)):
+        model.report()
+        instanced.append(InstancedPart(part))
+    model = replace(model, parts=[part for part in model.parts if not _is_instanced(model, part)])
     glowing = [part for part in model.parts if part.material.kind == "glowing"]
     palette = Palette(glowing) if glowing else None
     picture, recipe = palette.png() if palette else b"", model.recipe()
     # The JSON comes first but holds the bounds, so room is left for it.
-    json_length = len(_document(model, [_LONGEST_BOUNDS] * len(model.parts), len(picture), recipe))
+    json_length = len(_document(model, instanced, [_LONGEST_BOUNDS] * len(model.parts), len(picture), recipe))
     json_length += -json_length % 4
     start = position = HEAD.size + json_length + _CHUNK_HEAD.size
     extents = []
     with replacing(path) as stream:
         for part in model.parts:
-            vertex_bytes, index_bytes = _byte_lengths(part)
+            vertex_bytes, index_bytes = _byte_lengths(model, part)
             vertices, indices = FileRegion(stream, position), FileRegion(stream, position + vertex_bytes)
             first, ends = 0, []
             for patch in model.patches(part, Y_UP):
-                vertices.append(_vertices(patch, _layout(part), palette))
+                vertices.append(_vertices(patch, _layout(model, part), palette))
                 indices.append(patch.indices(first).astype("<u4", copy=False))
                 ends.append(bounds([patch.vertices]))
                 first += patch.vertex_count
             extents.append(bounds(ends).astype(np.float32))
             position += vertex_bytes + index_bytes
         stream.seek(position)
+        position += sum(stream.write(array.tobytes()) for each in instanced for array in each.arrays)
         position += stream.write(picture + bytes(-len(picture) % 4))
         stream.seek(0)
         stream.write(HEAD.pack(b"glTF", 2, position, json_length, b"JSON"))
-        stream.write(_document(model, extents, len(picture), recipe).ljust(json_length))
+        stream.write(_document(model, instanced, extents, len(picture), recipe).ljust(json_length))
         stream.write(_CHUNK_HEAD.pack(position - start, b"BIN\0"))
 
 
-def _layout(part: Part) -> np.dtype[Any]:
+def _layout(model: MeshModel, part: Part) -> np.dtype[Any]:
     optional = {"NORMAL": part.has_normals, "TEXCOORD_0": part.material.kind == "glowing", "_RADIUS": part.has_radii}
+    optional["_BIRTH_STEP"] = model.options.births
     return np.dtype([(name, *kind) for name, (kind, _) in _ATTRIBUTES.items() if optional.get(name, True)])
 
 
-def _byte_lengths(part: Part) -> tuple[int, int]:
-    return part.vertex_count * _layout(part).itemsize, part.element_count * part.corners * 4
+def _byte_lengths(model: MeshModel, part: Part) -> tuple[int, int]:
+    return part.vertex_count * _layout(model, part).itemsize, part.element_count * part.corners * 4
 
 
 def _vertices(patch: MeshPatch, layout: np.dtype[Any], palette: Palette | None) -> Any:
@@ -106,12 +124,16 @@ def _vertices(patch: MeshPatch, layout: np.dtype[Any], palette: Palette | None) 
         vertices["NORMAL"] = patch.normals
     if patch.radii is not None:
         vertices["_RADIUS"] = patch.radii
+    if patch.births is not None:
+        vertices["_BIRTH_STEP"] = patch.births
     if palette and "TEXCOORD_0" in (layout.names or ()):
         vertices["TEXCOORD_0"] = palette.uv_coordinates(patch.colors)
     return vertices
 
 
-def _document(model: MeshModel, extents: list[Floats], picture_bytes: int, recipe: str) -> bytes:
+def _document(
+    model: MeshModel, instanced: list[InstancedPart], extents: list[Floats], picture_bytes: int, recipe: str
+) -> bytes:
     views: list[dict[str, Any]] = []
     accessors: list[dict[str, Any]] = []
     meshes, offset = [], 0
@@ -123,8 +145,8 @@ def _document(model: MeshModel, extents: list[Floats], picture_bytes: int, recip
         return len(views) - 1
 
     for number, (part, (low, high)) in enumerate(zip(model.parts, extents, strict=True)):
-        (vertex_bytes, index_bytes), layout, attributes = _byte_lengths(part), _layout(part), {}
-        view = add_view(vertex_bytes, byteStride=layout.itemsize, target=_VERTEX_BUFFER)
+        (vertex_bytes, index_bytes), layout, attributes = _byte_lengths(model, part), _layout(model, part), {}
+        view = add_view(vertex_bytes, byteStride=layout.itemsize, target=VERTEX_BUFFER)
         for name, (_, field_offset, *_) in (layout.fields or {}).items():
             attributes[name] = len(accessors)
             accessors.append(
@@ -138,9 +160,9 @@ def _document(model: MeshModel, extents: list[Floats], picture_bytes: int, recip
             "mode": _MODES[part.corners],
         }
         meshes.append({"name": part.name, "primitives": [primitive]})
-        view = add_view(index_bytes, target=_INDEX_BUFFER)
+        view = add_view(index_bytes, target=INDEX_BUFFER)
         accessors.append(
-            {"bufferView": view, "count": index_bytes // 4, "componentType": _UNSIGNED_INT, "type": "SCALAR"}
+            {"bufferView": view, "count": index_bytes // 4, "componentType": UNSIGNED_INT, "type": "SCALAR"}
         )
     to_metres = {"scale": [0.001] * 3} if model.options.height is not None else {}
     document: dict[str, Any] = {
@@ -149,14 +171,14 @@ def _document(model: MeshModel, extents: list[Floats], picture_bytes: int, recip
         "scenes": [{"nodes": list(range(len(meshes)))}],
         "nodes": [{"name": part.name, "mesh": number} | to_metres for number, part in enumerate(model.parts)],
         "meshes": meshes,
-        "materials": [
-            {"name": part.name, "doubleSided": part.is_two_sided} | _material(part.material) for part in model.parts
-        ],
+        "materials": [material_json(part.name, part) for part in model.parts],
         "accessors": accessors,
         "bufferViews": views,
     }
+    for each in instanced:
+        each.add_to(document, add_view)
     if picture_bytes:
         document["images"] = [{"name": "glow", "bufferView": add_view(picture_bytes), "mimeType": "image/png"}]
-        document["samplers"] = [{"magFilter": _NEAREST, "minFilter": _NEAREST}]
+        document["samplers"] = [{"magFilter": NEAREST, "minFilter": NEAREST}]
         document["textures"] = [{"source": 0, "sampler": 0}]
     return json.dumps(document | {"buffers": [{"byteLength": offset}]}, separators=(",", ":")).encode()

@@ -9,7 +9,8 @@ import numpy as np
 
 from sgsandbox.export.options import ExportOptions
 from sgsandbox.geometry.fusion.bodies import ProgressCallback
-from sgsandbox.geometry.solids import Floats, Integers
+from sgsandbox.geometry.meshes import Mesh
+from sgsandbox.geometry.solids import Floats, Integers, Solids
 from sgsandbox.grammar.schema.look import Material
 
 TRIANGLE, SEGMENT = 3, 2
@@ -24,6 +25,7 @@ class MeshPatch(NamedTuple):
     elements: Integers  # (e, 3) triangles or (e, 2) segments, as rows of one copy's vertices
     weld_indices: Integers  # (v,) numbered from 0, and the same for a vertex and its repeats
     radii: Floats | None = None  # (n, v) of curves
+    births: Floats | None = None  # steps, laid out like the colours
 
     @property
     def vertex_count(self) -> int:
@@ -63,6 +65,7 @@ class Part(NamedTuple):
     patches: Callable[[Floats], Iterator[MeshPatch]]  # given the rotation from the world's axes to the file's
     is_two_sided: bool = False  # a user's mesh may be an open sheet
     has_radii: bool = False
+    copies: tuple[Mesh, Solids] | None = None  # if it is made of copies of one mesh
 
 
 class SizeLimit(NamedTuple):

@@ -36,6 +36,14 @@ def _material(material: Material, picture: str) -> str:
     return text + f"\nd {material.opacity:g}" * (material.opacity < 1)
 
 
+def byte_count(model: MeshModel) -> int:
+    """Roughly, since it is text."""
+    return sum(
+        30 * (part.welded_count + part.vertex_count * part.has_normals) + 58 * part.element_count
+        for part in model.parts
+    )
+
+
 def size_limit(model: MeshModel) -> SizeLimit:
     """Readers number vertices in 31 bits."""
     return SizeLimit(sum(part.vertex_count for part in model.parts), 2**31 - 1, "vertices")

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from sgsandbox.export.mesh.births import codes_and_births, with_births
 from sgsandbox.export.mesh.model import SEGMENT, TRIANGLE, Z_UP, MeshModel, MeshPatch, Part
 from sgsandbox.export.mesh.selection import select, template_mesh
 from sgsandbox.export.options import ExportOptions
@@ -27,7 +28,7 @@ _THIN = 1 / 200  # of the whole kind's length: a strand with less radius is a le
 
 def model_of(source: ExportSource, options: ExportOptions) -> tuple[MeshModel, list[str]]:
     """Returns the model, and notes for the user."""
-    grammar, chosen = source.grammar, select(source, options)
+    grammar, chosen = source.grammar, select(with_births(source) if options.births else source, options)
     writing = partial(source.progress, "Writing the mesh")
     notes = (
         ["The mesh has no paths, since no chosen agent has moved."] if options.paths and not chosen.polylines else []
@@ -53,7 +54,7 @@ def model_of(source: ExportSource, options: ExportOptions) -> tuple[MeshModel, l
 
 
 def _of_solids(name: str, material: Material, mesh: Mesh, solids: Solids) -> Part:
-    colors, (points, weld_indices) = packed(solids.color), welded(mesh.vertices)
+    colors, (points, weld_indices) = codes_and_births(solids.color)[0], welded(mesh.vertices)
 
     def patches(axes: Floats) -> Iterator[MeshPatch]:
         for rows in slices(len(colors), max(_VERTICES_AT_ONCE // len(weld_indices), 1)):
@@ -64,10 +65,11 @@ def _of_solids(name: str, material: Material, mesh: Mesh, solids: Solids) -> Par
             # Normals stretch by the inverse of the size, which a flat solid does not quite have.
             proportions = np.maximum(some.size / some.size.max(axis=1, keepdims=True), 1e-9)
             normals = unit_vectors(mesh.normals @ (turned / proportions[:, :, None]))
-            yield MeshPatch(vertices, normals, colors[rows, None], mesh.triangles, weld_indices)
+            codes, births = codes_and_births(some.color[:, None])
+            yield MeshPatch(vertices, normals, codes, mesh.triangles, weld_indices, births=births)
 
     repeated, distinct, triangles = (len(colors) * len(each) for each in (weld_indices, points, mesh.triangles))
-    return Part(name, material, TRIANGLE, True, repeated, distinct, triangles, colors, patches)
+    return Part(name, material, TRIANGLE, True, repeated, distinct, triangles, colors, patches, copies=(mesh, solids))
 
 
 def _of_paths(name: str, material: Material, polylines: list[Polyline], options: ExportOptions) -> Part:
@@ -107,11 +109,11 @@ def _of_tubes(name: str, material: Material, batches: Callable[[Floats], Iterato
     def patches(axes: Floats) -> Iterator[MeshPatch]:
         for spines, sides in batches(axes):
             mesh, owners = tubes(spines, sides)
-            colors = packed(spines.color)[None, owners]
-            yield MeshPatch(mesh.vertices[None], mesh.normals[None], colors, mesh.triangles, np.arange(len(owners)))
+            (codes, births), rows = codes_and_births(spines.color[None, owners]), np.arange(len(owners))
+            yield MeshPatch(mesh.vertices[None], mesh.normals[None], codes, mesh.triangles, rows, births=births)
 
     counts, colors = zip(
-        *((tube_counts(each, sides), packed(each.color)) for each, sides in batches(Z_UP)), strict=True
+        *((tube_counts(each, sides), packed(each.color[:, :3])) for each, sides in batches(Z_UP)), strict=True
     )
     vertices, triangles = np.sum(counts, axis=0).tolist()
     return Part(name, material, TRIANGLE, True, vertices, vertices, triangles, np.concatenate(colors), patches)
@@ -121,9 +123,11 @@ def _of_curves(name: str, material: Material, lines: list[Strands], *, has_radii
     def patches(axes: Floats) -> Iterator[MeshPatch]:
         for points, radius, color, segments in lines:
             rows, radii = np.arange(len(points)), radius[None] if has_radii else None
-            yield MeshPatch((points @ axes.T)[None], None, packed(color)[None], segments, rows, radii)
+            codes, births = codes_and_births(color[None])
+            yield MeshPatch((points @ axes.T)[None], None, codes, segments, rows, radii, births)
 
-    colors, count = np.concatenate([packed(each.color) for each in lines]), sum(len(each.segments) for each in lines)
+    colors = np.concatenate([packed(each.color[:, :3]) for each in lines])
+    count = sum(len(each.segments) for each in lines)
     return Part(name, material, SEGMENT, False, len(colors), len(colors), count, colors, patches, has_radii=has_radii)
 
 

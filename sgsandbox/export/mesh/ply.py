@@ -12,6 +12,10 @@ from sgsandbox.geometry.fusion.bodies import channels
 _FACE = np.dtype([("count", "u1"), ("indices", "<u4", 3)])
 
 
+def byte_count(model: MeshModel) -> int:
+    return sum((15 + 12 * part.has_normals) * part.vertex_count + 13 * part.element_count for part in model.parts)
+
+
 def size_limit(model: MeshModel) -> SizeLimit:
     return SizeLimit(sum(part.vertex_count for part in model.parts), 2**31 - 1, "vertices")
 

@@ -14,6 +14,10 @@ _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "
 _TRIANGLES_AT_ONCE = 100_000
 
 
+def byte_count(model: MeshModel) -> int:
+    return 50 * size_limit(model).needed
+
+
 def size_limit(model: MeshModel) -> SizeLimit:
     return SizeLimit(sum(part.element_count for part in model.parts), 2**32 - 1, "triangles")
 

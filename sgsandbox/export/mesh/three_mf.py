@@ -43,6 +43,11 @@ _TRIANGLE = b'<triangle v1="%d" v2="%d" v3="%d" pid="1" p1="%d"/>\n'
 _LONGEST_LINE = 76
 
 
+def byte_count(model: MeshModel) -> int:
+    """Roughly, since it is compressed text."""
+    return sum(14 * part.welded_count + 8 * part.element_count for part in model.parts)
+
+
 def size_limit(model: MeshModel) -> SizeLimit:
     """Past this the archive would need ZIP64, which not every slicer reads."""
     lines = sum(part.welded_count + part.element_count + len(part.colors) for part in model.parts)

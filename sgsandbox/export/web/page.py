@@ -21,6 +21,7 @@ from sgsandbox.export.web.recipe import recipe_element
 from sgsandbox.export.web.staging import packed_staging
 from sgsandbox.files import replacing
 from sgsandbox.grammar.edit.standalone import standalone
+from sgsandbox.grammar.schema.kinds import KeyPath
 from sgsandbox.render.looks import Look
 from sgsandbox.resources import ASSETS
 
@@ -52,22 +53,15 @@ def _fitted(pack: Callable[[int], bytes], count: int, budget: float) -> tuple[st
     return text.decode(), count, added
 
 
-def _tones(setup: SceneSetup) -> str:
-    """Whether the top and the bottom of the picture are dark, as classes, so that text can be read on them."""
-    look = Look(setup.grammar.look)
-    uniforms = look.uniforms(transparent=False)
-    top, bottom = np.power(look.background, 2.2)[[0, -1]] if look.background else (uniforms["ground"],) * 2
-    if uniforms["shows_ground"] and look.has_ground and setup.camera.elevation > 20:
-        top = uniforms["ground"]
-    named = {"dark-top": top, "dark": bottom}
-    return " ".join(name for name, color in named.items() if np.dot(color, (0.21, 0.72, 0.07)) < 0.21)
+def _is_dark(setup: SceneSetup) -> bool:
+    return bool(np.dot(Look(setup.grammar.look).uniforms(transparent=False)["ground"], (0.21, 0.72, 0.07)) < 0.12)
 
 
 def _grammar_text(source: ExportSource, last_step: int) -> str:
     """With this world's seed and steps, so that it grows the same."""
     grammar = source.grammar
     own = {"seed": source.growth.seed, "steps": last_step} if source.growth else {}
-    changes = {(key,): value for key, value in own.items() if getattr(grammar, key) != value}
+    changes: dict[KeyPath, object] = {(key,): value for key, value in own.items() if getattr(grammar, key) != value}
     try:
         return standalone(grammar, changes).source.text
     except InputError:  # a value is out of the range that a grammar may state
@@ -100,10 +94,12 @@ def page_of(
     page = Template(viewer_file("page.html")).substitute(
         policy=policy_for(script),
         style=viewer_file("page.css"),
-        tones=_tones(setup),
+        tone="dark" if _is_dark(setup) else "light",
         title=escape(title),
         description=escape(grammar.description),
-        home=f'<a class="home" href="{escape(home)}">← Gallery</a>' if home else "",
+        home=f'<a class="home" href="{escape(home)}" aria-label="Back to the gallery" title="Back to the gallery">←</a>'
+        if home
+        else "",
         file_name=escape(re.sub(r"\W+", "-", title.lower()).strip("-")[:60] or Path(output.path).stem),
         grammar=escape(_grammar_text(source, last_step), quote=False),
         recipe=recipe_element(source.recipe()),

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from sgsandbox.export.growth.recording import GrowthRecording
-from sgsandbox.export.image.scene_setup import SceneSetup, extremes_of
+from sgsandbox.export.image.scene_setup import SceneSetup, extremes_of, has_ground
 from sgsandbox.export.web.packing import Described, Packer
 from sgsandbox.export.web.shaders import TABLE_WIDTH, shader_sources
 from sgsandbox.geometry.meshes import Mesh, unit_mesh
@@ -65,7 +65,7 @@ def _look(setup: SceneSetup) -> Described:
         "uniforms": {name: np.asarray(value, float).ravel("F").tolist() for name, value in uniforms.items()},
         "lights": [[*each, light.fixed_to == "camera"] for each, light in zip(angles, look.lights, strict=True)],
         "isFlat": look.is_flat,
-        "hasGround": grammar.world.ground and not grammar.world.wraps and look.has_ground,
+        "hasGround": has_ground(grammar),
         "hasBackground": bool(look.background),
     }
 
@@ -82,7 +82,9 @@ def packed_staging(setup: SceneSetup, recording: GrowthRecording, seconds: float
             "shapes": {name: _shape(packer, name, recording.meshes.get(name)) for name in shapes},
             "groups": [{"shape": each.shape, "material": material_texel(each.material)} for each in recording.groups],
             "strandMaterials": [material_texel(each.material) for each in recording.strands.values()],
-            "period": np.subtract(world.bounds.max, world.bounds.min).tolist() if world.wraps and world.bounds else None,
+            "period": np.subtract(world.bounds.max, world.bounds.min).tolist()
+            if world.wraps and world.bounds
+            else None,
             "look": _look(setup),
             "camera": _camera(setup.camera),
             "narrownesses": [1 / aspect for aspect in _ASPECTS],

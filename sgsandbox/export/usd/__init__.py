@@ -1,0 +1,1 @@
+"""USD scenes. Importing any of these modules needs the usd extra."""
