@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from sgsandbox.export.image.quantizing import reduced
 from sgsandbox.export.mesh.births import codes_and_births
-from sgsandbox.export.mesh.gltf_terms import FLOAT, INDEX_BUFFER, UNSIGNED_INT, VERTEX_BUFFER, Json, material_json
+from sgsandbox.export.mesh.gltf_terms import FLOAT, INDEX_BUFFER, UNSIGNED_INT, VERTEX_BUFFER, GltfEntry, material_json
 from sgsandbox.export.mesh.model import Y_UP, Part
 from sgsandbox.geometry.meshes import unit_vectors
 from sgsandbox.geometry.solids import to_linear
@@ -52,8 +52,8 @@ class InstancedPart:
         """In the order in which `add_to` asks for their views."""
         return [*self._shape.values(), self._indices, *self._instances.values()]
 
-    def add_to(self, document: Json, add_view: Callable[..., int]) -> None:
-        def add(key: str, entry: Json) -> int:
+    def add_to(self, document: GltfEntry, add_view: Callable[..., int]) -> None:
+        def add(key: str, entry: GltfEntry) -> int:
             document[key].append(entry)
             return len(document[key]) - 1
 
