@@ -20,9 +20,12 @@ from sgsandbox.engine.state import HELD_BACK, NO_WEIGHT, NOT_REACHED
 from sgsandbox.geometry.solids import Floats, Solids, rotation_matrices
 from sgsandbox.grammar.explain import explain_condition
 from sgsandbox.grammar.formula import HIDDEN_VARIABLES, Code, Formula, Instruction, Shared, Value, estimate
+from sgsandbox.grammar.prospects import Prospects
 from sgsandbox.grammar.schema import LimitsSettings, When
 from sgsandbox.grammar.schema.kinds import KeyPath, NameTable
+from sgsandbox.grammar.schema.phrases import with_article
 
+NEVER_AGAIN = "can never fire again"
 _MOST_PREVIEWED = 300
 _LOAD_CONDITIONS = {"take": "it carries nothing", "drop": "it carries something"}
 
@@ -77,7 +80,8 @@ def inspect(simulation: Simulation, row: int) -> Inspection:
     counters = {name: float(values[0]) for name, values in thing.counters.items()}
     is_actor = simulation.compiled.model.templates["is_actor"][record["template"]]
     readings, probed = probe(simulation, _actor_at(simulation, row), int(record["template"])) if is_actor else ({}, {})
-    has_a_mind = simulation.compiled.grammar.templates[thing.template[0]].mind is not None
+    grammar = simulation.compiled.grammar
+    has_a_mind = grammar.templates[thing.template[0]].mind is not None
     return Inspection(
         id=int(thing.id[0]),
         template=thing.template[0],
@@ -85,7 +89,9 @@ def inspect(simulation: Simulation, row: int) -> Inspection:
         axes=rotation_matrices(thing.orientation)[0].T,
         variables=variables,
         counters=counters,
-        obstacles=_obstacles(simulation, row, thing.template[0]),
+        obstacles=_obstacles(
+            simulation, row, thing.template[0], Prospects(grammar, thing.template[0], variables, counters)
+        ),
         thoughts=thoughts_of(simulation, row) if has_a_mind else None,
         size=float(thing.size.max()),
         readings=readings | {Instruction(arithmetic.COUNTER, name): value for name, value in counters.items()},
@@ -93,7 +99,7 @@ def inspect(simulation: Simulation, row: int) -> Inspection:
     )
 
 
-def _obstacles(simulation: Simulation, row: int, template: str) -> tuple[str, ...]:
+def _obstacles(simulation: Simulation, row: int, template: str, prospects: Prospects) -> tuple[str, ...]:
     compiled = simulation.compiled
     rules = compiled.grammar.templates[template].rules
     if not rules:
@@ -101,7 +107,9 @@ def _obstacles(simulation: Simulation, row: int, template: str) -> tuple[str, ..
     actor = _actor_at(simulation, row)
     obstacles = []
     for rule_number, (rule, verdict) in enumerate(zip(rules, simulation.verdicts_for(actor), strict=False)):
-        if verdict <= HELD_BACK:
+        if verdict <= HELD_BACK and (reason := prospects.why_never(rule.when)):
+            obstacles.append(f"{NEVER_AGAIN}: {reason}")
+        elif verdict <= HELD_BACK:
             part, key, name = [*compiled.test_paths[HELD_BACK - verdict].split(".", 4)[2:], ""][:3]
             obstacles.append(f"waits until {_LOAD_CONDITIONS.get(part) or explain_condition(rule.when, key, name)}")
         elif verdict == NOT_REACHED:
@@ -109,7 +117,7 @@ def _obstacles(simulation: Simulation, row: int, template: str) -> tuple[str, ..
         elif verdict == NO_WEIGHT:
             obstacles.append("waits until an option has a weight")
         elif rule.prey and simulation.buffers.targets[actor, rule_number] == NONE:
-            obstacles.append(f"waits until a {rule.prey.template} is in reach")
+            obstacles.append(f"waits until {with_article(rule.prey.template)} is in reach")
         elif rule.link_action and simulation.buffers.targets[actor, rule_number] == NONE:
             obstacles.append(f"waits until {'a thing to link is in reach' if rule.link else 'one of its links fits'}")
         else:

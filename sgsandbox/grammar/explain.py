@@ -1,17 +1,20 @@
 """Templates and their rules in plain words."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from sgsandbox import arithmetic
 from sgsandbox.grammar.edit.force_curves import curve_of
-from sgsandbox.grammar.formula import VARIABLES, Code, Query, Value, constant_in, formulas_in, uses, walk
+from sgsandbox.grammar.formula import VARIABLES, Code, Formula, Query, Value, constant_in, formulas_in, uses, walk
 from sgsandbox.grammar.schema import DocumentSettings, Rule, Template, Urge, When
 from sgsandbox.grammar.schema.lets import references
 from sgsandbox.grammar.schema.minds import Script
 from sgsandbox.grammar.schema.phrases import format_list, format_value
+from sgsandbox.grammar.schema.rules import Effects, Option
 from sgsandbox.grammar.schema.scalars import Vector
 
+_LONGEST_SENTENCE = 110  # characters, which are three lines in the window's panel
 _AHEAD = {"agent": "an agent", "movable": "something movable", "fixed": "something fixed", "nothing": "nothing"}
 _AGGREGATES = {
     "sum": "a sum over",
@@ -65,7 +68,9 @@ def explain_grammar(grammar: DocumentSettings) -> Iterator[str]:
             if lines and script:
                 yield f"  {explain_lines(script, path)}"
         for number, rule in enumerate(template.rules, start=1):
-            yield f"  {number}. {explain_rule(rule)}"
+            first, *rest = rule_as_text(rule).splitlines()
+            yield f"  {number}. {first}"
+            yield from (" " * len(f"  {number}. ") + line for line in rest)
     camera = grammar.camera
     changing = [key for key, value in vars(camera).items() if uses(value, "time")]
     if doings := [
@@ -100,6 +105,73 @@ def explain_rule(rule: Rule) -> str:
         opening = f"Every {format_value(rule.when.every)} steps" if rule.when.every != 1 else "Every step"
         opening += f", if {format_list(others)}" if others else ""
     return f"{opening}, it {format_list(rule.phrases()) or 'does nothing'}."
+
+
+class RuleLine(NamedTuple):
+    depth: int  # 0 is a heading or a whole sentence, and more is an item of a list
+    text: str
+    condition: str = ""  # the phrase of the rule's own `when` that it is part of
+
+
+def outline_rule(rule: Rule) -> list[RuleLine]:
+    """A short rule as one sentence, and a long one as lists of its conditions and actions."""
+    if len(sentence := explain_rule(rule)) <= _LONGEST_SENTENCE:
+        return [RuleLine(0, sentence)]
+    conditions, count = list(_condition_lines(rule.when, 1)), len(rule.when.phrases())
+    lines = [RuleLine(0, "When all of these hold:" if count > 1 else "When:"), *conditions] if count else []
+    opening = "Then it" if count else "Every step, it"
+    if actions := _actions(replace(rule, choose=())):
+        lines += [RuleLine(0, f"{opening}:"), *(RuleLine(1, action) for action in actions)]
+    if rule.choose:
+        lines.append(RuleLine(0, f"{'And it' if actions else opening} does one of these:"))
+    elif not actions:
+        lines.append(RuleLine(0, f"{opening} does nothing."))
+    for option in rule.choose:
+        first, *others = _actions(option) or ["does nothing"]
+        lines += [RuleLine(1, f"{_share(option, rule)}: {first}"), *(RuleLine(2, f"and {each}") for each in others)]
+    return lines
+
+
+def rule_as_text(rule: Rule) -> str:
+    return "\n".join(f"{'  ' * (depth - 1)}- {text}" if depth else text for depth, text, _ in outline_rule(rule))
+
+
+def _condition_lines(when: When, depth: int, condition: str = "") -> Iterator[RuleLine]:
+    for phrase in replace(when, any=(), not_=None).phrases():
+        yield RuleLine(depth, phrase, condition or phrase)
+    if when.any:
+        whole = condition or explain_condition(when, "any")
+        yield RuleLine(depth, "at least one of these holds:", whole)
+        for option in when.any:
+            yield from _alternative_lines(option, depth + 1, whole)
+    if when.not_:
+        whole = condition or explain_condition(when, "not")
+        if len(phrases := when.not_.phrases()) < 2 and not (when.not_.any or when.not_.not_):
+            yield RuleLine(depth, f"it is not so that {format_list(phrases) or 'always'}", whole)
+        else:
+            yield RuleLine(depth, "not all of these hold:" if len(phrases) > 1 else "it is not so that:", whole)
+            yield from _condition_lines(when.not_, depth + 1, whole)
+
+
+def _alternative_lines(when: When, depth: int, condition: str) -> Iterator[RuleLine]:
+    if not (when.any or when.not_) and len(phrase := format_list(when.phrases())) <= _LONGEST_SENTENCE:
+        yield RuleLine(depth, phrase or "always", condition)
+    else:
+        yield RuleLine(depth, "all of these hold:", condition)
+        yield from _condition_lines(when, depth + 1, condition)
+
+
+def _actions(effects: Effects) -> list[str]:
+    """With a phrase for each product."""
+    together, apart = Effects(produce=effects.produce).phrases(), [f"makes {each.phrase()}" for each in effects.produce]
+    return [each for phrase in effects.phrases() for each in (apart if phrase in together else [phrase])]
+
+
+def _share(option: Option, rule: Rule) -> str:
+    weights = [each.weight for each in rule.choose if not isinstance(each.weight, Formula)]
+    if isinstance(option.weight, Formula) or len(weights) < len(rule.choose) or not any(weights):
+        return f"with the weight {format_value(option.weight)}"
+    return f"{100 * option.weight / sum(weights):.3g}% of the time"
 
 
 def explain_condition(when: When, key: str, name: str = "") -> str:

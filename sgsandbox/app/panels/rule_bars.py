@@ -18,6 +18,8 @@ from sgsandbox.grammar.schema import Rule
 from sgsandbox.grammar.schema.kinds import KeyPath
 
 _LIMIT_GENERATIONS = "Stop this rule after 4 generations"
+_MOST_LETTERS = 200  # two lines; more would cover the scene
+_SEE_THE_LIST = "This rule is long. It is laid out as a list on the right."
 _HOW_TO = (
     "Drag a template from the left. On the thing, it is left as a trace. In the blue or orange zone, "
     "it is looked for. Anywhere else, it is made there."
@@ -40,7 +42,8 @@ class RuleBars:
             self._values(app, rule)
             top = imgui.get_window_pos().y
         with card("rule in words", (middle, top - px(5)), width, pivot=(0.5, 1)):
-            paragraph(_HOW_TO if rule == Rule() else explain_rule(rule))
+            sentence = _HOW_TO if rule == Rule() else explain_rule(rule)
+            paragraph(sentence if len(sentence) <= _MOST_LETTERS else _SEE_THE_LIST)
             if self._editor.last_change:
                 paragraph(self._editor.last_change, theme.ACCENT)
             self._warn(app, rule)

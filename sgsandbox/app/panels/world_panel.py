@@ -9,7 +9,7 @@ from sgsandbox.app.backend.widgets import color_of, escape_label, paragraph, too
 from sgsandbox.app.panels import guidance, start_entries
 from sgsandbox.app.panels.forms import Form, row, text_field
 from sgsandbox.app.state import AppState
-from sgsandbox.grammar.explain import explain_rule
+from sgsandbox.grammar.explain import rule_as_text
 
 _MAX_LINES = 12
 
@@ -85,7 +85,7 @@ def _rules(app: AppState) -> None:
         if imgui.selectable(f"{escape_label(name)}, rule {index + 1}", False)[0]:
             app.edit_template(name)
             app.tab, app.rule = "Rules", index
-        tooltip(explain_rule(rule))
+        tooltip(rule_as_text(rule))
         number = f"{app.session.frame.fired.get((name, index), 0):,}"
         imgui.same_line(imgui.get_window_width() - imgui.calc_text_size(number).x - px(14))
         imgui.text_unformatted(number)
