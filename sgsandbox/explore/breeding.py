@@ -52,7 +52,9 @@ def grown_variant(breed_job: BreedJob) -> Variant:
         child, descriptions = (
             (parents[0], []) if breed_job.seed is None else offspring(parents, rng, breed_job.boldness)
         )
-        job = Job(source=child.source, seed=child.seed, run_limits=breed_job.run_limits, with_picture=True)
+        job = Job(
+            source=child.source, seed=child.seed, run_limits=breed_job.run_limits, with_picture=True, is_close_up=True
+        )
         world, cut_short = grown(job)
         own = _fingerprint_of(world)
         is_stunted = all(own.things * _STUNTED < parent.things for parent in breed_job.fingerprints)

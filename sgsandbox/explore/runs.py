@@ -42,6 +42,7 @@ class Job:
     meter: Meter | None = None  # with None, nothing is measured
     average: range | None = None  # of steps
     with_picture: bool = False
+    is_close_up: bool = False  # the picture frames what grew, whatever the grammar's camera says
 
 
 @dataclass(kw_only=True)
@@ -126,8 +127,11 @@ def outcome_of(world: World, job: Job, error: str) -> Outcome:
     outcome = Outcome(error=error, source=grammar.source)
     if job.with_picture:
         with Uninterrupted():
+            from sgsandbox.explore.close_up import closely_framed
             from sgsandbox.export.image.picture import png_bytes
             from sgsandbox.export.options import ExportOptions
 
-        outcome.picture = png_bytes(export_source(logged_of(world)), ExportOptions(size=PICTURE_SIZE))
+        shown = export_source(logged_of(world))
+        shown = closely_framed(shown, PICTURE_SIZE) if job.is_close_up else shown
+        outcome.picture = png_bytes(shown, ExportOptions(size=PICTURE_SIZE))
     return outcome

@@ -41,7 +41,7 @@ def _open(app: AppState, source: Source) -> None:
     session.go_to(session.grammar.steps)
     session.furthest_step = session.step
     app.close_panel()
-    app.viewport.auto_frames = True
+    app.viewport.auto_frames, app.shows_guidance = True, False  # which speaks of the original
     app.stop_breeding()
 
 
