@@ -34,7 +34,6 @@ from sgsandbox.app.state import AppState
 from sgsandbox.app.view.tools import Tools
 from sgsandbox.app.view.viewport import Viewport
 from sgsandbox.engine.needed_kernels import begin_to_compile
-from sgsandbox.kernels.compilers import compilers
 from sgsandbox.render.device import Device, window_device
 
 SIZE = (1280, 720)
@@ -61,6 +60,7 @@ class Window:
         self._redraw_time_left = _REDRAW_AFTER_EVENT
         self._since_file_check = self._since_autosave = 0.0
         self._autosaved: object = None
+        self._compiling = ""
         file_dialogs.offer_recovery(self.app)
 
     def frame(self, seconds: float) -> bool:
@@ -73,7 +73,8 @@ class Window:
             self._yaml.commit_text(app, now=True)
             keys.confirm_quit(app)
         self._redraw_time_left -= min(seconds, 0.1)
-        drawing = self._redraw_time_left > 0 or self._yaml.is_typing or not (app.hides_scene or app.viewport.is_settled)
+        drawing = self._has_compiled_more() or self._redraw_time_left > 0 or self._yaml.is_typing
+        drawing = drawing or not (app.hides_scene or app.viewport.is_settled)
         if drawing:
             self._draw(seconds)
         self._device.output.set_active(drawing)
@@ -88,8 +89,12 @@ class Window:
         if self._since_file_check < _FILE_CHECK_EVERY:
             return False
         self._since_file_check = 0.0
-        has_changed = not (self._yaml.is_typing or imgui.is_any_mouse_down()) and self.app.document.watch()
-        return has_changed or compilers().progress() is not None
+        return not (self._yaml.is_typing or imgui.is_any_mouse_down()) and self.app.document.watch()
+
+    def _has_compiled_more(self) -> bool:
+        """Each new figure gets a single frame, because a software driver draws on the cores that compile."""
+        before, self._compiling = self._compiling, bars.compiling_notice()
+        return self._compiling != before
 
     def _autosave(self) -> None:
         document, session = self.app.document, self.app.session

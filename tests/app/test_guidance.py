@@ -1,9 +1,11 @@
 """The gallery's screen, a grammar's card, and the hints."""
 
 import pytest
+from imgui_bundle import imgui
 
 from devtools.window_driver import point_on
 from sgsandbox.app.hints import next_hint
+from sgsandbox.kernels.compilers import Compilers
 
 
 def test_the_gallery_narrows_by_group_and_by_search(open_window):
@@ -55,3 +57,12 @@ def test_a_hint_speaks_only_of_what_is_there(open_window, tmp_path, text, step, 
     window = open_window("scene.yaml")
     window.run_to(step)
     assert hint in next_hint(window.app)
+
+
+def test_the_gallery_shows_how_far_compiling_is_and_draws_once_for_each_figure(open_window, monkeypatch):
+    window = open_window(None)
+    window.frames(12, 0.1)
+    for fraction, draws in ((0.2, 1), (0.201, 0), (0.3, 1), (None, 1)):
+        monkeypatch.setattr(Compilers, "progress", lambda self, fraction=fraction: fraction)
+        assert sum(window.window.frame(0.1) for _ in range(8)) == draws
+        assert imgui.internal.find_window_by_name("notice").active == (fraction is not None)

@@ -141,9 +141,24 @@ def test_a_slow_step_blocks_neither_time_nor_edits(monkeypatch):
     assert [50, 0, 0] in caught_up(session).things("dust").position.tolist()
 
 
+def test_growth_is_not_skipped_by_a_wait_for_the_engine_or_by_a_stalled_frame(monkeypatch):
+    gate = threading.Event()
+    monkeypatch.setattr("sgsandbox.engine.simulation.wait_for_kernels", lambda compiled: gate.wait())
+    session = Session.of(sg.loads(TEXT + "steps: 40"))
+    session.running = True
+    session.tick(0)
+    session.tick(9)
+    gate.set()
+    assert caught_up(session).step_count == 0
+    session.runner.steps_per_second = 1000
+    session.tick(9)
+    assert session.running and session.step == session.speed / 2
+
+
 @pytest.mark.parametrize(("steps", "end"), [("steps: 7", 7), ("", 30)])
 def test_a_run_pauses_at_the_grammars_own_length(steps, end):
     session = Session.of(sg.loads(TEXT + steps))
+    caught_up(session)
     session.running = True
     for _ in range(30):
         session.tick(0.05)

@@ -25,6 +25,7 @@ from sgsandbox.history.log import History, Snapshot
 
 SPEEDS = (1, 2, 5, 10, 20, 30, 60, 120, 500, 5000)  # steps a second
 _MAX_UNDOS = 500
+_LONGEST_FRAME = 0.5  # seconds; a longer one is a stall, as when shaders compile, and is not made up for
 
 
 class Version:
@@ -92,6 +93,7 @@ class Session:
         self.runner = Runner(checkpoints)
         self._gesture: str | None = None
         self._pending_steps = 0.0
+        self._has_world = False  # not while the engine compiles
 
     @classmethod
     def of(cls, grammar: Grammar) -> "Session":
@@ -108,8 +110,9 @@ class Session:
     def tick(self, seconds: float) -> Frame | None:
         """Advances the requested step while running. Returns the runner's new frame, if there is one."""
         if frame := self.runner.take_frame():
-            self.frame = frame
-        if self.running:
+            self.frame, self._has_world = frame, True
+        if self.running and self._has_world:
+            seconds = min(seconds, _LONGEST_FRAME)
             # At most a few steps beyond the last one computed, so that a pause or an edit takes effect at once.
             lead = max(1, int(self.runner.steps_per_second * max(seconds, 0.05)))
             self._pending_steps = min(self._pending_steps + seconds * self.speed, lead)

@@ -174,6 +174,11 @@ def bottom(app: AppState, rect: Rect) -> None:
         tooltip("Speed. (+ and -)")
 
 
+def compiling_notice() -> str:
+    compiled = compilers().progress()
+    return "" if compiled is None else f"{COMPILING}: {compiled:.0%}"
+
+
 def notices(app: AppState, rect: Rect) -> None:
     """Shows only the most urgent notice."""
     if app.export:
@@ -184,10 +189,10 @@ def notices(app: AppState, rect: Rect) -> None:
     buttons: dict[str, Callable[[], object]] = {}
     if app.notice and (app.notice.is_error or not document.changed_outside):
         text, color = app.notice.text, theme.ERROR if app.notice.is_error else theme.ACCENT
+    elif compiling := compiling_notice():
+        text, color = compiling, theme.TEXT
     elif app.hides_scene:
         return
-    elif (compiled := compilers().progress()) is not None:
-        text, color = f"{COMPILING}: {compiled:.0%}", theme.TEXT
     elif document.changed_outside:
         text, color = (
             f"{document.title} was changed by another program, and you have unsaved changes here.",
