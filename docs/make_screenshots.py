@@ -110,6 +110,13 @@ def structures(window: Driver) -> None:
     shoot(window, "links")
 
 
+def crowd(window: Driver) -> None:
+    window.app.show(Document.open("coral"))
+    window.run_to(70)
+    window.click(window.at(*np.median(window.world.things().position, axis=0)), "mouse3")
+    shoot(window, "inspector")
+
+
 def exporting(window: Driver) -> None:
     window.app.show(Document.open("vines"))
     window.run_to(300)
@@ -147,6 +154,7 @@ def main() -> None:
         artists_panels(window)
         formulas(window)
         structures(window)
+        crowd(window)
         breeding(window)
         exporting(window)
         window.window.close()

@@ -9,11 +9,13 @@ from sgsandbox.app.backend.system_dialog import SystemDialog
 from sgsandbox.app.model.breeder import Breeder
 from sgsandbox.app.model.document import EMPTY_GROUND, Document
 from sgsandbox.app.model.export_job import ExportJob
-from sgsandbox.app.model.frames import Focus
+from sgsandbox.app.model.frames import PREVIEW, Focus
 from sgsandbox.app.model.session import PickedThing, Session
 from sgsandbox.app.model.user_data import UserData
+from sgsandbox.app.view.fading import Subject, free_distance, is_crowded
 from sgsandbox.app.view.viewport import Viewport
 from sgsandbox.engine.inspection import Inspection
+from sgsandbox.engine.model import NONE
 from sgsandbox.engine.probing import Probed, formulas_of
 from sgsandbox.errors import InputError, SetupError, described
 from sgsandbox.geometry.solids import Floats
@@ -100,7 +102,7 @@ class AppState:
         self.inspected: Inspection | None = None  # as last seen; it may have died since
         self.pointed_formula: KeyPath | None = None  # these two are paths in the template
         self.clicked_formula: KeyPath | None = None
-        self.following = False
+        self.following = self.fades_the_rest = False
         self._camera_before: Camera | None = None
         self.viewport.reset(self.grammar)
         if document.path:
@@ -203,12 +205,20 @@ class AppState:
         if self.grammar.templates[thing.template].is_agent or self.tab != "Body":
             self._zoom_to(thing.position)
 
+    def inspect_oldest(self) -> None:
+        """Of the template in the panel. This reaches things that have no shape to click on."""
+        self.session.focus = Focus(NONE, self.template)
+        self.mark_hint_done("inspect")
+
     def _zoom_to(self, position: Floats) -> None:
         self._camera_before = self._camera_before or self.viewport.camera
         self.following = True
         x, y, z = position.tolist()
         distance = _inspecting_distance(self.grammar.templates[self.template], has_links=bool(self.grammar.links))
-        self.viewport.animate_to(replace(self.viewport.camera, target=(x, y, z), distance=distance))
+        close_up = replace(self.viewport.camera, target=(x, y, z), distance=distance)
+        groups = [group for name, group in self.viewport.groups.items() if name != PREVIEW]
+        self.fades_the_rest = is_crowded(close_up, groups)
+        self.viewport.animate_to(replace(close_up, distance=free_distance(close_up, groups)))
 
     def show_tab(self, tab: str) -> None:
         """The camera zooms in on a block only for the tabs that have handles to drag."""
@@ -226,7 +236,7 @@ class AppState:
             "Mind" if template.mind else self.tab if template.is_agent or template.rules or template.let else "Body"
         )
         self.panel, self.template = "thing", name
-        self.inspected, self.session.focus, self.following = None, None, False
+        self.inspected, self.session.focus, self.following, self.fades_the_rest = None, None, False, False
         self.drop_stale_selection()
 
     def edit_entry(self, table: str, name: str) -> None:
@@ -258,12 +268,20 @@ class AppState:
             self.viewport.receive(frame)
             self._update_inspected(frame.inspection, frame.focus)
         self.viewport.apply_grammar(self.grammar)
+        self.viewport.subject = self._subject()
         if export := self.export:
             export.advance()
             self.export = None if export.outcome.done() else export
         has_grown = self.is_breeding and self.breeder is not None and self.breeder.poll()
         is_answered = self.system_dialog is not None and not self.system_dialog.is_open
         return self._update_notice() or frame is not None or export is not None or has_grown or is_answered
+
+    def _subject(self) -> Subject | None:
+        if (thing := self.inspected) is None or self.session.frame.inspection is None:
+            return None
+        x, y, z = thing.position.tolist()
+        is_close = self._camera_before is not None or self.fades_the_rest
+        return Subject(thing.id, (x, y, z), thing.size, is_close, self.fades_the_rest)
 
     def drop_stale_selection(self) -> None:
         """Undo, a reload or the YAML pane can delete the template, rule, kind of link or form that is selected."""
@@ -284,6 +302,8 @@ class AppState:
             self.inspected, self.template = inspection, inspection.template
             self.drop_stale_selection()
             self.session.focus = focus._replace(id=inspection.id)
+            if focus.id == NONE:
+                self._zoom_to(inspection.position)
             if self.following:
                 x, y, z = inspection.position.tolist()
                 self.viewport.animate_to(replace(self.viewport.goal or self.viewport.camera, target=(x, y, z)))

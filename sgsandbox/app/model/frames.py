@@ -244,14 +244,6 @@ def _group_of(simulation: Simulation, solids: Solids, rows: Table) -> Group:
 
 def _preview_group(solids: Solids) -> Group:
     """Lightened solids that are drawn but cannot be picked."""
-    nothing = np.zeros(0, np.int64)
-    return Group(
-        _as_float32(solids._replace(color=0.65 * solids.color + 0.22)),
-        nothing,
-        nothing,
-        nothing,
-        (),
-        nothing,
-        nothing,
-        nothing,
-    )
+    solids, count = _as_float32(solids._replace(color=0.65 * solids.color + 0.22)), len(solids.shape)
+    nobody, no = np.full(count, NONE), np.zeros(count, bool)
+    return Group(solids, nobody, solids.center, nobody, (), no, no, np.linalg.norm(solids.size, axis=1) / 2)

@@ -12,11 +12,13 @@ from sgsandbox.app.model.session import PickedThing
 from sgsandbox.app.panels import flight, lets, minds
 from sgsandbox.app.panels.forms import Form, color_field, row, text_field
 from sgsandbox.app.state import AppState
+from sgsandbox.engine.inspection import NEVER_AGAIN
 from sgsandbox.grammar.edit.rewriting import REMOVE
-from sgsandbox.grammar.explain import explain_rule
-from sgsandbox.grammar.schema import Template
+from sgsandbox.grammar.explain import outline_rule
+from sgsandbox.grammar.schema import Rule, Template
 
 _MOST_LINKS = 8
+_LONGEST_REPEATED = 60  # characters
 
 
 def draw(app: AppState) -> None:
@@ -39,16 +41,27 @@ def draw(app: AppState) -> None:
     imgui.end_child()
 
 
+def _without_a_thing(app: AppState) -> None:
+    template, count = app.grammar.templates[app.template], app.session.frame.counts.get(app.template, 0)
+    is_drawn = template.drawn_shape != "none"
+    advice = " There is none in the scene now." if not count else " Right-click one to edit it in the scene." * is_drawn
+    paragraph(f"Changes apply to every {app.template}.{advice}", theme.MUTED)
+    if count and (template.is_agent or template.rules) and button(f"{icon('crosshairs')}  Go to the oldest"):
+        app.inspect_oldest()
+
+
 def _thing(app: AppState) -> None:
     thing, session = app.inspected, app.session
     if thing is None:
-        paragraph(f"Changes apply to every {app.template}. Right-click one to edit it in the scene.", theme.MUTED)
+        _without_a_thing(app)
         return
     if session.frame.inspection is None:
         paragraph(f"This one is gone. Changes apply to every {app.template}.", theme.MUTED)
         return
     app.following = imgui.checkbox("Follow", app.following)[1]
     imgui.same_line(px(122))
+    app.fades_the_rest = imgui.checkbox("Fade the rest", app.fades_the_rest)[1]
+    tooltip("Show only what is round it. Whatever stands in front of it is always faded.")
     template = app.grammar.templates.get(thing.template)
     own = {name: value for name, value in thing.counters.items() if value or (template and name in template.counters)}
     facts = {"age": thing.variables["age"], "generation": thing.variables["generation"], **own}
@@ -115,6 +128,36 @@ def delete_rule(app: AppState) -> None:
     app.change("Delete a rule", {("templates", app.template, "rules", str(app.rule)): REMOVE})
 
 
+def _rule(rule: Rule, fired: int, obstacle: str | None) -> None:
+    """In a list, the condition that holds it back is marked, which saves repeating a long one."""
+    lines = outline_rule(rule)
+    marked = [bool(obstacle and line.condition and obstacle == f"waits until {line.condition}") for line in lines]
+    imgui.push_style_var_y(imgui.StyleVar_.item_spacing, px(3))
+    for line, is_marked in zip(lines, marked, strict=True):
+        color = theme.WARNING if is_marked else theme.TEXT
+        if line.depth:
+            imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + px(12) * (line.depth - 1))
+            imgui.text_colored((*color, 1.0), "•" if line.depth % 2 else "–")
+            imgui.same_line()
+        paragraph(line.text, color)
+    imgui.pop_style_var()
+    imgui.spacing()
+    paragraph(f"Fired {fired:,} time{'s' * (fired != 1)}.", theme.MUTED)
+    if obstacle and any(marked) and len(obstacle) > _LONGEST_REPEATED:
+        paragraph("Here it waits for the condition in this colour.", theme.WARNING)
+    elif obstacle:
+        paragraph(f"Here it {obstacle}.", theme.ERROR if obstacle.startswith(NEVER_AGAIN) else theme.WARNING)
+    elif obstacle is not None:
+        paragraph("Here it fires in the next step.", theme.ACCENT)
+
+
+def _scroll_to_newly_chosen(index: int) -> None:
+    storage, key = imgui.get_state_storage(), imgui.get_id("chosen rule")
+    if storage.get_int(key, 0) != index:
+        storage.set_int(key, index)
+        imgui.internal.scroll_to_item()
+
+
 def _rules(app: AppState, form: Form, name: str, template: Template) -> None:
     frame = app.session.frame
     obstacles = frame.inspection.obstacles if frame.inspection and frame.inspection.template == name else ()
@@ -123,14 +166,10 @@ def _rules(app: AppState, form: Form, name: str, template: Template) -> None:
             app.rule = index
         imgui.same_line()
         imgui.begin_group()
-        paragraph(explain_rule(rule))
-        paragraph(f"Fired {frame.fired.get((name, index), 0):,} times.", theme.MUTED)
-        if index < len(obstacles):
-            paragraph(
-                f"Here it {obstacles[index] or 'fires in the next step'}.",
-                theme.WARNING if obstacles[index] else theme.ACCENT,
-            )
+        _rule(rule, frame.fired.get((name, index), 0), obstacles[index] if index < len(obstacles) else None)
         imgui.end_group()
+        if index == app.rule:
+            _scroll_to_newly_chosen(index)
     if not template.rules:
         paragraph("It has no rules yet.", theme.MUTED)
     if app.inspected is None:  # otherwise the bar in the scene has these

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -86,6 +87,14 @@ class Gizmos:
         changes = {path: value} | {(*path[:-1], key): other for key, other in others.items()}
         base = ("templates", self.app.template)
         self.app.change(f"Drag {path[-1]}", {(*base, *key): each for key, each in changes.items()})
+
+    def draw_marker(self) -> None:
+        """Four corners round the thing, which tell it from its neighbours on any background."""
+        half = float(np.clip(0.6 * self.thing.size * self.pixels_per_unit, px(11), px(70)))
+        for signs in product((-1, 1), repeat=2):
+            corner = self.center + half * np.array(signs) * np.array([[0.5, 1], [1, 1], [1, 0.5]])
+            for color, width in ((theme.WHITE, 4.5), (theme.ACCENT, 2)):
+                self.overlay.draw.add_polyline(corner.tolist(), pack_color(color), px(width), 0)
 
     def draw_view_cone(self, *, with_handles: bool) -> None:
         overlay, view_cone, position = self.overlay, self.view_cone, self.thing.position

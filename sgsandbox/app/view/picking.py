@@ -95,6 +95,34 @@ def pick_strand(groups: Iterable[StrandGroup], eye: Floats, ray: Floats, padding
     return min(hits, key=lambda hit: hit.depth, default=None)
 
 
+def _in_own_frames(solids: Solids, origin: Floats, ray: Floats) -> tuple[Floats, Floats]:
+    frames = rotation_matrices(solids.orientation)
+    directions = ray @ frames
+    return np.einsum("nij,ni->nj", frames, origin - solids.center), np.where(directions == 0, 1e-12, directions)
+
+
+def _through_boxes(half: Floats, origins: Floats, directions: Floats) -> tuple[Floats, Floats]:
+    """The depths at which each ray enters and leaves its box. It misses if they are the wrong way round."""
+    slabs = np.array([(-half - origins) / directions, (half - origins) / directions])
+    return slabs.min(axis=0).max(axis=1), slabs.max(axis=0).min(axis=1)
+
+
+def crossed(group: Group, start: Floats, direction: Floats, length: float, margin: float) -> Integers:
+    """The indices of the things whose boxes, widened by `margin`, a line passes through. `direction` is a unit."""
+    axes = _axes_along(direction)
+    across, up, _ = axes.astype(np.float32) @ group.solids.center.T - (axes @ start).astype(np.float32)[:, None]
+    indices = np.flatnonzero(across * across + up * up <= (group.radii + 2 * margin) ** 2)
+    solids = _boxes(group, indices)
+    origins, directions = _in_own_frames(solids, start, direction)
+    entry, exit_depth = _through_boxes(solids.size / 2 + margin, origins, directions)
+    is_hit = (entry <= exit_depth) & (exit_depth > 0) & (entry < length)
+    is_large = group.radii[indices] > _LARGE * np.linalg.norm(origins, axis=1) + 4 * margin
+    for at in np.flatnonzero(is_hit & is_large & (solids.shape >= len(SHAPES)) & (solids.size > 0).all(axis=1)):
+        mesh, size = group.shapes[solids.shape[at] - len(SHAPES)], group.solids.size[indices[at]]
+        is_hit[at] = _depth_of(mesh, origins[at] / size, directions[at] / size) < length
+    return indices[is_hit]
+
+
 def pick(groups: Iterable[Group], eye: Floats, ray: Floats, padding: float) -> Hit | None:
     """The nearest thing whose box the ray passes through. Boxes are padded to at least `padding` at depth 1.
 
@@ -107,12 +135,9 @@ def pick(groups: Iterable[Group], eye: Floats, ray: Floats, padding: float) -> H
         if len(indices) == 0:
             continue
         solids = _boxes(group, indices)
-        frames = rotation_matrices(solids.orientation)
-        origins, directions = np.einsum("nij,ni->nj", frames, eye - solids.center), ray @ frames
+        origins, directions = _in_own_frames(solids, eye, ray)
         half = np.maximum(solids.size / 2, padding * np.linalg.norm(origins, axis=1, keepdims=True))
-        directions = np.where(directions == 0, 1e-12, directions)
-        slabs = np.array([(-half - origins) / directions, (half - origins) / directions])
-        entry, exit_depth = slabs.min(axis=0).max(axis=1), slabs.max(axis=0).min(axis=1)
+        entry, exit_depth = _through_boxes(half, origins, directions)
         is_hit = (entry <= exit_depth) & (exit_depth > 0)
         is_large = group.radii[indices] > _LARGE * np.linalg.norm(origins, axis=1)
         traced = is_hit & is_large & (solids.shape >= len(SHAPES)) & (solids.size > 0).all(axis=1)

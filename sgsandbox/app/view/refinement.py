@@ -20,13 +20,14 @@ class Refinement:
     def __init__(self, renderer: Renderer, *, is_software: bool) -> None:
         self._renderer, self._is_software = renderer, is_software
         self.goes_to_fine = not is_software  # where it would keep every core busy for minutes
+        self.may_trace = True  # a traced path adds up faded layers, until they hide what they should show
         self.fine_share = 0.0  # of the passes, that are done
         self._drawn: object = None
         self._stage, self._idle_seconds = 0, 0.0
         self._tracing: Iterator[None] | None = None
 
     def _wanted(self, camera: Camera, size: tuple[float, float]) -> object:
-        return camera, size, self._renderer.revision, self.goes_to_fine
+        return camera, size, self._renderer.revision, self.goes_to_fine and self.may_trace
 
     def is_done(self, camera: Camera, size: tuple[float, float]) -> bool:
         return self._drawn == self._wanted(camera, size) and self._stage == len(_STAGES) and not self._tracing
@@ -45,7 +46,8 @@ class Refinement:
         if renderer.scene.changed or self._drawn != self._wanted(camera, size):
             self._drawn, self._idle_seconds, self.fine_share = self._wanted(camera, size), 0.0, 0.0
             self._stage = int(not self._is_software)
-            self._tracing = self._trace(camera, size) if self.goes_to_fine and not renderer.look.is_flat else None
+            traces = self.goes_to_fine and self.may_trace and not renderer.look.is_flat
+            self._tracing = self._trace(camera, size) if traces else None
             scale = _REDUCED_SCALE if self._is_software and renderer.scene.count > _MANY_SOLIDS else 1.0
             renderer.schedule(camera, self._pixels(size, scale), draft=self._is_software, sky=False)
         elif is_held:

@@ -77,10 +77,7 @@ class Tools:
             gizmos = Gizmos(app, overlay, app.inspected)
             if app.tab == "Rules" or (not gizmos.template.mind and (gizmos.template.is_agent or app.tab != "Body")):
                 gizmos.draw_view_cone(with_handles=app.cursor_item is None and app.tab != "Let")
-            else:
-                overlay.draw.add_circle(
-                    gizmos.center.tolist(), px(10) + gizmos.pixels_per_unit, pack_color(theme.ACCENT), 0, px(2)
-                )
+            gizmos.draw_marker()
             if app.tab in ("Body", "Rules"):
                 link_gizmos.draw_links(gizmos)
             if app.tab == "Rules":
@@ -181,7 +178,7 @@ class Tools:
     def _opener(self) -> Action:
         """Opens the thing or else the form under the pointer."""
         app = self._app
-        if hit := self._viewport.pick(pointer()):
+        if hit := self._viewport.pick(pointer(), or_faded=True):
             return lambda: app.inspect(hit.thing)
         form = None if app.cursor_item or app.erasing else self._guides.pointed()
         return lambda: app.edit_entry("forms", form[0]) if form else app.set_cursor_item(None)

@@ -12,7 +12,9 @@ from sgsandbox.app.backend.widgets import Rect
 from sgsandbox.app.model.frames import PREVIEW, Frame, Group, StrandGroup
 from sgsandbox.app.model.session import format_vector
 from sgsandbox.app.view import picking
+from sgsandbox.app.view.fading import Subject
 from sgsandbox.app.view.refinement import Refinement
+from sgsandbox.app.view.shown_groups import ShownGroups
 from sgsandbox.export.source import written_optics
 from sgsandbox.geometry.solids import Floats, GroundOverlay, joined
 from sgsandbox.grammar.loading import Grammar
@@ -43,10 +45,12 @@ class Viewport:
         self.auto_frames = False
         self.film_time, self.is_playing = END, False  # of the preview of a film's camera and look
         self._tilts = False  # automatic framing may also raise the camera over a flat scene
-        self.groups: dict[Hashable, Group | StrandGroup] = {}
+        self.subject: Subject | None = None  # whatever hides it is faded
         self.ground_overlays: list[GroundOverlay] = []
         self.renderer = Renderer(device, DocumentSettings())
         self.renderer.grid = True
+        self._shown = ShownGroups(self.renderer)
+        self.groups = self._shown.groups
         self.canvas = canvas
         self._picture = canvas.reference(self.renderer.picture)
         self.refinement = Refinement(self.renderer, is_software=device.is_software)
@@ -58,7 +62,7 @@ class Viewport:
         self._pending_groups = dict.fromkeys(self.groups)
         self.film_time, self.is_playing = END, False
         self.applied_grammar = self._latest_grammar = grammar
-        self.renderer.apply_settings(grammar)
+        self._shown.apply_settings(grammar)
         self._aim(grammar)
 
     def _aim(self, grammar: Grammar) -> None:
@@ -78,7 +82,7 @@ class Viewport:
         elif not is_saved_view and old != new:
             self._refit(grammar, projects_anew=old.orthographic != new.orthographic)
         self._latest_grammar, self.applied_grammar = grammar, replace(grammar, camera=replace(applied, **optics))
-        self.renderer.apply_settings(self.applied_grammar)
+        self._shown.apply_settings(self.applied_grammar)
 
     def _refit(self, grammar: Grammar, *, projects_anew: bool) -> None:
         """Takes the grammar's optics, and backs away from a longer lens so that the target keeps its size."""
@@ -131,12 +135,12 @@ class Viewport:
             self.goal, self.auto_frames = None, False
             lit = replace(self.applied_grammar.camera, lit_from=grammar.camera.light_azimuth_at(self.camera.azimuth))
             self.applied_grammar = replace(self.applied_grammar, camera=lit)
-        self.renderer.apply_settings(replace(self.applied_grammar, look=at_time(grammar.look, time)))
+        self._shown.apply_settings(replace(self.applied_grammar, look=at_time(grammar.look, time)))
 
     def end_preview(self) -> None:
         """Goes back to the look of a picture."""
         self.is_playing = False
-        self.renderer.apply_settings(self.applied_grammar)
+        self._shown.apply_settings(self.applied_grammar)
 
     def set_orthographic(self, *, on: bool) -> None:
         self.camera, self._needs_framing = replace(self.camera, orthographic=on), self.auto_frames
@@ -190,7 +194,7 @@ class Viewport:
         resized, self.rect = rect != self.rect, rect
         uploads = list(self._pending_groups)[:_UPLOADS_A_FRAME]
         for name in uploads:
-            self._show(name, self._pending_groups.pop(name))
+            self._shown.put(name, self._pending_groups.pop(name))
         self._needs_framing = self.auto_frames and (self._needs_framing or bool(uploads) or resized)
         self._since_framing += seconds
         if self._needs_framing and (resized or self._since_framing * _FRAMING_RATE > self.renderer.scene.count):
@@ -203,21 +207,11 @@ class Viewport:
         if self.is_playing:
             self.preview(min(self.film_time + seconds / _PREVIEW_SECONDS, END))
             self.is_playing = self.film_time < END
+        self._shown.update(self.subject, self.camera)
+        self.refinement.may_trace = not self._shown.has_faded
         self.refinement.advance(self.camera, rect[2:], seconds, is_held=imgui.is_any_mouse_down())
         corner = (rect.x + rect.width, rect.y + rect.height)
         imgui.get_background_draw_list().add_image(self._picture, rect[:2], corner, (0, 1), (1, 0))
-
-    def _show(self, name: Hashable, group: Group | StrandGroup | None) -> None:
-        if group is None:
-            self.groups.pop(name, None)
-            self.renderer.scene.hide(name)
-        elif isinstance(group, StrandGroup):
-            self.groups[name] = group
-            self.renderer.scene.show_strands(name, group.strands, group.joints, group.material)
-        else:
-            self.groups[name] = group
-            self.renderer.scene.set_extra_meshes(group.shapes)
-            self.renderer.scene.show(name, group.solids)
 
     def _animate(self, seconds: float) -> None:
         if self.goal:
@@ -282,7 +276,17 @@ class Viewport:
         depth = (origin - eye) @ normal / (ray @ normal or 1e-12)
         return eye + ray * depth if 0 < depth < 30 * max(self.camera.distance, 10) else None
 
-    def pick(self, point: Floats) -> picking.Hit | None:
+    def pick(self, point: Floats, *, or_faded: bool = False) -> picking.Hit | None:
+        """The pointer passes through what is faded, and takes that only if asked and there is nothing else."""
+        hit = self._pick_among(self._shown.clear_parts(), point)
+        if hit is None and or_faded and self._shown.has_faded:
+            return self._pick_among([*self.things, *self.strands], point)
+        return hit
+
+    def _pick_among(self, groups: list[Group | StrandGroup], point: Floats) -> picking.Hit | None:
         (eye, ray), padding = self.ray(point), 3 * self.ray_spread
-        hits = picking.pick(self.things, eye, ray, padding), picking.pick_strand(self.strands, eye, ray, padding)
+        hits = (
+            picking.pick((each for each in groups if isinstance(each, Group)), eye, ray, padding),
+            picking.pick_strand((each for each in groups if isinstance(each, StrandGroup)), eye, ray, padding),
+        )
         return min(filter(None, hits), key=lambda hit: hit.depth, default=None)
