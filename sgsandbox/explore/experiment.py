@@ -19,11 +19,10 @@ import cloudpickle
 from sgsandbox.engine.compile.compiler import compile_grammar
 from sgsandbox.engine.needed_kernels import wait_for_kernels
 from sgsandbox.errors import InputError, WorldWarning
-from sgsandbox.explore import metric_formulas
 from sgsandbox.explore.cluster import ClusterWorkers
 from sgsandbox.explore.folder import Folder, RunRecord, folder_for
 from sgsandbox.explore.local_workers import LocalWorkers, cores
-from sgsandbox.explore.measuring import MeasureChoice
+from sgsandbox.explore.measuring import MeasureChoice, StopCondition
 from sgsandbox.explore.metric_formulas import MetricFormula
 from sgsandbox.explore.options import OwnMeasure, RunOptions
 from sgsandbox.explore.overlaps import refuse_overlaps
@@ -53,7 +52,7 @@ class ExperimentSetup:
     grammar: Grammar
     paths: tuple[str, ...]  # that are varied
     seeds: range
-    until: MetricFormula | None
+    until: StopCondition | None
     measures: MeasureChoice
     average: range | None  # of steps
     is_resuming: bool  # its folder has a plan already
@@ -83,13 +82,12 @@ class ExperimentSetup:
             )
         measures = replace(MeasureChoice.of(options.measures, grammar, _OWN_COLUMNS), needed=NEVER_AVERAGED)
         _check_can_be_sent(measures.own)
-        known = metric_formulas.built_in_names(grammar, measures.own)
         return cls(
             # Without the name of its folder, so that an error reads the same wherever the work is begun.
             grammar=from_source(source_from_json(source_to_json(grammar.source))),
             paths=tuple(paths),
             seeds=range(grammar.seed, grammar.seed + seeds),
-            until=None if until is None else MetricFormula.of(until, known),
+            until=None if until is None else measures.stop_condition(until, grammar),
             measures=measures,
             average=average,
             is_resuming=engine_of_folder(Path(out)) is not None,
@@ -103,7 +101,7 @@ class ExperimentSetup:
     @property
     def known_names(self) -> tuple[str, ...]:
         """Of those that a score may ask for."""
-        return *metric_formulas.built_in_names(self.grammar, self.measures.own), *self.measures.own
+        return self.measures.known_names(self.grammar)
 
     def needing(self, names: Iterable[str]) -> "ExperimentSetup":
         """For a search. All the usual measures at every step would take far longer than its runs."""
@@ -134,7 +132,7 @@ class ExperimentSetup:
             "grammar": source_to_json(self.grammar.source) | {"overrides": self._overrides()},
             "steps": self.grammar.steps,
             "seeds": [self.seeds[0], self.seeds[-1]],
-            "until": self.until and self.until.text,
+            "until": self.until and self.until.formula.text,
             "measures": {name: measure and _digest_of(measure) for name, measure in self.measures.asked.items()},
         }
         if self.average:

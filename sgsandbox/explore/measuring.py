@@ -7,6 +7,7 @@ from typing import NamedTuple, Self, SupportsFloat
 
 from sgsandbox.errors import InputError, suggest
 from sgsandbox.explore import metric_formulas
+from sgsandbox.explore.metric_formulas import MetricFormula
 from sgsandbox.explore.options import Measures, OwnMeasure
 from sgsandbox.grammar.problems import quote
 from sgsandbox.grammar.schema import DocumentSettings
@@ -29,6 +30,14 @@ class Meter(NamedTuple):
                 value = _number(name, function(world_around(LoggedSimulation.restored(snapshot))))
                 if math.isfinite(value):
                     yield name, value
+
+
+class StopCondition(NamedTuple):
+    formula: MetricFormula
+    meter: Meter  # of just the measures that the formula names
+
+    def holds(self, world: World) -> bool:
+        return bool(self.formula.value(dict(self.meter.values(world))))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,6 +66,15 @@ class MeasureChoice:
     def names(self, grammar: DocumentSettings) -> tuple[str, ...]:
         usual = metric_formulas.usual_names(grammar) if self.with_usual else ("step",)
         return tuple(dict.fromkeys((*usual, *self.asked, *self.needed)))
+
+    def known_names(self, grammar: DocumentSettings) -> tuple[str, ...]:
+        """Of those that a formula may ask for."""
+        return *metric_formulas.built_in_names(grammar, self.own), *self.own
+
+    def stop_condition(self, text: str, grammar: DocumentSettings) -> StopCondition:
+        formula = MetricFormula.of(text, self.known_names(grammar))
+        own = {name: function for name, function in self.own.items() if name in formula.needs}
+        return StopCondition(formula, Meter(tuple(name for name in formula.needs if name not in own), own))
 
     def meter(self, grammar: DocumentSettings) -> Meter:
         """A varied grammar may lack a template or a mind, and so its measures."""

@@ -68,6 +68,3 @@ class MetricFormula(NamedTuple):
             return formula.estimate(parse(self.text, Scope(values)), {})
         except InvalidValue:
             return None
-
-    def holds(self, world: World) -> bool:
-        return bool(self.value(read(world, self.needs)))

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,9 +10,7 @@ from typing import Any
 import numpy as np
 
 from sgsandbox.errors import InputError
-from sgsandbox.explore import metric_formulas
 from sgsandbox.explore.measuring import MeasureChoice
-from sgsandbox.explore.metric_formulas import MetricFormula
 from sgsandbox.explore.options import Measures
 from sgsandbox.explore.tables import CsvValue, writing_table
 from sgsandbox.export.progress import Progress, unreported
@@ -90,9 +88,9 @@ def run_and_record(
 ) -> tuple[bool, dict[Path, OSError]]:
     """As `record`, but it returns the files that could not be written too."""
     choice = MeasureChoice.of(measures, world.grammar)
-    _check(steps, table, choice, trajectories, every)
+    goal = None if until is None else choice.stop_condition(until, world.grammar)
+    _check(steps, table, choice.asked.keys() - (goal.meter.own if goal else ()), trajectories, every)
     names, meter = choice.names(world.grammar), choice.meter(world.grammar)
-    goal = None if until is None else MetricFormula.of(until, metric_formulas.built_in_names(world.grammar, choice.own))
     first, last, report_due = world.step_count, world.step_count + steps, 0.0
     records = []
     if table:
@@ -119,7 +117,7 @@ def run_and_record(
 def _check(
     steps: int,
     table: str | os.PathLike[str] | None,
-    choice: MeasureChoice,
+    only_for_the_table: Collection[str],
     trajectories: str | os.PathLike[str] | None,
     every: int,
 ) -> None:
@@ -127,7 +125,7 @@ def _check(
         raise InputError(f"Cannot take {steps} steps. Give a whole number from 0 up.")
     if every < 1:
         raise InputError(f"Cannot record every {every} steps. Give a whole number from 1 up.")
-    if choice.asked and not table:
+    if only_for_the_table and not table:
         raise InputError("There is no file to record these measures in. Name one.")
     paths = [Path(path) for path in (table, trajectories) if path]
     if every > 1 and not paths:

@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 from sgsandbox.errors import InputError, SetupError, WorldWarning
 from sgsandbox.explore import metric_formulas
-from sgsandbox.explore.measuring import Meter
-from sgsandbox.explore.metric_formulas import MetricFormula
+from sgsandbox.explore.measuring import Meter, StopCondition
 from sgsandbox.explore.tally import Tally
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.edit.standalone import standalone
@@ -37,7 +36,7 @@ class RunLimits(NamedTuple):
 class Job:
     source: Source
     seed: int
-    until: MetricFormula | None = None
+    until: StopCondition | None = None
     run_limits: RunLimits | None = None
     meter: Meter | None = None  # with None, nothing is measured
     average: range | None = None  # of steps

@@ -65,9 +65,23 @@ def test_without_a_choice_the_measures_that_differ_are_plotted(tmp_path, jobs):
     assert sum(tag == "svg" for tag, _ in tags) == len(files) and files <= {each.get("href") for _, each in tags}
 
 
-@pytest.mark.parametrize("vary", [{"pace": [1]}, {"pace": [1, 2], "height": [1, 2], "description": ["a", "b"]}])
-def test_no_plot_without_one_or_two_varied_values(tmp_path, jobs, vary):
-    pole(tmp_path, vary, measures=["height"])
+def test_three_varied_values_give_a_curve_each_over_all_combinations_of_the_others(tmp_path, jobs):
+    def own(world):
+        return 10 * pace(world) + world.things("rung").size[0, 0] + (world.grammar.description == "b")
+
+    pole(tmp_path, {"pace": [1, 2], "height": [1, 3], "description": ["a", "b"]}, measures=[{"own": own}, "step"])
+    curves = [ElementTree.parse(tmp_path / f"plot-own.by-{number}.svg").getroot() for number in (1, 2, 3)]
+    assert [[dot[0].text for dot in svg.findall("{*}circle")] for svg in curves] == [
+        ["1: 12.5 ±1.29099", "2: 22.5 ±1.29099"],
+        ["1: 16.5 ±5.8023", "3: 18.5 ±5.8023"],
+        ["a: 17 ±5.88784", "b: 18 ±5.88784"],
+    ]
+    caption = "own against height. Mean ± standard deviation over 4 combinations of pace and description."
+    assert caption in Page(tmp_path / "index.html").text
+
+
+def test_no_plot_without_a_varied_value(tmp_path, jobs):
+    pole(tmp_path, {"pace": [1]}, measures=["height"])
     assert not list(tmp_path.glob("*.svg")) and (tmp_path / "summary.csv").exists()
 
 

@@ -77,6 +77,12 @@ def test_a_formula_counts_templates_with_any_name():
         record(world, 9, until="count_dead-leaf > 3")
 
 
+def test_a_measure_of_ones_own_stops_a_run_that_records_nothing():
+    world = grow(CLIMB)
+    assert record(world, 9, until="twice > 5", measures={"twice": lambda world: 2 * world.count("rung")})
+    assert world.step_count == 3
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

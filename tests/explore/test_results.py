@@ -53,6 +53,15 @@ def test_each_measure_of_ones_own_sees_an_untouched_world(tmp_path, jobs, averag
     assert [row[name] for name in own] == expected and row["step"] == 5
 
 
+def test_until_may_name_a_measure_of_ones_own(tmp_path):
+    def next_count(world):
+        world.step()
+        return world.count("rung") if world.step_count > 2 else math.nan
+
+    [row] = pole(tmp_path, {"pace": [1]}, measures={"next count": next_count}, until="next_count + blocks >= 7")
+    assert (row["step"], row["next count"], row["error"]) == (3, 4, "")
+
+
 def test_a_measure_of_ones_own_keeps_a_name_that_a_template_also_gives(tmp_path, jobs):
     assert pole(tmp_path, measures={"height_rung": lambda world: -1})[0]["height_rung"] == -1
 
