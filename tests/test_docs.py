@@ -11,7 +11,7 @@ from sgsandbox.cli import reference as option_reference
 from sgsandbox.grammar.lint.checks import warnings_for
 from sgsandbox.grammar.reference import generated_files
 from sgsandbox.resources import gallery
-from tests.support import ROOT, grow, not_under_wine
+from tests.support import ROOT, grow
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 GENERATED = generated_files() | option_reference.generated_files()
@@ -30,7 +30,6 @@ def test_generated_files_are_current(name):
     assert (ROOT / "docs" / name).read_text(encoding="utf-8") == GENERATED[name]
 
 
-@not_under_wine("jsonschema needs bcryptprimitives.dll")
 def test_the_json_schema_accepts_grammars_and_catches_a_slip():
     import jsonschema
 

@@ -27,7 +27,7 @@ def _system() -> str:
 
 def _engine() -> str:
     with Uninterrupted():
-        from sgsandbox.kernels.cache import writable_folder
+        from sgsandbox.kernels.cache import filled_folders
         from sgsandbox.kernels.threads import thread_count
         from sgsandbox.world import World
         from sgsandbox.world.kernel_examples import compile_all
@@ -36,7 +36,8 @@ def _engine() -> str:
     compile_all()
     world = World(load("tree"))
     world.step(20)
-    return f"compiled into {writable_folder()}; grew {len(world.things())} things; threads: {thread_count()}"
+    folders = " and ".join(map(str, filled_folders())) or "memory only"
+    return f"compiled into {folders}; grew {len(world.things())} things; threads: {thread_count()}"
 
 
 def _checked(device: "Device") -> str:

@@ -84,6 +84,9 @@ class _Objective:
 
     def search(self, genes: int, batch: int, seed: int) -> "Search":
         with Uninterrupted():
+            from sgsandbox.kernels.cache import share_writable_root
+
+            share_writable_root()
             from sgsandbox.explore.search import CmaSearch, MapElitesSearch  # pyribs takes seconds to load
 
         if self.axes:

@@ -63,6 +63,7 @@ def _folder_name() -> str:
     return _digest(repr(tools).encode() + b"".join(path.read_bytes() for path in paths))
 
 
+@cache
 def _usual_root() -> Path:
     return Path(numba.config.CACHE_DIR or user_cache_path("sgsandbox"))
 
@@ -100,8 +101,19 @@ def clear_old_folders(root: Path) -> None:
                 shutil.rmtree(folder)
 
 
+def share_writable_root() -> None:
+    """With libraries that numba compiles. It would try their own folders, and fail or hang if those are read-only."""
+    numba.config.CACHE_DIR = str(writable_folder().parent)
+
+
 def _folders() -> list[Path]:
-    return list(dict.fromkeys([_usual_root() / _folder_name(), writable_folder()]))
+    """In the order in which they are read. A kit's is never written to."""
+    roots = filter(None, [os.environ.get("SGSANDBOX_KIT_ENGINE"), _usual_root()])
+    return list(dict.fromkeys([*(Path(root, _folder_name()) for root in roots), writable_folder()]))
+
+
+def filled_folders() -> list[Path]:
+    return [folder for folder in _folders() if any(folder.glob(f"*{_SUFFIX}"))]
 
 
 def cached_names() -> set[str]:

@@ -1,6 +1,7 @@
 """The first run: compiling side by side, and the cache."""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -33,7 +34,9 @@ print(sum(rehash.stats.cache_misses.values()), told[-1:])
 
 
 def start(root, change="", **settings):
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(root), "NUMBA_NUM_THREADS": "1"} | settings
+    environment = (
+        os.environ | {"NUMBA_CACHE_DIR": str(root), "NUMBA_NUM_THREADS": "1", "SGSANDBOX_KIT_ENGINE": ""} | settings
+    )
     return subprocess.Popen(
         [sys.executable, "-c", SCRIPT.format(change)], env=environment, stdout=subprocess.PIPE, text=True
     )
@@ -86,6 +89,34 @@ def test_only_old_caches_are_cleared(tmp_path):
         os.utime(tmp_path / folder, (time.time() - days * 86_400,) * 2)
     cache.clear_old_folders(tmp_path)
     assert sorted(each.name for each in tmp_path.iterdir()) == ["2" * 16, "3" * 16, "a"]
+
+
+def test_a_kits_engine_is_only_read_and_what_is_damaged_in_it_is_compiled_once(tmp_path):
+    kit, home = tmp_path / "kit", tmp_path / "home"
+    rehash = KERNELS["spatial.hash_grid.rehash"]
+    rehash.compile(signatures()[rehash])
+    original = next(path for folder in cache.filled_folders() for path in folder.glob("*rehash*"))
+    (stored := kit / original.parent.name / original.name).parent.mkdir(parents=True)
+    shutil.copy(original, stored)
+    assert run(home, SGSANDBOX_KIT_ENGINE=str(kit)) == "0 []" and not any(home.rglob("*.kernel"))
+    stored.write_bytes(b"damaged")
+    os.utime(stored.parent, (0, 0))
+    assert [run(home, SGSANDBOX_KIT_ENGINE=str(kit)) for _ in range(2)] == ["1 []", "0 []"]
+    assert stored.read_bytes() == b"damaged" and stored.parent.stat().st_mtime == 0
+
+
+def test_a_library_can_cache_although_its_folder_and_the_home_are_read_only(tmp_path):
+    (tmp_path / "__pycache__").write_text("No folder can be made in a file.")
+    (tmp_path / "library.py").write_text("import numba\n@numba.njit(cache=True)\ndef one(): return 1")
+    home = str(tmp_path / "__pycache__")
+    settings = {"NUMBA_CACHE_DIR": home, "XDG_CACHE_HOME": home, "TMPDIR": str(tmp_path)}
+    program = "from sgsandbox.kernels import cache; cache.share_writable_root(); import library; library.one()"
+    subprocess.run(
+        [sys.executable, "-c", f"import sys; sys.path.append({str(tmp_path)!r}); {program}"],
+        env=os.environ | settings,
+        check=True,
+    )
+    assert any(tmp_path.glob("sgsandbox-*/*/library.one*"))
 
 
 def test_every_kernel_is_called_with_the_types_that_it_is_compiled_for_beforehand():
