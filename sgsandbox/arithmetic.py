@@ -116,6 +116,21 @@ def operate_on_three(operator: int, first: float, second: float, third: float) -
     return min(math.sqrt(first * first + second * second + third * third), LARGEST)
 
 
+def operate_by_series(operator: int, left: float, right: float) -> float:
+    if operator == POWER:
+        return power(left, right)
+    if operator == EXP:
+        return exponential(left)
+    if operator == LOG:
+        return logarithm(left) if left > 0.0 else 0.0
+    if operator == TANH:
+        return hyperbolic_tangent(left)
+    if operator == ATAN2:
+        return arctangent(left, right)
+    sine, cosine = sine_and_cosine(left)
+    return sine if operator == SIN else cosine
+
+
 def operate(operator: int, left: float, right: float) -> float:
     """What has no answer, such as 1 / 0, gives 0, so no NaN ever enters a world."""
     if operator == ADD:
@@ -128,8 +143,6 @@ def operate(operator: int, left: float, right: float) -> float:
         result = left / right if right != 0.0 else 0.0
     elif operator == MODULO:
         result = left - right * floor(clamp(left / right, -LARGEST, LARGEST)) if right != 0.0 else 0.0
-    elif operator == POWER:
-        result = power(left, right)
     elif operator == MIN:
         result = left if left < right else right
     elif operator == MAX:
@@ -158,15 +171,6 @@ def operate(operator: int, left: float, right: float) -> float:
         result = floor(left + 0.5)
     elif operator == SQRT:
         result = math.sqrt(left) if left > 0.0 else 0.0
-    elif operator == EXP:
-        result = exponential(left)
-    elif operator == LOG:
-        result = logarithm(left) if left > 0.0 else 0.0
-    elif operator == TANH:
-        result = hyperbolic_tangent(left)
-    elif operator == ATAN2:
-        result = arctangent(left, right)
     else:
-        sine, cosine = sine_and_cosine(left)
-        result = sine if operator == SIN else cosine
+        result = operate_by_series(operator, left, right)
     return clamp(result, -LARGEST, LARGEST)

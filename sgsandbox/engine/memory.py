@@ -1,6 +1,7 @@
 """Allocating and growing the arrays, which kernels cannot do."""
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from sgsandbox.engine import model as m
 from sgsandbox.engine.compile.compiler import Compiled
@@ -13,8 +14,8 @@ from sgsandbox.engine.state import (
     CHUNK,
     COLUMNS,
     HEADER,
-    OWNER,
     PACK,
+    PLACE,
     QUERY_CACHE,
     QUEUE,
     TREE,
@@ -27,27 +28,33 @@ from sgsandbox.kernels.lanes import LANES
 from sgsandbox.spatial.hash_grid import SLOT, rehash, table_size
 
 _STRIDE_ROWS = 1 << 21
+_LINE_PAIR = 128  # bytes, which a CPU fetches together
 
 
-def _aligned(rows: int, width: int) -> Table:
-    spare = np.zeros(rows * width + LANES)
-    return spare[-spare.ctypes.data // 8 % LANES :][: rows * width].reshape(rows, width)
+def _aligned(shape: int | tuple[int, int], dtype: DTypeLike = np.float64) -> Table:
+    """On lines of the CPU's cache that are its own. Threads that write to one line slow each other down."""
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    spare = np.zeros(size + 2 * _LINE_PAIR, np.uint8)
+    return spare[-spare.ctypes.data % _LINE_PAIR :][:size].view(dtype).reshape(shape)
 
 
 def new_scratch(room: int = 2048) -> ThreadScratch:
     # Each column starts on a line of the CPU's cache, and an odd number of lines keeps them from evicting each other.
     width = (room // LANES | 1) * LANES
     return ThreadScratch(
-        registers=np.zeros(m.REGISTER_COUNT),
-        candidates=_aligned(COLUMNS, width),
-        cache=np.zeros(1, CANDIDATE_CACHE),
-        queue=np.zeros(1, QUEUE),
-        neighbours=_aligned(5, width),
-        chosen=np.zeros(width + LANES, np.uint32),
-        pair_values=_aligned(m.LONGEST_CODE, PACK),
-        terms=_aligned(m.MOST_OUTPUTS, width),
-        query_cache=np.zeros(1, QUERY_CACHE),
-        pending=np.zeros((128, 3)),
+        registers=_aligned(m.REGISTER_COUNT),
+        candidates=_aligned((width, COLUMNS)),
+        coarse=_aligned((3, 2 * width), np.float32),
+        masks=_aligned(width // LANES + 1, np.uint8),
+        passed=_aligned(width + 2 * LANES, np.uint32),
+        cache=_aligned(1, CANDIDATE_CACHE),
+        queue=_aligned(1, QUEUE),
+        neighbours=_aligned((5, width)),
+        chosen=_aligned(width + LANES, np.uint32),
+        pair_values=_aligned((m.LONGEST_CODE + m.PAIR_CONSTANTS, PACK)),
+        terms=_aligned((m.MOST_OUTPUTS, width)),
+        query_cache=_aligned(1, QUERY_CACHE),
+        pending=_aligned((128, 3)),
     )
 
 
@@ -147,16 +154,18 @@ def with_empty_trees(compiled: Compiled, state: State) -> State:
 
 def new_buffers(compiled: Compiled, state: State) -> StepBuffers:
     templates, actors = compiled.model.templates, len(state.actors)
-    entries = actors * int((np.diff(templates["grids"])[:, 0] * templates["is_agent"]).max(initial=0))
+    grids = int((np.diff(templates["grids"])[:, 0] * templates["is_agent"]).max(initial=0))
+    entries = actors * grids
     rules = int(np.diff(templates["rules"]).max(initial=0))
     has_targets = any((compiled.model.rules[field] != m.NONE).any() for field in ("prey_search", "link_action"))
     return StepBuffers(
+        places=np.zeros((actors, grids), PLACE),
+        boxes=np.zeros((actors // CHUNK + 1, 2, 3)),
         agent_slots=np.zeros(table_size(entries), SLOT),
         strides=np.zeros((len(compiled.model.grids), 3), np.int64),
         slot_sizes=np.zeros(table_size(entries), np.int32),
-        unsorted=np.zeros(entries, OWNER),
-        owners=np.zeros(entries, OWNER),
-        entries=np.zeros((COLUMNS, entries + LANES)),
+        owners=np.zeros(entries, np.int32),
+        entries=_aligned((entries + LANES, COLUMNS)),
         order=np.arange(actors, dtype=np.int32),
         readings=np.zeros((actors, compiled.most_readings)),
         copy_readings=np.zeros(0),

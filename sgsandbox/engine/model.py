@@ -39,6 +39,7 @@ GROUND_BOUNCE, GROUND_STOP, GROUND_SLIDE, GROUND_DIE = range(4)
 ENDLESS, BOUNCE, WRAP, REMOVE = range(4)
 COUNTED, AMOUNT, SLOPE, COMPUTED, QUERIED = range(5)
 SUM, MEAN, LEAST, MOST, HOW_MANY = range(5)
+PAIR_CONSTANTS = 64  # numbers in queries that have a column of their own, after those of the instructions
 MOST_OUTPUTS = 9  # of one reading
 FREE, SURFACE = range(2)
 LINK_TO, LINK_FROM, CUT, SPLIT = range(4)
@@ -72,6 +73,7 @@ SPACE = np.dtype(
         *integer_fields(
             "ground edge most_agents most_blocks most_links lattice_grid terrain_grid engine flight_searches"
         ),
+        ("only_moves", "i8"),  # no step makes, changes or removes a thing
         ("terrain", "i8", 2),  # its cells along x and y
     ]
 )
@@ -151,6 +153,7 @@ class Model(Bundle):
     readings: Table
     filters: Table
     pair_code: Table  # PAIR_INSTRUCTION
+    pair_constants: Table  # (n,) float64
     outputs: Table
     tree_members: Table  # (trees, templates) uint8
     scents: Table  # spatial.scent_fields.FIELD

@@ -16,16 +16,16 @@ from sgsandbox.engine.model import NONE, REGISTER_COUNT, Model
 from sgsandbox.engine.needed_kernels import wait_for_kernels
 from sgsandbox.engine.stages.births import COUNTERS, SCALE, VELOCITY, enter
 from sgsandbox.engine.stages.bookkeeping import close_gaps, find_actors, find_rows, index_rows, retire_rows
-from sgsandbox.engine.stages.commit import HAS_MANY_GAPS, MET_A_LIMIT, WANTS_ROOM, commit
+from sgsandbox.engine.stages.commit import HAS_MANY_GAPS, MET_A_LIMIT, WANTS_ROOM, commit, commit_moves
 from sgsandbox.engine.stages.forms import keep_to_forms, sense_forms
 from sgsandbox.engine.stages.links import change_links
 from sgsandbox.engine.stages.motion import move
-from sgsandbox.engine.stages.neighbour_grid import build_neighbour_grid
+from sgsandbox.engine.stages.neighbour_grid import build_neighbour_grid, fill_entries, locate_agents
 from sgsandbox.engine.stages.rules import evaluate_rules, resolve_conflicts
 from sgsandbox.engine.stages.scents import update_scents
 from sgsandbox.engine.stages.sensing import sense, sense_copies
 from sgsandbox.engine.stages.tree_building import update_trees
-from sgsandbox.engine.state import State, ThreadScratch
+from sgsandbox.engine.state import CHUNK, State, ThreadScratch
 from sgsandbox.errors import WorldWarning
 from sgsandbox.grammar.lint.checks import rule_name
 from sgsandbox.grammar.loading import Grammar
@@ -76,7 +76,7 @@ class Simulation:
         self._senses_copies = np.diff(compiled.model.templates["copy_readings"]).any()
         model = compiled.model
         self._sensing = [sense_forms] * bool(len(model.form_readings)) + [sense] * bool(len(model.readings))
-        self._keeps_to_forms = compiled.keeps_to_forms
+        self._keeps_to_forms, self._only_moves = compiled.keeps_to_forms, bool(model.space["only_moves"][0])
         self.epoch = next(_EPOCHS)
         self.colony = ColonyRuntime(compiled, colony) if compiled.minds else None
 
@@ -120,21 +120,23 @@ class Simulation:
         model, state, buffers = self.compiled.model, self.state, self.buffers
         actors = self.read("actors")
         for stage in self._sensing:
-            self._for_all_actors(stage, actors)
+            self._share(stage, actors)
         if len(model.rules):
-            self._for_all_actors(evaluate_rules, actors)
+            self._share(evaluate_rules, actors)
         if buffers.targets.shape[1]:
             resolve_conflicts(model, state, buffers)
         if self._senses_copies:
             self._sense_copies()
             buffers = self.buffers
-        self._for_all_actors(move, actors)
+        self._share(move, actors)
         if self._keeps_to_forms:
-            self._for_all_actors(keep_to_forms, actors)
+            self._share(keep_to_forms, actors)
         if self.colony:
             self.colony.step(state, buffers, self._run_once)
         if len(model.scents):
             update_scents(model, state, buffers, self._registers[0])
+        if self._only_moves:
+            self._share(commit_moves, actors)
         self._commit()
         if len(self.compiled.arrivals) > (0 in self.compiled.arrivals):
             self._admit_arrivals(self.read("step"))
@@ -142,7 +144,10 @@ class Simulation:
     def _index_neighbours(self) -> None:
         model = self.compiled.model
         if len(self.buffers.owners):
-            build_neighbour_grid(model, self.state, self.buffers)
+            actors = self.read("actors")
+            self._share(locate_agents, -(-actors // CHUNK))
+            build_neighbour_grid(model, self._state, self.buffers)
+            self._share(fill_entries, actors)
         while len(model.filters) and not update_trees(model, self.state, self.buffers, self._scratches[0]):
             self._state = memory.with_empty_trees(self.compiled, self._state)
 
@@ -152,8 +157,8 @@ class Simulation:
             self.buffers = self.buffers.replaced(copy_readings=np.zeros(2 * wanted))
             self._run_once(sense_copies)
 
-    def _for_all_actors(self, stage: Callable[..., int], actors: int) -> None:
-        self._workloads[stage].do(partial(self._work, stage), actors)
+    def _share(self, stage: Callable[..., int], count: int) -> None:
+        self._workloads[stage].do(partial(self._work, stage), count)
 
     def _run_once(self, stage: Callable[..., int]) -> None:
         self._work(stage, 0, 0, 0)

@@ -12,7 +12,7 @@ from sgsandbox.engine.fields import CLOCK_FIELDS
 from sgsandbox.kernels.bundles import Bundle
 from sgsandbox.kernels.jit import Table
 
-CHUNK_BITS = 11  # changes are noted for chunks of 2,048 rows
+CHUNK_BITS = 11  # changes are noted, and boxes found, for chunks of 2,048 rows
 CHUNK = 1 << CHUNK_BITS
 
 HEADER = np.dtype(
@@ -30,8 +30,8 @@ HEADER = np.dtype(
         ("block_cells", "i8"),  # used slots of `block_slots`
         ("agent_slots", "i8"),  # size of this step's table of agents
         ("agent_cells", "i8"),  # its used slots
-        ("agent_low", "f8", 3),  # the corners of the box around its agents
-        ("agent_high", "f8", 3),
+        ("agent_bottom", "f8"),  # the heights of its lowest and highest agent
+        ("agent_top", "f8"),
         ("gridless", "i8"),  # actors with no home grid, which are handled first
         ("dropped_by", "i8"),  # the first rule whose product did not fit, or -1 for a load that a mind put down
         ("dropped_template", "i8"),  # or -1 for a link
@@ -44,10 +44,11 @@ HEADER = np.dtype(
         ("wanted_links", "i8"),
     ]
 )
-# An entry is a thing as others perceive it, in seven columns: its position, its velocity plus ROUNDER, and its row.
+# An entry is a thing as others perceive it, in one cache line: its row, position, and velocity plus ROUNDER.
 ROUNDER = 1.5 * 2.0**28  # adding it leaves a number's multiple of 2^-24 in the low bits
-ROW, COLUMNS = 6, 7
-OWNER = np.dtype([("slot", "i4"), ("row", "i4"), ("actor", "i4"), ("at_home", "i4")])  # in its home grid
+ROW, POSITION, VELOCITY, COLUMNS = 0, 1, 4, 8
+# Where an agent is in a grid.
+PLACE = np.dtype([("key", "i8"), ("slot", "i4"), ("entry", "i4"), ("grid", "i4"), ("at_home", "i4")])
 SLABS = 20
 CANDIDATE_CACHE = np.dtype(
     [
@@ -57,6 +58,8 @@ CANDIDATE_CACHE = np.dtype(
         ("starts", "i8", SLABS + 1),  # where each slab of cells along x begins, and the last ends
         ("first", "i8"),  # the range that the present observer must look through
         ("last", "i8"),
+        ("padding", "i8"),  # a candidate that is nowhere, after the last
+        ("origin", "f8", 3),  # of the coarse positions
         ("wraps", "i8"),  # whether some lie across the edge of a wrapping world
         ("wanted", "i8"),  # room, if they did not fit
     ]
@@ -127,12 +130,13 @@ class State(Bundle):
 class StepBuffers(Bundle):
     """What the stages of one step hand on. Nothing in it outlasts the step."""
 
+    places: Table  # from `locate_agents`: (actors, grids of an agent) PLACE
+    boxes: Table  # from `locate_agents`: (chunks, 2, 3) float64
     agent_slots: Table  # from `build_neighbour_grid`: SLOT, whose `first` is one of the `entries`
     strides: Table  # from `build_neighbour_grid`: (grids, 3) int64, for spatial.hash_grid.row_by_row
     slot_sizes: Table  # from `build_neighbour_grid`: (slots,) int32
-    unsorted: Table  # within `build_neighbour_grid`: (entries,) OWNER
-    owners: Table  # within `build_neighbour_grid`: (entries,) OWNER
-    entries: Table  # from `build_neighbour_grid`: (COLUMNS, entries + LANES) float64, grouped by cell
+    owners: Table  # within `build_neighbour_grid`: (entries,) int32, the actor of each entry in its home grid
+    entries: Table  # from `fill_entries`: (entries + LANES, COLUMNS) float64, grouped by cell
     order: Table  # from `build_neighbour_grid`: (actors,) int32, neighbours together
     readings: Table  # from `sense`: (actors, readings) float64
     copy_readings: Table  # from `sense_copies`: (n,) float64; for each spawn, its number of copies and their readings
@@ -146,12 +150,15 @@ class ThreadScratch(Bundle):
     """One thread's scratch space."""
 
     registers: Table  # (REGISTER_COUNT,) float64
-    candidates: Table  # (COLUMNS, n) float64: the things around an observer
+    candidates: Table  # (n, COLUMNS) float64: the things around an observer
+    coarse: Table  # (3, n) float32: their positions, from the cache's origin
+    masks: Table  # (n / 8,) uint8: a bit for each candidate that may be in range
+    passed: Table  # (n,) uint32: their indices
     cache: Table  # (1,) CANDIDATE_CACHE: what `candidates` holds, so that the next observer in the cell can reuse it
     queue: Table  # (1,) QUEUE
     neighbours: Table  # (5, n) float64: the candidates that are in range
     chosen: Table  # (n,) uint32: indices into `neighbours`
-    pair_values: Table  # (LONGEST_CODE, PACK) float64: what each instruction of a query gave
+    pair_values: Table  # (LONGEST_CODE + PAIR_CONSTANTS, PACK) float64: what each instruction of a query gave
     terms: Table  # (MOST_OUTPUTS, n) float64: the values that are to be aggregated
     query_cache: Table  # (1,) QUERY_CACHE
     pending: Table  # (128, 3) float64: the nodes of a tree that are still to be visited

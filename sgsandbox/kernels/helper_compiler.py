@@ -10,11 +10,13 @@ from typing import Any
 
 import numba
 from llvmlite import binding as llvm
+from numba.core import types
 from numba.core.codegen import JITCodeLibrary, JITCPUCodegen
 from numba.core.compiler import Compiler, Flags
 from numba.core.dispatcher import Dispatcher
 from numba.core.registry import cpu_target
 from numba.core.types.misc import unliteral
+from numba.np import arrayobj
 
 # Each method that is called or replaced here, with the parameters that it must begin with.
 _INTERFACES = (
@@ -28,6 +30,7 @@ _INTERFACES = (
     (Compiler, "__init__", ["self", "typingctx", "targetctx", "library"]),
     (Dispatcher, "get_call_template", ["self", "args", "kws"]),
     (Flags, "values", ["self"]),
+    (arrayobj, "fix_integer_index", ["context", "builder", "idxty", "idx", "size"]),
 )
 for _owner, _name, _first in _INTERFACES:
     if (
@@ -94,6 +97,11 @@ def compile_only_kernels() -> None:
     """Treats numba's own functions, such as `min`, as helpers. No other code in this process can use numba then."""
     cpu_target.target_context.refresh()
     cpu_target.target_context.codegen()._library_class = _HelperLibrary  # noqa: SLF001
+    llvm.set_option("", "-unroll-runtime=false")  # the loops are short, so that only adds branches and compiling
+    # No kernel counts from the end of an array, and allowing for it takes four instructions at every index.
+    arrayobj.fix_integer_index = lambda target, builder, kind, index, size: target.cast(
+        builder, index, kind, types.intp
+    )
     # numba compares flags at every call that it types, and reads them one by one for that.
     defaults = {name: option.default for name, option in Flags.options.items()}
     Flags.values = lambda flags: defaults | flags._values  # noqa: SLF001

@@ -1,4 +1,4 @@
-"""A hint to the CPU that Python cannot spell."""
+"""Hints to the CPU and to LLVM that Python cannot spell."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,8 +6,6 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
-
-from sgsandbox.kernels.jit import Table
 
 _LINE = 64  # bytes
 
@@ -18,15 +16,22 @@ def address_in(context: Any, builder: Any, kind: Any, array: Any, indices: list[
 
 def _prefetch(typing: Any, table: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        start = builder.bitcast(address_in(context, builder, table, values[0], [values[1]]), cgutils.voidptr_t)
+        indices = [values[1], *[values[1].type(0)] * (table.ndim - 1)]
+        start = builder.bitcast(address_in(context, builder, table, values[0], indices), cgutils.voidptr_t)
         size, whole = context.get_abi_sizeof(context.get_data_type(table.dtype)), ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, whole, whole, whole])
         hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for offset in (*range(0, size, _LINE), size - 1):
+        for offset in (*range(0, size, _LINE), size - 1) if isinstance(table.dtype, types.Record) else [0]:
             builder.call(hint, [builder.gep(start, [whole(offset)]), whole(0), whole(3), whole(1)])
 
     return types.void(table, types.int64), emit
 
 
-# Starts to fetch table[index] from memory.
-prefetch: Callable[[Table, int], None] = intrinsic(_prefetch)
+def _never_inline(typing: Any) -> Any:
+    return types.void(), lambda context, builder, signature, values: builder.function.attributes.add("noinline")
+
+
+# Keeps the helper that calls it from being merged into its callers.
+never_inline: Callable[[], None] = intrinsic(_never_inline)
+# Starts to fetch table[index] from memory, or the start of that row. An index beyond the table does no harm.
+prefetch: Callable[[Any, int], None] = intrinsic(_prefetch)

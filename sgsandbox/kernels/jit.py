@@ -10,12 +10,13 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy.ma  # noqa: F401  numba would import it in the first call of a kernel, where Ctrl-C is not held
 from numba.core.compiler_lock import global_compiler_lock
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 
 from sgsandbox import arithmetic
 from sgsandbox.interrupts import Uninterrupted
 from sgsandbox.kernels.cache import KernelCache
 from sgsandbox.kernels.compilers import compilers, name_of
+from sgsandbox.kernels.intrinsics import never_inline
 
 helper_compiler: Any
 try:
@@ -85,3 +86,16 @@ for _function in (
     arithmetic.operate,
 ):
     register_jitable(**_OPTIONS)(_function)
+
+_by_series = inlined(arithmetic.operate_by_series)
+
+
+def _apart(operator: int, left: float, right: float) -> float:
+    """Or every formula would begin by loading the constants of every series."""
+    never_inline()
+    return _by_series(operator, left, right)
+
+
+overload(arithmetic.operate_by_series, jit_options=_OPTIONS | {"forceinline": False}, strict=False)(
+    lambda *kinds: _apart
+)

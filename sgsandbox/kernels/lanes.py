@@ -1,64 +1,105 @@
-"""Eight doubles as one value in kernels. LLVM makes each operation into the vector instructions of the CPU at hand.
+"""Eight doubles, or singles, as one value in kernels. LLVM turns each operation into the CPU's vector instructions.
 
 A loop that LLVM vectorises by itself spends longer on its checks and its tail than on a few dozen neighbours.
 Lanes have + - * /, `abs`, and < <= == which give 1 or 0 as in a formula. Rows must have room for whole lanes.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.registry import cpu_target
+from numba.core.types.containers import UniTuple
 from numba.core.typing.templates import ConcreteTemplate, infer_global
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
 from sgsandbox.kernels.intrinsics import address_in
-from sgsandbox.kernels.jit import Table
+from sgsandbox.kernels.jit import Table, inlined
 
 LANES = 8
 Lanes = Any
 
-_INDEX = ir.IntType(32)
-_DOUBLES, _WORDS, _INDICES = (ir.VectorType(each, LANES) for each in (ir.DoubleType(), ir.IntType(64), _INDEX))
-_ZEROS, _ONES = (ir.Constant(_DOUBLES, [number] * LANES) for number in (0.0, 1.0))
+_INDEX, _WORD = ir.IntType(32), ir.IntType(64)
+_INDICES, _PAIR = ir.VectorType(_INDEX, LANES), ir.VectorType(ir.DoubleType(), 2)
+# Lanes are held in parts that fit a register. If LLVM has to split them, it repacks the result of every comparison.
+_DOUBLES_IN_A_PART = 8 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 4
 
 
 class _LanesType(types.Type):
-    pass
+    def __init__(self, name: str, number: Any, width: int) -> None:
+        super().__init__(name)
+        self.part, self.parts = ir.VectorType(number, width), LANES // width
 
 
 class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: _LanesType) -> None:
-        super().__init__(manager, kind, _DOUBLES)
+        super().__init__(manager, kind, ir.ArrayType(kind.part, kind.parts))
 
 
 register_model(_LanesType)(_LanesModel)
-_LANES = _LanesType("Lanes")
+_DOUBLES = _LanesType("Doubles", ir.DoubleType(), _DOUBLES_IN_A_PART)
+_SINGLES = _LanesType("Singles", ir.FloatType(), LANES)
+_WORDS = ir.VectorType(_WORD, _DOUBLES_IN_A_PART)
+
+
+def _lanes_of(number: Any) -> _LanesType:
+    return _SINGLES if number == types.float32 else _DOUBLES
+
+
+def _parts(builder: Any, lanes: Any) -> list[Any]:
+    return cgutils.unpack_tuple(builder, lanes)  # type: ignore[no-any-return]
+
+
+def _by_parts(emit: Callable[..., Any]) -> Callable[..., Any]:
+    """Applies `emit(builder, *parts)` to each part of the arguments."""
+
+    def emit_all(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        together = zip(*(_parts(builder, each) for each in values), strict=True)
+        return cgutils.pack_array(builder, [emit(builder, *parts) for parts in together])
+
+    return emit_all
 
 
 def _define(function: Any, operands: int, emit: Callable[..., Any]) -> None:
-    """Makes one of Python's operators stand for what `emit(builder, *lanes)` writes."""
-    infer_global(function)(type("Template", (ConcreteTemplate,), {"cases": [_LANES(*[_LANES] * operands)]}))
-    lower_builtin(function, *[_LanesType] * operands)(lambda context, builder, kinds, values: emit(builder, *values))
+    """Makes one of Python's operators stand for what `emit(builder, *parts)` writes."""
+    cases = [kind(*[kind] * operands) for kind in (_DOUBLES, _SINGLES)]
+    infer_global(function)(type("Template", (ConcreteTemplate,), {"cases": cases}))
+    lower_builtin(function, *[_LanesType] * operands)(_by_parts(emit))
 
 
-def _call(builder: Any, name: str, result: Any, argument: Any) -> Any:
-    function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(result, [argument.type]), name)
-    return builder.call(function, [argument])
+def _call(builder: Any, name: str, vector: Any, *others: Any, result: Any = None) -> Any:
+    kind = ir.FunctionType(result or vector.type, [vector.type] * (1 + len(others)))
+    name = f"llvm.{name}.v{vector.type.count}{vector.type.element.intrinsic_name}"
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [vector, *others])
+
+
+def _truths(builder: Any, holds: Any, part: Any) -> Any:
+    return builder.select(holds, ir.Constant(part, [1.0] * part.count), ir.Constant(part, None))
 
 
 def _comparison(sign: str) -> Callable[..., Any]:
-    return lambda builder, left, right: builder.select(builder.fcmp_ordered(sign, left, right), _ONES, _ZEROS)
+    return lambda builder, left, right: _truths(builder, builder.fcmp_ordered(sign, left, right), left.type)
 
 
 def _holds(builder: Any, test: Any) -> Any:
-    return builder.fcmp_unordered("!=", test, _ZEROS)
+    return builder.fcmp_unordered("!=", test, ir.Constant(test.type, None))
+
+
+def _mask_of(builder: Any, test: Any) -> Any:
+    """A bit for each lane."""
+    mask = _WORD(0)
+    for index, part in enumerate(_parts(builder, test)):
+        bits = builder.zext(builder.bitcast(_holds(builder, part), ir.IntType(part.type.count)), _WORD)
+        mask = builder.or_(mask, builder.shl(bits, _WORD(index * part.type.count)))
+    return mask
 
 
 def _spread(builder: Any, kind: Any, number: Any) -> Any:
     first = builder.insert_element(ir.Constant(kind, None), number, _INDEX(0))
-    return builder.shuffle_vector(first, first, ir.Constant(_INDICES, None))
+    return builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(_INDEX, kind.count), None))
 
 
 _define(operator.add, 2, ir.IRBuilder.fadd)
@@ -69,97 +110,188 @@ _define(operator.neg, 1, ir.IRBuilder.fneg)
 _define(operator.lt, 2, _comparison("<"))
 _define(operator.le, 2, _comparison("<="))
 _define(operator.eq, 2, _comparison("=="))
-_define(abs, 1, lambda builder, lanes: _call(builder, f"llvm.fabs.v{LANES}f64", _DOUBLES, lanes))
+_define(abs, 1, lambda builder, part: _call(builder, "fabs", part))
 
 
 def _root(typing: Any, lanes: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _call(builder, f"llvm.sqrt.v{LANES}f64", _DOUBLES, values[0])
+    return lanes(lanes), _by_parts(lambda builder, part: _call(builder, "sqrt", part))
 
-    return _LANES(_LANES), emit
+
+def _multiply_add(typing: Any, left: Any, right: Any, addend: Any) -> Any:
+    return left(left, left, left), _by_parts(lambda builder, *parts: _call(builder, "fmuladd", *parts))
 
 
 def _select(typing: Any, test: Any, then: Any, otherwise: Any) -> Any:
+    return then(then, then, then), _by_parts(lambda builder, test, *both: builder.select(_holds(builder, test), *both))
+
+
+def _words(builder: Any, lanes: Any) -> list[Any]:
+    return [builder.bitcast(part, _WORDS) for part in _parts(builder, lanes)]
+
+
+def _add_bits(typing: Any, totals: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.select(_holds(builder, values[0]), *values[1:])
+        first = reduce(builder.add, [*_words(builder, values[1]), _words(builder, values[0])[0]])
+        return builder.insert_value(values[0], builder.bitcast(first, _DOUBLES.part), 0)
 
-    return _LANES(_LANES, _LANES, _LANES), emit
+    return _DOUBLES(_DOUBLES, _DOUBLES), emit
 
 
-def _add_bits(typing: Any, left: Any, right: Any) -> Any:
+def _sum_of_bits(typing: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.bitcast(builder.add(*(builder.bitcast(each, _WORDS) for each in values)), _DOUBLES)
+        return _call(builder, "vector.reduce.add", reduce(builder.add, _words(builder, values[0])), result=_WORD)
 
-    return _LANES(_LANES, _LANES), emit
+    return types.int64(_DOUBLES), emit
 
 
-def _reduction(name: str) -> Any:
+def _largest(typing: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        words = builder.bitcast(values[0], _WORDS)
-        return _call(builder, f"llvm.vector.reduce.{name}.v{LANES}i64", _WORDS.element, words)
+        def greater_of(left: Any, right: Any) -> Any:
+            return builder.select(builder.fcmp_ordered(">", left, right), left, right)
 
-    return intrinsic(lambda typing, lanes: (types.int64(_LANES), emit))
+        part = reduce(greater_of, _parts(builder, values[0]))
+        for bit in range(part.type.count.bit_length() - 1):
+            swapped = ir.Constant(
+                ir.VectorType(_INDEX, part.type.count), [n ^ 1 << bit for n in range(part.type.count)]
+            )
+            part = greater_of(part, builder.shuffle_vector(part, part, swapped))
+        return builder.extract_element(part, _INDEX(0))
+
+    return types.float64(_DOUBLES), emit
 
 
-def _pointer(context: Any, builder: Any, table: Any, values: list[Any], kind: Any = _DOUBLES) -> Any:
-    return builder.bitcast(address_in(context, builder, table, values[0], values[1:]), kind.as_pointer())
+def _mask(typing: Any, test: Any) -> Any:
+    return types.int64(test), lambda context, builder, signature, values: _mask_of(builder, values[0])
+
+
+def _count(typing: Any, test: Any) -> Any:
+    return types.int64(test), lambda context, builder, signature, values: builder.ctpop(_mask_of(builder, values[0]))
 
 
 def _filled(typing: Any, number: Any) -> Any:
-    return _LANES(types.float64), lambda context, builder, signature, values: _spread(builder, _DOUBLES, values[0])
+    kind = _lanes_of(number)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return cgutils.pack_array(builder, [_spread(builder, kind.part, values[0])] * kind.parts)
+
+    return kind(number if kind == _SINGLES else types.float64), emit
+
+
+def _as_singles(typing: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        parts = _parts(builder, values[0])
+        whole = builder.shuffle_vector(parts[0], parts[-1], ir.Constant(_INDICES, list(range(LANES))))
+        return cgutils.pack_array(builder, [builder.fptrunc(whole, _SINGLES.part)])
+
+    return _SINGLES(_DOUBLES), emit
 
 
 def _leading(typing: Any, count: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        numbers = ir.Constant(_WORDS, list(range(LANES)))
-        return builder.select(builder.icmp_signed("<", numbers, _spread(builder, _WORDS, values[0])), _ONES, _ZEROS)
+        counts, width = _spread(builder, _WORDS, values[0]), _WORDS.count
+        numbers = (ir.Constant(_WORDS, list(range(first, first + width))) for first in range(0, LANES, width))
+        parts = [_truths(builder, builder.icmp_signed("<", each, counts), _DOUBLES.part) for each in numbers]
+        return cgutils.pack_array(builder, parts)
 
-    return _LANES(types.int64), emit
+    return _DOUBLES(types.int64), emit
+
+
+def _pointers(context: Any, builder: Any, table: Any, values: Sequence[Any], width: int) -> list[Any]:
+    """To the parts, of this width, of the lanes at an index."""
+    first = address_in(context, builder, table, values[0], list(values[1:]))
+    part = ir.VectorType(context.get_data_type(table.dtype), width).as_pointer()
+    return [builder.bitcast(builder.gep(first, [_INDEX(lane)]), part) for lane in range(0, LANES, width)]
 
 
 def _load(typing: Any, table: Any, row: Any, at: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_pointer(context, builder, table, values), align=8)
+    kind = _lanes_of(table.dtype)
 
-    return _LANES(table, types.int64, types.int64), emit
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pointers = _pointers(context, builder, table, values, kind.part.count)
+        return cgutils.pack_array(builder, [builder.load(each, align=4) for each in pointers])
+
+    return kind(table, types.int64, types.int64), emit
 
 
 def _store(typing: Any, table: Any, row: Any, at: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[3], _pointer(context, builder, table, values[:3]), align=8)
+        pointers = _pointers(context, builder, table, values[:3], lanes.part.count)
+        for part, pointer in zip(_parts(builder, values[3]), pointers, strict=True):
+            builder.store(part, pointer, align=4)
 
-    return types.void(table, types.int64, types.int64, _LANES), emit
+    return types.void(table, types.int64, types.int64, _lanes_of(table.dtype)), emit
+
+
+def _indices_at(context: Any, builder: Any, indices: Any, values: Any) -> list[Any]:
+    first = address_in(context, builder, indices, values[0], [values[1]])
+    return [builder.zext(builder.load(builder.gep(first, [_INDEX(lane)])), _WORD) for lane in range(LANES)]
 
 
 def _gather(typing: Any, table: Any, row: Any, indices: Any, at: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        first, lanes = address_in(context, builder, indices, values[2], [values[3]]), _ZEROS
-        for lane in map(_INDEX, range(LANES)):
-            index = builder.zext(builder.load(builder.gep(first, [lane])), _WORDS.element)
-            number = builder.load(address_in(context, builder, table, values[0], [values[1], index]))
-            lanes = builder.insert_element(lanes, number, lane)
-        return lanes
+        numbers = address_in(context, builder, table, values[0], [values[1], _WORD(0)])
+        parts = [ir.Constant(_DOUBLES.part, None)] * _DOUBLES.parts
+        for lane, index in enumerate(_indices_at(context, builder, indices, values[2:])):
+            part, within = divmod(lane, _DOUBLES.part.count)
+            parts[part] = builder.insert_element(
+                parts[part], builder.load(builder.gep(numbers, [index])), _INDEX(within)
+            )
+        return cgutils.pack_array(builder, parts)
 
-    return _LANES(table, types.int64, indices, types.int64), emit
+    return _DOUBLES(table, types.int64, indices, types.int64), emit
 
 
-def _append(typing: Any, indices: Any, count: Any, first: Any, test: Any) -> Any:
+def _pairs_at(context: Any, builder: Any, records: Any, values: Any, rows: Sequence[Any]) -> Any:
+    """Loading two neighbouring numbers at once takes under half of the instructions."""
+
+    def shuffled(left: Any, right: Any, order: Sequence[int]) -> Any:
+        return builder.shuffle_vector(left, right, ir.Constant(ir.VectorType(_INDEX, len(order)), list(order)))
+
+    def joined(some: list[Any]) -> Any:
+        half = len(some) // 2
+        return shuffled(joined(some[:half]), joined(some[half:]), range(4 * half)) if half else some[0]
+
+    numbers, width = address_in(context, builder, records, values[0], [_WORD(0), values[1]]), _DOUBLES.part.count
+    addresses = (builder.gep(numbers, [builder.mul(row, _WORD(LANES))]) for row in rows)
+    pairs = [builder.load(builder.bitcast(each, _PAIR.as_pointer()), align=8) for each in addresses]
+    halves = [[joined(pairs[start + odd : start + width : 2]) for odd in (0, 1)] for start in range(0, LANES, width)]
+    orders = [[(lane & ~1) + which + width * (lane & 1) for lane in range(width)] for which in (0, 1)]
+    both = [cgutils.pack_array(builder, [shuffled(evens, odds, order) for evens, odds in halves]) for order in orders]
+    return cgutils.pack_array(builder, both)
+
+
+def _load_pairs(typing: Any, records: Any, column: Any, at: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        rows = [builder.add(values[2], _WORD(lane)) for lane in range(LANES)]
+        return _pairs_at(context, builder, records, values, rows)
+
+    return UniTuple(_DOUBLES, 2)(records, types.int64, types.int64), emit
+
+
+def _gather_pairs(typing: Any, records: Any, column: Any, indices: Any, at: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _pairs_at(context, builder, records, values, _indices_at(context, builder, indices, values[2:]))
+
+    return UniTuple(_DOUBLES, 2)(records, types.int64, indices, types.int64), emit
+
+
+def _append(typing: Any, indices: Any, count: Any, first: Any, mask: Any) -> Any:
     """A table has the numbers of the set bits of each byte, so there is no branch to be mispredicted."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         rows = (bytes(lane for lane in range(LANES) if mask >> lane & 1).ljust(LANES, b"\0") for mask in range(256))
         table = context.insert_const_bytes(builder.module, b"".join(rows), "set_bits")
-        mask = builder.zext(builder.bitcast(_holds(builder, values[3]), ir.IntType(LANES)), _WORDS.element)
-        packed = ir.VectorType(ir.IntType(8), LANES)
+        mask, packed = values[3], ir.VectorType(ir.IntType(8), LANES)
         lanes = builder.load(builder.gep(builder.bitcast(table, packed.as_pointer()), [mask]), align=1)
         found = builder.add(builder.zext(lanes, _INDICES), _spread(builder, _INDICES, builder.trunc(values[2], _INDEX)))
-        builder.store(found, _pointer(context, builder, indices, values[:2], _INDICES), align=4)
+        builder.store(found, *_pointers(context, builder, indices, values[:2], LANES), align=4)
         return builder.add(values[1], builder.ctpop(mask))
 
-    return types.int64(indices, types.int64, types.int64, _LANES), emit
+    return types.int64(indices, types.int64, types.int64, types.int64), emit
 
 
-filled: Callable[[float], Lanes] = intrinsic(_filled)
+filled: Callable[[Any], Lanes] = intrinsic(_filled)
+as_singles: Callable[[Lanes], Lanes] = intrinsic(_as_singles)
 # 1 in the first so many lanes, and 0 in the rest.
 leading: Callable[[int], Lanes] = intrinsic(_leading)
 # table[row, at:][:LANES]
@@ -167,12 +299,31 @@ load_lanes: Callable[[Table, int, int], Lanes] = intrinsic(_load)
 store_lanes: Callable[[Table, int, int, Lanes], None] = intrinsic(_store)
 # table[row, indices[at:][:LANES]], with indices of 32 bits.
 gather_lanes: Callable[[Table, int, Table, int], Lanes] = intrinsic(_gather)
-# After so many indices, appends `first` plus the number of each lane where the test holds. Returns the new count.
-append_lanes: Callable[[Table, int, int, Lanes], int] = intrinsic(_append)
+# This column and the next, of a table whose rows are LANES wide: records[at:][:LANES, column]
+load_pairs: Callable[[Table, int, int], tuple[Lanes, Lanes]] = intrinsic(_load_pairs)
+# The same for records[indices[at:][:LANES], column]
+gather_pairs: Callable[[Table, int, Table, int], tuple[Lanes, Lanes]] = intrinsic(_gather_pairs)
+# After so many indices, appends `first` plus the number of each lane in the mask. Returns the new count.
+append_lanes: Callable[[Table, int, int, int], int] = intrinsic(_append)
+# A bit for each lane in which the test holds, and how many those are.
+mask_of: Callable[[Lanes], int] = intrinsic(_mask)
+count_lanes: Callable[[Lanes], int] = intrinsic(_count)
+largest_lane: Callable[[Lanes], float] = intrinsic(_largest)
+# left * right + addend, rounded once or twice as suits the CPU. Nothing that grows may depend on its last bit.
+roughly_multiply_add: Callable[[Lanes, Lanes, Lanes], Lanes] = intrinsic(_multiply_add)
 root: Callable[[Lanes], Lanes] = intrinsic(_root)
 # then if test else otherwise
 select: Callable[[Lanes, Lanes, Lanes], Lanes] = intrinsic(_select)
-# These three read the bits of each lane as an integer.
+# These two read the bits of each lane as an integer. The first adds to any of the lanes of the totals.
 add_bits: Callable[[Lanes, Lanes], Lanes] = intrinsic(_add_bits)
-sum_of_bits: Callable[[Lanes], int] = _reduction("add")
-largest_bits: Callable[[Lanes], int] = _reduction("smax")
+sum_of_bits: Callable[[Lanes], int] = intrinsic(_sum_of_bits)
+
+
+@inlined
+def lesser(left: Lanes, right: Lanes) -> Lanes:
+    return select(left < right, left, right)
+
+
+@inlined
+def greater(left: Lanes, right: Lanes) -> Lanes:
+    return select(right < left, left, right)

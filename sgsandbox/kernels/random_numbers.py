@@ -28,7 +28,7 @@ def key_of_seed(seed: np.uint64) -> float:
 
 @helper
 def derive(key: float, salt: int) -> float:
-    return key_of_seed(np.uint64(key) + np.uint64(salt) * _GOLDEN)
+    return key_of_seed(np.uint64(np.int64(key)) + np.uint64(salt) * _GOLDEN)
 
 
 @helper
@@ -53,14 +53,20 @@ def in_ball(key: float, salt: int) -> Vec:
 
 
 @helper
+def try_on_sphere(key: float, salt: int) -> Vec:
+    """Marsaglia's method, which needs no sine. One try in five fails, and its z is -1 or less."""
+    first, second, _ = in_cube(key, salt)
+    square = first * first + second * second
+    factor = 2.0 * math.sqrt(abs(1.0 - square))
+    return first * factor, second * factor, 1.0 - 2.0 * square
+
+
+@helper
 def on_sphere(key: float, salt: int) -> Vec:
-    """Marsaglia's method, which needs no sine."""
     while True:
-        first, second, _ = in_cube(key, salt)
-        square = first * first + second * second
-        if square < 1.0:
-            factor = 2.0 * math.sqrt(1.0 - square)
-            return first * factor, second * factor, 1.0 - 2.0 * square
+        point = try_on_sphere(key, salt)
+        if point[2] > -1.0:
+            return point
         key = derive(key, -1)
 
 

@@ -9,11 +9,11 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
+from itertools import pairwise
 
 import numba
 
 WORTH_SHARING = 300e-6  # seconds of work; for less, waking a thread costs more than it saves
-_LARGEST_PIECE = 4096
 
 
 def thread_count() -> int:
@@ -32,17 +32,19 @@ RangeWork = Callable[[int, int, int], None]
 def _share(count: int, work: RangeWork) -> float:
     """Returns the seconds that the threads worked, together."""
     threads = thread_count()
-    size = min(_LARGEST_PIECE, count // (4 * threads) + 1)
-    pending = list(range(0, count, size))
+    ends = [0]
+    while (left := count - ends[-1]) > 0:  # ever smaller pieces, so that the threads finish together
+        ends.append(ends[-1] + min(left, max(left // (2 * threads), count // (32 * threads) + 1)))
+    pending = list(pairwise(ends))[::-1]
 
     def drain(thread: int) -> float:
         start = time.perf_counter()
         while True:
             try:
-                first = pending.pop()
+                first, last = pending.pop()
             except IndexError:
                 return time.perf_counter() - start
-            work(thread, first, min(first + size, count))
+            work(thread, first, last)
 
     others = [_pool(os.getpid()).submit(drain, thread) for thread in range(1, threads)]
     try:

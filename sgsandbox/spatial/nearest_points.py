@@ -64,27 +64,27 @@ def nearest_point(
         following = -1
         if level == form.depth:
             cell = form.first_cell + index
-            point, part = _on_cell(cells[np.uint64(cell)], form.is_line != 0, position)
+            point, part = _on_cell(cells[cell], form.is_line != 0, position)
             squared = dot(minus(position, point), minus(position, point))
             if squared < least or (squared == least and cell < best_cell):
                 nearest, best_cell, best_part, least = point, cell, part, squared
         else:
             if level + 1 == form.depth:  # a large mesh is not in the cache, so its cells are fetched meanwhile
                 for child in range(LANES):
-                    prefetch(cells[np.uint64(min(form.first_cell + index * LANES + child, len(cells) - 1)), 1], 1)
+                    prefetch(cells[min(form.first_cell + index * LANES + child, len(cells) - 1), 1], 1)
             _measure_children(nodes, (form.levels[level] + index) * NODE_ROWS, position, measures)
             following = 0
             for child in range(1, LANES):
-                following = child if measures[1, child] < measures[1, np.uint64(following)] else following
+                following = child if measures[1, child] < measures[1, following] else following
             for child in range(LANES):
-                top = pending[np.uint64(waiting)]
+                top = pending[waiting]
                 top[0], top[1], top[2] = level + 1, index * LANES + child, measures[0, child]
                 waiting += (measures[0, child] <= least) & (child != following)
             following = following if measures[0, following] <= least else -1
         if following >= 0:
             level, index = level + 1, index * LANES + following
             continue
-        while waiting and pending[np.uint64(waiting - 1), 2] > least:
+        while waiting and pending[waiting - 1, 2] > least:
             waiting -= 1
         if not waiting:
             return nearest, best_cell, best_part

@@ -133,10 +133,11 @@ def test_every_kernel_is_called_with_the_types_that_it_is_compiled_for_beforehan
 @pytest.mark.parametrize(
     ("name", "further"),
     [
-        ("tree", {"evaluate_rules", "build_neighbour_grid"}),
-        ("vicsek", {"sense", "update_trees", "build_neighbour_grid"}),
+        ("tree", {"evaluate_rules"}),
+        ("vicsek", {"sense", "update_trees", "commit_moves"}),
     ],
 )
 def test_a_grammar_waits_only_for_what_it_uses(name, further):
     needed = {each.py_func.__name__ for each in needed_kernels(compile_grammar(sg.load(name)))}
-    assert needed == {"enter", "commit", "move", "compute_solids", *further}
+    of_grid = {"locate_agents", "build_neighbour_grid", "fill_entries"}
+    assert needed == {"enter", "commit", "move", "compute_solids", *of_grid, *further}

@@ -14,6 +14,7 @@ from scipy.spatial import cKDTree
 from scipy.spatial.transform import Rotation
 
 from sgsandbox import arithmetic
+from sgsandbox.kernels import jit
 from sgsandbox.kernels import random_numbers as draws
 from sgsandbox.world import logged_of
 from tests.engine import plain_engine
@@ -206,11 +207,42 @@ def test_a_crowd_is_counted_rightly_across_many_cells(sides, wraps, is_flat, see
     template = {"view": {"max_angle": 180}, "flight": {}, "counters": {"seen": 0}, "rules": rules}
     world = grow(json.dumps({"templates": {"a": template}, "world": bounds}))
     world.add("a", np.random.default_rng(seed).random((1500, 3)) * [1, 1, not is_flat] * sides)
-    for _ in range(2):  # the second step lays its cells out by the first
+    for _ in range(2):  # the second step sizes its table by the first
         points = world.things().position % sides if wraps else world.things().position
         others = cKDTree(points, boxsize=sides if wraps else None).query_ball_point(points, 6, return_length=True) - 1
         world.step()
         assert (world.things().counters["seen"] == others).all()
+
+
+@settings(max_examples=40)
+@given(st.sampled_from([1e-3, 0.7, 6, 1e4]), st.sampled_from([0, 30, 1e4]), st.booleans(), seeds)
+def test_the_coarse_test_loses_nothing_at_the_very_edge_of_sight(reach, reaches_away, wraps, seed):
+    side = reach * (2 * reaches_away + 5)
+    bounds = {"bounds": {"min": [0, 0, 0], "max": [side] * 3, "edge": "wrap"}} if wraps else {}
+    view = {"min_distance": 0, "max_distance": reach, "max_angle": 180}
+    watcher = {"view": view, "flight": {}, "counters": {"seen": 0}, "rules": {"set": {"seen": "sees(b)"}}}
+    world = grow(json.dumps({"templates": {"a": watcher, "b": {"flight": {}}}, "world": bounds}))
+    random = np.random.default_rng(seed)
+    middle, around = side - reach * random.random(3), random.normal(size=(200, 3))
+    around *= reach / np.linalg.norm(around, axis=1, keepdims=True)
+    world.add("a", [middle])
+    world.add("b", middle + around * np.repeat([[1 - 1e-8], [1 + 1e-8]], 100, axis=0))  # too fine for singles
+    world.step()
+    assert world.things("a").counters["seen"].tolist() == [100]
+
+
+@pytest.mark.parametrize(
+    ("keys", "space"),
+    [
+        ("lifespan: 2, flight: ", ""),
+        ("flight: {ground: die}", ""),
+        ("flight: ", "{max: [9, 9, 9], min: [-9, -9, 0.5], edge: remove}"),
+    ],
+)
+def test_things_without_rules_can_still_leave(keys, space):
+    bounds = f"world: {{bounds: {space}}}" if space else ""
+    start = "start: {template: a, position: [0, 0, 1], velocity: [0, 0, -1]}"
+    assert len(grow(f"templates: {{a: {{{keys}}}}}\n{start}\n{bounds}", 4).things()) == 0
 
 
 def test_a_copied_bundle_points_at_its_own_arrays():
@@ -219,6 +251,10 @@ def test_a_copied_bundle_points_at_its_own_arrays():
     original, simulation._state = simulation.state, copy.deepcopy(simulation.state)  # noqa: SLF001
     world.step()
     assert (original.header["step"][0], world.step_count) == (1, 2)
+
+
+def test_numbas_inner_interfaces_are_those_that_the_helpers_compiler_expects():
+    assert jit.helper_compiler is not None
 
 
 @pytest.mark.parametrize(

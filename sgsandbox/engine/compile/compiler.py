@@ -101,6 +101,11 @@ def _space(grammar: Grammar, searches: Searches) -> Table:
     return space
 
 
+def _only_moves(template: dict[str, Any]) -> bool:
+    lasts = template["lifespan"] == m.NONE and template.get("ground") != m.GROUND_DIE
+    return bool(lasts and template["rules"][0] == template["rules"][1] and template["mind"] == m.NONE)
+
+
 def _scents(grammar: Grammar) -> Table:
     table, end = np.zeros(len(grammar.scents), FIELD), 0
     for field, scent in zip(table, grammar.scents.values(), strict=True):
@@ -170,6 +175,9 @@ class _Compiler:
         space = _space(grammar, searches)
         searching = (row.get("flock_search", row.get("search", m.NONE)) for row in (*templates.rows, *self.urges.rows))
         space["flight_searches"] = any(search != m.NONE for search in searching)
+        space["only_moves"] = (
+            not grammar.terrain and space["edge"] != m.REMOVE and all(map(_only_moves, templates.rows))
+        )
         link_looks, forms = Rows(m.TEMPLATE), self.forms.tables()
         for kind in grammar.links.values():
             color = self._color(kind.color or ColorSettings(base=ZERO))
@@ -189,6 +197,7 @@ class _Compiler:
             readings=self.readings.rows.table(),
             filters=self.readings.filters.table(),
             pair_code=self.readings.pair_code.table(),
+            pair_constants=np.array([float.fromhex(each) for each in self.readings.pair_constants], float),
             outputs=self.readings.outputs.table(),
             tree_members=self.readings.tree_members(),
             scents=self.scents,

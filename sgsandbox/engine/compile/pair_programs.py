@@ -17,8 +17,9 @@ class PairInstruction(NamedTuple):
 class PairProgram:
     """Common parts are computed once, and what is the same for all neighbours only once for the observer."""
 
-    def __init__(self, assembler: Assembler) -> None:
-        self._assembler = assembler
+    def __init__(self, assembler: Assembler, constants: dict[str, int] | None = None) -> None:
+        """`constants` has the columns that all programs share, by their number's exact text."""
+        self._assembler, self._constants = assembler, constants
         self.columns: dict[PairInstruction, int] = {}
         self._shared: dict[tuple[Shared, str], int | Code] = {}
         self._uniforms: dict[Code, int] = {}
@@ -33,6 +34,9 @@ class PairProgram:
     def _column_of(self, operand: int | Code) -> int:
         if isinstance(operand, int):
             return operand
+        number, constants = value_of(operand), self._constants
+        if constants is not None and isinstance(number, float) and len(constants) < m.PAIR_CONSTANTS:
+            return constants.setdefault((number + 0.0).hex(), m.LONGEST_CODE + len(constants))
         if operand not in self._uniforms:
             self._uniforms[operand] = self._emit(PairInstruction(m.UNIFORM, self._assembler.value(value_of(operand))))
         return self._uniforms[operand]

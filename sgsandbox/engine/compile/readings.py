@@ -50,6 +50,7 @@ class Readings:
         self._grammar, self._assembler, self._searches = grammar, assembler, searches
         self.rows, self.filters, self.outputs = Rows(m.READING), Rows(m.FILTER), Rows(m.OUTPUT)
         self.pair_code = Rows(m.PAIR_INSTRUCTION)
+        self.pair_constants: dict[str, int] = {}
         self.followed: dict[str, tuple[str, int]] = {}  # scent and distance ahead, by the urge's path
         self.trees: dict[tuple[str, ...], int] = {}  # by their templates
 
@@ -142,7 +143,7 @@ class Readings:
         rows = []
         for chosen, waiting in by_filter.items():
             while waiting:
-                program, outputs = PairProgram(self._assembler), list[dict[str, Any]]()
+                program, outputs = PairProgram(self._assembler, self.pair_constants), list[dict[str, Any]]()
                 while waiting and len(outputs) < m.MOST_OUTPUTS and not (outputs and _overflows(program, waiting[0])):
                     query = waiting.pop(0)
                     column = 0 if query.aggregate == "sees" else program.add(query.value, query.salt)

@@ -1,17 +1,21 @@
-"""Copying the things around an observer into one buffer, over which perception is a straight loop."""
+"""Copying the things around an observer into one buffer, so that testing their distances is a straight loop."""
+
+import numpy as np
 
 from sgsandbox.engine.model import NONE, WRAP, Model
-from sgsandbox.engine.stages.neighbour_grid import agent_slot
+from sgsandbox.engine.stages.neighbour_grid import agent_slot, write_entry
 from sgsandbox.engine.stages.space import wrapped
-from sgsandbox.engine.state import COLUMNS, ROUNDER, ROW, SLABS, State, StepBuffers, ThreadScratch
+from sgsandbox.engine.state import POSITION, ROW, SLABS, State, StepBuffers, ThreadScratch
 from sgsandbox.kernels.intrinsics import prefetch
 from sgsandbox.kernels.jit import Record, Table, as_int64, helper, inlined
-from sgsandbox.kernels.lanes import LANES, filled, load_lanes, store_lanes
-from sgsandbox.kernels.vectors import Vec, load
+from sgsandbox.kernels.lanes import LANES, as_singles, filled, load_lanes, load_pairs, store_lanes
+from sgsandbox.kernels.vectors import ORIGIN, Vec, load, store
 from sgsandbox.spatial.block_index import NEXT
 from sgsandbox.spatial.hash_grid import AXIS_CELLS, LEAST_SLOTS, Cell, cell_of, find_slot, key_of
 
+PADDING = 2 * LANES  # candidates that are tested in one turn of a loop
 _NOWHERE = 1e200  # the position of padding
+_AT_ONCE, _AHEAD = 4, 16
 CellRange = tuple[Cell, Cell]  # the first and last cell on each axis
 
 
@@ -22,23 +26,19 @@ def clear(scratch: ThreadScratch) -> None:
 
 @inlined
 def _copy_block(candidates: Table, count: int, row: int, position: Vec) -> int:
-    if count < candidates.shape[1]:
-        candidates[0, count], candidates[1, count], candidates[2, count] = position
-        candidates[3, count] = candidates[4, count] = candidates[5, count] = ROUNDER
-        candidates[ROW, count] = row
+    if count < len(candidates):
+        write_entry(candidates[count], row, position, ORIGIN)
     return count + 1
 
 
 @inlined
 def _copy_agents(candidates: Table, count: int, entries: Table, first: int, size: int) -> int:
-    """In whole vectors. What is copied beyond the last agent is overwritten next."""
-    if count + size + LANES <= candidates.shape[1]:
-        for done in range(0, size, LANES):
-            for column in range(COLUMNS):
-                store_lanes(candidates, column, count + done, load_lanes(entries, column, first + done))
-    for column in range(COLUMNS):  # the next cell along x mostly comes next
-        prefetch(entries[column], first + size + LANES)
-        prefetch(entries[column], first + size + 2 * LANES)
+    """Four at a time. What is copied beyond the last agent is overwritten next."""
+    if count + size + _AT_ONCE <= len(candidates):
+        for done in range(0, size, _AT_ONCE):
+            for each in range(done, done + _AT_ONCE):
+                store_lanes(candidates, count + each, 0, load_lanes(entries, first + each, 0))
+                prefetch(entries, first + each + _AHEAD)  # the next cells along x mostly come next
     return count + size
 
 
@@ -48,7 +48,7 @@ def _cells_around(model: Model, state: State, grid: Record, position: Vec, radiu
     space, header, (x, y, z) = model.space[0], state.header[0], position
     bottom, top = z - radius, z + radius
     if grid.layer == NONE and (space.edge != WRAP or (space.low[2] < bottom and top < space.high[2])):
-        bottom, top = min(max(bottom, header.agent_low[2]), z), max(min(top, header.agent_high[2]), z)
+        bottom, top = min(max(bottom, header.agent_bottom), z), max(min(top, header.agent_top), z)
     return cell_of(grid, (x - radius, y - radius, bottom)), cell_of(grid, (x + radius, y + radius, top))
 
 
@@ -98,6 +98,8 @@ def _collect(
         if slot.grid != grid_index + 1:
             continue
         if of_agents:
+            prefetch(slots, index + 4)
+            prefetch(buffers.slot_sizes, index + 4)
             count = _copy_agents(
                 candidates, count, buffers.entries, as_int64(slot.first), as_int64(buffers.slot_sizes[index])
             )
@@ -137,12 +139,26 @@ def _lines_up(cache: Record, grid: Record, box: CellRange) -> bool:
 
 
 @inlined
-def _close(scratch: ThreadScratch, count: int) -> int:
-    """Pads the buffer, so that the loop over it needs no tail. Returns the count, or 0 if there is no room."""
-    if count + LANES > scratch.candidates.shape[1]:
-        scratch.cache[0].wanted, scratch.cache[0].search, count = count + LANES, NONE, 0
-    for column in range(COLUMNS):
-        store_lanes(scratch.candidates, column, count, filled(_NOWHERE))
+def _close(state: State, scratch: ThreadScratch, first: int, count: int) -> int:
+    """Gives the new things coarse positions, and pads the buffer so that loops over it need no tail.
+
+    Returns the count, or 0 if there is no room.
+    """
+    cache = scratch.cache[0]
+    if count + PADDING > len(scratch.candidates):
+        cache.wanted, cache.search, first, count = count + PADDING, NONE, 0, 0
+    candidates, coarse, origin = scratch.candidates, scratch.coarse, load(cache.origin)
+    for at in range(first, count, LANES):
+        (x, y), (z, _) = load_pairs(candidates, POSITION, at), load_pairs(candidates, POSITION + 2, at)
+        store_lanes(coarse, 0, at, as_singles(x - filled(origin[0])))
+        store_lanes(coarse, 1, at, as_singles(y - filled(origin[1])))
+        store_lanes(coarse, 2, at, as_singles(z - filled(origin[2])))
+    for index in range(first, count if state.counters.shape[1] else 0):  # which queries may read
+        prefetch(state.counters, int(candidates[index, ROW]))
+    store_lanes(candidates, count, 0, filled(_NOWHERE))
+    for at in range(count, count + PADDING, LANES):
+        store_lanes(coarse, 0, at, filled(np.float32(np.inf)))
+    cache.padding = count
     return count
 
 
@@ -151,12 +167,12 @@ def _add_slabs(
     model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratch, grid_index: int, last_x: int
 ) -> None:
     cache = scratch.cache[0]
-    count = cache.starts[cache.high[0] + 1 - cache.low[0]]
+    first = count = cache.starts[cache.high[0] + 1 - cache.low[0]]
     for x in range(cache.high[0] + 1, last_x + 1):
         slab = (x, cache.low[1], cache.low[2]), (x, cache.high[1], cache.high[2])
         count = cache.starts[x + 1 - cache.low[0]] = _collect(model, state, buffers, scratch, grid_index, slab, count)
     cache.high[0] = last_x
-    _close(scratch, count)
+    _close(state, scratch, first, count)
 
 
 @helper
@@ -171,10 +187,11 @@ def _gather_uncached(
 ) -> None:
     cache, count = scratch.cache[0], 0
     cache.search, cache.wraps = NONE, model.space[0].edge == WRAP
+    store(cache.origin, position)
     for listed in range(search.grids[0], search.grids[1]):
         box = _cells_around(model, state, model.grids[model.grid_lists[listed]], position, radius)
         count = _collect(model, state, buffers, scratch, model.grid_lists[listed], box, count)
-    cache.first, cache.last = 0, _close(scratch, count)
+    cache.first, cache.last = 0, _close(state, scratch, 0, count)
 
 
 @helper
@@ -203,6 +220,7 @@ def gather(
             is_narrow = last[0] - first[0] < min(grid.cells[0] or SLABS, SLABS)
             slides = is_narrow and not _is_vast((first, last), LEAST_SLOTS)
             cache.search, cache.starts[0] = search_index, 0
+            store(cache.origin, position)
             cache.low[0], cache.low[1], cache.low[2] = first
             cache.high[0], cache.high[1], cache.high[2] = first[0] - 1, last[1], last[2]
     if not slides:
@@ -214,4 +232,3 @@ def gather(
         cache.first, cache.last = cache.starts[low[0] - cache.low[0]], cache.starts[high[0] + 1 - cache.low[0]]
     if cache.wanted:
         cache.first = cache.last = 0
-    cache.last += (cache.first - cache.last) % LANES

@@ -1,29 +1,23 @@
 """Choosing the neighbours of a query: all that pass its filter, or the nearest so many of those."""
 
 from sgsandbox.engine.model import NONE, Model
-from sgsandbox.engine.stages.candidates import gather
 from sgsandbox.engine.stages.link_search import choose_linked
 from sgsandbox.engine.stages.pair_formulas import keep_where
 from sgsandbox.engine.stages.perception import SLACK
-from sgsandbox.engine.stages.regions import Region, choose_in_region, offsets_to, reach_of, region_of, store_neighbours
+from sgsandbox.engine.stages.regions import Region, choose_in_region, reach_of, region_of, store_neighbours
+from sgsandbox.engine.stages.sifting import offsets_to, passed_columns, sift
 from sgsandbox.engine.stages.tree_search import choose_nearest
-from sgsandbox.engine.state import ROW, State, StepBuffers, ThreadScratch
+from sgsandbox.engine.state import POSITION, ROW, State, StepBuffers, ThreadScratch
 from sgsandbox.kernels.jit import Record, helper, inlined
-from sgsandbox.kernels.lanes import LANES, append_lanes, filled, gather_lanes, load_lanes
+from sgsandbox.kernels.lanes import LANES
 
 
 @inlined
-def _pack_candidates(region: Region, scratch: ThreadScratch, radius: float, wraps: bool) -> int:
-    """Copies the gathered candidates that are within the radius to `neighbours`, and returns how many they are."""
-    cache, candidates, passed, found = scratch.cache[0], scratch.candidates, scratch.chosen, 0
-    for at in range(cache.first, cache.last, LANES):
-        x, y, z = load_lanes(candidates, 0, at), load_lanes(candidates, 1, at), load_lanes(candidates, 2, at)
-        found = append_lanes(passed, found, at, offsets_to(region, x, y, z, wraps)[3] <= filled(radius * radius))
+def _pack_candidates(region: Region, scratch: ThreadScratch, found: int) -> None:
+    """Copies so many that passed to `neighbours`."""
     for at in range(0, found, LANES):
-        x, y = gather_lanes(candidates, 0, passed, at), gather_lanes(candidates, 1, passed, at)
-        z, rows = gather_lanes(candidates, 2, passed, at), gather_lanes(candidates, ROW, passed, at)
-        store_neighbours(scratch.neighbours, at, offsets_to(region, x, y, z, wraps), rows)
-    return found
+        (rows, x), (y, z) = passed_columns(scratch, ROW, at), passed_columns(scratch, POSITION + 1, at)
+        store_neighbours(scratch.neighbours, at, offsets_to(region, x, y, z, scratch.cache[0].wraps != 0), rows)
 
 
 @inlined
@@ -34,12 +28,9 @@ def _choose_in_range(
     shared = scratch.query_cache[0]
     if shared.search != chooser.search or shared.radius < region.within:
         radius = max(region.within, reach_of(model, scratch.registers, model.searches[chooser.search].far), 0.0)
-        gather(model, state, buffers, scratch, chooser.search, region.position, radius * (1.0 + SLACK))
+        shared.found = sift(model, state, buffers, scratch, chooser.search, region.position, radius * (1.0 + SLACK))
         shared.search, shared.radius = chooser.search, radius
-        if scratch.cache[0].wraps:  # two loops, or every candidate would pay for wrapping
-            shared.found = _pack_candidates(region, scratch, radius, True)
-        else:
-            shared.found = _pack_candidates(region, scratch, radius, False)
+        _pack_candidates(region, scratch, shared.found)
     count = choose_in_region(region, scratch, shared.found, region.within_squared)
     return keep_where(model, state, scratch, chooser.where, count) if chooser.where[0] < chooser.where[1] else count
 

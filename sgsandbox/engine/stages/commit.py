@@ -6,9 +6,9 @@ from sgsandbox.engine.stages.bookkeeping import add_to_counts, move_actor, retir
 from sgsandbox.engine.stages.formulas import load_actor_variables, load_variables, value
 from sgsandbox.engine.stages.production import note_dropped, produce, spawns_of
 from sgsandbox.engine.stages.space import shift_anchors, unwraps_anchors, whole_periods
-from sgsandbox.engine.state import State, StepBuffers
+from sgsandbox.engine.state import State, StepBuffers, ThreadScratch
 from sgsandbox.kernels.heaps import pop
-from sgsandbox.kernels.jit import Table, as_int64, helper, kernel
+from sgsandbox.kernels.jit import Table, as_int64, helper, inlined, kernel
 from sgsandbox.kernels.vectors import ORIGIN, load, minus, store
 
 DONE, WANTS_ROOM, MET_A_LIMIT, HAS_MANY_GAPS = range(4)
@@ -60,9 +60,10 @@ def _has_room(model: Model, state: State, buffers: StepBuffers, registers: Table
 @helper
 def _remove_and_admit_becomings(model: Model, state: State, buffers: StepBuffers, registers: Table) -> None:
     """In the order that decides who fits: the dead and the claimed, then becomings, then the old."""
-    header = state.header[0]
+    header, becomings, expiries = state.header[0], 0, 0
     for actor_index in range(header.actors):
         actor = state.actors[actor_index]
+        becomings, expiries = becomings + (actor.become != NONE), expiries + actor.expiring
         if actor.leaving:
             retire(model, state, registers, actor.row)
         if actor.takes != NONE:
@@ -76,7 +77,7 @@ def _remove_and_admit_becomings(model: Model, state: State, buffers: StepBuffers
                 ):
                     retire(model, state, registers, as_int64(buffers.targets[actor_index, rule_number]))
 
-    for actor_index in range(header.actors):
+    for actor_index in range(header.actors if becomings else 0):
         actor = state.actors[actor_index]
         if actor.become == NONE or not state.things[actor.row].alive:
             continue
@@ -91,13 +92,26 @@ def _remove_and_admit_becomings(model: Model, state: State, buffers: StepBuffers
             note_dropped(header, 1, old.rules[0] + rule_number, as_int64(actor.become))
             actor.become = NONE
 
-    for actor_index in range(header.actors):
+    for actor_index in range(header.actors if expiries else 0):
         actor = state.actors[actor_index]
         if actor.expiring and actor.become == NONE:
             retire(model, state, registers, actor.row)
     while header.expiring > 0 and state.expiry[0] >> 32 <= header.step:
         retire(model, state, registers, pop(state.expiry, header.expiring) & 0xFFFFFFFF)
         header.expiring -= 1
+
+
+@inlined
+def _apply_move(state: State, buffers: StepBuffers, actor_index: int) -> None:
+    actor = state.actors[actor_index]
+    thing = state.things[actor.row]
+    store(thing.position, load(actor.next_position))
+    store(actor.velocity, load(actor.next_velocity))
+    for index in range(4):
+        thing.orientation[index] = actor.next_orientation[index]
+    for index in range(state.counters.shape[1]):
+        state.counters[actor.row, index] = buffers.counters[actor_index, index]
+    actor.landed, thing.load = actor.next_landed, actor.next_load
 
 
 @helper
@@ -117,13 +131,7 @@ def _apply_intentions(model: Model, state: State, buffers: StepBuffers, register
                 if model.templates[thing.template].hops == NONE:
                     jump = minus(jump, load(actor.next_velocity))
                 shift_anchors(state.anchors[actor_index], whole_periods(model.space[0], jump))
-            store(thing.position, load(actor.next_position))
-            store(actor.velocity, load(actor.next_velocity))
-            for index in range(4):
-                thing.orientation[index] = actor.next_orientation[index]
-            for index in range(len(counters)):
-                counters[index] = buffers.counters[actor_index, index]
-            actor.landed, thing.load = actor.next_landed, actor.next_load
+            _apply_move(state, buffers, actor_index)
             if actor.become != NONE:
                 old, new = model.templates[thing.template], model.templates[actor.become]
                 update_indexes(model, state, registers, actor.row, -1)
@@ -141,6 +149,16 @@ def _apply_intentions(model: Model, state: State, buffers: StepBuffers, register
 
 
 @kernel
+def commit_moves(
+    model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratch, first: int, last: int
+) -> int:
+    """Where things only move, their order does not matter, so threads can share this part of `commit`."""
+    for actor_index in range(first, last):
+        _apply_move(state, buffers, actor_index)
+    return 0
+
+
+@kernel
 def commit(model: Model, state: State, buffers: StepBuffers, register_pair: Table) -> int:
     header = state.header[0]
     if not _has_room(model, state, buffers, register_pair[0]):
@@ -148,10 +166,11 @@ def commit(model: Model, state: State, buffers: StepBuffers, register_pair: Tabl
     older_actors, dropped = header.actors, header.dropped
     header.step += 1
     header.copy_cursor = 0
-    _remove_and_admit_becomings(model, state, buffers, register_pair[0])
-    if _may_produce(model):
-        produce(model, state, buffers, register_pair, older_actors)
-    _apply_intentions(model, state, buffers, register_pair[0], older_actors)
+    if not model.space[0].only_moves:
+        _remove_and_admit_becomings(model, state, buffers, register_pair[0])
+        if _may_produce(model):
+            produce(model, state, buffers, register_pair, older_actors)
+        _apply_intentions(model, state, buffers, register_pair[0], older_actors)
     if header.dropped and not dropped:
         return MET_A_LIMIT
     living = header.agents + header.blocks

@@ -1,7 +1,5 @@
 """Evaluating formulas for one thing."""
 
-import numpy as np
-
 from sgsandbox.arithmetic import NOISE, RANDOM, SELECT, operate, operate_on_three
 from sgsandbox.engine import model as m
 from sgsandbox.engine.state import State, StepBuffers
@@ -58,7 +56,7 @@ def load_actor_variables(registers: Table, state: State, buffers: StepBuffers, a
 @helper
 def _run(code: Table, registers: Table, start: int) -> float:
     while True:
-        instruction = code[np.uint64(start)]
+        instruction = code[start]
         operator, operands = instruction.operator, instruction.operands
         registers[m.IMMEDIATE] = instruction.number
         first: float = registers[operands[0]]

@@ -4,24 +4,39 @@ import math
 
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.space import wrapped
-from sgsandbox.engine.state import ROUNDER, ROW, State, StepBuffers
+from sgsandbox.engine.state import CHUNK, POSITION, ROUNDER, ROW, VELOCITY, State, StepBuffers, ThreadScratch
 from sgsandbox.kernels.intrinsics import prefetch
 from sgsandbox.kernels.jit import Record, Table, as_int64, helper, inlined, kernel
-from sgsandbox.kernels.vectors import load, minus, plus, store
+from sgsandbox.kernels.vectors import Vec, load, minus, plus, store
 from sgsandbox.spatial.hash_grid import AXIS_CELLS, LEAST_SLOTS, cell_of, find_slot_from, key_of, row_by_row
 
 _AHEAD = 16  # how many entries before its use a record is fetched
-_CACHED_SLOTS = 1 << 16
-_FIRST_GUESS = (200, 150, 100)
+_BATCH = 8
+_NO_BOX = (math.inf, math.inf, math.inf), (-math.inf, -math.inf, -math.inf)
 
 
 @inlined
 def actor_in_order(state: State, buffers: StepBuffers, order_index: int, last: int) -> int:
     """Neighbours are handled one after another but lie anywhere in memory, so the coming ones are fetched meanwhile."""
-    if order_index + 6 < last:
-        prefetch(state.actors, buffers.order[order_index + 6])
-        prefetch(state.things, state.actors[buffers.order[order_index + 3]].row)
+    if order_index % _BATCH == 0:  # together, so that their waits overlap
+        for coming in range(order_index + 2 * _BATCH, min(order_index + 3 * _BATCH, last)):
+            prefetch(state.actors, buffers.order[coming])
+        for coming in range(order_index + _BATCH, min(order_index + 2 * _BATCH, last)):
+            actor_index = buffers.order[coming]
+            prefetch(state.things, state.actors[actor_index].row)
+            if buffers.readings.shape[1]:
+                prefetch(buffers.readings, actor_index)
+                prefetch(buffers.readings, actor_index + 1)  # where its row ends
+            if state.counters.shape[1]:
+                prefetch(state.counters, state.actors[actor_index].row)
     return int(buffers.order[order_index])
+
+
+@inlined
+def write_entry(entry: Table, row: int, position: Vec, velocity: Vec) -> None:
+    entry[ROW] = row
+    store(entry[POSITION:], position)
+    store(entry[VELOCITY:], plus(velocity, (ROUNDER, ROUNDER, ROUNDER)))
 
 
 @inlined
@@ -29,111 +44,129 @@ def agent_slot(buffers: StepBuffers, size: int, grid_index: int, key: int) -> in
     return find_slot_from(buffers.agent_slots, size, grid_index, key, row_by_row(key, buffers.strides[grid_index]))
 
 
+@inlined
+def _lowest(one: Vec, other: Vec) -> Vec:
+    return min(one[0], other[0]), min(one[1], other[1]), min(one[2], other[2])
+
+
+@inlined
+def _highest(one: Vec, other: Vec) -> Vec:
+    return max(one[0], other[0]), max(one[1], other[1]), max(one[2], other[2])
+
+
 @helper
-def _choose_strides(grids: Table, header: Record, strides: Table) -> None:
-    """For the box that the agents filled a step ago. Any strides give the same world; good ones give it sooner."""
-    taken, span = 0, minus(load(header.agent_high), load(header.agent_low))
+def _choose_strides(grids: Table, span: Vec, strides: Table) -> None:
+    """For the box that the agents fill. Any strides give the same world; good ones give it sooner."""
+    taken = 0
     for index in range(len(grids)):
         grid = grids[index]
         if grid.layer == NONE:
             wide, deep, tall = (grid.cells[0], grid.cells[1], grid.cells[2])
-            if not wide:
-                wide, deep, tall = cell_of(grid, span) if span[0] > 0.0 else _FIRST_GUESS
+            if not wide and span[0] >= 0.0:
+                wide, deep, tall = cell_of(grid, span)
             # Odd, so that rows and layers never fall on each other.
             wide, deep, tall = wide % AXIS_CELLS + 3 | 1, deep % AXIS_CELLS + 3 | 1, tall % AXIS_CELLS + 3
             strides[index, 0], strides[index, 1], strides[index, 2] = wide, wide * deep, taken
             taken = (taken + wide * deep * tall) % (1 << 40)
 
 
-@inlined
-def _fetch_slot(model: Model, buffers: StepBuffers, size: int, thing: Record) -> None:
-    grid_index = model.templates[thing.template].home_grid
-    if grid_index != NONE:
-        grid = model.grids[grid_index]
-        index = row_by_row(key_of(grid, cell_of(grid, load(thing.position))), buffers.strides[grid_index]) & size - 1
-        prefetch(buffers.agent_slots, index)
-        prefetch(buffers.slot_sizes, index)
+@kernel
+def locate_agents(
+    model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratch, first: int, last: int
+) -> int:
+    """Finds the cells of the agents in these chunks of the actors, and the box around each chunk."""
+    for chunk in range(first, last):
+        low, high = _NO_BOX
+        for actor_index in range(chunk * CHUNK, min((chunk + 1) * CHUNK, state.header[0].actors)):
+            thing = state.things[state.actors[actor_index].row]
+            template, position = model.templates[thing.template], wrapped(model.space[0], load(thing.position))
+            for number in range(buffers.places.shape[1]):
+                place, listed = buffers.places[actor_index, number], template.grids[0] + number
+                place.grid, place.at_home = NONE, False
+                if listed < template.grids[1] * template.is_agent:
+                    grid_index = model.grid_lists[listed]
+                    place.key = key_of(model.grids[grid_index], cell_of(model.grids[grid_index], position))
+                    place.grid, place.at_home = grid_index, grid_index == template.home_grid
+                    low, high = _lowest(low, position), _highest(high, position)
+        store(buffers.boxes[chunk, 0], low)
+        store(buffers.boxes[chunk, 1], high)
+    return 0
 
 
 @helper
-def _count(model: Model, state: State, buffers: StepBuffers, size: int) -> int:
+def _count(header: Record, buffers: StepBuffers, size: int) -> int:
     """Counts each cell's agents in a table of this size. Returns how many cells they fill, or NONE if too many."""
-    header, space = state.header[0], model.space[0]
+    slots, sizes, places = buffers.agent_slots, buffers.slot_sizes, buffers.places
     for index in range(size):
-        buffers.agent_slots[index].grid = buffers.slot_sizes[index] = 0
-    entries = cells = header.gridless = 0
+        slots[index].grid = sizes[index] = 0
+    cells = gridless = 0
     for actor_index in range(header.actors):
-        if size > _CACHED_SLOTS and actor_index + _AHEAD < header.actors:
-            _fetch_slot(model, buffers, size, state.things[state.actors[actor_index + _AHEAD].row])
-        row = state.actors[actor_index].row
-        thing = state.things[row]
-        template = model.templates[thing.template]
-        if template.home_grid == NONE:
-            buffers.order[header.gridless] = actor_index
-            header.gridless += 1
-        for listed in range(template.grids[0], template.grids[1] * template.is_agent):
-            grid_index = model.grid_lists[listed]
-            grid = model.grids[grid_index]
-            key = key_of(grid, cell_of(grid, wrapped(space, load(thing.position))))
-            index = agent_slot(buffers, size, grid_index, key)
-            cells += buffers.slot_sizes[index] == 0
-            if 2 * cells > size:
-                return NONE
-            buffers.agent_slots[index].key, buffers.agent_slots[index].grid = key, grid_index + 1
-            buffers.slot_sizes[index] += 1
-            owner = buffers.unsorted[entries]
-            owner.slot, owner.row, owner.actor, owner.at_home = (
-                index,
-                row,
-                actor_index,
-                grid_index == template.home_grid,
-            )
-            entries += 1
+        coming = places[min(actor_index + _AHEAD, header.actors - 1), 0]
+        if coming.grid != NONE:
+            index = row_by_row(coming.key, buffers.strides[coming.grid]) & size - 1
+            prefetch(slots, index)
+            prefetch(sizes, index)
+        has_home = False
+        for place in places[actor_index]:
+            if place.grid != NONE:
+                index = agent_slot(buffers, size, as_int64(place.grid), place.key)
+                cells += sizes[index] == 0
+                if 2 * cells > size:
+                    return NONE
+                slots[index].key, slots[index].grid = place.key, place.grid + 1
+                place.slot, place.entry = index, sizes[index]
+                sizes[index] += 1
+                has_home |= place.at_home != 0
+        if not has_home:
+            buffers.order[gridless] = actor_index
+            gridless += 1
+    header.gridless = gridless
     return cells
 
 
 @kernel
 def build_neighbour_grid(model: Model, state: State, buffers: StepBuffers) -> None:
-    """A counting sort: count each cell's agents, give each cell a range of entries, then fill them."""
-    header, space = state.header[0], model.space[0]
-    _choose_strides(model.grids, header, buffers.strides)
+    """A counting sort: count each cell's agents, and give each cell a range of entries."""
+    header, (low, high) = state.header[0], _NO_BOX
+    for box in buffers.boxes[: (header.actors + CHUNK - 1) // CHUNK]:
+        low, high = _lowest(low, load(box[0])), _highest(high, load(box[1]))
+    header.agent_bottom, header.agent_top = low[2], high[2]
+    _choose_strides(model.grids, minus(high, low), buffers.strides)
     # A table that suits the cells of the last step stays in the CPU's cache; one for every agent would not.
     size = LEAST_SLOTS
     while size < min(3 * header.agent_cells, len(buffers.agent_slots)):
         size *= 2
-    header.agent_cells = _count(model, state, buffers, size)
+    header.agent_cells = _count(header, buffers, size)
     while header.agent_cells == NONE:
         size = min(4 * size, len(buffers.agent_slots))
-        header.agent_cells = _count(model, state, buffers, size)
+        header.agent_cells = _count(header, buffers, size)
     header.agent_slots = size
 
     entries = 0
     for index in range(size):
-        entries += buffers.slot_sizes[index]
         buffers.agent_slots[index].first = entries
-
-    for index in range(entries):
-        prefetch(buffers.agent_slots, buffers.unsorted[min(index + 2 * _AHEAD, entries - 1)].slot)
-        prefetch(buffers.owners, buffers.agent_slots[buffers.unsorted[min(index + _AHEAD, entries - 1)].slot].first - 1)
-        slot = buffers.agent_slots[buffers.unsorted[index].slot]
-        slot.first -= 1
-        buffers.owners[slot.first] = buffers.unsorted[index]
-
-    columns, ordered = buffers.entries, as_int64(header.gridless)
-    low, high = (math.inf, math.inf, math.inf), (-math.inf, -math.inf, -math.inf)
-    for index in range(entries):
-        coming, owner = buffers.owners[min(index + _AHEAD, entries - 1)], buffers.owners[index]
-        prefetch(state.things, coming.row)
-        prefetch(state.actors, coming.actor)
-        position = wrapped(space, load(state.things[owner.row].position))
-        velocity = plus(load(state.actors[owner.actor].velocity), (ROUNDER, ROUNDER, ROUNDER))
-        columns[0, index], columns[1, index], columns[2, index] = position
-        columns[3, index], columns[4, index], columns[5, index] = velocity
-        columns[ROW, index] = owner.row
-        low = min(low[0], position[0]), min(low[1], position[1]), min(low[2], position[2])
-        high = max(high[0], position[0]), max(high[1], position[1]), max(high[2], position[2])
-        if owner.at_home:
-            buffers.order[ordered] = owner.actor
+        entries += buffers.slot_sizes[index]
+    for actor_index in range(header.actors):
+        for place in buffers.places[actor_index]:
+            if place.grid != NONE:
+                place.entry += buffers.agent_slots[place.slot].first
+                buffers.owners[place.entry] = actor_index if place.at_home else NONE
+    ordered = as_int64(header.gridless)
+    for owner in buffers.owners[:entries]:
+        if owner != NONE:
+            buffers.order[ordered] = owner
             ordered += 1
-    store(header.agent_low, low)
-    store(header.agent_high, high)
+
+
+@kernel
+def fill_entries(
+    model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratch, first: int, last: int
+) -> int:
+    for actor_index in range(first, last):
+        prefetch(buffers.entries, buffers.places[min(actor_index + _AHEAD, last - 1), 0].entry)
+        for place in buffers.places[actor_index]:
+            if place.grid != NONE:
+                actor = state.actors[actor_index]
+                position = wrapped(model.space[0], load(state.things[actor.row].position))
+                write_entry(buffers.entries[place.entry], actor.row, position, load(actor.velocity))
+    return 0

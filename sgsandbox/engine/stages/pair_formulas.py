@@ -11,7 +11,18 @@ from sgsandbox.engine.state import NEIGHBOUR_ROW, PACK, State, ThreadScratch
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.formula import OTHER_FIELDS
 from sgsandbox.kernels.jit import Record, Table, helper, inlined
-from sgsandbox.kernels.lanes import LANES, Lanes, filled, gather_lanes, load_lanes, root, select, store_lanes
+from sgsandbox.kernels.lanes import (
+    LANES,
+    Lanes,
+    filled,
+    gather_lanes,
+    greater,
+    lesser,
+    load_lanes,
+    root,
+    select,
+    store_lanes,
+)
 from sgsandbox.kernels.random_numbers import derive, uniform, value_noise
 
 # The argument of an OTHER instruction. Kinds of link and counters come after these.
@@ -24,23 +35,13 @@ _ARITHMETIC = (op.MULTIPLY, op.ADD, op.SUBTRACT, op.DIVIDE, op.LENGTH, op.NEGATE
 _IN_LANES = sum(1 << each for each in (*_ARITHMETIC, op.MIN, op.MAX, op.LESS, op.AT_MOST, op.EQUAL, op.SELECT))
 
 
-@inlined
-def lesser(left: Lanes, right: Lanes) -> Lanes:
-    return select(left < right, left, right)
-
-
-@inlined
-def greater(left: Lanes, right: Lanes) -> Lanes:
-    return select(right < left, left, right)
-
-
 @helper
 def _read_others(state: State, scratch: ThreadScratch, field: int, column: int, done: int, count: int) -> None:
-    header, rows, result = state.header[0], scratch.neighbours[NEIGHBOUR_ROW], scratch.pair_values[np.uint64(column)]
+    header, rows, result = state.header[0], scratch.neighbours[NEIGHBOUR_ROW], scratch.pair_values[column]
     chosen = scratch.chosen[done : done + count]
     if field >= _FIRST_COUNTER:
         for lane in range(len(chosen)):
-            result[lane] = state.counters[np.uint32(rows[chosen[lane]]), np.uint64(field - _FIRST_COUNTER)]
+            result[lane] = state.counters[np.uint32(rows[chosen[lane]]), field - _FIRST_COUNTER]
     elif field >= _FIRST_LINK:
         for lane in range(len(chosen)):
             link = find_link(state, field - _FIRST_LINK, scratch.query_cache[0].observer, int(rows[chosen[lane]]))
@@ -48,8 +49,8 @@ def _read_others(state: State, scratch: ThreadScratch, field: int, column: int, 
     elif _VELOCITY <= field < _AGE:
         for lane in range(len(chosen)):
             row = np.uint32(rows[chosen[lane]])
-            actor = state.actors[np.uint64(min(state.actor_of_row[row], header.actors - 1))]
-            result[lane] = actor.velocity[np.uint64(field - _VELOCITY)] if actor.row == row else 0.0
+            actor = state.actors[min(state.actor_of_row[row], header.actors - 1)]
+            result[lane] = actor.velocity[field - _VELOCITY] if actor.row == row else 0.0
     else:
         for lane in range(len(chosen)):
             thing = state.things[np.uint32(rows[chosen[lane]])]
@@ -118,12 +119,19 @@ def _run_singly(state: State, scratch: ThreadScratch, instruction: Record, colum
             values[column, lane] = op.operate(operator, first, second)
 
 
+@inlined
+def fill_constants(model: Model, scratch: ThreadScratch) -> None:
+    for index in range(len(model.pair_constants)):
+        for at in range(0, PACK, LANES):
+            store_lanes(scratch.pair_values, m.LONGEST_CODE + index, at, filled(model.pair_constants[index]))
+
+
 @helper
 def evaluate_pack(model: Model, state: State, scratch: ThreadScratch, program: Table, done: int, count: int) -> int:
     """Fills `pair_values` for the next of `count` chosen neighbours, and returns for how many."""
     values, packed, start = scratch.pair_values, min(PACK, count - done), program[0]
     for column in range(program[1] - start):
-        instruction = model.pair_code[np.uint64(start + column)]
+        instruction = model.pair_code[start + column]
         operator, argument = instruction.operator, instruction.argument
         operands = instruction.operands
         # The commonest get loops of their own, with no choice of operator inside.

@@ -4,22 +4,24 @@ Offsets are rounded to multiples of 2^-24 and summed as integers. Such a sum is 
 loop can be vectorised, and the result does not depend on the CPU or on how things are indexed.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from sgsandbox.engine.model import NONE, Model
-from sgsandbox.engine.stages.candidates import gather
 from sgsandbox.engine.stages.formulas import value
-from sgsandbox.engine.stages.space import shortest, wrapped
-from sgsandbox.engine.state import ROUNDER, ROW, State, StepBuffers, ThreadScratch
-from sgsandbox.kernels.jit import Record, Table, helper, inlined
-from sgsandbox.kernels.vectors import Vec, dot, load, minus
+from sgsandbox.engine.stages.sifting import Offsets, offsets_to, passed_columns, sift
+from sgsandbox.engine.stages.space import wrapped
+from sgsandbox.engine.state import POSITION, ROUNDER, ROW, VELOCITY, State, StepBuffers, ThreadScratch
+from sgsandbox.kernels.jit import Record, helper, inlined
+from sgsandbox.kernels.lanes import LANES, Lanes, add_bits, count_lanes, filled, select, store_lanes, sum_of_bits
+from sgsandbox.kernels.vectors import Vec, dot, load
 
 _QUANTUM = 2.0**-24
 _ROUNDER_BITS = int(np.float64(ROUNDER).view(np.int64))
 # A block laid exactly min_distance behind must be near, whichever way the last bit was rounded.
 SLACK = 1e-9
+Sums = tuple[Lanes, Lanes, Lanes]
 
 
 class Sight(NamedTuple):
@@ -31,6 +33,7 @@ class Sight(NamedTuple):
     near_squared: float
     far_squared: float
     cone: float  # the least of ahead × |ahead| / distance², where ahead is offset · velocity
+    candidates: int  # that passed
 
 
 class Percept(NamedTuple):
@@ -48,15 +51,11 @@ def cone_of(cosine: float, velocity: Vec) -> float:
 
 
 @inlined
-def is_in_cone(offset: Vec, squared: float, velocity: Vec, cone: float) -> bool:
-    ahead = dot(offset, velocity)
-    return ahead * abs(ahead) >= cone * squared
-
-
-@inlined
-def candidate_offset(candidates: Table, index: Any, position: Vec, period: Vec, wraps: bool) -> Vec:
-    x, y, z = minus((candidates[0, index], candidates[1, index], candidates[2, index]), position)
-    return (shortest(x, period[0]), shortest(y, period[1]), shortest(z, period[2])) if wraps else (x, y, z)
+def where_in_cone(velocity: Vec, cone: float, offsets: Offsets, test: Lanes) -> Lanes:
+    """The test, in the lanes whose offsets are in the cone."""
+    x, y, z, squared = offsets
+    ahead = x * filled(velocity[0]) + y * filled(velocity[1]) + z * filled(velocity[2])
+    return select(filled(cone) * squared <= ahead * abs(ahead), test, filled(0.0))
 
 
 @inlined
@@ -69,86 +68,73 @@ def look(
     cosine = value(model.code, scratch.registers, search.cosine)
     position, velocity = wrapped(space, load(state.things[actor.row].position)), load(actor.velocity)
     cone = cone_of(cosine, velocity)
-    gather(model, state, buffers, scratch, search_index, position, far * (1.0 + SLACK))
+    found = sift(model, state, buffers, scratch, search_index, position, far * (1.0 + SLACK))
     listed, itself = model.templates[state.things[actor.row].template].grids, 0
     for own in range(listed[0], listed[1]):
         for sought in range(search.grids[0], search.grids[1]):
             itself += model.grid_lists[own] == model.grid_lists[sought]
-    return Sight(actor.row, itself, position, velocity, load(space.period), near * near, far * far, cone)
+    return Sight(actor.row, itself, position, velocity, load(space.period), near * near, far * far, cone, found)
 
 
 @inlined
-def bits_of(number: float) -> np.int64:
-    return np.float64(number).view(np.int64)
+def _seen(sight: Sight, scratch: ThreadScratch, at: int) -> tuple[Offsets, Lanes, Lanes]:
+    """The offsets of the next candidates, which are near, and which are seen beyond that."""
+    (x, y), (z, _) = passed_columns(scratch, POSITION, at), passed_columns(scratch, POSITION + 2, at)
+    offsets = offsets_to(sight, x, y, z, scratch.cache[0].wraps != 0)
+    near = offsets[3] <= filled(sight.near_squared)
+    in_range = select(near, filled(0.0), offsets[3] <= filled(sight.far_squared))
+    return offsets, near, where_in_cone(sight.velocity, sight.cone, offsets, in_range)
 
 
 @inlined
-def _total(rounded: np.int64, count: np.int64) -> float:
-    """Of so many rounded numbers. Their sum may have overflowed, which cancels here."""
-    return float(rounded - count * _ROUNDER_BITS) * _QUANTUM
-
-
-@inlined
-def _candidate(sight: Sight, candidates: Table, index: int, wraps: bool) -> tuple[Vec, float, bool, bool]:
-    """Its offset and squared distance, whether it is near, and whether it is seen beyond that."""
-    offset = candidate_offset(candidates, index, sight.position, sight.period, wraps)
-    squared = dot(offset, offset)
-    in_range = (squared > sight.near_squared) & (squared <= sight.far_squared)
+def _added(sums: Sums, test: Lanes, rounded: Sums) -> Sums:
     return (
-        offset,
-        squared,
-        squared <= sight.near_squared,
-        in_range & is_in_cone(offset, squared, sight.velocity, sight.cone),
+        add_bits(sums[0], select(test, rounded[0], filled(0.0))),
+        add_bits(sums[1], select(test, rounded[1], filled(0.0))),
+        add_bits(sums[2], select(test, rounded[2], filled(0.0))),
     )
 
 
 @inlined
-def _summed(sight: Sight, candidates: Table, first: int, last: int, wraps: bool) -> Percept:
-    near_count = others = coincident = np.int64(0)
-    one = np.int64(last > first)  # as a plain 1 it would be added in two instructions
-    near_x = near_y = near_z = other_x = other_y = other_z = speed_x = speed_y = speed_z = np.int64(0)
-    for passed in range(last - first):
-        index: Any = np.uint64(first + passed)  # one that might count from the end would scatter the loads
-        offset, squared, near, other = _candidate(sight, candidates, index, wraps)
-        x, y, z = bits_of(offset[0] + ROUNDER), bits_of(offset[1] + ROUNDER), bits_of(offset[2] + ROUNDER)
-        near_mask, other_mask = -np.int64(near), -np.int64(other)
-        near_count += one & near_mask
-        others += one & other_mask
-        coincident += one & -np.int64(squared == 0.0)
-        near_x += x & near_mask
-        near_y += y & near_mask
-        near_z += z & near_mask
-        other_x += x & other_mask
-        other_y += y & other_mask
-        other_z += z & other_mask
-        speed_x += bits_of(candidates[3, index]) & other_mask
-        speed_y += bits_of(candidates[4, index]) & other_mask
-        speed_z += bits_of(candidates[5, index]) & other_mask
-    return Percept(
-        int(near_count - sight.itself * one),
-        int(others),
-        int(coincident - sight.itself * one),
-        (_total(near_x, near_count), _total(near_y, near_count), _total(near_z, near_count)),
-        (_total(other_x, others), _total(other_y, others), _total(other_z, others)),
-        (_total(speed_x, others), _total(speed_y, others), _total(speed_z, others)),
-    )
+def _total(sums: Sums, count: int) -> Vec:
+    """Of so many rounded vectors. Their sums may have overflowed, which cancels here."""
+    excess = count * _ROUNDER_BITS
+    x, y, z = sum_of_bits(sums[0]) - excess, sum_of_bits(sums[1]) - excess, sum_of_bits(sums[2]) - excess
+    return x * _QUANTUM, y * _QUANTUM, z * _QUANTUM
 
 
 @helper
 def perceive(sight: Sight, scratch: ThreadScratch) -> Percept:
-    cache = scratch.cache[0]
-    if cache.wraps:
-        return _summed(sight, scratch.candidates, cache.first, cache.last, True)
-    return _summed(sight, scratch.candidates, cache.first, cache.last, False)
+    near_count = others = coincident = 0
+    near_sums = other_sums = velocity_sums = filled(0.0), filled(0.0), filled(0.0)
+    for at in range(0, sight.candidates, LANES):
+        (x, y, z, squared), near, other = _seen(sight, scratch, at)
+        rounded = x + filled(ROUNDER), y + filled(ROUNDER), z + filled(ROUNDER)
+        near_count, others = near_count + count_lanes(near), others + count_lanes(other)
+        coincident += count_lanes(squared == filled(0.0))
+        near_sums, other_sums = _added(near_sums, near, rounded), _added(other_sums, other, rounded)
+        (_, x), (y, z) = passed_columns(scratch, VELOCITY - 1, at), passed_columns(scratch, VELOCITY + 1, at)
+        velocity_sums = _added(velocity_sums, other, (x, y, z))
+    itself = sight.itself if sight.candidates else 0
+    return Percept(
+        near_count - itself,
+        others,
+        coincident - itself,
+        _total(near_sums, near_count),
+        _total(other_sums, others),
+        _total(velocity_sums, others),
+    )
 
 
 @helper
 def nearest(sight: Sight, scratch: ThreadScratch) -> int:
     """The row of the nearest thing seen, the oldest among equals, or NONE."""
-    best, least = NONE, np.inf
-    for index in range(scratch.cache[0].first, scratch.cache[0].last):
-        _, squared, near, other = _candidate(sight, scratch.candidates, index, True)
-        row = int(scratch.candidates[ROW, index]) if near or other else sight.row
-        if row != sight.row and (squared < least or (squared == least and row < best)):
+    best, least, squares = NONE, np.inf, scratch.terms
+    for at in range(0, sight.candidates, LANES):
+        offsets, near, other = _seen(sight, scratch, at)
+        store_lanes(squares, 0, at, select(near + other, offsets[3], filled(-1.0)))
+    for index in range(sight.candidates):
+        row, squared = int(scratch.candidates[scratch.passed[index], ROW]), squares[0, index]
+        if row != sight.row and squared >= 0.0 and (squared < least or (squared == least and row < best)):
             best, least = row, squared
     return best

@@ -6,14 +6,15 @@ from sgsandbox.arithmetic import LARGEST, clamp
 from sgsandbox.engine import model as m
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.choosing import choose
-from sgsandbox.engine.stages.pair_formulas import evaluate_pack, greater
-from sgsandbox.engine.state import State, StepBuffers, ThreadScratch
+from sgsandbox.engine.stages.pair_formulas import evaluate_pack
+from sgsandbox.engine.state import PACK, State, StepBuffers, ThreadScratch
 from sgsandbox.kernels.jit import Record, Table, helper, inlined
 from sgsandbox.kernels.lanes import (
     LANES,
     add_bits,
     filled,
-    largest_bits,
+    greater,
+    largest_lane,
     leading,
     load_lanes,
     select,
@@ -26,6 +27,11 @@ _SMALLEST = 2.0**-900  # keeps the grid of a sum clear of subnormal numbers
 
 
 @inlined
+def _bits_of(number: float) -> int:
+    return int(np.float64(number).view(np.int64))
+
+
+@inlined
 def _number_of(bits: int) -> float:
     return float(np.int64(bits).view(np.float64))
 
@@ -33,15 +39,20 @@ def _number_of(bits: int) -> float:
 @inlined
 def _exact_sum(terms: Table, row: int, count: int) -> float:
     """The same in any order: each term is rounded to a grid that suits the largest, and added as an integer."""
-    largest = filled(_SMALLEST)
-    for at in range(0, count, LANES):
+    whole = count - 1 & -LANES
+    tail = select(leading(count - whole), load_lanes(terms, row, whole), filled(0.0))
+    largest = greater(filled(_SMALLEST), abs(tail))
+    for at in range(0, whole, LANES):
         largest = greater(largest, abs(load_lanes(terms, row, at)))
-    exponent = (largest_bits(largest) >> _MANTISSA) + (2 if count <= 2048 else 17)  # with room for the carries
+    exponent = (_bits_of(largest_lane(largest)) >> _MANTISSA) + (
+        2 if count <= 2048 else 17
+    )  # with room for the carries
     rounder_bits = exponent << _MANTISSA | 1 << _MANTISSA - 1
-    rounder, totals = filled(_number_of(rounder_bits)), filled(0.0)
-    for at in range(0, count, LANES):
+    rounder = filled(_number_of(rounder_bits))
+    totals = add_bits(filled(0.0), tail + rounder)
+    for at in range(0, whole, LANES):
         totals = add_bits(totals, load_lanes(terms, row, at) + rounder)
-    total = sum_of_bits(totals) - rounder_bits * (count + LANES - 1 & -LANES)  # any overflow cancels here
+    total = sum_of_bits(totals) - rounder_bits * (whole + LANES)  # any overflow cancels here
     return float(total) * _number_of(exponent - _MANTISSA << _MANTISSA)
 
 
@@ -70,13 +81,15 @@ def answer(
     """Writes the reading's outputs to their registers."""
     count, done = choose(model, state, buffers, scratch, reading.source, actor), 0
     first, last = reading.outputs[0], reading.outputs[1]
-    while done < count and reading.program[0] < reading.program[1]:
+    is_one_pack = count <= PACK  # then the values are aggregated where they are
+    while done < count:
         packed = evaluate_pack(model, state, scratch, reading.program, done, count)
-        for index in range(first, last):
+        for index in range(first, first if is_one_pack else last):
             for at in range(0, packed, LANES):
-                values = load_lanes(scratch.pair_values, model.outputs[np.uint64(index)].column, at)
-                store_lanes(scratch.terms, index - first, done + at, select(leading(packed - at), values, filled(0.0)))
+                values = load_lanes(scratch.pair_values, model.outputs[index].column, at)
+                store_lanes(scratch.terms, index - first, done + at, values)
         done += packed
     for index in range(first, last):
-        output = model.outputs[np.uint64(index)]
-        scratch.registers[output.target] = _aggregated(output.aggregate, scratch.terms, index - first, count)
+        output = model.outputs[index]
+        terms, row = (scratch.pair_values, output.column) if is_one_pack else (scratch.terms, index - first)
+        scratch.registers[output.target] = _aggregated(output.aggregate, terms, row, count)

@@ -4,11 +4,22 @@ from typing import NamedTuple
 
 from sgsandbox.engine.model import Model
 from sgsandbox.engine.stages.formulas import value
-from sgsandbox.engine.stages.perception import SLACK, cone_of
+from sgsandbox.engine.stages.perception import SLACK, cone_of, where_in_cone
+from sgsandbox.engine.stages.sifting import Offsets
 from sgsandbox.engine.stages.space import wrapped
 from sgsandbox.engine.state import NEIGHBOUR_ROW, SQUARED, State, ThreadScratch
 from sgsandbox.kernels.jit import Record, Table, inlined
-from sgsandbox.kernels.lanes import LANES, Lanes, append_lanes, filled, leading, load_lanes, select, store_lanes
+from sgsandbox.kernels.lanes import (
+    LANES,
+    Lanes,
+    append_lanes,
+    filled,
+    leading,
+    load_lanes,
+    mask_of,
+    select,
+    store_lanes,
+)
 from sgsandbox.kernels.vectors import Vec, load
 
 _FARTHEST_REACH = 1e10  # beyond every thing, and yet a number of cells that fits an integer
@@ -56,23 +67,7 @@ def region_of(model: Model, state: State, registers: Table, chooser: Record, act
 
 
 @inlined
-def _along(region: Region, axis: int, coordinates: Lanes, wraps: bool) -> Lanes:
-    difference = coordinates - filled(region.position[axis])
-    if not wraps:
-        return difference
-    period, half = filled(region.period[axis]), filled(0.5 * region.period[axis])
-    return difference - select(half < difference, period, select(difference < -half, -period, filled(0.0)))
-
-
-@inlined
-def offsets_to(region: Region, x: Lanes, y: Lanes, z: Lanes, wraps: bool) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """From the observer to these positions, and their squared lengths."""
-    x, y, z = _along(region, 0, x, wraps), _along(region, 1, y, wraps), _along(region, 2, z, wraps)
-    return x, y, z, x * x + y * y + z * z
-
-
-@inlined
-def store_neighbours(neighbours: Table, at: int, offsets: tuple[Lanes, Lanes, Lanes, Lanes], rows: Lanes) -> None:
+def store_neighbours(neighbours: Table, at: int, offsets: Offsets, rows: Lanes) -> None:
     store_lanes(neighbours, 0, at, offsets[0])
     store_lanes(neighbours, 1, at, offsets[1])
     store_lanes(neighbours, 2, at, offsets[2])
@@ -91,8 +86,7 @@ def choose_in_region(region: Region, scratch: ThreadScratch, found: int, bound: 
         passes = select(load_lanes(neighbours, NEIGHBOUR_ROW, at) == filled(region.row), no, passes)
         if region.cosine > -1.0:
             x, y, z = load_lanes(neighbours, 0, at), load_lanes(neighbours, 1, at), load_lanes(neighbours, 2, at)
-            ahead = x * filled(region.velocity[0]) + y * filled(region.velocity[1]) + z * filled(region.velocity[2])
-            in_cone = select(filled(region.cone) * squared <= ahead * abs(ahead), passes, no)
+            in_cone = where_in_cone(region.velocity, region.cone, (x, y, z, squared), passes)
             passes = select(squared <= filled(region.near_squared), passes, in_cone)
-        count = append_lanes(scratch.chosen, count, at, passes)
+        count = append_lanes(scratch.chosen, count, at, mask_of(passes))
     return count

@@ -5,11 +5,11 @@ from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.candidates import clear
 from sgsandbox.engine.stages.formulas import load_actor_variables, value
 from sgsandbox.engine.stages.neighbour_grid import actor_in_order
+from sgsandbox.engine.stages.pair_formulas import fill_constants
 from sgsandbox.engine.stages.perception import look, perceive
 from sgsandbox.engine.stages.queries import answer, forget_neighbours
 from sgsandbox.engine.stages.space import wrapped
 from sgsandbox.engine.state import State, StepBuffers, ThreadScratch
-from sgsandbox.kernels.intrinsics import prefetch
 from sgsandbox.kernels.jit import Record, Table, helper, inlined, kernel
 from sgsandbox.kernels.quaternions import load_quaternion, to_world
 from sgsandbox.kernels.random_numbers import derive
@@ -56,12 +56,9 @@ def _take_readings(
 def sense(model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratch, first: int, last: int) -> int:
     """Writes the readings of these actors. Returns 0, or the scratch size needed to run again."""
     clear(scratch)
+    fill_constants(model, scratch)
     for order_index in range(first, last):
         actor_index = actor_in_order(state, buffers, order_index, last)
-        if order_index + 3 < last:
-            coming = buffers.order[order_index + 3]
-            prefetch(buffers.readings[coming], 0)
-            prefetch(state.counters[state.actors[coming].row], 0)
         actor = state.actors[actor_index]
         readings = model.templates[state.things[actor.row].template].readings
         if readings[0] < readings[1]:
@@ -92,6 +89,7 @@ def sense_copies(
     header, registers, space = state.header[0], scratch.registers, model.space[0]
     header.copy_cursor, room_for_agents, room_for_blocks = 0, space.most_agents, space.most_blocks
     clear(scratch)
+    fill_constants(model, scratch)
     for actor_index in range(header.actors):
         actor = state.actors[actor_index]
         template = model.templates[state.things[actor.row].template]

@@ -5,8 +5,6 @@ Actors are sorted anew in each step. Resting blocks are sorted when they come, i
 
 import math
 
-import numpy as np
-
 from sgsandbox.engine.model import Model
 from sgsandbox.engine.stages.space import wrapped
 from sgsandbox.engine.state import State, StepBuffers, ThreadScratch
@@ -31,14 +29,14 @@ def _split(points: Table, first: int, last: int, middle: int, axis: int) -> None
         pivot = max(min(one, other), min(max(one, other), third))
         low, high = first, last
         while low <= high:
-            while along[np.uint64(low)] < pivot:
+            while along[low] < pivot:
                 low += 1
-            while along[np.uint64(high)] > pivot:
+            while along[high] > pivot:
                 high -= 1
             if low <= high:
                 for column in range(4):
-                    one, other = points[column, np.uint64(low)], points[column, np.uint64(high)]
-                    points[column, np.uint64(low)], points[column, np.uint64(high)] = other, one
+                    one, other = points[column, low], points[column, high]
+                    points[column, low], points[column, high] = other, one
                 low, high = low + 1, high - 1
         first, last = (low if middle > high else first), (high if middle < low else last)
 
@@ -48,7 +46,7 @@ def _measure(points: Table, first: int, last: int, box: Table) -> int:
     """Writes the middle and the half sides of the box around the points, and returns its longest axis."""
     low, high = (math.inf, math.inf, math.inf), (-math.inf, -math.inf, -math.inf)
     for index in range(first, last):
-        x, y, z = points[0, np.uint64(index)], points[1, np.uint64(index)], points[2, np.uint64(index)]
+        x, y, z = points[0, index], points[1, index], points[2, index]
         low, high = (
             (min(low[0], x), min(low[1], y), min(low[2], z)),
             (max(high[0], x), max(high[1], y), max(high[2], z)),

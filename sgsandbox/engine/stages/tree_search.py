@@ -8,7 +8,8 @@ from sgsandbox.engine.model import NONE, WRAP, Model
 from sgsandbox.engine.stages.formulas import value
 from sgsandbox.engine.stages.pair_formulas import keep_where
 from sgsandbox.engine.stages.perception import SLACK
-from sgsandbox.engine.stages.regions import Region, choose_in_region, offsets_to, store_neighbours
+from sgsandbox.engine.stages.regions import Region, choose_in_region, store_neighbours
+from sgsandbox.engine.stages.sifting import offsets_to
 from sgsandbox.engine.stages.space import shortest
 from sgsandbox.engine.stages.tree_building import LEAF, boxes_of
 from sgsandbox.engine.state import SQUARED, State, ThreadScratch
@@ -88,21 +89,21 @@ def _search(
 ) -> int:
     """Fills the heap from within the squared bound, and returns its size. Nodes are visited nearest first."""
     tree, points, pending, heap = state.trees[chooser.tree], state.tree_points, scratch.pending, scratch.terms
-    size, waiting, wraps = 0, np.uint64(tree.segments + 1), model.space[0].edge == WRAP
+    size, waiting, wraps = 0, tree.segments + 1, model.space[0].edge == WRAP
     for index in range(tree.segments + 1):  # the largest segment of blocks is taken first
         segment = tree.segments - index
         pending[index, 0], pending[index, 1], pending[index, 2] = tree.starts[segment], tree.starts[segment + 1], 0.0
     while waiting:
-        waiting -= np.uint64(1)
+        waiting -= 1
         first, last, least = int(pending[waiting, 0]), int(pending[waiting, 1]), pending[waiting, 2]
         while last - first > LEAF and least <= bound:
             middle = (first + last) >> 1
-            boxes = state.tree_boxes[np.uint64(boxes_of(middle))]
+            boxes = state.tree_boxes[boxes_of(middle)]
             lower, upper = _least_squared(region, boxes[0]), _least_squared(region, boxes[1])
             pending[waiting, 0], pending[waiting, 1] = (middle, last) if lower <= upper else (first, middle)
             first, last = (first, middle) if lower <= upper else (middle, last)
             pending[waiting, 2], least = max(lower, upper), min(lower, upper)
-            waiting += np.uint64(max(lower, upper) <= bound)
+            waiting += max(lower, upper) <= bound
         if least > bound:
             continue
         for at in range(first, last, LANES):

@@ -12,7 +12,7 @@ from sgsandbox.engine.stages.space import offset_to
 from sgsandbox.engine.state import State, StepBuffers, ThreadScratch
 from sgsandbox.kernels.jit import Record, Table, helper, inlined
 from sgsandbox.kernels.quaternions import Quaternion, to_world
-from sgsandbox.kernels.random_numbers import curl_noise, key_of_seed, on_sphere
+from sgsandbox.kernels.random_numbers import curl_noise, derive, key_of_seed, on_sphere, try_on_sphere
 from sgsandbox.kernels.vectors import (
     ORIGIN,
     UP,
@@ -37,12 +37,12 @@ _WANDER, _PART = 1, 2  # salts
 
 @inlined
 def flocking(code: Table, registers: Table, template: Record, percept: Percept, velocity: Vec) -> Vec:
-    total = ORIGIN
-    if percept.near:
-        apart = times(percept.near_offsets, -1.0 / percept.near)
-        if percept.coincident:
-            apart = plus(apart, on_sphere(registers[m.FRESH_KEY], _PART))
-        total = times(apart, value(code, registers, template.separation))
+    apart = times(percept.near_offsets, -1.0 / max(percept.near, 1))
+    if percept.coincident:
+        apart = plus(apart, on_sphere(registers[m.FRESH_KEY], _PART))
+    # Worked out even if nothing is near, since no CPU can foresee whether anything is.
+    x, y, z = times(apart, value(code, registers, template.separation))
+    total = x if percept.near else 0.0, y if percept.near else 0.0, z if percept.near else 0.0
     if percept.others:
         matching = minus(times(percept.other_velocities, 1.0 / percept.others), velocity)
         joining = times(percept.other_offsets, 1.0 / percept.others)
@@ -52,12 +52,19 @@ def flocking(code: Table, registers: Table, template: Record, percept: Percept, 
 
 
 @inlined
-def wandering_and_heading(code: Table, registers: Table, template: Record) -> Vec:
+def begin_wandering(code: Table, registers: Table, template: Record) -> tuple[float, Vec]:
+    """Its weight, and a first try at its direction. That is slow, and the CPU can search for neighbours meanwhile."""
+    weight = value(code, registers, template.random)
+    return weight, try_on_sphere(registers[m.FRESH_KEY], _WANDER) if weight != 0.0 else ORIGIN
+
+
+@inlined
+def wandering_and_heading(code: Table, registers: Table, template: Record, begun: tuple[float, Vec]) -> Vec:
     total = times(unit_vector(code, registers, template.heading), value(code, registers, template.direction))
-    random_weight = value(code, registers, template.random)
-    if random_weight != 0.0:
-        total = plus(total, times(on_sphere(registers[m.FRESH_KEY], _WANDER), random_weight))
-    return total
+    weight, direction = begun
+    if direction[2] <= -1.0:
+        direction = on_sphere(derive(registers[m.FRESH_KEY], -1), _WANDER)
+    return plus(total, times(direction, weight)) if weight != 0.0 else total
 
 
 @helper

@@ -1,0 +1,99 @@
+"""Finding which things may be in range, in single precision. The exact test then has a sixth as many to try."""
+
+from typing import Any
+
+import numpy as np
+
+from sgsandbox.engine.model import Model
+from sgsandbox.engine.stages.candidates import PADDING, gather
+from sgsandbox.engine.state import State, StepBuffers, ThreadScratch
+from sgsandbox.kernels.jit import Table, helper, inlined
+from sgsandbox.kernels.lanes import (
+    LANES,
+    Lanes,
+    append_lanes,
+    filled,
+    gather_pairs,
+    lesser,
+    load_lanes,
+    mask_of,
+    roughly_multiply_add,
+    select,
+)
+from sgsandbox.kernels.vectors import Vec, load, minus
+
+_ERROR = 2.0**-19  # of a length that is worked out in singles, as a share of the numbers that went into it
+_LEAST, _MOST = 1e-15, 1e12  # radii whose squares fit a single; no two things are further apart
+Offsets = tuple[Lanes, Lanes, Lanes, Lanes]  # and their squared lengths
+
+
+@inlined
+def _distance_along(coarse: Table, axis: int, at: int, own: Vec, period: Vec, wraps: bool) -> Lanes:
+    difference = load_lanes(coarse, axis, at) - filled(np.float32(own[axis]))
+    return lesser(abs(difference), filled(np.float32(period[axis])) - abs(difference)) if wraps else difference
+
+
+@inlined
+def _mark(scratch: ThreadScratch, own: Vec, period: Vec, radius: float, wraps: bool) -> None:
+    size = abs(own[0]) + abs(own[1]) + abs(own[2]) + radius + (period[0] + period[1] + period[2] if wraps else 0.0)
+    generous = min(radius + _ERROR * size + _LEAST, _MOST)
+    cache, coarse, masks = scratch.cache[0], scratch.coarse, scratch.masks
+    bound, first, last = filled(np.float32(generous * generous)), cache.first, cache.last
+    for turn in range((last - first + PADDING - 1) // PADDING):
+        for half in range(2):
+            at = first + turn * PADDING + half * LANES
+            x = _distance_along(coarse, 0, at, own, period, wraps)
+            y = _distance_along(coarse, 1, at, own, period, wraps)
+            z = _distance_along(coarse, 2, at, own, period, wraps)
+            masks[2 * turn + half] = mask_of(roughly_multiply_add(z, z, roughly_multiply_add(y, y, x * x)) <= bound)
+
+
+@helper
+def sift(
+    model: Model,
+    state: State,
+    buffers: StepBuffers,
+    scratch: ThreadScratch,
+    search_index: int,
+    position: Vec,
+    radius: float,
+) -> int:
+    """Makes `scratch.passed` name at least the search's things within `radius`, and returns how many it names."""
+    gather(model, state, buffers, scratch, search_index, position, radius)
+    cache, period = scratch.cache[0], load(model.space[0].period)
+    own, radius = minus(position, load(cache.origin)), abs(radius)
+    if cache.wraps:  # two loops, or every candidate would pay for wrapping
+        _mark(scratch, own, period, radius, True)
+    else:
+        _mark(scratch, own, period, radius, False)
+    found, passed, masks, padding = 0, scratch.passed, scratch.masks, cache.padding
+    first = cache.first
+    for turn in range((cache.last - first + PADDING - 1) // PADDING):
+        one, other = masks[2 * turn], masks[2 * turn + 1]
+        found = append_lanes(passed, found, first + turn * PADDING, one)
+        found = append_lanes(passed, found, first + turn * PADDING + LANES, other)
+    for lane in range(LANES):
+        passed[found + lane] = padding
+    return found
+
+
+@inlined
+def passed_columns(scratch: ThreadScratch, column: int, at: int) -> tuple[Lanes, Lanes]:
+    """This one and the next, of the next candidates that passed."""
+    return gather_pairs(scratch.candidates, column, scratch.passed, at)
+
+
+@inlined
+def _along(observer: Any, axis: int, coordinates: Lanes, wraps: bool) -> Lanes:
+    difference = coordinates - filled(observer.position[axis])
+    if not wraps:
+        return difference
+    period, half = filled(observer.period[axis]), filled(0.5 * observer.period[axis])
+    return difference - select(half < difference, period, select(difference < -half, -period, filled(0.0)))
+
+
+@inlined
+def offsets_to(observer: Any, x: Lanes, y: Lanes, z: Lanes, wraps: bool) -> Offsets:
+    """The exact ones from its `position` to these, by the shortest way for its `period`."""
+    x, y, z = _along(observer, 0, x, wraps), _along(observer, 1, y, wraps), _along(observer, 2, z, wraps)
+    return x, y, z, x * x + y * y + z * z
