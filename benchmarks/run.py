@@ -18,7 +18,7 @@ USUAL = {
     "window": "window",
     "tenfold": "tenfold",
 }
-ON_REQUEST = {"drawing": "drawing", "hour": "window"}
+ON_REQUEST = {"drawing": "drawing", "hour": "window", "starts": "release", "steps": "release"}
 
 if __name__ == "__main__":
     parts = USUAL | ON_REQUEST
