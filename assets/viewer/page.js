@@ -96,7 +96,9 @@ function setUpControls(viewer) {
 }
 
 async function start() {
-  document.body.classList.toggle("framed", window.top !== window);
+  // A browser takes the graphics from the oldest of many pages in one notebook.
+  byId("picture").addEventListener("webglcontextlost", () => document.body.classList.add("lost"));
+  byId("picture").addEventListener("webglcontextrestored", () => document.body.classList.remove("lost"));
   setUpGrammar();
   const data = await Promise.all(["staging", "things", "overlays"].map((id) => unpack(byId(id).textContent)));
   setUpControls(new Viewer(byId("picture"), ...data, { onChange: showTime, onFailure: showFailure }));

@@ -18,7 +18,7 @@ from sgsandbox.export import formats
 from sgsandbox.export.options import ExportOptions
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.explain import explain_grammar
-from sgsandbox.grammar.gallery import gallery_groups
+from sgsandbox.grammar.gallery import GalleryGroup, gallery_groups
 from sgsandbox.grammar.problems import quote
 from sgsandbox.interrupts import Uninterrupted
 
@@ -164,6 +164,14 @@ def doctor() -> None:
         raise typer.Exit(1)
 
 
+def _groups_with(words: list[str] | None) -> list[GalleryGroup]:
+    search = " ".join(words or [])
+    if not (found := gallery_groups(search)):
+        groups = ", ".join(group.name for group in gallery_groups())
+        raise InputError(f"Nothing in the gallery matches {quote(search)}. Try fewer words, or a group: {groups}.")
+    return found
+
+
 @commands.command("list")
 def list_gallery(
     words: Annotated[
@@ -171,11 +179,27 @@ def list_gallery(
     ] = None,
 ) -> None:
     """List the gallery's grammars, group by group."""
-    search = " ".join(words or [])
-    rows = [(entry.name, group.name, entry.description) for group in gallery_groups(search) for entry in group.entries]
-    if not rows:
-        groups = ", ".join(group.name for group in gallery_groups())
-        raise InputError(f"Nothing in the gallery matches {quote(search)}. Try fewer words, or a group: {groups}.")
+    rows = [(entry.name, group.name, entry.description) for group in _groups_with(words) for entry in group.entries]
     name_width, group_width = (max(len(row[column]) for row in rows) for column in (0, 1))
     for name, group, description in rows:
         print(f"{name:{name_width}}  {group:{group_width}}  {description}")
+
+
+@commands.command()
+def site(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where to write it.")],
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="[WORD]...", help="Take only the grammars with all these words.")
+    ] = None,
+) -> None:
+    """Build the gallery as a static web site."""
+    groups = _groups_with(words)
+    with Uninterrupted():
+        from sgsandbox.world.gallery_site import build_site
+
+    stop_without_finishing_to_compile()
+    stop_as_on_ctrl_c()
+    sources.report_compiling()
+    with reporting() as report:
+        index = build_site(folder, groups, report)
+    print(f"Wrote {index}", file=sys.stderr)

@@ -218,8 +218,15 @@ class World:
             world.restore(saved_world.read(Path(path)))
         return world
 
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
+        """How a notebook shows it: in the viewer of pages, with the still picture to fall back on."""
+        with Uninterrupted():
+            from sgsandbox.export.web.notebook import notebook_outputs
+
+        return notebook_outputs(export_source(self._logged), self._repr_png_())
+
     def _repr_png_(self) -> bytes | None:
-        """How a notebook shows it. Without graphics, that falls back on the text."""
+        """The still picture, or None without graphics."""
         with Uninterrupted():
             from sgsandbox.export.image.picture import png_bytes
 

@@ -69,9 +69,12 @@ def _grammar_text(source: ExportSource, last_step: int) -> str:
 
 
 def page_of(
-    source: ExportSource, output: Output, *, budget: int = GROWTH_BYTES, home: str = ""
+    source: ExportSource, output: Output, *, budget: int = GROWTH_BYTES, home: str = "", is_over_picture: bool = False
 ) -> tuple[str, list[str]]:
-    """Returns the page, and notes for the user. `home` is the address of a gallery that it links back to."""
+    """Returns the page, and notes for the user.
+
+    `home` is the address of a gallery that it links back to. Over a picture, it shows only while its viewer works.
+    """
     grammar, last_step = source.grammar, source.growth.last_step if source.growth else 0
     frames = min(output.options.frames or _FRAMES, last_step + 1)
     recording = record_growth(source, frames, most_shown=MOST_SHOWN, share=_RECORDING_SHARE)
@@ -94,7 +97,7 @@ def page_of(
     page = Template(viewer_file("page.html")).substitute(
         policy=policy_for(script),
         style=viewer_file("page.css"),
-        tone="dark" if _is_dark(setup) else "light",
+        classes=("dark" if _is_dark(setup) else "light") + " over-picture" * is_over_picture,
         title=escape(title),
         description=escape(grammar.description),
         home=f'<a class="home" href="{escape(home)}" aria-label="Back to the gallery" title="Back to the gallery">←</a>'
