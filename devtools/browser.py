@@ -16,7 +16,8 @@ from PIL import Image
 DESKTOP, PHONE = (1280, 800), (390, 760)
 _FLAGS = (
     "--headless --remote-debugging-pipe --use-angle=swiftshader --enable-unsafe-swiftshader --disable-gpu-watchdog "
-    "--no-first-run --disable-quic --disable-background-networking --disable-component-update --disable-sync"
+    "--no-first-run --disable-quic --disable-background-networking --disable-component-update --disable-sync "
+    "--disable-features=IsolateSandboxedIframes"  # or a frame would need a session of its own
 )
 _PATIENCE = 600  # seconds without an answer, after which it is taken to hang
 _SETTLED = """new Promise((done) => {
@@ -32,7 +33,7 @@ class Browser:
     def __init__(self, commands, answers):
         self._commands, self._answers, self._unread = commands, answers, b""
         self._number, self._session, self._events = 0, None, []
-        self.problems, self.requests = [], []
+        self.problems, self.requests, self._frame = [], [], {}
         target = self.call("Target.createTarget", url="about:blank")["targetId"]
         self._session = self.call("Target.attachToTarget", targetId=target, flatten=True)["sessionId"]
         for domain in ("Page", "Runtime", "Log", "Network"):
@@ -75,7 +76,7 @@ class Browser:
         self._events.clear()
 
     def value(self, expression):
-        answer = self.call("Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True)
+        answer = self.call("Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True, **self._frame)
         if "exceptionDetails" in answer:
             raise RuntimeError(answer["exceptionDetails"])
         return answer["result"].get("value")
@@ -87,9 +88,15 @@ class Browser:
 
     def open(self, path, size=DESKTOP, *, is_phone=False):
         self.resize(size, is_phone=is_phone)
-        self.problems, self.requests, self._events = [], [], []
+        self.problems, self.requests, self._events, self._frame = [], [], [], {}
         self.call("Page.navigate", url=Path(path).resolve().as_uri())
         self.wait_for("Page.loadEventFired")
+        self.settle()
+
+    def enter_frame(self):
+        """From now on, expressions and selectors are about the page's first frame."""
+        frame = self.call("Page.getFrameTree")["frameTree"]["childFrames"][0]["frame"]["id"]
+        self._frame = {"contextId": self.call("Page.createIsolatedWorld", frameId=frame)["executionContextId"]}
         self.settle()
 
     def settle(self):
@@ -104,7 +111,8 @@ class Browser:
         return Image.open(io.BytesIO(base64.b64decode(self.call("Page.captureScreenshot")["data"]))).convert("RGB")
 
     def picture(self):
-        """The canvas, without the text over it."""
+        """The canvas, without the text and the focus ring over it."""
+        self.value("document.activeElement.blur()")
         texts = "for (const each of document.querySelectorAll('.hint')) each.hidden = "
         self.value(texts + "true")
         box, whole = self.box("canvas"), self.screenshot()

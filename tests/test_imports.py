@@ -74,7 +74,7 @@ def test_libraries_load_no_package_or_native_module_of_their_own_outside_a_hold(
 import atexit, sgsandbox.cli
 unheld = []
 def on_import(name):
-    if signal.getsignal(signal.SIGINT) is signal.default_int_handler and name != "av":  # a check only looks for it
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler and name not in ("av", "pxr"):  # only looked for
         unheld.append(name)
 def report():
     specs = [sys.modules[name].__spec__ for name in unheld if name in sys.modules]
@@ -82,7 +82,7 @@ def report():
 atexit.register(report)
 sgsandbox.cli.main()
 """
-    suffixes = ("png", "jpg", "gif", "mp4", "glb", "obj", "ply", "stl", "3mf", "svg", "csv", "sgworld")
+    suffixes = ("png", "jpg", "gif", "mp4", "glb", "obj", "ply", "stl", "3mf", "svg", "html", "usdc", "csv", "sgworld")
     arguments = "run wall --steps 3 --size 16x16 --frames 2 --json " + " ".join(f"-o a.{each}" for each in suffixes)
     result = python("-c", WATCH.format("") + script, *arguments.split(), folder=tmp_path)
     assert (result.returncode, result.stdout.splitlines()[-1]) == (0, "[]"), result.stderr

@@ -88,7 +88,10 @@ class Camera {
     const { camera, views, narrownesses } = this.staging;
     const time = between(views.map((view) => view.step), step), shape = between(narrownesses, 1 / aspect);
     const [first, last] = [views[time.before], views[time.after]];
-    const framing = ({ framings }) => mixed(framings[shape.before], framings[shape.after], shape.part);
+    // The distance is linear in the screen's narrowness, and the target in its width.
+    const byWidth = Math.min(shape.part * narrownesses[shape.after] * aspect, 1);
+    const framing = ({ framings }) =>
+      framings[shape.before].map((value, at) => mix(value, framings[shape.after][at], at < 3 && shape.part < 1 ? byWidth : shape.part));
     const [x, y, z, distance] = mixed(framing(first), framing(last), time.part);
     this.view = {
       ...camera,

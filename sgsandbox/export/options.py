@@ -229,12 +229,14 @@ class ExportOptions(OptionSet):
         default_text="none",
         **_MESHES | {"formats": ("mesh", "drawing")},
     )
-    strands: str = option(
+    strands: str | None = option(
         _LINES,
-        "tubes",
-        "Write links as tubes (the default) or curves.",
-        details="Curves keep their forks, and in a GLB or PLY their radii.",
-        **_MESHES,
+        None,
+        "Write links as tubes or curves. Default: tubes in a mesh, curves in a scene.",
+        details="Curves keep their forks, and in a GLB, a PLY or a scene their radii. Blender colours only a scene's tubes.",
+        default_text="tubes in a mesh, curves in a scene",
+        placeholder="automatic",
+        **_MESHES | {"formats": ("mesh", "scene")},
     )
     instanced: bool = option(
         _switch(),

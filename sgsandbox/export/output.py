@@ -27,8 +27,9 @@ class Output:
                 f"A {self.path.suffix} file cannot hold curves. "
                 f"Make the {self.options.as_curves} tubes, or use one of {listed}."
             )
-        if self.is_for_phones and (self.options.frames or self.options.fps):
-            raise InputError(f"{self.path} is for phones, and has no growth. Make it instanced, or write a .usdc.")
+        if self.is_for_phones and (self.options.frames or self.options.fps or self.options.as_curves):
+            lacks = "curves" if self.options.as_curves else "growth"
+            raise InputError(f"{self.path} is for phones, and has no {lacks}. Make it instanced, or write a .usdc.")
         if problem := self.format.problem_with(self.size, self.options.fps or self.format.fps):
             raise InputError(f"Cannot write {self.path}: {problem}")
 

@@ -8,11 +8,13 @@ import numpy as np
 import pytest
 import trimesh
 from PIL import Image
+from pxr import Usd, UsdGeom
 
 import sgsandbox as sg
 from sgsandbox.app import template_actions
 from sgsandbox.app.backend.widgets import escape_label
 from sgsandbox.app.panels import solid_preview
+from sgsandbox.export import sizes
 from sgsandbox.render.camera import Camera
 from tests.support import assert_close, fingerprint
 
@@ -95,6 +97,37 @@ def test_a_film_and_a_solid_take_their_options(window):
     solid = trimesh.load("a.stl")
     assert solid.is_watertight and solid.extents[2] == pytest.approx(50)
     assert "loose piece" in window.app.notice.text
+
+
+def test_a_page_opens_again_and_a_scene_has_the_present_view(window, open_window):
+    window.run_to(4)
+    window.drag(np.array([300.0, 150]), np.array([400.0, 180]))
+    export(window, "web page", "a", look="clay")
+    export(window, "USD scene", "a", frames="3")
+    grown, eye, stage = fingerprint(window.world), window.app.viewport.camera.eye, Usd.Stage.Open("a.usdc")
+    [camera] = [UsdGeom.Camera(prim) for prim in stage.Traverse() if prim.IsA(UsdGeom.Camera)]
+    assert stage.GetEndTimeCode() == 2
+    assert_close(camera.GetCamera(0).frustum.position, eye, 0.1)
+    window = open_window("a.html")
+    assert (fingerprint(window.world), window.app.grammar.look) == (grown, "clay")
+    assert_close(window.app.viewport.camera.eye, eye, 0.1)
+
+
+@pytest.mark.parametrize(
+    ("kind", "answer", "written"), [("mesh", "Write it anyway", ["a.glb"]), ("USD scene", "Cancel##export", [])]
+)
+def test_a_huge_file_waits_for_an_answer(window, monkeypatch, kind, answer, written):
+    monkeypatch.setattr(sizes, "HUGE", 0)
+    fill_in(window, kind)
+    begin(window, "a")
+    while not window.app.export.caution:
+        window.frames(1)
+    window.frames(3)
+    assert "will take about" in window.app.export.caution and not any(Path().glob("a.*"))
+    window.point(answer)
+    press(window, "mouse1")
+    window.settle()
+    assert [path.name for path in Path().glob("a.*")] == written
 
 
 def test_a_solid_is_previewed_until_an_option_changes(window, monkeypatch):

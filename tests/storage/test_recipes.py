@@ -1,4 +1,4 @@
-"""Pictures and meshes that grow again."""
+"""Pictures, meshes and pages that grow again."""
 
 import json
 import shutil
@@ -40,7 +40,7 @@ def picture_with(text, path):
     return path
 
 
-@pytest.mark.parametrize(("name", "options"), [("a.png", SMALL), ("a.glb", {}), ("a.GLB", {"solid": True})])
+@pytest.mark.parametrize(("name", "options"), [("a.png", SMALL), ("a.glb", {}), ("a.GLB", {"solid": True}), ("a.html", {})])
 def test_a_file_grows_again_with_its_edits_and_goes_on_alike(tmp_path, name, options):
     world = grow(BEES, 4, seed=2**64 - 1, overrides={"start.0.count": 3})
     world.add("bee", [[0.1, 1 / 3, 9]], velocities=[0.3, 0, 0])
@@ -63,6 +63,11 @@ def test_a_file_grows_again_with_its_edits_and_goes_on_alike(tmp_path, name, opt
 def test_format_1_still_grows(name):
     """The samples have an include, a mesh as a shape and as a surface, and edits. They are never written again."""
     assert fingerprint(sg.World.open(SAMPLES / name)) == SAMPLE_HASH
+
+
+def test_the_sample_page_still_grows():
+    """It has the world of the other samples, and is never written again."""
+    assert fingerprint(sg.World.open(SAMPLES / "recipe-2.html")) == SAMPLE_HASH
 
 
 def test_a_recipe_needs_no_other_file_and_names_no_folder(tmp_path):

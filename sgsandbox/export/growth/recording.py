@@ -36,6 +36,7 @@ class SolidGroup(NamedTuple):
     template: str
     shape: str
     material: Material
+    are_things: bool = True  # or else pieces of strands
 
 
 class StrandStates(NamedTuple):

@@ -28,7 +28,7 @@ class States(NamedTuple):
         return self.select(np.searchsorted(steps, self.first) < np.searchsorted(steps, self.last, "right"))
 
 
-def _concatenated(parts: Sequence[States]) -> States:
+def concatenated(parts: Sequence[States]) -> States:
     return States(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -69,5 +69,5 @@ class StateRecorder:
 
     def states(self) -> States:
         """By key, and then by step."""
-        found = _concatenated([*self._closed, self._open])
+        found = concatenated([*self._closed, self._open])
         return found.select(np.argsort(found.key, kind="stable"))

@@ -4,6 +4,7 @@ Some readers take a material's own colour as linear and others as sRGB, but all 
 """
 
 import contextlib
+import math
 import re
 from itertools import chain, count
 from pathlib import Path
@@ -37,11 +38,13 @@ def _material(material: Material, picture: str) -> str:
 
 
 def byte_count(model: MeshModel) -> int:
-    """Roughly, since it is text."""
-    return sum(
-        30 * (part.welded_count + part.vertex_count * part.has_normals) + 58 * part.element_count
+    """Roughly, since it is text, and vertices with the same normal share it."""
+    digits = math.log10(1 + sum(part.welded_count for part in model.parts)) + 0.5
+    lines = (
+        36 * part.welded_count + 15 * part.vertex_count * part.has_normals + (11 + 2 * digits * part.corners) * part.element_count
         for part in model.parts
     )
+    return round(sum(lines))
 
 
 def size_limit(model: MeshModel) -> SizeLimit:

@@ -36,7 +36,7 @@ def select(source: ExportSource, options: ExportOptions) -> Selection:
         for kind, each in source.strands().items()
         if kind in (options.templates or [kind]) and len(each.segments)
     }
-    if options.strands == "tubes":
+    if options.strands != "curves":
         strands = drawn_strands(source.grammar, strands)
     # A solid may be flat, but one that is only a line or a point has no surface.
     visible = np.count_nonzero(everything.size > 0, axis=1) >= 2

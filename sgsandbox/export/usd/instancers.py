@@ -1,7 +1,8 @@
 """Solids as point instancers.
 
 Those that rest are stored once, and hidden before their birth and after their death. Those that change are stored at
-every frame. Blender does not tint an instance, so there is a prototype and a material for each colour.
+every frame. Blender reads no primvar of an instancer. So there is a prototype and a material for each colour, and
+the birth steps and counters are also on guide points, in the same order.
 """
 
 from collections.abc import Iterator, Sequence
@@ -74,10 +75,18 @@ def add_shape(library: Any, name: str, mesh: Mesh, *, is_two_sided: bool) -> Any
     return shape.GetPath()
 
 
+def _guide_attributes(context: SceneContext, instancer: Any, numbers: list[str]) -> dict[str, Any]:
+    points = define(UsdGeom.Points, context.root, f"{instancer.GetPrim().GetName()}_points")
+    points.CreatePurposeAttr(UsdGeom.Tokens.guide)
+    own = {"positions": points.CreatePointsAttr(), "extent": points.CreateExtentAttr()}
+    return own | {name: primvar(points, name, TYPES.FloatArray).GetAttr() for name in numbers}
+
+
 def add_instancer(context: SceneContext, instances: Instances, shape: Any) -> Iterator[None]:
     """Yields at each frame."""
     group, states, is_moving = instances
-    instancer = define(UsdGeom.PointInstancer, context.root, group.template + "_moving" * is_moving)
+    name = group.template if group.are_things else f"{group.template}_{group.shape}s"
+    instancer = define(UsdGeom.PointInstancer, context.root, name + "_moving" * is_moving)
     palette, entries = reduced(packed(states.values[:, columns.COLOR]), MOST_COLORS)
     _add_prototypes(instancer, context, group, shape, palette)
     numbers = ["birth_step", *context.counters]
@@ -88,8 +97,9 @@ def add_instancer(context: SceneContext, instances: Instances, shape: Any) -> It
         "prototypes": instancer.CreateProtoIndicesAttr(),
         "extent": instancer.CreateExtentAttr(),
         "colors": primvar(instancer, "displayColor", TYPES.Color3fArray).GetAttr(),
-        "things": primvar(instancer, "thing_id", TYPES.IntArray).GetAttr(),
     } | {name: primvar(instancer, name, TYPES.FloatArray).GetAttr() for name in numbers}
+    if group.are_things:
+        attributes["things"] = primvar(instancer, "thing_id", TYPES.IntArray).GetAttr()
 
     def arrays(rows: NDArray[Any] | slice) -> dict[str, NDArray[Any]]:
         values = states.values[rows]
@@ -104,8 +114,9 @@ def add_instancer(context: SceneContext, instances: Instances, shape: Any) -> It
             "things": narrow(states.key[rows] // 2),
         } | dict(zip(numbers, values[:, columns.BIRTH :].T, strict=True))
 
+    is_moving |= len(states.key) == 1  # USD takes an array of one for a constant, and does not mask it
     own = {"ids": instancer.CreateIdsAttr()} if is_moving else {"hidden": instancer.CreateInvisibleIdsAttr()}
-    animated, keys = Animated(attributes | own), None
+    animated, keys = Animated(attributes | own, _guide_attributes(context, instancer, numbers)), None
     if not is_moving:
         animated.add(0, arrays(slice(None)), glides=False)
     for step, time in context.times.items():

@@ -82,10 +82,10 @@ def primvar(geometry: Any, name: str, value_type: Any, interpolation: str = "ver
 class Animated:
     """Attributes that are set frame by frame. What does not change is stored once.
 
-    The last value is also the default, which a reader without animation shows.
+    The last value is also the default, which a reader without animation shows. Attributes of one name get the same.
     """
 
-    def __init__(self, attributes: dict[str, Any]) -> None:
+    def __init__(self, *attributes: dict[str, Any]) -> None:
         self._attributes = attributes
         self._latest: dict[str, NDArray[Any]] = {}
         self._time = 0.0
@@ -93,17 +93,22 @@ class Animated:
     def add(self, time: float, values: dict[str, NDArray[Any]], *, glides: bool) -> None:
         """USD blends arrays of equal length, so unless it `glides`, the values before are held until just now."""
         for name, value in values.items():
-            attribute, before = self._attributes[name], self._latest.get(name)
+            before = self._latest.get(name)
             if before is not None and np.array_equal(before, value):
                 continue
-            if before is not None and before.shape == value.shape and value.dtype.kind == "f":
-                attribute.Set(usd_array(before), self._time if glides or time - self._time <= 1 else time - 1)
-            attribute.Set(usd_array(value), time)
+            for attribute in self._named(name):
+                if before is not None and before.shape == value.shape and value.dtype.kind == "f":
+                    attribute.Set(usd_array(before), self._time if glides or time - self._time <= 1 else time - 1)
+                attribute.Set(usd_array(value), time)
             self._latest[name] = value
         self._time = time
 
     def finish(self) -> None:
         for name, value in self._latest.items():
-            if self._attributes[name].GetNumTimeSamples() == 1:
-                self._attributes[name].Clear()
-            self._attributes[name].Set(usd_array(value))
+            for attribute in self._named(name):
+                if attribute.GetNumTimeSamples() == 1:
+                    attribute.Clear()
+                attribute.Set(usd_array(value))
+
+    def _named(self, name: str) -> list[Any]:
+        return [each[name] for each in self._attributes if name in each]

@@ -7,6 +7,7 @@ from typing import Any
 from pxr import UsdGeom
 
 from sgsandbox.export.growth.recording import GrowthRecording, note_on_thinning, record_growth
+from sgsandbox.export.growth.rods import with_rods
 from sgsandbox.export.image.scene_setup import set_up_scene
 from sgsandbox.export.output import Output
 from sgsandbox.export.sizes import caution_if_huge
@@ -23,7 +24,7 @@ GROWTH_BYTES = 60_000_000  # that the earlier steps may add to a file
 _LONGEST_GROWTH = 10  # seconds, as for a film
 _RECORDING_SHARE = 0.6
 # For an instance, a point of a curve, a hidden instance and a counter. A hidden one is mostly a cost in memory.
-_BINARY_BYTES, _TEXT_BYTES = (52, 32, 1, 4), (340, 190, 7, 12)
+_BINARY_BYTES, _TEXT_BYTES = (52, 32, 1, 4), (220, 130, 6, 16)
 
 
 def _byte_count(recording: GrowthRecording, output: Output, counters: int) -> int:
@@ -67,6 +68,8 @@ def scene_stage(source: ExportSource, output: Output) -> tuple[Any, list[str]]:
     recording = record_growth(
         source, frames, most_shown=MOST_SHOWN, names=options.templates, counters=counters, share=_RECORDING_SHARE
     )
+    if options.strands == "tubes":
+        recording = with_rods(recording, lambda: source.progress("Building the scene", _RECORDING_SHARE))
     recording, byte_count = _fitted(recording, output, len(counters))
     lighter = "A .usdc is far lighter." if output.format.suffix == ".usda" else "With --frames 1 it has no growth."
     caution_if_huge(source, output, byte_count, f"{lighter} Fewer --templates make it lighter too.")
@@ -87,5 +90,8 @@ def scene_stage(source: ExportSource, output: Output) -> tuple[Any, list[str]]:
     for number, part in enumerate(parts):
         for frame, _ in enumerate(part):
             done = (number + frame / len(times)) / len(parts)
-            source.progress("Building the scene", _RECORDING_SHARE + (0.95 - _RECORDING_SHARE) * done)
-    return stage, note_on_thinning(len(times), min(frames, last_step + 1), "so that the file stays light")
+            source.progress("Building the scene", _RECORDING_SHARE + (1 - _RECORDING_SHARE) * done)
+    notes = note_on_thinning(len(times), min(frames, last_step + 1), "so that the file stays light")
+    if recording.strands and not options.strands:
+        notes.append("Strands are curves, which Blender shows in grey. To have their colours there, make them tubes with --strands.")
+    return stage, notes

@@ -13,6 +13,8 @@ from sgsandbox.export.usd.phone import phone_stage
 from sgsandbox.export.usd.scene import scene_stage
 from sgsandbox.files import replacing
 
+_BUILDING_SHARE = 0.95
+
 
 def _packaged(layer: Path) -> Path:
     """With the other files of its folder. The layer must come first."""
@@ -28,8 +30,9 @@ def write(source: ExportSource, output: Output) -> list[str]:
     suffix = output.format.suffix
     with tempfile.TemporaryDirectory(prefix="sgsandbox-") as name:
         folder = Path(name)
-        stage, notes = phone_stage(source, output, folder) if output.is_for_phones else scene_stage(source, output)
-        source.progress("Writing the file", 0.95)
+        building = source._replace(progress=lambda task, part: source.progress(task, _BUILDING_SHARE * part))
+        stage, notes = phone_stage(building, output, folder) if output.is_for_phones else scene_stage(building, output)
+        source.progress("Writing the file", _BUILDING_SHARE)
         made = folder / f"scene{'.usda' if suffix == '.usda' else '.usdc'}"
         try:
             if not stage.GetRootLayer().Export(str(made)):
