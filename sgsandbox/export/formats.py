@@ -80,7 +80,9 @@ def _mp4_problem(size: tuple[int, int], fps: float) -> str:
 
 
 _VIDEO = Extra("video", "av", "An MP4")
-_USD = Format("", "scene", "usd.writer:write", size=(1920, 1080), extra=Extra("usd", "pxr", "USD"), has_curves=True, has_view=True)
+_USD = Format(
+    "", "scene", "usd.writer:write", size=(1920, 1080), extra=Extra("usd", "pxr", "USD"), has_curves=True, has_view=True
+)
 FORMATS = {
     each.suffix: each
     for each in (

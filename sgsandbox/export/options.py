@@ -233,7 +233,8 @@ class ExportOptions(OptionSet):
         _LINES,
         None,
         "Write links as tubes or curves. Default: tubes in a mesh, curves in a scene.",
-        details="Curves keep their forks, and in a GLB, a PLY or a scene their radii. Blender colours only a scene's tubes.",
+        details="Curves keep their forks, and in a GLB, a PLY or a scene their radii. "
+        "Blender colours a scene's tubes, but not its curves.",
         default_text="tubes in a mesh, curves in a scene",
         placeholder="automatic",
         **_MESHES | {"formats": ("mesh", "scene")},

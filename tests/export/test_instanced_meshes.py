@@ -35,7 +35,10 @@ class Glb:
 
     def floats(self, attributes, name):
         accessor = self.document["accessors"][attributes[name]]
-        view, width = self.document["bufferViews"][accessor["bufferView"]], int(accessor["type"].replace("SCALAR", "1")[-1])
+        view, width = (
+            self.document["bufferViews"][accessor["bufferView"]],
+            int(accessor["type"].replace("SCALAR", "1")[-1]),
+        )
         start, strides = view["byteOffset"] + accessor.get("byteOffset", 0), (view.get("byteStride", 4 * width), 4)
         return np.ndarray((accessor["count"], width), "<f4", self._binary, start, strides)
 
@@ -92,7 +95,9 @@ def test_the_shell_takes_under_10_mb(tmp_path):
 
 def test_a_huge_mesh_is_announced_before_it_is_begun_with_the_lighter_way(tmp_path):
     """The tests make a warning an error."""
-    with pytest.raises(sg.WorldWarning, match=r"a.glb will take about 39\d MB. A .glb with --instanced takes about 2 MB"):
+    with pytest.raises(
+        sg.WorldWarning, match=r"a.glb will take about 39\d MB. A .glb with --instanced takes about 2 MB"
+    ):
         grown("shell").export(tmp_path / "a.glb")
     assert not any(tmp_path.iterdir())
 

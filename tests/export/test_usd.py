@@ -51,7 +51,8 @@ def garden(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    ("name", "options"), [("a.usdc", {}), ("a.usda", {}), ("a.usdz", {}), ("a.usdz", {"instanced": True, "strands": "tubes"})]
+    ("name", "options"),
+    [("a.usdc", {}), ("a.usda", {}), ("a.usdz", {}), ("a.usdz", {"instanced": True, "strands": "tubes"})],
 )
 def test_each_kind_of_file_passes_the_validators(tmp_path, name, options):
     stage = written(grow(GARDEN, 12, overrides={"templates.stone.material": "glowing"}), tmp_path / name, **options)
@@ -150,7 +151,9 @@ def test_a_model_for_phones_is_plain_meshes_that_stand_on_a_table(tmp_path):
 
 
 def test_any_names_make_a_valid_scene(tmp_path):
-    text = "name: '3 \"Bäume\" / </a>'\ntemplates: {红: , 绿: , Camera: , Materials: }\nstart: [红, 绿, Camera, Materials]"
+    text = (
+        "name: '3 \"Bäume\" / </a>'\ntemplates: {红: , 绿: , Camera: , Materials: }\nstart: [红, 绿, Camera, Materials]"
+    )
     stage = written(grow(text), tmp_path / "a.usda")
     assert len(instances(stage, 0)) == 4 and len(all_of(stage, UsdGeom.Camera)) == 1 and faults(stage) == []
 

@@ -40,7 +40,9 @@ def picture_with(text, path):
     return path
 
 
-@pytest.mark.parametrize(("name", "options"), [("a.png", SMALL), ("a.glb", {}), ("a.GLB", {"solid": True}), ("a.html", {})])
+@pytest.mark.parametrize(
+    ("name", "options"), [("a.png", SMALL), ("a.glb", {}), ("a.GLB", {"solid": True}), ("a.html", {})]
+)
 def test_a_file_grows_again_with_its_edits_and_goes_on_alike(tmp_path, name, options):
     world = grow(BEES, 4, seed=2**64 - 1, overrides={"start.0.count": 3})
     world.add("bee", [[0.1, 1 / 3, 9]], velocities=[0.3, 0, 0])

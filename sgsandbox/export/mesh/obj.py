@@ -41,7 +41,9 @@ def byte_count(model: MeshModel) -> int:
     """Roughly, since it is text, and vertices with the same normal share it."""
     digits = math.log10(1 + sum(part.welded_count for part in model.parts)) + 0.5
     lines = (
-        36 * part.welded_count + 15 * part.vertex_count * part.has_normals + (11 + 2 * digits * part.corners) * part.element_count
+        36 * part.welded_count
+        + 15 * part.vertex_count * part.has_normals
+        + (11 + 2 * digits * part.corners) * part.element_count
         for part in model.parts
     )
     return round(sum(lines))
