@@ -5,6 +5,7 @@
 
 #define LONGEST_TEXT 32768
 #define SHOWN_OUTPUT 1500 /* bytes from its end */
+#define POLL 100          /* milliseconds */
 
 static wchar_t kit[LONGEST_TEXT], python[LONGEST_TEXT], command[LONGEST_TEXT];
 
@@ -23,16 +24,20 @@ static int fail(const wchar_t *format, ...) {
 }
 
 #ifdef WINDOW
-/* Reads until the pipe closes. */
-static const wchar_t *end_of_output(HANDLE pipe) {
+/* Reads until the process ends. The pipe may stay open for longer, in a program that it has started. */
+static const wchar_t *end_of_output(HANDLE pipe, HANDLE process) {
     static char bytes[2 * SHOWN_OUTPUT];
     static wchar_t text[SHOWN_OUTPUT + 1];
     DWORD kept = 0, count;
-    while (ReadFile(pipe, bytes + kept, SHOWN_OUTPUT, &count, NULL)) {
-        kept += count;
-        if (kept > SHOWN_OUTPUT) {
-            memmove(bytes, bytes + kept - SHOWN_OUTPUT, SHOWN_OUTPUT);
-            kept = SHOWN_OUTPUT;
+    for (BOOL has_ended = FALSE; !has_ended;) {
+        has_ended = WaitForSingleObject(process, POLL) != WAIT_TIMEOUT;
+        while (PeekNamedPipe(pipe, NULL, 0, NULL, &count, NULL) && count &&
+               ReadFile(pipe, bytes + kept, SHOWN_OUTPUT, &count, NULL)) {
+            kept += count;
+            if (kept > SHOWN_OUTPUT) {
+                memmove(bytes, bytes + kept - SHOWN_OUTPUT, SHOWN_OUTPUT);
+                kept = SHOWN_OUTPUT;
+            }
         }
     }
     MultiByteToWideChar(CP_UTF8, 0, bytes, kept, text, SHOWN_OUTPUT);
@@ -90,7 +95,7 @@ int wmain(void) {
     tie_to_this_program(started.hProcess);
 #ifdef WINDOW
     CloseHandle(streams.hStdOutput);
-    const wchar_t *text = end_of_output(output);
+    const wchar_t *text = end_of_output(output, started.hProcess);
 #endif
     DWORD status = 1;
     WaitForSingleObject(started.hProcess, INFINITE);
