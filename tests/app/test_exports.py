@@ -107,7 +107,7 @@ def test_a_page_opens_again_and_a_scene_has_the_present_view(window, open_window
     grown, eye, stage = fingerprint(window.world), window.app.viewport.camera.eye, Usd.Stage.Open("a.usdc")
     [camera] = [UsdGeom.Camera(prim) for prim in stage.Traverse() if prim.IsA(UsdGeom.Camera)]
     assert stage.GetEndTimeCode() == 2
-    assert_close(camera.GetCamera(0).frustum.position, eye, 0.1)
+    assert_close(camera.GetCamera(0).frustum.ComputeViewDirection(), -window.app.viewport.camera.axes[2], 0.01)
     window = open_window("a.html")
     assert (fingerprint(window.world), window.app.grammar.look) == (grown, "clay")
     assert_close(window.app.viewport.camera.eye, eye, 0.1)
