@@ -5,7 +5,7 @@ within a kernel. That costs more than a small world's whole step.
 """
 
 import zlib
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from functools import cache
 from typing import Any, Self
 
@@ -41,12 +41,25 @@ def _type_of(name: str, layout: tuple[tuple[str, np.dtype[Any], int], ...]) -> _
     return _BundleType(f"{name}{zlib.crc32(repr([(field, kind.name) for field, kind in arrays]).encode())}", arrays)
 
 
+def _words_of(array: Table) -> tuple[int, ...]:
+    assert array.flags.c_contiguous
+    return (array.ctypes.data, *array.shape, 0, 0, 0)[:_WORDS]
+
+
 @dataclass(frozen=True, eq=False)
 class Bundle:
     """Every field of a subclass is a contiguous array."""
 
     def replaced(self, **arrays: Table) -> Self:
-        return replace(self, **arrays)
+        """With other arrays of the same types. A colony does this at every birth, so the rest is not looked at."""
+        other, directory = object.__new__(type(self)), vars(self)["_directory"].copy()
+        for index, name in enumerate(self.__dataclass_fields__):
+            if name in arrays:
+                old, new = getattr(self, name), arrays[name]
+                assert (old.dtype, old.ndim) == (new.dtype, new.ndim)
+                directory[index] = _words_of(new)
+        vars(other).update(vars(self), **arrays, _directory=directory, _address=directory.ctypes.data)
+        return other
 
     def _arrays(self) -> dict[str, Table]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
@@ -58,9 +71,8 @@ class Bundle:
     def __post_init__(self) -> None:
         # Plain attributes: Python code that ran within numba's dispatch could be interrupted, and numba would crash.
         arrays = self._arrays()
-        assert all(array.flags.c_contiguous for array in arrays.values())
         layout = tuple((name, array.dtype, array.ndim) for name, array in arrays.items())
-        directory = np.array([(each.ctypes.data, *each.shape, 0, 0, 0)[:_WORDS] for each in arrays.values()], np.uint64)
+        directory = np.array([_words_of(each) for each in arrays.values()], np.uint64)
         vars(self).update(
             _numba_type_=_type_of(type(self).__name__, layout), _directory=directory, _address=directory.ctypes.data
         )

@@ -1,12 +1,13 @@
 """The colony of one simulation: it keeps each mind's ants and the maps up to date, and runs the minds."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from sgsandbox.engine.compile.compiler import Compiled
-from sgsandbox.engine.fields import Column, Field, columns_of, defaults, dtype_of
+from sgsandbox.engine.fields import Column, columns_of, defaults, dtype_of
 from sgsandbox.engine.minds.ants import count_what_nests_eat, match_members
 from sgsandbox.engine.minds.base import MEMBER, MEMBER_FIELDS, TALLY_FIELDS, Ants, Colony, MindRuntime, RunStage
 from sgsandbox.engine.minds.registry import RUNTIMES
@@ -65,10 +66,17 @@ def record_dtype(name: str) -> np.dtype[np.void]:
     return dtype_of(RUNTIMES[name].FIELDS, align=True)
 
 
-def _extended(table: Table, fields: tuple[Field, ...], count: int) -> Table:
-    longer = defaults(fields, len(table) + count, table.dtype)
-    longer.view(np.uint8)[: table.nbytes] = table.view(np.uint8)  # NumPy copies records field by field, which is slow
-    return longer
+@cache
+def _newcomer(name: str) -> tuple[bytes, bytes]:
+    """Its member, which will take the id of the next ant, and its record."""
+    member = defaults(MEMBER_FIELDS, 1, MEMBER)
+    member["id"] = NONE
+    return member.tobytes(), defaults(RUNTIMES[name].FIELDS, 1, record_dtype(name)).tobytes()
+
+
+def _extended(table: Table, row: bytes, count: int) -> Table:
+    """As bytes, since NumPy copies records field by field, which is slow."""
+    return np.ndarray(len(table) + count, table.dtype, bytearray(table.tobytes() + row * count))
 
 
 def _locate(known: Table, ids: Table) -> tuple[Table, Table]:
@@ -142,12 +150,10 @@ class ColonyRuntime:
         if NONE in newcomers:
             self._regroup(state)
         elif any(newcomers):  # births alone, which come in most steps of some colonies
-            for (_, mind), count in zip(self._numbered, newcomers, strict=True):
-                members = _extended(mind.ants.members, MEMBER_FIELDS, count)
-                members["id"][len(members) - count :] = NONE
-                mind.ants = mind.ants.replaced(
-                    members=members, records=_extended(mind.ants.records, mind.FIELDS, count)
-                )
+            for (name, mind), count in zip(self.minds.items(), newcomers, strict=True):
+                ants, (member, record) = mind.ants, _newcomer(name)
+                members, records = _extended(ants.members, member, count), _extended(ants.records, record, count)
+                mind.ants = ants.replaced(members=members, records=records)
         if any(newcomers):
             self._match(state)
 

@@ -12,13 +12,14 @@ from sgsandbox.spatial.hash_grid import AXIS_CELLS, LEAST_SLOTS, cell_of, find_s
 
 _AHEAD = 16  # how many entries before its use a record is fetched
 _BATCH = 8
+_CACHED = 4096  # so few actors stay in the CPU's cache
 _NO_BOX = (math.inf, math.inf, math.inf), (-math.inf, -math.inf, -math.inf)
 
 
 @inlined
 def actor_in_order(state: State, buffers: StepBuffers, order_index: int, last: int) -> int:
     """Neighbours are handled one after another but lie anywhere in memory, so the coming ones are fetched meanwhile."""
-    if order_index % _BATCH == 0:  # together, so that their waits overlap
+    if order_index % _BATCH == 0 and len(buffers.order) > _CACHED:  # together, so that their waits overlap
         for coming in range(order_index + 2 * _BATCH, min(order_index + 3 * _BATCH, last)):
             prefetch(state.actors, buffers.order[coming])
         for coming in range(order_index + _BATCH, min(order_index + 2 * _BATCH, last)):
