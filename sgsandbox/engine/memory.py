@@ -24,7 +24,7 @@ from sgsandbox.engine.state import (
     ThreadScratch,
 )
 from sgsandbox.kernels.jit import Table
-from sgsandbox.kernels.lanes import LANES
+from sgsandbox.kernels.lanes import LANES, SINGLE_LANES
 from sgsandbox.spatial.hash_grid import SLOT, rehash, table_size
 
 _STRIDE_ROWS = 1 << 21
@@ -45,8 +45,7 @@ def new_scratch(room: int = 2048) -> ThreadScratch:
         registers=_aligned(m.REGISTER_COUNT),
         candidates=_aligned((width, COLUMNS)),
         coarse=_aligned((3, 2 * width), np.float32),
-        masks=_aligned(width // LANES + 1, np.uint8),
-        passed=_aligned(width + 2 * LANES, np.uint32),
+        passed=_aligned(width + SINGLE_LANES, np.uint32),
         cache=_aligned(1, CANDIDATE_CACHE),
         queue=_aligned(1, QUEUE),
         neighbours=_aligned((5, width)),

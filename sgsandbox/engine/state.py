@@ -152,8 +152,7 @@ class ThreadScratch(Bundle):
     registers: Table  # (REGISTER_COUNT,) float64
     candidates: Table  # (n, COLUMNS) float64: the things around an observer
     coarse: Table  # (3, n) float32: their positions, from the cache's origin
-    masks: Table  # (n / 8,) uint8: a bit for each candidate that may be in range
-    passed: Table  # (n,) uint32: their indices
+    passed: Table  # (n,) uint32: the indices of those that may be in range
     cache: Table  # (1,) CANDIDATE_CACHE: what `candidates` holds, so that the next observer in the cell can reuse it
     queue: Table  # (1,) QUEUE
     neighbours: Table  # (5, n) float64: the candidates that are in range

@@ -1,4 +1,4 @@
-"""Eight doubles, or singles, as one value in kernels. LLVM turns each operation into the CPU's vector instructions.
+"""Eight doubles, or sixteen singles, as one value in kernels. Each operation becomes the CPU's vector instructions.
 
 A loop that LLVM vectorises by itself spends longer on its checks and its tail than on a few dozen neighbours.
 Lanes have + - * /, `abs`, and < <= == which give 1 or 0 as in a formula. Rows must have room for whole lanes.
@@ -19,19 +19,21 @@ from numba.extending import intrinsic, lower_builtin, models, register_model
 from sgsandbox.kernels.intrinsics import address_in
 from sgsandbox.kernels.jit import Table, inlined
 
-LANES = 8
+LANES, SINGLE_LANES = 8, 16
 Lanes = Any
 
 _INDEX, _WORD = ir.IntType(32), ir.IntType(64)
-_INDICES, _PAIR = ir.VectorType(_INDEX, LANES), ir.VectorType(ir.DoubleType(), 2)
+_PAIR = ir.VectorType(ir.DoubleType(), 2)
 # Lanes are held in parts that fit a register. If LLVM has to split them, it repacks the result of every comparison.
-_DOUBLES_IN_A_PART = 8 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 4
+_HAS_AVX512 = "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2]
+_DOUBLES_IN_A_PART = 8 if _HAS_AVX512 else 4
 
 
 class _LanesType(types.Type):
-    def __init__(self, name: str, number: Any, width: int) -> None:
+    def __init__(self, name: str, number: Any, count: int) -> None:
         super().__init__(name)
-        self.part, self.parts = ir.VectorType(number, width), LANES // width
+        self.count, self.parts = count, LANES // _DOUBLES_IN_A_PART
+        self.part = ir.VectorType(number, count // self.parts)
 
 
 class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
@@ -40,8 +42,8 @@ class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
 
 
 register_model(_LanesType)(_LanesModel)
-_DOUBLES = _LanesType("Doubles", ir.DoubleType(), _DOUBLES_IN_A_PART)
-_SINGLES = _LanesType("Singles", ir.FloatType(), LANES)
+_DOUBLES = _LanesType("Doubles", ir.DoubleType(), LANES)
+_SINGLES = _LanesType("Singles", ir.FloatType(), SINGLE_LANES)
 _WORDS = ir.VectorType(_WORD, _DOUBLES_IN_A_PART)
 
 
@@ -95,6 +97,10 @@ def _mask_of(builder: Any, test: Any) -> Any:
         bits = builder.zext(builder.bitcast(_holds(builder, part), ir.IntType(part.type.count)), _WORD)
         mask = builder.or_(mask, builder.shl(bits, _WORD(index * part.type.count)))
     return mask
+
+
+def _counting(count: int) -> Any:
+    return ir.Constant(ir.VectorType(_INDEX, count), list(range(count)))
 
 
 def _spread(builder: Any, kind: Any, number: Any) -> Any:
@@ -160,10 +166,6 @@ def _largest(typing: Any, lanes: Any) -> Any:
     return types.float64(_DOUBLES), emit
 
 
-def _mask(typing: Any, test: Any) -> Any:
-    return types.int64(test), lambda context, builder, signature, values: _mask_of(builder, values[0])
-
-
 def _count(typing: Any, test: Any) -> Any:
     return types.int64(test), lambda context, builder, signature, values: builder.ctpop(_mask_of(builder, values[0]))
 
@@ -177,13 +179,13 @@ def _filled(typing: Any, number: Any) -> Any:
     return kind(number if kind == _SINGLES else types.float64), emit
 
 
-def _as_singles(typing: Any, lanes: Any) -> Any:
+def _as_singles(typing: Any, first: Any, second: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        parts = _parts(builder, values[0])
-        whole = builder.shuffle_vector(parts[0], parts[-1], ir.Constant(_INDICES, list(range(LANES))))
-        return cgutils.pack_array(builder, [builder.fptrunc(whole, _SINGLES.part)])
+        halves, whole = [*_parts(builder, values[0]), *_parts(builder, values[1])], _counting(_SINGLES.part.count)
+        parts = (builder.shuffle_vector(*halves[at : at + 2], whole) for at in range(0, len(halves), 2))
+        return cgutils.pack_array(builder, [builder.fptrunc(part, _SINGLES.part) for part in parts])
 
-    return _SINGLES(_DOUBLES), emit
+    return _SINGLES(_DOUBLES, _DOUBLES), emit
 
 
 def _leading(typing: Any, count: Any) -> Any:
@@ -196,18 +198,18 @@ def _leading(typing: Any, count: Any) -> Any:
     return _DOUBLES(types.int64), emit
 
 
-def _pointers(context: Any, builder: Any, table: Any, values: Sequence[Any], width: int) -> list[Any]:
-    """To the parts, of this width, of the lanes at an index."""
-    first = address_in(context, builder, table, values[0], list(values[1:]))
-    part = ir.VectorType(context.get_data_type(table.dtype), width).as_pointer()
-    return [builder.bitcast(builder.gep(first, [_INDEX(lane)]), part) for lane in range(0, LANES, width)]
+def _pointers(context: Any, builder: Any, table: Any, values: Sequence[Any]) -> list[Any]:
+    """To the parts of the lanes at an index."""
+    kind = _lanes_of(table.dtype)
+    first = builder.bitcast(address_in(context, builder, table, values[0], list(values[1:])), kind.part.as_pointer())
+    return [builder.gep(first, [_INDEX(part)]) for part in range(kind.parts)]
 
 
 def _load(typing: Any, table: Any, row: Any, at: Any) -> Any:
     kind = _lanes_of(table.dtype)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        pointers = _pointers(context, builder, table, values, kind.part.count)
+        pointers = _pointers(context, builder, table, values)
         return cgutils.pack_array(builder, [builder.load(each, align=4) for each in pointers])
 
     return kind(table, types.int64, types.int64), emit
@@ -215,7 +217,7 @@ def _load(typing: Any, table: Any, row: Any, at: Any) -> Any:
 
 def _store(typing: Any, table: Any, row: Any, at: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        pointers = _pointers(context, builder, table, values[:3], lanes.part.count)
+        pointers = _pointers(context, builder, table, values[:3])
         for part, pointer in zip(_parts(builder, values[3]), pointers, strict=True):
             builder.store(part, pointer, align=4)
 
@@ -275,23 +277,36 @@ def _gather_pairs(typing: Any, records: Any, column: Any, indices: Any, at: Any)
     return UniTuple(_DOUBLES, 2)(records, types.int64, indices, types.int64), emit
 
 
-def _append(typing: Any, indices: Any, count: Any, first: Any, mask: Any) -> Any:
-    """A table has the numbers of the set bits of each byte, so there is no branch to be mispredicted."""
+def _set_bits(context: Any, builder: Any, mask: Any, width: int) -> Any:
+    """Their numbers, without a branch that could be mispredicted. AVX-512 has an instruction; else a table has them."""
+    if _HAS_AVX512 and width == SINGLE_LANES:
+        truths = builder.bitcast(builder.trunc(mask, ir.IntType(width)), ir.VectorType(ir.IntType(1), width))
+        kind = ir.FunctionType(_counting(width).type, [_counting(width).type] * 2 + [truths.type])
+        compress = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx512.mask.compress.v16i32")
+        return builder.call(compress, [_counting(width), _counting(width), truths])
+    rows = (bytes(lane for lane in range(LANES) if byte >> lane & 1).ljust(LANES, b"\0") for byte in range(256))
+    table = context.insert_const_bytes(builder.module, b"".join(rows), "set_bits")
+    row = builder.gep(builder.bitcast(table, ir.VectorType(ir.IntType(8), LANES).as_pointer()), [mask])
+    return builder.zext(builder.load(row, align=1), _counting(LANES).type)
 
+
+def _append(typing: Any, indices: Any, count: Any, first: Any, test: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        rows = (bytes(lane for lane in range(LANES) if mask >> lane & 1).ljust(LANES, b"\0") for mask in range(256))
-        table = context.insert_const_bytes(builder.module, b"".join(rows), "set_bits")
-        mask, packed = values[3], ir.VectorType(ir.IntType(8), LANES)
-        lanes = builder.load(builder.gep(builder.bitcast(table, packed.as_pointer()), [mask]), align=1)
-        found = builder.add(builder.zext(lanes, _INDICES), _spread(builder, _INDICES, builder.trunc(values[2], _INDEX)))
-        builder.store(found, *_pointers(context, builder, indices, values[:2], LANES), align=4)
-        return builder.add(values[1], builder.ctpop(mask))
+        whole, total, width = _mask_of(builder, values[3]), values[1], max(test.part.count, LANES)
+        for start in range(0, test.count, width):
+            mask = builder.and_(builder.lshr(whole, _WORD(start)), _WORD((1 << width) - 1))
+            lanes = _set_bits(context, builder, mask, width)
+            offset = _spread(builder, lanes.type, builder.trunc(builder.add(values[2], _WORD(start)), _INDEX))
+            end = builder.bitcast(address_in(context, builder, indices, values[0], [total]), lanes.type.as_pointer())
+            builder.store(builder.add(lanes, offset), end, align=4)
+            total = builder.add(total, builder.ctpop(mask))
+        return total
 
-    return types.int64(indices, types.int64, types.int64, types.int64), emit
+    return types.int64(indices, types.int64, types.int64, test), emit
 
 
 filled: Callable[[Any], Lanes] = intrinsic(_filled)
-as_singles: Callable[[Lanes], Lanes] = intrinsic(_as_singles)
+as_singles: Callable[[Lanes, Lanes], Lanes] = intrinsic(_as_singles)
 # 1 in the first so many lanes, and 0 in the rest.
 leading: Callable[[int], Lanes] = intrinsic(_leading)
 # table[row, at:][:LANES]
@@ -303,10 +318,9 @@ gather_lanes: Callable[[Table, int, Table, int], Lanes] = intrinsic(_gather)
 load_pairs: Callable[[Table, int, int], tuple[Lanes, Lanes]] = intrinsic(_load_pairs)
 # The same for records[indices[at:][:LANES], column]
 gather_pairs: Callable[[Table, int, Table, int], tuple[Lanes, Lanes]] = intrinsic(_gather_pairs)
-# After so many indices, appends `first` plus the number of each lane in the mask. Returns the new count.
-append_lanes: Callable[[Table, int, int, int], int] = intrinsic(_append)
-# A bit for each lane in which the test holds, and how many those are.
-mask_of: Callable[[Lanes], int] = intrinsic(_mask)
+# After so many indices, appends `first` plus the number of each lane that passes. Returns the new count.
+append_lanes: Callable[[Table, int, int, Lanes], int] = intrinsic(_append)
+# In how many the test holds.
 count_lanes: Callable[[Lanes], int] = intrinsic(_count)
 largest_lane: Callable[[Lanes], float] = intrinsic(_largest)
 # left * right + addend, rounded once or twice as suits the CPU. Nothing that grows may depend on its last bit.

@@ -20,6 +20,7 @@ from sgsandbox.spatial.scent_fields import EAST, NORTH
 
 _TIE, _STRAY, _OFFSET = range(3)
 _SCATTER = 0.9
+_OPEN = 255  # the exits of most cells, which get code of their own with no tests in it
 # For each set of directions, as bits: its members and then NONE, and how many it has.
 _DIRECTIONS = np.array(
     [([direction for direction in range(8) if bits >> direction & 1] + [NONE] * 8)[:8] for bits in range(256)], np.int8
@@ -29,10 +30,8 @@ _COUNTS = (_DIRECTIONS != NONE).sum(axis=1)
 
 @inlined
 def _beside(scents: Table, at: int, width: int, exits: int, direction: int) -> float:
-    """The neighbour's scent, or -1 if that direction is blocked. No branch is taken, since none could be predicted."""
-    is_free = exits >> direction & 1
-    amount = scents[np.uint64(at + ((NORTH[direction] * width + EAST[direction]) & -is_free))] * 1.0
-    return float(amount if is_free else -1.0)
+    """The neighbour's scent, or -1 if that direction is blocked."""
+    return float(scents[at + NORTH[direction] * width + EAST[direction]]) if exits >> direction & 1 else -1.0
 
 
 @inlined
@@ -45,28 +44,37 @@ def _topped_up(mind: Record, scents: Table, at: int, width: int, exits: int) -> 
 
 
 @inlined
-def _strongest(scents: Table, at: int, width: int, exits: int, key: float) -> tuple[int, float]:
-    """The direction of the free neighbour with the most scent, drawn among equals, and that amount."""
+def _strongest(scents: Table, at: int, width: int, exits: int) -> tuple[int, float]:
+    """The directions, as bits, of the free neighbours with the most scent, and that amount."""
     most, equals = -1.0, 0
     for direction in range(8):
         most = max(most, _beside(scents, at, width, exits, direction))
     for direction in range(8):
         equals |= (_beside(scents, at, width, exits, direction) == most) << direction
-    count = _COUNTS[equals & exits]
-    return int(_DIRECTIONS[equals & exits, int(uniform(key, _TIE) * count) if count > 1 else 0]), most
+    return equals & exits, most
 
 
 @inlined
-def _choose(
-    mind: Record, ant: Record, laden: bool, scents: Table, cell: int, width: int, exits: int, key: float
-) -> int:
-    direction, most = _strongest(scents, (mind.to_home if laden else mind.to_food) + cell, width, exits, key)
-    wander, draw = 8, uniform(key, _STRAY)
+def _choose(mind: Record, ant: Record, laden: bool, scents: Table, cell: int, width: int, exits: int) -> int:
+    at = (mind.to_home if laden else mind.to_food) + cell
+    equals, most = _strongest(scents, at, width, _OPEN) if exits == _OPEN else _strongest(scents, at, width, exits)
+    direction = int(_DIRECTIONS[equals, int(ant.tie * _COUNTS[equals])])
+    wander = 8
     if most == 0.0 and ant.direction != NONE:
-        wander = as_int64(ant.direction) if draw < mind.momentum else wander
-    elif draw < (mind.laden_stray if laden else mind.stray):
-        wander = int(uniform(key, _OFFSET) * 9)  # the ninth is no move, and no bit of `exits`
+        wander = as_int64(ant.direction) if ant.stray < mind.momentum else wander
+    elif ant.stray < (mind.laden_stray if laden else mind.stray):
+        wander = int(uniform(ant.key, _OFFSET) * 9)  # the ninth is no move, and no bit of `exits`
     return wander if exits >> wander & 1 else direction
+
+
+@inlined
+def _draw(header: Record, ants: Ants) -> None:
+    """In a loop of its own, where no mispredicted branch keeps the CPU from hashing for several ants at once."""
+    for index in range(len(ants.members)):
+        ant, key = ants.records[index], own_key(header, ants.members[index])
+        ant.key = fresh = fresh_key(header, key)
+        ant.tie, ant.stray = uniform(fresh, _TIE), uniform(fresh, _STRAY)
+        ant.across, ant.up = lane(key, _SCATTER)
 
 
 @kernel
@@ -79,28 +87,29 @@ def _step(model: Model, state: State, buffers: StepBuffers, colony: Colony, ants
         ant, actor = ants.records[index], state.actors[ants.members[index].actor]
         thing = state.things[actor.row]
         mind = ants.settings[thing.template]
-        x, y = cell_under(space, load(thing.position))
+        ant.x, ant.y = x, y = cell_under(space, load(thing.position))
         cell = y * width + x
         ant.deposit_at = (mind.to_food if is_laden(actor) else mind.to_home) + cell
         rewarded = ant.rewarded or (ant.direction == NONE and colony.ground[cell] == NEST_CELL)
-        ant.deposit = (
-            _topped_up(mind, scents, ant.deposit_at, width, as_int64(colony.exits[cell])) + rewarded * mind.reward
+        at, exits = ant.deposit_at, as_int64(colony.exits[cell])
+        most = (
+            _topped_up(mind, scents, at, width, _OPEN) if exits == _OPEN else _topped_up(mind, scents, at, width, exits)
         )
+        ant.deposit = most + rewarded * mind.reward
     for index in range(len(ants.members)):
         ant = ants.records[index]
         scents[ant.deposit_at] = max(scents[ant.deposit_at], ant.deposit)
 
+    _draw(header, ants)
     for index in range(len(ants.members)):
         ant, member = ants.records[index], ants.members[index]
         actor = state.actors[member.actor]
-        thing, key, laden = state.things[actor.row], own_key(header, member), is_laden(actor)
-        x, y = cell_under(space, load(thing.position))
+        thing, laden, x, y = state.things[actor.row], is_laden(actor), ant.x, ant.y
         exits, mind = as_int64(colony.exits[y * width + x]), ants.settings[thing.template]
-        direction = _choose(mind, ant, laden, scents, y * width + x, width, exits, fresh_key(header, key))
+        direction = _choose(mind, ant, laden, scents, y * width + x, width, exits)
         if direction != NONE:
             x, y, ant.direction = x + EAST[direction], y + NORTH[direction], direction
-        across, up = lane(key, _SCATTER)
-        put(actor, thing, x + across, y + up)
+        put(actor, thing, x + ant.across, y + ant.up)
         if direction != NONE:
             face(actor, direction)
         cell, ant.rewarded = y * width + x, False
@@ -117,6 +126,8 @@ class TrailsMind(MindRuntime):
     FIELDS = (
         Field("deposit_at", "i8", stored=None),  # within a step: the index in the array of scents, and the amount
         Field("deposit", "f8", stored=None),
+        *(Field(name, "i8", stored=None) for name in ("x", "y")),  # its cell
+        *(Field(name, "f8", stored=None) for name in ("key", "tie", "stray", "across", "up")),  # its draws
         Field("direction", "i1", default=NONE, range=(NONE, 7), stored="way"),  # of its last move
         Field("rewarded", "u1"),
     )

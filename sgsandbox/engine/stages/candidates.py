@@ -8,12 +8,11 @@ from sgsandbox.engine.stages.space import wrapped
 from sgsandbox.engine.state import POSITION, ROW, SLABS, State, StepBuffers, ThreadScratch
 from sgsandbox.kernels.intrinsics import prefetch
 from sgsandbox.kernels.jit import Record, Table, as_int64, helper, inlined
-from sgsandbox.kernels.lanes import LANES, as_singles, filled, load_lanes, load_pairs, store_lanes
+from sgsandbox.kernels.lanes import LANES, SINGLE_LANES, Lanes, as_singles, filled, load_lanes, load_pairs, store_lanes
 from sgsandbox.kernels.vectors import ORIGIN, Vec, load, store
 from sgsandbox.spatial.block_index import NEXT
 from sgsandbox.spatial.hash_grid import AXIS_CELLS, LEAST_SLOTS, Cell, cell_of, find_slot, key_of
 
-PADDING = 2 * LANES  # candidates that are tested in one turn of a loop
 _NOWHERE = 1e200  # the position of padding
 _AT_ONCE, _AHEAD = 4, 16
 CellRange = tuple[Cell, Cell]  # the first and last cell on each axis
@@ -139,25 +138,30 @@ def _lines_up(cache: Record, grid: Record, box: CellRange) -> bool:
 
 
 @inlined
+def _offsets(candidates: Table, at: int, origin: Vec) -> tuple[Lanes, Lanes, Lanes]:
+    (x, y), (z, _) = load_pairs(candidates, POSITION, at), load_pairs(candidates, POSITION + 2, at)
+    return x - filled(origin[0]), y - filled(origin[1]), z - filled(origin[2])
+
+
+@inlined
 def _close(state: State, scratch: ThreadScratch, first: int, count: int) -> int:
     """Gives the new things coarse positions, and pads the buffer so that loops over it need no tail.
 
     Returns the count, or 0 if there is no room.
     """
     cache = scratch.cache[0]
-    if count + PADDING > len(scratch.candidates):
-        cache.wanted, cache.search, first, count = count + PADDING, NONE, 0, 0
+    if count + SINGLE_LANES > len(scratch.candidates):
+        cache.wanted, cache.search, first, count = count + SINGLE_LANES, NONE, 0, 0
     candidates, coarse, origin = scratch.candidates, scratch.coarse, load(cache.origin)
-    for at in range(first, count, LANES):
-        (x, y), (z, _) = load_pairs(candidates, POSITION, at), load_pairs(candidates, POSITION + 2, at)
-        store_lanes(coarse, 0, at, as_singles(x - filled(origin[0])))
-        store_lanes(coarse, 1, at, as_singles(y - filled(origin[1])))
-        store_lanes(coarse, 2, at, as_singles(z - filled(origin[2])))
+    for at in range(first, count, SINGLE_LANES):
+        one, other = _offsets(candidates, at, origin), _offsets(candidates, at + LANES, origin)
+        store_lanes(coarse, 0, at, as_singles(one[0], other[0]))
+        store_lanes(coarse, 1, at, as_singles(one[1], other[1]))
+        store_lanes(coarse, 2, at, as_singles(one[2], other[2]))
     for index in range(first, count if state.counters.shape[1] else 0):  # which queries may read
         prefetch(state.counters, int(candidates[index, ROW]))
     store_lanes(candidates, count, 0, filled(_NOWHERE))
-    for at in range(count, count + PADDING, LANES):
-        store_lanes(coarse, 0, at, filled(np.float32(np.inf)))
+    store_lanes(coarse, 0, count, filled(np.float32(np.inf)))
     cache.padding = count
     return count
 

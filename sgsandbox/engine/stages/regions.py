@@ -16,7 +16,6 @@ from sgsandbox.kernels.lanes import (
     filled,
     leading,
     load_lanes,
-    mask_of,
     select,
     store_lanes,
 )
@@ -88,5 +87,5 @@ def choose_in_region(region: Region, scratch: ThreadScratch, found: int, bound: 
             x, y, z = load_lanes(neighbours, 0, at), load_lanes(neighbours, 1, at), load_lanes(neighbours, 2, at)
             in_cone = where_in_cone(region.velocity, region.cone, (x, y, z, squared), passes)
             passes = select(squared <= filled(region.near_squared), passes, in_cone)
-        count = append_lanes(scratch.chosen, count, at, mask_of(passes))
+        count = append_lanes(scratch.chosen, count, at, passes)
     return count

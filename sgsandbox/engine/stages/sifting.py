@@ -5,18 +5,18 @@ from typing import Any
 import numpy as np
 
 from sgsandbox.engine.model import Model
-from sgsandbox.engine.stages.candidates import PADDING, gather
+from sgsandbox.engine.stages.candidates import gather
 from sgsandbox.engine.state import State, StepBuffers, ThreadScratch
 from sgsandbox.kernels.jit import Table, helper, inlined
 from sgsandbox.kernels.lanes import (
     LANES,
+    SINGLE_LANES,
     Lanes,
     append_lanes,
     filled,
     gather_pairs,
     lesser,
     load_lanes,
-    mask_of,
     roughly_multiply_add,
     select,
 )
@@ -34,18 +34,16 @@ def _distance_along(coarse: Table, axis: int, at: int, own: Vec, period: Vec, wr
 
 
 @inlined
-def _mark(scratch: ThreadScratch, own: Vec, period: Vec, radius: float, wraps: bool) -> None:
+def _pass(scratch: ThreadScratch, own: Vec, period: Vec, radius: float, wraps: bool) -> int:
     size = abs(own[0]) + abs(own[1]) + abs(own[2]) + radius + (period[0] + period[1] + period[2] if wraps else 0.0)
     generous = min(radius + _ERROR * size + _LEAST, _MOST)
-    cache, coarse, masks = scratch.cache[0], scratch.coarse, scratch.masks
-    bound, first, last = filled(np.float32(generous * generous)), cache.first, cache.last
-    for turn in range((last - first + PADDING - 1) // PADDING):
-        for half in range(2):
-            at = first + turn * PADDING + half * LANES
-            x = _distance_along(coarse, 0, at, own, period, wraps)
-            y = _distance_along(coarse, 1, at, own, period, wraps)
-            z = _distance_along(coarse, 2, at, own, period, wraps)
-            masks[2 * turn + half] = mask_of(roughly_multiply_add(z, z, roughly_multiply_add(y, y, x * x)) <= bound)
+    cache, coarse, passed = scratch.cache[0], scratch.coarse, scratch.passed
+    bound, found = filled(np.float32(generous * generous)), 0
+    for at in range(cache.first, cache.last, SINGLE_LANES):
+        x, y = _distance_along(coarse, 0, at, own, period, wraps), _distance_along(coarse, 1, at, own, period, wraps)
+        z = _distance_along(coarse, 2, at, own, period, wraps)
+        found = append_lanes(passed, found, at, roughly_multiply_add(z, z, roughly_multiply_add(y, y, x * x)) <= bound)
+    return found
 
 
 @helper
@@ -62,16 +60,9 @@ def sift(
     gather(model, state, buffers, scratch, search_index, position, radius)
     cache, period = scratch.cache[0], load(model.space[0].period)
     own, radius = minus(position, load(cache.origin)), abs(radius)
-    if cache.wraps:  # two loops, or every candidate would pay for wrapping
-        _mark(scratch, own, period, radius, True)
-    else:
-        _mark(scratch, own, period, radius, False)
-    found, passed, masks, padding = 0, scratch.passed, scratch.masks, cache.padding
-    first = cache.first
-    for turn in range((cache.last - first + PADDING - 1) // PADDING):
-        one, other = masks[2 * turn], masks[2 * turn + 1]
-        found = append_lanes(passed, found, first + turn * PADDING, one)
-        found = append_lanes(passed, found, first + turn * PADDING + LANES, other)
+    # Two loops, or every candidate would pay for wrapping.
+    found = _pass(scratch, own, period, radius, True) if cache.wraps else _pass(scratch, own, period, radius, False)
+    passed, padding = scratch.passed, cache.padding
     for lane in range(LANES):
         passed[found + lane] = padding
     return found
