@@ -5,7 +5,7 @@ Lanes have + - * /, `abs`, and < <= == which give 1 or 0 as in a formula. Rows m
 """
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from typing import Any
 
@@ -21,9 +21,9 @@ from sgsandbox.kernels.jit import Table, inlined
 
 LANES, SINGLE_LANES = 8, 16
 Lanes = Any
+Columns = tuple[Lanes, Lanes, Lanes, Lanes]
 
 _INDEX, _WORD = ir.IntType(32), ir.IntType(64)
-_PAIR = ir.VectorType(ir.DoubleType(), 2)
 # Lanes are held in parts that fit a register. If LLVM has to split them, it repacks the result of every comparison.
 _HAS_AVX512 = "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2]
 _DOUBLES_IN_A_PART = 8 if _HAS_AVX512 else 4
@@ -243,38 +243,43 @@ def _gather(typing: Any, table: Any, row: Any, indices: Any, at: Any) -> Any:
     return _DOUBLES(table, types.int64, indices, types.int64), emit
 
 
-def _pairs_at(context: Any, builder: Any, records: Any, values: Any, rows: Sequence[Any]) -> Any:
-    """Loading two neighbouring numbers at once takes under half of the instructions."""
+def _columns_at(context: Any, builder: Any, records: Any, values: Any, rows: Sequence[Any]) -> Any:
+    """Each half of a register is loaded with neighbouring numbers of one row, which are then shuffled into columns."""
+    width, numbers = _DOUBLES.part.count, address_in(context, builder, records, values[0], [_WORD(0), values[1]])
+    half = ir.VectorType(ir.DoubleType(), width // 2).as_pointer()
 
-    def shuffled(left: Any, right: Any, order: Sequence[int]) -> Any:
-        return builder.shuffle_vector(left, right, ir.Constant(ir.VectorType(_INDEX, len(order)), list(order)))
+    def shuffled(left: Any, right: Any, order: Iterable[int]) -> Any:
+        return builder.shuffle_vector(left, right, ir.Constant(_counting(width).type, list(order)))
 
-    def joined(some: list[Any]) -> Any:
-        half = len(some) // 2
-        return shuffled(joined(some[:half]), joined(some[half:]), range(4 * half)) if half else some[0]
+    def loaded(row: Any, column: int) -> Any:
+        address = builder.gep(builder.gep(numbers, [builder.mul(row, _WORD(LANES))]), [_WORD(column)])
+        return builder.load(builder.bitcast(address, half), align=8)
 
-    numbers, width = address_in(context, builder, records, values[0], [_WORD(0), values[1]]), _DOUBLES.part.count
-    addresses = (builder.gep(numbers, [builder.mul(row, _WORD(LANES))]) for row in rows)
-    pairs = [builder.load(builder.bitcast(each, _PAIR.as_pointer()), align=8) for each in addresses]
-    halves = [[joined(pairs[start + odd : start + width : 2]) for odd in (0, 1)] for start in range(0, LANES, width)]
-    orders = [[(lane & ~1) + which + width * (lane & 1) for lane in range(width)] for which in (0, 1)]
-    both = [cgutils.pack_array(builder, [shuffled(evens, odds, order) for evens, odds in halves]) for order in orders]
-    return cgutils.pack_array(builder, both)
+    def two_columns(four: Sequence[Any], column: int) -> list[Any]:
+        evens, odds = (shuffled(loaded(four[n], column), loaded(four[n + 2], column), range(width)) for n in (0, 1))
+        return [shuffled(evens, odds, ((n & ~1) + which + width * (n & 1) for n in range(width))) for which in (0, 1)]
+
+    if width == 4:
+        parts = [[*two_columns(four, 0), *two_columns(four, 2)] for four in (rows[:4], rows[4:])]
+    else:  # each of those holds a further column, in its second and fourth pair of lanes
+        both = list(zip(two_columns(rows[:4], 0), two_columns(rows[4:], 0), strict=True))
+        parts = [[shuffled(*each, (n // 2 * 4 + n % 2 + skip for n in range(8))) for skip in (0, 2) for each in both]]
+    return cgutils.pack_array(builder, [cgutils.pack_array(builder, each) for each in zip(*parts, strict=True)])
 
 
-def _load_pairs(typing: Any, records: Any, column: Any, at: Any) -> Any:
+def _load_columns(typing: Any, records: Any, column: Any, at: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         rows = [builder.add(values[2], _WORD(lane)) for lane in range(LANES)]
-        return _pairs_at(context, builder, records, values, rows)
+        return _columns_at(context, builder, records, values, rows)
 
-    return UniTuple(_DOUBLES, 2)(records, types.int64, types.int64), emit
+    return UniTuple(_DOUBLES, 4)(records, types.int64, types.int64), emit
 
 
-def _gather_pairs(typing: Any, records: Any, column: Any, indices: Any, at: Any) -> Any:
+def _gather_columns(typing: Any, records: Any, column: Any, indices: Any, at: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _pairs_at(context, builder, records, values, _indices_at(context, builder, indices, values[2:]))
+        return _columns_at(context, builder, records, values, _indices_at(context, builder, indices, values[2:]))
 
-    return UniTuple(_DOUBLES, 2)(records, types.int64, indices, types.int64), emit
+    return UniTuple(_DOUBLES, 4)(records, types.int64, indices, types.int64), emit
 
 
 def _set_bits(context: Any, builder: Any, mask: Any, width: int) -> Any:
@@ -314,10 +319,10 @@ load_lanes: Callable[[Table, int, int], Lanes] = intrinsic(_load)
 store_lanes: Callable[[Table, int, int, Lanes], None] = intrinsic(_store)
 # table[row, indices[at:][:LANES]], with indices of 32 bits.
 gather_lanes: Callable[[Table, int, Table, int], Lanes] = intrinsic(_gather)
-# This column and the next, of a table whose rows are LANES wide: records[at:][:LANES, column]
-load_pairs: Callable[[Table, int, int], tuple[Lanes, Lanes]] = intrinsic(_load_pairs)
+# Four columns from this one on, of a table whose rows are LANES wide: records[at:][:LANES, column]
+load_columns: Callable[[Table, int, int], Columns] = intrinsic(_load_columns)
 # The same for records[indices[at:][:LANES], column]
-gather_pairs: Callable[[Table, int, Table, int], tuple[Lanes, Lanes]] = intrinsic(_gather_pairs)
+gather_columns: Callable[[Table, int, Table, int], Columns] = intrinsic(_gather_columns)
 # After so many indices, appends `first` plus the number of each lane that passes. Returns the new count.
 append_lanes: Callable[[Table, int, int, Lanes], int] = intrinsic(_append)
 # In how many the test holds.

@@ -5,10 +5,19 @@ import numpy as np
 from sgsandbox.engine.model import NONE, WRAP, Model
 from sgsandbox.engine.stages.neighbour_grid import agent_slot, write_entry
 from sgsandbox.engine.stages.space import wrapped
-from sgsandbox.engine.state import POSITION, ROW, SLABS, State, StepBuffers, ThreadScratch
+from sgsandbox.engine.state import COLUMNS, ROW, SLABS, State, StepBuffers, ThreadScratch
 from sgsandbox.kernels.intrinsics import prefetch
 from sgsandbox.kernels.jit import Record, Table, as_int64, helper, inlined
-from sgsandbox.kernels.lanes import LANES, SINGLE_LANES, Lanes, as_singles, filled, load_lanes, load_pairs, store_lanes
+from sgsandbox.kernels.lanes import (
+    LANES,
+    SINGLE_LANES,
+    Lanes,
+    as_singles,
+    filled,
+    load_columns,
+    load_lanes,
+    store_lanes,
+)
 from sgsandbox.kernels.vectors import ORIGIN, Vec, load, store
 from sgsandbox.spatial.block_index import NEXT
 from sgsandbox.spatial.hash_grid import AXIS_CELLS, LEAST_SLOTS, Cell, cell_of, find_slot, key_of
@@ -35,9 +44,9 @@ def _copy_agents(candidates: Table, count: int, entries: Table, first: int, size
     """Four at a time. What is copied beyond the last agent is overwritten next."""
     if count + size + _AT_ONCE <= len(candidates):
         for done in range(0, size, _AT_ONCE):
-            for each in range(done, done + _AT_ONCE):
-                store_lanes(candidates, count + each, 0, load_lanes(entries, first + each, 0))
-                prefetch(entries, first + each + _AHEAD)  # the next cells along x mostly come next
+            for at in range(0, _AT_ONCE * COLUMNS, COLUMNS):  # on into the following rows
+                store_lanes(candidates, count + done, at, load_lanes(entries, first + done, at))
+                prefetch(entries[first + done], at + _AHEAD * COLUMNS)  # the next cells along x mostly come next
     return count + size
 
 
@@ -139,7 +148,7 @@ def _lines_up(cache: Record, grid: Record, box: CellRange) -> bool:
 
 @inlined
 def _offsets(candidates: Table, at: int, origin: Vec) -> tuple[Lanes, Lanes, Lanes]:
-    (x, y), (z, _) = load_pairs(candidates, POSITION, at), load_pairs(candidates, POSITION + 2, at)
+    _, x, y, z = load_columns(candidates, ROW, at)
     return x - filled(origin[0]), y - filled(origin[1]), z - filled(origin[2])
 
 

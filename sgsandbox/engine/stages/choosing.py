@@ -7,7 +7,7 @@ from sgsandbox.engine.stages.perception import SLACK
 from sgsandbox.engine.stages.regions import Region, choose_in_region, reach_of, region_of, store_neighbours
 from sgsandbox.engine.stages.sifting import offsets_to, passed_columns, sift
 from sgsandbox.engine.stages.tree_search import choose_nearest
-from sgsandbox.engine.state import POSITION, ROW, State, StepBuffers, ThreadScratch
+from sgsandbox.engine.state import ROW, State, StepBuffers, ThreadScratch
 from sgsandbox.kernels.jit import Record, helper, inlined
 from sgsandbox.kernels.lanes import LANES
 
@@ -16,7 +16,7 @@ from sgsandbox.kernels.lanes import LANES
 def _pack_candidates(region: Region, scratch: ThreadScratch, found: int) -> None:
     """Copies so many that passed to `neighbours`."""
     for at in range(0, found, LANES):
-        (rows, x), (y, z) = passed_columns(scratch, ROW, at), passed_columns(scratch, POSITION + 1, at)
+        rows, x, y, z = passed_columns(scratch, ROW, at)
         store_neighbours(scratch.neighbours, at, offsets_to(region, x, y, z, scratch.cache[0].wraps != 0), rows)
 
 

@@ -12,7 +12,7 @@ from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.formulas import value
 from sgsandbox.engine.stages.sifting import Offsets, offsets_to, passed_columns, sift
 from sgsandbox.engine.stages.space import wrapped
-from sgsandbox.engine.state import POSITION, ROUNDER, ROW, VELOCITY, State, StepBuffers, ThreadScratch
+from sgsandbox.engine.state import ROUNDER, ROW, VELOCITY, State, StepBuffers, ThreadScratch
 from sgsandbox.kernels.jit import Record, helper, inlined
 from sgsandbox.kernels.lanes import LANES, Lanes, add_bits, count_lanes, filled, select, store_lanes, sum_of_bits
 from sgsandbox.kernels.vectors import Vec, dot, load
@@ -79,7 +79,7 @@ def look(
 @inlined
 def _seen(sight: Sight, scratch: ThreadScratch, at: int) -> tuple[Offsets, Lanes, Lanes]:
     """The offsets of the next candidates, which are near, and which are seen beyond that."""
-    (x, y), (z, _) = passed_columns(scratch, POSITION, at), passed_columns(scratch, POSITION + 2, at)
+    _, x, y, z = passed_columns(scratch, ROW, at)
     offsets = offsets_to(sight, x, y, z, scratch.cache[0].wraps != 0)
     near = offsets[3] <= filled(sight.near_squared)
     in_range = select(near, filled(0.0), offsets[3] <= filled(sight.far_squared))
@@ -113,7 +113,7 @@ def perceive(sight: Sight, scratch: ThreadScratch) -> Percept:
         near_count, others = near_count + count_lanes(near), others + count_lanes(other)
         coincident += count_lanes(squared == filled(0.0))
         near_sums, other_sums = _added(near_sums, near, rounded), _added(other_sums, other, rounded)
-        (_, x), (y, z) = passed_columns(scratch, VELOCITY - 1, at), passed_columns(scratch, VELOCITY + 1, at)
+        x, y, z, _ = passed_columns(scratch, VELOCITY, at)
         velocity_sums = _added(velocity_sums, other, (x, y, z))
     itself = sight.itself if sight.candidates else 0
     return Percept(

@@ -11,10 +11,11 @@ from sgsandbox.kernels.jit import Table, helper, inlined
 from sgsandbox.kernels.lanes import (
     LANES,
     SINGLE_LANES,
+    Columns,
     Lanes,
     append_lanes,
     filled,
-    gather_pairs,
+    gather_columns,
     lesser,
     load_lanes,
     roughly_multiply_add,
@@ -69,9 +70,9 @@ def sift(
 
 
 @inlined
-def passed_columns(scratch: ThreadScratch, column: int, at: int) -> tuple[Lanes, Lanes]:
-    """This one and the next, of the next candidates that passed."""
-    return gather_pairs(scratch.candidates, column, scratch.passed, at)
+def passed_columns(scratch: ThreadScratch, column: int, at: int) -> Columns:
+    """Four from this one on, of the next candidates that passed."""
+    return gather_columns(scratch.candidates, column, scratch.passed, at)
 
 
 @inlined
