@@ -4,6 +4,7 @@ from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.births import start_counters
 from sgsandbox.engine.stages.bookkeeping import add_to_counts, move_actor, retire, room_for, update_indexes
 from sgsandbox.engine.stages.formulas import load_actor_variables, load_variables, value
+from sgsandbox.engine.stages.neighbour_grid import fetch_following
 from sgsandbox.engine.stages.production import note_dropped, produce, spawns_of
 from sgsandbox.engine.stages.space import shift_anchors, unwraps_anchors, whole_periods
 from sgsandbox.engine.state import State, StepBuffers, ThreadScratch
@@ -154,6 +155,7 @@ def commit_moves(
 ) -> int:
     """Where things only move, their order does not matter, so threads can share this part of `commit`."""
     for actor_index in range(first, last):
+        fetch_following(state, actor_index)
         _apply_move(state, buffers, actor_index)
     return 0
 

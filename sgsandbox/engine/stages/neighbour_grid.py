@@ -34,6 +34,13 @@ def actor_in_order(state: State, buffers: StepBuffers, order_index: int, last: i
 
 
 @inlined
+def fetch_following(state: State, actor_index: int) -> None:
+    """For a quick pass through the actors, with which the CPU's own guesses do not keep up."""
+    prefetch(state.actors, actor_index + 4 * _AHEAD)
+    prefetch(state.things, state.actors[actor_index].row + 4 * _AHEAD)
+
+
+@inlined
 def write_entry(entry: Table, row: int, position: Vec, velocity: Vec) -> None:
     entry[ROW] = row
     store(entry[POSITION:], position)
@@ -79,6 +86,7 @@ def locate_agents(
     for chunk in range(first, last):
         low, high = _NO_BOX
         for actor_index in range(chunk * CHUNK, min((chunk + 1) * CHUNK, state.header[0].actors)):
+            fetch_following(state, actor_index)
             thing = state.things[state.actors[actor_index].row]
             template, position = model.templates[thing.template], wrapped(model.space[0], load(thing.position))
             for number in range(buffers.places.shape[1]):
@@ -164,7 +172,8 @@ def fill_entries(
     model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratch, first: int, last: int
 ) -> int:
     for actor_index in range(first, last):
-        prefetch(buffers.entries, buffers.places[min(actor_index + _AHEAD, last - 1), 0].entry)
+        fetch_following(state, actor_index)
+        prefetch(buffers.entries, buffers.places[min(actor_index + 2 * _AHEAD, last - 1), 0].entry)
         for place in buffers.places[actor_index]:
             if place.grid != NONE:
                 actor = state.actors[actor_index]
