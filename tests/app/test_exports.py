@@ -102,9 +102,10 @@ def test_a_film_and_a_solid_take_their_options(window):
 def test_a_page_opens_again_and_a_scene_has_the_present_view(window, open_window):
     window.run_to(4)
     window.drag(np.array([300.0, 150]), np.array([400.0, 180]))
+    eye = (window.app.viewport.goal or window.app.viewport.camera).eye  # where the view comes to rest
     export(window, "web page", "a", look="clay")
     export(window, "USD scene", "a", frames="3")
-    grown, eye, stage = fingerprint(window.world), window.app.viewport.camera.eye, Usd.Stage.Open("a.usdc")
+    grown, stage = fingerprint(window.world), Usd.Stage.Open("a.usdc")
     [camera] = [UsdGeom.Camera(prim) for prim in stage.Traverse() if prim.IsA(UsdGeom.Camera)]
     assert stage.GetEndTimeCode() == 2
     assert_close(camera.GetCamera(0).frustum.ComputeViewDirection(), -window.app.viewport.camera.axes[2], 0.01)
