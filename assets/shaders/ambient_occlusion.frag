@@ -5,24 +5,35 @@
 #include "sun.glsl"
 
 const int SKY_COLUMNS = 8, SKY_ROWS = 4, SKY_MAPS = SKY_COLUMNS * SKY_ROWS;
-const int NEARBY_SAMPLES = 10, SEARCH_SAMPLES = 8, SUN_SAMPLES = 10;
+// Samples on a solid, and on the ground, where no edges keep the blur from averaging over the whole pattern.
+const vec2 NEARBY_SAMPLES = vec2(10.0, 3.0), SEARCH_SAMPLES = vec2(8.0, 6.0);
+const float SUN_SAMPLES = 10.0, OPEN_SUN_SAMPLES = 2.0;  // the latter where the search found no caster
 const float NEARBY = 0.045;  // of the picture's shorter side
 const float WIDEST_SUN = 0.12;  // a wider one would need more samples
 const mat2 GOLDEN_ROTATION = mat2(cos(GOLDEN_ANGLE), sin(GOLDEN_ANGLE), -sin(GOLDEN_ANGLE), cos(GOLDEN_ANGLE));
 
 uniform sampler2D sky_depths;
-uniform vec4 sky_axes[3 * SKY_MAPS];  // right, up and back for each map
 uniform float has_sky, sun_width;
 
 out vec4 ambient_occlusion;
+
+// The loops test at their ends, since a software driver would otherwise run each once more with no pixels left.
+
+vec2 heading(float angle) {
+    return vec2(cos(angle), sin(angle));
+}
+
+float samples_on(Fragment fragment, vec2 counts) {
+    return fragment.is_solid ? counts.x : counts.y;
+}
 
 // Screen-space ambient occlusion (SSAO), for crevices too fine for the sky's shadow maps.
 float screen_space_visibility(Fragment fragment, vec2 direction, float phase) {
     vec2 pixels = vec2(textureSize(whole_depths, 0));
     vec2 reach = NEARBY * min(picture_size.x, picture_size.y) / picture_size;
     float radius = 2.0 * reach.y * length(view_up) * perspective_scale(fragment.depth), hidden = 0.0;
-    for (int index = 0; index < NEARBY_SAMPLES; index++) {
-        float along = (float(index) + phase) / float(NEARBY_SAMPLES);
+    float stride = 1.0 / samples_on(fragment, NEARBY_SAMPLES), along = phase * stride;
+    do {
         vec2 there = clamp(fragment.picture_uv + direction * reach * (0.03 + along * along), 0.0, 0.99999);
         there = (floor(there * pixels + 0.01) + 0.5) / pixels;
         float depth = min(solid_depth(textureLod(whole_depths, there, 0.0).r), ground_depth(there));
@@ -30,27 +41,34 @@ float screen_space_visibility(Fragment fragment, vec2 direction, float phase) {
         float gap = length(offset) + 0.004 * radius;
         hidden += max(dot(offset, fragment.normal) / gap - 0.1, 0.0) * (1.0 - smoothstep(0.3, 1.6, gap / radius));
         direction = GOLDEN_ROTATION * direction;
-    }
-    return exp(-(has_sky > 0.0 ? 1.7 : 3.0) * hidden / float(NEARBY_SAMPLES));
+    } while ((along += stride) < 1.0);
+    return exp(-(has_sky > 0.0 ? 1.7 : 3.0) * hidden * stride);
 }
 
-float sky_visibility(Fragment fragment, vec2 direction, float phase) {
+// Pixels take turns with the even and the odd maps, like a chessboard. The eight of each kind spread over a disc.
+float sky_visibility(Fragment fragment, ivec2 pixel) {
+    float map = float((pixel.x + pixel.y) & 1) + 0.5, order = float((pixel.y & 1) + (pixel.x & 2) + 2 * (pixel.y & 2));
+    float phase = (order + 0.5) / 8.0;
+    vec2 direction = heading(order * GOLDEN_ANGLE), right = heading((map - 0.5) * GOLDEN_ANGLE);
     float texel = float(SKY_ROWS) / float(textureSize(sky_depths, 0).y);
     vec3 point = (fragment.position - bounding_sphere.xyz) * 0.5 / bounding_sphere.w + (fragment.is_solid ? 2.0 * texel : 0.0) * fragment.normal;
     // The ground is not in the maps, so its samples can spread farther, which blends the maps' separate shadows.
     float spread = sqrt(phase) * (fragment.is_solid ? 1.2 * texel : 0.012 + 0.16 * length(point.xy));
     float seen = 0.0, total = 0.0;
-    for (int map = 0; map < SKY_MAPS * int(has_sky); map++) {
-        vec3 back = sky_axes[3 * map + 2].xyz;
-        vec2 there = vec2(dot(point, sky_axes[3 * map].xyz), dot(point, sky_axes[3 * map + 1].xyz)) + direction * spread;
-        vec2 cell = vec2(map % SKY_COLUMNS, map / SKY_COLUMNS) + 0.5;
+    // The axes are those of shadow_maps.py. A software driver computes them far faster than it reads an array.
+    do {
+        float high = map / float(SKY_MAPS), level = sqrt(1.0 - high * high), row = floor(map / float(SKY_COLUMNS));
+        vec3 up = vec3(-right.y * high, right.x * high, level), back = vec3(right.y * level, -right.x * level, high);
+        vec2 there = vec2(dot(point.xy, right), dot(point, up)) + direction * spread;
+        vec2 cell = vec2(map - row * float(SKY_COLUMNS), row + 0.5);
         float stored = textureLod(sky_depths, (cell + there) / vec2(SKY_COLUMNS, SKY_ROWS), 0.0).r;
+        right = GOLDEN_ROTATION * GOLDEN_ROTATION * right;
         bool is_open = stored >= min(0.5 - dot(point, back) - texel, 1.0) || dot(there, there) > 0.249;
-        float weight = max(dot(fragment.normal, back), 0.0);
+        float weight = 2.0 * max(dot(fragment.normal, back), 0.0);
         seen += is_open ? weight : 0.0;
         total += weight;
         direction = GOLDEN_ROTATION * direction;
-    }
+    } while ((map += 2.0) < float(SKY_MAPS) * has_sky);
     // A surface that faces down is lit from the ground, which the maps do not cover.
     float below = 0.12 * float(SKY_MAPS) * (1.0 - fragment.normal.z) + 1e-4;
     float above = (seen + 0.3) / (total + 0.3);
@@ -64,8 +82,8 @@ float soft_sun_visibility(Fragment fragment, vec2 direction, float phase) {
     vec3 normal = toward_sun(fragment.normal);
     vec2 slope = normal.xy / max(-normal.z, 0.15);
     float width = min(sun_width, WIDEST_SUN), widest = width * clamp(point.z, 0.2, 1.5) * 0.7, distance = 0.0, found = 0.0;
-    for (int index = 0; index < SEARCH_SAMPLES; index++) {
-        float along = (float(index) + phase) / float(SEARCH_SAMPLES);
+    float stride = 1.0 / samples_on(fragment, SEARCH_SAMPLES), along = phase * stride;
+    do {
         vec2 offset = direction * widest * along * sqrt(along);
         float blocker = sun_blocker(point + vec3(offset, dot(offset, slope)));
         // Only what lies in the sun's cone counts, and what is straight in front counts most.
@@ -73,14 +91,16 @@ float soft_sun_visibility(Fragment fragment, vec2 direction, float phase) {
         distance += blocker * weight;
         found += weight;
         direction = GOLDEN_ROTATION * direction;
-    }
+    } while ((along += stride) < 1.0);
     float spread = texel + (found > 0.0 ? width * distance / found : 0.0), lit = 0.0;
-    for (int index = 0; index < SUN_SAMPLES; index++) {
-        vec2 offset = direction * spread * sqrt((float(index) + phase) / float(SUN_SAMPLES));
+    stride = 1.0 / (found > 0.0 ? SUN_SAMPLES : OPEN_SUN_SAMPLES);
+    along = phase * stride;
+    do {
+        vec2 offset = direction * spread * sqrt(along);
         lit += sun_blocker(point + vec3(offset, dot(offset, slope))) > 0.0 ? 0.0 : 1.0;
         direction = GOLDEN_ROTATION * direction;
-    }
-    return lit / float(SUN_SAMPLES);
+    } while ((along += stride) < 1.0);
+    return lit * stride;
 }
 
 void main() {
@@ -88,10 +108,9 @@ void main() {
     Fragment fragment = fragment_at(2 * pixel);
     int pattern_index = (pixel.x & 3) * 4 + (pixel.y & 3);
     float phase = (float(pattern_index * 7 & 15) + 0.5) / 16.0, angle = float(pattern_index * 7 & 15) * GOLDEN_ANGLE * 3.0;
-    vec2 direction = vec2(cos(angle), sin(angle));
+    vec2 direction = heading(angle);
     ambient_occlusion = vec4(1.0, 1.0, edge_key(fragment));
-    // A loop, because a software driver skips those and does not skip an `if`.
-    for (int once = int(fragment.depth >= SKY_DEPTH); once < 1; once++) {
-        ambient_occlusion.xy = vec2(screen_space_visibility(fragment, direction, phase) * sky_visibility(fragment, direction, phase), soft_sun_visibility(fragment, direction, phase));
+    if (fragment.depth < SKY_DEPTH) {
+        ambient_occlusion.xy = vec2(screen_space_visibility(fragment, direction, phase) * sky_visibility(fragment, pixel), soft_sun_visibility(fragment, direction, phase));
     }
 }

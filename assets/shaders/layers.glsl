@@ -37,5 +37,5 @@ vec4 with_layers(vec4 color, Fragment fragment, ivec2 pixel) {
         vec4 lit = fogged(vec4(layer_color(solid, view, texelFetch(translucent_colors, pixel, 0)), 1.0), picture_uv, depth);
         if (depth < fragment.depth) color = mix(color, lit, cover_of(normal.a, dot(solid.normal, view)));
     }
-    return has_volumes > 0.0 ? with_volume(color, textureLod(volumes, gl_FragCoord.xy / tile.zw, 0.0)) : color;
+    return has_volumes > 0.0 ? with_volume(color, textureLod(volumes, (vec2(pixel) + 0.5) / tile.zw, 0.0)) : color;
 }

@@ -12,16 +12,27 @@ uniform float occlusion_exponent;
 
 out vec4 result;
 
-// The visibility of the sky (x) and of the sun (y), upsampled from half size.
-vec2 visibility_at(Fragment fragment, ivec2 pixel) {
+// The four texels of the half-size occlusion that a pixel is upsampled from.
+mat4 occlusion_round(ivec2 pixel) {
+    mat4 texels = mat4(0.0);
+#ifndef DRAFT
+    for (int index = 0; index < 4; index++) {
+        ivec2 there = min((pixel >> 1) + ivec2(index & 1, index >> 1), textureSize(ambient_occlusion, 0) - 1);
+        texels[index] = texelFetch(ambient_occlusion, there, 0);
+    }
+#endif
+    return texels;
+}
+
+// The visibility of the sky (x) and of the sun (y).
+vec2 visibility_at(Fragment fragment, mat4 occlusion) {
 #ifdef DRAFT
     return vec2(fragment.is_solid ? 0.72 : 1.0, hard_sun_visibility(fragment.position, fragment.normal));
 #else
     vec2 own = edge_key(fragment);
     vec3 total = vec3(0.0);
     for (int index = 0; index < 4; index++) {
-        ivec2 there = min(pixel / 2 + ivec2(index & 1, index >> 1), textureSize(ambient_occlusion, 0) - 1);
-        vec4 other = texelFetch(ambient_occlusion, there, 0);
+        vec4 other = occlusion[index];
         total += vec3(other.xy, 1.0) * (bilateral_weight(own, other.zw) + 1e-9);
     }
     return vec2(pow(total.x / total.z, occlusion_exponent), total.y / total.z);
@@ -76,10 +87,9 @@ vec4 backdrop(Fragment fragment, vec3 shadow, vec3 bloom_light) {
 #endif
 }
 
-void main() {
-    ivec2 pixel = ivec2(gl_FragCoord.xy);
+vec4 shaded(ivec2 pixel, mat4 occlusion) {
     Fragment fragment = fragment_at(pixel);
-    vec2 visibility = fragment.depth < SKY_DEPTH ? visibility_at(fragment, pixel) : vec2(1.0);
+    vec2 visibility = fragment.depth < SKY_DEPTH ? visibility_at(fragment, occlusion) : vec2(1.0);
     vec3 bloom_light = vec3(0.0);
 #ifdef BLOOM
     bloom_light = bloom * textureLod(blurred_emission, fragment.picture_uv, 0.0).rgb;
@@ -87,12 +97,51 @@ void main() {
     vec3 shadow = (light_on(UP, ground, visibility) + 1e-6) / (light_on(UP, ground, vec2(1.0)) + 1e-6);
     vec4 color = backdrop(fragment, shadow, bloom_light);
 #ifdef GROUND_OVERLAYS
-    color = with_overlay(color, textureLod(ground_overlays, gl_FragCoord.xy / tile.zw, 0.0), shadow);
+    color = with_overlay(color, textureLod(ground_overlays, (vec2(pixel) + 0.5) / tile.zw, 0.0), shadow);
 #endif
     vec3 view = -normalize(ray_through(fragment.picture_uv));
     if (fragment.is_solid) color = vec4(solid_color(fragment, view, texelFetch(colors, pixel, 0), visibility, 3.0 * bloom_light), 1.0);
 #ifdef LAYERS
     color = with_layers(color, fragment, pixel);
 #endif
-    result = developed(color, bloom_light * (fragment.is_solid ? 0.4 : 1.0), fragment.picture_uv);
+    return developed(color, bloom_light * (fragment.is_solid ? 0.4 : 1.0), fragment.picture_uv);
 }
+
+#ifdef MERGED
+// Whether the samples from this one on show only ground or only sky, so that one of them can stand for all.
+bool is_plain(ivec2 first) {
+    float nearest = 1.0, covered = 0.0;
+    for (int index = 0; index < MERGED * MERGED; index++) {
+        ivec2 pixel = first + ivec2(index % MERGED, index / MERGED);
+        nearest = min(nearest, texelFetch(depths, pixel, 0).r);
+#ifdef LAYERS
+        if (has_translucent > 0.0) nearest = min(nearest, texelFetch(translucent_depths, pixel, 0).r);
+        if (mirrors > 0.0) nearest = min(nearest, texelFetch(mirrored_depths, ivec2(int(tile.z) - 1 - pixel.x, pixel.y), 0).r);
+#endif
+#ifdef GROUND_OVERLAYS
+        covered += texelFetch(ground_overlays, pixel, 0).a;
+#endif
+    }
+    bool is_sky_below = ground_depth(picture_uv_of(vec2(first))) >= SKY_DEPTH;
+    bool is_sky_above = ground_depth(picture_uv_of(vec2(first + MERGED))) >= SKY_DEPTH;
+    return nearest >= 1.0 && covered == 0.0 && is_sky_below == is_sky_above;
+}
+
+// The mean of MERGED samples a side. They are still premultiplied, so a transparent background leaves no fringe.
+void main() {
+    ivec2 first = MERGED * ivec2(gl_FragCoord.xy);
+    float count = is_plain(first) ? 1.0 : float(MERGED * MERGED), index = 0.0;
+    vec4 total = vec4(0.0);
+    mat4 occlusion = occlusion_round(first);
+    do {
+        float row = floor((index + 0.5) / float(MERGED));
+        total += clamp(shaded(first + ivec2(index - row * float(MERGED), row), occlusion), 0.0, 1.0);
+    } while (++index < count);
+    result = total / count;
+}
+#else
+void main() {
+    ivec2 pixel = ivec2(gl_FragCoord.xy);
+    result = shaded(pixel, occlusion_round(pixel));
+}
+#endif

@@ -74,7 +74,7 @@ vec4 developed(vec4 color, vec3 glare, vec2 picture_uv) {
     vec2 from_middle = picture_uv - 0.5;
     color.rgb = (color.rgb + glare) * exposure * (1.0 - vignette * dot(from_middle, from_middle));
     // Dither is equal for all samples of a pixel, or averaging would undo it. Integers keep it exact in a large picture.
-    uvec2 merged = uvec2(max(tile.xy + gl_FragCoord.xy, 0.0) / samples);
+    uvec2 merged = uvec2(max(picture_uv * picture_size, 0.0) / samples);
     float dither = (float((merged.x * 49471u + merged.y * 37345u) & 65535u) / 65536.0 - 0.5) / 255.0;
 #ifdef BACKGROUND
     color.a += (1.0 - color.a) * min(2.0 * peak_of(glare), 1.0);

@@ -1,5 +1,7 @@
 #include "instance.glsl"
 
+uniform int skipped;  // solids at the start of the batch, which another call draws
+
 in vec4 p3d_Vertex;
 in vec3 p3d_Normal;
 
@@ -11,10 +13,11 @@ flat out vec3 size;
 flat out vec4 color;
 
 void main() {
-    center = texelFetch(instances, 4 * gl_InstanceID).xyz;
-    orientation = texelFetch(instances, 4 * gl_InstanceID + 1);
-    size = max(texelFetch(instances, 4 * gl_InstanceID + 2).xyz, 1e-6);
-    color = surface_of(gl_InstanceID);
+    int instance = skipped + gl_InstanceID;
+    center = texelFetch(instances, 4 * instance).xyz;
+    orientation = texelFetch(instances, 4 * instance + 1);
+    size = max(texelFetch(instances, 4 * instance + 2).xyz, 1e-6);
+    color = surface_of(instance);
     position = center + rotate(orientation, p3d_Vertex.xyz * size);
     normal = normalize(rotate(orientation, p3d_Normal / size) + 1e-20);
     gl_Position = if_drawn(to_screen * vec4(position, 1.0));

@@ -50,8 +50,9 @@ class SolidBatch:
     def __init__(self, root: Any, draft_root: Any, shape: Shape) -> None:
         self.shape, self.coarse_triangles = shape, shape.coarse_triangles
         self._fine, self._coarse = attach(root, shape.fine), attach(draft_root, shape.coarse)
-        self._point_sprites = attach(draft_root, points(0, 1))
-        for meshes in (self._fine, self._coarse):
+        self._small, self._point_sprites = attach(root, shape.coarse), attach(draft_root, points(0, 1))
+        self._nodes = (self._fine, self._small, self._coarse, self._point_sprites)
+        for meshes in (self._fine, self._small, self._coarse):
             meshes.set_shader(program("solid.vert", "sphere.frag" if shape.is_sphere else "polyhedron.frag"))
             if shape.is_sphere:  # the far side, so that it stays visible when the camera is inside its cube
                 meshes.set_attrib(CullFaceAttrib.make_reverse())
@@ -61,13 +62,12 @@ class SolidBatch:
         self._point_sprites.set_attrib(point_sprites.set_flag(ShaderAttrib.F_shader_point_size, True))
 
     def fill(self, texels: Floats) -> None:
-        self.count, self._mesh_count = len(texels), -1
+        self.count, self._mesh_count, self._fine_count = len(texels), -1, -1
         # By LOD level: how many solids keep their meshes.
         self.mesh_counts = np.searchsorted(-longest_sides(texels[:, 2]), -LOD_LENGTHS)
-        self._fine.set_instance_count(self.count)
         self._instances = instances = buffer_of(texels)
-        for node in (self._fine, self._coarse, self._point_sprites):
-            node.set_shader_inputs(instances=instances, breadth=self.shape.breadth)
+        for node in self._nodes:
+            node.set_shader_inputs(instances=instances, breadth=self.shape.breadth, skipped=0)
 
     @property
     def texels(self) -> Floats:
@@ -82,8 +82,18 @@ class SolidBatch:
             for node, count in ((self._coarse, mesh_count), (self._point_sprites, point_sprites)):
                 (node.show if count else node.hide)()
 
+    def update_detail(self, lod_level: int) -> None:
+        """Outside drafts, what is small at this level has the coarse mesh."""
+        fine_count = int(self.mesh_counts[lod_level])
+        if fine_count != self._fine_count:
+            self._fine_count = fine_count
+            self._small.set_shader_input("skipped", fine_count)
+            for node, count in ((self._fine, fine_count), (self._small, self.count - fine_count)):
+                node.set_instance_count(count)
+                (node.show if count else node.hide)()
+
     def remove(self) -> None:
-        for node in (self._fine, self._coarse, self._point_sprites):
+        for node in self._nodes:
             node.remove_node()
 
 

@@ -32,6 +32,14 @@ def light_uniforms(axes: Floats, middle: Floats, radius: float, side: int) -> di
     return {"to_screen": to_screen, "eye": (*axes[2], 0.0), "magnification": side / (2 * radius)}
 
 
+def pixel_length(camera: Camera, size: Size, bounding_sphere: tuple[Floats, float]) -> float:
+    """What a pixel covers at the sphere's centre, but at most twice that at its nearest point."""
+    middle, radius = bounding_sphere
+    depth = float((camera.eye - middle) @ camera.axes[2])
+    depth = camera.distance if camera.orthographic else max(min(depth, 2 * (depth - radius)), 0)
+    return 2 * camera.slope * depth / size[1]
+
+
 def camera_uniforms(
     camera: Camera, size: Size, tile: Tile, bounding_sphere: tuple[Floats, float]
 ) -> dict[str, ArrayLike]:

@@ -28,6 +28,7 @@ from sgsandbox.render.tracing.tracer import Tracer
 TILE_MARGIN = 8  # pixels at a tile's edge that its blur gets wrong, and the period of its patterns
 _OVERVIEW_SIDE = 2048
 _BLOOM_SIDE = 480
+_COARSE_SIZE = 12  # samples, and texels of the sun's map, across the largest solid that gets its coarse mesh
 _UNUSED = (16, 16)
 
 
@@ -55,7 +56,7 @@ class Renderer:
         self._transparent = transparent  # colours are then premultiplied by alpha
         self.sun_turn = 0.0  # degrees around the z axis, for the lights that are fixed to nothing
         self.shadow_side = 2048
-        self.samples = 1  # supersampling: pixels a side that the caller will merge into one
+        self.samples = 1  # a side, that are merged into one pixel of `picture`; sizes and tiles count samples
         self._inputs = NodePath("inputs")  # its state is given to every pass that fills the screen
         self._ground_overlays = GroundOverlays()
         self._shadow_maps = ShadowMaps(device, self.scene, self._inputs)
@@ -203,6 +204,9 @@ class Renderer:
             self._tracer.invalidate()
             self.scene.changed = False
         side = min(self.shadow_side, self._device.largest_texture)
+        sphere = self.scene.bounding_sphere()
+        texel, sample = 2 * sphere[1] / side, projection.pixel_length(camera, size, sphere)
+        self.scene.update_detail(_COARSE_SIZE * min(texel, sample))
         angles = self.look.light_angles(camera.azimuth, self._usual_azimuth + self.sun_turn)
         set_uniforms(self._inputs, light_directions=light_directions(angles))
         self._shadow_maps.schedule_sun(*angles[0], side, draft=draft)
@@ -246,6 +250,7 @@ class Renderer:
             "GRID": self.grid,
             "BACKGROUND": self._transparent or self.look.background,
             "LAYERS": self._schedule_layers(camera, size, tile, draft=draft),
+            f"MERGED {self.samples}": self.samples > 1,
         }
         self._light.set_content(
             self._lighting_variant("flat.frag" if flat else "light.frag", *filter(macros.get, macros))
@@ -254,7 +259,7 @@ class Renderer:
         if not draft and not flat:
             for render_pass in (self._ambient_occlusion, self._blur):
                 render_pass.schedule((tile.width + 1) // 2, (tile.height + 1) // 2)
-        self._light.schedule(tile.width, tile.height)
+        self._light.schedule(tile.width // self.samples, tile.height // self.samples)
 
     def _set_view_uniforms(self, g_buffer: GBuffer, camera: Camera, size: Size, tile: Tile) -> None:
         is_above = camera.elevation >= 0 if camera.orthographic else camera.eye[2] > 0

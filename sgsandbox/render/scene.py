@@ -29,7 +29,7 @@ _Batch = SolidBatch | StrandBatch
 
 
 class Scene:
-    """`root` has full detail. `draft_root` has coarse meshes, and sprites and ribbons for what is small in a crowd."""
+    """`root` has all the detail that shows. `draft_root` has coarse meshes, and sprites and ribbons for what is small in a crowd."""
 
     def __init__(self) -> None:
         self.root, self.draft_root = NodePath("scene"), NodePath("draft")
@@ -137,6 +137,13 @@ class Scene:
             for batch in self._groups[name]:
                 batch.update_lod(lod_level)
         self._lod_level, self._stale_lod = lod_level, set()
+
+    def update_detail(self, length: float) -> None:
+        """In `root`, solids that are no larger than this get their coarse meshes."""
+        lod_level = min(int(np.searchsorted(-LOD_LENGTHS, -length)), len(LOD_LENGTHS) - 1)
+        for batch in self.batches:
+            if isinstance(batch, SolidBatch):
+                batch.update_detail(lod_level)
 
     def bounding_sphere(self) -> tuple[Floats, float]:
         """The centre and radius of a sphere around everything that casts shadows."""

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from panda3d.core import LVecBase4f, NodePath
+from panda3d.core import NodePath
 
 from sgsandbox.geometry.solids import Floats
 from sgsandbox.render.camera import axes_toward
@@ -12,7 +12,7 @@ from sgsandbox.render.passes import Pass, draw_into, set_uniforms
 from sgsandbox.render.projection import light_uniforms
 from sgsandbox.render.scene import Scene
 
-_COLUMNS, _ROWS = 8, 4  # of the atlas; ambient_occlusion.frag has the same numbers
+_COLUMNS, _ROWS = 8, 4  # of the atlas; ambient_occlusion.frag has the same numbers and directions
 _SKY_SIDE = 320
 _MAX_SOLIDS_IN_SKY_MAPS = 200_000  # each sky map draws every solid, so more would take longer than the picture
 _GOLDEN_ANGLE = 137.50776
@@ -39,11 +39,7 @@ class ShadowMaps:
             scene.draft_root.instance_to(root)
             region = draw_into(self._sky.buffer, root)
             region.set_dimensions(column / _COLUMNS, (column + 1) / _COLUMNS, row / _ROWS, (row + 1) / _ROWS)
-        inputs.set_shader_inputs(
-            sun_depths=self._sun.textures["depth"],
-            sky_depths=self._sky.textures["depth"],
-            sky_axes=[LVecBase4f(*axis, 0) for axes, _ in self._sky_views for axis in axes],
-        )
+        inputs.set_shader_inputs(sun_depths=self._sun.textures["depth"], sky_depths=self._sky.textures["depth"])
         self.invalidate()
 
     def set_casters(self, opacities: tuple[float, float]) -> None:

@@ -76,7 +76,7 @@ class ImageCapture:
         elif not self._is_fine and math.prod(self.size) <= 2 * _TILE_SIDE**2 and max(self.size) <= 2 * _TILE_SIDE:
             # Every tile draws all the solids, so a picture that fits is much quicker in one piece.
             self.renderer.schedule(camera, self._sampled_size)
-            yield ImageTile(0, 0, self._downsampled(self.renderer.capture()), 1.0)
+            yield ImageTile(0, 0, self._captured(), 1.0)
         else:
             yield from self._tiled(camera)
 
@@ -91,9 +91,8 @@ class ImageCapture:
     def _sampled_size(self) -> Size:
         return self.size[0] * self.renderer.samples, self.size[1] * self.renderer.samples
 
-    def _downsampled(self, samples: Image.Image) -> Image.Image:
-        """Samples are merged while still premultiplied, so the background leaves no fringe."""
-        return samples.reduce(self.renderer.samples).convert(self.mode)
+    def _captured(self) -> Image.Image:
+        return self.renderer.capture().convert(self.mode)
 
     def _tiled(self, camera: Camera) -> Iterator[ImageTile | float]:
         (width, height), samples, margin = self.size, self.renderer.samples, TILE_MARGIN
@@ -114,14 +113,14 @@ class ImageCapture:
                 self.renderer.schedule_tile(camera, self._sampled_size, Tile(*(samples * pixels for pixels in tile)))
             spare = max(0, bottom + down - height)
             kept = (margin, margin + spare, margin + min(across, width - left), margin + down)
-            image = self._downsampled(self.renderer.capture()).crop(kept)
+            image = self._captured().crop(kept)
             yield ImageTile(left, height - bottom - image.height, image, number / len(corners))
 
     def _enlarged(self, camera: Camera) -> Iterator[ImageTile]:
         """A small picture, with each of its pixels enlarged to a square of whole pixels."""
         (width, height), square = self.size, self.renderer.look.square_side(self.size)
         self.renderer.schedule(camera, (math.ceil(width / square), math.ceil(height / square)))
-        small = self._downsampled(self.renderer.capture())
+        small = self._captured()
         rows = max(1, _TILE_SIDE // square)
         for row in range(0, small.height, rows):
             band = small.crop((0, row, small.width, min(row + rows, small.height)))

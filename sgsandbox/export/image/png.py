@@ -17,6 +17,7 @@ _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _RECIPE = b"sgsandbox recipe\0\0"  # the chunk's keyword, its end, and the compression method
 _COLOR_TYPES = {"RGB": 2, "RGBA": 6}
 _FILTER_UP = 2
+_LEVEL = 2  # level 5 saves an eighth of the file, and takes over twice as long
 
 
 class PngWriter:
@@ -24,7 +25,7 @@ class PngWriter:
         if len(recipe) > MAX_RECIPE_BYTES:
             raise InputError(f"A PNG cannot carry a recipe of {len(recipe):,} bytes. Write a JPEG, and save the world.")
         self._stream = stream
-        self._deflate = zlib.compressobj(5)
+        self._deflate = zlib.compressobj(_LEVEL)
         self._row_above = np.zeros((1, size[0] * len(mode)), np.uint8)
         stream.write(_SIGNATURE)
         self._chunk(b"IHDR", struct.pack(">IIBBBBB", *size, 8, _COLOR_TYPES[mode], 0, 0, 0))
