@@ -160,7 +160,7 @@ class Renderer:
         A draft is coarser, with no ambient occlusion and hard shadows. Without `sky`, changed solids get only
         screen-space occlusion, which is much quicker.
         """
-        self._schedule_whole(camera, size, size, draft=draft, sky=sky and not draft)
+        self._schedule_whole(camera, size, size, draft=draft, sky=sky)
         self._schedule_light(self._whole, camera, size, Tile(0, 0, *size), draft=draft)
 
     def schedule_overview(self, camera: Camera, size: Size, *, sky: bool = True) -> None:
@@ -199,7 +199,6 @@ class Renderer:
         self, camera: Camera, size: Size, pixels: Size, *, draft: bool = False, sky: bool = True
     ) -> None:
         if self.scene.changed:
-            self.scene.update_lod()
             self._shadow_maps.invalidate()
             self._tracer.invalidate()
             self.scene.changed = False
@@ -210,7 +209,9 @@ class Renderer:
         angles = self.look.light_angles(camera.azimuth, self._usual_azimuth + self.sun_turn)
         set_uniforms(self._inputs, light_directions=light_directions(angles))
         self._shadow_maps.schedule_sun(*angles[0], side, draft=draft)
-        if sky and not self.look.is_flat:
+        if draft:
+            self.scene.update_lod()
+        elif sky and not self.look.is_flat:
             self._shadow_maps.schedule_sky()
         self._schedule_surfaces(self._whole, camera, size, Tile(0, 0, *size), pixels, draft=draft)
         if self._blooms:

@@ -22,7 +22,7 @@ from sgsandbox.render.batches import (
 from sgsandbox.render.camera import bounds
 from sgsandbox.render.shapes import Shape, shape_of
 
-_DRAFT_TRIANGLES = 120_000
+_DRAFT_TRIANGLES, _FEW_TRIANGLES = 120_000, 15_000
 _LARGEST_POINT_SPRITE = 1 / 25  # a solid larger than this share of the scene always keeps its mesh
 
 _Batch = SolidBatch | StrandBatch
@@ -127,11 +127,13 @@ class Scene:
         self._triangles += sign * batch.mesh_counts * batch.coarse_triangles
         self.changed = True
 
-    def update_lod(self) -> None:
-        """Picks the LOD level of `draft_root`: the largest solids keep their meshes, within a budget of triangles."""
-        allowed = (self._triangles <= _DRAFT_TRIANGLES) | (
-            2 * self.bounding_sphere()[1] * _LARGEST_POINT_SPRITE <= LOD_LENGTHS
-        )
+    def update_lod(self, unseen: float = 0) -> None:
+        """Picks the LOD level of `draft_root`: the largest solids keep their meshes, within a budget of triangles.
+
+        The shape of a solid that is no longer than `unseen` would not show, so in a crowd it never keeps its mesh.
+        """
+        budgets = np.where(unseen <= LOD_LENGTHS, _DRAFT_TRIANGLES, _FEW_TRIANGLES)
+        allowed = (self._triangles <= budgets) | (2 * self.bounding_sphere()[1] * _LARGEST_POINT_SPRITE <= LOD_LENGTHS)
         lod_level = max(int(allowed.sum()) - 1, 0)
         for name in self._stale_lod if lod_level == self._lod_level else self._groups:
             for batch in self._groups[name]:

@@ -15,6 +15,7 @@ from sgsandbox.render.scene import Scene
 _COLUMNS, _ROWS = 8, 4  # of the atlas; ambient_occlusion.frag has the same numbers and directions
 _SKY_SIDE = 320
 _MAX_SOLIDS_IN_SKY_MAPS = 200_000  # each sky map draws every solid, so more would take longer than the picture
+_SPRITE_TEXELS = 8  # across the largest solid for which a sprite will do in a sky map
 _GOLDEN_ANGLE = 137.50776
 
 
@@ -68,6 +69,7 @@ class ShadowMaps:
         if self._sky_is_drawn or self._scene.count > _MAX_SOLIDS_IN_SKY_MAPS:
             return
         self._sky_is_drawn = True
+        self._scene.update_lod(_SPRITE_TEXELS * 2 * self._scene.bounding_sphere()[1] / _SKY_SIDE)
         for axes, root in self._sky_views:
             set_uniforms(root, **light_uniforms(axes, *self._scene.bounding_sphere(), _SKY_SIDE))
         set_uniforms(self._inputs, has_sky=True)
