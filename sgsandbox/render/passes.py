@@ -84,6 +84,10 @@ class Pass:
             formats.set_aux_float(len(attachments) - 1)
         formats.set_aux_hrgba(int("normal" in attachments))
         formats.set_depth_bits(24 * ("depth" in attachments))
+        if attachments == ("depth",):  # a shadow map, whose depths are evenly spaced
+            formats.set_depth_bits(16)
+            formats.set_rgb_color(True)
+            formats.set_rgba_bits(8, 0, 0, 0)  # Panda3D would add a full colour buffer
         host = device.output
         flags = GraphicsPipe.BF_refuse_window | GraphicsPipe.BF_resizeable
         self.buffer = device.engine.make_output(

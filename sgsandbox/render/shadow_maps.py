@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from panda3d.core import NodePath
+from panda3d.core import ColorWriteAttrib, NodePath
 
 from sgsandbox.geometry.solids import Floats
 from sgsandbox.render.camera import axes_toward
@@ -35,17 +35,20 @@ class ShadowMaps:
         self._sky = Pass(device, 2, NodePath("nothing"), "depth")
         self.passes = (self._sun, self._sky)
         self._sky_views = [(axes, NodePath("sky")) for axes in _sky_axes()]
+        self._roots = (self._sun.root, *(root for _, root in self._sky_views))
         for index, (_, root) in enumerate(self._sky_views):
             row, column = divmod(index, _COLUMNS)
             scene.draft_root.instance_to(root)
             region = draw_into(self._sky.buffer, root)
             region.set_dimensions(column / _COLUMNS, (column + 1) / _COLUMNS, row / _ROWS, (row + 1) / _ROWS)
+        for root in self._roots:
+            root.set_attrib(ColorWriteAttrib.make(ColorWriteAttrib.C_off))
         inputs.set_shader_inputs(sun_depths=self._sun.textures["depth"], sky_depths=self._sky.textures["depth"])
         self.invalidate()
 
     def set_casters(self, opacities: tuple[float, float]) -> None:
         """What has an opacity in this range casts shadows."""
-        for root in (self._sun.root, *(root for _, root in self._sky_views)):
+        for root in self._roots:
             set_uniforms(root, opacities=opacities)
 
     def invalidate(self) -> None:
