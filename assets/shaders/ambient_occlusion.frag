@@ -5,9 +5,9 @@
 #include "sun.glsl"
 
 const int SKY_COLUMNS = 8, SKY_ROWS = 4, SKY_MAPS = SKY_COLUMNS * SKY_ROWS;
-// Samples on a solid, and on the ground, where no edges keep the blur from averaging over the whole pattern.
-const vec2 NEARBY_SAMPLES = vec2(10.0, 3.0), SEARCH_SAMPLES = vec2(8.0, 6.0);
-const float SUN_SAMPLES = 10.0, OPEN_SUN_SAMPLES = 2.0;  // the latter where the search found no caster
+// The ground needs fewer samples, since it has no edges to keep the blur from averaging over the whole pattern.
+const float NEARBY_SAMPLES = 10.0, GROUND_NEARBY_SAMPLES = 3.0;
+const float SEARCH_SAMPLES = 8.0, SUN_SAMPLES = 10.0, OPEN_SUN_SAMPLES = 2.0;  // the last where the search found no caster
 const float NEARBY = 0.045;  // of the picture's shorter side
 const float WIDEST_SUN = 0.12;  // a wider one would need more samples
 const mat2 GOLDEN_ROTATION = mat2(cos(GOLDEN_ANGLE), sin(GOLDEN_ANGLE), -sin(GOLDEN_ANGLE), cos(GOLDEN_ANGLE));
@@ -23,16 +23,12 @@ vec2 heading(float angle) {
     return vec2(cos(angle), sin(angle));
 }
 
-float samples_on(Fragment fragment, vec2 counts) {
-    return fragment.is_solid ? counts.x : counts.y;
-}
-
 // Screen-space ambient occlusion (SSAO), for crevices too fine for the sky's shadow maps.
 float screen_space_visibility(Fragment fragment, vec2 direction, float phase) {
     vec2 pixels = vec2(textureSize(whole_depths, 0));
     vec2 reach = NEARBY * min(picture_size.x, picture_size.y) / picture_size;
     float radius = 2.0 * reach.y * length(view_up) * perspective_scale(fragment.depth), hidden = 0.0;
-    float stride = 1.0 / samples_on(fragment, NEARBY_SAMPLES), along = phase * stride;
+    float stride = 1.0 / (fragment.is_solid ? NEARBY_SAMPLES : GROUND_NEARBY_SAMPLES), along = phase * stride;
     do {
         vec2 there = clamp(fragment.picture_uv + direction * reach * (0.03 + along * along), 0.0, 0.99999);
         there = (floor(there * pixels + 0.01) + 0.5) / pixels;
@@ -82,7 +78,7 @@ float soft_sun_visibility(Fragment fragment, vec2 direction, float phase) {
     vec3 normal = toward_sun(fragment.normal);
     vec2 slope = normal.xy / max(-normal.z, 0.15);
     float width = min(sun_width, WIDEST_SUN), widest = width * clamp(point.z, 0.2, 1.5) * 0.7, distance = 0.0, found = 0.0;
-    float stride = 1.0 / samples_on(fragment, SEARCH_SAMPLES), along = phase * stride;
+    float stride = 1.0 / SEARCH_SAMPLES, along = phase * stride;
     do {
         vec2 offset = direction * widest * along * sqrt(along);
         float blocker = sun_blocker(point + vec3(offset, dot(offset, slope)));

@@ -2,7 +2,7 @@
 
 uniform sampler2D mirrored_depths, mirrored_normals, mirrored_colors;
 uniform sampler2D translucent_depths, translucent_normals, translucent_colors, volumes;
-uniform float has_translucent, has_volumes;
+uniform float has_volumes;
 
 vec4 fogged(vec4 color, vec2 picture_uv, float depth) {
 #ifdef BACKGROUND
@@ -20,7 +20,8 @@ vec3 layer_color(Fragment solid, vec3 view, vec4 surface) {
 vec4 with_layers(vec4 color, Fragment fragment, ivec2 pixel) {
     vec2 picture_uv = fragment.picture_uv;
     vec3 view = -normalize(ray_through(picture_uv));
-    for (int once = 0; once < int(mirrors * has_ground); once++) {
+#ifdef MIRRORS
+    if (has_ground > 0.0) {
         const vec3 FLIP = vec3(1.0, 1.0, -1.0);
         ivec2 there = ivec2(int(tile.z) - 1 - pixel.x, pixel.y);
         float depth = solid_depth(texelFetch(mirrored_depths, there, 0).r);
@@ -29,13 +30,16 @@ vec4 with_layers(vec4 color, Fragment fragment, ivec2 pixel) {
         vec4 reflected = vec4(layer_color(solid, view * FLIP, texelFetch(mirrored_colors, there, 0)), 1.0);
         if (!fragment.is_solid && depth < SKY_DEPTH && depth > fragment.depth) color = mix(color, reflected, MIRROR * (1.0 - haze_at(fragment.depth)));
     }
+#endif
     if (fragment.depth < SKY_DEPTH) color = fogged(color, picture_uv, fragment.depth);
-    for (int once = 0; once < int(has_translucent); once++) {
-        float depth = solid_depth(texelFetch(translucent_depths, pixel, 0).r);
+#ifdef TRANSLUCENT
+    float depth = solid_depth(texelFetch(translucent_depths, pixel, 0).r);
+    if (depth < fragment.depth) {
         vec4 normal = texelFetch(translucent_normals, pixel, 0);
         Fragment solid = Fragment(picture_uv, depth, true, position_at(picture_uv, min(depth, 1e4 * focus)), normalize(normal.xyz + 1e-9));
         vec4 lit = fogged(vec4(layer_color(solid, view, texelFetch(translucent_colors, pixel, 0)), 1.0), picture_uv, depth);
-        if (depth < fragment.depth) color = mix(color, lit, cover_of(normal.a, dot(solid.normal, view)));
+        color = mix(color, lit, cover_of(normal.a, dot(solid.normal, view)));
     }
+#endif
     return has_volumes > 0.0 ? with_volume(color, textureLod(volumes, (vec2(pixel) + 0.5) / tile.zw, 0.0)) : color;
 }

@@ -44,7 +44,7 @@ vec3 light_on(vec3 normal, vec3 albedo, vec2 visibility) {
     vec3 direct = sunlight * max(dot(normal, sun), 0.0) * visibility.y * mix(visibility.x, 1.0, 0.75);
 #ifdef LAYERS
     // The further lights have no shadow maps, so occlusion stands in for their shadows.
-    for (int light = 1; light < int(light_count); light++) direct += light_colors[light].rgb * max(dot(normal, light_directions[light].xyz), 0.0) * visibility.x;
+    for (int light = 1; light < 4; light++) direct += light_colors[light].rgb * max(dot(normal, light_directions[light].xyz), 0.0) * visibility.x;
 #endif
     // Light that bounces between neighbours keeps their colour, so crevices deepen instead of going grey.
     vec3 bounced = (ambient + 0.3 * sunlight) * albedo * (0.1 + 0.9 * sqrt(visibility.x)) * (1.0 - visibility.x) * 0.6 / occlusion_exponent;
@@ -114,9 +114,11 @@ bool is_plain(ivec2 first) {
     for (int index = 0; index < MERGED * MERGED; index++) {
         ivec2 pixel = first + ivec2(index % MERGED, index / MERGED);
         nearest = min(nearest, texelFetch(depths, pixel, 0).r);
-#ifdef LAYERS
-        if (has_translucent > 0.0) nearest = min(nearest, texelFetch(translucent_depths, pixel, 0).r);
-        if (mirrors > 0.0) nearest = min(nearest, texelFetch(mirrored_depths, ivec2(int(tile.z) - 1 - pixel.x, pixel.y), 0).r);
+#ifdef TRANSLUCENT
+        nearest = min(nearest, texelFetch(translucent_depths, pixel, 0).r);
+#endif
+#ifdef MIRRORS
+        nearest = min(nearest, texelFetch(mirrored_depths, ivec2(int(tile.z) - 1 - pixel.x, pixel.y), 0).r);
 #endif
 #ifdef GROUND_OVERLAYS
         covered += texelFetch(ground_overlays, pixel, 0).a;

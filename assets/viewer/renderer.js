@@ -34,8 +34,8 @@ class Renderer {
       inputs[name] = texture;
     };
     surfaces("", camera, look.isFlat ? VISIBLE : OPAQUE);
-    inputs.has_translucent = scene.uses((_, opacity) => opacity > 0 && opacity < 1) && !look.isFlat;
-    if (inputs.has_translucent) surfaces("translucent_", camera, TRANSLUCENT);
+    const hasTranslucent = scene.uses((_, opacity) => opacity > 0 && opacity < 1) && !look.isFlat;
+    if (hasTranslucent) surfaces("translucent_", camera, TRANSLUCENT);
     if (mirrors[0] && !look.isFlat) surfaces("mirrored_", { ...camera, ...mirroredUniforms(camera) }, MOSTLY_OPAQUE);
     this.scents(inputs, size, half);
     for (const name of ["colors", "normals", "depths", "ground_overlays"]) inputs[`whole_${name}`] = inputs[name];
@@ -57,7 +57,9 @@ class Renderer {
       BLOOM: blooms,
       GROUND_OVERLAYS: scene.overlays.length,
       BACKGROUND: look.hasBackground,
-      LAYERS: inputs.has_translucent || inputs.has_volumes || mirrors[0] || fog[0] || light_count[0] > 1,
+      MIRRORS: mirrors[0],
+      TRANSLUCENT: hasTranslucent,
+      LAYERS: hasTranslucent || inputs.has_volumes || mirrors[0] || fog[0] || light_count[0] > 1,
     };
     gl.bindFramebuffer(gl.FRAMEBUFFER, null);
     gl.viewport(0, 0, ...size);
@@ -92,7 +94,6 @@ class Renderer {
       bounding_sphere: sphere,
       sun_depths: this.sun.depths,
       sky_depths: this.sky.depths,
-      sky_axes: SKY_AXES.flat().flatMap((axis) => [...axis, 0]),
       has_sky: this.sky.revision === scene.revision,
     };
   }

@@ -227,17 +227,18 @@ class Renderer:
         overlays.root.set_state(g_buffer.root.get_state())
         overlays.schedule(*(pixels if self._ground_overlays.flat else _UNUSED))
 
-    def _schedule_layers(self, camera: Camera, size: Size, tile: Tile, *, draft: bool) -> bool:
-        """Schedules the passes that layers.glsl reads, and returns whether it has anything to do."""
+    def _schedule_layers(self, camera: Camera, size: Size, tile: Tile, *, draft: bool) -> dict[str, bool]:
+        """Schedules the passes that layers.glsl reads, and returns its macros."""
         look, has_volumes = self.look, self._ground_overlays.has_volumes
         has_translucent = any(0 < material.opacity < 1 for material in self._materials)
-        set_uniforms(self._inputs, has_translucent=has_translucent, has_volumes=has_volumes)
+        set_uniforms(self._inputs, has_volumes=has_volumes)
         for g_buffer, is_needed in ((self._translucent, has_translucent), (self._mirrored, look.mirrors)):
             if is_needed and not look.is_flat:
                 g_buffer.schedule_view(camera, size, tile, tile[2:], draft=draft)
         if has_volumes:
             self._volumes.schedule((tile.width + 1) // 2, (tile.height + 1) // 2)
-        return bool(has_translucent or has_volumes or look.mirrors or look.settings.fog or look.settings.lights)
+        has_any = bool(has_translucent or has_volumes or look.mirrors or look.settings.fog or look.settings.lights)
+        return {"LAYERS": has_any, "MIRRORS": look.mirrors, "TRANSLUCENT": has_translucent}
 
     def _schedule_light(
         self, g_buffer: GBuffer, camera: Camera, size: Size, tile: Tile, *, draft: bool = False
@@ -250,7 +251,7 @@ class Renderer:
             "GROUND_OVERLAYS": self._ground_overlays.flat,
             "GRID": self.grid,
             "BACKGROUND": self._transparent or self.look.background,
-            "LAYERS": self._schedule_layers(camera, size, tile, draft=draft),
+            **self._schedule_layers(camera, size, tile, draft=draft),
             f"MERGED {self.samples}": self.samples > 1,
         }
         self._light.set_content(

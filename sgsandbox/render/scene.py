@@ -29,7 +29,7 @@ _Batch = SolidBatch | StrandBatch
 
 
 class Scene:
-    """`root` has all the detail that shows. `draft_root` has coarse meshes, and sprites and ribbons for what is small in a crowd."""
+    """`root` has all the detail that shows. `draft_root` has coarse meshes, and sprites and ribbons in a crowd."""
 
     def __init__(self) -> None:
         self.root, self.draft_root = NodePath("scene"), NodePath("draft")

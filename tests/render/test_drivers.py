@@ -37,14 +37,22 @@ def test_a_driver_that_gives_just_the_version_that_is_asked_for_draws(tmp_path):
     assert result.returncode == 0, result.stderr
 
 
+def subsets(names):
+    return [some for count in range(len(names) + 1) for some in combinations(names, count)]
+
+
 @needs("glslangValidator")
 @pytest.mark.parametrize("fragment", sorted(path.name for path in (ASSETS / "shaders").glob("*.frag")))
 def test_every_variant_of_a_shader_is_valid_glsl_330(fragment, tmp_path):
     own = fragment.replace(".frag", ".vert")
     usual = "solid.vert" if fragment in ("polyhedron.frag", "sphere.frag") else "screen.vert"
     stages = (own if (ASSETS / "shaders" / own).exists() else usual, fragment)
-    names = sorted(set(re.findall(r"#ifn?def (\w+)", "".join(map(shaders.stage_source, stages)))))
-    for switches in (some for count in range(len(names) + 1) for some in combinations(names, count)):
+    names = set(re.findall(r"#ifn?def (\w+)", "".join(map(shaders.stage_source, stages))))
+    # These only add code, so they are tried together with each set of the others, and apart with all of them.
+    adding = [macro for macro in ("MERGED 2", "MIRRORS", "TRANSLUCENT") if macro.split()[0] in names]
+    others = sorted(names - {macro.split()[0] for macro in adding})
+    variants = {(*some, *adding[: len(adding) if "LAYERS" in some else 1]) for some in subsets(others)}
+    for switches in sorted(variants | {(*others, *some) for some in subsets(adding)} | {()}):
         for stage in stages:
             (tmp_path / stage).write_text(shaders.stage_source(stage, *switches))
         result = subprocess.run(["glslangValidator", "-l", "-q", *stages], cwd=tmp_path, capture_output=True, text=True)

@@ -14,6 +14,7 @@ from sgsandbox.geometry.meshes import Mesh
 from sgsandbox.geometry.solids import GroundOverlay, Solids
 from sgsandbox.grammar.schema import DocumentSettings
 from sgsandbox.grammar.schema.look import VIEWS
+from sgsandbox.render import shaders
 from sgsandbox.render.camera import Camera
 from sgsandbox.render.device import offscreen_device
 from sgsandbox.render.renderer import Renderer
@@ -152,6 +153,20 @@ def test_tiles_make_the_same_picture_as_one_piece(options, monkeypatch):
     assert difference.mean() < 0.3 and (difference > 12).mean() < 0.002
 
 
+@pytest.mark.parametrize(
+    "look", ["studio", "{preset: noir, ground: mirror}\ncamera: {view: isometric}", "noon\ncamera: {view: front}"]
+)
+def test_shading_the_plain_ground_once_a_pixel_changes_nothing(look, monkeypatch):
+    text = f"""templates: {{ball: {{shape: sphere}}, pane: {{opacity: 0.5}}}}
+start: [{{template: ball, position: [0, 0, 1]}}, {{template: pane, position: [2, 0, 1], turn: {{pitch: 30}}}}]
+look: {look}"""
+    quick, source = picture(text, size=(120, 91)), shaders._source  # noqa: SLF001
+    monkeypatch.setattr(shaders, "_source", lambda name: source(name).replace("is_plain(first) ?", "false ?"))
+    monkeypatch.setattr(shaders, "_programs", {})
+    assert "is_plain(first) ?" in source("light.frag")
+    assert np.abs(picture(text, size=(120, 91)) - quick).max() <= 2
+
+
 def solids_of(shape, centers):
     count = len(centers)
     upright, red = np.tile([0.0, 0, 0, 1], (count, 1)), np.tile([1.0, 0, 0], (count, 1))
@@ -171,6 +186,20 @@ def test_an_extra_mesh_is_drawn_from_both_sides():
         front, back = (drawn(renderer, Camera((0, 0, 1), 2.5, azimuth, 0)) for azimuth in (0, 180))
     assert front[30, 25] and not front[30, 95] and back[30, 95] and not back[30, 25]
     assert front.sum() == pytest.approx(extent(front).prod() / 2, rel=0.08)
+
+
+def test_cylinders_lose_corners_only_while_they_are_small():
+    places = [[0.0, 0, 1], [40, 0, 1]]
+    pair = solids_of(SHAPES.index("cylinder"), places)._replace(size=np.array([[0.2] * 3, [9.0] * 3]))
+    with offscreen_device() as device, Renderer(device, DocumentSettings()) as renderer:
+        renderer.scene.show("pair", pair)
+        far, near, large = (
+            drawn(renderer, Camera(tuple(places[row]), distance, 0, 90, orthographic=True), sky=False)
+            for row, distance in ((0, 8), (0, 0.4), (1, 18))
+        )
+    assert far.any()
+    for disc in (near, large):  # a hexagon would fill 0.75 of its box
+        assert extent(disc).min() > 0.97 * extent(disc).max() and disc.sum() > 0.76 * extent(disc).prod()
 
 
 def test_the_draft_of_a_large_scene_covers_about_what_the_full_picture_does():
