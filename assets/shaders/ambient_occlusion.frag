@@ -41,11 +41,12 @@ float screen_space_visibility(Fragment fragment, vec2 direction, float phase) {
     return exp(-(has_sky > 0.0 ? 1.7 : 3.0) * hidden * stride);
 }
 
-// Pixels take turns with the even and the odd maps, like a chessboard. The eight of each kind spread over a disc.
+// On the ground, pixels take turns with the even and the odd maps, like a chessboard. The eight of each kind spread over a disc.
 float sky_visibility(Fragment fragment, ivec2 pixel) {
-    float map = float((pixel.x + pixel.y) & 1) + 0.5, order = float((pixel.y & 1) + (pixel.x & 2) + 2 * (pixel.y & 2));
+    float stride = fragment.is_solid ? 1.0 : 2.0, map = mod(float(pixel.x + pixel.y), stride) + 0.5;
+    float order = float((pixel.y & 1) + (pixel.x & 2) + 2 * (pixel.y & 2));
     float phase = (order + 0.5) / 8.0;
-    vec2 direction = heading(order * GOLDEN_ANGLE), right = heading((map - 0.5) * GOLDEN_ANGLE);
+    vec2 direction = heading(order * GOLDEN_ANGLE), right = heading((map - 0.5) * GOLDEN_ANGLE), turn = heading(stride * GOLDEN_ANGLE);
     float texel = float(SKY_ROWS) / float(textureSize(sky_depths, 0).y);
     vec3 point = (fragment.position - bounding_sphere.xyz) * 0.5 / bounding_sphere.w + (fragment.is_solid ? 2.0 * texel : 0.0) * fragment.normal;
     // The ground is not in the maps, so its samples can spread farther, which blends the maps' separate shadows.
@@ -58,13 +59,13 @@ float sky_visibility(Fragment fragment, ivec2 pixel) {
         vec2 there = vec2(dot(point.xy, right), dot(point, up)) + direction * spread;
         vec2 cell = vec2(map - row * float(SKY_COLUMNS), row + 0.5);
         float stored = textureLod(sky_depths, (cell + there) / vec2(SKY_COLUMNS, SKY_ROWS), 0.0).r;
-        right = GOLDEN_ROTATION * GOLDEN_ROTATION * right;
+        right = mat2(turn, -turn.y, turn.x) * right;
         bool is_open = stored >= min(0.5 - dot(point, back) - texel, 1.0) || dot(there, there) > 0.249;
-        float weight = 2.0 * max(dot(fragment.normal, back), 0.0);
+        float weight = stride * max(dot(fragment.normal, back), 0.0);
         seen += is_open ? weight : 0.0;
         total += weight;
         direction = GOLDEN_ROTATION * direction;
-    } while ((map += 2.0) < float(SKY_MAPS) * has_sky);
+    } while ((map += stride) < float(SKY_MAPS) * has_sky);
     // A surface that faces down is lit from the ground, which the maps do not cover.
     float below = 0.12 * float(SKY_MAPS) * (1.0 - fragment.normal.z) + 1e-4;
     float above = (seen + 0.3) / (total + 0.3);

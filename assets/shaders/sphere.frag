@@ -1,7 +1,7 @@
 // Traces the ellipsoid inside the cube that is drawn.
 
-in vec3 position;
-flat in vec3 center;
+in vec3 own_position, own_to_eye;
+in vec4 depths_on_ray;
 flat in vec4 orientation;
 flat in vec3 size;
 flat in vec4 color;
@@ -11,16 +11,16 @@ layout(location = 0) out vec4 surface_color;
 layout(location = 1) out vec4 surface_normal;
 
 void main() {
-    vec4 inverse_rotation = vec4(-orientation.xyz, orientation.w);
-    vec3 origin = rotate(inverse_rotation, position - center) / size;
-    vec3 to_eye = normalize(rotate(inverse_rotation, eye.xyz - position * eye.w) / size);
-    vec3 closest = origin - to_eye * dot(origin, to_eye);
+    float per_length = inversesqrt(dot(own_to_eye, own_to_eye));
+    vec3 to_eye = own_to_eye * per_length;
+    float past = dot(own_position, to_eye);
+    vec3 closest = own_position - to_eye * past;
     float inside = 0.25 - dot(closest, closest);
     if (inside < 0.0) discard;
     vec3 hit = closest + to_eye * sqrt(inside);
-    vec4 on_screen = to_screen * vec4(center + rotate(orientation, hit * size), 1.0);
-    if (on_screen.z < -on_screen.w) discard;
-    gl_FragDepth = 0.5 + 0.5 * on_screen.z / on_screen.w;
+    vec2 depth = depths_on_ray.xy + depths_on_ray.zw * (sqrt(inside) - past) * per_length;
+    if (depth.x < -depth.y) discard;
+    gl_FragDepth = 0.5 + 0.5 * depth.x / depth.y;
     surface_color = color;
     surface_normal = vec4(normalize(rotate(orientation, hit / size)), opacity);
 }
