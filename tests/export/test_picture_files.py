@@ -115,7 +115,7 @@ def test_bad_options_are_refused(given, message):
     [
         ("a.bmp", {}, "not an output format"),
         ("a.jpg", {"transparent": True}, r"transparent does not apply.*one of: \.png\."),
-        ("a.png", {"frames": 3}, r"frames does not apply.*\.mp4, \.gif, numbered frames"),
+        ("a.png", {"frames": 3}, r"frames does not apply.*\.mp4, \.gif, \.html, .*numbered frames"),
         ("a.gif", {"fps": 60}, "at most 50"),
         ("a.mp4", {"size": (101, 50)}, "Use 102x50"),
         ("a.mp4", {"size": (4096, 4096)}, "too large for an MP4"),
