@@ -110,7 +110,8 @@ class Browser:
 
     def screenshot(self):
         self.settle()
-        return Image.open(io.BytesIO(base64.b64decode(self.call("Page.captureScreenshot")["data"]))).convert("RGB")
+        png = self.call("Page.captureScreenshot", optimizeForSpeed=True)["data"]
+        return Image.open(io.BytesIO(base64.b64decode(png))).convert("RGB")
 
     def picture(self):
         """The canvas, without the text and the focus ring over it."""

@@ -102,16 +102,16 @@ def test_a_film_and_a_solid_take_their_options(window):
 def test_a_page_opens_again_and_a_scene_has_the_present_view(window, open_window):
     window.run_to(4)
     window.drag(np.array([300.0, 150]), np.array([400.0, 180]))
-    eye = (window.app.viewport.goal or window.app.viewport.camera).eye  # where the view comes to rest
+    axes = window.app.viewport.camera.axes  # the frame is automatic, so only the direction is handed on
     export(window, "web page", "a", look="clay")
     export(window, "USD scene", "a", frames="3")
     grown, stage = fingerprint(window.world), Usd.Stage.Open("a.usdc")
     [camera] = [UsdGeom.Camera(prim) for prim in stage.Traverse() if prim.IsA(UsdGeom.Camera)]
     assert stage.GetEndTimeCode() == 2
-    assert_close(camera.GetCamera(0).frustum.ComputeViewDirection(), -window.app.viewport.camera.axes[2], 0.01)
+    assert_close(camera.GetCamera(0).frustum.ComputeViewDirection(), -axes[2], 0.01)
     window = open_window("a.html")
     assert (fingerprint(window.world), window.app.grammar.look) == (grown, "clay")
-    assert_close(window.app.viewport.camera.eye, eye, 0.1)
+    assert_close(window.app.viewport.camera.axes, axes, 0.01)
 
 
 @pytest.mark.parametrize(

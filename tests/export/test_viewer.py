@@ -15,7 +15,7 @@ from tests.support import fingerprint, grow, needs, not_under_wine
 
 pytestmark = [needs("chromium"), not_under_wine("Chromium is driven through a shell")]
 
-DESKTOP, SMALL = (900, 420), (240, 330)  # software draws them, so they are no larger than their layouts need
+DESKTOP, SMALL = (640, 330), (240, 330)  # software draws them, so they are no larger than their layouts need
 MARKUP = '</script></code></title><img src="x.png" onerror="throw 1"> $script &amp; <!--'
 COLORS = {"tip": (0, 0, 1), "stalk": (0, 1, 0), "stone": (1, 0, 0), "ice": (1, 0, 1), "brick": (1, 1, 0)}
 FLAT = {"look": "pixel"}  # by far the quickest to draw
