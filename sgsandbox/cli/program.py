@@ -51,8 +51,6 @@ def _run_command() -> None:
 
 
 def run_program() -> None:
-    # Loading numba makes many objects that all stay. Searching them for cycles would take a quarter of a short run.
-    gc.set_threshold(20_000)
     atexit.register(gc.freeze)
     sys.stdout = output = tolerant(sys.stdout)
     sys.stderr = tolerant(sys.stderr)

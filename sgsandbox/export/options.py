@@ -10,7 +10,7 @@ from typing import Any
 
 from sgsandbox.errors import InputError, suggest
 from sgsandbox.export.paper import PAPERS, UNITS, Paper, paper_in
-from sgsandbox.geometry.meshes import SIDES, USUAL_DETAIL
+from sgsandbox.geometry import SIDES, USUAL_DETAIL
 from sgsandbox.grammar.schema.lighting import PRESETS
 from sgsandbox.grammar.schema.look import VIEWS
 from sgsandbox.options import OptionSet, ValueType, number_in, option, options_of

@@ -7,12 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sgsandbox.geometry import ant
+from sgsandbox.geometry import SIDES, USUAL_DETAIL, ant
 from sgsandbox.geometry.solids import Floats, Integers
 
 _GOLDEN = (1 + 5**0.5) / 2
-USUAL_DETAIL = 3
-SIDES = {1: 6, 2: 8, 3: 16, 4: 32, 5: 64}  # of what is round, at each level of detail
 _ANT_SIDES = {1: 4, 2: 5, 3: 7, 4: 10, 5: 16}
 
 

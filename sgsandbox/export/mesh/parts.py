@@ -11,8 +11,9 @@ from sgsandbox.export.mesh.model import SEGMENT, TRIANGLE, Z_UP, MeshModel, Mesh
 from sgsandbox.export.mesh.selection import select, template_mesh
 from sgsandbox.export.options import ExportOptions
 from sgsandbox.export.source import ExportSource
+from sgsandbox.geometry import SIDES
 from sgsandbox.geometry.fusion.bodies import Body, packed, portion, slices
-from sgsandbox.geometry.meshes import SIDES, Mesh, unit_vectors
+from sgsandbox.geometry.meshes import Mesh, unit_vectors
 from sgsandbox.geometry.solids import Floats, Solids, rotation_matrices
 from sgsandbox.geometry.spines import Spines, spines_of
 from sgsandbox.geometry.strands import Strands

@@ -4,14 +4,14 @@ import numpy as np
 
 from sgsandbox.export.mesh.selection import Selection, template_mesh
 from sgsandbox.export.options import ExportOptions
-from sgsandbox.geometry import SHAPES
+from sgsandbox.geometry import SHAPES, SIDES, USUAL_DETAIL
 from sgsandbox.geometry.fusion.bodies import ProgressCallback, portion
 from sgsandbox.geometry.fusion.capsules import capsule_triangles
 from sgsandbox.geometry.fusion.fusing import Fusion, Sizing, fuse
 from sgsandbox.geometry.fusion.simplifying import simplified
 from sgsandbox.geometry.fusion.skin import THINNEST
 from sgsandbox.geometry.fusion.stock import MeshInstances, Stock
-from sgsandbox.geometry.meshes import SIDES, USUAL_DETAIL, unit_mesh
+from sgsandbox.geometry.meshes import unit_mesh
 from sgsandbox.geometry.solids import joined
 from sgsandbox.geometry.tubes import beads
 from sgsandbox.grammar.loading import Grammar

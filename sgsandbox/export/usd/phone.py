@@ -16,7 +16,8 @@ from sgsandbox.export.sizes import caution_if_huge
 from sgsandbox.export.source import ExportSource
 from sgsandbox.export.usd.materials import bind, picture_material
 from sgsandbox.export.usd.prims import TYPES, define, extent_of, fill_mesh, narrow, new_stage, primvar, usd_array
-from sgsandbox.geometry.meshes import SIDES, USUAL_DETAIL, Mesh
+from sgsandbox.geometry import SIDES, USUAL_DETAIL
+from sgsandbox.geometry.meshes import Mesh
 from sgsandbox.geometry.solids import Floats
 
 MOST_TRIANGLES = 10_000_000
