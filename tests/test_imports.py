@@ -86,3 +86,12 @@ sgsandbox.cli.main()
     arguments = "run wall --steps 3 --size 16x16 --frames 2 --json " + " ".join(f"-o a.{each}" for each in suffixes)
     result = python("-c", WATCH.format("") + script, *arguments.split(), folder=tmp_path)
     assert (result.returncode, result.stdout.splitlines()[-1]) == (0, "[]"), result.stderr
+
+
+@pytest.mark.parametrize(
+    ("command", "spared"), [("--help", "yaml"), ("list", "sgsandbox.grammar.schema"), ("check tree", "numpy")]
+)
+def test_a_quick_command_loads_only_what_it_needs(command, spared):
+    script = f"import atexit, sys, sgsandbox.cli; atexit.register(lambda: print({spared!r} in sys.modules))"
+    result = python("-c", script + "; sgsandbox.cli.main()", *command.split())
+    assert (result.returncode, result.stdout.splitlines()[-1]) == (0, "False"), result.stderr

@@ -40,7 +40,6 @@ def sweep(
     seed: FirstSeedFlag = None,
     **given: Any,
 ) -> None:
-    """Run every combination of some values, and compare the results."""
     varied = {}
     for path, values in _varied(vary or []).items():
         if values is None:
@@ -75,7 +74,6 @@ def evolve(
     seed: FirstSeedFlag = None,
     **given: Any,
 ) -> None:
-    """Search for the best values, or for a map of different shapes."""
     varied, grammar = _varied(vary or []), _grammar(source, seed, settings or [])
 
     with _working() as progress:

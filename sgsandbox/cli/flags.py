@@ -1,4 +1,4 @@
-"""The arguments and flags that the commands declare, and their groups in the help."""
+"""The arguments and flags that the commands declare."""
 
 import inspect
 from collections.abc import Callable, Mapping
@@ -6,27 +6,11 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand
 
 from sgsandbox.explore.options import RunOptions
 from sgsandbox.options import Function, OptionDeclaration, OptionSet, options_of
 
-SOURCE = "A grammar file, a gallery name, a saved world, or a PNG, GLB or page that sgsandbox wrote."
 RECORDS = "Records"
-
-
-class GroupedCommand(TyperCommand):
-    """Typer groups options only in its rich help, which is slow to load."""
-
-    def format_options(self, ctx: Any, formatter: Any) -> None:
-        groups: dict[str, list[tuple[str, str]]] = {}
-        for parameter in self.get_params(ctx):
-            if record := parameter.get_help_record(ctx):
-                usual = "Arguments" if parameter.param_type_name == "argument" else "Options"
-                groups.setdefault(getattr(parameter, "rich_help_panel", None) or usual, []).append(record)
-        for title, records in groups.items():
-            with formatter.section(title):
-                formatter.write_dl(records)
 
 
 def flag(group: str, usage: str, help: str) -> Any:

@@ -9,7 +9,7 @@ from typing import Any
 
 from typer.main import get_command
 
-from sgsandbox.cli.commands import commands
+from sgsandbox.cli.commands import commands_for
 from sgsandbox.cli.streams import tolerant
 from sgsandbox.errors import InputError, SetupError, WorldWarning, described
 from sgsandbox.interrupts import Uninterrupted
@@ -33,7 +33,7 @@ def _hold_while_parsing(command: Any) -> None:
 
 def _run_command() -> None:
     try:
-        group: Any = get_command(commands)
+        group: Any = get_command(commands_for(sys.argv[1:]))
         for command in (group, *group.commands.values()):
             _hold_while_parsing(command)
         group(prog_name="sgsandbox")

@@ -17,6 +17,8 @@ from sgsandbox.interrupts import Uninterrupted
 if TYPE_CHECKING:
     from sgsandbox.world import World
 
+HELP = "A grammar file, a gallery name, a saved world, or a PNG, GLB or page that sgsandbox wrote."
+
 
 def parse_settings(settings: list[str]) -> dict[str, Plain]:
     overrides: dict[str, Plain] = {}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sgsandbox.grammar.parse.nodes import Node
 from sgsandbox.grammar.parse.parser import Parser
-from sgsandbox.grammar.parse.source import read_text
+from sgsandbox.grammar.parse.text_files import read_text
 from sgsandbox.grammar.problems import Report
 from sgsandbox.resources import ASSETS, gallery
 

@@ -19,10 +19,10 @@ from sgsandbox.grammar.parse.source import (
     Source,
     engine_of_folder,
     locate,
-    read_text,
     stored_by,
     with_map_file,
 )
+from sgsandbox.grammar.parse.text_files import read_text
 from sgsandbox.grammar.problems import Location, Problem, ProblemCode, Report, quote
 from sgsandbox.grammar.schema import DOCUMENT, DocumentSettings
 from sgsandbox.grammar.schema.kinds import FAILED, Named, Reader

@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 import sgsandbox as sg
-from sgsandbox.cli.commands import commands
+from sgsandbox.cli.commands import commands_for
 from sgsandbox.explore import evolve, sweep
 from tests.explore.test_sweeps import POLE, Page, pole, regrown
 from tests.support import rows_of
@@ -97,7 +97,7 @@ def test_from_the_command_line(tmp_path, jobs, monkeypatch):
     monkeypatch.setattr("signal.signal", lambda number, handler: None)
     flags = "flock --set birds=20 --vary alignment=0..1:0.5 --seeds 2 --steps 6 --average 3..6 --until step==5"
     flags += " --measures polarisation,width_bird --no-pictures -o out"
-    result = CliRunner().invoke(commands, ["sweep", *flags.split()], catch_exceptions=False)
+    result = CliRunner().invoke(commands_for(["sweep"]), ["sweep", *flags.split()], catch_exceptions=False)
     assert "6 of 6 runs ended before the last step of the average" in result.stderr
     assert {path.name for path in tmp_path.glob("out/*.svg")} == {"plot-polarisation.svg", "plot-width_bird.svg"}
     assert "polarisation against alignment, averaged over steps 3 to 6" in Page(tmp_path / "out/index.html").text

@@ -8,7 +8,7 @@ from PIL import Image
 from typer.testing import CliRunner
 
 import sgsandbox as sg
-from sgsandbox.cli.commands import commands
+from sgsandbox.cli.commands import commands_for
 from sgsandbox.explore import evolve
 from sgsandbox.explore.genes import genes_for
 from sgsandbox.explore.search import Candidate, CmaSearch, MapElitesSearch
@@ -129,7 +129,7 @@ def test_from_the_command_line(tmp_path, jobs, monkeypatch):
     monkeypatch.setenv("SGSANDBOX_DEBUG", "1")  # these two leave the logging and the signals of this process alone
     monkeypatch.setattr("signal.signal", lambda number, handler: None)
     flags = "tower --steps 30 --vary waist --maximize width --map height,max(width,1) --runs 10 --no-pictures -o out"
-    result = CliRunner().invoke(commands, ["evolve", *flags.split()], catch_exceptions=False)
+    result = CliRunner().invoke(commands_for(["evolve"]), ["evolve", *flags.split()], catch_exceptions=False)
     best = max(rows_of(tmp_path / "out/results.csv"), key=lambda row: float(row["width"]))
     assert len(jobs) == 10 and f"{Path('out', best['grammar'])}, whose width is" in result.stdout
 

@@ -377,7 +377,7 @@ def test_an_empty_world(tmp_path, solid):
 
 
 def test_the_heavy_libraries_wait_until_they_are_needed():
-    modules = "import sys, sgsandbox.cli.commands, sgsandbox.export.mesh, sgsandbox.geometry.readers.importing"
+    modules = "import sys, sgsandbox.cli.running, sgsandbox.export.mesh, sgsandbox.geometry.readers.importing"
     assert python("-c", modules + "; print({'scipy', 'trimesh', 'manifold3d'} & set(sys.modules))").stdout == "set()\n"
 
 

@@ -7,7 +7,7 @@ import typer
 
 import sgsandbox as sg
 from sgsandbox import explore
-from sgsandbox.cli.commands import commands
+from sgsandbox.cli.commands import commands_for
 from sgsandbox.explore.options import EvolveOptions, RunOptions
 from sgsandbox.export.formats import FORMATS
 from sgsandbox.export.options import EXPORT_OPTIONS, ExportOptions
@@ -24,7 +24,7 @@ from sgsandbox.options import options_of
     ],
 )
 def test_each_option_has_its_flag_and_keyword(command, function, option_set):
-    flags = {each.opts[0]: each for each in typer.main.get_command(commands).commands[command].params}
+    flags = {each.opts[0]: each for each in typer.main.get_command(commands_for([command])).commands[command].params}
     keywords = inspect.signature(function).parameters
     for name, option in options_of(option_set).items():
         assert keywords[name].default == option.default

@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 import sgsandbox as sg
-from sgsandbox.cli.commands import commands
+from sgsandbox.cli.commands import commands_for
 from sgsandbox.export.output import resolve
 from sgsandbox.export.usd import scene
 from sgsandbox.export.web import notebook, page
@@ -98,12 +98,12 @@ def test_a_notebook_gets_less_of_a_slow_world_and_only_the_picture_of_a_large_on
 
 
 def test_the_site_links_its_pages_both_ways_and_can_be_built_again(tmp_path, monkeypatch):
-    monkeypatch.setattr("sgsandbox.cli.commands.stop_as_on_ctrl_c", lambda: None)
-    monkeypatch.setattr("sgsandbox.cli.commands.stop_without_finishing_to_compile", lambda: None)
+    monkeypatch.setattr("sgsandbox.cli.gallery.stop_as_on_ctrl_c", lambda: None)
+    monkeypatch.setattr("sgsandbox.cli.gallery.stop_without_finishing_to_compile", lambda: None)
     monkeypatch.setattr("sgsandbox.cli.sources.report_compiling", lambda: None)
     folder = tmp_path / "site"
     for _ in range(2):
-        assert CliRunner().invoke(commands, ["site", str(folder), "wall", "masons"]).exit_code == 0
+        assert CliRunner().invoke(commands_for(["site"]), ["site", str(folder), "wall", "masons"]).exit_code == 0
     linked = set(re.findall(r'(?:href|src)="([^"#:]+)"', (folder / "index.html").read_text("utf-8")))
     assert linked == {"wall.html", "wall.jpg"} == {path.name for path in folder.iterdir()} - {"index.html"}
     assert 'href="index.html"' in (folder / "wall.html").read_text("utf-8")

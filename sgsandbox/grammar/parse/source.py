@@ -12,7 +12,8 @@ from sgsandbox.errors import suggest
 from sgsandbox.geometry import MESH_SUFFIXES
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.parse.nodes import Node, Plain
-from sgsandbox.grammar.parse.parser import Parser, decode
+from sgsandbox.grammar.parse.parser import Parser
+from sgsandbox.grammar.parse.text_files import MOST_BYTES, TOO_LARGE, read_text
 from sgsandbox.grammar.problems import Location, ProblemCode, Report, quote
 from sgsandbox.grammar.schema import DOCUMENT
 from sgsandbox.grammar.schema.kinds import normalize_key
@@ -20,11 +21,6 @@ from sgsandbox.resources import GALLERY, gallery
 
 ENGINE_PATH = ".engine"
 SUFFIXES = (".yaml", ".yml")
-_MOST_BYTES = limits.FILE_BYTES + limits.MAP_BYTES  # of one file, since a map may be typed into a grammar
-_TOO_LARGE = (
-    f"a grammar may have {limits.FILE_BYTES:,} bytes, with all that it includes, "
-    f"and {limits.MAP_BYTES:,} more for a map. Make it smaller."
-)
 
 
 @dataclass(frozen=True)
@@ -65,19 +61,6 @@ def locate(name: str | os.PathLike[str]) -> Path:
     raise Report().fatal(
         Location(os.fspath(name)), f"there is no such file or gallery grammar. {remedy}", ProblemCode.BAD_FILE
     )
-
-
-def read_text(path: Path) -> str:
-    try:
-        with path.open("rb") as stream:
-            content = stream.read(_MOST_BYTES + 1)
-    except OSError as error:
-        raise Report().fatal(
-            Location(str(path)), f"cannot read this file: {error.strerror}.", ProblemCode.BAD_FILE
-        ) from error
-    if len(content) > _MOST_BYTES:
-        raise Report().fatal(Location(str(path), 1, 1), _TOO_LARGE, ProblemCode.TOO_LARGE)
-    return decode(content, str(path))
 
 
 def named_file(noun: str, name: str, location: Location, folder: Path | None, report: Report) -> Path:
@@ -155,12 +138,12 @@ class IncludeResolver:
 
     def _assemble(self, text: str, file: str, chain: tuple[str, ...]) -> Node:
         self._length += len(text)
-        if self._length > _MOST_BYTES:
-            raise self._report.fatal(Location(file, 1, 1), _TOO_LARGE, ProblemCode.TOO_LARGE)
+        if self._length > MOST_BYTES:
+            raise self._report.fatal(Location(file, 1, 1), TOO_LARGE, ProblemCode.TOO_LARGE)
         root = self._parser.parse(text.removeprefix("\ufeff"), file)
         self._map_length += _map_length(root)
         if self._length - self._map_length > limits.FILE_BYTES:
-            raise self._report.fatal(Location(file, 1, 1), _TOO_LARGE, ProblemCode.TOO_LARGE)
+            raise self._report.fatal(Location(file, 1, 1), TOO_LARGE, ProblemCode.TOO_LARGE)
         if root.blank:
             raise self._report.fatal(
                 root.location, "this file is empty. A grammar has templates: and start:.", ProblemCode.BAD_FILE
