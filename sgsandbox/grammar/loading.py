@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -35,7 +35,6 @@ if TYPE_CHECKING:
     from sgsandbox.geometry.meshes import Mesh
 
 
-@dataclass(frozen=True, kw_only=True, repr=False)
 class Grammar(DocumentSettings):
     """A checked grammar. It never changes; `with_overrides` gives a changed copy."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import MISSING, dataclass
+from dataclasses import MISSING
 
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.formula import FormReference, Formula, Value
@@ -44,7 +44,6 @@ from sgsandbox.grammar.schema.templates import Template
 from sgsandbox.grammar.schema.terrain import Terrain
 
 
-@dataclass(frozen=True, kw_only=True)
 class Parameter(Settings):
     """A named number that formulas can use and `--set NAME=VALUE` can change. A bare number is its default."""
 
@@ -60,7 +59,6 @@ class Parameter(Settings):
             yield "default", f"{self.default:g} is out of this parameter's range. Use {self.max:g} or less."
 
 
-@dataclass(frozen=True, kw_only=True)
 class Surface(Settings):
     """A mesh with its middle at `position`, which a start entry covers evenly. A bare name is `file`."""
 
@@ -72,7 +70,6 @@ class Surface(Settings):
 _IN_START = Number(-COORDINATE, COORDINATE, variables=IN_START)
 
 
-@dataclass(frozen=True, kw_only=True)
 class Start(Settings):
     """Things that the world begins with. A bare name is `template`. Formulas here may use `index`."""
 
@@ -154,7 +151,6 @@ class Start(Settings):
             yield "count", "the points already say how many there are. Remove count."
 
 
-@dataclass(frozen=True, kw_only=True)
 class Bounds(Settings):
     """A box that holds the agents."""
 
@@ -166,7 +162,6 @@ class Bounds(Settings):
         return upside_down(self.min, self.max, "xyz")
 
 
-@dataclass(frozen=True, kw_only=True)
 class LimitsSettings(Settings):
     """Products that do not fit are dropped, and the run says so once."""
 
@@ -175,7 +170,6 @@ class LimitsSettings(Settings):
     links: int = setting(Number(0, limits.LINKS, variables=(), whole=True), 2_000_000, "The most links.")
 
 
-@dataclass(frozen=True, kw_only=True)
 class WorldSettings(Settings):
     """The space that things live in."""
 
@@ -189,7 +183,6 @@ class WorldSettings(Settings):
         return self.bounds is not None and self.bounds.edge == "wrap"
 
 
-@dataclass(frozen=True, kw_only=True)
 class Scent(Settings):
     """A field of cells that rules deposit into. Without corners it covers the terrain, or else `world.bounds`."""
 
@@ -229,7 +222,6 @@ class Scent(Settings):
             yield from upside_down(self.min, self.max, "xy" if self.flat else "xyz")
 
 
-@dataclass(frozen=True, kw_only=True)
 class DocumentSettings(Settings):
     """The top level of a grammar file."""
 

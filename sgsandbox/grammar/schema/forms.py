@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from sgsandbox.grammar.formula import FormReference, Formula, Value, draws
@@ -47,7 +46,6 @@ class FormName(DeclaredName):
         return "form or `edge(form)`"
 
 
-@dataclass(frozen=True, kw_only=True)
 class FormSettings(Settings):
     """One of `mesh`, `sphere`, `box`, `cylinder`, `torus`, `formula` and `curve`. It is not exported."""
 

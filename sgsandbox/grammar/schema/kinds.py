@@ -15,6 +15,7 @@ from sgsandbox.grammar import limits
 from sgsandbox.grammar.parse.nodes import Node
 from sgsandbox.grammar.parse.parser import duplicate_remedy
 from sgsandbox.grammar.problems import InvalidValue, Location, ProblemCode, Report, quote
+from sgsandbox.grammar.schema.frozen import Frozen
 
 KeyPath = tuple[str, ...]
 JsonSchema = dict[str, Any]
@@ -107,8 +108,7 @@ def setting(
     return field(default=default, metadata={"kind": kind, "help": help, "default_text": default_text, "slider": slider})
 
 
-@dataclass(frozen=True, kw_only=True)
-class Settings:
+class Settings(Frozen):
     """The base of every section of the schema."""
 
     def conflicts(self) -> Iterator[tuple[str, str]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from typing import Any, TypeVar
 
@@ -115,7 +115,6 @@ def _of_preset(kind: Any, help: str, slider: tuple[float, float] | None = None) 
     return setting(kind, None, help, default_text="the preset's", slider=slider)
 
 
-@dataclass(frozen=True, kw_only=True)
 class Sky(Settings):
     """The light that comes from all above. A bare colour is its `color`."""
 
@@ -125,7 +124,6 @@ class Sky(Settings):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class Light(Settings):
     """A distant light. What it leaves out is the preset's for the sun, and as below for a further light."""
 
@@ -158,7 +156,6 @@ _FURTHER_LIGHT = Light(color=(1.0, 1.0, 1.0), strength=0.6, azimuth=70.0, elevat
 _LIGHT = Section(lambda: Light, shorthand=lambda node: ("color",))
 
 
-@dataclass(frozen=True, kw_only=True)
 class LookSettings(Settings):
     """The light, ground and background. A bare word is the `preset`. Its numbers may use `time`."""
 

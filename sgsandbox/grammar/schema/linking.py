@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import MISSING, dataclass
+from dataclasses import MISSING
 from typing import Any
 
 from sgsandbox.grammar.formula import LinkEnds, Value
@@ -45,7 +45,6 @@ def _details(*details: tuple[str, Value | None]) -> str:
     return "".join(f" {words.format(format_value(value))}" for words, value in details if value is not None)
 
 
-@dataclass(frozen=True, kw_only=True)
 class ProductLink(Settings):
     """A link that runs to each copy of a product. A bare name is `kind`."""
 
@@ -60,7 +59,6 @@ class ProductLink(Settings):
         return f"linked by {self.kind} from {'its producer' if self.from_ == 'producer' else 'the previous one'}"
 
 
-@dataclass(frozen=True, kw_only=True)
 class NewLink(Settings):
     """A link with the nearest such thing to which it has none of this kind. The rule fires only if it gets one."""
 
@@ -89,7 +87,6 @@ class NewLink(Settings):
         return f"makes a {self.kind} link {whom}{details} (if it can)"
 
 
-@dataclass(frozen=True, kw_only=True)
 class Cut(Settings):
     """The shortest of its links that fits. The rule fires only if it gets one. A bare name is `link`."""
 

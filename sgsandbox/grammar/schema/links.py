@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from sgsandbox.grammar.formula import Value
 from sgsandbox.grammar.schema.common import DISTANCE
 from sgsandbox.grammar.schema.kinds import Settings, setting
@@ -12,7 +10,6 @@ from sgsandbox.grammar.schema.scalars import Switch, Text
 from sgsandbox.grammar.schema.templates import COLOR, ColorSettings
 
 
-@dataclass(frozen=True, kw_only=True)
 class LinkKind(Settings):
     """How these links are drawn. A formula here speaks of the thing at each end, and is blended along the link."""
 

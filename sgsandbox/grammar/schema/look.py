@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import MISSING, dataclass, replace
+from dataclasses import MISSING, replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -62,7 +62,6 @@ def opacity_setting() -> Any:
     return setting(Number(0, 1, variables=()), 1.0, "Below 1, what is behind it shows through.", slider=(0, 1))
 
 
-@dataclass(frozen=True, kw_only=True)
 class Mark(Settings):
     """A view that a film's camera passes through."""
 
@@ -90,7 +89,6 @@ def _among(marks: Sequence[Mark], time: float) -> dict[str, Any]:
     return {"azimuth": azimuth, "elevation": elevation, "target": tuple(target), "distance": math.exp(zoom)}
 
 
-@dataclass(frozen=True, kw_only=True)
 class CameraSettings(Settings):
     """Where pictures are taken from, and where the window first looks from. A bare word is the `view`.
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import MISSING, dataclass, fields
+from dataclasses import MISSING, fields
 
 from sgsandbox.errors import suggest
 from sgsandbox.grammar import limits
@@ -23,7 +23,6 @@ _AMOUNT = Number(0, limits.MAGNITUDE, variables=())
 _STEPS = Number(1, limits.STEPS, variables=(), whole=True)
 
 
-@dataclass(frozen=True, kw_only=True)
 class Trails(Settings):
     """Climbs one of two scents and tops up the other, after Panait and Luke."""
 
@@ -43,7 +42,6 @@ class Trails(Settings):
             yield "to_food", "the two ways need two scents. Name another one."
 
 
-@dataclass(frozen=True, kw_only=True)
 class Goals(Settings):
     """Forages, eats and explores along planned paths, after Canfield."""
 
@@ -61,7 +59,6 @@ class Goals(Settings):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class Line(Settings):
     """One line of a script. A bare word is `do`."""
 
@@ -73,7 +70,6 @@ class Line(Settings):
 _LINES = ListOf(Section(lambda: Line, shorthand=lambda node: ("do",)), most=limits.RULES)
 
 
-@dataclass(frozen=True, kw_only=True)
 class Script(Settings):
     """What to do in each of four situations, after Agents2007. The first line that applies decides; else it goes."""
 
@@ -103,7 +99,6 @@ class Script(Settings):
                     yield path[0], f"there is no action or routine {quote(line.do)}. {remedy}"
 
 
-@dataclass(frozen=True, kw_only=True)
 class Snapshots(Settings):
     """Remembers what it saw on the way out, and follows those pictures home, after Keer."""
 
@@ -134,7 +129,6 @@ class Snapshots(Settings):
         return self.field or (120.0 if self.method == "keer" else 360.0)
 
 
-@dataclass(frozen=True, kw_only=True)
 class Mind(Settings):
     """Makes a thing an ant that walks the terrain. It has one of these; a bare word takes every default."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import MISSING, dataclass, replace
+from dataclasses import MISSING, replace
 from typing import Any
 
 from sgsandbox.grammar import limits
@@ -37,7 +37,6 @@ from sgsandbox.grammar.schema.scalars import (
 )
 
 
-@dataclass(frozen=True, kw_only=True)
 class SpanSettings(Settings):
     """A range, ends included. A bare number is both ends."""
 
@@ -45,7 +44,6 @@ class SpanSettings(Settings):
     max: Value | None = setting(TALLY, None, "At most this.", slider=(0, 100))
 
 
-@dataclass(frozen=True, kw_only=True)
 class Count(Settings):
     """How many things are sensed. A bare number is `min`, except that a bare 0 means none."""
 
@@ -77,7 +75,6 @@ _SPAN = Section(lambda: SpanSettings, shorthand=lambda node: ("min", "max"))
 _COUNTS = Named(TemplateName(), Section(lambda: Count, shorthand=_count_shorthand), bare="1")
 
 
-@dataclass(frozen=True, kw_only=True)
 class Pattern(Settings):
     """The lattice cells round a thing: `.` is empty, `*` solid, `_` the ground, `?` anything, a letter a template."""
 
@@ -93,7 +90,6 @@ class Pattern(Settings):
                 yield layer, f"{letter!r} stands for nothing. Add it to key, as in key: {{{letter}: wall}}."
 
 
-@dataclass(frozen=True, kw_only=True)
 class When(Settings):
     """Conditions that must all hold. They look at the world as it was when the step began."""
 
@@ -145,7 +141,6 @@ class When(Settings):
         return phrases
 
 
-@dataclass(frozen=True, kw_only=True)
 class Turn(Settings):
     """A turn in the thing's own frame: first roll, then pitch, then yaw."""
 
@@ -162,7 +157,6 @@ TURN = Section(lambda: Turn)
 _PER_COPY = Number(-COORDINATE, COORDINATE, variables=IN_PRODUCT)
 
 
-@dataclass(frozen=True, kw_only=True)
 class Product(Settings):
     """What a rule makes. A bare name is `template`. Formulas here speak of the producer."""
 
@@ -232,7 +226,6 @@ class Product(Settings):
 _PRODUCT = Section(lambda: Product, shorthand=lambda node: ("template",))
 
 
-@dataclass(frozen=True, kw_only=True)
 class Split(Cut):
     """The shortest of its links that fits becomes two, with a new thing between. The rule fires only if it gets one."""
 
@@ -243,7 +236,6 @@ class Split(Cut):
             yield "with", "a link is split with one thing. Remove count."
 
 
-@dataclass(frozen=True, kw_only=True)
 class Effects(Settings):
     produce: tuple[Product, ...] = setting(ListOf(_PRODUCT), (), "Makes things.")
     die: bool = setting(Switch(), False, "Removes the thing at the end of the step.")
@@ -270,7 +262,6 @@ class Effects(Settings):
         return [*phrases, "dies"] if self.die else phrases
 
 
-@dataclass(frozen=True, kw_only=True)
 class Option(Effects):
     """One alternative of `choose`. Its effects join those of the rule."""
 
@@ -290,7 +281,6 @@ def _combined(action: Setting, rule: Effects, option: Effects) -> Any:
     return NameTable({**shared, **own}) if isinstance(action.kind, Named) else own
 
 
-@dataclass(frozen=True, kw_only=True)
 class Consume(Settings):
     """The nearest such thing, to consume or to take. The rule fires only if it gets one. A bare name is `template`."""
 
@@ -298,7 +288,6 @@ class Consume(Settings):
     within: Value | None = setting(DISTANCE, None, "How far it reaches.", default_text="`min_distance`", slider=(0, 30))
 
 
-@dataclass(frozen=True, kw_only=True)
 class Rule(Effects):
     """Each step, every rule whose `when` holds fires, in order, until one with `die` or `become` has."""
 

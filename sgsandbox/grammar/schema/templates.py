@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from sgsandbox.arithmetic import RADIAN
 from sgsandbox.grammar import limits
@@ -48,7 +47,6 @@ from sgsandbox.grammar.schema.shapes import ShapeName
 from sgsandbox.grammar.schema.terrain import ANT_PRIORITY, PRIORITIES, ROLES
 
 
-@dataclass(frozen=True, kw_only=True)
 class ColorSettings(Settings):
     """One of `base`, `ramp`, `palette` and `inherit`, and then the shifts. A bare colour is `base`."""
 
@@ -74,7 +72,6 @@ class ColorSettings(Settings):
 COLOR = Section(lambda: ColorSettings, shorthand=lambda node: ("base",))
 
 
-@dataclass(frozen=True, kw_only=True)
 class ViewSettings(Settings):
     """What a thing perceives."""
 
@@ -97,7 +94,6 @@ class ViewSettings(Settings):
             )
 
 
-@dataclass(frozen=True, kw_only=True)
 class _UrgeKinds(Settings):
     """The keys of which an urge has exactly one."""
 
@@ -120,7 +116,6 @@ URGES = tuple(settings_of(_UrgeKinds))
 KEEPING = ("keep_inside", "keep_outside", "keep_on")  # in the order in which they act
 
 
-@dataclass(frozen=True, kw_only=True)
 class Urge(_UrgeKinds):
     """One of `toward`, `away`, `around`, `pace`, `noise`, `follow` and `vector`, with its weight and options."""
 
@@ -173,7 +168,6 @@ class Urge(_UrgeKinds):
                 yield option, f"{option} belongs to {' or '.join(needs)}. Remove it from this urge."
 
 
-@dataclass(frozen=True, kw_only=True)
 class Flight(Settings):
     """Makes a thing an agent. `flight: {}` takes every default; `flight: false` drops an inherited one."""
 
@@ -220,7 +214,6 @@ class Flight(Settings):
         return {key: form for key in KEEPING if (form := getattr(self, key))}
 
 
-@dataclass(frozen=True, kw_only=True)
 class Template(Settings):
     """What a thing is made from. Every part is optional."""
 

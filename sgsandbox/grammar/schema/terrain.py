@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.formula import Value
@@ -36,7 +35,6 @@ _CELL = Triple(_INDEX, axes="xy")
 _DRAWN = Number(0, limits.BLOCKS, variables=("step",), whole=True)
 
 
-@dataclass(frozen=True, kw_only=True)
 class ShapeSettings(Settings):
     """Cells of the terrain, and what is put on each. It has one of `at`, `cells` and `scatter`."""
 
@@ -69,7 +67,6 @@ class ShapeSettings(Settings):
                 yield key, f"{key} needs a cell to start from. Add one, as in at: [10, 20]."
 
 
-@dataclass(frozen=True, kw_only=True)
 class Terrain(Settings):
     """Square cells of side 1 on the ground, from the origin along x and y. It has one of `size`, `map` and `file`."""
 
