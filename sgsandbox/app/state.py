@@ -79,7 +79,6 @@ class AppState:
         self.draws_upright = False  # curves lie on a sheet that faces the camera
         self.breeder: Breeder | None = None
         self.is_breeding = False
-        self.sliders_regrow = True
         self.gallery_search = self.gallery_group = ""  # what narrows the gallery
         viewport.refinement.goes_to_fine = user_data.get("fine_view", viewport.refinement.goes_to_fine)
         self._begin(document or Document.open(EMPTY_GROUND))
@@ -88,7 +87,7 @@ class AppState:
     def _begin(self, document: Document) -> None:
         self.document = document
         self.in_gallery = False
-        self.shows_guidance = True
+        self.shows_guidance = self.sliders_regrow = True
         self.cursor_item: CursorItem | None = None
         self.is_dragging_item = False  # the mouse button that chose the item is still down
         self.erasing = False
@@ -298,7 +297,10 @@ class AppState:
 
     def _update_inspected(self, inspection: Inspection | None, asked: Focus | None) -> None:
         focus = self.session.focus
-        if inspection and focus and asked and asked.id == focus.id and inspection.template in self.grammar.templates:
+        if not (inspection and focus and asked):
+            return
+        # A frame that was asked for a thing since gone is about its successor, which may be in focus already.
+        if focus.id in (asked.id, inspection.id) and inspection.template in self.grammar.templates:
             self.inspected, self.template = inspection, inspection.template
             self.drop_stale_selection()
             self.session.focus = focus._replace(id=inspection.id)

@@ -5,6 +5,7 @@ from imgui_bundle import imgui
 
 from devtools.window_driver import point_on
 from sgsandbox.app.hints import next_hint
+from sgsandbox.app.model.document import Document
 from sgsandbox.kernels.compilers import Compilers
 
 
@@ -30,6 +31,17 @@ def test_the_cards_slider_does_what_is_to_try_and_can_be_undone(open_window):
     assert window.world.count() == before
     window.click("##close guidance")
     assert "##forking" not in window.widget_rects
+
+
+def test_the_next_grammars_card_grows_it_again_whatever_was_chosen_for_the_last(open_window):
+    window = open_window("couzin")
+    window.click("World")
+    window.click("Grow again from the start")
+    assert not window.app.sliders_regrow
+    window.app.show(Document.open("coral"))
+    window.run_to(20)
+    window.click(point_on(window.widget_rects, "##forking", 0.01))
+    assert window.world.count() == 7 * 21
 
 
 def test_a_users_grammar_has_a_card_with_only_the_parameters_that_it_names(open_window, tmp_path):

@@ -93,3 +93,18 @@ def test_a_thing_without_a_shape_is_reached_from_its_template(open_window):
     window.click("Go to the oldest")
     assert window.app.inspected.template == "lip" and window.app.following
     assert np.allclose(window.app.viewport.camera.target, window.world.things("lip").position[0], atol=1e-3)
+
+
+def test_a_successor_is_kept_up_to_date_by_a_frame_that_was_asked_for_the_thing_before(open_window, tmp_path):
+    (tmp_path / "scene.yaml").write_text("templates: {elf: {flight: , lifespan: 2 + 99 * id}}\nstart: [elf, elf]")
+    window = open_window("scene.yaml")
+    window.app.inspect(PickedThing(0, "elf", np.zeros(3), 0))
+    window.settle()
+    gone = window.session.focus
+    window.run_to(3)
+    assert window.app.inspected.id == 1
+    runner = window.session.runner
+    request_view = runner.request_view
+    runner.request_view = lambda request: request_view(request._replace(focus=gone))
+    window.run_to(4)
+    assert window.app.inspected.variables["age"] == 4
