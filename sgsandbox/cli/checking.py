@@ -12,7 +12,7 @@ from sgsandbox.interrupts import Uninterrupted, import_whole
 
 
 def check(
-    names: Annotated[list[str], typer.Argument(metavar="SOURCE...", help=sources.HELP)],
+    names: Annotated[list[str], typer.Argument(metavar="SOURCE", help=sources.HELP)],
     explain: Annotated[bool, typer.Option("--explain", help="Put each rule and urge in plain words.")] = False,
 ) -> None:
     failed = False

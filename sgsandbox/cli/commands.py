@@ -28,7 +28,9 @@ class _GroupedCommand(TyperCommand):
         groups: dict[str, list[tuple[str, str]]] = {}
         for parameter in self.get_params(ctx):
             if record := parameter.get_help_record(ctx):
-                usual = "Arguments" if parameter.param_type_name == "argument" else "Options"
+                usual = "Options"
+                if parameter.param_type_name == "argument":
+                    usual, record = "Arguments", (str(parameter.metavar), record[1])  # without its Python type
                 groups.setdefault(getattr(parameter, "rich_help_panel", None) or usual, []).append(record)
         for title, records in groups.items():
             with formatter.section(title):

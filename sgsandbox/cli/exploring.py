@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from sgsandbox.explore.experiment import ResultRow
     from sgsandbox.export.progress import Progress
 
-SourceArgument = Annotated[str, typer.Argument(metavar="SOURCE", help="A grammar file or a gallery name.")]
+SourceArgument = Annotated[str, typer.Argument(metavar="SOURCE", help=sources.HELP)]
 OutFlag = Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="A new folder, or one to go on with.")]
 FirstSeedFlag = Annotated[int | None, flags.flag(EACH_RUN, "--seed S", "The first seed. Default: the grammar's.")]
 

@@ -24,7 +24,7 @@ def _groups_with(words: list[str] | None) -> list[GalleryGroup]:
 
 def list_gallery(
     words: Annotated[
-        list[str] | None, typer.Argument(metavar="[WORD]...", help="List only those with all these words.")
+        list[str] | None, typer.Argument(metavar="WORD", help="List only those with all these words.")
     ] = None,
 ) -> None:
     rows = [(entry.name, group.name, entry.description) for group in _groups_with(words) for entry in group.entries]
@@ -36,7 +36,7 @@ def list_gallery(
 def site(
     folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where to write it.")],
     words: Annotated[
-        list[str] | None, typer.Argument(metavar="[WORD]...", help="Take only the grammars with all these words.")
+        list[str] | None, typer.Argument(metavar="WORD", help="Take only the grammars with all these words.")
     ] = None,
 ) -> None:
     groups = _groups_with(words)

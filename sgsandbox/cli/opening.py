@@ -10,7 +10,7 @@ from sgsandbox.interrupts import Uninterrupted
 
 
 def open_window(
-    source: Annotated[str | None, typer.Argument(metavar="[SOURCE]", help=sources.HELP)] = None,
+    source: Annotated[str | None, typer.Argument(metavar="SOURCE", help=sources.HELP)] = None,
     seed: flags.SeedFlag = None,
     settings: flags.SettingsFlag = None,
 ) -> None:

@@ -111,6 +111,15 @@ def test_quick_commands_load_nothing_heavy(arguments):
     assert [name for name in ("typer", "numba", "panda3d", "trimesh", "scipy") if name in imports] == ["typer"]
 
 
+@pytest.mark.parametrize(
+    ("name", "ending"), [("open", " [SOURCE]"), ("list", " [WORD]..."), ("site", " [WORD]..."), ("check", "}...")]
+)
+def test_help_gives_the_arguments_plainly(name, ending):
+    text = command(name, "--help").stdout
+    usage = text.splitlines()[0]
+    assert usage.endswith(ending) and usage.count("...") <= 1 and "<" not in text
+
+
 def test_list():
     lines = command("list").stdout.splitlines()
     assert sorted(line.split()[0] for line in lines) == list(gallery())
