@@ -12,7 +12,7 @@ from devtools.oversized_grammars import OVERSIZED
 from sgsandbox.grammar.explain import explain_rule
 from sgsandbox.grammar.lint.checks import warnings_for
 from sgsandbox.resources import gallery
-from tests.support import errors_of, fingerprint, grow, python
+from tests.support import ROOT, errors_of, fingerprint, grow, python
 
 CLEAN = """\
 steps: 1000
@@ -352,3 +352,10 @@ def test_the_forecast_of_a_runaway_is_close(rule):
 )
 def test_rules_in_plain_words(rule, words):
     assert explain_rule(sg.loads(f"templates: {{a: {{rules: {rule}}}}}").templates["a"].rules[0]) == words
+
+
+def test_a_web_page_is_not_taken_for_faulty_yaml(tmp_path):
+    (tmp_path / "downloaded.yaml").write_text("\n\n<!DOCTYPE html>\n<pre>templates: [a]</pre>")
+    for path in (tmp_path / "downloaded.yaml", ROOT / "tests/samples/recipe-2.html"):
+        with pytest.raises(sg.GrammarError, match=r":1:1: this is a web page\. .*World\.open"):
+            sg.load(path)

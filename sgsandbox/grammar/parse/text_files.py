@@ -21,6 +21,9 @@ def read_text(path: Path) -> str:
         raise Report().fatal(
             Location(str(path)), f"cannot read this file: {error.strerror}.", ProblemCode.BAD_FILE
         ) from error
+    if content[:200].lstrip().lower().startswith(b"<!doctype html"):
+        remedy = "Save the plain text that it shows. For a page that sgsandbox wrote, Python has World.open."
+        raise Report().fatal(Location(str(path), 1, 1), f"this is a web page. {remedy}", ProblemCode.SYNTAX)
     if len(content) > MOST_BYTES:
         raise Report().fatal(Location(str(path), 1, 1), TOO_LARGE, ProblemCode.TOO_LARGE)
     return decode(content, str(path))
