@@ -110,7 +110,7 @@ def _unknown(name: str, scope: Scope, further: list[str]) -> InvalidValue:
     if built_in in IN_QUERIES and scope.variables:
         example = {"other": "other.velocity"}.get(built_in, built_in)
         return InvalidValue(
-            f"uses {name} outside a query. Put it in a query's value or its where, as in mean(WHO, {example})."
+            f"uses {name} outside a query's value or where. Put it in one of those, as in mean(WHO, {example})."
         )
     remedy = suggest(name, usable) if usable else "Write a number, or add it under parameters."
     return InvalidValue(f"uses {quote(name)}, which is no {scope.noun}. {remedy}")

@@ -261,6 +261,8 @@ class _Translator:
                 return self._call(name.lower(), node)
             case ast.List(elts=[_, _, _]) | ast.Tuple(elts=[_, _, _]):
                 raise InvalidValue("has a list inside a formula. For a vector, write vector(a, b, c).")
+            case ast.Subscript() if isinstance(self.translate(node.value), VectorTerm):
+                raise InvalidValue(f"has an index on the vector {_typed(node.value)}. Write .x, .y or .z.")
         raise InvalidValue("is not plain arithmetic. Use numbers, names, + - * / % ^, comparisons and functions.")
 
     def _is_other(self, name: str) -> bool:
