@@ -35,15 +35,21 @@ class PlotPoint(NamedTuple):
     deviation: float | None
 
 
-def curve(points: Sequence[PlotPoint], across: str, measure: str, caption: str) -> Element:
-    """Means with error bars. Numbers are joined by a line, which breaks where there is no mean."""
+def curve(
+    points: Sequence[PlotPoint], across: str, measure: str, caption: str, *, beside: Sequence[PlotPoint] = ()
+) -> Element:
+    """Means with error bars. Numbers are joined by a line, which breaks where there is no mean.
+
+    The measure's axis also has room for the points `beside`, so that curves can share it.
+    """
     values = _in_order(point.at[0] for point in points)
     numbers = [value for value in values if isinstance(value, int | float)]
     is_line = len(numbers) == len(values)
     x_scale = scales.of_numbers(numbers) if is_line else scales.of_cells(values)
     places = dict(zip(values, map(x_scale.place, numbers if is_line else range(len(values))), strict=True))
+    in_range = (*points, *beside)
     y_scale = scales.of_measure(
-        [each.mean + way * (each.deviation or 0) for each in points if each.mean is not None for way in (-1, 1)]
+        [each.mean + way * (each.deviation or 0) for each in in_range if each.mean is not None for way in (-1, 1)]
     )
     chart = _Chart(caption, x_scale.ticks, y_scale.ticks, right=_WIDTH - 2 * _MARGIN)
     for tick in y_scale.ticks:
@@ -72,7 +78,7 @@ def heat_map(points: Sequence[PlotPoint], across: str, up: str, measure: str, ca
     columns, rows = ({value: at for at, value in enumerate(_in_order(p.at[side] for p in points))} for side in (0, 1))
     x_scale, y_scale = scales.of_cells([*columns]), scales.of_cells([*rows])
     means = [point.mean for point in points if point.mean is not None]
-    shades, decimals = scales.of_measure(means), max(0, 2 - math.floor(math.log10(max(map(abs, means)) or 1)))
+    shades, decimals = scales.of_measure(means), _decimals_for(means)
     chart = _Chart(caption, x_scale.ticks, y_scale.ticks, right=_WIDTH - _room_for(shades.ticks) - 28)
     width, height = (chart.right - chart.left) / len(columns), (chart.bottom - _TOP) / len(rows)
     longest = max(len(line) for point in points for line in _figures(point, f",.{decimals}f"))
@@ -181,6 +187,14 @@ def _in_order(values: Iterable[CsvValue]) -> list[CsvValue]:
     distinct = list(dict.fromkeys(values))
     numbers = sorted(value for value in distinct if isinstance(value, int | float))
     return [*numbers] if len(numbers) == len(distinct) else distinct
+
+
+def _decimals_for(means: Sequence[float]) -> int:
+    """Three digits of the largest, or up to six where it takes more to show two digits of their range."""
+    largest = max(map(abs, means)) or 1
+    least = 2 - math.floor(math.log10(largest))
+    of_range = 1 - math.floor(math.log10(max(means) - min(means) or largest))
+    return max(0, least, min(of_range, least + 3))
 
 
 def _figures(point: PlotPoint, style: str) -> list[str]:

@@ -45,10 +45,12 @@ def plots_of(setup: ExperimentSetup, sizes: Sequence[int], summaries: Sequence[S
         elif len(paths) == 2:
             yield Plot(f"{stems[name]}.svg", caption, charts.heat_map(points, paths[0], paths[1], name, caption))
         else:
-            for index, path in enumerate(paths):
-                pooled, spread = _pooled(points, index, [other for other in paths if other != path])
+            curves = [_pooled(points, at, [*paths[:at], *paths[at + 1 :]]) for at in range(len(paths))]
+            beside = [point for pooled, _ in curves for point in pooled]
+            for number, (path, (pooled, spread)) in enumerate(zip(paths, curves, strict=True), 1):
                 caption = f"{name} against {path}{average}. {spread}"
-                yield Plot(f"{stems[name]}.by-{index + 1}.svg", caption, charts.curve(pooled, path, name, caption))
+                svg = charts.curve(pooled, path, name, caption, beside=beside)
+                yield Plot(f"{stems[name]}.by-{number}.svg", caption, svg)
 
     others = (name for name in setup.names if name not in asked and len(means_of(name)) > 1)
     return [plot for name in (*filter(means_of, asked), *islice(others, _MOST_UNASKED)) for plot in plots(name)]

@@ -58,6 +58,11 @@ def test_two_varied_values_give_a_heat_map_with_the_first_across(tmp_path, jobs)
     assert greens == sorted(set(greens)) and {"pace", "height", "own", "23.0"} <= set(texts(svg))
 
 
+def test_cells_of_unlike_colours_show_unlike_figures():
+    points = [PlotPoint((x, y), 39.36 + 0.02 * x + 0.04 * y, None) for x in (0, 1) for y in (0, 1)]
+    assert {"39.360", "39.380", "39.400", "39.420"} <= set(texts(parsed(heat_map(points, "x", "y", "volume", ""))))
+
+
 def test_without_a_choice_the_measures_that_differ_are_plotted(tmp_path, jobs):
     pole(tmp_path)
     files, tags = {path.name for path in tmp_path.glob("*.svg")}, Page(tmp_path / "index.html").tags
@@ -76,6 +81,8 @@ def test_three_varied_values_give_a_curve_each_over_all_combinations_of_the_othe
         ["1: 16.5 ±5.8023", "3: 18.5 ±5.8023"],
         ["a: 17 ±5.88784", "b: 18 ±5.88784"],
     ]
+    heights = [dots(svg)[:, 1] for svg in curves]  # on one scale, the paths' effects can be compared
+    assert np.concatenate([np.diff(each) / np.diff(heights[2]) for each in heights]) == pytest.approx([10, 2, 1], 0.01)
     caption = "own against height. Mean ± standard deviation over 4 combinations of pace and description."
     assert caption in Page(tmp_path / "index.html").text
 
