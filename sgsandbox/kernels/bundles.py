@@ -6,17 +6,16 @@ within a kernel. That costs more than a small world's whole step.
 
 import zlib
 from dataclasses import dataclass, fields
-from functools import cache
+from functools import cache, reduce
 from typing import Any, Self
 
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import types
+from numba.core import cgutils, types
 from numba.core.imputils import lower_getattr_generic
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import NativeValue, infer_getattr, models, register_model, unbox
-from numba.np.arrayobj import populate_array
 
 from sgsandbox.kernels.jit import Table
 
@@ -106,9 +105,18 @@ def _array_in(context: Any, builder: Any, kind: _BundleType, directory: Any, nam
     strides = [_WORD(context.get_abi_sizeof(context.get_data_type(array_type.dtype)))]
     for length in reversed(words[2:]):
         strides.insert(0, builder.mul(strides[0], length))
-    array = context.make_array(array_type)(context, builder)
-    populate_array(array, builder.inttoptr(words[0], array.data.type), words[1:], strides, strides[-1], None)
-    return array._getvalue()  # noqa: SLF001 (numba has no public way)
+    model = context.data_model_manager[array_type]
+    parts = {
+        "nitems": reduce(builder.mul, words[1:]),
+        "itemsize": strides[-1],
+        "data": builder.inttoptr(words[0], context.get_data_type(array_type.dtype).as_pointer()),
+        "shape": cgutils.pack_array(builder, words[1:]),
+        "strides": cgutils.pack_array(builder, strides),
+    }
+    array = model.get_value_type()(None)
+    for part, value in parts.items():
+        array = model.set(builder, array, value, part)
+    return array
 
 
 register_model(_BundleType)(_Pointer)

@@ -5,6 +5,7 @@ This uses numba's inner interfaces. If they have moved, importing it fails, and 
 
 import inspect
 from collections.abc import Callable
+from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
@@ -15,6 +16,7 @@ from numba.core.codegen import JITCodeLibrary, JITCPUCodegen
 from numba.core.compiler import Compiler, Flags
 from numba.core.dispatcher import Dispatcher
 from numba.core.registry import cpu_target
+from numba.core.types.functions import BaseFunction
 from numba.core.types.misc import unliteral
 from numba.np import arrayobj
 
@@ -28,6 +30,8 @@ _INTERFACES = (
     (JITCPUCodegen, "_module_pass_manager", ["self"]),
     (JITCPUCodegen, "_pass_builder", ["self"]),
     (Compiler, "__init__", ["self", "typingctx", "targetctx", "library"]),
+    (Compiler, "define_pipelines", ["self"]),
+    (BaseFunction, "get_call_type", ["self", "context", "args", "kws"]),
     (Dispatcher, "get_call_template", ["self", "args", "kws"]),
     (Flags, "values", ["self"]),
     (arrayobj, "fix_integer_index", ["context", "builder", "idxty", "idx", "size"]),
@@ -38,6 +42,18 @@ for _owner, _name, _first in _INTERFACES:
         or list(inspect.signature(getattr(_owner, _name)).parameters)[: len(_first)] != _first
     ):
         raise ImportError(f"numba's {_owner.__name__}.{_name} has changed")
+
+# numba's passes for what no kernel has: closures, `with`, expressions of arrays, and inlining before LLVM's.
+_NEEDLESS = (
+    "with_lifting",
+    "inline_closure_likes",
+    "make_function_op_code_to_jit_function",
+    "inline_inlinables",
+    "inline_overloads",
+    "dead_branch_prune",
+    "rewrite_semantic_constants",
+    "nopython_rewrites",
+)
 
 
 class _Library(JITCodeLibrary):  # type: ignore[misc]
@@ -73,12 +89,20 @@ class _KernelLibrary(_Library):
         passes.run(self._final_module, builder)
 
 
-class _HelperCompiler(Compiler):  # type: ignore[misc]
+class _Compiler(Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> list[Any]:
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [each for each in pipeline.passes if each[0].name() not in _NEEDLESS]
+        pipeline.finalize()
+        return [pipeline]
+
+
+class _HelperCompiler(_Compiler):
     def __init__(self, typing: Any, target: Any, library: None, *others: Any) -> None:
         super().__init__(typing, target, _HelperLibrary(target.codegen(), "helper"), *others)
 
 
-class KernelCompiler(Compiler):  # type: ignore[misc]
+class KernelCompiler(_Compiler):
     def __init__(self, typing: Any, target: Any, library: Any, *others: Any) -> None:
         library = _KernelLibrary(target.codegen(), "kernel")
         library.enable_object_caching()
@@ -95,14 +119,22 @@ def compile_helper(function: Callable[..., Any], **options: object) -> Any:
 
 def compile_only_kernels() -> None:
     """Treats numba's own functions, such as `min`, as helpers. No other code in this process can use numba then."""
-    cpu_target.target_context.refresh()
-    cpu_target.target_context.codegen()._library_class = _HelperLibrary  # noqa: SLF001
+    target = cpu_target.target_context
+    target.refresh()
+    target.codegen()._library_class = _HelperLibrary  # noqa: SLF001
     llvm.set_option("", "-unroll-runtime=false")  # the loops are short, so that only adds branches and compiling
     # No kernel counts from the end of an array, and allowing for it takes four instructions at every index.
-    arrayobj.fix_integer_index = lambda target, builder, kind, index, size: target.cast(
+    arrayobj.fix_integer_index = lambda context, builder, kind, index, size: context.cast(
         builder, index, kind, types.intp
     )
     # numba compares flags at every call that it types, and reads them one by one for that.
     defaults = {name: option.default for name, option in Flags.options.items()}
     Flags.values = lambda flags: defaults | flags._values  # noqa: SLF001
     Flags.__hash__ = lambda flags: 0
+    # It would work these out anew at every use.
+    type(target).get_abi_sizeof = staticmethod(cache(target.get_abi_sizeof))
+    type_of_call = BaseFunction.get_call_type
+    known = cache(lambda function, context, kinds, named: type_of_call(function, context, kinds, dict(named)))
+    BaseFunction.get_call_type = lambda function, context, kinds, named: known(  # type: ignore[method-assign, assignment]
+        function, context, tuple(kinds), tuple(dict(named).items())
+    )
