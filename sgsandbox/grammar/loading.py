@@ -34,6 +34,8 @@ if TYPE_CHECKING:
     from sgsandbox.geometry.figures import Figure
     from sgsandbox.geometry.meshes import Mesh
 
+_NO_FILE = "<text>"
+
 
 class Grammar(DocumentSettings):
     """A checked grammar. It never changes; `with_overrides` gives a changed copy."""
@@ -52,7 +54,7 @@ class Grammar(DocumentSettings):
     @property
     def title(self) -> str:
         """Its name, or else its file's."""
-        return self.name or Path(self.source.file).stem
+        return self.name or ("Untitled" if self.source.file == _NO_FILE else Path(self.source.file).stem)
 
     @property
     def counters(self) -> tuple[str, ...]:
@@ -104,8 +106,8 @@ def on_engine_of(folder: Path, grammar: Grammar) -> Grammar:
 
 def loads(text: str | bytes, *, overrides: Mapping[str, object] | None = None) -> Grammar:
     """Reads a grammar from text. What it includes is looked for in the current folder."""
-    text = decode(text, "<text>") if isinstance(text, bytes) else text
-    return from_source(Source("<text>", text, overrides=_plain(overrides)), Path())
+    text = decode(text, _NO_FILE) if isinstance(text, bytes) else text
+    return from_source(Source(_NO_FILE, text, overrides=_plain(overrides)), Path())
 
 
 def from_source(source: Source, folder: Path | None = None) -> Grammar:

@@ -93,7 +93,7 @@ def page_of(
     seconds = float(np.clip(last_step / _STEPS_A_SECOND, *_SECONDS))
     is_view_given = source.camera is not None and not output.options.view
     script = '"use strict";\n' + "\n".join(viewer_file(f"{name}.js") for name in _SCRIPTS)
-    title = grammar.title if grammar.title != "<text>" else "Untitled"
+    title = grammar.title
     page = Template(viewer_file("page.html")).substitute(
         policy=policy_for(script),
         style=viewer_file("page.css"),
