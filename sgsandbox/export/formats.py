@@ -52,8 +52,16 @@ class Format(NamedTuple):
     def is_rendered(self) -> bool:
         return self.kind in ("picture", "film")
 
-    def takes(self, option: OptionDeclaration, *, solid: bool = False) -> bool:
-        """The options of a mesh choose what goes into a solid, so a picture of one takes them too."""
+    def is_for_phones(self, *, instanced: bool) -> bool:
+        return self.suffix == ".usdz" and not instanced
+
+    def takes(self, option: OptionDeclaration, *, solid: bool = False, instanced: bool = True) -> bool:
+        """The options of a mesh choose what goes into a solid, so a picture of one takes them too.
+
+        A scene for phones is only meshes, so it takes no option that a mesh lacks.
+        """
+        if self.is_for_phones(instanced=instanced) and not {"mesh", self.suffix} & {*option.formats}:
+            return False
         shows_mesh = solid and self.kind == "picture" and "mesh" in option.formats
         return shows_mesh or self.kind in option.formats or self.suffix in option.formats
 

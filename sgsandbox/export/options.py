@@ -195,6 +195,7 @@ class ExportOptions(OptionSet):
         "Frames a second. Default: 30, or 25 for a GIF.",
         details="A scene takes it too.",
         default_text="30, or 25 for a GIF",
+        placeholder="automatic",
         **_FILMS | {"formats": ("film", "scene")},
     )
     hold: float | None = option(

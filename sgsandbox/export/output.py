@@ -27,9 +27,8 @@ class Output:
                 f"A {self.path.suffix} file cannot hold curves. "
                 f"Make the {self.options.as_curves} tubes, or use one of {listed}."
             )
-        if self.is_for_phones and (self.options.frames or self.options.fps or self.options.as_curves):
-            lacks = "curves" if self.options.as_curves else "growth"
-            raise InputError(f"{self.path} is for phones, and has no {lacks}. Make it instanced, or write a .usdc.")
+        if self.is_for_phones and self.options.as_curves:
+            raise _not_for_phones(self.path, "curves")
         if problem := self.format.problem_with(self.size, self.options.fps or self.format.fps):
             raise InputError(f"Cannot write {self.path}: {problem}")
 
@@ -46,7 +45,7 @@ class Output:
 
     @property
     def is_for_phones(self) -> bool:
-        return self.format.suffix == ".usdz" and not self.options.instanced
+        return self.format.is_for_phones(instanced=self.options.instanced)
 
     @property
     def first_file(self) -> Path:
@@ -70,6 +69,10 @@ class Output:
         return start, len(self.path.stem) - len(start)
 
 
+def _not_for_phones(path: Path, lacks: str) -> InputError:
+    return InputError(f"{path} is for phones, and has no {lacks}. Make it instanced, or write a .usdc.")
+
+
 def resolve(path: str | os.PathLike[str], options: Mapping[str, Any]) -> Output:
     return path if isinstance(path, Output) and not options else resolve_all([Path(path)], options)[0]
 
@@ -81,13 +84,17 @@ def resolve_all(paths: Sequence[Path], options: Mapping[str, Any]) -> list[Outpu
         if name not in EXPORT_OPTIONS:
             raise InputError(f"There is no option {name!r}. {suggest(name, EXPORT_OPTIONS)}")
     given = {name: value for name, value in options.items() if value is not None and value is not False}
+    switches = {name: name in given for name in ("solid", "instanced")}
     taken = [
-        {name: value for name, value in given.items() if each.takes(EXPORT_OPTIONS[name], solid="solid" in given)}
+        {name: value for name, value in given.items() if each.takes(EXPORT_OPTIONS[name], **switches)}
         for each in formats
     ]
     for name in given:
         declared = EXPORT_OPTIONS[name]
         if not any(name in each for each in taken):
+            for path, each in zip(paths, formats, strict=True):
+                if each.takes(declared, instanced=True):
+                    raise _not_for_phones(path, "growth, look or view")
             supported = [suffix for suffix, each in FORMATS.items() if each.takes(declared)]
             listed = ", ".join(
                 [

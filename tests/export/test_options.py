@@ -1,6 +1,7 @@
 """An option's flag, keyword and check follow from its one declaration."""
 
 import inspect
+from pathlib import Path
 
 import pytest
 import typer
@@ -11,7 +12,7 @@ from sgsandbox.cli.commands import commands_for
 from sgsandbox.explore.options import EvolveOptions, RunOptions
 from sgsandbox.export.formats import FORMATS
 from sgsandbox.export.options import EXPORT_OPTIONS, ExportOptions
-from sgsandbox.export.output import resolve
+from sgsandbox.export.output import resolve, resolve_all
 from sgsandbox.options import options_of
 
 
@@ -49,3 +50,12 @@ def test_an_output_is_resolved_only_once():
     output = resolve("frame-##.png", {"transparent": True, "fps": 12, "look": None})
     assert (output.format.kind, output.size, output.fps) == ("film", (1280, 720), 12)
     assert output.first_file.name == "frame-01.png" and resolve(output, {}) is output
+
+
+@pytest.mark.parametrize("options", [{"fps": 24}, {"frames": 9}, {"look": "dusk"}, {"view": "top"}])
+def test_a_model_for_phones_leaves_growth_look_and_view_to_the_other_outputs(options):
+    model, film = resolve_all([Path("a.usdz"), Path("a.gif")], options | {"detail": 2})
+    assert (model.options, film.options) == (ExportOptions(detail=2), ExportOptions(**options))
+    assert resolve("a.usdz", options | {"instanced": True}).options == ExportOptions(instanced=True, **options)
+    with pytest.raises(sg.InputError, match="is for phones"):
+        resolve("a.usdz", options)

@@ -158,8 +158,9 @@ class ExportForm:
 
     def _fields(self, app: AppState, file_format: formats.Format) -> None:
         self._options = {}
+        switches = {name: bool(self._entered.get(name)) for name in ("solid", "instanced")}
         for name, option in sorted(EXPORT_OPTIONS.items(), key=lambda entry: not entry[1].leads_form):
-            if file_format.takes(option, solid=self._is_solid) and (not option.needs or self._options[option.needs]):
+            if file_format.takes(option, **switches) and (not option.needs or self._options[option.needs]):
                 row(name.replace("_", " "), option.full_help)
                 self._options[name] = self._field(app, name, option)
 
