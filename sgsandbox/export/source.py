@@ -85,6 +85,10 @@ class ExportSource(NamedTuple):
     caution: Callable[[str], None] = _warn  # is told what to know before a file is begun, and may raise to stop it
     camera: "Camera | None" = None  # the window's, if the user has moved it; it overrides the grammar's
 
+    @property
+    def shows_scents(self) -> bool:
+        return any(overlay.cover.any() for overlay in self.ground_overlays())
+
 
 def written_style(grammar: Grammar, key: str) -> Plain:
     """The `look` or the `camera` as it is written, or nothing."""

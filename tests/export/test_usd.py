@@ -174,3 +174,26 @@ def test_a_model_for_phones_refuses_growth_and_too_many_triangles(tmp_path, monk
     with pytest.raises(sg.InputError, match=r"ends at 10\. Lower the detail"):
         grow(GARDEN).export(tmp_path / "a.usdz")
     assert not any(tmp_path.iterdir())
+
+
+def test_names_that_usd_does_not_allow_stay_as_display_names(tmp_path):
+    stage = written(grow("name: Bäume\ntemplates: {红: {counters: {größe: 2}}}\nstart: 红"), tmp_path / "a.usdc")
+    [instancer] = all_of(stage, UsdGeom.PointInstancer)
+    named = [stage.GetDefaultPrim(), instancer.GetPrim(), instancer.GetPrim().GetAttribute("primvars:counter_gr__e")]
+    assert [each.GetDisplayName() for each in named] == ["Bäume", "红", "counter_größe"]
+    assert written(grow(TURNED), tmp_path / "b.usdc").GetDefaultPrim().GetName() == "Untitled"
+
+
+def test_templates_that_never_show_are_refused(tmp_path):
+    with pytest.raises(sg.InputError, match="no thing among knot has shown"):
+        grow(GARDEN, 3).export(tmp_path / "a.usdc", templates=["knot"])
+    assert not any(tmp_path.iterdir())
+
+
+def test_a_note_says_that_scents_are_left_out(tmp_path):
+    text = (
+        "{scents: {musk: {min: [-4, -4, 0], max: [4, 4, 1]}}, templates: {a: {rules: {deposit: {musk: 9}}}}, start: a}"
+    )
+    assert grow(text).export(tmp_path / "a.usdc") == []
+    [note] = grow(text, 2).export(tmp_path / "a.usdc")
+    assert "scents" in note

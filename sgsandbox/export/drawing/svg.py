@@ -23,8 +23,7 @@ def write(source: ExportSource, output: Output) -> list[str]:
     root = _document(plot, source.grammar.title, output.options.pen_width)
     with replacing(output.path) as stream:
         ElementTree.ElementTree(root).write(stream, "utf-8", xml_declaration=True)
-    has_scents = any(overlay.cover.any() for overlay in source.ground_overlays())
-    return [_summary(plot), *["Scents have no lines, so they are left out."] * has_scents]
+    return [_summary(plot), *["Scents have no lines, so they are left out."] * source.shows_scents]
 
 
 def _document(plot: PenPlot, title: str, pen: float) -> ElementTree.Element:

@@ -9,7 +9,7 @@ from sgsandbox.export.growth import recording as columns
 from sgsandbox.export.growth.recording import StrandStates
 from sgsandbox.export.usd.instancers import SceneContext
 from sgsandbox.export.usd.materials import bind, vertex_material
-from sgsandbox.export.usd.prims import TYPES, Animated, define, extent_of, narrow, primvar
+from sgsandbox.export.usd.prims import TYPES, Animated, define, extent_of, narrow, number_attributes, primvar
 from sgsandbox.geometry.solids import Floats, Integers, to_linear
 from sgsandbox.geometry.spines import spines_of
 from sgsandbox.geometry.strands import Strands
@@ -31,14 +31,13 @@ def add_curves(context: SceneContext, kind: str, strands: StrandStates) -> Itera
     curves = define(UsdGeom.BasisCurves, context.root, kind)
     curves.CreateTypeAttr(UsdGeom.Tokens.linear)
     bind(curves, vertex_material(context.materials, kind, strands.material))
-    numbers = ["birth_step", *context.counters]
     attributes = {
         "counts": curves.CreateCurveVertexCountsAttr(),
         "points": curves.CreatePointsAttr(),
         "widths": curves.CreateWidthsAttr(),
         "extent": curves.CreateExtentAttr(),
         "colors": primvar(curves, "displayColor", TYPES.Color3fArray).GetAttr(),
-    } | {name: primvar(curves, name, TYPES.FloatArray).GetAttr() for name in numbers}
+    } | number_attributes(curves, context.numbers)
     curves.SetWidthsInterpolation(UsdGeom.Tokens.vertex)
     animated = Animated(attributes)
     for step, time in context.times.items():
@@ -47,5 +46,6 @@ def add_curves(context: SceneContext, kind: str, strands: StrandStates) -> Itera
         points, radius = values[:, columns.CENTER], values[:, columns.RADIUS]
         arrays = {"counts": narrow(counts), "points": points, "widths": 2 * radius}
         arrays |= {"extent": extent_of(points, radius[:, None]), "colors": to_linear(values[:, columns.POINT_COLOR])}
-        animated.add(time, arrays | dict(zip(numbers, values[:, columns.POINT_BIRTH :].T, strict=True)), glides=False)
+        arrays |= dict(zip(context.numbers, values[:, columns.POINT_BIRTH :].T, strict=True))
+        animated.add(time, arrays, glides=False)
     animated.finish()

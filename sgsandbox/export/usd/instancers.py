@@ -17,7 +17,17 @@ from sgsandbox.export.growth.recording import GrowthRecording, SolidGroup
 from sgsandbox.export.growth.states import States
 from sgsandbox.export.image.quantizing import reduced
 from sgsandbox.export.usd.materials import bind, plain_material
-from sgsandbox.export.usd.prims import TYPES, Animated, define, extent_of, fill_mesh, narrow, primvar, usd_array
+from sgsandbox.export.usd.prims import (
+    TYPES,
+    Animated,
+    define,
+    extent_of,
+    fill_mesh,
+    narrow,
+    number_attributes,
+    primvar,
+    usd_array,
+)
 from sgsandbox.geometry.fusion.bodies import packed
 from sgsandbox.geometry.meshes import Mesh
 from sgsandbox.geometry.solids import to_linear
@@ -38,7 +48,7 @@ class SceneContext(NamedTuple):
     root: Any
     materials: Any
     times: dict[int, float]  # by step
-    counters: list[str]  # the names of their primvars
+    numbers: dict[str, str]  # the birth step and the counters: the names of their primvars, and their own
     glow: float
     wraps: bool
 
@@ -75,11 +85,11 @@ def add_shape(library: Any, name: str, mesh: Mesh, *, is_two_sided: bool) -> Any
     return shape.GetPath()
 
 
-def _guide_attributes(context: SceneContext, instancer: Any, numbers: list[str]) -> dict[str, Any]:
+def _guide_attributes(context: SceneContext, instancer: Any) -> dict[str, Any]:
     points = define(UsdGeom.Points, context.root, f"{instancer.GetPrim().GetName()}_points")
     points.CreatePurposeAttr(UsdGeom.Tokens.guide)
     own = {"positions": points.CreatePointsAttr(), "extent": points.CreateExtentAttr()}
-    return own | {name: primvar(points, name, TYPES.FloatArray).GetAttr() for name in numbers}
+    return own | number_attributes(points, context.numbers)
 
 
 def add_instancer(context: SceneContext, instances: Instances, shape: Any) -> Iterator[None]:
@@ -89,7 +99,6 @@ def add_instancer(context: SceneContext, instances: Instances, shape: Any) -> It
     instancer = define(UsdGeom.PointInstancer, context.root, name + "_moving" * is_moving)
     palette, entries = reduced(packed(states.values[:, columns.COLOR]), MOST_COLORS)
     _add_prototypes(instancer, context, group, shape, palette)
-    numbers = ["birth_step", *context.counters]
     attributes = {
         "positions": instancer.CreatePositionsAttr(),
         "orientations": instancer.CreateOrientationsAttr(),
@@ -97,7 +106,7 @@ def add_instancer(context: SceneContext, instances: Instances, shape: Any) -> It
         "prototypes": instancer.CreateProtoIndicesAttr(),
         "extent": instancer.CreateExtentAttr(),
         "colors": primvar(instancer, "displayColor", TYPES.Color3fArray).GetAttr(),
-    } | {name: primvar(instancer, name, TYPES.FloatArray).GetAttr() for name in numbers}
+    } | number_attributes(instancer, context.numbers)
     if group.are_things:
         attributes["things"] = primvar(instancer, "thing_id", TYPES.IntArray).GetAttr()
 
@@ -112,11 +121,11 @@ def add_instancer(context: SceneContext, instances: Instances, shape: Any) -> It
             "extent": extent_of(center, np.linalg.norm(size, axis=1, keepdims=True) / 2),
             "colors": to_linear(values[:, columns.COLOR]),
             "things": narrow(states.key[rows] // 2),
-        } | dict(zip(numbers, values[:, columns.BIRTH :].T, strict=True))
+        } | dict(zip(context.numbers, values[:, columns.BIRTH :].T, strict=True))
 
     is_moving |= len(states.key) == 1  # USD takes an array of one for a constant, and does not mask it
     own = {"ids": instancer.CreateIdsAttr()} if is_moving else {"hidden": instancer.CreateInvisibleIdsAttr()}
-    animated, keys = Animated(attributes | own, _guide_attributes(context, instancer, numbers)), None
+    animated, keys = Animated(attributes | own, _guide_attributes(context, instancer)), None
     if not is_moving:
         animated.add(0, arrays(slice(None)), glides=False)
     for step, time in context.times.items():

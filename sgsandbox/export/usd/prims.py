@@ -35,7 +35,7 @@ def new_stage(title: str, up: str) -> tuple[Any, Any]:
     stage = Usd.Stage.CreateInMemory()
     UsdGeom.SetStageUpAxis(stage, up)
     UsdGeom.SetStageMetersPerUnit(stage, 1.0)
-    root = UsdGeom.Xform.Define(stage, child_path(stage.GetPseudoRoot(), title)).GetPrim()
+    root = define(UsdGeom.Xform, stage.GetPseudoRoot(), title).GetPrim()
     Usd.ModelAPI(root).SetKind(Kind.Tokens.component)
     stage.SetDefaultPrim(root)
     stage.GetRootLayer().customLayerData = {"creator": "sgsandbox"}
@@ -56,9 +56,13 @@ def child_path(parent: Any, name: str) -> Any:
 
 def define(schema: Any, parent: Any, name: str) -> Any:
     made = schema.Define(parent.GetStage(), child_path(parent, name))
-    if made.GetPrim().GetName() != name:
-        made.GetPrim().SetDisplayName(name.encode(errors="replace").decode())
+    _keep_name(made.GetPrim(), made.GetPrim().GetName(), name)
     return made
+
+
+def _keep_name(made: Any, valid: str, name: str) -> None:
+    if valid != name:
+        made.SetDisplayName(name.encode(errors="replace").decode())
 
 
 def extent_of(points: Floats, reach: Floats | float = 0.0) -> Floats:
@@ -77,6 +81,14 @@ def fill_mesh(usd_mesh: Any, mesh: Mesh, *, is_two_sided: bool) -> None:
 
 def primvar(geometry: Any, name: str, value_type: Any, interpolation: str = "vertex") -> Any:
     return UsdGeom.PrimvarsAPI(geometry).CreatePrimvar(name, value_type, interpolation)
+
+
+def number_attributes(geometry: Any, names: dict[str, str]) -> dict[str, Any]:
+    """Primvars of one number. `names` has the user's spelling of each identifier."""
+    attributes = {valid: primvar(geometry, valid, TYPES.FloatArray).GetAttr() for valid in names}
+    for valid, attribute in attributes.items():
+        _keep_name(attribute, valid, names[valid])
+    return attributes
 
 
 class Animated:

@@ -6,6 +6,7 @@ from typing import Any
 
 from pxr import UsdGeom
 
+from sgsandbox.errors import InputError
 from sgsandbox.export.growth.recording import GrowthRecording, note_on_thinning, record_growth
 from sgsandbox.export.growth.rods import with_rods
 from sgsandbox.export.image.scene_setup import set_up_scene
@@ -68,6 +69,11 @@ def scene_stage(source: ExportSource, output: Output) -> tuple[Any, list[str]]:
     recording = record_growth(
         source, frames, most_shown=MOST_SHOWN, names=options.templates, counters=counters, share=_RECORDING_SHARE
     )
+    if options.templates and not recording.groups and not recording.strands:
+        raise InputError(
+            f"There is nothing to make a scene of: no thing among {', '.join(options.templates)} has shown. "
+            "Choose other templates, or a kind of link."
+        )
     if options.strands == "tubes":
         recording = with_rods(recording, lambda: source.progress("Building the scene", _RECORDING_SHARE))
     recording, byte_count = _fitted(recording, output, len(counters))
@@ -82,9 +88,9 @@ def scene_stage(source: ExportSource, output: Output) -> tuple[Any, list[str]]:
     stage.SetFramesPerSecond(output.fps)
     materials = define(UsdGeom.Scope, root, "Materials").GetPrim()
     add_setting(root, materials, setup)
-    names: list[str] = []
-    for counter in counters:
-        names.append(identifier(f"counter_{counter}", names.__contains__))
+    names: dict[str, str] = {}
+    for name in ("birth_step", *(f"counter_{counter}" for counter in counters)):
+        names[identifier(name, names.__contains__)] = name
     context = SceneContext(root, materials, times, names, in_full(setup.grammar.look).glow or 1.0, grammar.world.wraps)
     parts = _things(context, recording, options.detail)
     for number, part in enumerate(parts):

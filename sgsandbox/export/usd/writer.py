@@ -43,4 +43,4 @@ def write(source: ExportSource, output: Output) -> list[str]:
         source.progress("Writing the file", 1.0)
         with made.open("rb") as content, replacing(output.path) as stream:
             shutil.copyfileobj(content, stream)
-    return notes
+    return notes + ["A USD file has no place for scents, so they are left out."] * source.shows_scents
