@@ -49,6 +49,13 @@ def test_a_long_growth_is_thinned_to_the_budget():
     assert 10_000 < len(thinned) - len(still) < 30_000 < len(whole) - len(still)
 
 
+@pytest.mark.parametrize(("name", "kept"), [("a.html", 600), ("a.usdc", 300)])
+def test_a_note_tells_of_dropped_steps_unless_that_was_asked_for(tmp_path, name, kept):
+    world = grow("{templates: [post], start: post}", 600)
+    [note] = world.export(tmp_path / name)
+    assert f"thinned to {kept} of its steps" in note and world.export(tmp_path / name, frames=5) == []
+
+
 def test_the_shown_grammar_has_the_seed_steps_and_overrides_of_the_world(tmp_path):
     world = grow(SWARM, 7, seed=5, overrides={"start.0.count": 3})
     world.export(tmp_path / "a.html")

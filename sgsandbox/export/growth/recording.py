@@ -217,7 +217,7 @@ def record_growth(
     return recorder.result()._replace(overlays=overlays, extents=extents)
 
 
-def note_on_thinning(kept: int, wanted: int, reason: str) -> list[str]:
-    if kept >= wanted:
+def note_on_thinning(kept: int, last_step: int, asked_for: int | None, reason: str) -> list[str]:
+    if kept > last_step or kept == asked_for:
         return []
     return [f"The growth is thinned to {kept:,} of its steps, {reason}. The last step is whole."]

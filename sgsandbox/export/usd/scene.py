@@ -97,7 +97,7 @@ def scene_stage(source: ExportSource, output: Output) -> tuple[Any, list[str]]:
         for frame, _ in enumerate(part):
             done = (number + frame / len(times)) / len(parts)
             source.progress("Building the scene", _RECORDING_SHARE + (1 - _RECORDING_SHARE) * done)
-    notes = note_on_thinning(len(times), min(frames, last_step + 1), "so that the file stays light")
+    notes = note_on_thinning(len(times), last_step, options.frames, "so that the file stays light")
     if recording.strands and not options.strands:
         notes.append("Strands are curves, which Blender shows in grey. For their colours there, use --strands tubes.")
     return stage, notes

@@ -111,7 +111,7 @@ def page_of(
         overlays=overlays,
         script=script,
     )
-    return page, note_on_thinning(kept, frames, "so that the page stays light")
+    return page, note_on_thinning(kept, last_step, output.options.frames, "so that the page stays light")
 
 
 def write(source: ExportSource, output: Output) -> list[str]:
