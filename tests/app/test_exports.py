@@ -1,5 +1,6 @@
 """Export dialogs, recipes, looks and users' meshes in the window, with injected events."""
 
+import re
 import shutil
 from pathlib import Path
 from xml.etree import ElementTree
@@ -13,6 +14,7 @@ from pxr import Usd, UsdGeom
 import sgsandbox as sg
 from sgsandbox.app import template_actions
 from sgsandbox.app.backend.widgets import escape_label
+from sgsandbox.app.model.document import EMPTY_GROUND
 from sgsandbox.app.panels import solid_preview
 from sgsandbox.export import sizes
 from sgsandbox.render.camera import Camera
@@ -112,6 +114,17 @@ def test_a_page_opens_again_and_a_scene_has_the_present_view(window, open_window
     window = open_window("a.html")
     assert (fingerprint(window.world), window.app.grammar.look) == (grown, "clay")
     assert_close(window.app.viewport.camera.axes, axes, 0.01)
+
+
+def test_what_is_built_on_the_empty_ground_is_titled_after_its_file(open_window):
+    def heading(name):
+        export(window, "web page", name)
+        return re.findall("<h1>(.*)</h1><p>(.*)</p>", Path(f"{name}.html").read_text("utf-8"))
+
+    window = open_window(EMPTY_GROUND)
+    assert heading("Castle") == [("Castle", "")]
+    choose_file(window, "Save as...", "Dragon.yaml")
+    assert heading("a") == [("Dragon", "")]
 
 
 @pytest.mark.parametrize(

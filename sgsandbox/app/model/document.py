@@ -69,6 +69,11 @@ class Document:
         return self.path.name if self.path else self.session.grammar.title
 
     @property
+    def is_unnamed(self) -> bool:
+        """It began as the empty ground, whose name and description do not suit what was built."""
+        return self.session.grammar.name == _EMPTY_NAME
+
+    @property
     def invalid_text(self) -> str | None:
         return self.session.invalid_text
 
@@ -146,7 +151,7 @@ class Document:
         """A grammar is saved with the present step as its length, and the window then shows what it grows."""
         session = self.session
         session.require_valid_text()
-        if session.grammar.name == _EMPTY_NAME:
+        if self.is_unnamed:
             session.annotate({("name",): path.stem, ("description",): REMOVE})
         if path.suffix.lower() == SAVED_WORLD:
             session.annotate(view)

@@ -55,6 +55,9 @@ def _job_with_view(app: AppState, output: Output) -> Draw:
     if not output.format.is_rendered:  # it has no size of its own, so its frame has the window's proportions
         height = output.size[1]
         output = replace(output, format=output.format._replace(size=(round(height * viewport.aspect), height)))
+    name, description = (
+        (output.path.stem, "") if app.document.is_unnamed else (app.grammar.name, app.grammar.description)
+    )
 
     def draw(world: World) -> Generator[tuple[str, float], None, list[str]]:
         source = export_source(
@@ -62,8 +65,9 @@ def _job_with_view(app: AppState, output: Output) -> Draw:
             look=output.options.look or written_style(applied_grammar, "look") or "studio",
             camera=written_view(applied_grammar, output.options.view) or written,
         )
+        named = replace(source.grammar, name=name, description=description)
         source = source._replace(
-            grammar=replace(source.grammar, look=applied_grammar.look, camera=wanted, written=applied_grammar.written),
+            grammar=replace(named, look=applied_grammar.look, camera=wanted, written=applied_grammar.written),
             caution=app.export.ask if app.export else source.caution,
         )
         if not output.format.is_rendered:
