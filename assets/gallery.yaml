@@ -10,10 +10,10 @@ start here:
 plants:
   description: Trees, leaves and other things that grow.
   grammars:
-    willow: Droop that grows with age; strands; dying at the ground
+    willow: Droop that grows with age; links as strands; dying at the ground
     conifer: A counter that is handed down; whorls; random lifespans
     dandelion: Blocks that become agents; the golden angle; a rule that waits for a step
-    vines: Mesh files as shapes, and as a form that agents sense
+    vines: Mesh files as shapes, and as a form that agents sense; links
     branching: "From the paper: the L-system A → BBB, B → A, shaped by separation alone"
     shell: "No agents: scale and turn that add up; a pattern from a formula"
     venation: "Runions and others (2005): space colonisation; flow along a tree; links"

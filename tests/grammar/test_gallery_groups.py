@@ -40,6 +40,10 @@ def test_the_search_takes_beginnings_of_words_in_any_order_case_and_number():
     assert found("zebra") == []
 
 
+def test_the_search_finds_every_grammar_with_links():
+    assert found("links") == [entry.name for entry in ENTRIES if "\nlinks:" in entry.path.read_text(encoding="utf-8")]
+
+
 def test_a_users_guidance_is_explained_and_is_not_included():
     grammar = sg.loads("include: tree\ntry: Set `angle` to 5.\nstart: shoot")
     assert grammar.watch == "" and next(explain_grammar(grammar)) == "Try: Set angle to 5."
