@@ -29,6 +29,11 @@ _COUNTS = (_DIRECTIONS != NONE).sum(axis=1)
 
 
 @inlined
+def _layer(mind: Record, to_food: bool) -> int:
+    return int(mind.to_home + to_food * (mind.to_food - mind.to_home))
+
+
+@inlined
 def _beside(scents: Table, at: int, width: int, exits: int, direction: int) -> float:
     """The neighbour's scent, or -1 if that direction is blocked."""
     return float(scents[at + NORTH[direction] * width + EAST[direction]]) if exits >> direction & 1 else -1.0
@@ -56,14 +61,14 @@ def _strongest(scents: Table, at: int, width: int, exits: int) -> tuple[int, flo
 
 @inlined
 def _choose(mind: Record, ant: Record, laden: bool, scents: Table, cell: int, width: int, exits: int) -> int:
-    at = (mind.to_home if laden else mind.to_food) + cell
+    at = _layer(mind, not laden) + cell
     equals, most = _strongest(scents, at, width, _OPEN) if exits == _OPEN else _strongest(scents, at, width, exits)
     direction = int(_DIRECTIONS[equals, int(ant.tie * _COUNTS[equals])])
-    wander = 8
-    if most == 0.0 and ant.direction != NONE:
-        wander = as_int64(ant.direction) if ant.stray < mind.momentum else wander
-    elif ant.stray < (mind.laden_stray if laden else mind.stray):
-        wander = int(uniform(ant.key, _OFFSET) * 9)  # the ninth is no move, and no bit of `exits`
+    # With no branch, since none could be predicted.
+    is_lost = (most == 0.0) & (ant.direction != NONE)
+    momentum, laden_stray, stray = mind.momentum, mind.laden_stray, mind.stray
+    wander = as_int64(ant.direction) if is_lost else ant.offset  # the ninth offset is no move, and no bit of `exits`
+    wander = wander if ant.stray < (momentum if is_lost else laden_stray if laden else stray) else 8
     return wander if exits >> wander & 1 else direction
 
 
@@ -72,8 +77,8 @@ def _draw(header: Record, ants: Ants) -> None:
     """In a loop of its own, where no mispredicted branch keeps the CPU from hashing for several ants at once."""
     for index in range(len(ants.members)):
         ant, key = ants.records[index], own_key(header, ants.members[index])
-        ant.key = fresh = fresh_key(header, key)
-        ant.tie, ant.stray = uniform(fresh, _TIE), uniform(fresh, _STRAY)
+        fresh = fresh_key(header, key)
+        ant.tie, ant.stray, ant.offset = uniform(fresh, _TIE), uniform(fresh, _STRAY), int(uniform(fresh, _OFFSET) * 9)
         ant.across, ant.up = lane(key, _SCATTER)
 
 
@@ -89,7 +94,7 @@ def _step(model: Model, state: State, buffers: StepBuffers, colony: Colony, ants
         mind = ants.settings[thing.template]
         ant.x, ant.y = x, y = cell_under(space, load(thing.position))
         cell = y * width + x
-        ant.deposit_at = (mind.to_food if is_laden(actor) else mind.to_home) + cell
+        ant.deposit_at = _layer(mind, is_laden(actor)) + cell
         rewarded = ant.rewarded or (ant.direction == NONE and colony.ground[cell] == NEST_CELL)
         at, exits = ant.deposit_at, as_int64(colony.exits[cell])
         most = (
@@ -102,20 +107,23 @@ def _step(model: Model, state: State, buffers: StepBuffers, colony: Colony, ants
 
     _draw(header, ants)
     for index in range(len(ants.members)):
+        ant, actor = ants.records[index], state.actors[ants.members[index].actor]
+        cell, mind = ant.y * width + ant.x, ants.settings[state.things[actor.row].template]
+        ant.choice = _choose(mind, ant, is_laden(actor), scents, cell, width, as_int64(colony.exits[cell]))
+
+    for index in range(len(ants.members)):
         ant, member = ants.records[index], ants.members[index]
         actor = state.actors[member.actor]
-        thing, laden, x, y = state.things[actor.row], is_laden(actor), ant.x, ant.y
-        exits, mind = as_int64(colony.exits[y * width + x]), ants.settings[thing.template]
-        direction = _choose(mind, ant, laden, scents, y * width + x, width, exits)
+        thing, laden, x, y, direction = state.things[actor.row], is_laden(actor), ant.x, ant.y, ant.choice
         if direction != NONE:
             x, y, ant.direction = x + EAST[direction], y + NORTH[direction], direction
         put(actor, thing, x + ant.across, y + ant.up)
         if direction != NONE:
             face(actor, direction)
         cell, ant.rewarded = y * width + x, False
-        if laden and colony.ground[cell] == NEST_CELL:
+        if colony.ground[cell] == NEST_CELL and laden:
             ant.rewarded = deliver(model, state, buffers, colony, member, cell)
-        elif not laden and colony.ground[cell] == FOOD_CELL:
+        elif colony.ground[cell] == FOOD_CELL and not laden:
             ant.rewarded = pick_up(state, colony, member, take_food(model, state, buffers, colony, registers, cell))
 
 
@@ -126,8 +134,8 @@ class TrailsMind(MindRuntime):
     FIELDS = (
         Field("deposit_at", "i8", stored=None),  # within a step: the index in the array of scents, and the amount
         Field("deposit", "f8", stored=None),
-        *(Field(name, "i8", stored=None) for name in ("x", "y")),  # its cell
-        *(Field(name, "f8", stored=None) for name in ("key", "tie", "stray", "across", "up")),  # its draws
+        *(Field(name, "i8", stored=None) for name in ("x", "y", "offset", "choice")),  # its cell, and two directions
+        *(Field(name, "f8", stored=None) for name in ("tie", "stray", "across", "up")),  # its draws
         Field("direction", "i1", default=NONE, range=(NONE, 7), stored="way"),  # of its last move
         Field("rewarded", "u1"),
     )
