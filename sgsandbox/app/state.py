@@ -99,10 +99,12 @@ class AppState:
         self.tab = "Rules"
         self.rule = 0
         self.inspected: Inspection | None = None  # as last seen; it may have died since
-        self.pointed_formula: KeyPath | None = None  # these two are paths in the template
+        self.pointed_formula: KeyPath | None = None  # these three are paths in the template
         self.clicked_formula: KeyPath | None = None
+        self.marked_formula: KeyPath | None = None  # the lit one, kept while the rows find the next pointed one
         self.following = self.fades_the_rest = False
         self._camera_before: Camera | None = None
+        self._auto_framed_before = False
         self.viewport.reset(self.grammar)
         if document.path:
             self.user_data.add_recent(document.path)
@@ -210,7 +212,8 @@ class AppState:
         self.mark_hint_done("inspect")
 
     def _zoom_to(self, position: Floats) -> None:
-        self._camera_before = self._camera_before or self.viewport.camera
+        if self._camera_before is None:
+            self._camera_before, self._auto_framed_before = self.viewport.camera, self.viewport.auto_frames
         self.following = True
         x, y, z = position.tolist()
         distance = _inspecting_distance(self.grammar.templates[self.template], has_links=bool(self.grammar.links))
@@ -244,7 +247,9 @@ class AppState:
         self.panel, self.entry = table, name
 
     def close_panel(self) -> None:
-        if self._camera_before:
+        if self._camera_before and self._auto_framed_before:
+            self.viewport.resume_framing()  # the scene may have grown or swum away meanwhile
+        elif self._camera_before:
             self.viewport.animate_to(self._camera_before)
         self.panel, self.inspected, self.session.focus, self.following = None, None, None, False
         self._camera_before = None

@@ -76,7 +76,7 @@ def test_pointing_at_a_let_or_clicking_it_lights_its_neighbours(fish):
     assert fish.app.tab == "Let" and lit(fish) == [[2, 0, 5]]
     assert fish.app.probed["let", "close"].value == pytest.approx([2, 0, 0])
     fish.point(" food")
-    assert lit(fish) == [[0, 0, 9]]
+    assert lit(fish) == [[0, 0, 9]] and fish.app.marked_formula == ("let", "food")
     fish.point("Body")
     assert lit(fish) == [[2, 0, 5]]
     fish.click(" velocity")

@@ -108,3 +108,15 @@ def test_a_successor_is_kept_up_to_date_by_a_frame_that_was_asked_for_the_thing_
     runner.request_view = lambda request: request_view(request._replace(focus=gone))
     window.run_to(4)
     assert window.app.inspected.variables["age"] == 4
+
+
+def test_a_scene_that_was_framed_automatically_is_found_again_after_a_close_up(open_window, tmp_path):
+    text = "templates: {elf: {flight: {preset: coast}}}\nstart: {template: elf, velocity: [1, 0, 0]}"
+    (tmp_path / "scene.yaml").write_text(text)
+    window = open_window("scene.yaml")
+    window.app.inspect(PickedThing(0, "elf", np.zeros(3), 0))
+    window.run_to(100)
+    window.key("escape")
+    for step in (100, 200):
+        window.run_to(step)
+        assert window.app.viewport.camera.target[0] == pytest.approx(step, abs=2)

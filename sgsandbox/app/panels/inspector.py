@@ -36,7 +36,7 @@ def draw(app: AppState) -> None:
             app.show_tab(tab)
     imgui.separator()
     imgui.begin_child("tab")
-    app.pointed_formula = None
+    app.marked_formula, app.pointed_formula = app.lit_formula, None
     _TABS[app.tab](app, Form(app), name, template)
     imgui.end_child()
 

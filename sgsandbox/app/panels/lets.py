@@ -64,7 +64,7 @@ def formula_row(app: AppState, form: Form, path: KeyPath) -> None:
         imgui.push_style_color(imgui.Col_.header, (*theme.SELECTED, 1.0))
         imgui.set_next_item_allow_overlap()
         label = f"{icon('arrow_right_long' if is_vector else 'hashtag')} {escape_label(name)}"
-        imgui.selectable(label, bool(probed) and path == app.lit_formula)
+        imgui.selectable(label, path == app.marked_formula)
         imgui.pop_style_color(2)
         if not probed:
             tooltip(_help(template, path, None))

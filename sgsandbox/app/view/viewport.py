@@ -148,6 +148,9 @@ class Viewport:
     def animate_to(self, camera: Camera) -> None:
         self.goal, self.auto_frames = camera, False
 
+    def resume_framing(self) -> None:
+        self.auto_frames = self._needs_framing = True
+
     def frame_all(self) -> None:
         self.goal = self.framing(self.aspect)
 
