@@ -145,7 +145,8 @@ def recipe_in(path: Path) -> str:
     if not text:
         raise InputError(
             f"{path} has no recipe, so it cannot be grown again. Use a {' or '.join(WITH_RECIPES)} file "
-            "just as sgsandbox wrote it: other programs drop the recipe when they save."
+            "just as sgsandbox wrote it: other programs drop the recipe when they save. "
+            "A world with too many edits for a recipe must be saved as .sgworld."
         )
     return text
 
