@@ -89,7 +89,7 @@ class _KernelLibrary(_Library):
         passes.run(self._final_module, builder)
 
 
-class _Compiler(Compiler):  # type: ignore[misc]
+class _ShortCompiler(Compiler):  # type: ignore[misc]
     def define_pipelines(self) -> list[Any]:
         (pipeline,) = super().define_pipelines()
         pipeline.passes = [each for each in pipeline.passes if each[0].name() not in _NEEDLESS]
@@ -97,12 +97,12 @@ class _Compiler(Compiler):  # type: ignore[misc]
         return [pipeline]
 
 
-class _HelperCompiler(_Compiler):
+class _HelperCompiler(_ShortCompiler):
     def __init__(self, typing: Any, target: Any, library: None, *others: Any) -> None:
         super().__init__(typing, target, _HelperLibrary(target.codegen(), "helper"), *others)
 
 
-class KernelCompiler(_Compiler):
+class KernelCompiler(_ShortCompiler):
     def __init__(self, typing: Any, target: Any, library: Any, *others: Any) -> None:
         library = _KernelLibrary(target.codegen(), "kernel")
         library.enable_object_caching()

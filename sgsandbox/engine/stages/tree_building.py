@@ -20,25 +20,34 @@ def boxes_of(middle: int) -> int:
     return middle >> 4
 
 
+@inlined
+def _partition(points: Table, first: int, last: int, axis: int, limit: float, takes_equal: bool) -> int:
+    """Puts the points below the limit first, and returns where they end. It swaps every point, to need no branch."""
+    end = first
+    for index in range(first, last):
+        is_below = points[axis, index] <= limit if takes_equal else points[axis, index] < limit
+        for column in range(4):
+            points[column, end], points[column, index] = points[column, index], points[column, end]
+        end += is_below
+    return end
+
+
 @helper
 def _split(points: Table, first: int, last: int, middle: int, axis: int) -> None:
-    """Hoare's selection: no point before `middle` lies further along the axis than one from there on."""
-    along, last = points[axis], last - 1
-    while first < last:
-        one, other, third = along[first], along[middle], along[last]
+    """Quickselect: no point before `middle` lies further along the axis than one from there on."""
+    while first < middle < last:
+        one, other, third = (
+            points[axis, (first + middle) >> 1],
+            points[axis, middle],
+            points[axis, (middle + last) >> 1],
+        )
         pivot = max(min(one, other), min(max(one, other), third))
-        low, high = first, last
-        while low <= high:
-            while along[low] < pivot:
-                low += 1
-            while along[high] > pivot:
-                high -= 1
-            if low <= high:
-                for column in range(4):
-                    one, other = points[column, low], points[column, high]
-                    points[column, low], points[column, high] = other, one
-                low, high = low + 1, high - 1
-        first, last = (low if middle > high else first), (high if middle < low else last)
+        end = _partition(points, first, last, axis, pivot, False)
+        if end == first:  # none is below the pivot, so those at it are taken
+            end = _partition(points, first, last, axis, pivot, True)
+            if middle <= end:
+                return
+        first, last = (end, last) if end <= middle else (first, end)
 
 
 @helper

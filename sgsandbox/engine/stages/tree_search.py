@@ -13,6 +13,7 @@ from sgsandbox.engine.stages.sifting import offsets_to
 from sgsandbox.engine.stages.space import shortest
 from sgsandbox.engine.stages.tree_building import LEAF, boxes_of
 from sgsandbox.engine.state import SQUARED, State, ThreadScratch
+from sgsandbox.kernels.intrinsics import prefetch
 from sgsandbox.kernels.jit import Record, Table, helper, inlined
 from sgsandbox.kernels.lanes import LANES, gather_lanes, load_lanes
 from sgsandbox.kernels.vectors import Vec, dot, length
@@ -46,8 +47,10 @@ def _least_squared(region: Region, box: Table) -> float:
     """No more than the squared distance of any thing in the box that is in the region. Infinite if none can be."""
     middle = _offset_to(region, box)
     gap = max(abs(middle[0]) - box[3], 0.0), max(abs(middle[1]) - box[4], 0.0), max(abs(middle[2]) - box[5], 0.0)
-    corner = abs(middle[0]) + box[3], abs(middle[1]) + box[4], abs(middle[2]) + box[5]
     least = dot(gap, gap) * (1.0 - SLACK)
+    if region.beyond_squared <= 0.0 and region.cosine <= -1.0:
+        return least
+    corner = abs(middle[0]) + box[3], abs(middle[1]) + box[4], abs(middle[2]) + box[5]
     is_too_near = dot(corner, corner) * (1.0 + SLACK) < region.beyond_squared
     is_unseen = region.cosine > -1.0 and least > region.near_squared and _is_outside_cone(region, middle, box)
     return math.inf if is_too_near or is_unseen else least
@@ -118,8 +121,9 @@ def _search(
             scratch.cache[0].wanted = 2 * (size + count)
             return 0
         for index in scratch.chosen[:count]:
-            # Blocks that are gone stay in their segment.
-            if first >= tree.starts[tree.segments] or state.things[int(points[3, first + index])].alive:
+            row = int(points[3, first + index])
+            prefetch(state.actors, state.actor_of_row[row])  # whose velocity the query may read
+            if first >= tree.starts[tree.segments] or state.things[row].alive:  # gone blocks stay in their segment
                 size = offer(points[3], heap, size, most, scratch.neighbours[SQUARED, index], float(first + index))
         bound = heap[0, 0] if size == most else bound
     return size
