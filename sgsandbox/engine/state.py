@@ -47,6 +47,7 @@ HEADER = np.dtype(
 # An entry is a thing as others perceive it, in one cache line: its row, position, and velocity plus ROUNDER.
 ROUNDER = 1.5 * 2.0**28  # adding it leaves a number's multiple of 2^-24 in the low bits
 ROW, POSITION, VELOCITY, COLUMNS = 0, 1, 4, 8
+COPIED_AT_ONCE = 12  # entries
 # Where an agent is in a grid.
 PLACE = np.dtype([("key", "i8"), ("slot", "i4"), ("entry", "i4"), ("grid", "i4"), ("at_home", "i4")])
 SLABS = 20
@@ -136,7 +137,7 @@ class StepBuffers(Bundle):
     strides: Table  # from `build_neighbour_grid`: (grids, 3) int64, for spatial.hash_grid.row_by_row
     slot_sizes: Table  # from `build_neighbour_grid`: (slots,) int32
     owners: Table  # within `build_neighbour_grid`: (entries,) int32, the actor of each entry in its home grid
-    entries: Table  # from `fill_entries`: (entries + LANES, COLUMNS) float64, grouped by cell
+    entries: Table  # from `fill_entries`: (entries + COPIED_AT_ONCE, COLUMNS) float64, grouped by cell
     order: Table  # from `build_neighbour_grid`: (actors,) int32, neighbours together
     readings: Table  # from `sense`: (actors, readings) float64
     copy_readings: Table  # from `sense_copies`: (n,) float64; for each spawn, its number of copies and their readings

@@ -5,7 +5,7 @@ import numpy as np
 from sgsandbox.engine.model import NONE, WRAP, Model
 from sgsandbox.engine.stages.neighbour_grid import agent_slot, write_entry
 from sgsandbox.engine.stages.space import wrapped
-from sgsandbox.engine.state import COLUMNS, ROW, SLABS, State, StepBuffers, ThreadScratch
+from sgsandbox.engine.state import COLUMNS, COPIED_AT_ONCE, ROW, SLABS, State, StepBuffers, ThreadScratch
 from sgsandbox.kernels.intrinsics import prefetch
 from sgsandbox.kernels.jit import Record, Table, as_int64, helper, inlined
 from sgsandbox.kernels.lanes import (
@@ -23,7 +23,7 @@ from sgsandbox.spatial.block_index import NEXT
 from sgsandbox.spatial.hash_grid import AXIS_CELLS, LEAST_SLOTS, Cell, cell_of, find_slot, key_of
 
 _NOWHERE = 1e200  # the position of padding
-_AT_ONCE, _AHEAD = 4, 16
+_AHEAD = 16
 CellRange = tuple[Cell, Cell]  # the first and last cell on each axis
 
 
@@ -41,10 +41,10 @@ def _copy_block(candidates: Table, count: int, row: int, position: Vec) -> int:
 
 @inlined
 def _copy_agents(candidates: Table, count: int, entries: Table, first: int, size: int) -> int:
-    """Four at a time. What is copied beyond the last agent is overwritten next."""
-    if count + size + _AT_ONCE <= len(candidates):
-        for done in range(0, size, _AT_ONCE):
-            for at in range(0, _AT_ONCE * COLUMNS, COLUMNS):  # on into the following rows
+    """More than most cells hold, so that the loop can be predicted. What is copied in excess is overwritten next."""
+    if count + size + COPIED_AT_ONCE <= len(candidates):
+        for done in range(0, size, COPIED_AT_ONCE):
+            for at in range(0, COPIED_AT_ONCE * COLUMNS, COLUMNS):  # on into the following rows
                 store_lanes(candidates, count + done, at, load_lanes(entries, first + done, at))
                 prefetch(entries[first + done], at + _AHEAD * COLUMNS)  # the next cells along x mostly come next
     return count + size

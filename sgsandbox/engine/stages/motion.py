@@ -12,7 +12,7 @@ from sgsandbox.engine.stages.urges import begin_wandering, flocking, listed_urge
 from sgsandbox.engine.state import BATCH_SIZE, State, StepBuffers, ThreadScratch
 from sgsandbox.kernels.jit import kernel
 from sgsandbox.kernels.quaternions import IDENTITY, load_quaternion, store_quaternion
-from sgsandbox.kernels.vectors import ORIGIN, load, plus, store, times
+from sgsandbox.kernels.vectors import load, plus, store, times
 
 
 @kernel
@@ -50,15 +50,13 @@ def move(model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratc
                 load_motion(registers, velocity, rotation)
             if template.velocity[0] != NONE:  # the compiler has switched its urges and clamps off
                 velocity = vector(code, registers, template.velocity)
-            wandering, from_flock = begin_wandering(code, registers, template), ORIGIN
+            wandering, from_flock = begin_wandering(code, registers, template), (-0.0, -0.0, -0.0)  # which adds nothing
             own = load(actor.velocity) if model.space[0].engine == 1 else velocity  # before its rules' turns, or after
             if template.flock_search != NONE:
                 sight = look(model, state, buffers, scratch, template.flock_search, actor)
                 percept = perceive(sight, scratch)
                 from_flock = flocking(code, registers, template, percept, own)
-            total = wandering_and_heading(code, registers, template, wandering)
-            if template.flock_search != NONE:  # adding nothing could change the sign of a zero
-                total = plus(total, from_flock)
+            total = plus(wandering_and_heading(code, registers, template, wandering), from_flock)
             for index in range(template.urges[0], template.urges[1]):
                 urge = model.urges[index]
                 weight = value(code, registers, urge.weight)

@@ -12,14 +12,14 @@ from sgsandbox.spatial.hash_grid import AXIS_CELLS, LEAST_SLOTS, cell_of, find_s
 
 _AHEAD = 16  # how many entries before its use a record is fetched
 _BATCH = 8
-_CACHED = 4096  # so few actors stay in the CPU's cache
+_CACHED_ACTORS, _CACHED_SLOTS = 4096, 32768  # so few stay in the CPU's cache
 _NO_BOX = (math.inf, math.inf, math.inf), (-math.inf, -math.inf, -math.inf)
 
 
 @inlined
 def actor_in_order(state: State, buffers: StepBuffers, order_index: int, last: int) -> int:
     """Neighbours are handled one after another but lie anywhere in memory, so the coming ones are fetched meanwhile."""
-    if order_index % _BATCH == 0 and len(buffers.order) > _CACHED:  # together, so that their waits overlap
+    if order_index % _BATCH == 0 and len(buffers.order) > _CACHED_ACTORS:  # together, so that their waits overlap
         for coming in range(order_index + 2 * _BATCH, min(order_index + 3 * _BATCH, last)):
             prefetch(state.actors, buffers.order[coming])
         for coming in range(order_index + _BATCH, min(order_index + 2 * _BATCH, last)):
@@ -110,13 +110,14 @@ def _count(header: Record, buffers: StepBuffers, size: int) -> int:
         slots[index].grid = sizes[index] = 0
     cells = gridless = 0
     for actor_index in range(header.actors):
-        coming = places[min(actor_index + _AHEAD, header.actors - 1), 0]
-        if coming.grid != NONE:
-            index = row_by_row(coming.key, buffers.strides[coming.grid]) & size - 1
+        if size > _CACHED_SLOTS and actor_index + _AHEAD < header.actors:
+            coming = places[actor_index + _AHEAD, 0]
+            index = row_by_row(coming.key, buffers.strides[max(coming.grid, 0)]) & size - 1
             prefetch(slots, index)
             prefetch(sizes, index)
         has_home = False
-        for place in places[actor_index]:
+        for number in range(places.shape[1]):
+            place = places[actor_index, number]
             if place.grid != NONE:
                 index = agent_slot(buffers, size, as_int64(place.grid), place.key)
                 cells += sizes[index] == 0
@@ -143,7 +144,7 @@ def build_neighbour_grid(model: Model, state: State, buffers: StepBuffers) -> No
     _choose_strides(model.grids, minus(high, low), buffers.strides)
     # A table that suits the cells of the last step stays in the CPU's cache; one for every agent would not.
     size = LEAST_SLOTS
-    while size < min(3 * header.agent_cells, len(buffers.agent_slots)):
+    while size < min(9 * header.agent_cells // 4, len(buffers.agent_slots)):
         size *= 2
     header.agent_cells = _count(header, buffers, size)
     while header.agent_cells == NONE:
