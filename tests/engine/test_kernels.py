@@ -271,3 +271,14 @@ def test_helpers_are_compiled_plainly_if_numbas_inner_interfaces_have_moved(chan
     script += "print(jit.helper_compiler, numba.njit(lambda: draws.uniform(5.0, 7))())"
     result = python("-c", script)
     assert result.stdout.split() == ["None", str(numba.njit(lambda: draws.uniform(5.0, 7))())], result.stderr
+
+
+@pytest.mark.parametrize("values", [1, 2, 7, 1000])
+def test_the_nearest_are_found_among_points_that_share_their_coordinates(values):
+    rule = {"set": {"total": "sum(a, distance, nearest=5)"}}
+    view = {"max_distance": 1e6, "max_angle": 180}
+    world = grow(json.dumps({"templates": {"a": {"view": view, "counters": {"total": 0}, "rules": rule}}}))
+    points = np.random.default_rng(values).integers(0, values, (700, 3)) + 1.0
+    world.add("a", points)
+    world.step()
+    assert_close(world.things().counters["total"], cKDTree(points).query(points, 6)[0].sum(axis=1))
