@@ -97,7 +97,7 @@ def _compare_steps(folder, checkouts, label, cases, **environment):
 
 
 def steps():
-    large = ("100,000 agents", box(100_000), 5, 15)
+    large = ("100,000 agents", box(100_000), 5, 31)
     cases = [large, ("400 agents", plane(400, 150, 15), 100, 41), ("ants-trails", "ants-trails", 3000, 7)]
     processors = {"native": {}} | ({"AVX2": AVX2} if platform.machine() == "x86_64" else {})
     with _both() as (folder, checkouts):

@@ -3,6 +3,8 @@
 import argparse
 from importlib import import_module
 
+from sgsandbox.world.kernel_examples import compile_all
+
 # Each part is a function of that name in its module.
 USUAL = {
     "large": "flocks",
@@ -24,5 +26,7 @@ if __name__ == "__main__":
     parts = USUAL | ON_REQUEST
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="*", choices=[*parts, []], metavar="PART", help=", ".join(parts))
-    for part in parser.parse_args().part or USUAL:
+    chosen = parser.parse_args().part or USUAL
+    compile_all()  # or the rest of the engine would be compiled in the background, while the times are taken
+    for part in chosen:
         getattr(import_module(f"benchmarks.{parts[part]}"), part)()

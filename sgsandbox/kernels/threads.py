@@ -34,7 +34,7 @@ def _share(count: int, work: RangeWork) -> float:
     threads = thread_count()
     ends = [0]
     while (left := count - ends[-1]) > 0:  # ever smaller pieces, so that the threads finish together
-        ends.append(ends[-1] + min(left, max(left // (2 * threads), count // (32 * threads) + 1)))
+        ends.append(ends[-1] + min(left, max(left // (2 * threads), count // (64 * threads) + 1)))
     pending = list(pairwise(ends))[::-1]
 
     def drain(thread: int) -> float:
