@@ -86,13 +86,13 @@ QUERY_CACHE = np.dtype(  # what the queries of one observer share
 BATCH_SIZE = 32
 QUEUE = np.dtype(  # of agents that wait to be integrated, in columns
     [
-        *((name, "f8", (3, BATCH_SIZE)) for name in ("urge", "velocity", "normal")),
+        *((name, "f8", (3, BATCH_SIZE)) for name in ("urge", "wandering", "flocking", "velocity", "normal")),
         ("rotation", "f8", (4, BATCH_SIZE)),
-        ("max_acceleration", "f8", BATCH_SIZE),
-        ("max_velocity", "f8", BATCH_SIZE),
-        ("actor", "i8", BATCH_SIZE),
+        *((name, "f8", BATCH_SIZE) for name in ("max_acceleration", "max_velocity", "random", "key")),
+        *((name, "i8", BATCH_SIZE) for name in ("actor", "in_plane", "failed")),
         ("taken", "i8"),
         ("has_planes", "i8"),
+        ("wanders", "i8"),
     ]
 )
 

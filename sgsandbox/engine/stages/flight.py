@@ -3,16 +3,20 @@
 This is a long chain of roots and quotients, so agents are queued and integrated in batches, which vectorise.
 """
 
-from sgsandbox.engine.model import NONE, Model
+from sgsandbox.engine.model import FRESH_KEY, NONE, Model
 from sgsandbox.engine.stages.formulas import unit_vector, value
 from sgsandbox.engine.stages.lattice import hop
 from sgsandbox.engine.stages.space import confined
+from sgsandbox.engine.stages.urges import WANDER, with_wandering
 from sgsandbox.engine.state import BATCH_SIZE, State
 from sgsandbox.kernels.jit import Record, Table, as_int64, helper, inlined, inlined_copy
 from sgsandbox.kernels.quaternions import Quaternion, aimed_along, leveled, store_quaternion
+from sgsandbox.kernels.random_numbers import derive, on_sphere, try_on_sphere
 from sgsandbox.kernels.vectors import ORIGIN, Vec, flattened, load, plus, shortened, store
 
 _aimed_along, _leveled = inlined_copy(aimed_along), inlined_copy(leveled)
+# A vector, the weight of wandering, and a vector. They are summed in this order.
+Urges = tuple[Vec, float, Vec]
 
 
 @inlined
@@ -37,14 +41,17 @@ def _put_quaternion(columns: Table, lane: int, rotation: Quaternion) -> None:
 
 @inlined
 def enqueue(
-    queue: Record, code: Table, registers: Table, template: Record, urge: Vec, velocity: Vec, rotation: Quaternion
+    queue: Record, code: Table, registers: Table, template: Record, urges: Urges, velocity: Vec, rotation: Quaternion
 ) -> int:
     """Returns its lane in the batch."""
-    lane, normal = as_int64(queue.taken), ORIGIN
+    lane, normal, (urge, random, flocking) = as_int64(queue.taken), ORIGIN, urges
     if template.plane[0] != NONE:
         normal, queue.has_planes = unit_vector(code, registers, template.plane), True
-        urge, velocity = flattened(urge, normal), flattened(velocity, normal)
+        velocity = flattened(velocity, normal)
+    queue.in_plane[lane], queue.wanders = template.plane[0] != NONE, queue.wanders | (random != 0.0)
+    queue.random[lane], queue.key[lane] = random, registers[FRESH_KEY]
     _put_vector(queue.urge, lane, urge)
+    _put_vector(queue.flocking, lane, flocking)
     _put_vector(queue.velocity, lane, velocity)
     _put_vector(queue.normal, lane, normal)
     _put_quaternion(queue.rotation, lane, rotation)
@@ -54,10 +61,29 @@ def enqueue(
     return int(lane)
 
 
+@inlined
+def _draw_wandering(queue: Record, lanes: int) -> None:
+    failures = 0
+    for lane in range(lanes):
+        _put_vector(queue.wandering, lane, try_on_sphere(queue.key[lane], WANDER))
+    for lane in range(lanes):
+        queue.failed[failures] = lane
+        failures += queue.wandering[2, lane] <= -1.0
+    for lane in queue.failed[:failures]:
+        _put_vector(queue.wandering, lane, on_sphere(derive(queue.key[lane], -1), WANDER))
+
+
 @helper
 def integrate(model: Model, state: State, queue: Record) -> None:
     """Empties the queue."""
     lanes = min(queue.taken, BATCH_SIZE)
+    _draw_wandering(queue, lanes if queue.wanders else 0)
+    for lane in range(lanes):
+        total = with_wandering(_vector(queue.urge, lane), _vector(queue.wandering, lane), queue.random[lane])
+        _put_vector(queue.urge, lane, plus(total, _vector(queue.flocking, lane)))
+    for lane in range(lanes if queue.has_planes else 0):
+        if queue.in_plane[lane]:
+            _put_vector(queue.urge, lane, flattened(_vector(queue.urge, lane), _vector(queue.normal, lane)))
     for lane in range(lanes):
         push = shortened(_vector(queue.urge, lane), queue.max_acceleration[lane])
         velocity = shortened(plus(_vector(queue.velocity, lane), push), queue.max_velocity[lane])
@@ -91,4 +117,4 @@ def integrate(model: Model, state: State, queue: Record) -> None:
         _put_quaternion(queue.rotation, lane, _leveled(_quaternion(queue.rotation, lane), _vector(queue.normal, lane)))
     for lane in range(lanes):
         store_quaternion(state.actors[queue.actor[lane]].next_orientation, _quaternion(queue.rotation, lane))
-    queue.taken, queue.has_planes = 0, False
+    queue.taken, queue.has_planes, queue.wanders = 0, False, False

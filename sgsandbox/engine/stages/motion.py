@@ -5,14 +5,17 @@ from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.actions import apply_actions
 from sgsandbox.engine.stages.candidates import clear
 from sgsandbox.engine.stages.flight import enqueue, integrate
-from sgsandbox.engine.stages.formulas import load_actor_variables, load_motion, value, vector
+from sgsandbox.engine.stages.formulas import load_actor_variables, load_motion, unit_vector, value, vector
 from sgsandbox.engine.stages.neighbour_grid import actor_in_order
 from sgsandbox.engine.stages.perception import look, perceive
-from sgsandbox.engine.stages.urges import begin_wandering, flocking, listed_urge, wandering_and_heading
+from sgsandbox.engine.stages.urges import WANDER, flocking, listed_urge, with_wandering
 from sgsandbox.engine.state import BATCH_SIZE, State, StepBuffers, ThreadScratch
 from sgsandbox.kernels.jit import kernel
 from sgsandbox.kernels.quaternions import IDENTITY, load_quaternion, store_quaternion
-from sgsandbox.kernels.vectors import load, plus, store, times
+from sgsandbox.kernels.random_numbers import on_sphere
+from sgsandbox.kernels.vectors import ORIGIN, load, plus, store, times
+
+_NOTHING = (-0.0, -0.0, -0.0)  # adding it keeps even the sign of a zero
 
 
 @kernel
@@ -50,20 +53,24 @@ def move(model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratc
                 load_motion(registers, velocity, rotation)
             if template.velocity[0] != NONE:  # the compiler has switched its urges and clamps off
                 velocity = vector(code, registers, template.velocity)
-            wandering, from_flock = begin_wandering(code, registers, template), (-0.0, -0.0, -0.0)  # which adds nothing
+            total = times(unit_vector(code, registers, template.heading), value(code, registers, template.direction))
+            random, from_flock = value(code, registers, template.random), _NOTHING
             own = load(actor.velocity) if model.space[0].engine == 1 else velocity  # before its rules' turns, or after
             if template.flock_search != NONE:
                 sight = look(model, state, buffers, scratch, template.flock_search, actor)
                 percept = perceive(sight, scratch)
                 from_flock = flocking(code, registers, template, percept, own)
-            total = plus(wandering_and_heading(code, registers, template, wandering), from_flock)
+            if template.urges[0] < template.urges[1]:  # these are added last, so wandering cannot wait for the batch
+                total = with_wandering(total, on_sphere(registers[m.FRESH_KEY], WANDER) if random else ORIGIN, random)
+                total, random, from_flock = plus(total, from_flock), 0.0, _NOTHING
             for index in range(template.urges[0], template.urges[1]):
                 urge = model.urges[index]
                 weight = value(code, registers, urge.weight)
                 if weight != 0.0:
                     push = listed_urge(model, state, buffers, scratch, urge, actor, (velocity, rotation))
                     total = plus(total, times(push, weight))
-            queue.actor[enqueue(queue, code, registers, template, total, velocity, rotation)] = actor_index
+            lane = enqueue(queue, code, registers, template, (total, random, from_flock), velocity, rotation)
+            queue.actor[lane] = actor_index
             if queue.taken == BATCH_SIZE:
                 integrate(model, state, queue)
         else:

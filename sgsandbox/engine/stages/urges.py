@@ -6,13 +6,13 @@ from sgsandbox.arithmetic import clamp
 from sgsandbox.engine import model as m
 from sgsandbox.engine.fields import FARTHEST
 from sgsandbox.engine.model import NONE, Model
-from sgsandbox.engine.stages.formulas import unit_vector, value, vector
+from sgsandbox.engine.stages.formulas import value, vector
 from sgsandbox.engine.stages.perception import Percept, look, nearest, perceive
 from sgsandbox.engine.stages.space import offset_to
 from sgsandbox.engine.state import State, StepBuffers, ThreadScratch
 from sgsandbox.kernels.jit import Record, Table, helper, inlined
 from sgsandbox.kernels.quaternions import Quaternion, to_world
-from sgsandbox.kernels.random_numbers import curl_noise, derive, key_of_seed, on_sphere, try_on_sphere
+from sgsandbox.kernels.random_numbers import curl_noise, key_of_seed, on_sphere
 from sgsandbox.kernels.vectors import (
     ORIGIN,
     UP,
@@ -32,7 +32,7 @@ TOWARD, AWAY, AROUND, PACE, NOISE, FORMULA = range(6)
 URGE = np.dtype(
     [*m.integer_fields("kind search nearest"), *m.value_fields("weight amount within"), *m.vector_fields("point axis")]
 )
-_WANDER, _PART = 1, 2  # salts
+WANDER, _PART = 1, 2  # salts
 
 
 @inlined
@@ -52,19 +52,9 @@ def flocking(code: Table, registers: Table, template: Record, percept: Percept, 
 
 
 @inlined
-def begin_wandering(code: Table, registers: Table, template: Record) -> tuple[float, Vec]:
-    """Its weight, and a first try at its direction. That is slow, and the CPU can search for neighbours meanwhile."""
-    weight = value(code, registers, template.random)
-    return weight, try_on_sphere(registers[m.FRESH_KEY], _WANDER) if weight != 0.0 else ORIGIN
-
-
-@inlined
-def wandering_and_heading(code: Table, registers: Table, template: Record, begun: tuple[float, Vec]) -> Vec:
-    total = times(unit_vector(code, registers, template.heading), value(code, registers, template.direction))
-    weight, direction = begun
-    if direction[2] <= -1.0:
-        direction = on_sphere(derive(registers[m.FRESH_KEY], -1), _WANDER)
-    return plus(total, times(direction, weight)) if weight != 0.0 else total
+def with_wandering(total: Vec, direction: Vec, weight: float) -> Vec:
+    x, y, z = plus(total, times(direction, weight))
+    return x if weight else total[0], y if weight else total[1], z if weight else total[2]
 
 
 @helper
