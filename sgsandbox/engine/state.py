@@ -48,8 +48,8 @@ HEADER = np.dtype(
 ROUNDER = 1.5 * 2.0**28  # adding it leaves a number's multiple of 2^-24 in the low bits
 ROW, POSITION, VELOCITY, COLUMNS = 0, 1, 4, 8
 COPIED_AT_ONCE = 12  # entries
-# Where an agent is in a grid.
-PLACE = np.dtype([("key", "i8"), ("slot", "i4"), ("entry", "i4"), ("grid", "i4"), ("at_home", "i4")])
+# Where an agent is in a grid. Its rank is among those of its cell.
+PLACE = np.dtype([("key", "i8"), ("slot", "i4"), ("rank", "i4"), ("grid", "i4"), ("at_home", "i4")])
 SLABS = 20
 CANDIDATE_CACHE = np.dtype(
     [
@@ -136,9 +136,9 @@ class StepBuffers(Bundle):
     agent_slots: Table  # from `build_neighbour_grid`: SLOT, whose `first` is one of the `entries`
     strides: Table  # from `build_neighbour_grid`: (grids, 3) int64, for spatial.hash_grid.row_by_row
     slot_sizes: Table  # from `build_neighbour_grid`: (slots,) int32
-    owners: Table  # within `build_neighbour_grid`: (entries,) int32, the actor of each entry in its home grid
+    owners: Table  # within `fill_entries`: (entries,) int32, the actor of each entry in its home grid
     entries: Table  # from `fill_entries`: (entries + COPIED_AT_ONCE, COLUMNS) float64, grouped by cell
-    order: Table  # from `build_neighbour_grid`: (actors,) int32, neighbours together
+    order: Table  # from `fill_entries`: (actors,) int32, neighbours together
     readings: Table  # from `sense`: (actors, readings) float64
     copy_readings: Table  # from `sense_copies`: (n,) float64; for each spawn, its number of copies and their readings
     verdicts: Table  # from `evaluate_rules` and `resolve_conflicts`: (actors, rules) int32

@@ -124,7 +124,7 @@ def _count(header: Record, buffers: StepBuffers, size: int) -> int:
                 if 2 * cells > size:
                     return NONE
                 slots[index].key, slots[index].grid = place.key, place.grid + 1
-                place.slot, place.entry = index, sizes[index]
+                place.slot, place.rank = index, sizes[index]
                 sizes[index] += 1
                 has_home |= place.at_home != 0
         if not has_home:
@@ -156,12 +156,21 @@ def build_neighbour_grid(model: Model, state: State, buffers: StepBuffers) -> No
     for index in range(size):
         buffers.agent_slots[index].first = entries
         entries += buffers.slot_sizes[index]
+
+
+@inlined
+def _entry_of(buffers: StepBuffers, place: Record) -> int:
+    return int(buffers.agent_slots[place.slot].first + place.rank)
+
+
+@helper
+def _order_actors(header: Record, buffers: StepBuffers) -> None:
+    entries, ordered = 0, as_int64(header.gridless)
     for actor_index in range(header.actors):
         for place in buffers.places[actor_index]:
             if place.grid != NONE:
-                place.entry += buffers.agent_slots[place.slot].first
-                buffers.owners[place.entry] = actor_index if place.at_home else NONE
-    ordered = as_int64(header.gridless)
+                buffers.owners[_entry_of(buffers, place)] = actor_index if place.at_home else NONE
+                entries += 1
     for owner in buffers.owners[:entries]:
         if owner != NONE:
             buffers.order[ordered] = owner
@@ -172,12 +181,14 @@ def build_neighbour_grid(model: Model, state: State, buffers: StepBuffers) -> No
 def fill_entries(
     model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratch, first: int, last: int
 ) -> int:
+    if first == 0:  # one thread must do this, and the others can go on meanwhile
+        _order_actors(state.header[0], buffers)
     for actor_index in range(first, last):
         fetch_following(state, actor_index)
-        prefetch(buffers.entries, buffers.places[min(actor_index + 2 * _AHEAD, last - 1), 0].entry)
+        prefetch(buffers.entries, _entry_of(buffers, buffers.places[min(actor_index + 2 * _AHEAD, last - 1), 0]))
         for place in buffers.places[actor_index]:
             if place.grid != NONE:
                 actor = state.actors[actor_index]
                 position = wrapped(model.space[0], load(state.things[actor.row].position))
-                write_entry(buffers.entries[place.entry], actor.row, position, load(actor.velocity))
+                write_entry(buffers.entries[_entry_of(buffers, place)], actor.row, position, load(actor.velocity))
     return 0
