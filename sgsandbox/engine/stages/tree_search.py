@@ -18,7 +18,7 @@ from sgsandbox.kernels.jit import Record, Table, helper, inlined
 from sgsandbox.kernels.lanes import LANES, gather_lanes, load_lanes
 from sgsandbox.kernels.vectors import Vec, dot, length
 
-_GUESS = 1.7  # times the squared distance that the last observer needed, which mostly holds enough
+_GUESS = 2.0  # times the squared distance that the last observer needed, which mostly holds enough
 
 
 @inlined
@@ -43,13 +43,21 @@ def _is_outside_cone(region: Region, middle: Vec, box: Table) -> bool:
 
 
 @inlined
+def _gap(region: Region, box: Table, axis: int) -> float:
+    apart = abs(box[axis] - region.position[axis])
+    around = region.period[axis] - apart
+    gap: float = (around if around < apart else apart) - box[3 + axis]
+    return gap if gap > 0.0 else 0.0
+
+
+@inlined
 def _least_squared(region: Region, box: Table) -> float:
     """No more than the squared distance of any thing in the box that is in the region. Infinite if none can be."""
-    middle = _offset_to(region, box)
-    gap = max(abs(middle[0]) - box[3], 0.0), max(abs(middle[1]) - box[4], 0.0), max(abs(middle[2]) - box[5], 0.0)
+    gap = _gap(region, box, 0), _gap(region, box, 1), _gap(region, box, 2)
     least = dot(gap, gap) * (1.0 - SLACK)
     if region.beyond_squared <= 0.0 and region.cosine <= -1.0:
         return least
+    middle = _offset_to(region, box)
     corner = abs(middle[0]) + box[3], abs(middle[1]) + box[4], abs(middle[2]) + box[5]
     is_too_near = dot(corner, corner) * (1.0 + SLACK) < region.beyond_squared
     is_unseen = region.cosine > -1.0 and least > region.near_squared and _is_outside_cone(region, middle, box)
@@ -103,10 +111,16 @@ def _search(
             middle = (first + last) >> 1
             boxes = state.tree_boxes[boxes_of(middle)]
             lower, upper = _least_squared(region, boxes[0]), _least_squared(region, boxes[1])
-            pending[waiting, 0], pending[waiting, 1] = (middle, last) if lower <= upper else (first, middle)
-            first, last = (first, middle) if lower <= upper else (middle, last)
-            pending[waiting, 2], least = max(lower, upper), min(lower, upper)
-            waiting += max(lower, upper) <= bound
+            # The next observer mostly goes the same way, so with these branches the CPU can run ahead.
+            if upper > bound:
+                last, least = middle, lower
+            elif lower > bound:
+                first, least = middle, upper
+            else:
+                pending[waiting, 0], pending[waiting, 1] = (middle, last) if lower <= upper else (first, middle)
+                first, last = (first, middle) if lower <= upper else (middle, last)
+                pending[waiting, 2], least = max(lower, upper), min(lower, upper)
+                waiting += 1
         if least > bound:
             continue
         for at in range(first, last, LANES):
@@ -122,7 +136,7 @@ def _search(
             return 0
         for index in scratch.chosen[:count]:
             row = int(points[3, first + index])
-            prefetch(state.actors, state.actor_of_row[row])  # whose velocity the query may read
+            prefetch(state.actor_of_row, row)  # in case the query reads its velocity
             if first >= tree.starts[tree.segments] or state.things[row].alive:  # gone blocks stay in their segment
                 size = offer(points[3], heap, size, most, scratch.neighbours[SQUARED, index], float(first + index))
         bound = heap[0, 0] if size == most else bound
