@@ -43,7 +43,9 @@ def _among_blocks(blocks):
 
 
 def queries():
-    flock, life, nearest = (settled_step_time(box(AGENTS, *each)) for each in ((), [PARTICLES], [STARLINGS]))
+    # In turns, since a shared machine's speed changes from second to second.
+    texts = [box(AGENTS, *each) for each in ((), [PARTICLES], [STARLINGS])]
+    flock, life, nearest = np.min([[settled_step_time(text, worlds=1) for text in texts] for _ in range(15)], axis=0)
     peer = _scipy_time()
     row(
         "Particle Life against the default flock",
