@@ -3,11 +3,12 @@
 import math
 
 from sgsandbox.arithmetic import clamp
-from sgsandbox.kernels.jit import Table, helper
+from sgsandbox.kernels.jit import Table, helper, inlined
 
 Vec = tuple[float, float, float]
 ORIGIN = (0.0, 0.0, 0.0)
 UP = (0.0, 0.0, 1.0)
+NO_BOX = (math.inf, math.inf, math.inf), (-math.inf, -math.inf, -math.inf)  # its lowest and highest corner
 
 
 @helper
@@ -76,3 +77,13 @@ def flattened(vector: Vec, normal: Vec) -> Vec:
 @helper
 def bounded(vector: Vec, most: float) -> Vec:
     return clamp(vector[0], -most, most), clamp(vector[1], -most, most), clamp(vector[2], -most, most)
+
+
+@inlined
+def lowest(one: Vec, other: Vec) -> Vec:
+    return min(one[0], other[0]), min(one[1], other[1]), min(one[2], other[2])
+
+
+@inlined
+def highest(one: Vec, other: Vec) -> Vec:
+    return max(one[0], other[0]), max(one[1], other[1]), max(one[2], other[2])

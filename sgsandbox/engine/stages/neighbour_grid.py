@@ -1,19 +1,16 @@
 """Sorting the agents that anything looks for into cells."""
 
-import math
-
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.space import wrapped
 from sgsandbox.engine.state import CHUNK, POSITION, ROUNDER, ROW, VELOCITY, State, StepBuffers, ThreadScratch
 from sgsandbox.kernels.intrinsics import prefetch
 from sgsandbox.kernels.jit import Record, Table, as_int64, helper, inlined, kernel
-from sgsandbox.kernels.vectors import Vec, load, minus, plus, store
+from sgsandbox.kernels.vectors import NO_BOX, Vec, highest, load, lowest, minus, plus, store
 from sgsandbox.spatial.hash_grid import AXIS_CELLS, LEAST_SLOTS, cell_of, find_slot_from, key_of, row_by_row
 
 _AHEAD = 16  # how many entries before its use a record is fetched
 _BATCH = 8
 _CACHED_ACTORS, _CACHED_SLOTS = 4096, 32768  # so few stay in the CPU's cache
-_NO_BOX = (math.inf, math.inf, math.inf), (-math.inf, -math.inf, -math.inf)
 
 
 @inlined
@@ -52,16 +49,6 @@ def agent_slot(buffers: StepBuffers, size: int, grid_index: int, key: int) -> in
     return find_slot_from(buffers.agent_slots, size, grid_index, key, row_by_row(key, buffers.strides[grid_index]))
 
 
-@inlined
-def _lowest(one: Vec, other: Vec) -> Vec:
-    return min(one[0], other[0]), min(one[1], other[1]), min(one[2], other[2])
-
-
-@inlined
-def _highest(one: Vec, other: Vec) -> Vec:
-    return max(one[0], other[0]), max(one[1], other[1]), max(one[2], other[2])
-
-
 @helper
 def _choose_strides(grids: Table, span: Vec, strides: Table) -> None:
     """For the box that the agents fill. Any strides give the same world; good ones give it sooner."""
@@ -84,7 +71,7 @@ def locate_agents(
 ) -> int:
     """Finds the cells of the agents in these chunks of the actors, and the box around each chunk."""
     for chunk in range(first, last):
-        low, high = _NO_BOX
+        low, high = NO_BOX
         for actor_index in range(chunk * CHUNK, min((chunk + 1) * CHUNK, state.header[0].actors)):
             fetch_following(state, actor_index)
             thing = state.things[state.actors[actor_index].row]
@@ -96,7 +83,7 @@ def locate_agents(
                     grid_index = model.grid_lists[listed]
                     place.key = key_of(model.grids[grid_index], cell_of(model.grids[grid_index], position))
                     place.grid, place.at_home = grid_index, grid_index == template.home_grid
-                    low, high = _lowest(low, position), _highest(high, position)
+                    low, high = lowest(low, position), highest(high, position)
         store(buffers.boxes[chunk, 0], low)
         store(buffers.boxes[chunk, 1], high)
     return 0
@@ -137,9 +124,9 @@ def _count(header: Record, buffers: StepBuffers, size: int) -> int:
 @kernel
 def build_neighbour_grid(model: Model, state: State, buffers: StepBuffers) -> None:
     """A counting sort: count each cell's agents, and give each cell a range of entries."""
-    header, (low, high) = state.header[0], _NO_BOX
+    header, (low, high) = state.header[0], NO_BOX
     for box in buffers.boxes[: (header.actors + CHUNK - 1) // CHUNK]:
-        low, high = _lowest(low, load(box[0])), _highest(high, load(box[1]))
+        low, high = lowest(low, load(box[0])), highest(high, load(box[1]))
     header.agent_bottom, header.agent_top = low[2], high[2]
     _choose_strides(model.grids, minus(high, low), buffers.strides)
     # A table that suits the cells of the last step stays in the CPU's cache; one for every agent would not.

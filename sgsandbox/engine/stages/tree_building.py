@@ -3,13 +3,11 @@
 Actors are sorted anew in each step. Resting blocks are sorted when they come, into segments that merge as they grow.
 """
 
-import math
-
 from sgsandbox.engine.model import Model
 from sgsandbox.engine.stages.space import wrapped
 from sgsandbox.engine.state import State, StepBuffers, ThreadScratch
 from sgsandbox.kernels.jit import Record, Table, as_int64, helper, inlined, kernel
-from sgsandbox.kernels.vectors import load
+from sgsandbox.kernels.vectors import NO_BOX, highest, load, lowest
 
 LEAF = 32  # the most points of a node that is not halved. So the middles of any two nodes are at least 16 apart.
 
@@ -53,13 +51,10 @@ def _split(points: Table, first: int, last: int, middle: int, axis: int) -> None
 @helper
 def _measure(points: Table, first: int, last: int, box: Table) -> int:
     """Writes the middle and the half sides of the box around the points, and returns its longest axis."""
-    low, high = (math.inf, math.inf, math.inf), (-math.inf, -math.inf, -math.inf)
+    low, high = NO_BOX
     for index in range(first, last):
-        x, y, z = points[0, index], points[1, index], points[2, index]
-        low, high = (
-            (min(low[0], x), min(low[1], y), min(low[2], z)),
-            (max(high[0], x), max(high[1], y), max(high[2], z)),
-        )
+        point = points[0, index], points[1, index], points[2, index]
+        low, high = lowest(low, point), highest(high, point)
     for axis in range(3):
         box[axis] = 0.5 * (low[axis] + high[axis])
         box[3 + axis] = 0.5 * (high[axis] - low[axis]) + 1e-15 * (abs(low[axis]) + abs(high[axis]))  # for rounding
