@@ -9,6 +9,7 @@ from sgsandbox.engine.contents import Contents
 from sgsandbox.engine.fields import ACTOR, APPEARANCE, CLOCK_FIELDS, LINK, THING
 from sgsandbox.engine.stages.bookkeeping import index_rows
 from sgsandbox.engine.stages.links import change_links
+from sgsandbox.engine.stages.tree_building import LEAF, TOP
 from sgsandbox.engine.state import (
     CANDIDATE_CACHE,
     CHUNK,
@@ -55,6 +56,8 @@ def new_scratch(room: int = 2048) -> ThreadScratch:
         terms=_aligned((m.MOST_OUTPUTS, width)),
         query_cache=_aligned(1, QUERY_CACHE),
         pending=_aligned((128, 3)),
+        waiting=_aligned(128, np.uint32),
+        gaps=_aligned((TOP + 1, LANES)),
     )
 
 
@@ -79,9 +82,9 @@ def empty_state(compiled: Compiled, seed: int) -> State:
         scents=np.zeros((3, compiled.model.scents["cells"].prod(axis=1).sum()), np.float32),
         trees=np.zeros(len(compiled.model.tree_members), TREE),
         tree_points=np.zeros((4, 0)),
-        tree_boxes=np.zeros((0, 2, 6)),
+        tree_boxes=np.zeros((0, 6 * LANES)),
         indexed_actors=np.zeros(0, np.int32),
-        actor_of_row=np.zeros(0, np.int32),
+        motions=np.zeros((0, 4)),
         revisions=np.zeros(0, np.int64),
     )
 
@@ -112,7 +115,7 @@ def with_room(state: State, rows: int, actors: int, links: int = 0) -> State:
             chains=_grown(state.chains, used, capacity),
             link_heads=_grown(state.link_heads, used, capacity),
             expiry=_grown(state.expiry, int(header["expiring"]), capacity),
-            actor_of_row=np.zeros(capacity, np.int32),
+            motions=_aligned((capacity, 4)),
             revisions=_grown(state.revisions, capacity, capacity // CHUNK + 1),
         )
     if acting + actors > len(state.actors):
@@ -143,12 +146,15 @@ def _with_slots(state: State, blocks: int) -> State:
 def with_empty_trees(compiled: Compiled, state: State) -> State:
     """With room for the things that each tree is to hold, and for half as many again."""
     trees = np.zeros_like(state.trees)
-    trees["capacity"] = 3 * (compiled.model.tree_members @ state.population) + 256
+    trees["capacity"] = 3 * (compiled.model.tree_members @ state.population) + 256 & -LANES
     trees["starts"][:, 0] = trees["capacity"].cumsum() - trees["capacity"]
     state.header["indexed_rows"] = state.header["indexed_actors"] = 0
     points = trees["capacity"].sum()
     return state.replaced(
-        trees=trees, tree_points=np.zeros((4, points + LANES)), tree_boxes=np.zeros((points // 16 + 1, 2, 6))
+        motions=_aligned(state.motions.shape),
+        trees=trees,
+        tree_points=_aligned((4, points + LEAF)),
+        tree_boxes=_aligned((points // LEAF + 1, 6 * LANES)),
     )
 
 

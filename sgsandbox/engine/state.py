@@ -70,7 +70,9 @@ CANDIDATE_CACHE = np.dtype(
 TREE = np.dtype([("capacity", "i8"), ("segments", "i8"), ("starts", "i8", 40)])
 # A neighbour is in five columns: its offset, the square of its distance, and its row.
 SQUARED, NEIGHBOUR_ROW = 3, 4
+ACTOR_INDEX = 3  # in `motions`
 PACK = 72  # neighbours for which an instruction of a query runs at once
+GUESSES = 8
 QUERY_CACHE = np.dtype(  # what the queries of one observer share
     [
         ("observer", "i8"),  # its row
@@ -79,7 +81,7 @@ QUERY_CACHE = np.dtype(  # what the queries of one observer share
         ("found", "i8"),
         ("filter", "i8"),  # that `chosen` holds the result of
         ("chosen", "i8"),
-        ("guess", "f8"),  # the squared distance within which the last search of a tree found enough
+        ("guesses", "f8", GUESSES),  # by filter: the squared distance within which searches of a tree found enough
     ]
 )
 
@@ -121,9 +123,9 @@ class State(Bundle):
     scents: Table  # (3, cells) float32: at even steps, at odd steps, and scratch
     trees: Table  # (trees,) TREE
     tree_points: Table  # (4, n) float64: position and row
-    tree_boxes: Table  # (n / 16, 2, 6) float64: the middles and half sides of the two halves of each node
+    tree_boxes: Table  # (n / LEAF, 6 * LANES) float64: the middles and half sides of the children of each node
     indexed_actors: Table  # (actors,) int32: their rows when the trees were last updated
-    actor_of_row: Table  # (rows,) int32: true for actors, in a step with queries
+    motions: Table  # (rows, 4) float64, in a step with queries: the velocity, and the index among the actors
     revisions: Table  # (chunks,) int64: goes up when a chunk's resting blocks change
 
 
@@ -161,4 +163,6 @@ class ThreadScratch(Bundle):
     pair_values: Table  # (LONGEST_CODE + PAIR_CONSTANTS, PACK) float64: what each instruction of a query gave
     terms: Table  # (MOST_OUTPUTS, n) float64: the values that are to be aggregated
     query_cache: Table  # (1,) QUERY_CACHE
-    pending: Table  # (128, 3) float64: the nodes of a tree that are still to be visited
+    pending: Table  # (128, 3) float64: what is still to be sorted of a tree, or to be visited of a form's
+    waiting: Table  # (128,) uint32: the nodes of a tree that are still to be visited
+    gaps: Table  # (levels, LANES) float64: the least squared distances to the children of those above them

@@ -178,6 +178,48 @@ def test_the_nearest_is_right_while_blocks_come_go_and_are_moved():
         assert_close(world.things("eye").counters["gap"], expected, 1e-9)
 
 
+SPREADS = {
+    "even": lambda dice, count: dice.uniform(0, 64, (count, 3)),
+    "lattice": lambda dice, count: dice.integers(0, 16, (count, 3)) * 4.0,
+    "clumps": lambda dice, count: 32 + dice.normal(size=(count, 3)) * 10.0 ** -dice.integers(0, 9, (count, 1)),
+    "line": lambda dice, count: dice.uniform(0, 64, (count, 1)) * [1, 0, 0],
+}
+
+
+@pytest.mark.parametrize("spread", SPREADS)
+@pytest.mark.parametrize(("count", "most", "wraps"), [(257, 1, True), (2049, 300, False), (17_000, 7, True)])
+def test_the_nearest_are_right_in_a_deep_tree(spread, count, most, wraps):
+    world = grow(f"""
+    world: {{ground: false, {"bounds: {min: [0, 0, 0], max: [64, 64, 64], edge: wrap}" * wraps}}}
+    templates:
+      a: {{flight: {{}}, view: {{max_distance: 1e6, max_angle: 180}}, counters: [ids],
+          rules: {{set: {{ids: "mean(a, other.id, nearest={most}, beyond=0)"}}}}}}
+    """)
+    points = SPREADS[spread](np.random.default_rng(count), count)
+    world.add("a", points)
+    world.step()
+    found = world.things().counters["ids"]
+    for own in range(0, count, count // 40):
+        offsets = points - points[own]
+        squared = ((offsets - 64 * np.round(offsets / 64) * wraps) ** 2).sum(axis=1)
+        order = np.argsort(squared, kind="stable")
+        assert found[own] == pytest.approx(order[squared[order] > 0][:most].mean(), abs=1e-6)
+
+
+def test_an_agent_that_became_a_block_has_no_velocity():
+    world = grow("""
+    templates:
+      eye: {counters: [seen], view: {max_distance: 99}, rules: {set: {seen: "sum([seed, stone], other.velocity.z)"}}}
+      seed: {flight: {velocity: "vector(0, 0, 2)"}, rules: {when: {age: 2}, become: stone}}
+      stone:
+    start: [eye, seed]
+    """)
+    world.step(2)
+    assert world.things("eye").counters["seen"] == [2]
+    world.step()
+    assert world.things("eye").counters["seen"] == [0]
+
+
 def test_queries_with_one_who_share_one_search():
     model = logged_of(sg.World(sg.load("couzin"))).simulation.compiled.model
     assert (len(model.filters), len(model.searches), len(model.grids)) == (3, 1, 1)

@@ -49,6 +49,6 @@ def choose(
         elif chooser.tree == NONE:
             shared.chosen = _choose_in_range(model, state, buffers, scratch, chooser, region)
         else:
-            shared.chosen = choose_nearest(model, state, scratch, chooser, region)
+            shared.chosen = choose_nearest(model, state, scratch, filter_index, region)
         shared.filter = filter_index
     return int(shared.chosen)

@@ -5,10 +5,10 @@ import math
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.formulas import value
 from sgsandbox.engine.stages.links import first_end, next_end, opposite_row
+from sgsandbox.engine.stages.nearest_few import keep_nearest
 from sgsandbox.engine.stages.pair_formulas import keep_where
 from sgsandbox.engine.stages.regions import Region, choose_in_region
 from sgsandbox.engine.stages.space import offset_to
-from sgsandbox.engine.stages.tree_search import offer
 from sgsandbox.engine.state import NEIGHBOUR_ROW, SQUARED, State, ThreadScratch
 from sgsandbox.kernels.jit import Record, helper, inlined
 from sgsandbox.kernels.lanes import LANES
@@ -39,12 +39,6 @@ def choose_linked(model: Model, state: State, scratch: ThreadScratch, chooser: R
     count = choose_in_region(region, scratch, found, region.within_squared)
     if chooser.where[0] < chooser.where[1]:
         count = keep_where(model, state, scratch, chooser.where, count)
-    most = count if chooser.nearest == NONE else math.floor(value(model.code, scratch.registers, chooser.nearest) + 0.5)
-    if most >= count:
+    if chooser.nearest == NONE:
         return count
-    size, heap, neighbours = 0, scratch.terms, scratch.neighbours
-    for index in scratch.chosen[: count if most > 0 else 0]:
-        size = offer(neighbours[NEIGHBOUR_ROW], heap, size, most, neighbours[SQUARED, index], float(index))
-    for index in range(size):
-        scratch.chosen[index] = heap[1, index]
-    return size
+    return keep_nearest(scratch, count, math.floor(value(model.code, scratch.registers, chooser.nearest) + 0.5))[0]

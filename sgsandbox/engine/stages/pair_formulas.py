@@ -48,9 +48,7 @@ def _read_others(state: State, scratch: ThreadScratch, field: int, column: int, 
             result[lane] = link != m.NONE
     elif _VELOCITY <= field < _AGE:
         for lane in range(len(chosen)):
-            row = np.uint32(rows[chosen[lane]])
-            actor = state.actors[min(state.actor_of_row[row], header.actors - 1)]
-            result[lane] = actor.velocity[field - _VELOCITY] if actor.row == row else 0.0
+            result[lane] = state.motions[np.uint32(rows[chosen[lane]]), field - _VELOCITY]
     else:
         for lane in range(len(chosen)):
             thing = state.things[np.uint32(rows[chosen[lane]])]

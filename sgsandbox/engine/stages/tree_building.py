@@ -1,83 +1,96 @@
 """Keeping the k-d trees in which queries find the nearest so many. No cell size of a grid would suit all densities.
 
 Actors are sorted anew in each step. Resting blocks are sorted when they come, into segments that merge as they grow.
+Three halvings make one node, so that a search can test its eight children at once.
 """
+
+import math
 
 from sgsandbox.engine.model import Model
 from sgsandbox.engine.stages.space import wrapped
-from sgsandbox.engine.state import State, StepBuffers, ThreadScratch
+from sgsandbox.engine.state import ACTOR_INDEX, State, StepBuffers, ThreadScratch
 from sgsandbox.kernels.jit import Record, Table, as_int64, helper, inlined, kernel
-from sgsandbox.kernels.vectors import NO_BOX, highest, load, lowest
+from sgsandbox.kernels.lanes import LANES
+from sgsandbox.kernels.selection import extremes, ranked
+from sgsandbox.kernels.vectors import ORIGIN, load, store
 
-LEAF = 32  # the most points of a node that is not halved. So the middles of any two nodes are at least 16 apart.
+LEAF_BITS = 5
+LEAF = 1 << LEAF_BITS  # points
+TOP = 9  # a level above every node's
+HALF_SIDES = 3 * LANES  # a node's row of `tree_boxes` has the middles of its children along each axis, and then these
 
 
 @inlined
-def boxes_of(middle: int) -> int:
-    """The row of `tree_boxes` of the node that is halved at this point."""
-    return middle >> 4
+def child_bits(level: int) -> int:
+    """Each child of a node on this level has two to that power of points. Only a segment's last may have fewer."""
+    return LEAF_BITS + 3 * level
 
 
 @inlined
-def _partition(points: Table, first: int, last: int, axis: int, limit: float, takes_equal: bool) -> int:
-    """Puts the points below the limit first, and returns where they end. It swaps every point, to need no branch."""
+def level_of(size: int, above: int) -> int:
+    """Of a node with so many points, more than a leaf has, that is below that level."""
+    level = above - 1
+    while size <= 1 << child_bits(level):
+        level -= 1
+    return level
+
+
+@inlined
+def boxes_of(first: int, level: int) -> int:
+    """The row of `tree_boxes` of the node that begins at this point. It follows from where its second child begins."""
+    return first + (1 << child_bits(level)) >> LEAF_BITS
+
+
+@inlined
+def _partition(points: Table, first: int, last: int, axis: int, limit: float, takes_equal: bool) -> None:
+    """Puts the points below the limit first. It swaps every point, to need no branch."""
     end = first
     for index in range(first, last):
         is_below = points[axis, index] <= limit if takes_equal else points[axis, index] < limit
         for column in range(4):
             points[column, end], points[column, index] = points[column, index], points[column, end]
         end += is_below
-    return end
 
 
 @helper
-def _split(points: Table, first: int, last: int, middle: int, axis: int) -> None:
-    """Quickselect: no point before `middle` lies further along the axis than one from there on."""
-    while first < middle < last:
-        one, other, third = (
-            points[axis, (first + middle) >> 1],
-            points[axis, middle],
-            points[axis, (middle + last) >> 1],
-        )
-        pivot = max(min(one, other), min(max(one, other), third))
-        end = _partition(points, first, last, axis, pivot, False)
-        if end == first:  # none is below the pivot, so those at it are taken
-            end = _partition(points, first, last, axis, pivot, True)
-            if middle <= end:
-                return
-        first, last = (end, last) if end <= middle else (first, end)
+def _split(points: Table, first: int, last: int, middle: int, axis: int, span: tuple[float, float]) -> None:
+    """No point before `middle` then lies further along the axis than one from there on."""
+    limit, within = ranked(points, axis, first, last, middle - first, span)
+    _partition(points, first, last, axis, limit, True)
+    if first + within > middle:  # several lie at the limit
+        _partition(points, first, first + within, axis, limit, False)
 
 
 @helper
-def _measure(points: Table, first: int, last: int, box: Table) -> int:
-    """Writes the middle and the half sides of the box around the points, and returns its longest axis."""
-    low, high = NO_BOX
-    for index in range(first, last):
-        point = points[0, index], points[1, index], points[2, index]
-        low, high = lowest(low, point), highest(high, point)
+def _measure(points: Table, first: int, last: int, boxes: Table, child: int) -> tuple[int, tuple[float, float]]:
+    """Writes the box around the points, and returns its longest axis and the ends of that."""
+    longest, span = 0, (math.inf, 0.0)
     for axis in range(3):
-        box[axis] = 0.5 * (low[axis] + high[axis])
-        box[3 + axis] = 0.5 * (high[axis] - low[axis]) + 1e-15 * (abs(low[axis]) + abs(high[axis]))  # for rounding
-    return 0 if box[3] >= max(box[4], box[5]) else 1 if box[4] >= box[5] else 2
+        low, high = extremes(points, axis, first, last)
+        boxes[axis * LANES + child] = 0.5 * (low + high)
+        boxes[HALF_SIDES + axis * LANES + child] = 0.5 * (high - low) + 1e-15 * (abs(low) + abs(high))  # for rounding
+        longest, span = (axis, (low, high)) if high - low > span[1] - span[0] else (longest, span)
+    return longest, span
 
 
 @helper
-def _sort_segment(state: State, pending: Table, first: int, last: int) -> None:
-    points, count = state.tree_points, int(last - first > LEAF)
-    if count:
-        pending[0, 0], pending[0, 1] = first, last
-        pending[0, 2] = _measure(points, first, last, state.tree_boxes[boxes_of((first + last) // 2), 0])
+def _sort_segment(state: State, pending: Table, start: int, end: int) -> None:
+    """Halves the children of each node three times over. A piece that is not yet one child has its box overwritten."""
+    points, count = state.tree_points, int(end - start > LEAF)
+    pending[0, 0], pending[0, 1], pending[0, 2] = start, end, TOP
     while count:
         count -= 1
-        first, last, axis = int(pending[count, 0]), int(pending[count, 1]), int(pending[count, 2])
-        middle = (first + last) // 2
-        _split(points, first, last, middle, axis)
-        for half in range(2):
-            start, end = (middle, last) if half else (first, middle)
-            longest = _measure(points, start, end, state.tree_boxes[boxes_of(middle), half])
-            if end - start > LEAF:
-                pending[count, 0], pending[count, 1], pending[count, 2] = start, end, longest
-                count += 1
+        first, last, level = int(pending[count, 0]), int(pending[count, 1]), int(pending[count, 2])
+        child = first - start >> child_bits(level) & LANES - 1
+        row = boxes_of(first - (child << child_bits(level)), level) if level < TOP else 0
+        axis, span = _measure(points, first, last, state.tree_boxes[row], child)
+        if last - first > LEAF:
+            level = level_of(last - first, level + 1)
+            middle = first + ((last - first - 1 >> child_bits(level) + 1) + 1 << child_bits(level))
+            _split(points, first, last, middle, axis, span)
+            pending[count, 0], pending[count, 1], pending[count, 2] = middle, last, level
+            pending[count + 1, 0], pending[count + 1, 1], pending[count + 1, 2] = first, middle, level
+            count += 2
 
 
 @inlined
@@ -116,15 +129,26 @@ def _order_as_in_first_tree(model: Model, state: State, order: Table) -> None:
     """Neighbours are then handled one after another, and find the same nodes in the CPU's cache."""
     tree, count = state.trees[0], 0
     for index in range(tree.starts[tree.segments], tree.starts[tree.segments + 1]):
-        order[count], count = state.actor_of_row[int(state.tree_points[3, index])], count + 1
+        order[count], count = state.motions[int(state.tree_points[3, index]), ACTOR_INDEX], count + 1
     for index in range(state.header[0].actors):
         if not model.tree_members[0, state.things[state.actors[index].row].template]:
             order[count], count = index, count + 1
 
 
+@helper
+def _note_motions(state: State) -> None:
+    header = state.header[0]
+    for index in range(header.indexed_actors):
+        store(state.motions[state.indexed_actors[index]], ORIGIN)  # it may have come to rest
+    for index in range(header.actors):
+        actor = state.actors[index]
+        state.indexed_actors[index], state.motions[actor.row, ACTOR_INDEX] = actor.row, index
+        store(state.motions[actor.row], load(actor.velocity))
+
+
 @kernel
 def update_trees(model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratch) -> bool:
-    """Also notes each actor under its row. Returns False, with nothing changed, if a tree might outgrow its room."""
+    """Also notes each actor's velocity under its row. Returns False, with nothing changed, if a tree might outgrow its room."""
     header = state.header[0]
     for index in range(len(state.trees)):
         tree = state.trees[index]
@@ -135,9 +159,7 @@ def update_trees(model: Model, state: State, buffers: StepBuffers, scratch: Thre
             return False
     for index in range(len(state.trees)):
         _update_tree(model, state, scratch.pending, state.trees[index], model.tree_members[index])
-    for index in range(header.actors):
-        row = state.indexed_actors[index] = state.actors[index].row
-        state.actor_of_row[row] = index
+    _note_motions(state)
     header.indexed_rows, header.indexed_actors = header.rows, header.actors
     if len(state.trees) and not len(buffers.owners):
         _order_as_in_first_tree(model, state, buffers.order)

@@ -2,37 +2,44 @@
 
 import math
 
-import numpy as np
-
 from sgsandbox.engine.model import NONE, WRAP, Model
 from sgsandbox.engine.stages.formulas import value
+from sgsandbox.engine.stages.nearest_few import keep_nearest
 from sgsandbox.engine.stages.pair_formulas import keep_where
 from sgsandbox.engine.stages.perception import SLACK
 from sgsandbox.engine.stages.regions import Region, choose_in_region, store_neighbours
 from sgsandbox.engine.stages.sifting import offsets_to
 from sgsandbox.engine.stages.space import shortest
-from sgsandbox.engine.stages.tree_building import LEAF, boxes_of
-from sgsandbox.engine.state import SQUARED, State, ThreadScratch
+from sgsandbox.engine.stages.tree_building import HALF_SIDES, LEAF, TOP, boxes_of, child_bits, level_of
+from sgsandbox.engine.state import GUESSES, NEIGHBOUR_ROW, State, ThreadScratch
 from sgsandbox.kernels.intrinsics import prefetch
-from sgsandbox.kernels.jit import Record, Table, helper, inlined
-from sgsandbox.kernels.lanes import LANES, gather_lanes, load_lanes
+from sgsandbox.kernels.jit import Record, Table, as_int64, helper, inlined
+from sgsandbox.kernels.lanes import (
+    LANES,
+    Lanes,
+    append_lanes,
+    filled,
+    gather_lanes,
+    greater,
+    largest_lane,
+    leading,
+    lesser,
+    load_lanes,
+    select,
+    store_lanes,
+)
 from sgsandbox.kernels.vectors import Vec, dot, length
 
-_GUESS = 2.0  # times the squared distance that the last observer needed, which mostly holds enough
-
-
-@inlined
-def _offset_to(region: Region, point: Table) -> Vec:
-    x, y, z = point[0] - region.position[0], point[1] - region.position[1], point[2] - region.position[2]
-    return shortest(x, region.period[0]), shortest(y, region.period[1]), shortest(z, region.period[2])
+_GUESS = 1.6  # times the squared distance that the last observers needed, which mostly holds enough
+_LEVEL_BIT = 27  # a waiting child is its parent's level, and below that its number among its like in the segment
 
 
 @helper
-def _is_outside_cone(region: Region, middle: Vec, box: Table) -> bool:
+def _is_outside_cone(region: Region, middle: Vec, half: Vec) -> bool:
     """Judged by the ball around the box. One that may reach round a wrapping world could lie in any direction."""
-    distance, radius, speed = length(middle), length((box[3], box[4], box[5])), length(region.velocity)
+    distance, radius, speed = length(middle), length(half), length(region.velocity)
     for axis in range(3):
-        if abs(middle[axis]) + box[3 + axis] >= 0.5 * region.period[axis]:
+        if abs(middle[axis]) + half[axis] >= 0.5 * region.period[axis]:
             return False
     if distance <= radius or speed == 0.0:
         return False
@@ -42,127 +49,155 @@ def _is_outside_cone(region: Region, middle: Vec, box: Table) -> bool:
     return bool(region.cosine > -cosine and dot(middle, region.velocity) < (widened - 1e-4) * distance * speed)
 
 
-@inlined
-def _gap(region: Region, box: Table, axis: int) -> float:
-    apart = abs(box[axis] - region.position[axis])
-    around = region.period[axis] - apart
-    gap: float = (around if around < apart else apart) - box[3 + axis]
-    return gap if gap > 0.0 else 0.0
+@helper
+def _is_out_of_sight(region: Region, boxes: Table, least: float) -> bool:
+    """Whether all in the first of these boxes are too near, or outside the cone."""
+    x, y, z = boxes[0] - region.position[0], boxes[LANES] - region.position[1], boxes[2 * LANES] - region.position[2]
+    middle = shortest(x, region.period[0]), shortest(y, region.period[1]), shortest(z, region.period[2])
+    half = boxes[HALF_SIDES], boxes[HALF_SIDES + LANES], boxes[HALF_SIDES + 2 * LANES]
+    corner = abs(middle[0]) + half[0], abs(middle[1]) + half[1], abs(middle[2]) + half[2]
+    if dot(corner, corner) * (1.0 + SLACK) < region.beyond_squared:
+        return True
+    return region.cosine > -1.0 and least > region.near_squared and _is_outside_cone(region, middle, half)
 
 
 @inlined
-def _least_squared(region: Region, box: Table) -> float:
-    """No more than the squared distance of any thing in the box that is in the region. Infinite if none can be."""
-    gap = _gap(region, box, 0), _gap(region, box, 1), _gap(region, box, 2)
-    least = dot(gap, gap) * (1.0 - SLACK)
-    if region.beyond_squared <= 0.0 and region.cosine <= -1.0:
-        return least
-    middle = _offset_to(region, box)
-    corner = abs(middle[0]) + box[3], abs(middle[1]) + box[4], abs(middle[2]) + box[5]
-    is_too_near = dot(corner, corner) * (1.0 + SLACK) < region.beyond_squared
-    is_unseen = region.cosine > -1.0 and least > region.near_squared and _is_outside_cone(region, middle, box)
-    return math.inf if is_too_near or is_unseen else least
+def _apart(region: Region, axis: int, coordinates: Lanes, wraps: bool) -> Lanes:
+    direct = abs(coordinates - filled(region.position[axis]))
+    return lesser(direct, filled(region.period[axis]) - direct) if wraps else direct
 
 
 @inlined
-def _is_further(rows: Table, squared: float, point: float, other_squared: float, other_point: float) -> bool:
-    """Of two equally near things, the one with the higher id counts as further."""
-    if squared == other_squared:
-        return bool(rows[int(point)] > rows[int(other_point)])
-    return squared > other_squared
+def _gaps_along(region: Region, boxes: Table, row: int, axis: int, wraps: bool) -> Lanes:
+    apart = _apart(region, axis, load_lanes(boxes, row, axis * LANES), wraps)
+    return greater(apart - load_lanes(boxes, row, HALF_SIDES + axis * LANES), filled(0.0))
 
 
 @inlined
-def offer(rows: Table, heap: Table, size: int, most: int, squared: float, point: float) -> int:
-    """Keeps the nearest so many in a heap of squared distances and rows, the furthest first. Returns its size."""
-    at = size if size < most else 0
-    if size < most:
-        size += 1
-        while at and _is_further(rows, squared, point, heap[0, (at - 1) >> 1], heap[1, (at - 1) >> 1]):
-            heap[0, at], heap[1, at], at = heap[0, (at - 1) >> 1], heap[1, (at - 1) >> 1], (at - 1) >> 1
-    elif _is_further(rows, squared, point, heap[0, 0], heap[1, 0]):
-        return size
-    else:
-        while 2 * at + 1 < size:
-            child = 2 * at + 1
-            if child + 1 < size:
-                child += _is_further(rows, heap[0, child + 1], heap[1, child + 1], heap[0, child], heap[1, child])
-            if _is_further(rows, squared, point, heap[0, child], heap[1, child]):
-                break
-            heap[0, at], heap[1, at], at = heap[0, child], heap[1, child], child
-    heap[0, at], heap[1, at] = squared, point
-    return size
+def _gaps(region: Region, boxes: Table, row: int, wraps: bool) -> Lanes:
+    """For each child, no more than the squared distance of any of its points."""
+    x, y = _gaps_along(region, boxes, row, 0, wraps), _gaps_along(region, boxes, row, 1, wraps)
+    z = _gaps_along(region, boxes, row, 2, wraps)
+    return (x * x + y * y + z * z) * filled(1.0 - SLACK)
+
+
+@inlined
+def _pass_leaf(region: Region, points: Table, first: int, bound: float, passed: Table, found: int, wraps: bool) -> int:
+    """Appends those of a whole leaf's points that may be within the squared bound."""
+    for part in range(LEAF // LANES):
+        at = first + part * LANES
+        x, y = _apart(region, 0, load_lanes(points, 0, at), wraps), _apart(region, 1, load_lanes(points, 1, at), wraps)
+        z = _apart(region, 2, load_lanes(points, 2, at), wraps)
+        found = append_lanes(passed, found, at, x * x + y * y + z * z <= filled(bound))
+    return found
+
+
+@inlined
+def _reaches_an_edge(space: Record, position: Vec, bound: float) -> bool:
+    reach, reaches = math.sqrt(abs(bound)) + SLACK * (space.period[0] + space.period[1] + space.period[2]), False
+    for axis in range(3):
+        reaches |= min(position[axis] - space.low[axis], space.high[axis] - position[axis]) <= reach
+    return bool(reaches & (space.edge == WRAP))
+
+
+@inlined
+def _push(waiting: Table, count: int, eldest: int, gaps: Lanes, bound: float, nearest_last: bool) -> int:
+    is_near = gaps <= filled(bound)
+    if not nearest_last:
+        return append_lanes(waiting, count, eldest, is_near)
+    is_nearest = gaps == filled(-largest_lane(-gaps))
+    count = append_lanes(waiting, count, eldest, select(is_nearest, filled(0.0), is_near))
+    return append_lanes(waiting, count, eldest, select(is_nearest, is_near, filled(0.0)))
+
+
+@helper
+def _choose_among_passed(
+    model: Model, state: State, scratch: ThreadScratch, chooser: Record, region: Region, found: int, bound: float
+) -> int:
+    tree, points, passed, chosen = state.trees[chooser.tree], state.tree_points, scratch.passed, scratch.chosen
+    for lane in range(LANES):
+        passed[found + lane] = 0
+    for at in range(0, found, LANES):
+        x, y = gather_lanes(points, 0, passed, at), gather_lanes(points, 1, passed, at)
+        offsets = offsets_to(region, x, y, gather_lanes(points, 2, passed, at), True)
+        store_neighbours(scratch.neighbours, at, offsets, gather_lanes(points, 3, passed, at))
+    for index in range(found):
+        prefetch(state.motions, int(scratch.neighbours[NEIGHBOUR_ROW, index]))  # which the query may read
+    count = choose_in_region(region, scratch, found, bound)
+    if tree.segments:  # gone blocks stay in their segment
+        tried, count = count, 0
+        for index in chosen[:tried]:
+            chosen[count] = index
+            count += state.things[int(scratch.neighbours[NEIGHBOUR_ROW, index])].alive
+    return keep_where(model, state, scratch, chooser.where, count) if chooser.where[0] < chooser.where[1] else count
 
 
 @helper
 def _search(
     model: Model, state: State, scratch: ThreadScratch, chooser: Record, region: Region, most: int, bound: float
-) -> int:
-    """Fills the heap from within the squared bound, and returns its size. Nodes are visited nearest first."""
-    tree, points, pending, heap = state.trees[chooser.tree], state.tree_points, scratch.pending, scratch.terms
-    size, waiting, wraps = 0, tree.segments + 1, model.space[0].edge == WRAP
-    for index in range(tree.segments + 1):  # the largest segment of blocks is taken first
-        segment = tree.segments - index
-        pending[index, 0], pending[index, 1], pending[index, 2] = tree.starts[segment], tree.starts[segment + 1], 0.0
-    while waiting:
-        waiting -= 1
-        first, last, least = int(pending[waiting, 0]), int(pending[waiting, 1]), pending[waiting, 2]
-        while last - first > LEAF and least <= bound:
-            middle = (first + last) >> 1
-            boxes = state.tree_boxes[boxes_of(middle)]
-            lower, upper = _least_squared(region, boxes[0]), _least_squared(region, boxes[1])
-            # The next observer mostly goes the same way, so with these branches the CPU can run ahead.
-            if upper > bound:
-                last, least = middle, lower
-            elif lower > bound:
-                first, least = middle, upper
+) -> tuple[int, float]:
+    """Chooses from within the squared bound, and returns what `keep_nearest` does. The nearest child is visited first."""
+    tree, boxes, passed, waiting = state.trees[chooser.tree], state.tree_boxes, scratch.passed, scratch.waiting
+    has_blind_spots, found = region.beyond_squared > 0.0 or region.cosine > -1.0, 0
+    points, wraps = state.tree_points, _reaches_an_edge(model.space[0], region.position, bound)
+    is_loose = bound == region.within_squared  # only then does the order of the visits matter
+    for segment in range(tree.segments + 1):  # the largest segment of blocks comes first
+        start, end = tree.starts[segment], tree.starts[segment + 1]
+        waiting[0], count, scratch.gaps[TOP, 0] = TOP << _LEVEL_BIT, 1, 0.0
+        while count:
+            count -= 1
+            above, number = divmod(as_int64(waiting[count]), 1 << _LEVEL_BIT)
+            child, first = number & LANES - 1, start + (number << child_bits(above))
+            last, least = min(first + (1 << child_bits(above)), end), scratch.gaps[above, child]
+            if least > bound:
+                continue
+            if has_blind_spots and above < TOP:
+                parent = boxes_of(first - (child << child_bits(above)), above)
+                if _is_out_of_sight(region, boxes[parent, child:], least):
+                    continue
+            if last - first > LEAF:
+                level = level_of(last - first, above)
+                row, eldest = boxes_of(first, level), level << _LEVEL_BIT | first - start >> child_bits(level)
+                gaps = _gaps(region, boxes, row, True) if wraps else _gaps(region, boxes, row, False)
+                gaps = select(leading((last - first - 1 >> child_bits(level)) + 1), gaps, filled(math.inf))
+                store_lanes(scratch.gaps, level, 0, gaps)
+                count = _push(waiting, count, eldest, gaps, bound, is_loose)
+                continue
+            if found + LEAF + LANES > scratch.neighbours.shape[1]:
+                scratch.cache[0].wanted = found + LEAF + LANES
+                return 0, math.inf
+            before = found
+            if wraps:
+                found = _pass_leaf(region, points, first, bound, passed, found, True)
             else:
-                pending[waiting, 0], pending[waiting, 1] = (middle, last) if lower <= upper else (first, middle)
-                first, last = (first, middle) if lower <= upper else (middle, last)
-                pending[waiting, 2], least = max(lower, upper), min(lower, upper)
-                waiting += 1
-        if least > bound:
-            continue
-        for at in range(first, last, LANES):
-            x, y, z = load_lanes(points, 0, at), load_lanes(points, 1, at), load_lanes(points, 2, at)
-            store_neighbours(
-                scratch.neighbours, at - first, offsets_to(region, x, y, z, wraps), load_lanes(points, 3, at)
-            )
-        count = choose_in_region(region, scratch, last - first, bound)
-        if chooser.where[0] < chooser.where[1]:
-            count = keep_where(model, state, scratch, chooser.where, count)
-        if size + count + LANES > heap.shape[1]:
-            scratch.cache[0].wanted = 2 * (size + count)
-            return 0
-        for index in scratch.chosen[:count]:
-            row = int(points[3, first + index])
-            prefetch(state.actor_of_row, row)  # in case the query reads its velocity
-            if first >= tree.starts[tree.segments] or state.things[row].alive:  # gone blocks stay in their segment
-                size = offer(points[3], heap, size, most, scratch.neighbours[SQUARED, index], float(first + index))
-        bound = heap[0, 0] if size == most else bound
-    return size
+                found = _pass_leaf(region, points, first, bound, passed, found, False)
+            while last - first < LEAF and found > before and passed[found - 1] >= last:
+                found -= 1
+            if found > 2 * most + LEAF:  # enough to draw the bound in
+                found, furthest = keep_nearest(
+                    scratch, _choose_among_passed(model, state, scratch, chooser, region, found, bound), most
+                )
+                bound, is_loose = min(bound, furthest), True
+                for index in range(found):
+                    passed[index] = passed[scratch.chosen[index]]
+    return keep_nearest(scratch, _choose_among_passed(model, state, scratch, chooser, region, found, bound), most)
 
 
 @helper
-def choose_nearest(model: Model, state: State, scratch: ThreadScratch, chooser: Record, region: Region) -> int:
-    """It first looks only a little further than the last observer had to. That changes the time, not the result."""
-    shared, points, heap, chosen = scratch.query_cache[0], state.tree_points, scratch.terms, scratch.chosen
-    most, size = math.floor(value(model.code, scratch.registers, chooser.nearest) + 0.5), 0
-    for bound in (min(_GUESS * shared.guess, region.within_squared), region.within_squared):
-        if size < most:
-            size = _search(model, state, scratch, chooser, region, most, bound)
+def choose_nearest(model: Model, state: State, scratch: ThreadScratch, filter_index: int, region: Region) -> int:
+    """It first looks only a little further than the last observers had to. That changes the time, not the result."""
+    shared, chooser = scratch.query_cache[0], model.filters[filter_index]
+    most, usual = (
+        math.floor(value(model.code, scratch.registers, chooser.nearest) + 0.5),
+        shared.guesses[filter_index % GUESSES],
+    )
+    shared.search, count, furthest = NONE, 0, math.inf
+    for bound in (min(_GUESS * usual, region.within_squared), region.within_squared):
+        if count < most:
+            count, furthest = _search(model, state, scratch, chooser, region, most, bound)
         if bound == region.within_squared:
             break
-    shared.search, shared.guess = NONE, heap[0, 0] if 0 < size == most else math.inf
-    for index in range(size + LANES - 1 & -LANES):
-        chosen[index] = np.uint32(heap[1, min(index, size - 1)])
-    for at in range(0, size, LANES):
-        x, y, z = (
-            gather_lanes(points, 0, chosen, at),
-            gather_lanes(points, 1, chosen, at),
-            gather_lanes(points, 2, chosen, at),
-        )
-        store_neighbours(scratch.neighbours, at, offsets_to(region, x, y, z, True), gather_lanes(points, 3, chosen, at))
-    for index in range(size + LANES):
-        chosen[index] = min(index, size)
-    return size
+    shared.guesses[filter_index % GUESSES] = 0.7 * min(usual, 4.0 * furthest) + 0.3 * furthest
+    for lane in range(LANES):
+        scratch.chosen[count + lane] = 0
+    return count
