@@ -15,6 +15,7 @@ from sgsandbox.engine.state import (
     CHUNK,
     COLUMNS,
     COPIED_AT_ONCE,
+    FLIGHT,
     HEADER,
     PACK,
     PLACE,
@@ -45,10 +46,12 @@ def new_scratch(room: int = 2048) -> ThreadScratch:
     width = (room // LANES | 1) * LANES
     return ThreadScratch(
         registers=_aligned(m.REGISTER_COUNT),
+        register_pair=_aligned((2, m.REGISTER_COUNT)),
         candidates=_aligned((width, COLUMNS)),
         coarse=_aligned((3, 2 * width), np.float32),
         passed=_aligned(width + SINGLE_LANES, np.uint32),
         cache=_aligned(1, CANDIDATE_CACHE),
+        flight=_aligned(1, FLIGHT),
         queue=_aligned(1, QUEUE),
         neighbours=_aligned((5, width)),
         chosen=_aligned(width + LANES, np.uint32),
@@ -175,6 +178,7 @@ def new_buffers(compiled: Compiled, state: State) -> StepBuffers:
         order=np.arange(actors, dtype=np.int32),
         readings=np.zeros((actors, compiled.most_readings)),
         copy_readings=np.zeros(0),
+        eventful=np.zeros(actors, np.int64),
         verdicts=np.zeros((actors, rules), np.int32),
         targets=np.zeros((actors, rules if has_targets else 0), np.int32),
         counters=np.zeros((actors, len(compiled.counters))),

@@ -86,6 +86,7 @@ TEMPLATE = np.dtype(
         *value_fields("lifespan spin"),
         *vector_fields("size heading plane velocity"),
         *value_fields("max_velocity max_acceleration separation alignment cohesion random direction"),
+        *integer_fields("is_steady needs_variables"),  # whether those are all numbers; whether `move` has any formula
         *integer_fields("flock_search home_grid"),  # home: the grid whose order its agents are handled in
         *span_fields("rules urges grids counters readings copy_readings form_readings drops"),
         *integer_fields("keep_inside keep_outside keep_on"),

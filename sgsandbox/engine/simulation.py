@@ -1,10 +1,10 @@
-"""A model and its state, and the order of a step."""
+"""A model and its state, and all that changes them."""
 
 import warnings
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import count
+from typing import Any
 
 import numpy as np
 
@@ -16,16 +16,16 @@ from sgsandbox.engine.model import NONE, REGISTER_COUNT, Model
 from sgsandbox.engine.needed_kernels import wait_for_kernels
 from sgsandbox.engine.stages.births import COUNTERS, SCALE, VELOCITY, enter
 from sgsandbox.engine.stages.bookkeeping import close_gaps, find_actors, find_rows, index_rows, retire_rows
-from sgsandbox.engine.stages.commit import HAS_MANY_GAPS, MET_A_LIMIT, WANTS_ROOM, commit, commit_moves
-from sgsandbox.engine.stages.forms import keep_to_forms, sense_forms
+from sgsandbox.engine.stages.calling import Given
+from sgsandbox.engine.stages.commit import HAS_MANY_GAPS, WANTS_ROOM, commit
+from sgsandbox.engine.stages.forms import sense_forms
 from sgsandbox.engine.stages.links import change_links
-from sgsandbox.engine.stages.motion import move
-from sgsandbox.engine.stages.neighbour_grid import build_neighbour_grid, fill_entries, locate_agents
-from sgsandbox.engine.stages.rules import evaluate_rules, resolve_conflicts
-from sgsandbox.engine.stages.scents import update_scents
+from sgsandbox.engine.stages.rules import evaluate_rules
 from sgsandbox.engine.stages.sensing import sense, sense_copies
 from sgsandbox.engine.stages.tree_building import update_trees
-from sgsandbox.engine.state import CHUNK, State, ThreadScratch
+from sgsandbox.engine.state import State, ThreadScratch
+from sgsandbox.engine.step_order import SHARED, step_order
+from sgsandbox.engine.stepping import MOST_STEPS, Stage, Stepper, run_part
 from sgsandbox.errors import WorldWarning
 from sgsandbox.grammar.lint.checks import rule_name
 from sgsandbox.grammar.loading import Grammar
@@ -49,7 +49,6 @@ class Simulation:
     def __init__(self, compiled: Compiled, state: State, colony: ColonyState | None = None) -> None:
         self._scratches = [memory.new_scratch() for _ in range(threads.thread_count())]
         self.warn: Callable[[str], None] = partial(warnings.warn, category=WorldWarning, stacklevel=2)
-        self._workloads: dict[object, threads.Workload] = defaultdict(threads.Workload)
         self._registers = np.zeros((2, REGISTER_COUNT))
         self._warnings: list[str] = []
         self._adopt(compiled, state, colony)
@@ -73,15 +72,17 @@ class Simulation:
     def _adopt(self, compiled: Compiled, state: State, colony: ColonyState | None) -> None:
         self.compiled, self._state, self.buffers = compiled, state, memory.new_buffers(compiled, state)
         self._has_gaps = False
-        self._senses_copies = np.diff(compiled.model.templates["copy_readings"]).any()
-        model = compiled.model
-        self._sensing = [sense_forms] * bool(len(model.form_readings)) + [sense] * bool(len(model.readings))
-        self._keeps_to_forms, self._only_moves = compiled.keeps_to_forms, bool(model.space["only_moves"][0])
         self.epoch = next(_EPOCHS)
         self.colony = ColonyRuntime(compiled, colony) if compiled.minds else None
+        self._order = order = step_order(compiled)
+        before, of_minds = (
+            [*order.indexing, *order.sensing, *order.deciding],
+            self.colony.stages() if self.colony else [],
+        )
+        self._stepper = Stepper([*_stages(before), *of_minds, *_stages(order.applying)], self._scratches)
 
     def _colony_state(self) -> ColonyState | None:
-        return self.colony.snapshot(self.state) if self.colony else None
+        return self.colony.snapshot(self.given) if self.colony else None
 
     def contents(self) -> Contents:
         return extract(self.state, self._colony_state())
@@ -96,6 +97,11 @@ class Simulation:
         return self._state
 
     @property
+    def given(self) -> Given:
+        """What every stage is given."""
+        return self.compiled.model, self.state, self.buffers, self._scratches[0]
+
+    @property
     def population(self) -> Table:
         return self._state.population
 
@@ -107,100 +113,71 @@ class Simulation:
         while steps > 0:
             with Uninterrupted() as hold:
                 while steps > 0 and not hold.pending and not self._warnings:
-                    self._step()
-                    steps -= 1
+                    steps -= self._take_steps(steps)
             self.tell_warnings()
 
     def tell_warnings(self) -> None:
         while self._warnings:
             self.warn(self._warnings.pop(0))
 
-    def _step(self) -> None:
-        self._index_neighbours()
-        model, state, buffers = self.compiled.model, self.state, self.buffers
-        actors = self.read("actors")
-        for stage in self._sensing:
-            self._share(stage, actors)
-        if len(model.rules):
-            self._share(evaluate_rules, actors)
-        if buffers.targets.shape[1]:
-            resolve_conflicts(model, state, buffers)
-        if self._senses_copies:
-            self._sense_copies()
-            buffers = self.buffers
-        self._share(move, actors)
-        if self._keeps_to_forms:
-            self._share(keep_to_forms, actors)
+    def _take_steps(self, most: int) -> int:
+        arrivals = self.compiled.arrivals
+        step = self.read("step") if len(arrivals) > (0 in arrivals) else None
+        if step is not None:
+            most = next((ahead for ahead in range(1, min(most, MOST_STEPS)) if step + ahead in arrivals), most)
         if self.colony:
-            self.colony.step(state, buffers, self._run_once)
-        if len(model.scents):
-            update_scents(model, state, buffers, self._registers[0])
-        if self._only_moves:
-            self._share(commit_moves, actors)
-        self._commit()
-        if len(self.compiled.arrivals) > (0 in self.compiled.arrivals):
-            self._admit_arrivals(self.read("step"))
+            self.colony.prepare(self.given)
+        steps = self._stepper.take(self, most)
+        if step is not None:
+            self._admit_arrivals(step + steps)
+        return steps
 
-    def _index_neighbours(self) -> None:
-        model = self.compiled.model
-        if len(self.buffers.owners):
-            actors = self.read("actors")
-            self._share(locate_agents, -(-actors // CHUNK))
-            build_neighbour_grid(model, self._state, self.buffers)
-            self._share(fill_entries, actors)
-        while len(model.filters) and not update_trees(model, self.state, self.buffers, self._scratches[0]):
-            self._state = memory.with_empty_trees(self.compiled, self._state)
-
-    def _sense_copies(self) -> None:
-        self._run_once(sense_copies)
-        if (wanted := self.read("copy_cursor")) > len(self.buffers.copy_readings):
-            self.buffers = self.buffers.replaced(copy_readings=np.zeros(2 * wanted))
-            self._run_once(sense_copies)
-
-    def _share(self, stage: Callable[..., int], count: int) -> None:
-        self._workloads[stage].do(partial(self._work, stage), count)
-
-    def _run_once(self, stage: Callable[..., int]) -> None:
-        self._work(stage, 0, 0, 0)
-
-    def _work(self, stage: Callable[..., int], thread: int, first: int, last: int) -> None:
-        while wanted := stage(self.compiled.model, self._state, self.buffers, self._scratches[thread], first, last):
-            self._scratches[thread] = memory.new_scratch(2 * wanted)
+    def _index_around(self, actor: int) -> tuple[int, int]:
+        """Returns the range of that one actor, for a stage."""
+        if self._order.indexing:
+            Stepper(_stages(self._order.indexing), self._scratches).take(self, 1)
+        order_index = int(np.argmax(self.buffers.order == actor))
+        return order_index, order_index + 1
 
     def verdicts_for(self, actor: int) -> Table:
         """What its rules would do in the next step. This changes nothing but its readings."""
-        self._index_neighbours()
-        order_index = int(np.argmax(self.buffers.order == actor))
-        for stage in self._sensing:
-            self._work(stage, 0, order_index, order_index + 1)
-        self._work(evaluate_rules, 0, order_index, order_index + 1)
+        span = self._index_around(actor)
+        for stage in (*self._order.sensing, evaluate_rules):
+            run_part(self._scratches, stage, self.given, 0, *span)
         return self.buffers.verdicts[actor].copy()
 
     def sense_with(self, actor: int, models: Iterable[Model]) -> Iterator[ThreadScratch]:
         """Takes its readings under each of these variants of the model, and yields the scratch space after each."""
-        self._index_neighbours()
-        order_index = int(np.argmax(self.buffers.order == actor))
-        if sense_forms in self._sensing:
-            self._work(sense_forms, 0, order_index, order_index + 1)
+        span = self._index_around(actor)
+        if sense_forms in self._order.sensing:
+            run_part(self._scratches, sense_forms, self.given, 0, *span)
         for model in models:
-            while wanted := sense(model, self._state, self.buffers, self._scratches[0], order_index, order_index + 1):
-                self._scratches[0] = memory.new_scratch(2 * wanted)
+            run_part(self._scratches, sense, (model, *self.given[1:]), 0, *span)
             yield self._scratches[0]
 
-    def _commit(self) -> None:
-        while (status := commit(self.compiled.model, self._state, self.buffers, self._registers)) == WANTS_ROOM:
+    def attend_to_trees(self, request: int) -> bool:
+        self._state = memory.with_empty_trees(self.compiled, self._state)
+        return True
+
+    def attend_to_copies(self, request: int) -> bool:
+        self.buffers = self.buffers.replaced(copy_readings=np.zeros(2 * self.read("copy_cursor")))
+        return True
+
+    def attend_to_commit(self, request: int) -> bool:
+        if request == WANTS_ROOM:
             self._make_room(self.read("wanted_rows"), self.read("wanted_actors"), self.read("wanted_links"))
-        if status == HAS_MANY_GAPS:
+        elif request == HAS_MANY_GAPS:
             self._rebuild()
-        elif status == MET_A_LIMIT and self.read("dropped_by") == NONE:
+        elif self.read("dropped_by") == NONE:
             name = self.compiled.names[self.read("dropped_template")]
             place = self.compiled.grammar.place("templates", name)
             self._warn_of_limit(place, "a load that an ant put down", self.limit_of(name)[0])
-        elif status == MET_A_LIMIT:
+        else:
             (name, number), made = self.compiled.rules[self.read("dropped_by")], self.read("dropped_template")
             kind = "links" if made == NONE else self.limit_of(self.compiled.names[made])[0]
             place = self.compiled.grammar.place("templates", name, "rules", number)
             self._warn_of_limit(place, rule_name(name, number), kind)
+        return request == WANTS_ROOM
 
     def _admit_arrivals(self, step: int) -> None:
         self.admit(self.compiled.arrivals.get(step, ()))
@@ -324,3 +301,12 @@ class Simulation:
         else:
             contents = translate(self.contents(), self.compiled, compiled)
             self._adopt(compiled, memory.install(compiled, contents), contents.colony)
+
+
+def _stages(kernels: Iterable[Any]) -> list[Stage]:
+    attending: dict[Any, Callable[[Simulation, int], bool]] = {
+        update_trees: Simulation.attend_to_trees,
+        sense_copies: Simulation.attend_to_copies,
+        commit: Simulation.attend_to_commit,
+    }
+    return [Stage(kernel, attending.get(kernel), is_shared=kernel in SHARED) for kernel in kernels]

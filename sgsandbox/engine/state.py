@@ -85,13 +85,24 @@ QUERY_CACHE = np.dtype(  # what the queries of one observer share
     ]
 )
 
+FLIGHT = np.dtype(  # the values of an agent's settings
+    [
+        ("template", "i8"),  # for all of whose agents they hold, or -1
+        *((name, "f8", 3) for name in ("heading", "normal")),
+        *(
+            (name, "f8")
+            for name in ("random", "separation", "alignment", "cohesion", "max_acceleration", "max_velocity")
+        ),
+        ("in_plane", "i8"),
+    ]
+)
 BATCH_SIZE = 32
 QUEUE = np.dtype(  # of agents that wait to be integrated, in columns
     [
         *((name, "f8", (3, BATCH_SIZE)) for name in ("urge", "wandering", "flocking", "velocity", "normal")),
         ("rotation", "f8", (4, BATCH_SIZE)),
         *((name, "f8", BATCH_SIZE) for name in ("max_acceleration", "max_velocity", "random", "key")),
-        *((name, "i8", BATCH_SIZE) for name in ("actor", "in_plane", "failed")),
+        *((name, "i8", BATCH_SIZE) for name in ("actor", "id", "in_plane", "is_rough", "failed")),
         ("taken", "i8"),
         ("has_planes", "i8"),
         ("wanders", "i8"),
@@ -143,6 +154,7 @@ class StepBuffers(Bundle):
     order: Table  # from `fill_entries`: (actors,) int32, neighbours together
     readings: Table  # from `sense`: (actors, readings) float64
     copy_readings: Table  # from `sense_copies`: (n,) float64; for each spawn, its number of copies and their readings
+    eventful: Table  # within `commit`: (actors,) int64, those that do more than move
     verdicts: Table  # from `evaluate_rules` and `resolve_conflicts`: (actors, rules) int32
     targets: Table  # from `evaluate_rules`: (actors, rules) int32 rows of prey, or of the other ends of links
     counters: Table  # from `move`: (actors, counters) float64
@@ -153,10 +165,12 @@ class ThreadScratch(Bundle):
     """One thread's scratch space."""
 
     registers: Table  # (REGISTER_COUNT,) float64
+    register_pair: Table  # (2, REGISTER_COUNT) float64: for a producer and its product
     candidates: Table  # (n, COLUMNS) float64: the things around an observer
     coarse: Table  # (3, n) float32: their positions, from the cache's origin
     passed: Table  # (n,) uint32: the indices of those that may be in range
     cache: Table  # (1,) CANDIDATE_CACHE: what `candidates` holds, so that the next observer in the cell can reuse it
+    flight: Table  # (1,) FLIGHT
     queue: Table  # (1,) QUEUE
     neighbours: Table  # (5, n) float64: the candidates that are in range
     chosen: Table  # (n,) uint32: indices into `neighbours`

@@ -175,7 +175,7 @@ class Steer:
     pace: float  # part of its step
 
     def apply(self, simulation: Simulation) -> None:
-        if simulation.colony and (found := simulation.colony.find(simulation.state, self.id)):
+        if simulation.colony and (found := simulation.colony.find(simulation.given, self.id)):
             mind, index = found
             mind.steer(index, self.turn, self.pace)
 

@@ -77,6 +77,11 @@ class Bundle:
         )
 
 
+def address_of(bundle: Bundle) -> int:
+    """What a kernel gets. It is good for as long as the bundle lives."""
+    return int(vars(bundle)["_address"])
+
+
 class _Pointer(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: _BundleType) -> None:
         super().__init__(manager, kind, _WORD.as_pointer())

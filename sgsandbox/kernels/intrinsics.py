@@ -1,4 +1,4 @@
-"""Hints to the CPU and to LLVM that Python cannot spell."""
+"""Hints to the CPU and to LLVM, and a call, that Python cannot spell."""
 
 from collections.abc import Callable
 from typing import Any
@@ -31,6 +31,22 @@ def _never_inline(typing: Any) -> Any:
     return types.void(), lambda context, builder, signature, values: builder.function.attributes.add("noinline")
 
 
+def _call_kernel_at(typing: Any, address: Any, arguments: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        convention, kinds = context.call_conv, list(arguments)
+        callee = builder.inttoptr(values[0], convention.get_function_type(types.int64, kinds).as_pointer())
+        status, result = convention.call_function(
+            builder, callee, types.int64, kinds, cgutils.unpack_tuple(builder, values[1])
+        )
+        with cgutils.if_unlikely(builder, status.is_error):
+            convention.return_status_propagate(builder, status)
+        return result
+
+    return types.int64(types.int64, arguments), emit
+
+
+# For a kernel that takes bundles and integers, which are one word each, and returns an integer. It may take fewer.
+call_kernel_at: Callable[[int, tuple[Any, ...]], int] = intrinsic(_call_kernel_at)
 # Keeps the helper that calls it from being merged into its callers.
 never_inline: Callable[[], None] = intrinsic(_never_inline)
 # Starts to fetch table[index] from memory, or the start of that row. An index beyond the table does no harm.

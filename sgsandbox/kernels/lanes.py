@@ -170,6 +170,21 @@ def _count(typing: Any, test: Any) -> Any:
     return types.int64(test), lambda context, builder, signature, values: builder.ctpop(_mask_of(builder, values[0]))
 
 
+def _mask(typing: Any, test: Any) -> Any:
+    return types.int64(test), lambda context, builder, signature, values: _mask_of(builder, values[0])
+
+
+def _widened(typing: Any, singles: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        width = _DOUBLES.part.count
+        parts = [ir.Constant(ir.VectorType(ir.FloatType(), width), None)] * _DOUBLES.parts
+        for lane, number in enumerate(cgutils.unpack_tuple(builder, values[0])):
+            parts[lane // width] = builder.insert_element(parts[lane // width], number, _INDEX(lane % width))
+        return cgutils.pack_array(builder, [builder.fpext(part, _DOUBLES.part) for part in parts])
+
+    return _DOUBLES(UniTuple(types.float32, LANES)), emit
+
+
 def _filled(typing: Any, number: Any) -> Any:
     kind = _lanes_of(number)
 
@@ -312,6 +327,8 @@ def _append(typing: Any, indices: Any, count: Any, first: Any, test: Any) -> Any
 
 filled: Callable[[Any], Lanes] = intrinsic(_filled)
 as_singles: Callable[[Lanes, Lanes], Lanes] = intrinsic(_as_singles)
+# From eight singles.
+widened: Callable[[tuple[Any, ...]], Lanes] = intrinsic(_widened)
 # 1 in the first so many lanes, and 0 in the rest.
 leading: Callable[[int], Lanes] = intrinsic(_leading)
 # table[row, at:][:LANES]
@@ -327,6 +344,8 @@ gather_columns: Callable[[Table, int, Table, int], Columns] = intrinsic(_gather_
 append_lanes: Callable[[Table, int, int, Lanes], int] = intrinsic(_append)
 # In how many the test holds.
 count_lanes: Callable[[Lanes], int] = intrinsic(_count)
+# A bit for each in which it holds.
+mask_of: Callable[[Lanes], int] = intrinsic(_mask)
 largest_lane: Callable[[Lanes], float] = intrinsic(_largest)
 # left * right + addend, rounded once or twice as suits the CPU. Nothing that grows may depend on its last bit.
 roughly_multiply_add: Callable[[Lanes, Lanes, Lanes], Lanes] = intrinsic(_multiply_add)

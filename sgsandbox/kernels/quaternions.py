@@ -18,9 +18,14 @@ def normalized(rotation: Quaternion) -> Quaternion:
 
 
 @helper
+def rough_quaternion(array: Table) -> Quaternion:
+    """Only about of unit length. Multiplying widens the stored single precision."""
+    return array[0] * 1.0, array[1] * 1.0, array[2] * 1.0, array[3] * 1.0
+
+
+@helper
 def load_quaternion(array: Table) -> Quaternion:
-    # Multiplying widens the stored single precision.
-    return normalized((array[0] * 1.0, array[1] * 1.0, array[2] * 1.0, array[3] * 1.0))
+    return normalized(rough_quaternion(array))
 
 
 @helper

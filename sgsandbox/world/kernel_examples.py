@@ -8,13 +8,14 @@ import numpy as np
 from sgsandbox.engine import memory
 from sgsandbox.engine.compile.compiler import compile_grammar
 from sgsandbox.engine.minds import ants
-from sgsandbox.engine.minds.base import Ants, Colony
+from sgsandbox.engine.minds.base import Ants, Colony, Roll
 from sgsandbox.engine.minds.colony import ColonyState, MindState
 from sgsandbox.engine.minds.registry import RUNTIMES
 from sgsandbox.engine.stages import (
     appearance,
     births,
     bookkeeping,
+    calling,
     commit,
     forms,
     links,
@@ -37,19 +38,25 @@ def _examples() -> dict[Any, tuple[Any, ...]]:
     compiled = compile_grammar(loads("templates: {block: }"))
     model, state, scratch = compiled.model, memory.empty_state(compiled, 0), memory.new_scratch(8)
     buffers = memory.new_buffers(compiled, state)
-    step, stage = (model, state, buffers), (model, state, buffers, scratch, 0, 0)
+    step, given, stage = (
+        (model, state, buffers),
+        (model, state, buffers, scratch),
+        (model, state, buffers, scratch, 0, 0),
+    )
     row, rows, table = np.zeros(2), np.zeros(2, np.int64), np.zeros((2, 2))
     pairs, cells, passable = table.astype(np.int64), row.astype(np.uint8), table.astype(bool)
     solids = Solids(compiled.shapes, state.things["template"].copy(), table, table, table, table)
     bodies = contacts.Bodies(table, np.zeros((2, 3, 3)), table, rows, rows, pairs, table, table)
-    tree, colony = contacts.Tree(table, table), Colony(ColonyState.empty().tally, rows, cells, cells)
+    tree, colony = contacts.Tree(table, table), Colony(ColonyState.empty().tally, rows, rows, cells, cells)
     of_minds: dict[Any, tuple[Any, ...]] = {}
     for name, runtime in RUNTIMES.items():
         members, records, _ = MindState.empty(name)
-        of_minds |= runtime.examples((*step, scratch), colony, Ants(np.zeros(0, runtime.SETTINGS), members, records))
+        own = Ants(rows, rows, members, np.zeros(0, runtime.SETTINGS), records)
+        of_minds |= runtime.examples(given, colony, own)
     return {
         births.enter: (model, state, table, 0, table, rows),
-        commit.commit: (*step, table),
+        commit.commit: given,
+        calling.call_stages: (*given, pairs, 0, 0),
         appearance.compute_solids: (model, state, row, rows, table, solids, 0),
         neighbour_grid.locate_agents: stage,
         neighbour_grid.build_neighbour_grid: step,
@@ -67,19 +74,19 @@ def _examples() -> dict[Any, tuple[Any, ...]]:
         bookkeeping.find_rows: (state, rows),
         bookkeeping.find_actors: (state, rows),
         rules.resolve_conflicts: step,
-        scents.update_scents: (*step, row),
+        scents.update_scents: given,
         links.change_links: (state, rows, pairs, True, 0),
         sensing.sense: stage,
-        tree_building.update_trees: (*step, scratch),
-        ants.match_members: (model, state, colony, 0, members),
-        ants.count_what_nests_eat: (*step, colony),
+        tree_building.update_trees: given,
+        ants.match_members: (*given, colony, Roll(rows, rows, members)),
+        ants.count_what_nests_eat: (*given, colony),
         pathfinding.flood: (passable, 0, rows, rows, 0),
         pathfinding.search: (passable, 0, 0, 0, True, *pathfinding.workspace(1)),
         **of_minds,
         forms.sense_forms: stage,
         forms.keep_to_forms: stage,
         forms.probe_form: (model, state, scratch, 0, table, 0.0),
-        sensing.sense_copies: stage,
+        sensing.sense_copies: given,
     }
 
 

@@ -140,4 +140,4 @@ def test_every_kernel_is_called_with_the_types_that_it_is_compiled_for_beforehan
 def test_a_grammar_waits_only_for_what_it_uses(name, further):
     needed = {each.py_func.__name__ for each in needed_kernels(compile_grammar(sg.load(name)))}
     of_grid = {"locate_agents", "build_neighbour_grid", "fill_entries"}
-    assert needed == {"enter", "commit", "move", "compute_solids", *of_grid, *further}
+    assert needed == {"enter", "commit", "move", "compute_solids", "call_stages", *of_grid, *further}

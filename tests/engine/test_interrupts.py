@@ -106,7 +106,7 @@ def test_no_python_runs_within_the_call_of_a_kernel_so_none_can_be_interrupted_t
     sys.setprofile(lambda frame, event, argument: called.add(frame.f_code.co_name))
     world.step()
     sys.setprofile(None)
-    assert "_step" in called and not called & {"__get__", "typeof_pyval", "typeof", "__getattr__"}
+    assert "take" in called and not called & {"__get__", "typeof_pyval", "typeof", "__getattr__"}
 
 
 def test_a_long_run_ends_after_the_step_that_was_interrupted():

@@ -106,6 +106,24 @@ def _only_moves(template: dict[str, Any]) -> bool:
     return bool(lasts and template["rules"][0] == template["rules"][1] and template["mind"] == m.NONE)
 
 
+def _note_formulas(templates: Table, code: Table, searches: Table) -> Table:
+    """Fills in which templates `move` can treat as all alike."""
+
+    def are_numbers(table: Table, *fields: str) -> Table:
+        starts = np.column_stack([table[field] for field in fields])
+        return np.append(code["operator"] == m.CONSTANT, True)[starts].all(axis=1)  # the last stands for NONE
+
+    templates["is_steady"] = are_numbers(templates, *_WEIGHTS, "heading", "plane")
+    has_fixed_view = np.append(are_numbers(searches, "near", "far", "cosine"), True)[templates["flock_search"]]
+    has_formulas = ~(has_fixed_view & are_numbers(templates, *_WEIGHTS, "heading", "plane", "velocity"))
+    templates["needs_variables"] = (
+        (has_formulas & (templates["mind"] == m.NONE))
+        | (templates["lifespan"] != m.NONE)
+        | (np.diff(templates["rules"]) + np.diff(templates["urges"]) > 0)[:, 0]
+    )
+    return templates
+
+
 def _scents(grammar: Grammar) -> Table:
     table, end = np.zeros(len(grammar.scents), FIELD), 0
     for field, scent in zip(table, grammar.scents.values(), strict=True):
@@ -184,8 +202,8 @@ class _Compiler:
             link_looks.add(pose=m.UPRIGHT, size=self.vector(kind.radius, "radius"), spin=self.value(0.0), **color)
         model = m.Model(
             space=space,
-            code=self.assembler.table(),
-            templates=templates.table(),
+            code=(code := self.assembler.table()),
+            templates=_note_formulas(templates.table(), code, search_table),
             rules=self.rules.table(),
             tests=self.conditions.rows.table(),
             outcomes=self.outcomes.table(),

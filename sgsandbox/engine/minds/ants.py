@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from sgsandbox.engine.minds.base import GRAVES, TRIPS, Colony
+from sgsandbox.engine.minds.base import GRAVES, TRIPS, Colony, Roll
 from sgsandbox.engine.minds.terrain import FOOD_CELL, NEST_CELL, OPEN_CELL
 from sgsandbox.engine.model import NEST, NONE, Model
-from sgsandbox.engine.stages.bookkeeping import actor_at, retire
+from sgsandbox.engine.stages.bookkeeping import actor_at, count_ruled, retire
 from sgsandbox.engine.stages.stacks import top_of
-from sgsandbox.engine.state import CHUNK_BITS, State, StepBuffers
+from sgsandbox.engine.state import CHUNK_BITS, State, StepBuffers, ThreadScratch
 from sgsandbox.kernels.jit import Record, Table, as_int64, helper, inlined, kernel
 from sgsandbox.kernels.quaternions import Quaternion
 from sgsandbox.kernels.random_numbers import derive, key_of_seed, uniform
@@ -28,34 +28,44 @@ def write_off(tally: Record, member: Record) -> None:
 
 
 @kernel
-def match_members(model: Model, state: State, colony: Colony, mind: int, members: Table) -> int:
-    """How many more ants with this mind follow the members, or NONE if they are not its first ants.
+def match_members(
+    model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratch, colony: Colony, roll: Roll
+) -> int:
+    """Tells each member its index among the actors, and gives new ants the spare rows.
 
-    Each member now knows its index among the actors. One whose id is NONE takes that of the next ant.
+    Returns 0, or NONE if those are too few or the members are not the first ants with this mind.
     """
-    count = 0
+    members, mind, known, count = roll.members, roll.mind[0], roll.count[0], 0
     for index in range(state.header[0].actors):
         thing = state.things[state.actors[index].row]
         if model.templates[thing.template].mind == mind:
-            if count < len(members):
-                if members[count].id != thing.id and members[count].id != NONE:
-                    return NONE
-                members[count].id, members[count].actor = thing.id, index
-                if thing.load == NONE:
-                    write_off(colony.tally[0], members[count])
+            if count == len(members) or (count < known and members[count].id != thing.id):
+                return NONE
+            members[count].id, members[count].actor = thing.id, index
+            if members[count].found_at and thing.load == NONE:
+                write_off(colony.tally[0], members[count])
             count += 1
-    return max(count - len(members), NONE)
+    roll.count[0] = max(count, known)
+    return NONE if count < known else 0
 
 
 @kernel
-def count_what_nests_eat(model: Model, state: State, buffers: StepBuffers, colony: Colony) -> None:
-    """What a nest's rules take from its store, as for births, has been eaten."""
-    column = colony.food_column[0]
-    for index in range(state.header[0].actors if len(model.rules) else 0):
+def count_what_nests_eat(
+    model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratch, colony: Colony
+) -> int:
+    """What a nest's rules take from its store, as for births, has been eaten. Returns NONE if the maps are old."""
+    if len(colony.mapped) and colony.mapped[0] != state.header[0].terrain_changes:
+        return NONE
+    column, left = colony.food_column[0], count_ruled(model, state)
+    for index in range(state.header[0].actors):
+        if not left:
+            break
         row = state.actors[index].row
         template = model.templates[state.things[row].template]
+        left -= template.rules[0] < template.rules[1]
         if template.mind == NONE and template.role == NEST:
             colony.tally[0].eaten += max(0.0, state.counters[row, column] - buffers.counters[index, column])
+    return 0
 
 
 @inlined

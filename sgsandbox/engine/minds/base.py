@@ -11,8 +11,8 @@ from sgsandbox.arithmetic import LARGEST
 from sgsandbox.engine.compile.conditions import Conditions
 from sgsandbox.engine.fields import Field, dtype_of
 from sgsandbox.engine.minds.terrain import Maps
-from sgsandbox.engine.model import REGISTER_COUNT, Model
-from sgsandbox.engine.state import State, StepBuffers, ThreadScratch
+from sgsandbox.engine.stages.calling import Given
+from sgsandbox.engine.state import State
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.schema import ViewSettings
 from sgsandbox.kernels.bundles import Bundle
@@ -47,16 +47,23 @@ class Colony(Bundle):
 
     tally: Table  # (1,) TALLY_FIELDS
     food_column: Table  # (1,) int64: among the counters
+    mapped: Table  # (1,) int64: the `terrain_changes` that the maps show; empty if no mind uses them
     ground: Table  # as in `Maps`
     exits: Table
 
 
 @dataclass(frozen=True, eq=False)
-class Ants(Bundle):
-    """The ants of one mind, in id order."""
+class Roll(Bundle):
+    """Who has one mind, in id order."""
 
-    settings: Table  # (templates,) the mind's SETTINGS
+    mind: Table  # (1,) int64: its index in the table of minds
+    count: Table  # (1,) int64: the rest of the members are spare
     members: Table  # (n,) MEMBER
+
+
+@dataclass(frozen=True, eq=False)
+class Ants(Roll):
+    settings: Table  # (templates,) the mind's SETTINGS
     records: Table  # (n,) the mind's FIELDS
 
 
@@ -85,9 +92,14 @@ class Thoughts(NamedTuple):
     views: Views | None = None
 
 
-# Calls a stage that perceives, with the model, state, buffers and a thread's scratch space, until that space is enough.
-RunStage = Callable[[Callable[..., int]], None]
-Given = tuple[Model, State, StepBuffers, ThreadScratch]
+class MindStage(NamedTuple):
+    """Its kernel takes what any stage does, and then the colony, the mind's ants and its own bundle, if it has one."""
+
+    kernel: Any
+    own: Callable[[], Bundle] | None = None
+    prelude: Callable[[State], None] | None = None  # what Python must do before it, in every step
+
+
 Examples = dict[Any, tuple[Any, ...]]
 
 
@@ -106,8 +118,21 @@ class MindRuntime(ABC):
 
     def __init__(self, compiled: "Compiled", ants: Ants, tables: dict[str, list[Any]], pools: dict[str, Table]) -> None:
         self.compiled, self.ants, self.tables, self.pools = compiled, ants, tables, pools
-        self.registers = np.zeros(REGISTER_COUNT)
+        self.roll = Roll(ants.mind, ants.count, ants.members)  # which has one type, whatever the mind
         self.start()
+
+    @property
+    def members(self) -> Table:
+        return self.ants.members[: self.ants.count[0]]
+
+    @property
+    def records(self) -> Table:
+        return self.ants.records[: self.ants.count[0]]
+
+    def enroll(self, members: Table, records: Table, count: int) -> None:
+        """The rows after so many must have the defaults."""
+        self.ants.count[0] = count
+        self.ants, self.roll = self.ants.replaced(members=members, records=records), self.roll.replaced(members=members)
 
     @staticmethod
     def compile(settings: Any, context: MindContext) -> dict[str, Any]:
@@ -125,12 +150,13 @@ class MindRuntime(ABC):
     def read_maps(self, state: State, maps: Maps) -> None:  # noqa: B027
         """The terrain has changed."""
 
-    def perceive(self, colony: Colony, run: RunStage) -> None:  # noqa: B027
-        """Looks at the world before any mind has acted in this step."""
+    def perceiving(self) -> list[MindStage]:
+        """The stages in which it looks at the world, before any mind has acted."""
+        return []
 
     @abstractmethod
-    def step(self, model: Model, state: State, buffers: StepBuffers, colony: Colony) -> None:
-        """Writes its ants' intentions, and updates their records."""
+    def acting(self) -> list[MindStage]:
+        """The stages that write its ants' intentions, and update their records."""
 
     def inspect(self, state: State, index: int) -> Thoughts:
         """What the ant with this index in `ants` has in mind."""

@@ -12,9 +12,9 @@ from sgsandbox.engine.minds.base import (
     Ants,
     Colony,
     Examples,
-    Given,
     MindContext,
     MindRuntime,
+    MindStage,
     Thoughts,
     settings_dtype,
 )
@@ -31,8 +31,9 @@ from sgsandbox.engine.minds.routes import (
 )
 from sgsandbox.engine.minds.terrain import FOOD_CELL, NEST_CELL, Maps, maps_of
 from sgsandbox.engine.model import NONE, Model
+from sgsandbox.engine.stages.calling import Given
 from sgsandbox.engine.stages.stacks import cell_under
-from sgsandbox.engine.state import State, StepBuffers
+from sgsandbox.engine.state import State, StepBuffers, ThreadScratch
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.schema.minds import HEURISTICS, Goals
 from sgsandbox.interrupts import Uninterrupted
@@ -195,11 +196,17 @@ def _glide(colony: Colony, scents: Table, mind: Record, ant: Record, laden: bool
 
 @kernel
 def _step(
-    model: Model, state: State, buffers: StepBuffers, colony: Colony, own: Ants, registers: Table, planner: Planner
-) -> None:
-    header, space, tally = state.header[0], model.space[0], colony.tally[0]
+    model: Model,
+    state: State,
+    buffers: StepBuffers,
+    scratch: ThreadScratch,
+    colony: Colony,
+    own: Ants,
+    planner: Planner,
+) -> int:
+    header, space, tally, registers = state.header[0], model.space[0], colony.tally[0], scratch.registers
     scents, width = state.scents[header.step & 1], space.terrain[0]
-    for index in range(len(own.members)):
+    for index in range(own.count[0]):
         ant, member = own.records[index], own.members[index]
         actor = state.actors[member.actor]
         thing, own_key = state.things[actor.row], ants.own_key(header, member)
@@ -234,6 +241,7 @@ def _step(
             ant.hunger = 0.0
         elif ant.hunger >= mind.starves_past + 1:
             ants.starve(tally, actor)
+    return 0
 
 
 class GoalsMind(MindRuntime):
@@ -268,7 +276,7 @@ class GoalsMind(MindRuntime):
     def examples(given: Given, colony: Colony, ants: Ants) -> Examples:
         maps, workspace = maps_of(*given[:2]), (np.zeros(0, CACHED), *pathfinding.workspace(1))
         planner = Planner(maps.passable, np.zeros(1, np.int64), np.zeros(1, np.int32), maps.sites, *workspace)
-        return {_step: (*given[:3], colony, ants, np.zeros(1), planner)}
+        return {_step: (*given, colony, ants, planner)}
 
     def start(self) -> None:
         self._width, height = self.compiled.model.space["terrain"][0].tolist()
@@ -286,8 +294,8 @@ class GoalsMind(MindRuntime):
             maps.passable, np.array([layout], np.int64), self._regions, maps.sites, *self._workspace
         )
 
-    def step(self, model: Model, state: State, buffers: StepBuffers, colony: Colony) -> None:
-        _step(model, state, buffers, colony, self.ants, self.registers, self._planner)
+    def acting(self) -> list[MindStage]:
+        return [MindStage(_step, lambda: self._planner)]
 
     def inspect(self, state: State, index: int) -> Thoughts:
         ant = self.ants.records[index]
@@ -298,7 +306,7 @@ class GoalsMind(MindRuntime):
         return Thoughts(facts, tuple(filter(None, goals)), places)
 
     def routes(self) -> list[Table]:
-        records, steps, routes = self.ants.records, np.stack([EAST, NORTH], axis=1), []
+        records, steps, routes = self.records, np.stack([EAST, NORTH], axis=1), []
         for ant in records[np.flatnonzero(records["route_end"] > 0)[:_MOST_ROUTES]]:
             directions = ant["route"][ant["route_next"] - (ant["direction"] != NONE) : ant["route_end"]]
             node = np.array([ant["node"] % self._width, ant["node"] // self._width])

@@ -24,7 +24,7 @@ def metrics_of(simulation: Simulation) -> dict[str, float]:
     colony, state, templates = simulation.colony, simulation.state, simulation.compiled.model.templates
     if colony is None:
         return {}
-    colony.update_ants(state)
+    colony.update_ants(simulation.given)
     rows, column = np.flatnonzero(state.things["alive"][: simulation.read("rows")]), colony.shared.food_column[0]
     made_from, food = templates[state.things["template"][rows]], state.counters[rows, column]
     are_ants, are_finite = made_from["mind"] != m.NONE, made_from["declared_counters"] >> column & 1 == 1
@@ -59,13 +59,13 @@ def graves_of(simulation: Simulation) -> Table:
 def routes_of(simulation: Simulation) -> list[Table]:
     """The planned paths of the oldest ants, as points on the ground."""
     assert simulation.colony
-    simulation.colony.update_ants(simulation.state)
+    simulation.colony.update_ants(simulation.given)
     return [route for mind in simulation.colony.minds.values() for route in mind.routes()]
 
 
 def thoughts_of(simulation: Simulation, row: int) -> Thoughts | None:
     colony, state = simulation.colony, simulation.state
-    if colony is None or (found := colony.find(state, state.things["id"][row])) is None:
+    if colony is None or (found := colony.find(simulation.given, state.things["id"][row])) is None:
         return None
     mind, index = found
     if mind.USES_MAPS:

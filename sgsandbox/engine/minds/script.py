@@ -12,13 +12,13 @@ from sgsandbox.engine.minds.base import (
     Ants,
     Colony,
     Examples,
-    Given,
     MindContext,
     MindRuntime,
-    RunStage,
+    MindStage,
     settings_dtype,
 )
 from sgsandbox.engine.model import NONE, Model
+from sgsandbox.engine.stages.calling import Given
 from sgsandbox.engine.stages.candidates import clear
 from sgsandbox.engine.stages.formulas import load_actor_variables
 from sgsandbox.engine.stages.rules import evaluate_conditions
@@ -125,13 +125,19 @@ def _mark(model: Model, state: State, scripts: Scripts, present: bool) -> None:
 
 @kernel
 def _decide(
-    model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratch, own: Ants, scripts: Scripts
+    model: Model,
+    state: State,
+    buffers: StepBuffers,
+    scratch: ThreadScratch,
+    colony: Colony,
+    own: Ants,
+    scripts: Scripts,
 ) -> int:
     """Chooses the actions, from the world as the step found it. Returns 0, or the scratch size needed to run again."""
     header = state.header[0]
     clear(scratch)
     _mark(model, state, scripts, True)
-    for index in range(len(own.members)):
+    for index in range(own.count[0]):
         actor = state.actors[own.members[index].actor]
         thing = state.things[actor.row]
         priority = model.templates[thing.template].priority
@@ -154,11 +160,19 @@ def _is_occupied(scripts: Scripts, width: int, block: Record) -> bool:
 
 
 @kernel
-def _step(model: Model, state: State, own: Ants, scripts: Scripts) -> None:
+def _step(
+    model: Model,
+    state: State,
+    buffers: StepBuffers,
+    scratch: ThreadScratch,
+    colony: Colony,
+    own: Ants,
+    scripts: Scripts,
+) -> int:
     """Ants act in id order, so of two that want one cell the older gets it."""
     header, space, width = state.header[0], model.space[0], model.space[0].terrain[0]
     _mark(model, state, scripts, True)
-    for index in range(len(own.members)):
+    for index in range(own.count[0]):
         actor = state.actors[own.members[index].actor]
         thing = state.things[actor.row]
         template, action = model.templates[thing.template], own.records[index].action
@@ -193,6 +207,7 @@ def _step(model: Model, state: State, own: Ants, scripts: Scripts) -> None:
     for index in range(header.actors):
         x, y = cell_under(space, load(state.actors[index].next_position))
         scripts.occupants[y * width + x] = 0
+    return 0
 
 
 class ScriptMind(MindRuntime):
@@ -218,7 +233,7 @@ class ScriptMind(MindRuntime):
     def examples(given: Given, colony: Colony, ants: Ants) -> Examples:
         spans = np.zeros((1, 2), np.int64)
         scripts = Scripts(spans, np.zeros(0, _LINE), np.zeros(0, np.int32), spans)
-        return {_decide: (*given, ants, scripts), _step: (*given[:2], ants, scripts)}
+        return dict.fromkeys((_decide, _step), (*given, colony, ants, scripts))
 
     def start(self) -> None:
         self._scripts = Scripts(
@@ -228,13 +243,11 @@ class ScriptMind(MindRuntime):
             calls=np.zeros((limits.ROUTINES + 1, 2), np.int64),
         )
 
-    def perceive(self, colony: Colony, run: RunStage) -> None:
-        run(
-            lambda model, state, buffers, scratch, *_: _decide(model, state, buffers, scratch, self.ants, self._scripts)
-        )
+    def perceiving(self) -> list[MindStage]:
+        return [MindStage(_decide, lambda: self._scripts)]
 
-    def step(self, model: Model, state: State, buffers: StepBuffers, colony: Colony) -> None:
-        _step(model, state, self.ants, self._scripts)
+    def acting(self) -> list[MindStage]:
+        return [MindStage(_step, lambda: self._scripts)]
 
 
 MIND = ScriptMind

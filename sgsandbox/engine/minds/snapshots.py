@@ -13,9 +13,9 @@ from sgsandbox.engine.minds.base import (
     Ants,
     Colony,
     Examples,
-    Given,
     MindContext,
     MindRuntime,
+    MindStage,
     Thoughts,
     Views,
     settings_dtype,
@@ -25,7 +25,8 @@ from sgsandbox.engine.minds.sight import HEIGHT, OBJECTS, cast, gather_objects
 from sgsandbox.engine.minds.terrain import FOOD_CELL, NEST_CELL, Maps, maps_of
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.solids import solids_of
-from sgsandbox.engine.state import State, StepBuffers
+from sgsandbox.engine.stages.calling import Given
+from sgsandbox.engine.state import State, StepBuffers, ThreadScratch
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.formula import uses
 from sgsandbox.grammar.schema.minds import METHODS, Snapshots
@@ -160,11 +161,17 @@ def _stride(space: Record, landmarks: Table, ant: Record, pace: float, x: float,
 
 @kernel
 def _step(
-    model: Model, state: State, buffers: StepBuffers, colony: Colony, own: Ants, registers: Table, scenery: Scenery
-) -> None:
+    model: Model,
+    state: State,
+    buffers: StepBuffers,
+    scratch: ThreadScratch,
+    colony: Colony,
+    own: Ants,
+    scenery: Scenery,
+) -> int:
     header, space, width = state.header[0], model.space[0], model.space[0].terrain[0]
-    has_albums = True
-    for index in range(len(own.members)):
+    registers, has_albums = scratch.registers, True
+    for index in range(own.count[0]):
         ant, member = own.records[index], own.members[index]
         actor = state.actors[member.actor]
         thing = state.things[actor.row]
@@ -172,7 +179,7 @@ def _step(
         x, y = min(max(thing.position[0], 0.0), width), min(max(thing.position[1], 0.0), space.terrain[1])
         if ant.album == NONE:
             east, north, _ = to_world(load_quaternion(thing.orientation), UP)
-            ant.album = _free_album(own.records, len(scenery.albums)) if has_albums else NONE
+            ant.album = _free_album(own.records[: own.count[0]], len(scenery.albums)) if has_albums else NONE
             ant.heading, has_albums = _degrees_of(east, north), ant.album != NONE
         if ant.album == NONE:
             ants.put(actor, thing, x, y)
@@ -209,6 +216,7 @@ def _step(
         north, east = sine_and_cosine(ant.heading)
         ants.put(actor, thing, x, y)
         store_quaternion(actor.next_orientation, ants.facing(east, north))
+    return 0
 
 
 class SnapshotsMind(MindRuntime):
@@ -241,7 +249,7 @@ class SnapshotsMind(MindRuntime):
         albums, sites = np.zeros((1, PAGES, OBJECTS, 4), np.float32), maps_of(*given[:2]).sites
         scenery = Scenery(np.zeros(0, _LANDMARK), sites, albums, np.zeros((1, 2)), albums[0, 0])
         return {
-            _step: (*given[:3], colony, ants, np.zeros(1), scenery),
+            _step: (*given, colony, ants, scenery),
             _look_once: (ants.settings, scenery, 0.0, 0.0, 0.0),
         }
 
@@ -262,13 +270,15 @@ class SnapshotsMind(MindRuntime):
         bars, seen = np.zeros((limits.RAYS, 2)), np.zeros((OBJECTS, 4), np.float32)
         self._scenery = Scenery(landmarks, maps.sites, self.pools["albums"], bars, seen)
 
-    def step(self, model: Model, state: State, buffers: StepBuffers, colony: Colony) -> None:
+    def acting(self) -> list[MindStage]:
+        return [MindStage(_step, lambda: self._scenery, self._update_scenery)]
+
+    def _update_scenery(self, state: State) -> None:
         albums = self.pools["albums"]
-        if (lacking := min(len(self.ants.members), ALBUMS) - len(albums)) > 0:
+        if (lacking := min(len(self.members), ALBUMS) - len(albums)) > 0:
             self.pools["albums"] = np.concatenate([albums, np.zeros((lacking, *albums.shape[1:]), np.float32)])
         if lacking > 0 or self._rocks_change:
             self.read_maps(state, self._maps)
-        _step(model, state, buffers, colony, self.ants, self.registers, self._scenery)
 
     def inspect(self, state: State, index: int) -> Thoughts:
         ant, scenery = self.ants.records[index], self._scenery

@@ -2,7 +2,7 @@
 
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.births import start_counters
-from sgsandbox.engine.stages.bookkeeping import add_to_counts, move_actor, retire, room_for, update_indexes
+from sgsandbox.engine.stages.bookkeeping import add_to_counts, count_ruled, move_actor, retire, room_for, update_indexes
 from sgsandbox.engine.stages.formulas import load_actor_variables, load_variables, value
 from sgsandbox.engine.stages.neighbour_grid import fetch_following
 from sgsandbox.engine.stages.production import note_dropped, produce, spawns_of
@@ -12,21 +12,33 @@ from sgsandbox.kernels.heaps import pop
 from sgsandbox.kernels.jit import Table, as_int64, helper, inlined, kernel
 from sgsandbox.kernels.vectors import ORIGIN, load, minus, store
 
-DONE, WANTS_ROOM, MET_A_LIMIT, HAS_MANY_GAPS = range(4)
+DONE, WANTS_ROOM, MET_A_LIMIT, HAS_MANY_GAPS = range(0, -4, -1)
 _LEAST_GAPS = 4096
 
 
 @helper
-def _may_produce(model: Model) -> bool:
-    return bool(len(model.rules) or model.space[0].terrain[0])  # on a terrain, minds drop loads
+def _list_eventful(model: Model, state: State, buffers: StepBuffers) -> int:
+    """Returns how many actors do more than move. Only those are visited again, until all move."""
+    count, left = 0, count_ruled(model, state)
+    for actor_index in range(0 if model.space[0].only_moves else state.header[0].actors):
+        actor = state.actors[actor_index]
+        is_eventful = (actor.leaving | actor.expiring | actor.drops != 0) | (actor.takes & actor.become != NONE)
+        if left:
+            rules = model.templates[state.things[actor.row].template].rules
+            left -= rules[0] < rules[1]
+            for rule_number in range(rules[1] - rules[0]):
+                is_eventful |= buffers.verdicts[actor_index, rule_number] >= 0
+        buffers.eventful[count] = actor_index
+        count += is_eventful
+    return count
 
 
 @helper
-def _has_room(model: Model, state: State, buffers: StepBuffers, registers: Table) -> bool:
+def _has_room(model: Model, state: State, buffers: StepBuffers, registers: Table, eventful: Table) -> bool:
     """Counts what the step may add, up to the world's limits, before anything is made."""
     header, space = state.header[0], model.space[0]
     agents = blocks = acting_blocks = becomings = links = 0
-    for actor_index in range(header.actors if _may_produce(model) else 0):
+    for actor_index in eventful:
         actor = state.actors[actor_index]
         thing = state.things[actor.row]
         rules = model.templates[thing.template].rules
@@ -59,10 +71,12 @@ def _has_room(model: Model, state: State, buffers: StepBuffers, registers: Table
 
 
 @helper
-def _remove_and_admit_becomings(model: Model, state: State, buffers: StepBuffers, registers: Table) -> None:
+def _remove_and_admit_becomings(
+    model: Model, state: State, buffers: StepBuffers, registers: Table, eventful: Table
+) -> None:
     """In the order that decides who fits: the dead and the claimed, then becomings, then the old."""
     header, becomings, expiries = state.header[0], 0, 0
-    for actor_index in range(header.actors):
+    for actor_index in eventful:
         actor = state.actors[actor_index]
         becomings, expiries = becomings + (actor.become != NONE), expiries + actor.expiring
         if actor.leaving:
@@ -78,7 +92,7 @@ def _remove_and_admit_becomings(model: Model, state: State, buffers: StepBuffers
                 ):
                     retire(model, state, registers, as_int64(buffers.targets[actor_index, rule_number]))
 
-    for actor_index in range(header.actors if becomings else 0):
+    for actor_index in eventful[: len(eventful) * (becomings > 0)]:
         actor = state.actors[actor_index]
         if actor.become == NONE or not state.things[actor.row].alive:
             continue
@@ -93,7 +107,7 @@ def _remove_and_admit_becomings(model: Model, state: State, buffers: StepBuffers
             note_dropped(header, 1, old.rules[0] + rule_number, as_int64(actor.become))
             actor.become = NONE
 
-    for actor_index in range(header.actors if expiries else 0):
+    for actor_index in eventful[: len(eventful) * (expiries > 0)]:
         actor = state.actors[actor_index]
         if actor.expiring and actor.become == NONE:
             retire(model, state, registers, actor.row)
@@ -161,17 +175,17 @@ def commit_moves(
 
 
 @kernel
-def commit(model: Model, state: State, buffers: StepBuffers, register_pair: Table) -> int:
-    header = state.header[0]
-    if not _has_room(model, state, buffers, register_pair[0]):
+def commit(model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratch) -> int:
+    header, register_pair = state.header[0], scratch.register_pair
+    eventful = buffers.eventful[: _list_eventful(model, state, buffers)]
+    if not _has_room(model, state, buffers, register_pair[0], eventful):
         return WANTS_ROOM
     older_actors, dropped = header.actors, header.dropped
     header.step += 1
     header.copy_cursor = 0
     if not model.space[0].only_moves:
-        _remove_and_admit_becomings(model, state, buffers, register_pair[0])
-        if _may_produce(model):
-            produce(model, state, buffers, register_pair, older_actors)
+        _remove_and_admit_becomings(model, state, buffers, register_pair[0], eventful)
+        produce(model, state, buffers, register_pair, eventful)
         _apply_intentions(model, state, buffers, register_pair[0], older_actors)
     if header.dropped and not dropped:
         return MET_A_LIMIT

@@ -19,6 +19,12 @@ def load_motion(registers: Table, velocity: Vec, rotation: Quaternion) -> None:
         registers[m.ORIENTATION + part] = rotation[part]
 
 
+@inlined
+def fresh_key_of(seed_key: float, identity: int, step: int) -> float:
+    """What `load_variables` puts in the register FRESH_KEY."""
+    return derive(derive(seed_key, identity), -1 - step)
+
+
 @helper
 def load_variables(registers: Table, header: Record, thing: Record, counters: Table, step: int, velocity: Vec) -> None:
     """Loads the thing's variables at this step into the formula registers."""

@@ -4,14 +4,14 @@ from sgsandbox.engine import model as m
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.actions import apply_actions
 from sgsandbox.engine.stages.candidates import clear
-from sgsandbox.engine.stages.flight import enqueue, integrate
-from sgsandbox.engine.stages.formulas import load_actor_variables, load_motion, unit_vector, value, vector
+from sgsandbox.engine.stages.flight import enqueue, integrate, read_flight
+from sgsandbox.engine.stages.formulas import load_actor_variables, load_motion, value, vector
 from sgsandbox.engine.stages.neighbour_grid import actor_in_order
 from sgsandbox.engine.stages.perception import look, perceive
 from sgsandbox.engine.stages.urges import WANDER, flocking, listed_urge, with_wandering
 from sgsandbox.engine.state import BATCH_SIZE, State, StepBuffers, ThreadScratch
 from sgsandbox.kernels.jit import kernel
-from sgsandbox.kernels.quaternions import IDENTITY, load_quaternion, store_quaternion
+from sgsandbox.kernels.quaternions import IDENTITY, normalized, rough_quaternion, store_quaternion
 from sgsandbox.kernels.random_numbers import on_sphere
 from sgsandbox.kernels.vectors import ORIGIN, load, plus, store, times
 
@@ -22,7 +22,8 @@ _NOTHING = (-0.0, -0.0, -0.0)  # adding it keeps even the sign of a zero
 def move(model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratch, first: int, last: int) -> int:
     """Writes the `next` fields of these actors. Returns 0, or the scratch size needed to run again."""
     header, code, registers = state.header[0], model.code, scratch.registers
-    queue = scratch.queue[0]
+    queue, flight = scratch.queue[0], scratch.flight[0]
+    flight.template = NONE
     searches = model.space[0].flight_searches  # if not, the order of the table is the quickest
     clear(scratch)
     for order_index in range(first, last):
@@ -30,11 +31,13 @@ def move(model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratc
         actor = state.actors[actor_index]
         thing = state.things[actor.row]
         template = model.templates[thing.template]
-        velocity, rotation = (
-            load(actor.velocity),
-            load_quaternion(thing.orientation) if template.mind == NONE else IDENTITY,
-        )
-        if template.mind == NONE or template.lifespan != NONE or template.rules[0] < template.rules[1]:
+        flies = template.is_agent and template.mind == NONE and not actor.landed
+        # If nothing needs its orientation before the batch does, that makes it exact for several at once.
+        is_rough = flies and template.rules[0] == template.rules[1] and template.urges[0] == template.urges[1]
+        velocity, rotation = load(actor.velocity), rough_quaternion(thing.orientation)
+        if not is_rough:
+            rotation = normalized(rotation) if template.mind == NONE else IDENTITY
+        if template.needs_variables:
             load_actor_variables(registers, state, buffers, actor_index, header.step + 1)
         actor.leaving, actor.become, actor.next_landed = False, NONE, actor.landed
         actor.next_load, actor.takes, actor.drops = thing.load, NONE, False
@@ -48,18 +51,20 @@ def move(model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratc
                 counters = buffers.counters[actor_index]
                 velocity, rotation = apply_actions(model, registers, outcome, actor, counters, (velocity, rotation))
 
-        if template.is_agent and template.mind == NONE and not actor.landed:
+        if flies:
             if template.rules[0] < template.rules[1]:  # which may have turned it
                 load_motion(registers, velocity, rotation)
             if template.velocity[0] != NONE:  # the compiler has switched its urges and clamps off
                 velocity = vector(code, registers, template.velocity)
-            total = times(unit_vector(code, registers, template.heading), value(code, registers, template.direction))
-            random, from_flock = value(code, registers, template.random), _NOTHING
+            if flight.template != thing.template:
+                read_flight(code, registers, template, flight)
+                flight.template = thing.template if template.is_steady else NONE
+            total, random, from_flock = load(flight.heading), flight.random, _NOTHING
             own = load(actor.velocity) if model.space[0].engine == 1 else velocity  # before its rules' turns, or after
             if template.flock_search != NONE:
                 sight = look(model, state, buffers, scratch, template.flock_search, actor)
                 percept = perceive(sight, scratch)
-                from_flock = flocking(code, registers, template, percept, own)
+                from_flock = flocking(header, thing, flight, percept, own)
             if template.urges[0] < template.urges[1]:  # these are added last, so wandering cannot wait for the batch
                 total = with_wandering(total, on_sphere(registers[m.FRESH_KEY], WANDER) if random else ORIGIN, random)
                 total, random, from_flock = plus(total, from_flock), 0.0, _NOTHING
@@ -69,8 +74,8 @@ def move(model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratc
                 if weight != 0.0:
                     push = listed_urge(model, state, buffers, scratch, urge, actor, (velocity, rotation))
                     total = plus(total, times(push, weight))
-            lane = enqueue(queue, code, registers, template, (total, random, from_flock), velocity, rotation)
-            queue.actor[lane] = actor_index
+            lane = enqueue(queue, flight, (total, random, from_flock), velocity, rotation)
+            queue.actor[lane], queue.id[lane], queue.is_rough[lane] = actor_index, thing.id, is_rough
             if queue.taken == BATCH_SIZE:
                 integrate(model, state, queue)
         else:

@@ -69,8 +69,8 @@ def _choose_strides(grids: Table, span: Vec, strides: Table) -> None:
 def locate_agents(
     model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratch, first: int, last: int
 ) -> int:
-    """Finds the cells of the agents in these chunks of the actors, and the box around each chunk."""
-    for chunk in range(first, last):
+    """Finds the cells of the agents in the chunks that begin among these actors, and the box around each chunk."""
+    for chunk in range((first + CHUNK - 1) // CHUNK, (last + CHUNK - 1) // CHUNK):
         low, high = NO_BOX
         for actor_index in range(chunk * CHUNK, min((chunk + 1) * CHUNK, state.header[0].actors)):
             fetch_following(state, actor_index)
@@ -122,7 +122,7 @@ def _count(header: Record, buffers: StepBuffers, size: int) -> int:
 
 
 @kernel
-def build_neighbour_grid(model: Model, state: State, buffers: StepBuffers) -> None:
+def build_neighbour_grid(model: Model, state: State, buffers: StepBuffers) -> int:
     """A counting sort: count each cell's agents, and give each cell a range of entries."""
     header, (low, high) = state.header[0], NO_BOX
     for box in buffers.boxes[: (header.actors + CHUNK - 1) // CHUNK]:
@@ -143,6 +143,7 @@ def build_neighbour_grid(model: Model, state: State, buffers: StepBuffers) -> No
     for index in range(size):
         buffers.agent_slots[index].first = entries
         entries += buffers.slot_sizes[index]
+    return 0
 
 
 @inlined

@@ -169,9 +169,9 @@ def spawns_of(model: Model, state: State, buffers: StepBuffers, actor_index: int
 
 
 @helper
-def produce(model: Model, state: State, buffers: StepBuffers, register_pair: Table, actors: int) -> None:
+def produce(model: Model, state: State, buffers: StepBuffers, register_pair: Table, actors: Table) -> None:
     """Runs before the moves are applied, so each producer is still as its rules saw it."""
-    for actor_index in range(actors):
+    for actor_index in actors:
         actor = state.actors[actor_index]
         rules = model.templates[state.things[actor.row].template].rules
         first, last, first_child = rules[0], rules[1], state.header[0].actors

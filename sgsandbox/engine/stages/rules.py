@@ -4,7 +4,7 @@ import numpy as np
 
 from sgsandbox.engine import model as m
 from sgsandbox.engine.model import NONE, Model
-from sgsandbox.engine.stages.bookkeeping import row_of
+from sgsandbox.engine.stages.bookkeeping import count_ruled, row_of
 from sgsandbox.engine.stages.candidates import clear
 from sgsandbox.engine.stages.formulas import load_actor_variables, value
 from sgsandbox.engine.stages.lattice import matches
@@ -95,6 +95,7 @@ def evaluate_rules(
 ) -> int:
     """Writes the verdicts of these actors. Returns 0, or the scratch size needed to run again."""
     header, code, registers = state.header[0], model.code, scratch.registers
+    left = count_ruled(model, state)
     clear(scratch)
     for order_index in range(first, last):
         actor_index = actor_in_order(state, buffers, order_index, last)
@@ -102,6 +103,7 @@ def evaluate_rules(
         thing = state.things[actor.row]
         rules = model.templates[thing.template].rules
         if rules[0] < rules[1]:
+            left -= 1
             load_actor_variables(registers, state, buffers, actor_index, header.step + 1)
         ended = False
         for rule_number in range(rules[1] - rules[0]):
@@ -120,7 +122,7 @@ def evaluate_rules(
             elif verdict >= 0 and not rule.handles_load:
                 ended = _ends(model.outcomes[verdict])
             buffers.verdicts[actor_index, rule_number] = verdict
-        if scratch.cache[0].wanted:
+        if scratch.cache[0].wanted or not left:
             break
     return int(scratch.cache[0].wanted)
 
@@ -145,7 +147,7 @@ def _claim(state: State, rule: Record, row: int, target: int, marking: bool) -> 
 
 
 @kernel
-def resolve_conflicts(model: Model, state: State, buffers: StepBuffers) -> None:
+def resolve_conflicts(model: Model, state: State, buffers: StepBuffers) -> int:
     """Each thing to consume and each link to cut goes to the oldest actor that wants it. The others' rules do not fire.
 
     In a step a thing either makes links or is given one, so two cannot make the same link, and a count of links holds.
@@ -167,3 +169,4 @@ def resolve_conflicts(model: Model, state: State, buffers: StepBuffers) -> None:
                 buffers.verdicts[actor_index, rule_number] = verdict
                 handled = handled or (handles and verdict >= 0)
                 ended = ended or (verdict >= 0 and _ends(model.outcomes[verdict]))
+    return 0

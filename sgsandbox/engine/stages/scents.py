@@ -2,24 +2,28 @@
 
 from sgsandbox.arithmetic import LARGEST, clamp
 from sgsandbox.engine.model import NONE, Model
+from sgsandbox.engine.stages.bookkeeping import count_ruled
 from sgsandbox.engine.stages.formulas import load_actor_variables, value
 from sgsandbox.engine.stages.space import wrapped
-from sgsandbox.engine.state import State, StepBuffers
-from sgsandbox.kernels.jit import Table, kernel
+from sgsandbox.engine.state import State, StepBuffers, ThreadScratch
+from sgsandbox.kernels.jit import kernel
 from sgsandbox.kernels.quaternions import load_quaternion, to_world
 from sgsandbox.kernels.vectors import UP, load
 from sgsandbox.spatial.scent_fields import cell_at, edge_behind, spread
 
 
 @kernel
-def update_scents(model: Model, state: State, buffers: StepBuffers, registers: Table) -> None:
+def update_scents(model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratch) -> int:
     """Writes the next step's scents beside the present ones, so they come true when `commit` counts the step."""
-    header = state.header[0]
+    header, registers = state.header[0], scratch.registers
     present, coming, laid = state.scents[header.step & 1], state.scents[1 - (header.step & 1)], state.scents[2]
-    is_copied = False
+    is_copied, left = False, count_ruled(model, state)
     for actor_index in range(header.actors):
+        if not left:
+            break
         thing = state.things[state.actors[actor_index].row]
         rules = model.templates[thing.template].rules
+        left -= rules[0] < rules[1]
         for rule_number in range(rules[1] - rules[0]):
             if buffers.verdicts[actor_index, rule_number] < 0:
                 continue
@@ -36,3 +40,4 @@ def update_scents(model: Model, state: State, buffers: StepBuffers, registers: T
                     laid[cell] = clamp(laid[cell] + value(model.code, registers, deposit.amount), 0.0, LARGEST)
     for index in range(len(model.scents)):
         spread(model.scents[index], laid if is_copied else present, coming)
+    return 0

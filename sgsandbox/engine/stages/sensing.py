@@ -79,12 +79,10 @@ def _record(header: Record, copy_readings: Table, number: float) -> None:
 
 
 @kernel
-def sense_copies(
-    model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratch, first: int, last: int
-) -> int:
+def sense_copies(model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratch) -> int:
     """Answers the queries that use `index` or `count`, for each copy that the fired rules will make, and in that order.
 
-    `copy_cursor` then says how much room that takes. Returns 0, or the scratch size needed to run again.
+    Returns 0, or the scratch size needed to run again, or NONE if `copy_readings` must first reach `copy_cursor`.
     """
     header, registers, space = state.header[0], scratch.registers, model.space[0]
     header.copy_cursor, room_for_agents, room_for_blocks = 0, space.most_agents, space.most_blocks
@@ -112,4 +110,4 @@ def sense_copies(
                     _take_readings(model, state, buffers, scratch, readings, actor)
                     for reading in model.readings[readings[0] : readings[1]]:
                         _record(header, buffers.copy_readings, registers[reading.target])
-    return int(scratch.cache[0].wanted)
+    return NONE if header.copy_cursor > len(buffers.copy_readings) else int(scratch.cache[0].wanted)

@@ -6,7 +6,7 @@ Three halvings make one node, so that a search can test its eight children at on
 
 import math
 
-from sgsandbox.engine.model import Model
+from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.space import wrapped
 from sgsandbox.engine.state import ACTOR_INDEX, State, StepBuffers, ThreadScratch
 from sgsandbox.kernels.jit import Record, Table, as_int64, helper, inlined, kernel
@@ -147,8 +147,8 @@ def _note_motions(state: State) -> None:
 
 
 @kernel
-def update_trees(model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratch) -> bool:
-    """Also notes each actor's velocity under its row. Returns False, with nothing changed, if a tree might outgrow its room."""
+def update_trees(model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratch) -> int:
+    """Also fills `motions`. Returns NONE, with nothing changed, if a tree might outgrow its room."""
     header = state.header[0]
     for index in range(len(state.trees)):
         tree = state.trees[index]
@@ -156,11 +156,11 @@ def update_trees(model: Model, state: State, buffers: StepBuffers, scratch: Thre
         for template in range(len(state.population)):
             wanted += state.population[template] * model.tree_members[index, template]
         if wanted >= tree.capacity:
-            return False
+            return NONE
     for index in range(len(state.trees)):
         _update_tree(model, state, scratch.pending, state.trees[index], model.tree_members[index])
     _note_motions(state)
     header.indexed_rows, header.indexed_actors = header.rows, header.actors
     if len(state.trees) and not len(buffers.owners):
         _order_as_in_first_tree(model, state, buffers.order)
-    return True
+    return 0

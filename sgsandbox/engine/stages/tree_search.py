@@ -136,7 +136,7 @@ def _choose_among_passed(
 def _search(
     model: Model, state: State, scratch: ThreadScratch, chooser: Record, region: Region, most: int, bound: float
 ) -> tuple[int, float]:
-    """Chooses from within the squared bound, and returns what `keep_nearest` does. The nearest child is visited first."""
+    """Chooses from within the squared bound, and returns what `keep_nearest` does."""
     tree, boxes, passed, waiting = state.trees[chooser.tree], state.tree_boxes, scratch.passed, scratch.waiting
     has_blind_spots, found = region.beyond_squared > 0.0 or region.cosine > -1.0, 0
     points, wraps = state.tree_points, _reaches_an_edge(model.space[0], region.position, bound)

@@ -6,7 +6,7 @@ from sgsandbox.arithmetic import clamp
 from sgsandbox.engine import model as m
 from sgsandbox.engine.fields import FARTHEST
 from sgsandbox.engine.model import NONE, Model
-from sgsandbox.engine.stages.formulas import value, vector
+from sgsandbox.engine.stages.formulas import fresh_key_of, value, vector
 from sgsandbox.engine.stages.perception import Percept, look, nearest, perceive
 from sgsandbox.engine.stages.space import offset_to
 from sgsandbox.engine.state import State, StepBuffers, ThreadScratch
@@ -36,18 +36,18 @@ WANDER, _PART = 1, 2  # salts
 
 
 @inlined
-def flocking(code: Table, registers: Table, template: Record, percept: Percept, velocity: Vec) -> Vec:
+def flocking(header: Record, thing: Record, flight: Record, percept: Percept, velocity: Vec) -> Vec:
     apart = times(percept.near_offsets, -1.0 / max(percept.near, 1))
     if percept.coincident:
-        apart = plus(apart, on_sphere(registers[m.FRESH_KEY], _PART))
+        apart = plus(apart, on_sphere(fresh_key_of(key_of_seed(header.seed), thing.id, header.step + 1), _PART))
     # Worked out even if nothing is near, since no CPU can foresee whether anything is.
-    x, y, z = times(apart, value(code, registers, template.separation))
+    x, y, z = times(apart, flight.separation)
     total = x if percept.near else 0.0, y if percept.near else 0.0, z if percept.near else 0.0
     if percept.others:
         matching = minus(times(percept.other_velocities, 1.0 / percept.others), velocity)
         joining = times(percept.other_offsets, 1.0 / percept.others)
-        total = plus(total, times(matching, value(code, registers, template.alignment)))
-        total = plus(total, times(joining, value(code, registers, template.cohesion)))
+        total = plus(total, times(matching, flight.alignment))
+        total = plus(total, times(joining, flight.cohesion))
     return total
 
 

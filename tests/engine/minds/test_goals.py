@@ -39,7 +39,7 @@ def thoughts(world):
 def cell(world):
     """The node that the ant is on, or has last left."""
     simulation = logged_of(world).simulation
-    mind, index = simulation.colony.find(simulation.state, world.things("ant").id[0])
+    mind, index = simulation.colony.find(simulation.given, world.things("ant").id[0])
     node = int(mind.ants.records["node"][index])
     return divmod(node, world.grammar.terrain.sides[0])[::-1] if node >= 0 else None
 

@@ -1,0 +1,111 @@
+"""Running the stages of a step: on all threads if they take long, or else for many steps at a time in compiled code."""
+
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple, Protocol
+
+import numba
+import numpy as np
+from numba.core.types.misc import unliteral
+
+from sgsandbox.engine import memory
+from sgsandbox.engine.stages.calling import ALL_ACTORS, FURTHER_ARGUMENTS, Given, call_stages
+from sgsandbox.engine.state import ThreadScratch
+from sgsandbox.kernels import threads
+from sgsandbox.kernels.bundles import Bundle, address_of
+
+MOST_STEPS, _MOST_SECONDS = 16, 0.002  # at a time, since Ctrl-C has to wait for them
+_ADDRESSES: dict[Any, int] = {}
+
+
+class Stepped(Protocol):
+    @property
+    def given(self) -> Given: ...
+
+
+class Stage(NamedTuple):
+    """Its kernel takes the model, state, buffers and scratch space, or the first of those, and returns 0 or a request.
+
+    After those it takes its `bundles`, or else a range of the actors. A request above 0 is for so much scratch space.
+    """
+
+    kernel: Any  # or None, if `attend` does all
+    attend: Callable[[Any, int], bool] | None = None  # to any other request; says whether the stage runs again
+    bundles: Callable[[], tuple[Bundle, ...]] | None = None
+    is_shared: bool = False  # threads may each take a part of the range
+
+
+def _address_for(kernel: Any, arguments: tuple[object, ...]) -> int:
+    if kernel not in _ADDRESSES:
+        kinds = tuple(map(numba.typeof, arguments[: kernel.py_func.__code__.co_argcount]))
+        kernel.compile(kinds)
+        compiled = kernel.overloads[kinds]
+        assert unliteral(compiled.signature.return_type) == numba.int64
+        _ADDRESSES[kernel] = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
+    return _ADDRESSES[kernel]
+
+
+def run_part(scratches: list[ThreadScratch], stage: Any, given: Given, thread: int, first: int, last: int) -> None:
+    """For this range of the actors, until the thread's scratch space is enough."""
+    while wanted := stage(*given[:3], scratches[thread], first, last):
+        scratches[thread] = memory.new_scratch(2 * wanted)
+
+
+class Stepper:
+    """It keeps no reference to what it steps, so that a world's memory is freed as soon as the world is dropped."""
+
+    def __init__(self, stages: Sequence[Stage], scratches: list[ThreadScratch]) -> None:
+        self._stages, self._scratches = stages, scratches
+        self._workloads = [threads.Workload() for _ in stages]
+        self._calls = np.zeros((len(stages), 1 + FURTHER_ARGUMENTS), np.int64)
+        self._calls[:, 1:3] = ALL_ACTORS
+        self._unknown = [index for index, stage in enumerate(stages) if stage.kernel]
+        self._bundles: dict[int, tuple[Bundle, ...]] = {
+            index: () for index, stage in enumerate(stages) if stage.bundles
+        }
+        self._seconds_each = 3e-7  # of a step, for each actor
+
+    def take(self, stepped: Stepped, most: int) -> int:
+        """Takes one step or a few, and returns how many. A request of the last stage makes its step the last."""
+        actors = int(stepped.given[1].header["actors"][0])
+        expected, start = (actors + 1) * self._seconds_each, time.perf_counter()
+        shares = actors * self._seconds_each >= threads.WORTH_SHARING and len(self._scratches) > 1
+        steps = 1 if shares else max(min(most, MOST_STEPS, int(_MOST_SECONDS / expected)), 1)
+        position, last = 0, steps * len(self._stages)
+        while position < last:
+            if shares and self._stages[position].is_shared:
+                work = partial(run_part, self._scratches, self._stages[position].kernel, stepped.given)
+                self._workloads[position].do(work, actors)
+                position += 1
+            else:
+                position, last = self._call(stepped, position, position + 1 if shares else last, last)
+        steps = last // len(self._stages)
+        self._seconds_each = max(time.perf_counter() - start, 1e-9) / steps / (actors + 1)
+        return steps
+
+    def _call(self, stepped: Stepped, first: int, end: int, last: int) -> tuple[int, int]:
+        """Runs stages until one has a request. Returns where to go on, and where to stop."""
+        given = stepped.given
+        self._update_calls(given)
+        position, request = call_stages(*given, self._calls, first, end)
+        if position == end:
+            return position, last
+        stage = self._stages[position % len(self._stages)]
+        last = position + 1 if stage is self._stages[-1] else last
+        if request > 0:
+            self._scratches[0] = memory.new_scratch(2 * request)
+            return position, last
+        assert stage.attend
+        return position + (not stage.attend(stepped, request)), last
+
+    def _update_calls(self, given: tuple[Bundle, ...]) -> None:
+        for index, known in self._bundles.items():
+            if (bundles := self._stages[index].bundles()) != known:  # type: ignore[misc]
+                self._bundles[index] = bundles
+                self._calls[index, 1 : 1 + len(bundles)] = [address_of(each) for each in bundles]
+        while self._unknown:
+            index = self._unknown[-1]
+            arguments = (*given, *self._bundles.get(index, ALL_ACTORS))
+            self._calls[index, 0] = _address_for(self._stages[index].kernel, arguments)
+            self._unknown.pop()
