@@ -59,6 +59,7 @@ CANDIDATE_CACHE = np.dtype(
         ("starts", "i8", SLABS + 1),  # where each slab of cells along x begins, and the last ends
         ("first", "i8"),  # the range that the present observer must look through
         ("last", "i8"),
+        ("served", "f8", (2, 3)),  # the corners of the cells in that range
         ("padding", "i8"),  # a candidate that is nowhere, after the last
         ("origin", "f8", 3),  # of the coarse positions
         ("wraps", "i8"),  # whether some lie across the edge of a wrapping world
@@ -93,7 +94,8 @@ FLIGHT = np.dtype(  # the values of an agent's settings
             (name, "f8")
             for name in ("random", "separation", "alignment", "cohesion", "max_acceleration", "max_velocity")
         ),
-        ("in_plane", "i8"),
+        *((name, "i8") for name in ("in_plane", "search", "itself")),  # the last two and the rest make a `View`
+        *((name, "f8") for name in ("near", "far", "cosine")),
     ]
 )
 BATCH_SIZE = 32

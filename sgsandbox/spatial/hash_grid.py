@@ -6,7 +6,7 @@ import numpy as np
 
 from sgsandbox.kernels.jit import Record, Table, helper, inlined, kernel
 from sgsandbox.kernels.random_numbers import splitmix64
-from sgsandbox.kernels.vectors import Vec
+from sgsandbox.kernels.vectors import Vec, load, minus
 
 Cell = tuple[int, int, int]
 
@@ -26,13 +26,20 @@ SLOT = np.dtype([("key", "i8"), ("grid", "i4"), ("first", "i4")], align=True)  #
 _WITHIN_TILE = 15 | 1 << 20 | 1 << 40
 
 
+@inlined
+def in_cells(grid: Record, position: Vec) -> Vec:
+    x, y, z = minus(position, load(grid.origin))
+    return x * grid.density[0], y * grid.density[1], z * grid.density[2]
+
+
+@inlined
+def whole_cells(point: Vec) -> Cell:
+    return math.floor(point[0]), math.floor(point[1]), math.floor(point[2])
+
+
 @helper
 def cell_of(grid: Record, position: Vec) -> Cell:
-    return (
-        math.floor((position[0] - grid.origin[0]) * grid.density[0]),
-        math.floor((position[1] - grid.origin[1]) * grid.density[1]),
-        math.floor((position[2] - grid.origin[2]) * grid.density[2]),
-    )
+    return whole_cells(in_cells(grid, position))
 
 
 @inlined

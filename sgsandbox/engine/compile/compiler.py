@@ -113,9 +113,9 @@ def _note_formulas(templates: Table, code: Table, searches: Table) -> Table:
         starts = np.column_stack([table[field] for field in fields])
         return np.append(code["operator"] == m.CONSTANT, True)[starts].all(axis=1)  # the last stands for NONE
 
-    templates["is_steady"] = are_numbers(templates, *_WEIGHTS, "heading", "plane")
     has_fixed_view = np.append(are_numbers(searches, "near", "far", "cosine"), True)[templates["flock_search"]]
-    has_formulas = ~(has_fixed_view & are_numbers(templates, *_WEIGHTS, "heading", "plane", "velocity"))
+    templates["is_steady"] = is_steady = has_fixed_view & are_numbers(templates, *_WEIGHTS, "heading", "plane")
+    has_formulas = ~(is_steady & are_numbers(templates, "velocity"))
     templates["needs_variables"] = (
         (has_formulas & (templates["mind"] == m.NONE))
         | (templates["lifespan"] != m.NONE)

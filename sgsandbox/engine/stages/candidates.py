@@ -20,7 +20,7 @@ from sgsandbox.kernels.lanes import (
 )
 from sgsandbox.kernels.vectors import ORIGIN, Vec, load, store
 from sgsandbox.spatial.block_index import NEXT
-from sgsandbox.spatial.hash_grid import AXIS_CELLS, LEAST_SLOTS, Cell, cell_of, find_slot, key_of
+from sgsandbox.spatial.hash_grid import AXIS_CELLS, LEAST_SLOTS, Cell, cell_of, find_slot, in_cells, key_of, whole_cells
 
 _NOWHERE = 1e200  # the position of padding
 _AHEAD = 16
@@ -51,13 +51,27 @@ def _copy_agents(candidates: Table, count: int, entries: Table, first: int, size
 
 
 @inlined
-def _cells_around(model: Model, state: State, grid: Record, position: Vec, radius: float) -> CellRange:
-    """Without the layers that have no agents, which for a flock in a plane are most."""
+def _corners(model: Model, state: State, grid: Record, position: Vec, radius: float) -> tuple[Vec, Vec]:
+    """Of the box around the ball, without the layers that have no agents, which for a flock in a plane are most."""
     space, header, (x, y, z) = model.space[0], state.header[0], position
     bottom, top = z - radius, z + radius
     if grid.layer == NONE and (space.edge != WRAP or (space.low[2] < bottom and top < space.high[2])):
         bottom, top = min(max(bottom, header.agent_bottom), z), max(min(top, header.agent_top), z)
-    return cell_of(grid, (x - radius, y - radius, bottom)), cell_of(grid, (x + radius, y + radius, top))
+    return in_cells(grid, (x - radius, y - radius, bottom)), in_cells(grid, (x + radius, y + radius, top))
+
+
+@inlined
+def _cells_between(corners: tuple[Vec, Vec]) -> CellRange:
+    return whole_cells(corners[0]), whole_cells(corners[1])
+
+
+@inlined
+def _is_served(cache: Record, corners: tuple[Vec, Vec]) -> bool:
+    """By the range that the last observer had."""
+    (low, high), served = corners, True
+    for axis in range(3):
+        served &= (cache.served[0, axis] <= low[axis]) & (high[axis] < cache.served[1, axis])
+    return served
 
 
 @inlined
@@ -202,7 +216,7 @@ def _gather_uncached(
     cache.search, cache.wraps = NONE, model.space[0].edge == WRAP
     store(cache.origin, position)
     for listed in range(search.grids[0], search.grids[1]):
-        box = _cells_around(model, state, model.grids[model.grid_lists[listed]], position, radius)
+        box = _cells_between(_corners(model, state, model.grids[model.grid_lists[listed]], position, radius))
         count = _collect(model, state, buffers, scratch, model.grid_lists[listed], box, count)
     cache.first, cache.last = 0, _close(state, scratch, 0, count)
 
@@ -227,7 +241,12 @@ def gather(
     if slides:
         grid_index = model.grid_lists[search.grids[0]]
         grid = model.grids[grid_index]
-        low, high = box = _cells_around(model, state, grid, position, radius)
+        corners = _corners(model, state, grid, position, radius)
+        if cache.search == search_index and _is_served(cache, corners):
+            return
+        low, high = box = _cells_between(corners)
+        for axis in range(3):
+            cache.served[0, axis], cache.served[1, axis] = low[axis], high[axis] + 1
         if cache.search != search_index or not _lines_up(cache, grid, box):
             first, last = _for_its_cell(grid, box, position)
             is_narrow = last[0] - first[0] < min(grid.cells[0] or SLABS, SLABS)

@@ -6,6 +6,7 @@ This is a long chain of roots and quotients, so agents are queued and integrated
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.formulas import fresh_key_of, unit_vector, value
 from sgsandbox.engine.stages.lattice import hop
+from sgsandbox.engine.stages.perception import view_of
 from sgsandbox.engine.stages.space import confined
 from sgsandbox.engine.stages.urges import WANDER, with_wandering
 from sgsandbox.engine.state import BATCH_SIZE, State
@@ -14,7 +15,7 @@ from sgsandbox.kernels.quaternions import Quaternion, aimed_along, leveled, norm
 from sgsandbox.kernels.random_numbers import derive, key_of_seed, on_sphere, try_on_sphere
 from sgsandbox.kernels.vectors import ORIGIN, Vec, flattened, load, plus, shortened, store, times
 
-_aimed_along, _leveled = inlined_copy(aimed_along), inlined_copy(leveled)
+_aimed_along, _leveled, _normalized = inlined_copy(aimed_along), inlined_copy(leveled), inlined_copy(normalized)
 # A vector, the weight of wandering, and a vector. They are summed in this order.
 Urges = tuple[Vec, float, Vec]
 
@@ -40,7 +41,8 @@ def _put_quaternion(columns: Table, lane: int, rotation: Quaternion) -> None:
 
 
 @helper
-def read_flight(code: Table, registers: Table, template: Record, flight: Record) -> None:
+def read_flight(model: Model, registers: Table, template: Record, flight: Record) -> None:
+    code = model.code
     heading = unit_vector(code, registers, template.heading)
     store(flight.heading, times(heading, value(code, registers, template.direction)))
     flight.in_plane = template.plane[0] != NONE
@@ -49,6 +51,9 @@ def read_flight(code: Table, registers: Table, template: Record, flight: Record)
     flight.max_acceleration = value(code, registers, template.max_acceleration)
     flight.max_velocity = value(code, registers, template.max_velocity)
     if template.flock_search != NONE:
+        flight.search, flight.itself, flight.near, flight.far, flight.cosine = view_of(
+            model, registers, template.flock_search, template
+        )
         flight.separation = value(code, registers, template.separation)
         flight.alignment = value(code, registers, template.alignment)
         flight.cohesion = value(code, registers, template.cohesion)
@@ -68,6 +73,13 @@ def enqueue(queue: Record, flight: Record, urges: Urges, velocity: Vec, rotation
     queue.max_acceleration[lane], queue.max_velocity[lane] = flight.max_acceleration, flight.max_velocity
     queue.taken += 1
     return int(lane)
+
+
+@inlined
+def _flatten(queue: Record, columns: Table, lane: int) -> None:
+    whole = _vector(columns, lane)
+    flat = flattened(whole, _vector(queue.normal, lane))
+    _put_vector(columns, lane, flat if queue.in_plane[lane] else whole)
 
 
 @inlined
@@ -93,9 +105,8 @@ def integrate(model: Model, state: State, queue: Record) -> None:
         total = with_wandering(_vector(queue.urge, lane), _vector(queue.wandering, lane), queue.random[lane])
         _put_vector(queue.urge, lane, plus(total, _vector(queue.flocking, lane)))
     for lane in range(lanes if queue.has_planes else 0):
-        if queue.in_plane[lane]:
-            _put_vector(queue.urge, lane, flattened(_vector(queue.urge, lane), _vector(queue.normal, lane)))
-            _put_vector(queue.velocity, lane, flattened(_vector(queue.velocity, lane), _vector(queue.normal, lane)))
+        _flatten(queue, queue.urge, lane)
+        _flatten(queue, queue.velocity, lane)
     for lane in range(lanes):
         push = shortened(_vector(queue.urge, lane), queue.max_acceleration[lane])
         velocity = shortened(plus(_vector(queue.velocity, lane), push), queue.max_velocity[lane])
@@ -122,8 +133,9 @@ def integrate(model: Model, state: State, queue: Record) -> None:
         _put_vector(queue.velocity, lane, velocity)
 
     for lane in range(lanes):
-        if queue.is_rough[lane]:
-            _put_quaternion(queue.rotation, lane, normalized(_quaternion(queue.rotation, lane)))
+        rough = _quaternion(queue.rotation, lane)
+        exact = _normalized(rough)
+        _put_quaternion(queue.rotation, lane, exact if queue.is_rough[lane] else rough)
     for lane in range(lanes):
         _put_quaternion(
             queue.rotation, lane, _aimed_along(_quaternion(queue.rotation, lane), _vector(queue.velocity, lane))

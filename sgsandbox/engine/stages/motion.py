@@ -7,7 +7,7 @@ from sgsandbox.engine.stages.candidates import clear
 from sgsandbox.engine.stages.flight import enqueue, integrate, read_flight
 from sgsandbox.engine.stages.formulas import load_actor_variables, load_motion, value, vector
 from sgsandbox.engine.stages.neighbour_grid import actor_in_order
-from sgsandbox.engine.stages.perception import look, perceive
+from sgsandbox.engine.stages.perception import look_through, perceive
 from sgsandbox.engine.stages.urges import WANDER, flocking, listed_urge, with_wandering
 from sgsandbox.engine.state import BATCH_SIZE, State, StepBuffers, ThreadScratch
 from sgsandbox.kernels.jit import kernel
@@ -57,12 +57,12 @@ def move(model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratc
             if template.velocity[0] != NONE:  # the compiler has switched its urges and clamps off
                 velocity = vector(code, registers, template.velocity)
             if flight.template != thing.template:
-                read_flight(code, registers, template, flight)
+                read_flight(model, registers, template, flight)
                 flight.template = thing.template if template.is_steady else NONE
             total, random, from_flock = load(flight.heading), flight.random, _NOTHING
             own = load(actor.velocity) if model.space[0].engine == 1 else velocity  # before its rules' turns, or after
             if template.flock_search != NONE:
-                sight = look(model, state, buffers, scratch, template.flock_search, actor)
+                sight = look_through(model, state, buffers, scratch, flight, actor)
                 percept = perceive(sight, scratch)
                 from_flock = flocking(header, thing, flight, percept, own)
             if template.urges[0] < template.urges[1]:  # these are added last, so wandering cannot wait for the batch

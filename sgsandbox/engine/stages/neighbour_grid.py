@@ -27,6 +27,8 @@ def actor_in_order(state: State, buffers: StepBuffers, order_index: int, last: i
                 prefetch(buffers.readings, actor_index + 1)  # where its row ends
             if state.counters.shape[1]:
                 prefetch(state.counters, state.actors[actor_index].row)
+    prefetch(state.actors, buffers.order[min(order_index + 2, last - 1)])  # on into the nearest cache
+    prefetch(state.things, state.actors[buffers.order[min(order_index + 1, last - 1)]].row)
     return int(buffers.order[order_index])
 
 

@@ -4,7 +4,7 @@ Offsets are rounded to multiples of 2^-24 and summed as integers. Such a sum is 
 loop can be vectorised, and the result does not depend on the CPU or on how things are indexed.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from sgsandbox.engine.stages.formulas import value
 from sgsandbox.engine.stages.sifting import Offsets, offsets_to, passed_columns, sift
 from sgsandbox.engine.stages.space import wrapped
 from sgsandbox.engine.state import ROUNDER, ROW, VELOCITY, State, StepBuffers, ThreadScratch
-from sgsandbox.kernels.jit import Record, helper, inlined
+from sgsandbox.kernels.jit import Record, Table, helper, inlined
 from sgsandbox.kernels.lanes import LANES, Lanes, add_bits, count_lanes, filled, select, store_lanes, sum_of_bits
 from sgsandbox.kernels.vectors import Vec, dot, load
 
@@ -24,9 +24,17 @@ SLACK = 1e-9
 Sums = tuple[Lanes, Lanes, Lanes]
 
 
+class View(NamedTuple):
+    search: int
+    itself: int  # 1 if it is among the things that it looks for
+    near: float
+    far: float
+    cosine: float
+
+
 class Sight(NamedTuple):
     row: int
-    itself: int  # 1 if it is among the things that it looks for
+    itself: int
     position: Vec
     velocity: Vec
     period: Vec
@@ -59,21 +67,33 @@ def where_in_cone(velocity: Vec, cone: float, offsets: Offsets, test: Lanes) -> 
 
 
 @inlined
+def view_of(model: Model, registers: Table, search_index: int, template: Record) -> View:
+    search, itself = model.searches[search_index], 0
+    near = value(model.code, registers, search.near) * (1.0 + SLACK)
+    far = max(near, value(model.code, registers, search.far) * (1.0 + SLACK))
+    for own in range(template.grids[0], template.grids[1]):
+        for sought in range(search.grids[0], search.grids[1]):
+            itself += model.grid_lists[own] == model.grid_lists[sought]
+    return View(search_index, itself, near, far, value(model.code, registers, search.cosine))
+
+
+@inlined
+def look_through(
+    model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratch, view: Any, actor: Record
+) -> Sight:
+    space, near, far = model.space[0], view.near, view.far
+    position, velocity = wrapped(space, load(state.things[actor.row].position)), load(actor.velocity)
+    cone = cone_of(view.cosine, velocity)
+    found = sift(model, state, buffers, scratch, view.search, position, far * (1.0 + SLACK))
+    return Sight(actor.row, view.itself, position, velocity, load(space.period), near * near, far * far, cone, found)
+
+
+@inlined
 def look(
     model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratch, search_index: int, actor: Record
 ) -> Sight:
-    search, space = model.searches[search_index], model.space[0]
-    near = value(model.code, scratch.registers, search.near) * (1.0 + SLACK)
-    far = max(near, value(model.code, scratch.registers, search.far) * (1.0 + SLACK))
-    cosine = value(model.code, scratch.registers, search.cosine)
-    position, velocity = wrapped(space, load(state.things[actor.row].position)), load(actor.velocity)
-    cone = cone_of(cosine, velocity)
-    found = sift(model, state, buffers, scratch, search_index, position, far * (1.0 + SLACK))
-    listed, itself = model.templates[state.things[actor.row].template].grids, 0
-    for own in range(listed[0], listed[1]):
-        for sought in range(search.grids[0], search.grids[1]):
-            itself += model.grid_lists[own] == model.grid_lists[sought]
-    return Sight(actor.row, itself, position, velocity, load(space.period), near * near, far * far, cone, found)
+    view = view_of(model, scratch.registers, search_index, model.templates[state.things[actor.row].template])
+    return look_through(model, state, buffers, scratch, view, actor)
 
 
 @inlined
