@@ -35,8 +35,9 @@ def actor_in_order(state: State, buffers: StepBuffers, order_index: int, last: i
 @inlined
 def fetch_following(state: State, actor_index: int) -> None:
     """For a quick pass through the actors, with which the CPU's own guesses do not keep up."""
-    prefetch(state.actors, actor_index + 4 * _AHEAD)
-    prefetch(state.things, state.actors[actor_index].row + 4 * _AHEAD)
+    if len(state.actors) > _CACHED_ACTORS:
+        prefetch(state.actors, actor_index + 4 * _AHEAD)
+        prefetch(state.things, state.actors[actor_index].row + 4 * _AHEAD)
 
 
 @inlined

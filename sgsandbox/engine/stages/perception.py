@@ -14,11 +14,13 @@ from sgsandbox.engine.stages.sifting import Offsets, offsets_to, passed_columns,
 from sgsandbox.engine.stages.space import wrapped
 from sgsandbox.engine.state import ROUNDER, ROW, VELOCITY, State, StepBuffers, ThreadScratch
 from sgsandbox.kernels.jit import Record, Table, helper, inlined
-from sgsandbox.kernels.lanes import LANES, Lanes, add_bits, count_lanes, filled, select, store_lanes, sum_of_bits
+from sgsandbox.kernels.lanes import LANES, Lanes, add_bits, filled, select, store_lanes, sum_of_bits
 from sgsandbox.kernels.vectors import Vec, dot, load
 
 _QUANTUM = 2.0**-24
 _ROUNDER_BITS = int(np.float64(ROUNDER).view(np.int64))
+_LOW_HALF = (1 << 32) - 1
+_ONE, _HIGH_ONE = np.array([1, 1 << 32]).view(np.float64).tolist()  # whose bits count in the two halves of an integer
 # A block laid exactly min_distance behind must be near, whichever way the last bit was rounded.
 SLACK = 1e-9
 Sums = tuple[Lanes, Lanes, Lanes]
@@ -125,21 +127,22 @@ def _total(sums: Sums, count: int) -> Vec:
 
 @helper
 def perceive(sight: Sight, scratch: ThreadScratch) -> Percept:
-    near_count = others = coincident = 0
-    near_sums = other_sums = velocity_sums = filled(0.0), filled(0.0), filled(0.0)
+    counts = coincident = nothing = filled(0.0)
+    near_sums = other_sums = velocity_sums = nothing, nothing, nothing
     for at in range(0, sight.candidates, LANES):
         (x, y, z, squared), near, other = _seen(sight, scratch, at)
         rounded = x + filled(ROUNDER), y + filled(ROUNDER), z + filled(ROUNDER)
-        near_count, others = near_count + count_lanes(near), others + count_lanes(other)
-        coincident += count_lanes(squared == filled(0.0))
+        counts = add_bits(counts, select(near, filled(_ONE), select(other, filled(_HIGH_ONE), nothing)))
+        coincident = add_bits(coincident, select(squared == nothing, filled(_ONE), nothing))
         near_sums, other_sums = _added(near_sums, near, rounded), _added(other_sums, other, rounded)
         x, y, z, _ = passed_columns(scratch, VELOCITY, at)
         velocity_sums = _added(velocity_sums, other, (x, y, z))
-    itself = sight.itself if sight.candidates else 0
+    itself, both = sight.itself if sight.candidates else 0, sum_of_bits(counts)
+    near_count, others = both & _LOW_HALF, both >> 32
     return Percept(
         near_count - itself,
         others,
-        coincident - itself,
+        sum_of_bits(coincident) - itself,
         _total(near_sums, near_count),
         _total(other_sums, others),
         _total(velocity_sums, others),
