@@ -245,8 +245,6 @@ def gather(
         if cache.search == search_index and _is_served(cache, corners):
             return
         low, high = box = _cells_between(corners)
-        for axis in range(3):
-            cache.served[0, axis], cache.served[1, axis] = low[axis], high[axis] + 1
         if cache.search != search_index or not _lines_up(cache, grid, box):
             first, last = _for_its_cell(grid, box, position)
             is_narrow = last[0] - first[0] < min(grid.cells[0] or SLABS, SLABS)
@@ -260,7 +258,10 @@ def gather(
     else:
         if high[0] > cache.high[0]:
             _add_slabs(model, state, buffers, scratch, grid_index, high[0])
-        cache.wraps = _crosses_an_edge(grid, box)
+        low, high = (low[0], cache.low[1], cache.low[2]), (high[0], cache.high[1], cache.high[2])
+        cache.wraps = _crosses_an_edge(grid, (low, high))
+        for axis in range(3):
+            cache.served[0, axis], cache.served[1, axis] = low[axis], high[axis] + 1
         cache.first, cache.last = cache.starts[low[0] - cache.low[0]], cache.starts[high[0] + 1 - cache.low[0]]
     if cache.wanted:
         cache.first = cache.last = 0
