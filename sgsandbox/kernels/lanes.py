@@ -27,6 +27,7 @@ _INDEX, _WORD = ir.IntType(32), ir.IntType(64)
 # Lanes are held in parts that fit a register. If LLVM has to split them, it repacks the result of every comparison.
 _HAS_AVX512 = "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2]
 _DOUBLES_IN_A_PART = 8 if _HAS_AVX512 else 4
+SINGLES_IN_A_PART = 2 * _DOUBLES_IN_A_PART
 
 
 class _LanesType(types.Type):

@@ -176,7 +176,8 @@ def fill_entries(
         _order_actors(state.header[0], buffers)
     for actor_index in range(first, last):
         fetch_following(state, actor_index)
-        prefetch(buffers.entries, _entry_of(buffers, buffers.places[min(actor_index + 2 * _AHEAD, last - 1), 0]))
+        if len(state.actors) > _CACHED_ACTORS:
+            prefetch(buffers.entries, _entry_of(buffers, buffers.places[min(actor_index + 2 * _AHEAD, last - 1), 0]))
         for place in buffers.places[actor_index]:
             if place.grid != NONE:
                 actor = state.actors[actor_index]

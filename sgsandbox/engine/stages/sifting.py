@@ -11,6 +11,7 @@ from sgsandbox.kernels.jit import Table, helper, inlined
 from sgsandbox.kernels.lanes import (
     LANES,
     SINGLE_LANES,
+    SINGLES_IN_A_PART,
     Columns,
     Lanes,
     append_lanes,
@@ -40,7 +41,7 @@ def _pass(scratch: ThreadScratch, own: Vec, period: Vec, radius: float, wraps: b
     generous = min(radius + _ERROR * size + _LEAST, _MOST)
     cache, coarse, passed = scratch.cache[0], scratch.coarse, scratch.passed
     bound, found = filled(np.float32(generous * generous)), 0
-    for at in range(cache.first & -SINGLE_LANES, cache.last, SINGLE_LANES):  # no load then spans two cache lines
+    for at in range(cache.first & -SINGLES_IN_A_PART, cache.last, SINGLE_LANES):  # no load then spans two cache lines
         x, y = _distance_along(coarse, 0, at, own, period, wraps), _distance_along(coarse, 1, at, own, period, wraps)
         z = _distance_along(coarse, 2, at, own, period, wraps)
         found = append_lanes(passed, found, at, roughly_multiply_add(z, z, roughly_multiply_add(y, y, x * x)) <= bound)
