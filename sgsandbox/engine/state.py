@@ -63,6 +63,7 @@ CANDIDATE_CACHE = np.dtype(
         ("padding", "i8"),  # a candidate that is nowhere, after the last
         ("origin", "f8", 3),  # of the coarse positions
         ("wraps", "i8"),  # whether some lie across the edge of a wrapping world
+        ("is_flat", "i8"),  # whether all are at the observer's height
         ("wanted", "i8"),  # room, if they did not fit
     ]
 )

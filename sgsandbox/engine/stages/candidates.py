@@ -237,11 +237,12 @@ def gather(
     If the things do not fit, the cache notes the size that is needed, and the stage has to be run again.
     """
     search, cache = model.searches[search_index], scratch.cache[0]
-    slides = search.grids[1] - search.grids[0] == 1
+    slides, header, cache.is_flat = search.grids[1] - search.grids[0] == 1, state.header[0], False
     if slides:
         grid_index = model.grid_lists[search.grids[0]]
         grid = model.grids[grid_index]
         corners = _corners(model, state, grid, position, radius)
+        cache.is_flat = (grid.layer == NONE) & (header.agent_bottom == position[2]) & (header.agent_top == position[2])
         if cache.search == search_index and _is_served(cache, corners):
             return
         low, high = box = _cells_between(corners)

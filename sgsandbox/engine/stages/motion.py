@@ -7,15 +7,14 @@ from sgsandbox.engine.stages.candidates import clear
 from sgsandbox.engine.stages.flight import enqueue, integrate, read_flight
 from sgsandbox.engine.stages.formulas import load_actor_variables, load_motion, value, vector
 from sgsandbox.engine.stages.neighbour_grid import actor_in_order
-from sgsandbox.engine.stages.perception import look_through, perceive
+from sgsandbox.engine.stages.perception import look_through, perceive_flock
 from sgsandbox.engine.stages.urges import WANDER, flocking, listed_urge, with_wandering
 from sgsandbox.engine.state import BATCH_SIZE, State, StepBuffers, ThreadScratch
-from sgsandbox.kernels.jit import inlined_copy, kernel
+from sgsandbox.kernels.jit import kernel
 from sgsandbox.kernels.quaternions import IDENTITY, normalized, rough_quaternion, store_quaternion
 from sgsandbox.kernels.random_numbers import on_sphere
 from sgsandbox.kernels.vectors import ORIGIN, load, plus, store, times
 
-_perceive = inlined_copy(perceive)
 _NOTHING = (-0.0, -0.0, -0.0)  # adding it keeps even the sign of a zero
 
 
@@ -64,7 +63,7 @@ def move(model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratc
             own = load(actor.velocity) if model.space[0].engine == 1 else velocity  # before its rules' turns, or after
             if template.flock_search != NONE:
                 sight = look_through(model, state, buffers, scratch, flight, actor)
-                percept = _perceive(sight, scratch)
+                percept = perceive_flock(sight, scratch)
                 from_flock = flocking(header, thing, flight, percept, own)
             if template.urges[0] < template.urges[1]:  # these are added last, so wandering cannot wait for the batch
                 total = with_wandering(total, on_sphere(registers[m.FRESH_KEY], WANDER) if random else ORIGIN, random)

@@ -99,10 +99,10 @@ def look(
 
 
 @inlined
-def _seen(sight: Sight, scratch: ThreadScratch, at: int) -> tuple[Offsets, Lanes, Lanes]:
+def _seen(sight: Sight, scratch: ThreadScratch, at: int, is_flat: bool) -> tuple[Offsets, Lanes, Lanes]:
     """The offsets of the next candidates, which are near, and which are seen beyond that."""
     _, x, y, z = passed_columns(scratch, ROW, at)
-    offsets = offsets_to(sight, x, y, z, scratch.cache[0].wraps != 0)
+    offsets = offsets_to(sight, x, y, filled(sight.position[2]) if is_flat else z, scratch.cache[0].wraps != 0)
     near = offsets[3] <= filled(sight.near_squared)
     in_range = select(near, filled(0.0), offsets[3] <= filled(sight.far_squared))
     return offsets, near, where_in_cone(sight.velocity, sight.cone, offsets, in_range)
@@ -118,19 +118,19 @@ def _added(sums: Sums, test: Lanes, rounded: Sums) -> Sums:
 
 
 @inlined
-def _total(sums: Sums, count: int) -> Vec:
+def _total(sums: Sums, count: int, is_flat: bool) -> Vec:
     """Of so many rounded vectors. Their sums may have overflowed, which cancels here."""
     excess = count * _ROUNDER_BITS
     x, y, z = sum_of_bits(sums[0]) - excess, sum_of_bits(sums[1]) - excess, sum_of_bits(sums[2]) - excess
-    return x * _QUANTUM, y * _QUANTUM, z * _QUANTUM
+    return x * _QUANTUM, y * _QUANTUM, 0.0 if is_flat else z * _QUANTUM
 
 
-@helper
-def perceive(sight: Sight, scratch: ThreadScratch) -> Percept:
+@inlined
+def _summed(sight: Sight, scratch: ThreadScratch, is_flat: bool) -> Percept:
     counts = coincident = nothing = filled(0.0)
     near_sums = other_sums = velocity_sums = nothing, nothing, nothing
     for at in range(0, sight.candidates, LANES):
-        (x, y, z, squared), near, other = _seen(sight, scratch, at)
+        (x, y, z, squared), near, other = _seen(sight, scratch, at, is_flat)
         rounded = x + filled(ROUNDER), y + filled(ROUNDER), z + filled(ROUNDER)
         counts = add_bits(counts, select(near, filled(_ONE), select(other, filled(_HIGH_ONE), nothing)))
         coincident = add_bits(coincident, select(squared == nothing, filled(_ONE), nothing))
@@ -143,10 +143,21 @@ def perceive(sight: Sight, scratch: ThreadScratch) -> Percept:
         near_count - itself,
         others,
         sum_of_bits(coincident) - itself,
-        _total(near_sums, near_count),
-        _total(other_sums, others),
-        _total(velocity_sums, others),
+        _total(near_sums, near_count, is_flat),
+        _total(other_sums, others, is_flat),
+        _total(velocity_sums, others, False),
     )
+
+
+@helper
+def perceive(sight: Sight, scratch: ThreadScratch) -> Percept:
+    return _summed(sight, scratch, False)
+
+
+@inlined
+def perceive_flock(sight: Sight, scratch: ThreadScratch) -> Percept:
+    """The same, for the hottest loop. A flat flock gets code of its own, without the heights."""
+    return _summed(sight, scratch, True) if scratch.cache[0].is_flat else _summed(sight, scratch, False)
 
 
 @helper
@@ -154,7 +165,7 @@ def nearest(sight: Sight, scratch: ThreadScratch) -> int:
     """The row of the nearest thing seen, the oldest among equals, or NONE."""
     best, least, squares = NONE, np.inf, scratch.terms
     for at in range(0, sight.candidates, LANES):
-        offsets, near, other = _seen(sight, scratch, at)
+        offsets, near, other = _seen(sight, scratch, at, False)
         store_lanes(squares, 0, at, select(near + other, offsets[3], filled(-1.0)))
     for index in range(sight.candidates):
         row, squared = int(scratch.candidates[scratch.passed[index], ROW]), squares[0, index]

@@ -40,11 +40,14 @@ def _pass(scratch: ThreadScratch, own: Vec, period: Vec, radius: float, wraps: b
     size = abs(own[0]) + abs(own[1]) + abs(own[2]) + radius + (period[0] + period[1] + period[2] if wraps else 0.0)
     generous = min(radius + _ERROR * size + _LEAST, _MOST)
     cache, coarse, passed = scratch.cache[0], scratch.coarse, scratch.passed
-    bound, found = filled(np.float32(generous * generous)), 0
+    bound, found, is_flat = filled(np.float32(generous * generous)), 0, cache.is_flat
     for at in range(cache.first & -SINGLES_IN_A_PART, cache.last, SINGLE_LANES):  # no load then spans two cache lines
         x, y = _distance_along(coarse, 0, at, own, period, wraps), _distance_along(coarse, 1, at, own, period, wraps)
-        z = _distance_along(coarse, 2, at, own, period, wraps)
-        found = append_lanes(passed, found, at, roughly_multiply_add(z, z, roughly_multiply_add(y, y, x * x)) <= bound)
+        squared = roughly_multiply_add(y, y, x * x)
+        if not is_flat:
+            z = _distance_along(coarse, 2, at, own, period, wraps)
+            squared = roughly_multiply_add(z, z, squared)
+        found = append_lanes(passed, found, at, squared <= bound)
     return found
 
 
