@@ -3,7 +3,7 @@
 from sgsandbox.arithmetic import NOISE, RANDOM, SELECT, operate, operate_on_three
 from sgsandbox.engine import model as m
 from sgsandbox.engine.state import State, StepBuffers
-from sgsandbox.kernels.jit import Record, Table, helper, inlined
+from sgsandbox.kernels.jit import Record, Table, as_int64, helper, inlined
 from sgsandbox.kernels.quaternions import Quaternion
 from sgsandbox.kernels.random_numbers import derive, key_of_seed, uniform, value_noise
 from sgsandbox.kernels.vectors import Vec, dot, length, load, unit
@@ -61,11 +61,13 @@ def load_actor_variables(registers: Table, state: State, buffers: StepBuffers, a
 
 @helper
 def _run(code: Table, registers: Table, start: int) -> float:
+    """Each result mostly goes straight into the next instruction. A branch passes it on sooner than memory does."""
+    result, target = 0.0, m.NONE
     while True:
         instruction = code[start]
         operator, operands = instruction.operator, instruction.operands
         registers[m.IMMEDIATE] = instruction.number
-        first: float = registers[operands[0]]
+        first: float = result if operands[0] == target else registers[operands[0]]
         second = registers[operands[1]]
         if operator < SELECT:
             first = _operate(operator, first, second)
@@ -77,7 +79,8 @@ def _run(code: Table, registers: Table, start: int) -> float:
             first = value_noise(registers[m.SEED_KEY], (first, second, registers[operands[2]]))
         elif operator != m.COPY:
             first = operate_on_three(operator, first, second, registers[operands[2]])
-        registers[instruction.target] = first
+        result, target = first, as_int64(instruction.target)
+        registers[target] = result
         start += 1
 
 

@@ -115,16 +115,17 @@ def _choose_among_passed(
     model: Model, state: State, scratch: ThreadScratch, chooser: Record, region: Region, found: int, bound: float
 ) -> int:
     tree, points, passed, chosen = state.trees[chooser.tree], state.tree_points, scratch.passed, scratch.chosen
+    header = state.header[0]
     for lane in range(LANES):
         passed[found + lane] = 0
     for at in range(0, found, LANES):
         x, y = gather_lanes(points, 0, passed, at), gather_lanes(points, 1, passed, at)
         offsets = offsets_to(region, x, y, gather_lanes(points, 2, passed, at), True)
         store_neighbours(scratch.neighbours, at, offsets, gather_lanes(points, 3, passed, at))
-    for index in range(found):
-        prefetch(state.motions, int(scratch.neighbours[NEIGHBOUR_ROW, index]))  # which the query may read
+    for index in range(found if tree.starts[tree.segments + 1] > tree.starts[tree.segments] else 0):
+        prefetch(state.motions, int(scratch.neighbours[NEIGHBOUR_ROW, index]))  # the query may read actors' velocities
     count = choose_in_region(region, scratch, found, bound)
-    if tree.segments:  # gone blocks stay in their segment
+    if tree.segments and header.rows > header.agents + header.blocks:  # gone blocks stay in their segment
         tried, count = count, 0
         for index in chosen[:tried]:
             chosen[count] = index
@@ -173,7 +174,7 @@ def _search(
                 found = _pass_leaf(region, points, first, bound, passed, found, False)
             while last - first < LEAF and found > before and passed[found - 1] >= last:
                 found -= 1
-            if found > 2 * most + LEAF:  # enough to draw the bound in
+            if found > 2 * most + (0 if is_loose else LEAF):  # enough to draw the bound in
                 found, furthest = keep_nearest(
                     scratch, _choose_among_passed(model, state, scratch, chooser, region, found, bound), most
                 )
