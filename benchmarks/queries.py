@@ -1,5 +1,7 @@
 """Formulas over neighbours, beside the built-in flock and beside SciPy; and steering from Python."""
 
+from functools import partial
+
 import numpy as np
 
 import sgsandbox as sg
@@ -20,7 +22,7 @@ STARLINGS = """bird: {view: {max_distance: 1e6, max_angle: 180},
     flight: {velocity: "unit(velocity + sum(bird, other.velocity + 0.02 * offset, nearest=7))"}}"""
 
 
-def _scipy_time():
+def _scipy_timer():
     """After checking that it is the same rule."""
     world, side = sg.World(sg.loads(box(AGENTS, PARTICLES))), side_for(AGENTS)
     world.step()
@@ -30,7 +32,7 @@ def _scipy_time():
     state = before.position % side, before.velocity, kinds, pulls, side, CORE, REACH
     world.step()
     assert np.abs(scipy_particle_life(*state)[1] - world.things().velocity).max() < 1e-6
-    return min(seconds(scipy_particle_life, *state) for _ in range(3))
+    return partial(seconds, scipy_particle_life, *state)
 
 
 def _among_blocks(blocks):
@@ -43,25 +45,17 @@ def _among_blocks(blocks):
 
 
 def queries():
-    # In turns, since a shared machine's speed changes from second to second.
-    texts = [box(AGENTS, *each) for each in ((), [PARTICLES], [STARLINGS])]
-    flock, life, nearest = np.min([[settled_step_time(text, worlds=1) for text in texts] for _ in range(15)], axis=0)
-    peer = _scipy_time()
-    row(
-        "Particle Life against the default flock",
-        life / flock,
-        "×",
-        most=3,
-        note=f"{life * 1e3:.0f} and {flock * 1e3:.0f} ms",
-    )
-    row("the same against SciPy", peer / life, "×", least=10, note=f"{peer * 1e3:.0f} ms")
-    row(
-        "nearest=7 at any distance against the default flock",
-        nearest / flock,
-        "×",
-        most=4,
-        note=f"{nearest * 1e3:.0f} ms",
-    )
+    # A shared machine's speed changes from second to second, so a ratio is the median of those of several turns.
+    timers = [partial(settled_step_time, box(AGENTS, *each), worlds=1) for each in ((), [PARTICLES], [STARLINGS])]
+    timers.insert(2, _scipy_timer())
+    flock, life, peer, nearest = np.array([[timer() for timer in timers] for _ in range(21)]).T
+    for work, slower, faster, goal in (
+        ("Particle Life against the default flock", life, flock, {"most": 3}),
+        ("SciPy against that", peer, life, {"least": 10}),
+        ("nearest=7 at any distance against the default flock", nearest, flock, {"most": 4}),
+    ):
+        note = f"{np.median(slower) * 1e3:.0f} and {np.median(faster) * 1e3:.0f} ms"
+        row(work, np.median(slower / faster), "×", **goal, note=note)
     few, many = (settled_step_time(_among_blocks(blocks), 20, 2) for blocks in (1000, 1_000_000))
     row("1,000 agents find the nearest of 1,000,000 blocks", many * 1e3, "ms", note=f"{few * 1e3:.2f} ms among 1,000")
 

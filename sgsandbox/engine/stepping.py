@@ -60,11 +60,10 @@ class Stepper:
         self._workloads = [threads.Workload() for _ in stages]
         self._calls = np.zeros((len(stages), 1 + FURTHER_ARGUMENTS), np.int64)
         self._calls[:, 1:3] = ALL_ACTORS
-        self._unknown = [index for index, stage in enumerate(stages) if stage.kernel]
-        self._bundles: dict[int, tuple[Bundle, ...]] = {
-            index: () for index, stage in enumerate(stages) if stage.bundles
-        }
-        self._seconds_each = 3e-7  # of a step, for each actor
+        self._unloaded = [index for index, stage in enumerate(stages) if stage.kernel]
+        self._sources = {index: stage.bundles for index, stage in enumerate(stages) if stage.bundles}
+        self._bundles: dict[int, tuple[Bundle, ...]] = {}  # kept alive for as long as `_calls` has their addresses
+        self._seconds_each = 3e-7  # of a step on one thread, for each actor
 
     def take(self, stepped: Stepped, most: int) -> int:
         """Takes one step or a few, and returns how many. A request of the last stage makes its step the last."""
@@ -72,16 +71,16 @@ class Stepper:
         expected, start = (actors + 1) * self._seconds_each, time.perf_counter()
         shares = actors * self._seconds_each >= threads.WORTH_SHARING and len(self._scratches) > 1
         steps = 1 if shares else max(min(most, MOST_STEPS, int(_MOST_SECONDS / expected)), 1)
-        position, last = 0, steps * len(self._stages)
+        position, last, worked = 0, steps * len(self._stages), 1e-9
         while position < last:
             if shares and self._stages[position].is_shared:
                 work = partial(run_part, self._scratches, self._stages[position].kernel, stepped.given)
-                self._workloads[position].do(work, actors)
+                worked += self._workloads[position].do(work, actors)
                 position += 1
             else:
                 position, last = self._call(stepped, position, position + 1 if shares else last, last)
         steps = last // len(self._stages)
-        self._seconds_each = max(time.perf_counter() - start, 1e-9) / steps / (actors + 1)
+        self._seconds_each = max(time.perf_counter() - start, worked) / steps / (actors + 1)
         return steps
 
     def _call(self, stepped: Stepped, first: int, end: int, last: int) -> tuple[int, int]:
@@ -100,12 +99,12 @@ class Stepper:
         return position + (not stage.attend(stepped, request)), last
 
     def _update_calls(self, given: tuple[Bundle, ...]) -> None:
-        for index, known in self._bundles.items():
-            if (bundles := self._stages[index].bundles()) != known:  # type: ignore[misc]
+        for index, source in self._sources.items():
+            if (bundles := source()) != self._bundles.get(index):
                 self._bundles[index] = bundles
                 self._calls[index, 1 : 1 + len(bundles)] = [address_of(each) for each in bundles]
-        while self._unknown:
-            index = self._unknown[-1]
+        while self._unloaded:
+            index = self._unloaded[-1]
             arguments = (*given, *self._bundles.get(index, ALL_ACTORS))
             self._calls[index, 0] = _address_for(self._stages[index].kernel, arguments)
-            self._unknown.pop()
+            self._unloaded.pop()

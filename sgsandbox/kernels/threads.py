@@ -62,8 +62,8 @@ class Workload:
     def __init__(self) -> None:
         self._seconds_each = 1e-7
 
-    def do(self, work: RangeWork, count: int) -> None:
-        """Calls `work(thread, first, last)` until the pieces cover `count`."""
+    def do(self, work: RangeWork, count: int) -> float:
+        """Calls `work(thread, first, last)` until the pieces cover `count`. Returns the threads' seconds, together."""
         if count * self._seconds_each >= WORTH_SHARING and thread_count() > 1:
             seconds = _share(count, work)
         else:
@@ -71,3 +71,4 @@ class Workload:
             work(0, 0, count)
             seconds = time.perf_counter() - start
         self._seconds_each = seconds / max(count, 1)
+        return seconds

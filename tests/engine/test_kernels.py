@@ -121,6 +121,22 @@ def test_toward(view, space, seed, pick, target):
         assert_close(velocity, before.velocity[index] + pull, 1e-4)
 
 
+@given(views, flights, spaces, seeds, st.sampled_from([2.0, 2.5]))
+def test_flight_of_a_flock_that_lies_flat(view, flight, space, seed, watchers_height):
+    flight["flocks_with"] = ["a"]
+    templates = {name: {"view": view, "flight": flight} for name in "ab"}
+    world, random = grow(json.dumps({"templates": templates, "world": space})), np.random.default_rng(seed)
+    for name, height in (("a", 2.0), ("b", watchers_height)):
+        positions = random.uniform([-7, -7, height], [9, 9, height], (40, 3))
+        world.add(name, positions, velocities=random.normal(size=(40, 3)))
+    expected = plain_engine.flight(world.grammar, world.things())
+    world.step()
+    things = world.things()
+    assert things.id.tolist() == list(expected)
+    if expected:
+        assert_close(np.stack([things.position, things.velocity], axis=1), list(expected.values()))
+
+
 def test_a_clump_larger_than_the_buffer_on_several_threads():
     world = grow(
         "templates: {a: {flight: {random: 0}}}\nstart: {template: a, count: 1500, spread: 3, position: [0, 0, 9]}"
