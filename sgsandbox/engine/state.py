@@ -20,6 +20,7 @@ HEADER = np.dtype(
         *((field.name, field.type) for field in CLOCK_FIELDS),
         ("rows", "i8"),  # used rows of `things`, gaps included
         ("actors", "i8"),
+        ("ruled", "i8"),  # actors with rules in this step. A pass can end at the last, such as a nest before its ants
         ("agents", "i8"),
         ("blocks", "i8"),
         ("links", "i8"),

@@ -7,7 +7,7 @@ import numpy as np
 from sgsandbox.engine.minds.base import GRAVES, TRIPS, Colony, Roll
 from sgsandbox.engine.minds.terrain import FOOD_CELL, NEST_CELL, OPEN_CELL
 from sgsandbox.engine.model import NEST, NONE, Model
-from sgsandbox.engine.stages.bookkeeping import actor_at, count_ruled, retire
+from sgsandbox.engine.stages.bookkeeping import actor_at, retire
 from sgsandbox.engine.stages.stacks import top_of
 from sgsandbox.engine.state import CHUNK_BITS, State, StepBuffers, ThreadScratch
 from sgsandbox.kernels.jit import Record, Table, as_int64, helper, inlined, kernel
@@ -56,7 +56,7 @@ def count_what_nests_eat(
     """What a nest's rules take from its store, as for births, has been eaten. Returns NONE if the maps are old."""
     if len(colony.mapped) and colony.mapped[0] != state.header[0].terrain_changes:
         return NONE
-    column, left = colony.food_column[0], count_ruled(model, state)
+    column, left = colony.food_column[0], state.header[0].ruled
     for index in range(state.header[0].actors):
         if not left:
             break

@@ -19,15 +19,6 @@ def room_for(space: Record, header: Record, template: Record) -> int:
 
 
 @helper
-def count_ruled(model: Model, state: State) -> int:
-    """The actors that have rules. A pass for those can end at the last, as at the nest that comes before its ants."""
-    count = 0
-    for index in range(len(model.templates)):
-        count += state.population[index] * (model.templates[index].rules[0] < model.templates[index].rules[1])
-    return count
-
-
-@helper
 def add_to_counts(header: Record, template: Record, change: int) -> None:
     if template.is_agent:
         header.agents += change

@@ -2,7 +2,7 @@
 
 from sgsandbox.engine.model import NONE, Model
 from sgsandbox.engine.stages.births import start_counters
-from sgsandbox.engine.stages.bookkeeping import add_to_counts, count_ruled, move_actor, retire, room_for, update_indexes
+from sgsandbox.engine.stages.bookkeeping import add_to_counts, move_actor, retire, room_for, update_indexes
 from sgsandbox.engine.stages.formulas import load_actor_variables, load_variables, value
 from sgsandbox.engine.stages.neighbour_grid import fetch_following
 from sgsandbox.engine.stages.production import note_dropped, produce, spawns_of
@@ -19,7 +19,7 @@ _LEAST_GAPS = 4096
 @helper
 def _list_eventful(model: Model, state: State, buffers: StepBuffers) -> int:
     """Returns how many actors do more than move. Only those are visited again, until all move."""
-    count, left = 0, count_ruled(model, state)
+    count, left = 0, state.header[0].ruled
     for actor_index in range(0 if model.space[0].only_moves else state.header[0].actors):
         actor = state.actors[actor_index]
         is_eventful = (actor.leaving | actor.expiring | actor.drops != 0) | (actor.takes & actor.become != NONE)

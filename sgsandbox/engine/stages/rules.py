@@ -4,7 +4,7 @@ import numpy as np
 
 from sgsandbox.engine import model as m
 from sgsandbox.engine.model import NONE, Model
-from sgsandbox.engine.stages.bookkeeping import count_ruled, row_of
+from sgsandbox.engine.stages.bookkeeping import row_of
 from sgsandbox.engine.stages.candidates import clear
 from sgsandbox.engine.stages.formulas import load_actor_variables, value
 from sgsandbox.engine.stages.lattice import matches
@@ -89,13 +89,21 @@ def evaluate_conditions(
     return m.HOLDS if following == m.HOLDS else verdict
 
 
+@helper
+def _count_ruled(model: Model, state: State) -> int:
+    count = 0
+    for index in range(len(model.templates)):
+        count += state.population[index] * (model.templates[index].rules[0] < model.templates[index].rules[1])
+    return count
+
+
 @kernel
 def evaluate_rules(
     model: Model, state: State, buffers: StepBuffers, scratch: ThreadScratch, first: int, last: int
 ) -> int:
     """Writes the verdicts of these actors. Returns 0, or the scratch size needed to run again."""
     header, code, registers = state.header[0], model.code, scratch.registers
-    left = count_ruled(model, state)
+    left = header.ruled = _count_ruled(model, state)  # now, before a mind can remove one
     clear(scratch)
     for order_index in range(first, last):
         actor_index = actor_in_order(state, buffers, order_index, last)

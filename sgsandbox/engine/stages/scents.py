@@ -2,7 +2,6 @@
 
 from sgsandbox.arithmetic import LARGEST, clamp
 from sgsandbox.engine.model import NONE, Model
-from sgsandbox.engine.stages.bookkeeping import count_ruled
 from sgsandbox.engine.stages.formulas import load_actor_variables, value
 from sgsandbox.engine.stages.space import wrapped
 from sgsandbox.engine.state import State, StepBuffers, ThreadScratch
@@ -17,7 +16,7 @@ def update_scents(model: Model, state: State, buffers: StepBuffers, scratch: Thr
     """Writes the next step's scents beside the present ones, so they come true when `commit` counts the step."""
     header, registers = state.header[0], scratch.registers
     present, coming, laid = state.scents[header.step & 1], state.scents[1 - (header.step & 1)], state.scents[2]
-    is_copied, left = False, count_ruled(model, state)
+    is_copied, left = False, header.ruled
     for actor_index in range(header.actors):
         if not left:
             break

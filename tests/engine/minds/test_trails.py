@@ -31,6 +31,31 @@ def test_ants_leave_an_emptied_pile_once_its_scent_is_gone(evaporation, least, m
     assert least <= grow(text, 3000).metrics()["delivered"] <= most
 
 
+def test_rules_fire_in_the_step_in_which_an_ant_removes_a_pile_with_rules():
+    world = grow(
+        """
+        scents: {to-home: , to-food: , trace: {evaporation: 0}}
+        templates:
+          nest: {role: nest}
+          pile: {role: food, counters: {food: 1}, rules: {produce: crumb}}
+          clock: {rules: {produce: tick, deposit: {trace: 1}}}
+          ant: {mind: {trails: {momentum: 1, stray: 0}}}
+          crumb:
+          tick:
+        terrain:
+          size: [5, 1]
+          shapes:
+            - {template: nest, at: [0, 0]}
+            - {template: pile, at: [4, 0]}
+            - {template: ant, at: nest}
+        """
+    )
+    world.add("clock", [2.5, 0.5, 0])
+    world.step(6)
+    assert [world.count(name) for name in ("pile", "crumb", "tick")] == [0, 4, 6]
+    assert world.scent("trace").sum() == 6
+
+
 def test_one_ant_lays_both_scents_by_the_rule():
     world = grow(CORRIDOR, 8)
     assert_close(world.scent("to-home")[0], [1, 0.9, 0.81, 0.729, 0])
