@@ -3,14 +3,14 @@
 import math
 
 from sgsandbox.arithmetic import sine_and_cosine
-from sgsandbox.kernels.jit import Table, helper
+from sgsandbox.kernels.jit import Table, helper, inlined
 from sgsandbox.kernels.vectors import UP, Vec, cross, dot, flattened, length, plus, times, unit
 
 Quaternion = tuple[float, float, float, float]
 IDENTITY = (0.0, 0.0, 0.0, 1.0)
 
 
-@helper
+@inlined
 def normalized(rotation: Quaternion) -> Quaternion:
     x, y, z, w = rotation
     factor = 1.0 / math.sqrt(x * x + y * y + z * z + w * w)
@@ -33,7 +33,7 @@ def store_quaternion(array: Table, rotation: Quaternion) -> None:
     array[0], array[1], array[2], array[3] = rotation
 
 
-@helper
+@inlined
 def composed(outer: Quaternion, inner: Quaternion) -> Quaternion:
     """`inner` taken in the axes of `outer`."""
     first, second = (outer[0], outer[1], outer[2]), (inner[0], inner[1], inner[2])
@@ -41,7 +41,7 @@ def composed(outer: Quaternion, inner: Quaternion) -> Quaternion:
     return x, y, z, outer[3] * inner[3] - dot(first, second)
 
 
-@helper
+@inlined
 def to_world(rotation: Quaternion, vector: Vec) -> Vec:
     axis = (rotation[0], rotation[1], rotation[2])
     twice = times(cross(axis, vector), 2.0)

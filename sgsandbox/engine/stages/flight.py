@@ -15,7 +15,7 @@ from sgsandbox.kernels.quaternions import Quaternion, aimed_along, leveled, norm
 from sgsandbox.kernels.random_numbers import derive, key_of_seed, on_sphere, try_on_sphere
 from sgsandbox.kernels.vectors import ORIGIN, Vec, flattened, load, plus, shortened, store, times
 
-_aimed_along, _leveled, _normalized = inlined_copy(aimed_along), inlined_copy(leveled), inlined_copy(normalized)
+_aimed_along, _leveled = inlined_copy(aimed_along), inlined_copy(leveled)
 # A vector, the weight of wandering, and a vector. They are summed in this order.
 Urges = tuple[Vec, float, Vec]
 
@@ -134,7 +134,7 @@ def integrate(model: Model, state: State, queue: Record) -> None:
 
     for lane in range(lanes):
         rough = _quaternion(queue.rotation, lane)
-        exact = _normalized(rough)
+        exact = normalized(rough)
         _put_quaternion(queue.rotation, lane, exact if queue.is_rough[lane] else rough)
     for lane in range(lanes):
         _put_quaternion(
