@@ -16,7 +16,7 @@ from sgsandbox.engine.model import NONE, REGISTER_COUNT, Model
 from sgsandbox.engine.needed_kernels import wait_for_kernels
 from sgsandbox.engine.stages.births import COUNTERS, SCALE, VELOCITY, enter
 from sgsandbox.engine.stages.bookkeeping import close_gaps, find_actors, find_rows, index_rows, retire_rows
-from sgsandbox.engine.stages.calling import Given
+from sgsandbox.engine.stages.calling import Given, Stage
 from sgsandbox.engine.stages.commit import HAS_MANY_GAPS, WANTS_ROOM, commit
 from sgsandbox.engine.stages.forms import sense_forms
 from sgsandbox.engine.stages.links import change_links
@@ -25,7 +25,7 @@ from sgsandbox.engine.stages.sensing import sense, sense_copies
 from sgsandbox.engine.stages.tree_building import update_trees
 from sgsandbox.engine.state import State, ThreadScratch
 from sgsandbox.engine.step_order import SHARED, step_order
-from sgsandbox.engine.stepping import MOST_STEPS, Stage, Stepper, run_part
+from sgsandbox.engine.stepping import MOST_STEPS, Stepper, run_part
 from sgsandbox.errors import WorldWarning
 from sgsandbox.grammar.lint.checks import rule_name
 from sgsandbox.grammar.loading import Grammar

@@ -1,39 +1,22 @@
 """Running the stages of a step: on all threads if they take long, or else for many steps at a time in compiled code."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import Any, NamedTuple, Protocol
+from typing import Any
 
 import numba
 import numpy as np
 from numba.core.types.misc import unliteral
 
 from sgsandbox.engine import memory
-from sgsandbox.engine.stages.calling import ALL_ACTORS, FURTHER_ARGUMENTS, Given, call_stages
+from sgsandbox.engine.stages.calling import ALL_ACTORS, FURTHER_ARGUMENTS, Given, Stage, Stepped, call_stages
 from sgsandbox.engine.state import ThreadScratch
 from sgsandbox.kernels import threads
 from sgsandbox.kernels.bundles import Bundle, address_of
 
 MOST_STEPS, _MOST_SECONDS = 16, 0.002  # at a time, since Ctrl-C has to wait for them
 _ADDRESSES: dict[Any, int] = {}
-
-
-class Stepped(Protocol):
-    @property
-    def given(self) -> Given: ...
-
-
-class Stage(NamedTuple):
-    """Its kernel takes the model, state, buffers and scratch space, or the first of those, and returns 0 or a request.
-
-    After those it takes its `bundles`, or else a range of the actors. A request above 0 is for so much scratch space.
-    """
-
-    kernel: Any  # or None, if `attend` does all
-    attend: Callable[[Any, int], bool] | None = None  # to any other request; says whether the stage runs again
-    bundles: Callable[[], tuple[Bundle, ...]] | None = None
-    is_shared: bool = False  # threads may each take a part of the range
 
 
 def _address_for(kernel: Any, arguments: tuple[object, ...]) -> int:

@@ -13,9 +13,8 @@ from sgsandbox.engine.minds.base import MEMBER, MEMBER_FIELDS, TALLY_FIELDS, Ant
 from sgsandbox.engine.minds.registry import RUNTIMES
 from sgsandbox.engine.minds.terrain import Maps, maps_of
 from sgsandbox.engine.model import NONE
-from sgsandbox.engine.stages.calling import Given
+from sgsandbox.engine.stages.calling import Given, Stage, Stepped
 from sgsandbox.engine.state import State
-from sgsandbox.engine.stepping import Stage, Stepped
 from sgsandbox.grammar.schema.minds import MINDS
 from sgsandbox.grammar.schema.terrain import FOOD
 from sgsandbox.kernels.bundles import Bundle
