@@ -17,17 +17,8 @@ from sgsandbox.engine.step_order import step_order
 from sgsandbox.kernels.compilers import compilers
 from sgsandbox.kernels.jit import KERNELS
 
-_USUAL = [
-    enter,
-    commit,
-    compute_solids,
-    call_stages,
-    fill_entries,
-    build_neighbour_grid,
-    locate_agents,
-    evaluate_rules,
-    move,
-]
+_GRID = [fill_entries, build_neighbour_grid, locate_agents]
+_USUAL = [enter, commit, compute_solids, call_stages, *_GRID, evaluate_rules, move]
 
 
 def needed_kernels(compiled: Compiled) -> list[Any]:

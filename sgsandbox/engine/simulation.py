@@ -75,10 +75,8 @@ class Simulation:
         self.epoch = next(_EPOCHS)
         self.colony = ColonyRuntime(compiled, colony) if compiled.minds else None
         self._order = order = step_order(compiled)
-        before, of_minds = (
-            [*order.indexing, *order.sensing, *order.deciding],
-            self.colony.stages() if self.colony else [],
-        )
+        before = [*order.indexing, *order.sensing, *order.deciding]
+        of_minds = self.colony.stages() if self.colony else []
         self._stepper = Stepper([*_stages(before), *of_minds, *_stages(order.applying)], self._scratches)
 
     def _colony_state(self) -> ColonyState | None:
