@@ -1,9 +1,13 @@
 """The failures and warnings that users are meant to read."""
 
+import sys
+import warnings
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 from functools import lru_cache
 from heapq import nlargest
+from itertools import takewhile
+from traceback import walk_stack
 
 
 class InputError(ValueError):
@@ -16,6 +20,13 @@ class SetupError(RuntimeError):
 
 class WorldWarning(UserWarning):
     """The world goes on, but perhaps not as its author meant."""
+
+
+def warn_at_caller(message: str) -> None:
+    """Names the line that called into the package, however deep within it the cause lies."""
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(sys._getframe()))  # noqa: SLF001
+    depth = len(list(takewhile(lambda name: name.partition(".")[0] == __package__, modules)))
+    warnings.warn(message, WorldWarning, stacklevel=depth + 1)
 
 
 def described(error: BaseException) -> str:

@@ -1,8 +1,6 @@
 """A model and its state, and all that changes them."""
 
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import partial
 from itertools import count
 from typing import Any
 
@@ -26,7 +24,7 @@ from sgsandbox.engine.stages.tree_building import update_trees
 from sgsandbox.engine.state import State, ThreadScratch
 from sgsandbox.engine.step_order import SHARED, step_order
 from sgsandbox.engine.stepping import MOST_STEPS, Stepper, run_part
-from sgsandbox.errors import WorldWarning
+from sgsandbox.errors import warn_at_caller
 from sgsandbox.grammar.lint.checks import rule_name
 from sgsandbox.grammar.loading import Grammar
 from sgsandbox.grammar.problems import Location
@@ -48,7 +46,7 @@ class Simulation:
 
     def __init__(self, compiled: Compiled, state: State, colony: ColonyState | None = None) -> None:
         self._scratches = [memory.new_scratch() for _ in range(threads.thread_count())]
-        self.warn: Callable[[str], None] = partial(warnings.warn, category=WorldWarning, stacklevel=2)
+        self.warn: Callable[[str], None] = warn_at_caller
         self._registers = np.zeros((2, REGISTER_COUNT))
         self._warnings: list[str] = []
         self._adopt(compiled, state, colony)
@@ -110,8 +108,11 @@ class Simulation:
         """Ctrl-C and the warning of a limit, which may be set to raise, both come between two steps."""
         while steps > 0:
             with Uninterrupted() as hold:
+                most = 1  # at first and after it has outgrown its tables, a step may cost far more than the last
                 while steps > 0 and not hold.pending and not self._warnings:
-                    steps -= self._take_steps(steps)
+                    before = self._state
+                    taken = self._take_steps(min(steps, most))
+                    steps, most = steps - taken, 2 * taken if self._state is before else 1
             self.tell_warnings()
 
     def tell_warnings(self) -> None:

@@ -1,5 +1,6 @@
 """Running the stages of a step: on all threads if they take long, or else for many steps at a time in compiled code."""
 
+import math
 import time
 from collections.abc import Sequence
 from functools import partial
@@ -46,7 +47,7 @@ class Stepper:
         self._unloaded = [index for index, stage in enumerate(stages) if stage.kernel]
         self._sources = {index: stage.bundles for index, stage in enumerate(stages) if stage.bundles}
         self._bundles: dict[int, tuple[Bundle, ...]] = {}  # kept alive for as long as `_calls` has their addresses
-        self._seconds_each = 3e-7  # of a step on one thread, for each actor
+        self._seconds_each = math.inf  # of a step on one thread, for each actor
 
     def take(self, stepped: Stepped, most: int) -> int:
         """Takes one step or a few, and returns how many. A request of the last stage makes its step the last."""

@@ -1,11 +1,10 @@
 """Workers on a Dask cluster."""
 
-import warnings
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future
 from typing import Any
 
-from sgsandbox.errors import InputError, SetupError, WorldWarning, missing_extra
+from sgsandbox.errors import InputError, SetupError, missing_extra, warn_at_caller
 from sgsandbox.explore.workers import Result, WorkerLost
 from sgsandbox.grammar.problems import quote
 from sgsandbox.interrupts import Uninterrupted
@@ -32,7 +31,7 @@ class ClusterWorkers:
             ) from error
         self._executor = self._client.get_executor(pure=False)
         if self.count == 0:
-            warnings.warn("The scheduler has no workers yet. The runs wait for one.", WorldWarning, stacklevel=2)
+            warn_at_caller("The scheduler has no workers yet. The runs wait for one.")
 
     @property
     def count(self) -> int:

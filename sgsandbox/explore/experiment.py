@@ -4,7 +4,6 @@ import hashlib
 import os
 import pickle
 import time
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
@@ -18,7 +17,7 @@ import cloudpickle
 
 from sgsandbox.engine.compile.compiler import compile_grammar
 from sgsandbox.engine.needed_kernels import wait_for_kernels
-from sgsandbox.errors import InputError, WorldWarning
+from sgsandbox.errors import InputError, warn_at_caller
 from sgsandbox.explore.cluster import ClusterWorkers
 from sgsandbox.explore.folder import Folder, RunRecord, folder_for
 from sgsandbox.explore.local_workers import LocalWorkers, cores
@@ -124,7 +123,7 @@ class ExperimentSetup:
         if first and not does_any_work:
             raise first
         if first:
-            warnings.warn(f"Some runs will fail. {described(first)}", WorldWarning, stacklevel=3)
+            warn_at_caller(f"Some runs will fail. {described(first)}")
 
     def plan(self) -> dict[str, Any]:
         plan: dict[str, Any] = {

@@ -1,7 +1,6 @@
 """The folder of a sweep or a search: what was asked, and a file for each run that is done."""
 
 import json
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
@@ -10,7 +9,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from sgsandbox.errors import InputError, WorldWarning
+from sgsandbox.errors import InputError, warn_at_caller
 from sgsandbox.explore.runs import Outcome
 from sgsandbox.files import FileSet, clear_leftovers
 from sgsandbox.grammar.edit.embedded_files import with_files_in
@@ -70,7 +69,7 @@ class Folder:
                     f"{self.path / name} is open in another program, so it is out of date. "
                     "Close it and give the same command again; no run is repeated."
                 )
-                warnings.warn(message, WorldWarning, stacklevel=2)
+                warn_at_caller(message)
 
 
 @contextmanager

@@ -1,12 +1,11 @@
 """What a writer is given."""
 
-import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from sgsandbox.errors import WorldWarning
+from sgsandbox.errors import warn_at_caller
 from sgsandbox.export.progress import Progress, unreported
 from sgsandbox.geometry.curves import as_drawn
 from sgsandbox.geometry.solids import Floats, GroundOverlay, Integers, Solids
@@ -65,7 +64,7 @@ class Identities(NamedTuple):
 
 
 def _warn(message: str) -> None:
-    warnings.warn(message, WorldWarning, stacklevel=2)
+    warn_at_caller(message)
 
 
 class ExportSource(NamedTuple):

@@ -2,7 +2,6 @@
 
 import json
 import os
-import warnings
 from base64 import b64decode, b64encode
 from itertools import pairwise
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sgsandbox.errors import InputError, WorldWarning
+from sgsandbox.errors import InputError, warn_at_caller
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.parse.source import Source, stored_by
 from sgsandbox.history.log import History
@@ -40,7 +39,7 @@ def recipe_text(recipe: Recipe) -> str:
         if len(text := json.dumps(header, separators=(",", ":"))) <= MOST_BYTES:
             return text
     message = f"The file has no recipe, since that would take over {MOST_BYTES // 10**6} MB. Save the world to keep it."
-    warnings.warn(message, WorldWarning, stacklevel=2)
+    warn_at_caller(message)
     return ""
 
 
@@ -92,11 +91,9 @@ def _decoded(header: history_codec.Json, path: Path) -> Recipe:
     if any(first > second for first, second in pairwise([0, *(logged.step for logged in history.log), step])):
         raise ValueError("its edits are out of order")
     if _whole(header, "engine", limits.STEPS) > limits.ENGINE:
-        warnings.warn(
+        warn_at_caller(
             f"{path} was grown by engine version {header['engine']}, and this is version {limits.ENGINE}. "
-            "It may grow differently.",
-            WorldWarning,
-            stacklevel=2,
+            "It may grow differently."
         )
     grammar = history_codec.patched(history_codec.source_from_json(header["origin"]), header["grammar"])
     return Recipe(history, step, stored_by(header["engine"], grammar))

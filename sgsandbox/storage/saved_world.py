@@ -2,7 +2,6 @@
 
 import json
 import math
-import warnings
 import zipfile
 import zlib
 from pathlib import Path
@@ -17,7 +16,7 @@ from sgsandbox.engine.fields import Field
 from sgsandbox.engine.minds.base import MEMBER_FIELDS, TALLY_FIELDS
 from sgsandbox.engine.minds.colony import ColonyState, MindState, record_dtype
 from sgsandbox.engine.minds.registry import RUNTIMES
-from sgsandbox.errors import InputError, WorldWarning
+from sgsandbox.errors import InputError, warn_at_caller
 from sgsandbox.files import replacing
 from sgsandbox.grammar import limits
 from sgsandbox.grammar.loading import from_source
@@ -116,11 +115,9 @@ def _check_versions(header: dict[str, Any], path: Path) -> None:
         )
     require_within("its format", header["format"], 1, FORMAT)
     if whole_number(header["engine"]) > limits.ENGINE:
-        warnings.warn(
+        warn_at_caller(
             f"{path} was grown by engine version {header['engine']}, and this is version "
-            f"{limits.ENGINE}. It opens as it was, but may grow on differently.",
-            WorldWarning,
-            stacklevel=2,
+            f"{limits.ENGINE}. It opens as it was, but may grow on differently."
         )
 
 

@@ -2,7 +2,6 @@
 
 import operator
 import os
-import warnings
 from collections.abc import Mapping
 from collections.abc import Set as AbstractSet
 from pathlib import Path
@@ -15,7 +14,7 @@ from sgsandbox.engine import readout
 from sgsandbox.engine.contents import living_links
 from sgsandbox.engine.readout import Things
 from sgsandbox.engine.simulation import Simulation
-from sgsandbox.errors import InputError, SetupError, WorldWarning
+from sgsandbox.errors import InputError, SetupError, warn_at_caller
 from sgsandbox.export import formats, writing
 from sgsandbox.export.options import ExportOptions
 from sgsandbox.export.output import resolve
@@ -233,7 +232,7 @@ class World:
         try:
             return png_bytes(export_source(self._logged))
         except SetupError as error:
-            warnings.warn(str(error), WorldWarning, stacklevel=2)
+            warn_at_caller(str(error))
             return None
 
     @property

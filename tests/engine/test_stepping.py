@@ -51,6 +51,22 @@ def test_a_warning_that_raises_ends_the_run_at_its_step():
     assert world.step_count == 5
 
 
+def test_a_warning_names_the_callers_line():
+    world = grow("templates: {a: {rules: {produce: a}}}\nstart: a\nworld: {limits: {blocks: 5}}")
+    with pytest.warns(sg.WorldWarning) as told:
+        world.step(5)
+    assert [each.filename for each in told] == [__file__]
+
+
+def test_runs_begin_with_one_step_whenever_a_step_may_have_become_slow(monkeypatch):
+    """Ctrl-C has to wait for a run."""
+    runs, take = [], stepping.Stepper.take
+    monkeypatch.setattr(stepping.Stepper, "take", lambda *given: runs.append(take(*given)) or runs[-1])
+    world = grow("templates: {a: {flight: }, b: }\nstart: [a, {template: b, count: 9000, step: 50}]", 57)
+    world.step(3)
+    assert runs == [1, 2, 4, 8, 16, 16, 3, 1, 2, 4, 1, 2]
+
+
 @pytest.mark.parametrize("name", ["tree", "ants-snapshots"])
 def test_a_dropped_world_is_freed_at_once(name):
     world = sg.World(sg.load(name))

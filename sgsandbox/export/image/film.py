@@ -1,14 +1,13 @@
 """Films: which moment each frame shows, and the order in which the frames are played."""
 
 import math
-import warnings
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from sgsandbox.errors import WorldWarning
+from sgsandbox.errors import warn_at_caller
 from sgsandbox.export.image.between_steps import Moment, source_between
 from sgsandbox.export.image.capture import open_capture
 from sgsandbox.export.image.film_camera import FilmCamera
@@ -57,11 +56,9 @@ def _find_extents(growth: Growth, frames: int) -> Generator[tuple[str, float], N
             found[time] = extreme_solids(source)
         before, style = style, (source.grammar.camera, source.grammar.look)
         if before and before != style and step < growth.last_step:
-            warnings.warn(
+            warn_at_caller(
                 "The camera or the look was changed during the run, and the whole film has the last one. "
-                "To change it in a film, use a formula of time, as in azimuth: 90 * time.",
-                WorldWarning,
-                stacklevel=2,
+                "To change it in a film, use a formula of time, as in azimuth: 90 * time."
             )
         yield _EXTENT_TASK, _EXTENT_SHARE * time
     return found
@@ -113,10 +110,10 @@ def _is_closed(cameras: FilmCamera, look: object) -> bool:
 
 def _warn_of_unused(wanted: CameraSettings, options: ExportOptions, *, changes: bool) -> None:
     if wanted.follow and options.film != "growth":
-        warnings.warn(f"camera.follow does nothing in a {options.film} film.", WorldWarning, stacklevel=2)
+        warn_at_caller(f"camera.follow does nothing in a {options.film} film.")
     if options.film == "still" and not changes:
         message = "Nothing moves in this film. Give the camera marks, or a formula such as azimuth: 360 * time."
-        warnings.warn(message, WorldWarning, stacklevel=2)
+        warn_at_caller(message)
 
 
 def film_work(source: ExportSource, output: Output, device: Device | None, camera: Camera | None) -> Work:
@@ -133,9 +130,7 @@ def film_work(source: ExportSource, output: Output, device: Device | None, camer
     look, wanted = setup.grammar.look, setup.grammar.camera
     changes = wanted.moves or uses((look, wanted), "time")
     if options.view and source.grammar.camera.moves:
-        warnings.warn(
-            "The view replaces the grammar's moving camera. Leave it out to keep that.", WorldWarning, stacklevel=2
-        )
+        warn_at_caller("The view replaces the grammar's moving camera. Leave it out to keep that.")
     _warn_of_unused(wanted, options, changes=changes or source.grammar.camera.moves)
     cameras = FilmCamera(setup, extents, is_given=camera is not None, turns=turns)
     is_closed = turns or (not growth and changes and _is_closed(cameras, look))

@@ -1,12 +1,11 @@
 """What a picture shows, and from where."""
 
-import warnings
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from sgsandbox.errors import WorldWarning
+from sgsandbox.errors import warn_at_caller
 from sgsandbox.export.image.unused_settings import warn_of_unused
 from sgsandbox.export.options import ExportOptions
 from sgsandbox.export.source import ExportSource, drawn_strands
@@ -38,7 +37,7 @@ def _styled(grammar: Grammar, options: ExportOptions) -> Grammar:
     look, camera = options.look or grammar.look, grammar.camera
     if options.look and not isinstance(grammar.look, str):
         message = f"The look {options.look} replaces the grammar's own settings. To keep them, set look.preset instead."
-        warnings.warn(message, WorldWarning, stacklevel=2)
+        warn_at_caller(message)
     if options.view:
         camera = CameraSettings(
             view=options.view, follow=camera.follow, **{key: getattr(camera, key) for key in OPTICS}
@@ -88,7 +87,7 @@ def _in_sight(grammar: Grammar, boxes: Solids, what: str) -> Solids:
     shown = _above_ground(grammar, boxes)
     if 4 * (hidden := len(boxes.shape) - len(shown.shape)) > len(boxes.shape):
         named = what.format(count=hidden, share=hidden / len(boxes.shape))
-        warnings.warn(f"The ground hides {named}. To see them, set world.ground to false.", WorldWarning, stacklevel=2)
+        warn_at_caller(f"The ground hides {named}. To see them, set world.ground to false.")
     return shown
 
 

@@ -1,10 +1,9 @@
 """Telling the user of the settings that a picture cannot show."""
 
-import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from sgsandbox.errors import WorldWarning
+from sgsandbox.errors import warn_at_caller
 from sgsandbox.export.options import ExportOptions
 from sgsandbox.grammar.schema import DocumentSettings
 from sgsandbox.grammar.schema.lighting import LookSettings, in_full
@@ -43,4 +42,4 @@ def _unused(grammar: DocumentSettings, camera: Camera, options: ExportOptions) -
 
 def warn_of_unused(grammar: DocumentSettings, camera: Camera, options: ExportOptions) -> None:
     for message in _unused(grammar, camera, options):
-        warnings.warn(message, WorldWarning, stacklevel=2)
+        warn_at_caller(message)
