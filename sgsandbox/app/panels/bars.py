@@ -161,7 +161,8 @@ def bottom(app: AppState, rect: Rect) -> None:
         moved, step = imgui.slider_float(
             "##timeline", session.step, 0, max(session.furthest_step, 1), counter, imgui.SliderFlags_.no_input
         )
-        tooltip("Drag to go back to any earlier step.")
+        if session.step >= session.furthest_step:  # further back, it would only cover the number
+            tooltip("Drag to go back to any earlier step.")
         if moved:
             session.go_to(round(step))
         imgui.same_line(spacing=px(14))
