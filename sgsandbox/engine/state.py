@@ -96,7 +96,7 @@ FLIGHT = np.dtype(  # the values of an agent's settings
             (name, "f8")
             for name in ("random", "separation", "alignment", "cohesion", "max_acceleration", "max_velocity")
         ),
-        *((name, "i8") for name in ("in_plane", "search", "itself")),  # the last two and the rest make a `View`
+        *((name, "i8") for name in ("in_plane", "search", "itself")),  # the last two and the rest make a `Vision`
         *((name, "f8") for name in ("near", "far", "cosine")),
     ]
 )

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 import sgsandbox as sg
-from sgsandbox.engine import simulation
+from sgsandbox.engine.stages.calling import Stage
+from sgsandbox.engine.stepping import Stepper
 from sgsandbox.history.edits import Rewrite
 from sgsandbox.world import logged_of
 from tests.support import assert_close, fingerprint, grow, python
@@ -140,8 +141,10 @@ def test_an_interrupted_step_leaves_the_world_whole(monkeypatch):
         raise KeyboardInterrupt
 
     world = grow(TRAIL, 3)
+    simulation = logged_of(world).simulation
+    before_commit = simulation._stepper._stages[:-1]
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(simulation, "commit", interrupt)
+        patch.setattr(simulation, "_stepper", Stepper([*before_commit, Stage(None, interrupt)], simulation._scratches))
         world.step()
     world.step(3)
     assert fingerprint(world) == fingerprint(grow(TRAIL, 6))

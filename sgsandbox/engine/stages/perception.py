@@ -26,7 +26,7 @@ SLACK = 1e-9
 Sums = tuple[Lanes, Lanes, Lanes]
 
 
-class View(NamedTuple):
+class Vision(NamedTuple):
     search: int
     itself: int  # 1 if it is among the things that it looks for
     near: float
@@ -69,14 +69,14 @@ def where_in_cone(velocity: Vec, cone: float, offsets: Offsets, test: Lanes) -> 
 
 
 @inlined
-def view_of(model: Model, registers: Table, search_index: int, template: Record) -> View:
+def view_of(model: Model, registers: Table, search_index: int, template: Record) -> Vision:
     search, itself = model.searches[search_index], 0
     near = value(model.code, registers, search.near) * (1.0 + SLACK)
     far = max(near, value(model.code, registers, search.far) * (1.0 + SLACK))
     for own in range(template.grids[0], template.grids[1]):
         for sought in range(search.grids[0], search.grids[1]):
             itself += model.grid_lists[own] == model.grid_lists[sought]
-    return View(search_index, itself, near, far, value(model.code, registers, search.cosine))
+    return Vision(search_index, itself, near, far, value(model.code, registers, search.cosine))
 
 
 @inlined
