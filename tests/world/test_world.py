@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import sgsandbox as sg
+from sgsandbox.engine import simulation
 from sgsandbox.engine.stages.calling import Stage
 from sgsandbox.engine.stepping import Stepper
 from sgsandbox.history.edits import Rewrite
@@ -141,10 +142,10 @@ def test_an_interrupted_step_leaves_the_world_whole(monkeypatch):
         raise KeyboardInterrupt
 
     world = grow(TRAIL, 3)
-    simulation = logged_of(world).simulation
-    before_commit = simulation._stepper._stages[:-1]
+    inner = logged_of(world).simulation
+    stages = [*inner._stepper._stages[:-1], Stage(None, interrupt)]  # noqa: SLF001  in place of `commit`
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(simulation, "_stepper", Stepper([*before_commit, Stage(None, interrupt)], simulation._scratches))
+        patch.setattr(inner, "_stepper", Stepper(stages, [inner.given[3]]))
         world.step()
     world.step(3)
     assert fingerprint(world) == fingerprint(grow(TRAIL, 6))
