@@ -20,15 +20,16 @@ def actor_in_order(state: State, buffers: StepBuffers, order_index: int, last: i
         for coming in range(order_index + 2 * _BATCH, min(order_index + 3 * _BATCH, last)):
             prefetch(state.actors, buffers.order[coming])
         for coming in range(order_index + _BATCH, min(order_index + 2 * _BATCH, last)):
-            actor_index = buffers.order[coming]
-            prefetch(state.things, state.actors[actor_index].row)
-            if buffers.readings.shape[1]:
-                prefetch(buffers.readings, actor_index)
-                prefetch(buffers.readings, actor_index + 1)  # where its row ends
+            row = state.actors[buffers.order[coming]].row
+            prefetch(state.things, row)
             if state.counters.shape[1]:
-                prefetch(state.counters, state.actors[actor_index].row)
+                prefetch(state.counters, row)
     prefetch(state.actors, buffers.order[min(order_index + 2, last - 1)])  # on into the nearest cache
-    prefetch(state.things, state.actors[buffers.order[min(order_index + 1, last - 1)]].row)
+    following = buffers.order[min(order_index + 1, last - 1)]
+    prefetch(state.things, state.actors[following].row)
+    if buffers.readings.shape[1]:
+        prefetch(buffers.readings, following)
+        prefetch(buffers.readings, following + 1)  # where its row ends
     return int(buffers.order[order_index])
 
 
